@@ -1,0 +1,1 @@
+//! A portable macro-assembler, one encoder per CPU, and executable memory.
