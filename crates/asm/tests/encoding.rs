@@ -104,6 +104,7 @@ fn every_register_in_the_remaining_forms() {
             m.push_pair(reg, T0);
             m.pop_pair(reg, T0);
         });
+        check(&format!("tzcnt {r},rax"), |m, _| m.count_trailing_zeros64(reg, T0));
         check(&format!("call {r}"), |m, _| m.call_reg(reg));
         check(&format!("jmp {r}"), |m, _| m.jump_reg(reg));
         check(&format!("call qword[{r}]"), |m, _| m.call_mem(Mem::at(reg, 0)));

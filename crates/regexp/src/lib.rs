@@ -1,17 +1,40 @@
-//! ECMAScript regular expressions.
-#![allow(dead_code)]
+//! ECMAScript regular expressions, with Annex B and the flags `dgimsuvy`.
+//!
+//! [`compile`] turns a pattern into a program: plain bytes, which may be copied, stored and saved. A [`Matcher`] runs
+//! the program in its interpreter, or runs the machine code that [`compile_native`] makes of it. Both work in place on
+//! Latin-1 or UTF-16 text, and give the same results.
+//!
+//! ```
+//! use glowplug_regexp::{Flags, Input, Matcher, Outcome, compile};
+//!
+//! let pattern: Vec<u16> = r"(\d+)px".encode_utf16().collect();
+//! let compiled = compile(&pattern, Flags::NONE)?;
+//! let (mut captures, interrupt) = ([0; 4], Default::default());
+//! let outcome = Matcher::new().interpret(&compiled.program, Input::Latin1(b"top: 12px"), 0, &mut captures, &interrupt);
+//! assert_eq!((outcome, captures), (Outcome::Match, [5, 9, 5, 7]));
+//! # Ok::<(), glowplug_regexp::Error>(())
+//! ```
 
+mod analysis;
 mod case;
 mod charset;
+mod compiler;
 mod error;
 mod flags;
+mod interpreter;
+mod matcher;
+mod native;
 mod parser;
+mod program;
 mod property;
+mod reference;
 mod tree;
 mod utf16;
 
 pub use error::Error;
 pub use flags::Flags;
+pub use matcher::{Encoding, Input, Matcher, Outcome, STOP};
+pub use native::{NativeCode, compile_native};
 
 /// How deep groups and classes may nest. This bounds the native stack that parsing and compiling take.
 pub const MAX_NESTING: u32 = 256;
@@ -19,8 +42,35 @@ pub const MAX_NESTING: u32 = 256;
 pub const MAX_CAPTURES: u32 = 32767;
 /// The most units in a pattern. When compiling, the members of its properties count too.
 pub const MAX_PATTERN_SIZE: usize = 1 << 20;
+/// The most bytes in a program.
+pub const MAX_PROGRAM_SIZE: usize = 16 << 20;
+
+pub struct Compiled {
+    /// Position-independent, with no pointers and no need of alignment.
+    pub program: Vec<u8>,
+    /// Counts the whole match, as group 0. A match gives twice this many numbers.
+    pub capture_count: u32,
+    /// In the order that they first appear.
+    pub group_names: Vec<GroupName>,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct GroupName {
+    pub name: String,
+    /// The groups with this name. At most one of them takes part in any match.
+    pub groups: Vec<u32>,
+}
 
 /// Finds a pattern's syntax errors, without the cost of compiling it.
 pub fn validate(pattern: &[u16], flags: Flags) -> Result<(), Error> {
     parser::parse(pattern, flags, parser::Goal::Validate).map(drop)
+}
+
+/// The only error that [`validate`] may have missed is [`Error::TooLarge`].
+pub fn compile(pattern: &[u16], flags: Flags) -> Result<Compiled, Error> {
+    let pattern = parser::parse(pattern, flags, parser::Goal::Compile)?;
+    let program = compiler::compile(&pattern, flags)?;
+    let mut group_names: Vec<_> = pattern.names.into_iter().map(|(name, groups)| GroupName { name, groups }).collect();
+    group_names.sort_by_key(|named| named.groups[0]);
+    Ok(Compiled { program, capture_count: pattern.group_count, group_names })
 }

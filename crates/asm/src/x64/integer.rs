@@ -273,6 +273,12 @@ impl Masm {
         self.xor(W32, dst, 31);
     }
 
+    /// `src` is not zero.
+    pub fn count_trailing_zeros64(&mut self, dst: Reg, src: Reg) {
+        // `tzcnt`, which older CPUs run as `bsf`: the two differ only on zero.
+        self.emit(Opcode::escaped(0xbc).prefixed(0xf3).wide_if(W64), dst.0, src);
+    }
+
     /// Signed division, rounding toward zero. The caller rules out a zero `rhs`, and `i32::MIN / -1`. The two
     /// destinations differ from each other; either may be a source.
     pub fn div_rem32(&mut self, quotient: Reg, remainder: Reg, lhs: Reg, rhs: Reg) {
