@@ -1,5 +1,8 @@
-//! Derives the case and emoji tables. As flat arrays they need no relocation, and so cost nothing at process start.
+//! Derives the case, category and emoji tables. As flat arrays they need no relocation, and so cost nothing at
+//! process start.
 
+use icu_properties::CodePointMapData;
+use icu_properties::props::GeneralCategory;
 use std::collections::BTreeMap;
 use std::{env, fs, io, path::PathBuf};
 
@@ -36,11 +39,18 @@ fn emoji_lines() -> String {
     known.map(emojis::Emoji::as_str).collect::<Vec<_>>().join("\n")
 }
 
+/// Each run of one general category, as its last character above the category's number in the low byte.
+fn category_runs() -> String {
+    let runs = CodePointMapData::<GeneralCategory>::new().iter_ranges();
+    format!("{:?}", runs.map(|run| run.range.end() << 8 | run.value as u32).collect::<Vec<_>>())
+}
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("legacy_case.rs"), case_rings('\u{ffff}', legacy_key))?;
     // No plane past the first two has cased letters.
     fs::write(out.join("unicode_case.rs"), case_rings('\u{1ffff}', folding_key))?;
+    fs::write(out.join("categories.rs"), category_runs())?;
     fs::write(out.join("emoji.txt"), emoji_lines())
 }

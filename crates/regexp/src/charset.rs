@@ -155,6 +155,9 @@ impl CharSet {
             return;
         }
         let (first, end) = (first.max(256), last + 1);
+        if self.high.len().is_multiple_of(2) && self.high.last() < Some(&first) && end <= MAX_CODE_POINT {
+            return self.high.extend([first, end]);
+        }
         let (from, to) = (self.flips_through(first - 1), self.flips_through(end));
         let opening = (from % 2 == 0).then_some(first);
         let closing = (to % 2 == 0 && end <= MAX_CODE_POINT).then_some(end);

@@ -40,7 +40,7 @@ pub use native::{NativeCode, compile_native};
 pub const MAX_NESTING: u32 = 256;
 /// The most capture groups in a pattern.
 pub const MAX_CAPTURES: u32 = 32767;
-/// The most units in a pattern. When compiling, the members of its properties count too.
+/// The most units in a pattern. A property counts as 256 and, when compiling, its strings count too.
 pub const MAX_PATTERN_SIZE: usize = 1 << 20;
 /// The most bytes in a program.
 pub const MAX_PROGRAM_SIZE: usize = 16 << 20;

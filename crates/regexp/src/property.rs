@@ -1,12 +1,14 @@
 //! The sets behind `\p{…}`.
 
 use crate::charset::{CharSet, MAX_CODE_POINT};
-use icu_properties::props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script};
+use icu_properties::props::{BasicEmoji, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, CodePointSetDataBorrowed, EmojiSetData, PropertyParser};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+/// Categories are common in real patterns, and this list is far quicker to filter than ICU's trie is to walk.
+static CATEGORY_RUNS: &[u32] = &include!(concat!(env!("OUT_DIR"), "/categories.rs"));
 static EMOJI: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
 
 /// A property whose name is known to be good. Finding its members is a separate, slower step.
@@ -58,6 +60,18 @@ fn collect(ranges: impl Iterator<Item = RangeInclusive<u32>>) -> CharSet {
     CharSet::of(ranges.map(RangeInclusive::into_inner))
 }
 
+fn category_members(group: GeneralCategoryGroup) -> CharSet {
+    let (mut set, mut first) = (CharSet::default(), 0);
+    for run in CATEGORY_RUNS {
+        let (last, category) = (run >> 8, run & 0xff);
+        if u32::from(group) >> category & 1 != 0 {
+            set.add_range(first, last);
+        }
+        first = last + 1;
+    }
+    set
+}
+
 impl Property {
     /// `text` is what stands between the braces.
     pub fn named(text: &str) -> Option<Property> {
@@ -97,9 +111,7 @@ impl Property {
         match self {
             Property::Through(last) => CharSet::of([(0, last)]),
             Property::Binary(set) => collect(set.iter_ranges()),
-            Property::Category(group) => {
-                collect(CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group))
-            }
+            Property::Category(group) => category_members(group),
             Property::Script(script) => collect(CodePointMapData::<Script>::new().iter_ranges_for_value(script)),
             Property::ScriptExtensions(script) => {
                 collect(ScriptWithExtensions::new().get_script_extensions_ranges(script))

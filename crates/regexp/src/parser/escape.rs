@@ -7,6 +7,9 @@ use crate::property::Property;
 use crate::tree::Node;
 use crate::{Error, Flags, utf16};
 
+/// What a property counts for in a pattern's size. Looking one up is slow, so this bounds the time that parsing takes.
+const PROPERTY_SIZE: usize = 256;
+
 impl Parser<'_> {
     /// An escape outside any class.
     pub(super) fn atom_escape(&mut self) -> Parsed<Node> {
@@ -75,6 +78,7 @@ impl Parser<'_> {
             text.push(self.peek().ok_or(invalid)?.into());
             self.position += 1;
         }
+        self.grow(PROPERTY_SIZE)?;
         let sets_mode = self.flags.contains(Flags::UNICODE_SETS);
         let property =
             Property::named(&text).filter(|found| !found.has_strings() || sets_mode && !negated).ok_or(invalid)?;
@@ -82,9 +86,9 @@ impl Parser<'_> {
         if self.goal == Goal::Validate {
             return Ok(members);
         }
-        let mut set = self.properties.entry(text).or_insert_with(|| property.characters()).clone();
+        let mut set = property.characters();
         members.strings = property.strings();
-        self.grow(set.high.len() / 8 + members.strings.iter().map(Vec::len).sum::<usize>())?;
+        self.grow(members.strings.iter().map(Vec::len).sum())?;
         // With `u` the complement is taken before other cases are added; with `v`, after.
         if negated && !sets_mode {
             set = set.inverted();

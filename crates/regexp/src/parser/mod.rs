@@ -37,8 +37,6 @@ struct Parser<'a> {
     referenced_names: Vec<String>,
     has_references: bool,
     census: Option<group::Census>,
-    /// The properties expanded so far, by their text.
-    properties: BTreeMap<String, CharSet>,
 }
 
 pub fn parse(text: &[u16], flags: Flags, goal: Goal) -> Parsed<Pattern> {
@@ -56,7 +54,6 @@ pub fn parse(text: &[u16], flags: Flags, goal: Goal) -> Parsed<Pattern> {
         referenced_names: Vec::new(),
         has_references: false,
         census: None,
-        properties: BTreeMap::new(),
     };
     parser.grow(text.len())?;
     let root = parser.disjunction()?;
