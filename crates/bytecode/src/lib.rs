@@ -1,14 +1,27 @@
 //! The opcode table, and the translation of source text to bytecode as plain data. Knows nothing of the heap.
 
+#![forbid(unsafe_code)]
+
+mod compile;
+mod description;
+mod disassemble;
+mod emitter;
 mod encoding;
+mod generator;
+mod module;
 mod opcodes;
 mod operands;
+mod positions;
 mod runtime;
 mod unit;
 
+pub use compile::{Goal, Options, compile, compile_lazy, compile_module};
+pub use disassemble::{disassemble, disassemble_function};
 pub use encoding::{Operands, instructions};
-pub use glowplug_syntax::Source;
+pub use glowplug_syntax::{CompileError, Source};
+pub use module::*;
 pub use opcodes::{Instruction, Opcode, op};
 pub use operands::*;
-pub use runtime::Runtime;
+pub use positions::{SourcePosition, source_position};
+pub use runtime::{GlobalKind, Runtime};
 pub use unit::*;

@@ -1,0 +1,144 @@
+//! The bytes that tell a later compilation about the code around it.
+//!
+//! A scope's description is a header, a hash table of offsets, and an entry for each variable, so a name is found in
+//! place however large the scope is.
+//!
+//! A variable needs no check for its dead zone in a closure that is made after its declaration has run. So each
+//! function notes the position at which it is made, and each variable the position from which it is ready.
+
+use glowplug_syntax::{BindingKind, Name, Names, Surroundings};
+
+/// What a lazy function needs to know of the place where it stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub surroundings: Surroundings,
+    /// Where it is made, as seen by the innermost described scope.
+    pub position: u32,
+}
+
+impl Origin {
+    const SIZE: usize = 5;
+
+    pub fn with_record(self, record: &[u8]) -> Box<[u8]> {
+        [&self.position.to_le_bytes(), &[self.surroundings.bits()][..], record].concat().into()
+    }
+
+    pub fn read(saved: &[u8]) -> (Origin, &[u8]) {
+        let surroundings = Surroundings::from_bits_retain(byte(saved, 4));
+        (Origin { surroundings, position: word(saved, 0) }, saved.get(Origin::SIZE..).unwrap_or_default())
+    }
+}
+
+crate::operands::byte_enum! {
+    /// What a scope is besides its variables.
+    pub enum Nature {
+        Plain,
+        /// Its first slot is the object of a `with`.
+        With,
+        /// Its first slot is `undefined` or an object of the variables that `eval` has added.
+        EvalVariables,
+        /// As `EvalVariables`, for an `eval` among parameters, whose variables lie outside theirs.
+        ParameterEvalVariables,
+        /// The place of a direct `eval`. No scope exists for it at run time.
+        CallSite,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    pub nature: Nature,
+    /// Of a `CallSite`.
+    pub surroundings: Surroundings,
+    /// Where the scopes further out see the code inside this one, unless they belong to the same function.
+    pub position_outside: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub slot: u32,
+    pub ready_at: u32,
+    pub kind: BindingKind,
+    pub is_cell: bool,
+}
+
+const HEADER_SIZE: usize = 10;
+const ENTRY_SIZE: usize = 15;
+
+#[inline]
+fn word(bytes: &[u8], at: usize) -> u32 {
+    bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&word| u32::from_le_bytes(word))
+}
+
+#[inline]
+fn byte(bytes: &[u8], at: usize) -> u8 {
+    bytes.get(at).copied().unwrap_or(0)
+}
+
+pub(crate) fn describe(
+    header: Header,
+    names: &Names,
+    entries: impl Iterator<Item = (Name, Entry)> + Clone,
+) -> Box<[u8]> {
+    let (count, text_size) =
+        entries.clone().fold((0, 0), |(count, size), (name, _)| (count + 1, size + names.spelling(name).bytes.len()));
+    let buckets = (count + count / 2 + 1_usize).next_power_of_two();
+    let mut bytes = Vec::with_capacity(HEADER_SIZE + 4 * buckets + ENTRY_SIZE * count + text_size);
+    bytes.extend((buckets as u32 - 1).to_le_bytes());
+    bytes.extend(header.position_outside.unwrap_or(u32::MAX).to_le_bytes());
+    bytes.extend([header.nature as u8, header.surroundings.bits()]);
+    bytes.resize(HEADER_SIZE + 4 * buckets, 0);
+    for (name, entry) in entries {
+        let mut bucket = names.hash(name) as usize & (buckets - 1);
+        while word(&bytes, HEADER_SIZE + 4 * bucket) != 0 {
+            bucket = (bucket + 1) & (buckets - 1);
+        }
+        let offset = bytes.len() as u32;
+        bytes[HEADER_SIZE + 4 * bucket..][..4].copy_from_slice(&offset.to_le_bytes());
+        let spelling = names.spelling(name);
+        for field in [spelling.bytes.len() as u32, entry.slot, entry.ready_at] {
+            bytes.extend(field.to_le_bytes());
+        }
+        bytes.extend([spelling.wide.into(), entry.kind as u8, entry.is_cell.into()]);
+        bytes.extend_from_slice(spelling.bytes);
+    }
+    bytes.into()
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Description<'a>(&'a [u8]);
+
+impl<'a> Description<'a> {
+    pub fn new(bytes: &'a [u8]) -> Description<'a> {
+        Description(bytes)
+    }
+
+    pub fn header(self) -> Header {
+        Header {
+            nature: Nature::ALL.get(usize::from(byte(self.0, 8))).copied().unwrap_or(Nature::Plain),
+            surroundings: Surroundings::from_bits_retain(byte(self.0, 9)),
+            position_outside: Some(word(self.0, 4)).filter(|&position| position != u32::MAX),
+        }
+    }
+
+    pub fn find(self, names: &Names, name: Name) -> Option<Entry> {
+        let (mask, spelling) = (word(self.0, 0), names.spelling(name));
+        let mut bucket = names.hash(name) & mask;
+        loop {
+            let offset = word(self.0, HEADER_SIZE + 4 * bucket as usize) as usize;
+            let entry = self.0.get(offset..).filter(|_| offset != 0)?;
+            if word(entry, 0) as usize == spelling.bytes.len()
+                && byte(entry, 12) == u8::from(spelling.wide)
+                && entry.get(ENTRY_SIZE..)?.starts_with(spelling.bytes)
+            {
+                let kind = *BindingKind::ALL.get(usize::from(byte(entry, 13)))?;
+                return Some(Entry {
+                    slot: word(entry, 4),
+                    ready_at: word(entry, 8),
+                    kind,
+                    is_cell: byte(entry, 14) != 0,
+                });
+            }
+            bucket = (bucket + 1) & mask;
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Statements, other than loops and `switch`.
+
+use super::Generator;
+use super::control::{Control, Exit};
+use super::patterns::Binds;
+use super::variables::Readiness;
+use crate::{Reg, Runtime, op};
+use glowplug_syntax::{BindingKind, FunctionFlags, Kind, List, Name, NodeId, ScopeId, ScopeKind};
+
+impl Generator<'_> {
+    pub(super) fn statement(&mut self, node: NodeId) {
+        if self.is_too_deep(node) {
+            return;
+        }
+        let (top, start) = (self.code.top(), self.tree[node].start);
+        match self.tree[node].kind {
+            Kind::Expression(value) => match self.function.completion {
+                Some(completion) => self.compute(value, completion),
+                None => self.effect(value),
+            },
+            Kind::Declaration { kind, declarators } => {
+                self.tree[declarators].iter().for_each(|&declarator| self.declarator(kind, declarator));
+            }
+            Kind::FunctionDeclaration(id) if self.tree[id].flags.contains(FunctionFlags::ALSO_VAR) => {
+                self.copy_block_function(self.tree[id].name);
+            }
+            Kind::Block { scope, body } => self.block(scope, body),
+            Kind::If { .. } => self.if_statement(node),
+            Kind::While { test, body } => self.loop_statement(test, NodeId::NONE, body, false, start),
+            Kind::DoWhile { body, test } => self.do_while(body, test, start),
+            Kind::For { scope, head, body, head_has_closure } => {
+                self.for_statement(scope, head, body, head_has_closure, start)
+            }
+            Kind::ForEach { .. } => self.for_each(node),
+            Kind::Switch { subject, scope, cases } => self.switch(subject, scope, &self.tree[cases]),
+            Kind::Labelled { label, body } => {
+                let end = self.code.label();
+                self.with_control(Control::Labelled(label, end), |this| this.statement(body));
+                self.code.bind(end);
+            }
+            Kind::Break(_) | Kind::Continue(_) => {
+                if let Some((index, label)) = self.jump_target(node) {
+                    self.leave(Exit::Jump(index, label), Reg::CALLEE);
+                }
+            }
+            Kind::Return(value) => self.return_statement(value),
+            Kind::Throw(value) => {
+                let src = self.value(value);
+                self.code.at(start);
+                self.code.emit(op::Throw { src });
+            }
+            Kind::Try { block, handler, finalizer } => self.try_statement(block, handler, finalizer),
+            Kind::With { object, scope, body } => {
+                let src = self.temporary(object);
+                self.code.at(start);
+                self.runtime(src, Runtime::ToObject, &[src.into()]);
+                self.reset_completion();
+                self.enter_scope(scope);
+                self.initialize(Name::WITH_OBJECT, src);
+                self.statement(body);
+                self.close_scope();
+            }
+            _ => {}
+        }
+        self.code.release(top);
+    }
+
+    /// A compound statement's value is `undefined` unless something inside it has one.
+    pub(super) fn reset_completion(&mut self) {
+        if let Some(dst) = self.function.completion {
+            self.code.emit(op::LoadUndefined { dst });
+        }
+    }
+
+    fn block(&mut self, scope: ScopeId, body: List) {
+        let has_scope = self.enter_scope(scope);
+        let is_function_body = self.tree[scope].kind == ScopeKind::Body;
+        if is_function_body && has_scope {
+            self.copy_parameters_to_vars(scope);
+        }
+        self.statements(scope, body, is_function_body);
+        if has_scope {
+            self.close_scope();
+        }
+    }
+
+    /// The statements of an open scope. Those of a function's own body always run in order, up to its end.
+    pub(super) fn statements(&mut self, scope: ScopeId, body: List, is_function_body: bool) {
+        self.with_resources(scope, |this| {
+            for &statement in &this.tree[body] {
+                this.statement(statement);
+                if is_function_body
+                    && this.is_super_call(statement)
+                    && let scope = this.function.first_scope
+                    && let Some(receiver) =
+                        this.declared(Name::THIS).filter(|receiver| receiver.scope as usize == scope)
+                {
+                    receiver.readiness = Readiness::Ready;
+                }
+            }
+        });
+    }
+
+    fn is_super_call(&self, statement: NodeId) -> bool {
+        let Kind::Expression(value) = self.tree[statement].kind else { return false };
+        matches!(self.tree[value].kind, Kind::Call { callee, .. } if matches!(self.tree[callee].kind, Kind::Super))
+    }
+
+    pub(super) fn declarator(&mut self, kind: BindingKind, declarator: NodeId) {
+        let Kind::Declarator { target, value } = self.tree[declarator].kind else { return };
+        let (top, binds) = (self.code.top(), if kind == BindingKind::Var { Binds::Vars } else { Binds::New });
+        if self.is_pattern(target) {
+            let src = self.pattern_source(value, target, binds);
+            self.destructure(target, src, value, binds);
+        } else if matches!(kind, BindingKind::Using | BindingKind::AwaitUsing) {
+            let src = self.code.allocate();
+            self.compute_named(value, self.naming_for(target), src);
+            self.add_resource(kind, src, target);
+            self.bind_element(target, src, binds);
+        } else if value.is_some() || binds == Binds::New {
+            let reference = self.target_reference(target, binds, 0);
+            self.assign(reference, value, self.naming_for(target), None, self.tree[target].start);
+        }
+        self.code.release(top);
+    }
+
+    /// Where a statement goes that is only `break` or `continue`, perhaps in a block.
+    fn jump_target(&self, mut node: NodeId) -> Option<(usize, crate::emitter::Label)> {
+        if let Kind::Block { body, .. } = self.tree[node].kind
+            && let [only] = self.tree[body]
+        {
+            node = only;
+        }
+        match self.tree[node].kind {
+            Kind::Break(label) => self.find_exit(label, true),
+            Kind::Continue(label) => self.find_exit(label, false),
+            _ => None,
+        }
+    }
+
+    fn if_statement(&mut self, mut node: NodeId) {
+        let end = self.code.label();
+        self.reset_completion();
+        while let Kind::If { test, then, otherwise } = self.tree[node].kind {
+            match self.jump_target(then) {
+                Some((index, label)) if !self.is_guarded(index) => self.branch(test, true, label),
+                _ => {
+                    let next = self.code.label();
+                    self.branch(test, false, next);
+                    self.statement(then);
+                    if otherwise.is_some() {
+                        self.code.jump(end);
+                    }
+                    self.code.bind(next);
+                }
+            }
+            node = otherwise;
+        }
+        self.statement(node);
+        self.code.bind(end);
+    }
+
+    fn return_statement(&mut self, value: NodeId) {
+        if self.is_too_deep(value) {
+            return;
+        }
+        let top = self.code.top();
+        let awaits = self.function.is_async && self.function.is_generator && value.is_some();
+        match self.kind_of(value) {
+            Kind::Empty | Kind::Undefined if !awaits && !self.is_guarded(0) => self.return_undefined(),
+            Kind::Conditional { test, then, otherwise } if !awaits => {
+                self.choose(test, then, otherwise, Self::return_statement)
+            }
+            _ if awaits => {
+                let src = self.temporary(value);
+                self.await_value(src, src);
+                self.leave(Exit::Return, src);
+            }
+            _ => {
+                let src = self.value(value);
+                self.leave(Exit::Return, src);
+            }
+        }
+        self.code.release(top);
+    }
+
+    fn try_statement(&mut self, block: NodeId, handler: NodeId, finalizer: NodeId) {
+        self.reset_completion();
+        if !finalizer.is_some() {
+            return self.try_catch(block, handler);
+        }
+        self.with_finalizer(
+            |this| this.try_catch(block, handler),
+            |this, _, _| {
+                let Some(completion) = this.function.completion else { return this.statement(finalizer) };
+                let saved = this.code.allocate();
+                this.code.copy(saved, completion);
+                this.reset_completion();
+                this.statement(finalizer);
+                this.code.copy(completion, saved);
+            },
+        );
+    }
+
+    fn try_catch(&mut self, block: NodeId, handler: NodeId) {
+        let Kind::Catch { scope, parameter, body } = self.tree[handler].kind else { return self.statement(block) };
+        let exception = self.code.allocate();
+        let handler = |this: &mut Self| {
+            this.reset_completion();
+            let has_scope = this.enter_scope(scope);
+            if parameter.is_some() {
+                this.bind_element(parameter, exception, Binds::New);
+            }
+            this.statement(body);
+            if has_scope {
+                this.close_scope();
+            }
+        };
+        self.with_handler(exception, |this| this.statement(block), handler);
+        self.code.release(exception);
+    }
+}
