@@ -1,0 +1,72 @@
+//! Address space that is reserved up front and committed as it is touched.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::ptr;
+
+/// Zeroed, readable and writable memory that never moves.
+pub struct Mapping {
+    start: *mut u8,
+    len: usize,
+}
+
+// SAFETY: a mapping is plain memory, owned by this value alone.
+unsafe impl Send for Mapping {}
+
+impl Mapping {
+    pub fn reserve(len: usize) -> io::Result<Mapping> {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: a new anonymous mapping at an address of the kernel's choice disturbs nothing.
+        let start = unsafe { libc::mmap(ptr::null_mut(), len, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(Mapping { start: start.cast(), len })
+    }
+
+    #[inline]
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    fn at(&self, offset: usize, len: usize) -> *mut libc::c_void {
+        assert!(offset <= self.len && len <= self.len - offset);
+        self.start.wrapping_add(offset).cast()
+    }
+
+    fn replace(&mut self, offset: usize, len: usize, flags: i32, descriptor: i32, position: u64) -> io::Result<()> {
+        let flags = flags | libc::MAP_PRIVATE | libc::MAP_FIXED;
+        let (address, access) = (self.at(offset, len), libc::PROT_READ | libc::PROT_WRITE);
+        // SAFETY: the range lies within this mapping, and `&mut self` shows that nothing borrows it.
+        let mapped = unsafe { libc::mmap(address, len, access, flags, descriptor, position as libc::off_t) };
+        if mapped == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(()) }
+    }
+
+    /// Puts a private view of part of a file over part of the mapping.
+    pub(crate) fn overlay(&mut self, offset: usize, len: usize, file: &File, position: u64) -> io::Result<()> {
+        self.replace(offset, len, 0, file.as_raw_fd(), position)
+    }
+
+    /// Gives whole pages back to the system. They read as zero afterwards.
+    pub(crate) fn release(&mut self, offset: usize, len: usize) -> io::Result<()> {
+        self.replace(offset, len, libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1, 0)
+    }
+
+    /// One fault then brings in 2 MiB, at a tenth of the cost per byte. The system is free to refuse.
+    pub(crate) fn prefer_huge_pages(&self, offset: usize, len: usize) {
+        let _address = self.at(offset, len);
+        #[cfg(target_os = "linux")]
+        // SAFETY: the range lies within this mapping, and the advice changes no contents.
+        unsafe {
+            libc::madvise(_address, len, libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is the range that `reserve` mapped, and borrows of it have ended with `self`.
+        unsafe { libc::munmap(self.start.cast(), self.len) };
+    }
+}

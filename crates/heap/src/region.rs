@@ -1,0 +1,146 @@
+//! Reading and writing the region.
+//!
+//! All 4 GiB that an offset can name are mapped, so these accessors are safe for any offset: a wrong one gives wrong
+//! data, and never touches memory outside the region.
+
+use crate::Mapping;
+use std::fs::File;
+use std::io;
+use std::sync::atomic::AtomicUsize;
+
+const SIZE: usize = 1 << 32;
+const HUGE_PAGE: usize = 2 << 20;
+/// Mapped on both sides, for the control words before the region and for reads that start near its end.
+const MARGIN: usize = 64 << 10;
+
+/// # Safety
+/// Every bit pattern must be a valid value of the type, and it must have no padding.
+pub unsafe trait Plain: Copy {}
+
+macro_rules! plain {
+    ($($number:ty),*) => {$(
+        // SAFETY: a primitive number has no padding and no invalid values.
+        unsafe impl Plain for $number {}
+    )*};
+}
+plain!(u8, u16, u32, u64, i32, f64);
+
+pub struct Region {
+    base: *mut u8,
+    mapping: Mapping,
+}
+
+// SAFETY: `base` points into `mapping`, which moves with it.
+unsafe impl Send for Region {}
+
+impl Region {
+    /// Where [`Region::interrupt_word`] is, from the base.
+    pub const INTERRUPT_WORD: i32 = -64;
+    /// Where compiled code finds the base within this struct.
+    pub const BASE: usize = std::mem::offset_of!(Region, base);
+
+    pub(crate) fn reserve(immortal_bytes: u32) -> io::Result<Region> {
+        let mapping = Mapping::reserve(SIZE + HUGE_PAGE + 2 * MARGIN)?;
+        let start = mapping.start() as usize;
+        let lead = (start + MARGIN).next_multiple_of(HUGE_PAGE) - start;
+        // A program that stays within the first small pages keeps a small footprint.
+        let small_pages = (immortal_bytes as usize + HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE).min(SIZE);
+        mapping.prefer_huge_pages(lead + small_pages, SIZE - small_pages);
+        Ok(Region { base: mapping.start().wrapping_add(lead), mapping })
+    }
+
+    pub(crate) fn overlay(&mut self, len: usize, file: &File, position: u64) -> io::Result<()> {
+        self.mapping.overlay(self.base as usize - self.mapping.start() as usize, len, file, position)
+    }
+
+    /// The address of offset zero. The eight bytes before it are always zero.
+    #[inline(always)]
+    pub fn base(&self) -> *mut u8 {
+        self.base
+    }
+
+    /// A word that other threads may set and that compiled code can reach from the base.
+    #[inline(always)]
+    pub fn interrupt_word(&self) -> &AtomicUsize {
+        // SAFETY: it is aligned, within the margin, and no offset reaches it.
+        unsafe { AtomicUsize::from_ptr(self.base.offset(Self::INTERRUPT_WORD as isize).cast()) }
+    }
+
+    #[inline(always)]
+    pub fn read<T: Plain>(&self, offset: u32) -> T {
+        self.read_at(offset, 0)
+    }
+
+    #[inline(always)]
+    pub fn write<T: Plain>(&mut self, offset: u32, value: T) {
+        self.write_at(offset, 0, value);
+    }
+
+    /// Reads a field of a cell. Keeping the two apart lets the CPU's addressing do the sum.
+    #[inline(always)]
+    pub fn read_at<T: Plain>(&self, cell: u32, field: i16) -> T {
+        // SAFETY: any offset, give or take a margin, is mapped, and any bits make a `T`.
+        unsafe { self.base.add(cell as usize).offset(field.into()).cast::<T>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub fn write_at<T: Plain>(&mut self, cell: u32, field: u16, value: T) {
+        let at = cell as usize + usize::from(field.min(i16::MAX as u16));
+        // SAFETY: any offset, plus less than a margin, is mapped; `&mut self` shows that no slice is borrowed.
+        unsafe { self.base.add(at).cast::<T>().write_unaligned(value) }
+    }
+
+    #[inline(always)]
+    fn span<T>(&self, offset: u32, len: u32) -> *mut T {
+        assert!(
+            offset as usize + len as usize * size_of::<T>() <= SIZE
+                && (offset as usize).is_multiple_of(align_of::<T>())
+        );
+        self.base.wrapping_add(offset as usize).cast()
+    }
+
+    #[inline(always)]
+    pub fn slice<T: Plain>(&self, offset: u32, len: u32) -> &[T] {
+        // SAFETY: `span` checked the bounds and alignment, and writing needs `&mut self`.
+        unsafe { std::slice::from_raw_parts(self.span(offset, len), len as usize) }
+    }
+
+    #[inline(always)]
+    pub fn slice_mut<T: Plain>(&mut self, offset: u32, len: u32) -> &mut [T] {
+        // SAFETY: `span` checked the bounds and alignment, and `&mut self` makes this the only borrow.
+        unsafe { std::slice::from_raw_parts_mut(self.span(offset, len), len as usize) }
+    }
+
+    /// Copies `len` bytes. The ranges may overlap.
+    #[inline]
+    pub fn copy(&mut self, from: u32, to: u32, len: u32) {
+        // SAFETY: `span` checked both ranges, and `&mut self` shows that neither is borrowed.
+        unsafe { std::ptr::copy(self.span::<u8>(from, len), self.span(to, len), len as usize) }
+    }
+
+    /// Copies `len` bytes into as many 16-bit units.
+    pub fn widen(&mut self, from: u32, to: u32, len: u32) {
+        let (start, end) = (from as usize, to as usize);
+        assert!(start + len as usize <= end || end + 2 * len as usize <= start);
+        // SAFETY: `span` checked both ranges, they are apart, and `&mut self` shows that neither is borrowed.
+        let (bytes, units) = unsafe {
+            (
+                std::slice::from_raw_parts(self.span::<u8>(from, len), len as usize),
+                std::slice::from_raw_parts_mut(self.span::<u16>(to, len), len as usize),
+            )
+        };
+        for (unit, &byte) in units.iter_mut().zip(bytes) {
+            *unit = byte.into();
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, _offset: u32) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch has no effect but on the cache, and SSE is part of x86-64.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch(self.base.wrapping_add(_offset as usize).cast(), _MM_HINT_T0);
+        }
+    }
+}
