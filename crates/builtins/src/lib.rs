@@ -1,0 +1,35 @@
+//! The ECMAScript library, a module for each global. Knows nothing of tiers.
+
+#![forbid(unsafe_code)]
+
+mod support;
+
+use glowplug_vm::{Completion, Native, Realm, Vm};
+
+/// Each part has `NATIVES`, which lists all of its tables, and an `install`. They are installed in this order.
+macro_rules! parts {
+    ($($part:ident,)*) => {
+        /// The tables to give to `Vm::new`.
+        pub fn natives() -> Vec<&'static [Native]> {
+            [$($part::NATIVES,)*].concat()
+        }
+
+        fn install(vm: &mut Vm) -> Completion<()> {
+            $($part::install(vm)?;)*
+            Ok(())
+        }
+    };
+}
+
+mod boolean;
+
+parts! {
+    boolean,
+}
+
+/// A realm with all of the standard globals.
+pub fn new_realm(vm: &mut Vm) -> Completion<Realm> {
+    let realm = Realm::new(vm)?;
+    vm.in_realm(realm, install)?;
+    realm.finish(vm).map(|()| realm)
+}

@@ -1,0 +1,264 @@
+//! Copying compiled functions into the heap, where their constants become offsets.
+
+use crate::cell::{cell, header};
+use crate::ic::Feedback;
+use crate::pattern::Pattern;
+use crate::{
+    Attributes, BigInt, Bytes, Cell, Code, Completion, Intrinsic, Kind, List, Realm, ScopeInfo, Script, Shape, Value,
+    Values, Vm,
+};
+use glowplug_bytecode::{
+    Body, CompiledFunction, Constant, FunctionTemplate, Handler, Opcode, Prologue, Reg, Role, Text, instructions,
+};
+
+cell! {
+    /// Followed by the instructions.
+    pub struct Bytecode {
+        pub(crate) len: u32,
+        /// Keeps alive what the instructions refer to.
+        pub(crate) constants: Values,
+        pub(crate) positions: Bytes,
+        handler_table: Option<Bytes>,
+        pub(crate) feedback: Option<Feedback>,
+        /// The prologue's registers, or zero.
+        arguments: u16,
+        rest: u16,
+        new_target: u16,
+        arguments_has_callee: bool,
+    }
+}
+
+impl Bytecode {
+    /// The heap offset of the first instruction.
+    #[inline(always)]
+    pub fn first_instruction(self) -> u32 {
+        self.0 + Bytecode::SIZE
+    }
+
+    pub fn bytes(self, vm: &Vm) -> &[u8] {
+        vm.heap.region.slice(self.first_instruction(), self.len(vm))
+    }
+
+    #[inline]
+    pub fn prologue(self, vm: &Vm) -> Prologue {
+        let register = |number: u16| (number != 0).then_some(Reg(number));
+        Prologue {
+            arguments: register(self.arguments(vm)),
+            arguments_has_callee: self.arguments_has_callee(vm),
+            rest: register(self.rest(vm)),
+            new_target: register(self.new_target(vm)),
+        }
+    }
+
+    /// Inner handlers come before the ones around them.
+    pub fn handlers(self, vm: &Vm) -> impl Iterator<Item = Handler> {
+        let words = self.handler_table(vm).map_or(&[][..], |table| table.get(vm)).as_chunks::<4>().0;
+        words.as_chunks().0.iter().map(|row| row.map(u32::from_ne_bytes)).map(|[start, end, target]| Handler {
+            start,
+            end,
+            target,
+        })
+    }
+
+    /// The heap offset of the `Catch` that takes a throw from the instruction at offset `pc`.
+    pub(crate) fn handler_for(self, vm: &Vm, pc: u32) -> Option<u32> {
+        let position = pc - self.first_instruction();
+        let handler = self.handlers(vm).find(|handler| (handler.start..handler.end).contains(&position))?;
+        Some(self.first_instruction() + handler.target)
+    }
+
+    /// The position of each operand with this role, with its instruction's opcode.
+    pub(crate) fn operands(code: &[u8], role: Role) -> impl Iterator<Item = (u32, Opcode)> {
+        instructions(code).filter_map(move |(at, opcode)| Some(((at + opcode.position_of(role)?) as u32, opcode)))
+    }
+
+    /// The functions defined directly inside this one.
+    pub(crate) fn inner_functions(self, vm: &Vm) -> Vec<Code> {
+        let (mut lists, mut found) = (vec![self.constants(vm)], Vec::new());
+        while let Some(list) = lists.pop() {
+            for cell in (0..list.len(vm)).filter_map(|index| list.get(vm, index).as_cell::<Code>()) {
+                match cell.kind(vm) {
+                    Kind::Code => found.push(cell),
+                    Kind::Values => lists.push(Values(cell.0)),
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Code {
+    /// `scopes` are those around the function.
+    pub fn from_template(
+        vm: &mut Vm,
+        realm: Realm,
+        script: Script,
+        template: &FunctionTemplate,
+        scopes: Option<ScopeInfo>,
+    ) -> Completion<Code> {
+        let (shape, name) = (realm.closure_shape(vm, template.kind)?, atom(vm, &template.name)?);
+        let code = Code::new(vm, realm, template.kind, shape, name, template.length);
+        code.set_script(vm, Some(script));
+        code.set_start(vm, template.start);
+        code.set_end(vm, template.end);
+        code.set_scopes(vm, scopes);
+        code.set_flags(vm, if template.strict { Code::STRICT } else { 0 });
+        match &template.body {
+            Body::Lazy(saved) => {
+                let saved = Bytes::new(vm, saved)?;
+                code.set_saved(vm, Some(saved));
+            }
+            Body::Compiled(compiled) => {
+                code.load(vm, script, compiled)?;
+                // Its first call is not yet its second.
+                code.set_budget(vm, if vm.options.eager_tiers { 0 } else { super::tiers::CALL_COST });
+            }
+        }
+        Ok(code)
+    }
+
+    /// Makes the bytecode of a function that was put off.
+    pub(crate) fn compile_lazily(self, vm: &mut Vm) -> Completion<()> {
+        let Some((script, saved)) = self.script(vm).zip(self.saved(vm)) else { return Ok(()) };
+        let scopes = ScopeInfo::chain(vm, self.scopes(vm));
+        match glowplug_bytecode::compile_lazy(script.text(vm), saved.get(vm), &scopes, script.options(vm)) {
+            Ok(compiled) => self.load(vm, script, &compiled),
+            Err(error) => Err(vm.compile_error(&error)),
+        }
+    }
+
+    fn load(self, vm: &mut Vm, script: Script, compiled: &CompiledFunction) -> Completion<()> {
+        vm.check_stack()?;
+        if !script.has(vm, Script::BUILT_IN)
+            && let Some(mut listener) = vm.on_bytecode.take()
+        {
+            listener(&self.name(vm).to_rust(vm), &glowplug_bytecode::disassemble_function(compiled));
+            vm.on_bytecode = Some(listener);
+        }
+        let mut loader = Loader { code: self, script, scopes: List::new() };
+        for scope in &compiled.scopes {
+            let description = Bytes::new(vm, &scope.bytes)?;
+            let info: ScopeInfo = vm.new_cell(Kind::ScopeInfo);
+            info.set_parent(vm, loader.scope(vm, scope.parent));
+            info.set_description(vm, description);
+            loader.scopes.push(vm, Value::cell(info))?;
+        }
+        let constants = loader.list(vm, compiled.constants.iter().map(Some))?;
+        let positions = Bytes::new(vm, &compiled.positions)?;
+        let handlers: Vec<u8> = compiled
+            .handlers
+            .iter()
+            .flat_map(|row| [row.start, row.end, row.target])
+            .flat_map(u32::to_ne_bytes)
+            .collect();
+        let handlers = (!handlers.is_empty()).then(|| Bytes::new(vm, &handlers)).transpose()?;
+
+        let len = compiled.code.len() as u32;
+        let bytecode = Bytecode(
+            vm.try_allocate(u64::from(Bytecode::SIZE) + compiled.code.len() as u64, header(len, Kind::Bytecode, 0))?,
+        );
+        let (first, prologue) = (bytecode.first_instruction(), compiled.prologue);
+        vm.heap.region.slice_mut(first, len).copy_from_slice(&compiled.code);
+        for (position, _) in Bytecode::operands(&compiled.code, Role::Const) {
+            let constant = constants.get(vm, vm.heap.region.read(first + position));
+            vm.heap.region.write(first + position, if constant.is_heap() { constant.payload() } else { 0 });
+        }
+        bytecode.set_constants(vm, constants);
+        bytecode.set_positions(vm, positions);
+        bytecode.set_handler_table(vm, handlers);
+        bytecode.set_feedback(vm, None);
+        let [arguments, rest, new_target] = [prologue.arguments, prologue.rest, prologue.new_target]
+            .map(|register| register.map_or(0, |register| register.0));
+        bytecode.set_arguments(vm, arguments);
+        bytecode.set_rest(vm, rest);
+        bytecode.set_new_target(vm, new_target);
+        bytecode.set_arguments_has_callee(vm, prologue.arguments_has_callee);
+
+        self.set_bytecode(vm, Some(bytecode));
+        self.set_parameter_count(vm, compiled.parameter_count);
+        self.set_register_count(vm, compiled.register_count);
+        self.add_flags(vm, if arguments | rest | new_target == 0 { 0 } else { Code::HAS_PROLOGUE });
+        self.set_saved(vm, None);
+        self.set_scopes(vm, None);
+        Ok(())
+    }
+}
+
+fn atom(vm: &mut Vm, text: &Text) -> Completion<crate::JsString> {
+    let units = crate::Units::from(text);
+    if units.len() > glowplug_heap::MAX_SMALL as usize {
+        vm.ensure_room(units.byte_len())?;
+    }
+    Ok(vm.atom_from_units(units))
+}
+
+struct Loader {
+    code: Code,
+    script: Script,
+    scopes: List,
+}
+
+impl Loader {
+    fn scope(&self, vm: &Vm, index: Option<u32>) -> Option<ScopeInfo> {
+        index.map(|index| self.scopes.get(vm, index).assume()).or(self.code.scopes(vm))
+    }
+
+    fn list<'a>(&self, vm: &mut Vm, items: impl ExactSizeIterator<Item = Option<&'a Constant>>) -> Completion<Values> {
+        let values = Values::filled(vm, items.len() as u32, Value::UNDEFINED)?;
+        for (index, item) in (0..).zip(items) {
+            let value = item.map_or(Ok(Value::UNDEFINED), |constant| self.constant(vm, constant))?;
+            values.set(vm, index, value);
+        }
+        Ok(values)
+    }
+
+    fn constant(&self, vm: &mut Vm, constant: &Constant) -> Completion {
+        let realm = self.code.realm(vm);
+        Ok(match constant {
+            Constant::String(text) => atom(vm, text)?.into(),
+            Constant::Int(integer) => Value::int(*integer),
+            Constant::BigInt { digits, radix } => {
+                BigInt::from_digits(vm, false, digits.as_bytes(), *radix)?.map_or(Value::UNDEFINED, Value::from)
+            }
+            Constant::Keys(keys) if keys.is_empty() => Value::cell(realm.object_shape(vm)),
+            Constant::Keys(keys) => {
+                // Whatever room the size class has to spare takes properties that are added later.
+                let size = glowplug_heap::class_size(glowplug_heap::class_of(
+                    crate::object::OBJECT_SIZE + 8 * keys.len() as u32,
+                ));
+                let prototype = realm.intrinsic(vm, Intrinsic::ObjectPrototype);
+                let mut shape =
+                    Shape::root(vm, Some(prototype), Kind::Ordinary, ((size - crate::object::OBJECT_SIZE) / 8) as u8)?;
+                for key in keys {
+                    let key = atom(vm, key)?.to_key(vm);
+                    shape = shape.with_property(vm, key, Attributes::ALL)?;
+                }
+                Value::cell(shape)
+            }
+            Constant::RegExp { pattern, flags } => {
+                let (source, flags) = (atom(vm, pattern)?, atom(vm, flags)?);
+                Value::cell(Pattern::of_literal(vm, source, flags)?)
+            }
+            Constant::Function(template) => {
+                let inner = Code::from_template(vm, realm, self.script, template, self.scope(vm, template.scope))?;
+                inner.set_parent(vm, Some(self.code));
+                Value::cell(inner)
+            }
+            Constant::Scope(index) => self.scope(vm, *index).map_or(Value::UNDEFINED, Value::cell),
+            Constant::List(items) => Value::cell(self.list(vm, items.iter().map(Option::as_ref))?),
+        })
+    }
+}
+
+impl Vm {
+    /// The value of a loaded `Const` operand.
+    pub fn constant_at(&self, offset: u32) -> Value {
+        match (offset, Values(offset).kind(self)) {
+            (0, _) => Value::UNDEFINED,
+            (_, Kind::String) => crate::JsString(offset).into(),
+            (_, Kind::BigInt) => BigInt(offset).into(),
+            _ => Value::cell(Values(offset)),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A function's code in each of its forms: source, bytecode and machine code.
+
+mod bytecode;
+mod machine;
+mod script;
+mod tiers;
+
+pub use bytecode::Bytecode;
+pub use machine::{CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, entry};
+pub use script::{LineAndColumn, ScopeInfo, Script};
+pub(crate) use tiers::Tiers;
+
+use crate::cell::cell;
+use crate::native::Role;
+use crate::{Bytes, Cell, FunctionKind, JsString, Kind, Native, Object, Realm, Shape, Value, Vm};
+use glowplug_bytecode::SourcePosition;
+
+cell! {
+    /// What all the closures of one function share.
+    pub struct Code {
+        /// Where a call goes: see [`entry`].
+        pub entry: u32,
+        /// Calls and loop turns count this down. When it goes negative, the function is due for its next tier.
+        pub budget: i32,
+        pub bytecode: Option<Bytecode>,
+        pub parameter_count: u16,
+        pub register_count: u16,
+        pub realm: Realm,
+        pub closure_shape: Shape,
+        pub closure_flags: u16,
+        pub length: u16,
+        pub name: JsString,
+        /// `None` for a native function.
+        pub script: Option<Script>,
+        /// The range in the script's source. For a native function, `start` is its number.
+        pub start: u32,
+        pub end: u32,
+        /// The scopes around the function and what the first pass noted of it, until it is compiled.
+        scopes: Option<ScopeInfo>,
+        saved: Option<Bytes>,
+        /// The newest, which is in use only if `entry` says so.
+        pub(crate) machine: Option<MachineCode>,
+        parent: Option<Code>,
+        /// How many scopes each of its closures has around it.
+        scope_count: u16,
+        function_kind_index: u8,
+        /// How many times it has been compiled to machine code.
+        compilations: u8,
+    }
+}
+
+impl Code {
+    pub const STRICT: u16 = 1;
+    /// Entering it fills registers other than the parameters.
+    pub const HAS_PROLOGUE: u16 = 1 << 1;
+    pub(crate) const HAS_CLOSURE: u16 = 1 << 2;
+    pub const MANY_CLOSURES: u16 = 1 << 3;
+    /// Machine code, of this function or of one inside it, has the scopes of its only closure as constants.
+    pub(crate) const SCOPES_ASSUMED: u16 = 1 << 4;
+    /// Its feedback has changed since it was last compiled.
+    pub(crate) const CHANGED: u16 = 1 << 5;
+
+    fn new(vm: &mut Vm, realm: Realm, kind: FunctionKind, shape: Shape, name: JsString, length: u16) -> Code {
+        let code: Code = vm.new_cell(Kind::Code);
+        let constructs =
+            matches!(kind, FunctionKind::Normal | FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor);
+        code.set_realm(vm, realm);
+        code.set_function_kind_index(vm, kind as u8);
+        code.set_closure_shape(vm, shape);
+        code.set_closure_flags(vm, Object::CALLABLE | if constructs { Object::CONSTRUCTOR } else { 0 });
+        code.set_name(vm, name);
+        code.set_length(vm, length);
+        code
+    }
+
+    pub(crate) fn of_native(vm: &mut Vm, realm: Realm, number: u32) -> Code {
+        let native = vm.natives.rows[number as usize];
+        let kind = if native.role == Role::Constructor { FunctionKind::BaseConstructor } else { FunctionKind::Method };
+        let name = vm.atom_from_units(crate::Units::Latin1(native.name.as_bytes()));
+        let code = Code::new(vm, realm, kind, realm.function_shape(vm), name, native.length);
+        code.set_start(vm, number);
+        code.set_entry(vm, native.thunk.map_or(entry::NATIVE, entry::of_thunk));
+        code.add_flags(vm, Code::STRICT | Code::MANY_CLOSURES);
+        realm.native_codes(vm).set(vm, number, Value::cell(code));
+        code
+    }
+
+    #[inline(always)]
+    pub fn function_kind(self, vm: &Vm) -> FunctionKind {
+        FunctionKind::ALL[usize::from(self.function_kind_index(vm))]
+    }
+
+    #[inline]
+    pub fn native(self, vm: &Vm) -> Option<&'static Native> {
+        self.script(vm).is_none().then(|| vm.natives.rows[self.start(vm) as usize])
+    }
+
+    /// Native, or part of the library's own JavaScript.
+    pub fn is_built_in(self, vm: &Vm) -> bool {
+        self.script(vm).is_none_or(|script| script.has(vm, Script::BUILT_IN))
+    }
+
+    /// The first value of the `name` property.
+    pub fn function_name(self, vm: &mut Vm) -> JsString {
+        match self.native(vm).map(|native| (native.role, native.name)) {
+            Some((Role::Getter, name)) => JsString::new(vm, &format!("get {name}")),
+            Some((Role::Setter, name)) => JsString::new(vm, &format!("set {name}")),
+            _ => self.name(vm),
+        }
+    }
+
+    /// What `Function.prototype.toString` gives.
+    pub fn source_text(self, vm: &mut Vm) -> JsString {
+        match self.script(vm).filter(|_| !self.is_built_in(vm)) {
+            Some(script) => script.source(vm).substring(vm, self.start(vm), self.end(vm)),
+            None => JsString::new(vm, &self.display(vm)),
+        }
+    }
+
+    pub(crate) fn display(self, vm: &Vm) -> String {
+        match self.script(vm).filter(|_| !self.is_built_in(vm)) {
+            Some(script) => script.source(vm).units(vm).slice(self.start(vm) as usize, self.end(vm) as usize).to_rust(),
+            None => format!("function {}() {{ [native code] }}", self.name(vm).to_rust(vm)),
+        }
+    }
+
+    /// For the instruction at this position in the bytecode.
+    pub fn source_position(self, vm: &Vm, position: u32) -> SourcePosition {
+        let positions = self.bytecode(vm).map_or(&[][..], |bytecode| bytecode.positions(vm).get(vm));
+        glowplug_bytecode::source_position(positions, position)
+    }
+}

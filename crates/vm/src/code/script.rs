@@ -1,0 +1,129 @@
+//! Scripts, and compiling their source to bytecode.
+
+use crate::cell::cell;
+use crate::{Bytes, Cell, Code, Completion, Flat, Function, JsString, Kind, Scope, Throw, Units, Value, Vm};
+use glowplug_bytecode::{CompileError, FunctionTemplate, Goal, Options, Source};
+
+cell! {
+    pub struct Script {
+        pub source: Flat,
+        /// A path or URL, for messages.
+        pub name: JsString,
+        pub id: u32,
+        /// The module whose code this is, or for `eval` code the script that ran it. `undefined` at first.
+        pub owner: Value,
+        line_starts: Option<Bytes>,
+    }
+}
+
+cell! {
+    /// What the front end noted of a scope, for compiling the code inside it later.
+    pub struct ScopeInfo {
+        pub parent: Option<ScopeInfo>,
+        pub description: Bytes,
+    }
+}
+
+impl ScopeInfo {
+    /// The descriptions from `innermost` outwards.
+    pub fn chain(vm: &Vm, innermost: Option<ScopeInfo>) -> Vec<&[u8]> {
+        std::iter::successors(innermost, |info| info.parent(vm)).map(|info| info.description(vm).get(vm)).collect()
+    }
+}
+
+/// Both count from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LineAndColumn {
+    pub line: u32,
+    pub column: u32,
+}
+
+fn ends_line(unit: u16) -> bool {
+    matches!(unit, 10 | 13 | 0x2028 | 0x2029)
+}
+
+impl Script {
+    /// The library's own JavaScript: its functions show as native, and see only the realm's `library_scope`.
+    pub const BUILT_IN: u16 = 1;
+    /// From `eval` or the `Function` constructor.
+    pub const EVAL: u16 = 2;
+
+    pub fn new(vm: &mut Vm, source: JsString, name: JsString, flags: u16) -> Script {
+        let (source, id) = (source.flatten(vm), vm.roots.script_count(vm).wrapping_add(1));
+        let script: Script = vm.new_cell(Kind::Script);
+        vm.roots.set_script_count(vm, id);
+        script.set_source(vm, source);
+        script.set_name(vm, name);
+        script.set_id(vm, id);
+        script.set_owner(vm, Value::UNDEFINED);
+        script.set_flags(vm, flags);
+        script
+    }
+
+    pub fn text(self, vm: &Vm) -> Source<'_> {
+        match self.source(vm).units(vm) {
+            Units::Latin1(bytes) => Source::Latin1(bytes),
+            Units::Utf16(units) => Source::Utf16(units),
+        }
+    }
+
+    pub fn options(self, vm: &Vm) -> Options {
+        Options { stack_limit: vm.stack_limit(), eager: false, builtin: self.has(vm, Script::BUILT_IN) }
+    }
+
+    /// The first pass. It allocates nothing, so a direct `eval`'s scopes can be borrowed from the heap.
+    pub fn parse(self, vm: &Vm, goal: Goal) -> Result<FunctionTemplate, CompileError> {
+        glowplug_bytecode::compile(self.text(vm), goal, self.options(vm))
+    }
+
+    /// Makes the function that `parse` described, in the current realm, inside these scopes.
+    pub fn instantiate(
+        self,
+        vm: &mut Vm,
+        template: &FunctionTemplate,
+        scopes: Option<ScopeInfo>,
+        scope: Option<Scope>,
+    ) -> Completion<Function> {
+        let code = Code::from_template(vm, vm.realm(), self, template, scopes)?;
+        Ok(Function::closure(vm, code, scope))
+    }
+
+    /// The function for a goal with no scopes around it. Top-level code is called with the global object as `this`.
+    pub fn compile(self, vm: &mut Vm, goal: Goal) -> Completion<Function> {
+        let template = self.parse(vm, goal).map_err(|error| vm.compile_error(&error))?;
+        self.instantiate(vm, &template, None, None)
+    }
+
+    pub fn line_and_column(self, vm: &mut Vm, position: u32) -> Completion<LineAndColumn> {
+        let table = self.line_starts(vm).map_or_else(|| self.find_line_starts(vm), Ok)?;
+        let (starts, _) = table.get(vm).as_chunks();
+        let line = starts.partition_point(|&start| u32::from_ne_bytes(start) <= position);
+        Ok(LineAndColumn { line: line as u32, column: position - u32::from_ne_bytes(starts[line - 1]) + 1 })
+    }
+
+    fn find_line_starts(self, vm: &mut Vm) -> Completion<Bytes> {
+        let units = self.source(vm).units(vm);
+        let is_break = |&(at, unit): &(usize, u16)| ends_line(unit) && !(unit == 13 && units.get(at + 1) == Some(10));
+        let starts = units.iter().enumerate().filter(is_break).map(|(at, _)| at as u32 + 1);
+        let bytes: Vec<u8> = std::iter::once(0).chain(starts).flat_map(u32::to_ne_bytes).collect();
+        let table = Bytes::new(vm, &bytes)?;
+        self.set_line_starts(vm, Some(table));
+        Ok(table)
+    }
+
+    /// The line that holds `position`, without its terminator.
+    pub fn line_at(self, vm: &Vm, position: u32) -> Units<'_> {
+        let units = self.source(vm).units(vm);
+        let position = (position as usize).min(units.len());
+        let start = units.slice(0, position).iter().rposition(ends_line).map_or(0, |at| at + 1);
+        let rest = units.slice(start, units.len());
+        rest.slice(0, rest.iter().position(ends_line).unwrap_or(rest.len()))
+    }
+}
+
+impl Vm {
+    #[cold]
+    pub fn compile_error(&mut self, error: &CompileError) -> Throw {
+        if error.too_deep { self.range_error(&error.message) } else { self.syntax_error(&error.message) }
+    }
+}

@@ -1,0 +1,221 @@
+//! One collection. A young one treats weak references as strong; a full one clears them.
+
+use super::trace::{Tracer, trace, values};
+use crate::table::ENTRY_VALUE;
+use crate::{Cell, Kind, Object, Shape, Table, Validity, Value, Values, Vm};
+use glowplug_heap::{CARD_SIZE, Generation};
+
+struct Marker<'a> {
+    vm: &'a mut Vm,
+    is_full: bool,
+    weak_tables: Vec<Table>,
+    weak_refs: Vec<Object>,
+    /// Those with a single transition.
+    shapes: Vec<Shape>,
+    validities: Vec<Validity>,
+}
+
+impl Tracer for Marker<'_> {
+    #[inline(always)]
+    fn vm(&self) -> &Vm {
+        self.vm
+    }
+
+    #[inline(always)]
+    fn reference(&mut self, at: u32) {
+        self.vm.heap.mark(self.vm.heap.region.read(at));
+    }
+
+    #[inline(always)]
+    fn value(&mut self, at: u32) {
+        let value = self.vm.read_value(at);
+        if value.is_heap() {
+            self.vm.heap.mark(value.payload());
+        }
+    }
+
+    fn possible_value(&mut self, at: u32) {
+        self.mark_candidate(self.vm.read_value(at));
+    }
+
+    /// Writes to a store run the barrier on its owner, so an old store is scanned whenever its owner is.
+    #[inline(always)]
+    fn store(&mut self, _: u32, store: u32) {
+        if self.vm.heap.is_marked(store) {
+            self.scan_again(Values(store));
+        } else {
+            self.vm.heap.mark(store);
+        }
+    }
+
+    fn takes_weak(&mut self, cell: u32, kind: Kind) -> bool {
+        match kind {
+            _ if !self.is_full => {}
+            Kind::Table => self.weak_tables.push(Table(cell)),
+            Kind::WeakRef => self.weak_refs.push(Object(cell)),
+            Kind::Shape if Shape(cell).transitions(self.vm) != 0 => self.shapes.push(Shape(cell)),
+            Kind::Validity => self.validities.push(Validity(cell)),
+            _ => {}
+        }
+        self.is_full
+    }
+}
+
+impl Marker<'_> {
+    #[inline(never)]
+    fn scan_again(&mut self, store: Values) {
+        values(self, store.address(0), store.len(self.vm));
+    }
+
+    #[inline]
+    fn mark_candidate(&mut self, value: Value) {
+        if value.is_heap() {
+            self.vm.heap.mark_candidate(value.payload());
+        }
+    }
+
+    fn mark_roots(&mut self) {
+        let vm = &mut *self.vm;
+        vm.heap.mark(vm.roots.0);
+        vm.heap.mark(vm.thrown_at.map_or(0, |(code, _)| code.0));
+        vm.heap.mark_native_stack(vm.stack_base);
+        let bottom = vm.stack.bottom();
+        let slots = vm.frame.slots_above(bottom) + vm.frame_size();
+        self.mark_candidate(self.vm.exception);
+        (0..slots).for_each(|index| self.mark_candidate(bottom.slot(index)));
+    }
+
+    fn drain(&mut self) {
+        while let Some(cell) = self.vm.heap.next_to_trace() {
+            trace(self, cell);
+        }
+    }
+
+    fn is_live(&self, value: Value) -> bool {
+        !value.is_heap() || self.vm.heap.is_marked(value.payload())
+    }
+
+    /// The addresses of a table's entries.
+    fn entries(&self, table: Table) -> Vec<u32> {
+        let Some(store) = table.store(self.vm) else { return Vec::new() };
+        let entries = (0..store.used(self.vm)).map(|index| store.entry(&self.vm.heap.region, index));
+        entries.filter(|&entry| !self.vm.read_value(entry).is_hole()).collect()
+    }
+
+    /// Marks the values of live weak keys, until that brings no more keys to life.
+    fn mark_ephemerons(&mut self) {
+        let (mut waiting, mut tables_seen) = (Vec::new(), 0);
+        loop {
+            while let Some(&table) = self.weak_tables.get(tables_seen) {
+                if table.has(self.vm, Table::WEAK_KEYS) {
+                    waiting.extend(self.entries(table));
+                }
+                tables_seen += 1;
+            }
+            let before = waiting.len();
+            waiting.retain(|&entry| {
+                let is_live = self.is_live(self.vm.read_value(entry));
+                if is_live {
+                    self.value(entry + ENTRY_VALUE);
+                    self.drain();
+                }
+                !is_live
+            });
+            if waiting.len() == before {
+                return;
+            }
+            // A chain of keys that was made in either direction then takes two rounds.
+            waiting.reverse();
+        }
+    }
+
+    fn clear_weak_references(&mut self) {
+        for table in std::mem::take(&mut self.weak_tables) {
+            let weak_part = if table.has(self.vm, Table::WEAK_KEYS) { 0 } else { ENTRY_VALUE };
+            for entry in self.entries(table) {
+                if let Some(store) =
+                    table.store(self.vm).filter(|_| !self.is_live(self.vm.read_value(entry + weak_part)))
+                {
+                    table.remove_entry(self.vm, store, entry);
+                }
+            }
+        }
+        for weak_ref in std::mem::take(&mut self.weak_refs) {
+            if !self.is_live(weak_ref.internal(self.vm, 0)) {
+                weak_ref.set_internal(self.vm, 0, Value::UNDEFINED);
+            }
+        }
+        for &shape in &self.shapes {
+            if !self.vm.heap.is_marked(shape.transitions(self.vm)) {
+                shape.set_transitions(self.vm, 0);
+            }
+        }
+        self.prune_dependents();
+    }
+
+    fn prune_dependents(&mut self) {
+        let vm = &mut *self.vm;
+        let live_dependents = |parent: &Validity| {
+            let first = Some(parent.first_dependent(vm));
+            let all = std::iter::successors(first, |&cell| Some(Validity(cell).next_sibling(vm)))
+                .take_while(|&cell| cell != 0);
+            all.filter(|&cell| vm.heap.is_marked(cell)).collect::<Vec<u32>>()
+        };
+        let lists: Vec<_> = self.validities.iter().map(live_dependents).collect();
+        // Immortal cells come last in a list, so their links never change.
+        for &cell in &self.validities {
+            if !vm.heap.is_immortal(cell.0) {
+                cell.set_next_sibling(vm, 0);
+            }
+        }
+        for (parent, list) in self.validities.iter().zip(lists) {
+            parent.set_first_dependent(vm, list.first().copied().unwrap_or(0));
+            for pair in list.windows(2) {
+                if !vm.heap.is_immortal(pair[0]) {
+                    Validity(pair[0]).set_next_sibling(vm, pair[1]);
+                }
+            }
+        }
+    }
+}
+
+impl Vm {
+    #[inline(never)]
+    pub fn collect_garbage(&mut self, generation: Generation) {
+        assert!(self.stack_base != 0, "the heap is used outside `Vm::enter`");
+        let is_full = generation == Generation::All;
+        let (written, cards) = self.heap.begin_collection(generation);
+        let mut marker = Marker {
+            vm: self,
+            is_full,
+            weak_tables: Vec::new(),
+            weak_refs: Vec::new(),
+            shapes: Vec::new(),
+            validities: Vec::new(),
+        };
+        written.into_iter().for_each(|cell| trace(&mut marker, cell));
+        for card in cards {
+            (card..card + CARD_SIZE).step_by(8).for_each(|at| marker.possible_value(at));
+        }
+        marker.mark_roots();
+        marker.drain();
+        marker.mark_ephemerons();
+        marker.clear_weak_references();
+
+        self.atoms.sweep(is_full, |atom| self.heap.is_marked(atom));
+        self.caches.sweep(&self.heap);
+        self.free_dead_buffers(is_full);
+        crate::pattern::sweep(self);
+        if is_full {
+            self.release_dead_machine_code();
+        }
+        self.heap.finish_collection();
+    }
+
+    fn free_dead_buffers(&mut self, is_full: bool) {
+        for buffer in self.buffers.split_off(if is_full { 0 } else { self.old_buffers }) {
+            if self.heap.is_marked(buffer.0.0) { self.buffers.push(buffer) } else { buffer.release(self) }
+        }
+        self.old_buffers = self.buffers.len();
+    }
+}

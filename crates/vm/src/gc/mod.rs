@@ -1,0 +1,56 @@
+//! Collecting garbage, and writing images: the two things that must know what each cell refers to.
+
+mod collect;
+mod image;
+mod trace;
+
+use crate::{Completion, Termination, Vm};
+use glowplug_heap::Generation;
+
+impl Vm {
+    /// Collects if it is time to, and says whether `bytes` more then fit within the limit.
+    pub(crate) fn make_room(&mut self, bytes: usize) -> bool {
+        if let Some(generation) = self.heap.collection_due(bytes) {
+            self.collect_garbage(generation);
+        }
+        self.heap.has_room_for(bytes)
+    }
+
+    /// Before allocating, or building outside the heap, something whose size a script chose.
+    pub fn ensure_room(&mut self, bytes: usize) -> Completion<()> {
+        if self.make_room(bytes) { Ok(()) } else { Err(self.out_of_memory(bytes)) }
+    }
+
+    /// A large request is refused in a way that scripts can catch. A small one shows that the heap is full.
+    #[cold]
+    fn out_of_memory(&mut self, bytes: usize) -> crate::Throw {
+        if bytes > glowplug_heap::MAX_SMALL as usize && self.heap.has_room_for(1 << 20) {
+            return self.range_error("Out of memory");
+        }
+        self.terminate(Termination::HeapLimit)
+    }
+
+    #[inline(never)]
+    pub(crate) fn allocate_slowly(&mut self, size: u32) -> u32 {
+        if !self.make_room(size as usize) {
+            self.terminate(Termination::HeapLimit);
+        }
+        let cell = self.heap.allocate(size).or_else(|| {
+            self.collect_garbage(Generation::All);
+            self.heap.allocate(size)
+        });
+        cell.expect("the heap's limit leaves a reserve that no script can use up before it is terminated")
+    }
+
+    #[inline(never)]
+    pub(crate) fn try_allocate_slowly(&mut self, size: u64) -> Completion<u32> {
+        if size <= glowplug_heap::MAX_SMALL.into() {
+            return Ok(self.allocate_slowly(size as u32));
+        }
+        self.ensure_room(size as usize)?;
+        u32::try_from(size)
+            .ok()
+            .and_then(|size| self.heap.allocate(size))
+            .ok_or_else(|| self.out_of_memory(size as usize))
+    }
+}

@@ -1,0 +1,267 @@
+//! Inline caches.
+//!
+//! An [`Entry`] says how to load or store one key on objects of one shape, in a form that every tier reads. A
+//! [`Site`] holds an instruction's first entry and up to four more. Past that, and for computed keys and native code,
+//! entries go in the two megamorphic caches. An entry only repeats what the full algorithm has just been found to do.
+
+mod entry;
+mod global;
+mod megamorphic;
+mod site;
+
+pub use entry::Entry;
+pub(crate) use megamorphic::Caches;
+pub use megamorphic::{CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, LOAD_CACHE_BITS, STORE_CACHE_BITS};
+pub use site::{Feedback, MoreEntries, Site};
+
+use crate::{
+    Attributes, Cell, Completion, Descriptor, Intrinsic, Kind, Object, Origin, Property, PropertyKey, Shape, Validity,
+    Value, Vm, name,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Store {
+    Assign,
+    Define,
+}
+
+/// `[[Get]]` of a key that is not an index.
+#[inline]
+pub(crate) fn load(vm: &mut Vm, object: Object, key: PropertyKey, receiver: Value) -> Completion {
+    match vm.caches.find_load(vm, object.shape(vm), key) {
+        Some(entry) => entry.load(vm, object, receiver),
+        None => load_uncached(vm, object, key, receiver),
+    }
+}
+
+#[inline(never)]
+fn load_uncached(vm: &mut Vm, object: Object, key: PropertyKey, receiver: Value) -> Completion {
+    match resolve_shared_load(vm, object, key)? {
+        Some(entry) => entry.load(vm, object, receiver),
+        None => object.get_with_receiver(vm, key, receiver),
+    }
+}
+
+fn resolve_shared_load(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Entry>> {
+    let entry = resolve_load(vm, object, key)?;
+    if let Some(entry) = entry.filter(|entry| entry.shape != 0) {
+        vm.caches.add_load(key, entry);
+    }
+    Ok(entry)
+}
+
+/// Where a named property is. `None` if an exotic object has a say.
+#[inline]
+fn locate(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Entry>> {
+    match vm.caches.find_load(vm, object.shape(vm), key) {
+        Some(entry) => Ok(Some(entry)),
+        None => resolve_shared_load(vm, object, key),
+    }
+}
+
+impl Object {
+    /// `has_property`, through the cache.
+    #[inline]
+    pub fn has_key(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {
+        match key.as_index() {
+            Some(index) if self.dense(vm, index).is_some() => Ok(true),
+            Some(_) if self.holes_are_absent(vm) => Ok(false),
+            Some(_) => self.has_property(vm, key),
+            None => locate(vm, self, key)?.map_or_else(|| self.has_property(vm, key), |entry| Ok(!entry.is_absence())),
+        }
+    }
+}
+
+/// A named load at an instruction whose site's first entry did not match.
+#[inline]
+pub(crate) fn load_at_site(vm: &mut Vm, site: Site, receiver: Value, key: PropertyKey) -> Completion {
+    let (object, shape) = match receiver.as_object() {
+        Some(object) => (object, object.shape(vm).0),
+        None if receiver.is_string() && key != name::length => (Object(0), Entry::STRING_SHAPE),
+        None => return receiver.get(vm, key),
+    };
+    if let Some(entry) = site.find(vm, shape) {
+        return entry.load(vm, object, receiver);
+    }
+    if !site.is_learning(vm) {
+        return receiver.get(vm, key);
+    }
+    let entry = if receiver.is_object() { resolve_load(vm, object, key)? } else { resolve_string_load(vm, key)? };
+    let Some(entry) = entry else { return receiver.get(vm, key) };
+    site.record(vm, entry);
+    entry.load(vm, object, receiver)
+}
+
+/// An entry that is right for now; if it may not be kept, its shape is zero.
+fn resolve_load(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Entry>> {
+    if object.behavior_for(vm, key).is_some() {
+        return Ok(None);
+    }
+    if let Some(slot) = object.lookup(vm, key)? {
+        let shape = object.shape(vm);
+        let kept = if shape.allow_caching(vm, Shape::CACHED) { shape.0 } else { 0 };
+        return Ok(Entry::of_slot(vm, object, slot).map(|entry| Entry { shape: kept, ..entry }));
+    }
+    let shape = object.shape(vm);
+    let Some(entry) = resolve_inherited(vm, shape.prototype(vm), key)? else { return Ok(None) };
+    Ok(Some(Entry { shape: if shape.allow_caching(vm, Shape::ABSENCE_CACHED) { shape.0 } else { 0 }, ..entry }))
+}
+
+fn resolve_string_load(vm: &mut Vm, key: PropertyKey) -> Completion<Option<Entry>> {
+    let entry = resolve_inherited(vm, Some(vm.intrinsic(Intrinsic::StringPrototype)), key)?;
+    Ok(entry.map(|entry| Entry { shape: Entry::STRING_SHAPE, ..entry }))
+}
+
+fn resolve_inherited(vm: &mut Vm, prototype: Option<Object>, key: PropertyKey) -> Completion<Option<Entry>> {
+    let (mut next, mut found) = (prototype, Some(Entry::ABSENCE));
+    while let Some(holder) = next {
+        if holder.behavior_for(vm, key).is_some() {
+            return Ok(None);
+        }
+        if let Some(slot) = holder.lookup(vm, key)? {
+            found = Entry::of_slot(vm, holder, slot).map(|entry| entry.held_by(holder));
+            break;
+        }
+        next = holder.shape(vm).prototype(vm);
+    }
+    let validity = Validity::of_chain(vm, prototype)?;
+    Ok(found.map(|entry| Entry { validity: validity.0, ..entry }))
+}
+
+/// `[[Set]]` or CreateDataProperty, of a key that is not an index. False if it is refused.
+#[inline]
+pub(crate) fn store(
+    vm: &mut Vm,
+    object: Object,
+    key: PropertyKey,
+    value: Value,
+    how: Store,
+    origin: Origin,
+) -> Completion<bool> {
+    if how == Store::Assign
+        && let Some(entry) = vm.caches.find_store(vm, object.shape(vm), key)
+    {
+        return entry.store(vm, object, value);
+    }
+    let (done, entry) = store_uncached(vm, object, key, value, how, origin)?;
+    if let Some(entry) = entry.filter(|_| how == Store::Assign) {
+        vm.caches.add_store(key, entry);
+    }
+    Ok(done)
+}
+
+/// A named store at an instruction whose site's first entry did not match.
+#[inline]
+pub(crate) fn store_at_site(
+    vm: &mut Vm,
+    site: Site,
+    object: Object,
+    key: PropertyKey,
+    value: Value,
+    how: Store,
+) -> Completion<bool> {
+    if let Some(entry) = site.find(vm, object.shape(vm).0) {
+        return entry.store(vm, object, value);
+    }
+    if !site.is_learning(vm) {
+        return store(vm, object, key, value, how, Origin::Named);
+    }
+    let (done, entry) = store_uncached(vm, object, key, value, how, Origin::Named)?;
+    if let Some(entry) = entry {
+        site.record(vm, entry);
+    }
+    Ok(done)
+}
+
+/// Does the store, and gives the entry that would repeat it, if there is one.
+#[inline(never)]
+fn store_uncached(
+    vm: &mut Vm,
+    object: Object,
+    key: PropertyKey,
+    value: Value,
+    how: Store,
+    origin: Origin,
+) -> Completion<(bool, Option<Entry>)> {
+    let in_full = |vm: &mut Vm| match how {
+        Store::Assign => Ok((object.set_with_receiver(vm, key, value, object.into())?, None)),
+        Store::Define => Ok((object.define_own_property(vm, key, &Descriptor::data(value, Attributes::ALL))?, None)),
+    };
+    let call_setter = |vm: &mut Vm, entry: Entry, reliance| {
+        let shape = object.shape(vm);
+        let entry = Entry { shape: shape.0, ..entry };
+        let kept = shape.allow_caching(vm, reliance).then_some(entry);
+        let done = entry.store(vm, object, value)?;
+        // The setter may have dropped every other reference to what the entry names.
+        Ok((done, std::hint::black_box(kept)))
+    };
+    if object.behavior_for(vm, key).is_some() {
+        return in_full(vm);
+    }
+    object.materialize(vm)?;
+    let shape = object.shape(vm);
+    if let Some(slot) = shape.lookup(vm, key) {
+        let entry = Entry::of_slot(vm, object, slot);
+        let attributes = slot.attributes.without(Attributes::IN_CELL);
+        return match entry {
+            Some(entry) if attributes.is_accessor() && how == Store::Assign => call_setter(vm, entry, Shape::CACHED),
+            _ if attributes == Attributes::ALL || (attributes.writable() && how == Store::Assign) => {
+                object.write_property(vm, key, slot, value);
+                let is_watched =
+                    object.has(vm, Object::WATCHED) || (key == name::prototype && object.is(vm, Kind::Function));
+                let entry = entry.filter(|_| !is_watched && shape.allow_caching(vm, Shape::CACHED));
+                Ok((true, entry.map(|entry| Entry { shape: shape.0, ..entry })))
+            }
+            _ => in_full(vm),
+        };
+    }
+    let mut validity = Validity::ALWAYS.0;
+    if how == Store::Assign {
+        let Some(inherited) = resolve_inherited(vm, shape.prototype(vm), key)? else { return in_full(vm) };
+        if inherited.has(Entry::ACCESSOR) {
+            return call_setter(vm, inherited, Shape::ABSENCE_CACHED);
+        }
+        if !inherited.is_absence()
+            && Object(inherited.holder).lookup(vm, key)?.is_some_and(|slot| !slot.attributes.writable())
+        {
+            return Ok((false, None));
+        }
+        validity = inherited.validity;
+    }
+    if object.has(vm, Object::NOT_EXTENSIBLE) {
+        return Ok((false, None));
+    }
+    object.add_named(vm, key, Property::new(value, Attributes::ALL), origin)?;
+    Ok((true, Entry::of_addition(vm, object, shape).map(|entry| Entry { validity, ..entry })))
+}
+
+/// The entry for a private name that the object has.
+#[inline]
+pub(crate) fn locate_private(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<Entry> {
+    let shape = object.shape(vm);
+    vm.caches.find_load(vm, shape, key).or_else(|| {
+        let slot = shape.lookup(vm, key)?;
+        let entry = Entry { shape: shape.0, ..Entry::of_slot(vm, object, slot)? };
+        if shape.allow_caching(vm, Shape::CACHED) {
+            vm.caches.add_load(key, entry);
+        }
+        Some(entry)
+    })
+}
+
+/// Adds a private name. False if the object has it.
+pub(crate) fn define_private(vm: &mut Vm, object: Object, key: PropertyKey, value: Value) -> Completion<bool> {
+    if let Some(entry) = vm.caches.find_store(vm, object.shape(vm), key) {
+        return entry.store(vm, object, value);
+    }
+    object.materialize(vm)?;
+    let shape = object.shape(vm);
+    if shape.lookup(vm, key).is_some() {
+        return Ok(false);
+    }
+    object.set_private(vm, key, value)?;
+    if let Some(entry) = Entry::of_addition(vm, object, shape) {
+        vm.caches.add_store(key, entry);
+    }
+    Ok(true)
+}

@@ -1,0 +1,146 @@
+//! A function's feedback: a site for each instruction that has one.
+
+use super::Entry;
+use crate::cell::{HEADER_SIZE, cell, header};
+use crate::{Bytecode, Cell, Code, Completion, Kind, Scope, Vm};
+use glowplug_bytecode::Role;
+
+cell! {
+    /// Followed by the sites.
+    pub struct Feedback {
+        pub(crate) count: u32,
+    }
+}
+
+cell! {
+    /// Followed by room for `CAPACITY` entries.
+    pub struct MoreEntries {
+        pub(crate) count: u32,
+    }
+}
+
+impl MoreEntries {
+    pub const CAPACITY: u32 = 4;
+    pub const FULL_SIZE: u32 = HEADER_SIZE + 16 * MoreEntries::CAPACITY;
+}
+
+impl Feedback {
+    /// Makes the sites, and writes their offsets into the instructions.
+    pub(crate) fn attach(vm: &mut Vm, bytecode: Bytecode) -> Completion<()> {
+        let first = bytecode.first_instruction();
+        let operands: Vec<_> = Bytecode::operands(bytecode.bytes(vm), Role::Site).collect();
+        let count = operands.len() as u32;
+        let size = u64::from(HEADER_SIZE) + u64::from(Site::SIZE) * u64::from(count);
+        let feedback = Feedback(vm.try_allocate(size, header(count, Kind::Feedback, 0))?);
+        vm.heap.region.slice_mut::<u64>(feedback.0 + HEADER_SIZE, count * Site::SIZE / 8).fill(0);
+        for (index, (position, opcode)) in (0..).zip(operands) {
+            let site = feedback.0 + HEADER_SIZE + Site::SIZE * index;
+            vm.heap.region.write(first + position, site);
+            let instruction = first + position - opcode.position_of(Role::Site).unwrap_or(0) as u32;
+            let key = opcode.position_of(Role::Const).map(|at| vm.heap.region.read(instruction + at as u32));
+            vm.heap.region.write(site + Site::KEY, key.unwrap_or(crate::name::length.offset()));
+        }
+        bytecode.set_feedback(vm, Some(feedback));
+        Ok(())
+    }
+}
+
+/// The heap offset of an entry, a [`MoreEntries`] and a key. The site at zero belongs to all functions that have no
+/// feedback yet: it matches nothing and learns nothing. A global's site keeps the binding's cell as its holder.
+#[derive(Clone, Copy)]
+pub struct Site(pub u32);
+
+impl Site {
+    pub const SIZE: u32 = 24;
+    pub const MORE: u32 = 16;
+    pub const KEY: u32 = 20;
+    /// In the place of the further entries, once there have been too many.
+    pub const MEGAMORPHIC: u32 = 1;
+
+    #[inline(always)]
+    fn more(self, vm: &Vm) -> u32 {
+        vm.heap.region.read_at(self.0, Site::MORE as i16)
+    }
+
+    #[inline(always)]
+    pub fn is_megamorphic(self, vm: &Vm) -> bool {
+        self.more(vm) == Site::MEGAMORPHIC
+    }
+
+    #[inline(always)]
+    pub(super) fn is_learning(self, vm: &Vm) -> bool {
+        self.0 != 0 && !self.is_megamorphic(vm)
+    }
+
+    #[inline(always)]
+    fn addresses(self, vm: &Vm) -> impl Iterator<Item = u32> + use<> {
+        let more = self.more(vm);
+        let count = if more > Site::MEGAMORPHIC { MoreEntries(more).count(vm) } else { 0 };
+        std::iter::once(self.0).chain((0..count).map(move |index| more + HEADER_SIZE + 16 * index))
+    }
+
+    /// The entries that can still match.
+    pub fn entries(self, vm: &Vm) -> impl Iterator<Item = Entry> {
+        self.addresses(vm).map(|address| Entry::read(vm, address)).filter(|entry| entry.is_live(vm))
+    }
+
+    #[inline(always)]
+    pub(super) fn find(self, vm: &Vm, shape: u32) -> Option<Entry> {
+        let address = self.addresses(vm).find(|&address| vm.heap.region.read::<u32>(address) == shape)?;
+        Some(Entry::read(vm, address)).filter(|entry| entry.is_valid(vm))
+    }
+
+    /// The site is the running function's.
+    pub(super) fn record(self, vm: &mut Vm, entry: Entry) {
+        if entry.shape == 0 || !self.is_learning(vm) {
+            return;
+        }
+        let same = self.addresses(vm).find(|&address| Entry::read(vm, address).shape == entry.shape);
+        let unused = same.or_else(|| self.addresses(vm).find(|&address| !Entry::read(vm, address).is_live(vm)));
+        match unused.or_else(|| self.extend(vm)) {
+            Some(address) => entry.write(vm, address),
+            None => vm.heap.region.write(self.0 + Site::MORE, Site::MEGAMORPHIC),
+        }
+        if self.more(vm) > Site::MEGAMORPHIC {
+            vm.heap.barrier(self.more(vm));
+        }
+        vm.note_feedback_change();
+    }
+
+    /// The address of one more entry, which the caller writes at once.
+    fn extend(self, vm: &mut Vm) -> Option<u32> {
+        if self.more(vm) == 0 {
+            let more = vm.allocate(MoreEntries::FULL_SIZE, header(0, Kind::MoreEntries, 0));
+            vm.heap.region.slice_mut::<u64>(more + HEADER_SIZE, 2 * MoreEntries::CAPACITY).fill(0);
+            vm.heap.region.write(self.0 + Site::MORE, more);
+        }
+        let more = MoreEntries(self.more(vm));
+        let index = Some(more.count(vm)).filter(|&count| count < MoreEntries::CAPACITY)?;
+        more.set_count(vm, index + 1);
+        Some(more.0 + HEADER_SIZE + 16 * index)
+    }
+
+    /// A global's cell. It holds the hole while the binding is uninitialized, and once it has left the cell.
+    #[inline(always)]
+    pub fn global_cell(self, vm: &Vm) -> Option<Scope> {
+        Some(Scope(Entry::read(vm, self.0).holder)).filter(|cell| cell.0 != 0)
+    }
+
+    pub(super) fn record_global(self, vm: &mut Vm, cell: Scope) {
+        if self.0 != 0 && self.global_cell(vm) != Some(cell) {
+            Entry { holder: cell.0, ..Entry::default() }.write(vm, self.0);
+            vm.note_feedback_change();
+        }
+    }
+}
+
+impl Vm {
+    /// Follows each change to the running function's sites or hints.
+    pub(crate) fn note_feedback_change(&mut self) {
+        let code = self.frame.callee().code(self);
+        code.add_flags(self, Code::CHANGED);
+        if let Some(feedback) = code.bytecode(self).and_then(|bytecode| bytecode.feedback(self)) {
+            self.heap.barrier(feedback.0);
+        }
+    }
+}

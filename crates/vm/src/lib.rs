@@ -1,0 +1,74 @@
+//! Values, strings, shapes, objects, inline caches, the interpreter, realms, jobs and modules. It does no I/O, and
+//! knows a JIT only as a [`Compiler`].
+
+mod bigint;
+mod call;
+pub mod cell;
+mod code;
+mod convert;
+mod coroutine;
+mod error;
+mod for_in;
+mod frame;
+mod function;
+mod gc;
+pub mod ic;
+pub mod interpreter;
+mod intrinsics;
+mod iterate;
+mod key;
+mod kind;
+mod list;
+pub mod module;
+mod names;
+mod native;
+pub mod number;
+pub mod object;
+mod operators;
+pub mod pattern;
+pub mod prefix;
+mod promise;
+mod realm;
+pub mod runtime;
+mod scope;
+mod shape;
+mod stack_trace;
+pub mod string;
+pub mod table;
+mod value;
+mod vm;
+
+pub use bigint::BigInt;
+pub use cell::{Cell, Holds};
+pub use code::{
+    Bytecode, Code, CompileRequest, CompiledCode, Compiler, Gateway, LineAndColumn, MachineCode, ScopeInfo, Script,
+    entry,
+};
+pub use convert::PreferredType;
+pub use coroutine::{Coroutine, CoroutineState};
+pub use error::{Completion, Termination, Throw};
+pub use frame::{ArgumentCount, Frame};
+pub use function::{Function, function_field};
+pub use glowplug_bytecode::{FunctionKind, Goal, Resumption};
+pub use glowplug_heap::{Generation, HeapOptions, ImageError};
+pub use intrinsics::Intrinsic;
+pub use iterate::{IterationKind, IteratorRecord, array_iterator_slot};
+pub use key::{PropertyKey, Symbol};
+pub use kind::Kind;
+pub use list::{Bytes, List, Values};
+pub use names::{name, symbol};
+pub use native::{Call, Native, NativeFn, Thunk};
+pub(crate) use object::Origin;
+pub use object::{
+    Accessor, Attributes, Buffer, Descriptor, Integrity, Object, Property, Protector, Validity, View, view_slot,
+};
+pub use operators::Arithmetic;
+pub use promise::{Capability, Promise, PromiseState};
+pub use realm::{Realm, Roots};
+pub use scope::Scope;
+pub use shape::{InterestingKey, Shape, Slot};
+pub use stack_trace::StackFrame;
+pub use string::{Flat, JsString, StringBuilder, Units, is_whitespace};
+pub use table::{Cursor, Table, TableStore};
+pub use value::{Unpacked, Value, tag};
+pub use vm::{Options, Vm, vm_field};

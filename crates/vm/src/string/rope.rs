@@ -1,0 +1,109 @@
+//! Concatenation, and flattening the ropes that it makes.
+
+use super::{CHARACTERS, Flat, JsString, LEFT, MIN_INDIRECT_LENGTH, RIGHT, WIDE};
+use crate::{Cell, Completion, Value, Vm};
+
+impl JsString {
+    #[inline(always)]
+    pub(super) fn left(self, vm: &Vm) -> JsString {
+        JsString(vm.heap.region.read_at(self.0, LEFT as i16))
+    }
+
+    #[inline(always)]
+    pub(super) fn right(self, vm: &Vm) -> JsString {
+        JsString(vm.heap.region.read_at(self.0, RIGHT as i16))
+    }
+
+    #[inline(always)]
+    pub fn as_flat(self, vm: &Vm) -> Option<Flat> {
+        (self.data(vm) != 0).then_some(Flat(self))
+    }
+
+    #[inline]
+    pub fn concat(self, vm: &mut Vm, other: JsString) -> Completion<JsString> {
+        let (left_len, right_len) = (self.len(vm), other.len(vm));
+        if left_len == 0 {
+            return Ok(other);
+        }
+        if right_len == 0 {
+            return Ok(self);
+        }
+        let (len, wide) = (left_len + right_len, (self.flags(vm) | other.flags(vm)) & WIDE);
+        if len > JsString::MAX_LENGTH {
+            return Err(JsString::too_long(vm));
+        }
+        if len >= MIN_INDIRECT_LENGTH {
+            return Ok(JsString::indirect(vm, len, wide, 0, self.0, other.0));
+        }
+        // Both are flat, since no rope is this short.
+        let joined = JsString::uninitialized(vm, len, wide);
+        Flat(self).copy_to(vm, joined.0 + CHARACTERS, wide);
+        Flat(other).copy_to(vm, joined.0 + CHARACTERS + (left_len << wide), wide);
+        Ok(joined)
+    }
+
+    /// Concatenates values that are all strings.
+    pub(crate) fn join(vm: &mut Vm, parts: &[Value]) -> Completion<JsString> {
+        const LONGEST_COPIED: u64 = 256;
+        let strings = || parts.iter().map(|part| part.assume::<JsString>());
+        let len: u64 = strings().map(|part| u64::from(part.len(vm))).sum();
+        if !(2..=LONGEST_COPIED).contains(&len) || strings().any(|part| part.as_flat(vm).is_none()) {
+            return strings().try_fold(JsString::EMPTY, |joined, part| joined.concat(vm, part));
+        }
+        let wide = strings().fold(0, |flags, part| flags | part.flags(vm)) & WIDE;
+        let joined = JsString::uninitialized(vm, len as u32, wide);
+        strings().fold(joined.0 + CHARACTERS, |address, part| {
+            Flat(part).copy_to(vm, address, wide);
+            address + (part.len(vm) << wide)
+        });
+        Ok(joined)
+    }
+
+    #[inline(always)]
+    pub fn flatten(self, vm: &mut Vm) -> Flat {
+        if self.data(vm) == 0 {
+            self.flatten_rope(vm);
+        }
+        Flat(self)
+    }
+
+    /// Makes the rope a slice of a new flat string.
+    #[inline(never)]
+    fn flatten_rope(self, vm: &mut Vm) {
+        let wide = self.flags(vm) & WIDE;
+        let flat = JsString::uninitialized(vm, self.len(vm), wide);
+        // Appending leans ropes to the left, so a flat right side is placed at once and the stack stays empty.
+        let mut pending = Vec::new();
+        let (mut part, mut address) = (self, flat.0 + CHARACTERS);
+        loop {
+            if let Some(leaf) = part.as_flat(vm) {
+                leaf.copy_to(vm, address, wide);
+                let Some(next) = pending.pop() else { break };
+                (part, address) = next;
+                continue;
+            }
+            let (left, right) = (part.left(vm), part.right(vm));
+            let right_address = address + ((part.len(vm) - right.len(vm)) << wide);
+            match right.as_flat(vm) {
+                Some(leaf) => leaf.copy_to(vm, right_address, wide),
+                None => pending.push((right, right_address)),
+            }
+            part = left;
+        }
+        self.set_data(vm, flat.0 + CHARACTERS);
+        vm.heap.region.write_at(self.0, LEFT, u64::from(flat.0));
+        vm.heap.barrier(self.0);
+    }
+}
+
+impl Flat {
+    #[inline(always)]
+    fn copy_to(self, vm: &mut Vm, address: u32, wide: u16) {
+        let (data, len) = (self.data(vm), self.len(vm));
+        if self.flags(vm) & WIDE == wide {
+            vm.heap.region.copy(data, address, len << wide);
+        } else {
+            vm.heap.region.widen(data, address, len);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! One runtime's state outside the heap.
+
+use crate::code::Tiers;
+use crate::frame::ValueStack;
+use crate::ic::Caches;
+use crate::native::Natives;
+use crate::string::Atoms;
+use crate::{Buffer, Code, Completion, Frame, Native, Realm, Roots, Termination, Throw, Value, prefix};
+use glowplug_heap::{Heap, HeapOptions, stack_position};
+use std::any::Any;
+use std::io;
+use std::sync::atomic::Ordering::Relaxed;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub heap: HeapOptions,
+    /// How many bytes of the thread's stack scripts may use. The thread needs 256 KiB more than this.
+    pub native_stack: usize,
+    /// No machine code of any kind is made, for regular expressions either.
+    pub jitless: bool,
+    /// Each function is compiled on its first call, and again as soon as its feedback changes.
+    pub eager_tiers: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { heap: HeapOptions::default(), native_stack: 1 << 20, jitless: false, eager_tiers: false }
+    }
+}
+
+/// The interrupt word's value when the script must stop at its next poll. Otherwise it is the native stack's limit.
+const INTERRUPTED: usize = usize::MAX;
+
+pub type BytecodeListener = Box<dyn FnMut(&str, &str) + Send>;
+
+pub struct Vm {
+    pub heap: Heap,
+    /// The innermost frame. Running code stores it, and `pc`, before anything that may allocate, throw or call.
+    pub(crate) frame: Frame,
+    /// The heap offset of that frame's instruction. Zero if the frame holds only a call's arguments.
+    pub(crate) pc: u32,
+    /// How many arguments the frame holds, while `pc` is zero.
+    pub(crate) argument_count: u32,
+    pub(crate) stack: ValueStack,
+    pub(crate) caches: Caches,
+    pub(crate) tiers: Tiers,
+    pub roots: Roots,
+    pub options: Options,
+    pub(crate) atoms: Atoms,
+    pub(crate) natives: Natives,
+    /// The buffers whose bytes must be freed when they die. The first `old_buffers` have survived a collection.
+    pub(crate) buffers: Vec<Buffer>,
+    pub(crate) old_buffers: usize,
+    pub(crate) exception: Value,
+    /// The code and bytecode position from which the last exception was thrown.
+    pub(crate) thrown_at: Option<(Code, u32)>,
+    pub(crate) termination: Option<Termination>,
+    /// Where the host's part of the native stack ends. Zero while the host has not entered.
+    pub(crate) stack_base: usize,
+    pub(crate) stack_limit: usize,
+    pub(crate) patterns: crate::pattern::Patterns,
+    /// Is given the name and disassembly of each function as it is compiled to bytecode.
+    pub on_bytecode: Option<BytecodeListener>,
+    /// Whatever the embedder's native functions need.
+    pub host: Option<Box<dyn Any + Send>>,
+}
+
+/// Where compiled code finds the parts of the `Vm` that it uses.
+pub mod vm_field {
+    use super::{Caches, Heap, Tiers, ValueStack, Vm};
+    use std::mem::offset_of;
+
+    pub const HEAP_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, region) + glowplug_heap::Region::BASE;
+    pub const BUFFER_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, buffers) + glowplug_heap::Buffers::BASE;
+    pub const RUNS: usize = offset_of!(Vm, heap) + offset_of!(Heap, runs);
+    pub const STACK_LIMIT: usize = offset_of!(Vm, stack) + offset_of!(ValueStack, limit);
+    pub const LOAD_CACHE: usize = offset_of!(Vm, caches) + offset_of!(Caches, loads);
+    pub const STORE_CACHE: usize = offset_of!(Vm, caches) + offset_of!(Caches, stores);
+    pub const SERVICES: usize = offset_of!(Vm, tiers) + offset_of!(Tiers, services);
+}
+
+impl Vm {
+    /// A runtime with no realm yet. `natives` are all the tables of native functions that it will ever use.
+    pub fn new(options: Options, natives: &[&'static [Native]]) -> io::Result<Box<Vm>> {
+        let mut vm = Vm::around(Heap::new(options.heap, prefix::END)?, options, natives)?;
+        prefix::write(&mut vm);
+        vm.enter(|vm| vm.roots = Roots::new(vm));
+        Ok(vm)
+    }
+
+    pub(crate) fn around(heap: Heap, options: Options, natives: &[&'static [Native]]) -> io::Result<Box<Vm>> {
+        let stack = ValueStack::new(options.native_stack)?;
+        Ok(Box::new(Vm {
+            heap,
+            frame: stack.bottom(),
+            pc: 0,
+            argument_count: 0,
+            stack,
+            caches: Caches::new(),
+            tiers: Tiers::new(),
+            roots: Roots(0),
+            options,
+            atoms: Atoms::default(),
+            natives: Natives::new(natives),
+            buffers: Vec::new(),
+            old_buffers: 0,
+            exception: Value::UNDEFINED,
+            thrown_at: None,
+            termination: None,
+            stack_base: 0,
+            stack_limit: 0,
+            patterns: Default::default(),
+            on_bytecode: None,
+            host: None,
+        }))
+    }
+
+    /// All use of the heap happens inside this: the collector sees the locals of `work`, and not those of the caller.
+    #[inline(never)]
+    pub fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        #[inline(never)]
+        fn below<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> T) -> T {
+            work(vm)
+        }
+        if self.stack_base != 0 {
+            return below(self, work);
+        }
+        self.stack_base = stack_position();
+        self.stack_limit = self.stack_base.saturating_sub(self.options.native_stack);
+        let _ = self
+            .heap
+            .region
+            .interrupt_word()
+            .fetch_update(Relaxed, Relaxed, |word| (word != INTERRUPTED).then_some(self.stack_limit));
+        let result = below(self, work);
+        self.stack_base = 0;
+        result
+    }
+
+    /// The realm of the running function. There is one inside [`Vm::in_realm`].
+    #[inline(always)]
+    pub fn realm(&self) -> Realm {
+        self.frame.callee().code(self).realm(self)
+    }
+
+    /// The lowest address that the native stack may reach.
+    pub fn stack_limit(&self) -> usize {
+        self.stack_limit
+    }
+
+    /// Each recursion calls this. It polls too.
+    #[inline(always)]
+    pub fn check_stack(&mut self) -> Completion<()> {
+        if stack_position() < self.heap.region.interrupt_word().load(Relaxed) { Err(self.overflow()) } else { Ok(()) }
+    }
+
+    /// Each loop whose length a script chooses calls this, unless every turn calls a function.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Completion<()> {
+        if self.heap.region.interrupt_word().load(Relaxed) == INTERRUPTED { Err(self.overflow()) } else { Ok(()) }
+    }
+
+    /// The error for a stack that is too deep, unless it is an interruption that made it look so.
+    #[cold]
+    pub(crate) fn overflow(&mut self) -> Throw {
+        if self.heap.region.interrupt_word().load(Relaxed) == INTERRUPTED {
+            return self.terminate(Termination::Interrupted);
+        }
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    /// Unwinds all scripts. No `catch` or `finally` runs.
+    #[cold]
+    pub fn terminate(&mut self, reason: Termination) -> Throw {
+        self.termination.get_or_insert(reason);
+        self.heap.region.interrupt_word().store(INTERRUPTED, Relaxed);
+        self.rethrow(Value::UNDEFINED)
+    }
+
+    /// Why scripts were terminated, if they were. They can then run again.
+    pub fn take_termination(&mut self) -> Option<Termination> {
+        let reason = self.termination.take()?;
+        self.heap.region.interrupt_word().store(self.stack_limit, Relaxed);
+        Some(reason)
+    }
+}
