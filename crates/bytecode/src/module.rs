@@ -27,8 +27,8 @@ pub enum Export {
 /// module itself, then the cell of each import, then its own cells.
 #[derive(Clone, Debug)]
 pub struct CompiledModule {
-    /// Called once the imports are resolved, with the module as `this`. It makes the scope and the hoisted functions,
-    /// and returns the function that evaluates the module.
+    /// Called once the imports are resolved, with the module as its argument. It makes the scope and the hoisted
+    /// functions, and returns the function that evaluates the module.
     pub link: FunctionTemplate,
     /// It has a top-level `await`, so evaluating it gives a promise.
     pub is_async: bool,

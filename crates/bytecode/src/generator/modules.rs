@@ -3,7 +3,7 @@
 use super::functions::Naming;
 use super::{FunctionState, Generator};
 use crate::{
-    Body, CompileError, CompiledModule, Export, FunctionKind, FunctionTemplate, Import, ModuleRequest, Reg, Runtime, op,
+    Body, CompileError, CompiledModule, Export, FunctionKind, FunctionTemplate, Import, ModuleRequest, Runtime, op,
 };
 use glowplug_syntax::{
     Binding, BindingFlags, BindingKind, Exported, FunctionBody, FunctionFlags, FunctionForm, Imported, Name,
@@ -61,10 +61,12 @@ impl Generator<'_> {
     /// Gives the variables in the module's own cells.
     fn link_function(&mut self) -> Vec<Name> {
         let FunctionBody::Parsed { scope, .. } = self.tree[self.tree.root].body else { return Vec::new() };
+        let module = self.code.allocate();
+        self.code.function.parameter_count = 1;
         let cells = self.open_module_scope(scope, outlives_body);
         self.create_scope();
         let value = self.code.allocate();
-        self.runtime(value, Runtime::BindModule, &[Reg::THIS.into(), self.scope_register().into()]);
+        self.runtime(value, Runtime::BindModule, &[module.into(), self.scope_register().into()]);
         for &name in &cells {
             if self.find(name).kind == BindingKind::Var {
                 self.code.emit(op::LoadUndefined { dst: value });

@@ -119,7 +119,7 @@ impl Parser<'_> {
     /// Parses a field's value or a static block as one more piece of `initializer`.
     fn in_initializer(&mut self, initializer: &mut Initializer, is_block: bool) -> Parsed {
         let outer = self.enter_function(FunctionForm::Initializer, FunctionFlags::empty(), self.context.skimming);
-        (self.context.allows_return, self.context.reserves_await) = (false, is_block || outer.reserves_await);
+        (self.context.allows_return, self.context.reserves_await) = (false, is_block);
         self.open_scope(ScopeKind::Function);
         let node = if is_block { self.block(ScopeKind::Body)? } else { self.assignment()? };
         self.close_function_scope(false, Name::EMPTY);

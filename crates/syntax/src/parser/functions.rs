@@ -407,7 +407,7 @@ impl Parser<'_> {
             Parameters { list: self.list_of(&[parameter]), length: 1, is_simple: true }
         };
         (self.context.is_generator, self.context.is_async) = (false, is_async);
-        self.context.reserves_await = is_async || (outer.reserves_await && self.allows(Surroundings::INITIALIZER));
+        self.context.reserves_await = is_async;
         if self.kind() != TokenKind::Arrow {
             return Err(self.fail_from(start, "Malformed arrow function parameter list"));
         }
