@@ -58,6 +58,7 @@ kinds! {
         SavedRegisters,
         Job,
         Pattern,
+        Module,
         Realm,
         Roots,
     }

@@ -53,6 +53,11 @@ cell! {
         pub library_scope: Object,
         /// By the native's number.
         pub(crate) native_codes: Values,
+        /// The loaded modules, by name.
+        pub(crate) modules: Option<Table>,
+        pub(crate) json_modules: Option<Table>,
+        /// How many modules have had to wait, which gives the order in which they go on.
+        pub(crate) async_module_count: u32,
 
         pub object_shape: Shape,
         pub array_shape: Shape,

@@ -61,6 +61,7 @@ pub struct Vm {
     pub(crate) patterns: crate::pattern::Patterns,
     /// Is given the name and disassembly of each function as it is compiled to bytecode.
     pub on_bytecode: Option<BytecodeListener>,
+    pub module_loader: Option<crate::module::ModuleLoader>,
     /// Whatever the embedder's native functions need.
     pub host: Option<Box<dyn Any + Send>>,
 }
@@ -111,6 +112,7 @@ impl Vm {
             stack_limit: 0,
             patterns: Default::default(),
             on_bytecode: None,
+            module_loader: None,
             host: None,
         }))
     }

@@ -3,6 +3,7 @@
 use crate::cell::{HEADER_SIZE, Holds};
 use crate::coroutine::SavedRegisters;
 use crate::ic::{Feedback, MoreEntries, Site};
+use crate::module::Module;
 use crate::object::{Described, OBJECT_SIZE, PrototypeInfo};
 use crate::pattern::Pattern;
 use crate::promise::Job;
@@ -51,7 +52,21 @@ fn entry(tracer: &mut impl Tracer, at: u32) {
 /// Calls a macro with the kinds that are nothing but their fixed fields.
 macro_rules! with_records {
     ($then:ident) => {
-        $then!(Symbol, PrototypeInfo, Accessor, Described, Table, Script, ScopeInfo, Code, Job, Pattern, Realm, Roots)
+        $then!(
+            Symbol,
+            PrototypeInfo,
+            Accessor,
+            Described,
+            Table,
+            Script,
+            ScopeInfo,
+            Code,
+            Job,
+            Pattern,
+            Module,
+            Realm,
+            Roots
+        )
     };
 }
 
