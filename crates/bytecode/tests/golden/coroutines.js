@@ -1,0 +1,7 @@
+function* generator(a) {
+  return yield a;
+}
+
+async function awaiting(a) {
+  return (await a) + 1;
+}
