@@ -21,10 +21,30 @@ macro_rules! parts {
     };
 }
 
+mod bigint;
 mod boolean;
+mod date;
+mod global;
+mod json;
+mod math;
+mod number;
+mod regexp;
+mod string;
+mod symbol;
+mod uri;
 
 parts! {
     boolean,
+    global,
+    number,
+    string,
+    symbol,
+    bigint,
+    math,
+    date,
+    regexp,
+    json,
+    uri,
 }
 
 /// A realm with all of the standard globals.

@@ -46,6 +46,11 @@ impl Flags {
         Flags(self.0 & !other.0)
     }
 
+    /// In alphabetical order.
+    pub fn letters(self) -> impl Iterator<Item = u8> {
+        (0..8).filter(move |bit| self.0 >> bit & 1 != 0).map(|bit| LETTERS[bit])
+    }
+
     /// Whether text is read as code points: `u` or `v`.
     pub const fn is_unicode(self) -> bool {
         self.contains(Flags::UNICODE) || self.contains(Flags::UNICODE_SETS)
@@ -62,6 +67,6 @@ impl BitOr for Flags {
 
 impl fmt::Display for Flags {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (0..8).filter(|bit| self.0 >> bit & 1 != 0).try_for_each(|bit| out.write_char(LETTERS[bit].into()))
+        self.letters().try_for_each(|letter| out.write_char(letter.into()))
     }
 }

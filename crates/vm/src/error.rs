@@ -1,6 +1,6 @@
 //! Throwing, and the errors that the engine makes.
 
-use crate::{Attributes, Intrinsic, JsString, Kind, Object, Property, Value, Vm, name, symbol};
+use crate::{Attributes, Code, Intrinsic, JsString, Kind, Object, Property, Script, Value, Vm, name, symbol};
 
 /// Says that an exception is pending in the `Vm`.
 #[derive(Debug)]
@@ -15,6 +15,23 @@ pub enum Termination {
     HeapLimit,
 }
 
+/// Where the last exception came from.
+#[derive(Clone, Copy)]
+pub(crate) enum ThrowSite {
+    Bytecode(Code, u32),
+    /// A syntax error's place.
+    Source(Script, u32),
+}
+
+impl ThrowSite {
+    pub(crate) fn cell(self) -> u32 {
+        match self {
+            ThrowSite::Bytecode(code, _) => code.0,
+            ThrowSite::Source(script, _) => script.0,
+        }
+    }
+}
+
 impl Value {
     #[inline(always)]
     pub(crate) fn into_completion(self) -> Completion {
@@ -25,7 +42,7 @@ impl Value {
 impl Vm {
     #[cold]
     pub fn throw(&mut self, exception: impl Into<Value>) -> Throw {
-        self.thrown_at = self.running_script_position();
+        self.thrown_at = self.running_script_position().map(|(code, position)| ThrowSite::Bytecode(code, position));
         self.rethrow(exception.into())
     }
 

@@ -80,6 +80,7 @@ kinds! {
         BigIntObject: 1,
         Date: 1,
         RegExp: 1,
+        RawJson: 1,
         Map: 1,
         Set: 1,
         WeakMap: 1,

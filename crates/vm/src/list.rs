@@ -76,7 +76,13 @@ impl Bytes {
 
     #[inline]
     pub fn get(self, vm: &Vm) -> &[u8] {
-        vm.heap.region.slice(self.0 + HEADER_SIZE, self.count(vm))
+        self.in_region(&vm.heap.region)
+    }
+
+    /// `get`, for when another part of the `Vm` is borrowed.
+    #[inline]
+    pub(crate) fn in_region(self, region: &glowplug_heap::Region) -> &[u8] {
+        region.slice(self.0 + HEADER_SIZE, region.read(self.0))
     }
 }
 

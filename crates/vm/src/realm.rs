@@ -3,11 +3,12 @@
 use crate::cell::cell;
 use crate::function::{EMPTY_FUNCTION, THROW_TYPE_ERROR};
 use crate::object::PrototypeInfo;
+use crate::pattern::Pattern;
 use crate::promise::Job;
 use crate::shape::RootKey;
 use crate::{
-    Accessor, Attributes, Bytes, Cell, Code, Completion, Function, FunctionKind, Integrity, Intrinsic, JsString, Kind,
-    Object, PropertyKey, Shape, Table, Value, Values, Vm, name, symbol,
+    Accessor, Attributes, Bytes, Cell, Code, Completion, Flat, Function, FunctionKind, Integrity, Intrinsic, JsString,
+    Kind, Object, PropertyKey, Shape, Table, Value, Values, Vm, name, symbol,
 };
 
 cell! {
@@ -25,6 +26,9 @@ cell! {
         pub kept_alive: Option<Table>,
         pub(crate) frozen_atoms: Option<Bytes>,
         pub(crate) script_count: u32,
+        /// From a source to its patterns, in two generations.
+        pub(crate) recent_patterns: Option<Table>,
+        pub(crate) older_patterns: Option<Table>,
         /// For the embedder's own use.
         pub host: Value,
     }
@@ -70,6 +74,15 @@ cell! {
         pub sloppy_arguments_shape: Shape,
         pub strict_arguments_shape: Shape,
         pub(crate) mapped_arguments_shape: Shape,
+        pub regexp_shape: Shape,
+        /// An array with `index`, `input` and `groups`.
+        pub(crate) match_shape: Shape,
+        /// The last successful match, for `RegExp.$1` and its kin.
+        pub(crate) last_pattern: Option<Pattern>,
+        pub(crate) last_subject: Option<Flat>,
+        pub(crate) last_match_start: u32,
+        /// `RegExp.input`
+        pub last_input: Option<JsString>,
         pub throwing_accessor: Accessor,
         /// What each error's own `stack` property is, once the library has said.
         pub stack_accessor: Option<Accessor>,
@@ -148,17 +161,20 @@ impl Realm {
 
     fn make_shapes(self, vm: &mut Vm) -> Completion<()> {
         use Attributes as A;
-        use Intrinsic::{ArrayPrototype, ObjectPrototype, PromisePrototype};
+        use Intrinsic::{ArrayPrototype, ObjectPrototype, PromisePrototype, RegExpPrototype};
         type Row<'a> = (fn(Realm, &mut Vm, Shape), Intrinsic, Kind, u8, &'a [(PropertyKey, Attributes)]);
         let sloppy = [(name::length, A::HIDDEN), (name::callee, A::HIDDEN), (symbol::iterator, A::HIDDEN)];
         let strict = [sloppy[0], (name::callee, A::ACCESSOR), sloppy[2]];
         let result = [(name::value, A::ALL), (name::done, A::ALL)];
-        let rows: [Row; 8] = [
+        let matched = [name::index, name::input, name::groups].map(|key| (key, A::ALL));
+        let rows: [Row; 10] = [
             (Realm::set_object_shape, ObjectPrototype, Kind::Ordinary, EMPTY_OBJECT_CAPACITY, &[]),
             (Realm::set_array_shape, ArrayPrototype, Kind::Array, 0, &[]),
             (Realm::set_iterator_result_shape, ObjectPrototype, Kind::Ordinary, 2, &result),
             (Realm::set_prototype_shape, ObjectPrototype, Kind::Ordinary, 6, &[(name::constructor, A::HIDDEN)]),
             (Realm::set_promise_shape, PromisePrototype, Kind::Promise, 0, &[]),
+            (Realm::set_regexp_shape, RegExpPrototype, Kind::RegExp, 1, &[(name::lastIndex, A::WRITABLE)]),
+            (Realm::set_match_shape, ArrayPrototype, Kind::Array, 3, &matched),
             (Realm::set_sloppy_arguments_shape, ObjectPrototype, Kind::Arguments, 3, &sloppy),
             (Realm::set_strict_arguments_shape, ObjectPrototype, Kind::Arguments, 3, &strict),
             (Realm::set_mapped_arguments_shape, ObjectPrototype, Kind::MappedArguments, 3, &sloppy),

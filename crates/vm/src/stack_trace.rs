@@ -1,5 +1,6 @@
 //! Walking the frames, for errors' stacks.
 
+use crate::error::ThrowSite;
 use crate::{Cell, Code, Completion, Function, Intrinsic, Kind, List, Object, Script, Thunk, Value, Values, Vm, name};
 use glowplug_bytecode::Reg;
 
@@ -95,8 +96,12 @@ impl Vm {
 
     /// The script and the position in its source from which the last exception was thrown.
     pub fn thrown_at(&self) -> Option<(Script, u32)> {
-        let (code, position) = self.thrown_at?;
-        Some((code.script(self)?, code.source_position(self, position).position))
+        match self.thrown_at? {
+            ThrowSite::Bytecode(code, position) => {
+                Some((code.script(self)?, code.source_position(self, position).position))
+            }
+            ThrowSite::Source(script, position) => Some((script, position)),
+        }
     }
 
     /// The source of what the running instruction calls or iterates over, for a message; failing that, the value.

@@ -1,11 +1,13 @@
 //! One runtime's state outside the heap.
 
 use crate::code::Tiers;
+use crate::error::ThrowSite;
 use crate::frame::ValueStack;
 use crate::ic::Caches;
 use crate::native::Natives;
 use crate::string::Atoms;
-use crate::{Buffer, Code, Completion, Frame, Native, Realm, Roots, Termination, Throw, Value, prefix};
+use crate::table::random_seed;
+use crate::{Buffer, Completion, Frame, Native, Realm, Roots, Termination, Throw, Value, prefix};
 use glowplug_heap::{Heap, HeapOptions, stack_position};
 use std::any::Any;
 use std::io;
@@ -20,11 +22,19 @@ pub struct Options {
     pub jitless: bool,
     /// Each function is compiled on its first call, and again as soon as its feedback changes.
     pub eager_tiers: bool,
+    /// Machine code is named in the file where Linux `perf` looks.
+    pub perf_map: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { heap: HeapOptions::default(), native_stack: 1 << 20, jitless: false, eager_tiers: false }
+        Options {
+            heap: HeapOptions::default(),
+            native_stack: 1 << 20,
+            jitless: false,
+            eager_tiers: false,
+            perf_map: false,
+        }
     }
 }
 
@@ -52,13 +62,16 @@ pub struct Vm {
     pub(crate) buffers: Vec<Buffer>,
     pub(crate) old_buffers: usize,
     pub(crate) exception: Value,
-    /// The code and bytecode position from which the last exception was thrown.
-    pub(crate) thrown_at: Option<(Code, u32)>,
+    pub(crate) thrown_at: Option<ThrowSite>,
     pub(crate) termination: Option<Termination>,
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
     pub(crate) stack_limit: usize,
     pub(crate) patterns: crate::pattern::Patterns,
+    /// Of `Math.random`. Zero until it is first used.
+    random_state: [u64; 2],
+    /// The library's, looked up when it is first needed.
+    pub time_zone: Option<Box<dyn Any + Send>>,
     /// Is given the name and disassembly of each function as it is compiled to bytecode.
     pub on_bytecode: Option<BytecodeListener>,
     pub module_loader: Option<crate::module::ModuleLoader>,
@@ -111,6 +124,8 @@ impl Vm {
             stack_base: 0,
             stack_limit: 0,
             patterns: Default::default(),
+            random_state: [0; 2],
+            time_zone: None,
             on_bytecode: None,
             module_loader: None,
             host: None,
@@ -177,6 +192,22 @@ impl Vm {
         self.termination.get_or_insert(reason);
         self.heap.region.interrupt_word().store(INTERRUPTED, Relaxed);
         self.rethrow(Value::UNDEFINED)
+    }
+
+    /// Why scripts are being terminated, if they are.
+    pub fn termination(&self) -> Option<Termination> {
+        self.termination
+    }
+
+    /// From 0 up to 1, by xorshift128+.
+    pub fn random(&mut self) -> f64 {
+        if self.random_state == [0; 2] {
+            self.random_state = [random_seed(), random_seed()];
+        }
+        let [older, newer] = self.random_state;
+        let mixed = older ^ older << 23;
+        self.random_state = [newer, mixed ^ mixed >> 18 ^ newer ^ newer >> 5];
+        (older.wrapping_add(newer) >> 11) as f64 / (1u64 << 53) as f64
     }
 
     /// Why scripts were terminated, if they were. They can then run again.

@@ -90,8 +90,18 @@ impl Script {
 
     /// The function for a goal with no scopes around it. Top-level code is called with the global object as `this`.
     pub fn compile(self, vm: &mut Vm, goal: Goal) -> Completion<Function> {
-        let template = self.parse(vm, goal).map_err(|error| vm.compile_error(&error))?;
+        let template = self.parse(vm, goal).map_err(|error| self.refuse(vm, &error))?;
         self.instantiate(vm, &template, None, None)
+    }
+
+    /// Throws for an error in this source. Its place is the error's own, unless the source was made at run time.
+    #[cold]
+    pub fn refuse(self, vm: &mut Vm, error: &CompileError) -> Throw {
+        let throw = vm.compile_error(error);
+        if !self.has(vm, Script::EVAL) {
+            vm.thrown_at = Some(crate::error::ThrowSite::Source(self, error.start));
+        }
+        throw
     }
 
     pub fn line_and_column(self, vm: &mut Vm, position: u32) -> Completion<LineAndColumn> {

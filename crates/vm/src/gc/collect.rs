@@ -77,7 +77,7 @@ impl Marker<'_> {
     fn mark_roots(&mut self) {
         let vm = &mut *self.vm;
         vm.heap.mark(vm.roots.0);
-        vm.heap.mark(vm.thrown_at.map_or(0, |(code, _)| code.0));
+        vm.heap.mark(vm.thrown_at.map_or(0, crate::error::ThrowSite::cell));
         vm.heap.mark_native_stack(vm.stack_base);
         let bottom = vm.stack.bottom();
         let slots = vm.frame.slots_above(bottom) + vm.frame_size();

@@ -116,7 +116,6 @@ impl Copier<'_> {
                 self.clear(TableStore(cell).entry(&vm.heap.region, TableStore(cell).used(vm)), end);
             }
             Kind::SavedRegisters => self.clear(SavedRegisters(cell).address(SavedRegisters(cell).live(vm)), end),
-            Kind::Pattern => crate::pattern::prepare_for_image(&mut self.writer.copy.region, copy),
             kind if kind.is_object() => {
                 self.clear(cell + 8 * used_words(vm, Object(cell).shape(vm)), end);
                 if let Some(buffer) = Buffer::from_value(vm, Object(cell).into()) {

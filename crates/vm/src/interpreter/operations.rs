@@ -182,7 +182,7 @@ operations! { |vm, frame, op|
     },
     AppendSpread => frame.get(op.array).assume::<Object>().append_all(vm, frame.get(op.iterable)),
     CreateClosure => Ok(Function::closure(vm, Code(op.function.0), scope(vm, frame, op.scope)).object()),
-    CreateRegExp => Pattern::at(op.pattern.0).instantiate(vm),
+    CreateRegExp => Ok(Pattern::at(op.pattern.0).instantiate(vm)),
 
     Call => Err::<(), _>(refuse_callee(vm, frame.get(op.window), "function")),
     Construct => Err::<(), _>(refuse_callee(vm, frame.get(op.window), "constructor")),

@@ -46,12 +46,18 @@ impl Object {
     }
 
     pub fn array_from_list(vm: &mut Vm, list: &List) -> Completion<Object> {
-        if list.is_empty() {
+        Object::array_from_list_tail(vm, list, 0)
+    }
+
+    /// The values from `first` on.
+    pub fn array_from_list_tail(vm: &mut Vm, list: &List, first: u32) -> Completion<Object> {
+        let len = list.len() - first;
+        if len == 0 {
             return Ok(Object::new_array(vm));
         }
-        let elements = Object::allocate_elements(vm, list.len())?;
-        vm.heap.region.copy(list.address(0), elements, 8 * list.len());
-        Ok(Object::array_around(vm, elements, list.len()))
+        let elements = Object::allocate_elements(vm, len)?;
+        vm.heap.region.copy(list.address(first), elements, 8 * len);
+        Ok(Object::array_around(vm, elements, len))
     }
 
     /// The object is an array.

@@ -27,7 +27,7 @@ impl Object {
         Function(self.0).captured(vm, 0).as_object().zip(Function(self.0).captured(vm, 1).as_object())
     }
 
-    pub(crate) fn live_proxy_parts(self, vm: &mut Vm, operation: &str) -> Completion<(Object, Object)> {
+    pub fn live_proxy_parts(self, vm: &mut Vm, operation: &str) -> Completion<(Object, Object)> {
         self.proxy_parts(vm)
             .ok_or_else(|| vm.type_error(&format!("Cannot perform '{operation}' on a proxy that has been revoked")))
     }

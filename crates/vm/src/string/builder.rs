@@ -41,6 +41,12 @@ impl StringBuilder {
         self.wide.truncate(len);
     }
 
+    /// Makes it empty and narrow again, keeping its memory.
+    pub fn clear(&mut self) {
+        self.truncate(0);
+        (self.is_wide, self.overflowed) = (false, false);
+    }
+
     #[cold]
     fn widen(&mut self) {
         self.wide.reserve(self.narrow.capacity());

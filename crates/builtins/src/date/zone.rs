@@ -1,0 +1,82 @@
+//! The system's time zone.
+
+use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, clip};
+use glowplug_vm::Vm;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+/// What V8 calls the most common zones, by abbreviation and minutes ahead of UTC.
+const LONG_NAMES: [(&str, i32, &str); 29] = [
+    ("UTC", 0, "Coordinated Universal Time"),
+    ("GMT", 0, "Greenwich Mean Time"),
+    ("BST", 60, "British Summer Time"),
+    ("WET", 0, "Western European Standard Time"),
+    ("WEST", 60, "Western European Summer Time"),
+    ("CET", 60, "Central European Standard Time"),
+    ("CEST", 120, "Central European Summer Time"),
+    ("EET", 120, "Eastern European Standard Time"),
+    ("EEST", 180, "Eastern European Summer Time"),
+    ("MSK", 180, "Moscow Standard Time"),
+    ("IST", 330, "India Standard Time"),
+    ("CST", 480, "China Standard Time"),
+    ("JST", 540, "Japan Standard Time"),
+    ("KST", 540, "Korean Standard Time"),
+    ("AEST", 600, "Australian Eastern Standard Time"),
+    ("AEDT", 660, "Australian Eastern Daylight Time"),
+    ("NZST", 720, "New Zealand Standard Time"),
+    ("NZDT", 780, "New Zealand Daylight Time"),
+    ("ADT", -180, "Atlantic Daylight Time"),
+    ("AST", -240, "Atlantic Standard Time"),
+    ("EDT", -240, "Eastern Daylight Time"),
+    ("EST", -300, "Eastern Standard Time"),
+    ("CDT", -300, "Central Daylight Time"),
+    ("CST", -360, "Central Standard Time"),
+    ("MDT", -360, "Mountain Daylight Time"),
+    ("MST", -420, "Mountain Standard Time"),
+    ("PDT", -420, "Pacific Daylight Time"),
+    ("PST", -480, "Pacific Standard Time"),
+    ("HST", -600, "Hawaii-Aleutian Standard Time"),
+];
+
+/// jiff's years end at 9999. Rules no longer change long before that, so a time moves in by whole calendar cycles.
+fn timestamp(time: i64) -> Timestamp {
+    const CYCLE: i64 = DAYS_PER_CYCLE * 86_400;
+    const LIMIT: i64 = 15 * CYCLE;
+    let second = time.div_euclid(1000);
+    let within = if second.abs() > LIMIT { second % CYCLE + second.signum() * LIMIT } else { second };
+    Timestamp::from_second(within).unwrap_or_default()
+}
+
+/// Looked up once per runtime, and not kept in an image.
+fn zone(vm: &mut Vm) -> &TimeZone {
+    static UTC: TimeZone = TimeZone::UTC;
+    let cached = vm.time_zone.get_or_insert_with(|| Box::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)));
+    cached.downcast_ref().unwrap_or(&UTC)
+}
+
+/// How many milliseconds local time is ahead of UTC at an instant.
+pub fn offset(vm: &mut Vm, time: i64) -> i64 {
+    i64::from(zone(vm).to_offset(timestamp(time)).seconds()) * 1000
+}
+
+/// <https://tc39.es/ecma262/#sec-utc-t>, clipped. A time that is skipped or repeated takes the earlier offset.
+pub fn to_utc(vm: &mut Vm, local: f64) -> f64 {
+    if local.is_nan() || local.abs() > MAX_TIME + MS_PER_DAY as f64 {
+        return f64::NAN;
+    }
+    use jiff::tz::AmbiguousOffset::{Fold, Gap, Unambiguous};
+    let clock = jiff::tz::Offset::UTC.to_datetime(timestamp(local as i64));
+    let (Unambiguous { offset } | Gap { before: offset, .. } | Fold { before: offset, .. }) =
+        zone(vm).to_ambiguous_timestamp(clock).offset();
+    clip(local - f64::from(offset.seconds()) * 1000.0)
+}
+
+pub fn name(vm: &mut Vm, time: i64) -> String {
+    let info = zone(vm).to_offset_info(timestamp(time));
+    let (abbreviation, minutes) = (info.abbreviation(), info.offset().seconds() / 60);
+    match LONG_NAMES.iter().find(|known| (known.0, known.1) == (abbreviation, minutes)) {
+        Some((.., name)) => (*name).into(),
+        None if abbreviation.starts_with(['+', '-']) => format!("GMT{}", super::format::offset(minutes.into(), ":")),
+        None => abbreviation.into(),
+    }
+}

@@ -1,0 +1,139 @@
+//! The methods of strings that need to know Unicode: case, normal forms, collation and surrogates.
+
+use super::this_flat;
+use glowplug_vm::{Call, Completion, Flat, JsString, Native, StringBuilder, Units, Value, Vm};
+use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
+use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
+use icu_collator::{CollatorBorrowed, CollatorPreferences};
+use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+
+pub static METHODS: [Native; 8] = [
+    Native::method("isWellFormed", 0, |vm, call| Ok(is_well_formed(this_flat(vm, call)?.units(vm)).into())),
+    Native::method("localeCompare", 1, locale_compare),
+    Native::method("normalize", 0, normalize),
+    Native::method("toLocaleLowerCase", 0, change_case::<false>),
+    Native::method("toLocaleUpperCase", 0, change_case::<true>),
+    Native::method("toLowerCase", 0, change_case::<false>),
+    Native::method("toUpperCase", 0, change_case::<true>),
+    Native::method("toWellFormed", 0, to_well_formed),
+];
+
+fn is_well_formed(units: Units) -> bool {
+    matches!(units, Units::Latin1(_)) || char::decode_utf16(units.iter()).all(|character| character.is_ok())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.towellformed>
+fn to_well_formed(vm: &mut Vm, call: Call) -> Completion {
+    let string = this_flat(vm, call)?;
+    Ok(if is_well_formed(string.units(vm)) { *string } else { JsString::from_text(vm, &string.to_rust(vm))? }.into())
+}
+
+/// Transforms the text between lone surrogates, which stay as they are.
+fn transform(vm: &mut Vm, string: Flat, change: impl Fn(&str) -> String) -> Completion {
+    let (mut result, mut run) = (StringBuilder::with_capacity(string.len(vm) as usize), String::new());
+    for character in char::decode_utf16(string.units(vm).iter()) {
+        match character {
+            Ok(character) => run.push(character),
+            Err(lone) => {
+                result.push_str(&change(&std::mem::take(&mut run)));
+                result.push_unit(lone.unpaired_surrogate());
+            }
+        }
+    }
+    result.push_str(&change(&run));
+    Ok(result.finish(vm)?.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.tolowercase>
+fn change_case<const UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
+    let string = this_flat(vm, call)?;
+    let bytes = match string.units(vm) {
+        Units::Latin1(bytes) if bytes.is_ascii() => bytes,
+        _ => return transform(vm, string, if UPPER { str::to_uppercase } else { str::to_lowercase }),
+    };
+    if !bytes.iter().any(if UPPER { u8::is_ascii_lowercase } else { u8::is_ascii_uppercase }) {
+        return Ok(string.into());
+    }
+    let mut changed = smallvec::SmallVec::<[u8; 64]>::from_slice(bytes);
+    if UPPER {
+        changed.make_ascii_uppercase()
+    } else {
+        changed.make_ascii_lowercase()
+    }
+    Ok(JsString::from_units(vm, Units::Latin1(&changed))?.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
+fn normalize(vm: &mut Vm, call: Call) -> Completion {
+    let string = this_flat(vm, call)?;
+    let form = if call.arg(0).is_undefined() { "NFC".into() } else { call.arg(0).to_string(vm)?.to_rust(vm) };
+    let change: fn(&str) -> String = match &*form {
+        "NFC" => |text| ComposingNormalizerBorrowed::new_nfc().normalize(text).into_owned(),
+        "NFKC" => |text| ComposingNormalizerBorrowed::new_nfkc().normalize(text).into_owned(),
+        "NFD" => |text| DecomposingNormalizerBorrowed::new_nfd().normalize(text).into_owned(),
+        "NFKD" => |text| DecomposingNormalizerBorrowed::new_nfkd().normalize(text).into_owned(),
+        _ => return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
+    };
+    if matches!(string.units(vm), Units::Latin1(bytes) if bytes.is_ascii()) {
+        return Ok(string.into());
+    }
+    transform(vm, string, change)
+}
+
+/// An option of `localeCompare` that names one of `choices`.
+fn choice<T: Copy>(vm: &mut Vm, options: Value, option: &str, choices: &[(&str, T)]) -> Completion<Option<T>> {
+    let key = vm.key(option);
+    let text = match options.get(vm, key)? {
+        Value::UNDEFINED => return Ok(None),
+        value => value.to_string(vm)?.to_rust(vm),
+    };
+    let found = choices.iter().find(|(name, _)| *name == text).map(|&(_, meaning)| Some(meaning));
+    found.ok_or_else(|| {
+        vm.range_error(&format!("Value {text} out of range for Intl.Collator options property {option}"))
+    })
+}
+
+fn is_set(vm: &mut Vm, options: Value, option: &str) -> Completion<bool> {
+    let key = vm.key(option);
+    Ok(options.get(vm, key)?.to_boolean(vm))
+}
+
+fn collator(vm: &mut Vm, locale: Value, given: Value) -> Completion<CollatorBorrowed<'static>> {
+    let (mut preferences, mut options) = (CollatorPreferences::default(), CollatorOptions::default());
+    if let Some(tag) = locale.as_string() {
+        let locale = icu_locale_core::Locale::try_from_str(&tag.to_rust(vm));
+        preferences = locale.map_err(|_| vm.range_error("Incorrect locale information provided"))?.into();
+    }
+    if !given.is_undefined() {
+        use {CollationCaseFirst as First, Strength::*};
+        if is_set(vm, given, "numeric")? {
+            preferences.numeric_ordering = Some(CollationNumericOrdering::True);
+        }
+        let firsts = [("upper", First::Upper), ("lower", First::Lower), ("false", First::False)];
+        preferences.case_first = choice(vm, given, "caseFirst", &firsts)?.or(preferences.case_first);
+        let levels = [
+            ("base", (Primary, None)),
+            ("accent", (Secondary, None)),
+            ("case", (Primary, Some(CaseLevel::On))),
+            ("variant", (Tertiary, None)),
+        ];
+        if let Some((strength, case_level)) = choice(vm, given, "sensitivity", &levels)? {
+            (options.strength, options.case_level) = (Some(strength), case_level);
+        }
+        options.alternate_handling = is_set(vm, given, "ignorePunctuation")?.then_some(AlternateHandling::Shifted);
+    }
+    CollatorBorrowed::try_new(preferences, options).map_err(|error| vm.range_error(&error.to_string()))
+}
+
+/// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
+fn locale_compare(vm: &mut Vm, call: Call) -> Completion {
+    let (left, right) = (this_flat(vm, call)?, call.arg(0).to_flat(vm)?);
+    let collator = collator(vm, call.arg(1), call.arg(2))?;
+    let order = match (left.units(vm), right.units(vm)) {
+        (Units::Latin1(left), Units::Latin1(right)) => collator.compare_latin1(left, right),
+        (Units::Latin1(left), Units::Utf16(right)) => collator.compare_latin1_utf16(left, right),
+        (Units::Utf16(left), Units::Latin1(right)) => collator.compare_latin1_utf16(right, left).reverse(),
+        (Units::Utf16(left), Units::Utf16(right)) => collator.compare_utf16(left, right),
+    };
+    Ok(Value::int(order as i32))
+}

@@ -1,0 +1,149 @@
+//! Running patterns. Their machine code is a cache outside the heap, which an image does not carry.
+
+use super::{Pattern, Span};
+use crate::{Bytes, Completion, Flat, Throw, Units, Vm};
+use glowplug_asm::{CodeRange, CodeSpace, Masm, PerfMap};
+use glowplug_regexp::{Encoding, Input, Matcher, NativeCode, Outcome};
+
+/// What a run adds to a pattern's heat, beside one for each unit that it may have to scan.
+const HEAT_PER_RUN: u32 = 48;
+/// By this heat, interpreting has cost about as much as compiling will.
+const COMPILE_HEAT: u32 = 1024;
+
+#[derive(Clone, Copy)]
+struct Compiled {
+    owner: Pattern,
+    /// For each encoding.
+    code: [Option<CodeRange>; 2],
+}
+
+struct Backend {
+    space: CodeSpace,
+    masm: Masm,
+    perf_map: Option<PerfMap>,
+}
+
+/// What matching needs outside the heap.
+#[derive(Default)]
+pub(crate) struct Patterns {
+    matcher: Matcher,
+    /// Of the last match. It may be longer than that needed.
+    captures: Vec<[i32; 2]>,
+    backend: Option<Backend>,
+    compiled: Vec<Compiled>,
+}
+
+impl Patterns {
+    #[inline(always)]
+    fn entry(&self, vm: &Vm, pattern: Pattern) -> Option<&Compiled> {
+        self.compiled.get(pattern.machine_index(vm) as usize).filter(|entry| entry.owner == pattern)
+    }
+}
+
+/// Runs in each collection once marking is over, to let go of the machine code of patterns that are not marked.
+pub(crate) fn sweep(vm: &mut Vm) {
+    for index in (0..vm.patterns.compiled.len()).rev() {
+        if vm.heap.is_marked(vm.patterns.compiled[index].owner.0) {
+            continue;
+        }
+        for range in vm.patterns.compiled.swap_remove(index).code.into_iter().flatten() {
+            vm.patterns.backend.iter_mut().for_each(|backend| backend.space.free(range));
+        }
+        if let Some(moved) = vm.patterns.compiled.get(index) {
+            moved.owner.set_machine_index(vm, index as u32);
+        }
+    }
+}
+
+impl Vm {
+    /// A group of the match just found. The next run of any pattern replaces it.
+    #[inline(always)]
+    pub fn capture(&self, group: u32) -> Option<Span> {
+        Span::from_capture(self.patterns.captures[group as usize])
+    }
+}
+
+impl Pattern {
+    /// All the groups of the match just found.
+    #[inline(always)]
+    pub fn captures(self, vm: &Vm) -> &[[i32; 2]] {
+        &vm.patterns.captures[..self.group_count(vm) as usize]
+    }
+
+    /// The first match at or after `start`; for a sticky pattern, only at `start`.
+    #[inline]
+    pub fn find(self, vm: &mut Vm, subject: Flat, start: u64) -> Completion<Option<Span>> {
+        let Some(left) = u64::from(subject.len(vm)).checked_sub(start) else { return Ok(None) };
+        let encoding = if subject.is_wide(vm) { Encoding::Utf16 } else { Encoding::Latin1 };
+        let code = match vm.patterns.entry(vm, self).and_then(|entry| entry.code[encoding as usize]) {
+            Some(code) => Ok(code),
+            None => self.warm_up(vm, encoding, left as u32)?,
+        };
+        let group_count = self.group_count(vm) as usize;
+        let (region, data, len) = (&vm.heap.region, subject.data(vm), subject.len(vm));
+        let program = code.map_err(|program| program.in_region(region));
+        let input = match encoding {
+            Encoding::Latin1 => Input::Latin1(region.slice(data, len)),
+            Encoding::Utf16 => Input::Utf16(region.slice(data, len)),
+        };
+        let Patterns { matcher, captures, backend, .. } = &mut vm.patterns;
+        let captures = captures[..group_count].as_flattened_mut();
+        let outcome = match (program, backend) {
+            (Ok(range), Some(backend)) => {
+                // SAFETY: `compile_native` made this range from the pattern's program, and only `sweep` frees it.
+                let code = unsafe { NativeCode::at(&backend.space, range.offset) };
+                matcher.execute(code, input, start as usize, captures, region.interrupt_word())
+            }
+            (program, _) => matcher.interpret(
+                program.err().unwrap_or_default(),
+                input,
+                start as usize,
+                captures,
+                region.interrupt_word(),
+            ),
+        };
+        match outcome {
+            Outcome::Match => Ok(vm.capture(0)),
+            Outcome::NoMatch => Ok(None),
+            Outcome::Overflow | Outcome::Interrupted => Err(vm.overflow()),
+        }
+    }
+
+    /// For a run with no machine code at hand. Gives new machine code if the pattern is warm, or else its program.
+    #[inline(never)]
+    fn warm_up(self, vm: &mut Vm, encoding: Encoding, scanned: u32) -> Completion<Result<CodeRange, Bytes>> {
+        let program = self.program(vm).map_or_else(|| self.compile(vm), Ok::<_, Throw>)?;
+        let group_count = self.group_count(vm) as usize;
+        if vm.patterns.captures.len() < group_count {
+            vm.patterns.captures.resize(group_count, [-1; 2]);
+        }
+        if vm.options.jitless {
+            return Ok(Err(program));
+        }
+        let heat = self.heat(vm) + HEAT_PER_RUN + scanned;
+        let is_due = heat >= COMPILE_HEAT || vm.options.eager_tiers;
+        self.set_heat(vm, if is_due { 0 } else { heat });
+        Ok(is_due.then(|| self.compile_native(vm, program, encoding)).flatten().ok_or(program))
+    }
+
+    fn compile_native(self, vm: &mut Vm, program: Bytes, encoding: Encoding) -> Option<CodeRange> {
+        if vm.patterns.backend.is_none() && Masm::is_supported() {
+            let perf_map = vm.options.perf_map.then(PerfMap::open).and_then(Result::ok);
+            vm.patterns.backend = Some(Backend { space: CodeSpace::new().ok()?, masm: Masm::new(), perf_map });
+        }
+        let name = vm.options.perf_map.then(|| format!("RegExp /{:.60}/", Units::to_rust(self.source(vm).units(vm))));
+        let Backend { space, masm, perf_map } = vm.patterns.backend.as_mut()?;
+        let range = glowplug_regexp::compile_native(program.in_region(&vm.heap.region), encoding, masm, space)?;
+        if let Some((perf_map, name)) = perf_map.as_mut().zip(name) {
+            // A profile without a name is no reason to stop a script.
+            let _ = perf_map.record(space, range, &name);
+        }
+        if vm.patterns.entry(vm, self).is_none() {
+            self.set_machine_index(vm, vm.patterns.compiled.len() as u32);
+            vm.patterns.compiled.push(Compiled { owner: self, code: [None; 2] });
+        }
+        let index = self.machine_index(vm) as usize;
+        vm.patterns.compiled[index].code[encoding as usize] = Some(range);
+        Some(range)
+    }
+}
