@@ -1,0 +1,70 @@
+// Fits the parts of a printed object onto lines. The widths and thresholds are those that give Node's output.
+
+const LINE_WIDTH = 80;
+/** An object shares a line with at most this many levels of objects inside it. */
+const LEVELS_PER_LINE = 3;
+const MAX_COLUMNS = 12;
+
+/**
+ * @typedef {object} Group
+ * @property {string} head What stands before the parts, with the opening bracket.
+ * @property {string} close
+ * @property {string[]} parts
+ * @property {number} levels How deeply the last object inside it lies below it.
+ * @property {boolean} [hasTitle] The head is a description and a space, as for a function, rather than a name.
+ * @property {boolean} [isList] Its parts may be set in columns.
+ * @property {boolean} [isCut] Its last part says how many more there are.
+ * @property {boolean} [isNumeric] Columns are aligned to the right.
+ */
+
+/**
+ * @param {Group} group
+ * @param {number} indent
+ * @param {(text: string) => number} widthOf
+ * @returns {string[] | undefined} The rows, if the parts are short and alike enough for columns.
+ */
+function rowsOf({ parts, isCut, isNumeric }, indent, widthOf) {
+  const cells = isCut ? parts.slice(0, -1) : parts;
+  const widths = cells.map(widthOf);
+  const total = widths.reduce((sum, width) => sum + width + 2, 0);
+  const widest = widths.reduce((most, width) => Math.max(most, width)) + 2;
+  if (widest * 3 + indent >= LINE_WIDTH || (total / widest <= 5 && widest > 8)) return undefined;
+
+  // Aims at a square block, for characters 2.5 times as high as they are wide.
+  const typical = Math.max(widest - 3 - Math.sqrt(widest - total / parts.length), 1);
+  const square = Math.round(Math.sqrt(2.5 * typical * cells.length) / typical);
+  const columns = Math.min(square, Math.floor((LINE_WIDTH - indent) / widest), MAX_COLUMNS);
+  if (columns <= 1) return undefined;
+
+  const columnWidths = new Array(columns).fill(0);
+  widths.forEach((width, index) => (columnWidths[index % columns] = Math.max(columnWidths[index % columns], width)));
+  const rows = [];
+  cells.forEach((cell, index) => {
+    const column = index % columns;
+    const padding = " ".repeat(columnWidths[column] - widths[index]);
+    const endsRow = column === columns - 1 || index === cells.length - 1;
+    if (column === 0) rows.push("");
+    rows[rows.length - 1] += (isNumeric ? padding : "") + cell + (endsRow ? "" : isNumeric ? ", " : ", " + padding);
+  });
+  return rows.concat(parts.slice(cells.length));
+}
+
+/**
+ * @param {Group} group
+ * @param {number} indent
+ * @param {(text: string) => number} widthOf
+ * @returns {string}
+ */
+function layOut(group, indent, widthOf) {
+  const { head, close, parts } = group;
+  const rows = group.isList && parts.length > 6 ? rowsOf(group, indent, widthOf) : undefined;
+  if (!rows && group.levels < LEVELS_PER_LINE) {
+    const line = `${head} ${parts.join(", ")} ${close}`;
+    const slack = group.hasTitle ? 8 : 9;
+    if (indent + line.length + slack <= LINE_WIDTH && !line.includes("\n")) return line;
+  }
+  const newline = "\n" + " ".repeat(indent);
+  return `${head}${newline}  ${(rows ?? parts).join(`,${newline}  `)}${newline}${close}`;
+}
+
+module.exports = { LINE_WIDTH, layOut };

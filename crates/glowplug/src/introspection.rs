@@ -1,0 +1,68 @@
+//! Looking inside objects without running any script, as a console or a debugger does.
+
+use crate::{Context, Result, Value};
+use glowplug_vm::{Cell, Kind, Object, Promise, PropertyKey};
+
+macro_rules! classes {
+    ($($class:ident $(= $kinds:pat)?,)*) => {
+        /// What the engine made an object as, whatever its prototype says.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Class { Ordinary, TypedArray, $($class,)* }
+
+        fn classify(kind: Kind) -> Class {
+            match kind {
+                $(Kind::$class $(| $kinds)? => Class::$class,)*
+                _ if kind.is_typed_array() => Class::TypedArray,
+                _ => Class::Ordinary,
+            }
+        }
+    };
+}
+
+classes! {
+    Array, Arguments = Kind::MappedArguments, Function = Kind::BoundFunction, Proxy, Namespace, Error, Date, RegExp,
+    BooleanObject, NumberObject, StringObject, SymbolObject, BigIntObject, Map, Set, MapIterator, SetIterator, WeakMap,
+    WeakSet, Promise, ArrayBuffer, SharedArrayBuffer, DataView,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PromiseState<'s> {
+    Pending,
+    Fulfilled(Value<'s>),
+    Rejected(Value<'s>),
+}
+
+impl<'s> Context<'s> {
+    /// `None` for a primitive.
+    pub fn class_of(&self, value: Value<'s>) -> Option<Class> {
+        value.raw.as_object().map(|object| classify(object.kind(self.vm)))
+    }
+
+    /// `None` if the value is not a promise.
+    pub fn promise_state(&mut self, value: Value<'s>) -> Option<PromiseState<'s>> {
+        Some(match Promise::from_value(self.vm, value.raw)?.state(self.vm) {
+            glowplug_vm::PromiseState::Pending => PromiseState::Pending,
+            glowplug_vm::PromiseState::Fulfilled(value) => PromiseState::Fulfilled(self.root(value)),
+            glowplug_vm::PromiseState::Rejected(reason) => PromiseState::Rejected(self.root(reason)),
+        })
+    }
+
+    /// `None` if the value is not a proxy, or is a revoked one.
+    pub fn proxy_target(&mut self, value: Value<'s>) -> Option<Value<'s>> {
+        let proxy = value.raw.as_kind(self.vm, Kind::Proxy)?;
+        self.value(|vm| Ok(proxy.live_proxy_parts(vm, "get")?.0)).ok()
+    }
+
+    /// An array of an object's own keys that are not indices. The time it takes does not grow with the elements.
+    pub fn named_keys(&mut self, object: Value<'s>) -> Result<'s> {
+        self.value(|vm| {
+            let (object, keys) = (object.raw.require_object(vm, "The target")?, Object::new_array(vm));
+            object.materialize(vm)?;
+            let mut named: Vec<PropertyKey> = object.shape(vm).properties(vm).into_iter().map(|(key, _)| key).collect();
+            named.retain(|key| !key.is_private(vm));
+            named.sort_by_key(|key| key.as_symbol().is_some());
+            named.into_iter().try_for_each(|key| keys.push(vm, key.to_stored())).map(|()| keys)
+        })
+    }
+}

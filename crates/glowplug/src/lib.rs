@@ -1,0 +1,38 @@
+//! The public API of Glowplug, a JavaScript engine. It knows nothing of Node.
+//!
+//! A [`Runtime`] owns a heap. All work happens inside [`Runtime::with`], through a [`Context`]. The [`Value`]s that a
+//! context hands out stay alive as long as it does, and cannot leave it.
+//!
+//! ```
+//! use glowplug::{Options, Runtime, Value};
+//!
+//! let mut runtime = Runtime::new(Options::default())?;
+//! let answer = runtime.with(|cx| {
+//!     let double = cx.function("double", |cx, call| Ok(Value::from(2.0 * cx.to_number(call.arg(0))?)))?;
+//!     cx.set(cx.global(), "double", double)?;
+//!     let result = cx.eval("answer.js", "double(21)")?;
+//!     cx.to_string(result)
+//! })?;
+//! assert_eq!(answer, "42");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod context;
+mod error;
+mod host;
+mod introspection;
+mod options;
+mod runtime;
+mod source;
+mod value;
+
+pub use context::Context;
+pub use error::{Error, Exception, Location, Result};
+pub use host::Call;
+pub use introspection::{Class, PromiseState};
+pub use options::{Options, Tier};
+pub use runtime::Runtime;
+pub use source::read_source;
+pub use value::Value;

@@ -1,0 +1,67 @@
+//! How a runtime is set up.
+
+use std::num::NonZeroU32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Interpreter,
+    Baseline,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The highest tier that functions reach.
+    pub max_tier: Tier,
+    /// No machine code of any kind is made, for regular expressions either.
+    pub jitless: bool,
+    /// For testing: compile each function and pattern on its first run.
+    pub eager_tiers: bool,
+    /// For testing: collect garbage after this many allocations.
+    pub gc_stress: Option<NonZeroU32>,
+    /// Name machine code in `/tmp/perf-PID.map`, for Linux `perf`.
+    pub perf_map: bool,
+    /// How many bytes of the thread's stack scripts may use. The thread needs 256 KiB more than this.
+    pub stack_size: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        let stack_size = glowplug_vm::Options::default().native_stack;
+        Options {
+            max_tier: Tier::Baseline,
+            jitless: false,
+            eager_tiers: false,
+            gc_stress: None,
+            perf_map: false,
+            stack_size,
+        }
+    }
+}
+
+impl Options {
+    /// Applies one of the engine's command-line flags, given its name without the dashes and any value after `=`.
+    /// The error is a line for the user.
+    pub fn apply_flag(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
+        match (name, value) {
+            ("jitless", None) => self.jitless = true,
+            ("eager-tiers", None) => self.eager_tiers = true,
+            ("perf-map", None) => self.perf_map = true,
+            ("jitless" | "eager-tiers" | "perf-map", Some(_)) => return Err(format!("--{name} takes no value")),
+            ("max-tier", Some("interpreter")) => self.max_tier = Tier::Interpreter,
+            ("max-tier", Some("baseline")) => self.max_tier = Tier::Baseline,
+            ("max-tier", _) => return Err("expected --max-tier=interpreter or --max-tier=baseline".into()),
+            ("gc-stress", _) => {
+                let interval = value.unwrap_or("1").parse();
+                self.gc_stress = Some(interval.map_err(|_| "--gc-stress=N needs a whole number above zero")?);
+            }
+            _ => return Err(format!("unknown option --{name}")),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn for_vm(self) -> glowplug_vm::Options {
+        let heap = glowplug_vm::HeapOptions { stress: self.gc_stress.map(NonZeroU32::get), ..Default::default() };
+        let Options { jitless, eager_tiers, perf_map, stack_size, .. } = self;
+        glowplug_vm::Options { heap, native_stack: stack_size, jitless, eager_tiers, perf_map }
+    }
+}

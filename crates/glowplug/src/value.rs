@@ -1,0 +1,49 @@
+//! JavaScript values, as the host sees them.
+
+use std::marker::PhantomData;
+
+/// A value that is alive for as long as the [`Context`](crate::Context) that gave it. `==` compares identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value<'s> {
+    pub(crate) raw: glowplug_vm::Value,
+    /// Invariant, so that no other context accepts the value.
+    context: PhantomData<fn(&'s ()) -> &'s ()>,
+}
+
+impl Value<'_> {
+    pub const UNDEFINED: Self = Value::rooted(glowplug_vm::Value::UNDEFINED);
+    pub const NULL: Self = Value::rooted(glowplug_vm::Value::NULL);
+
+    /// Something must already keep `raw` alive for as long as the context.
+    pub(crate) const fn rooted(raw: glowplug_vm::Value) -> Self {
+        Value { raw, context: PhantomData }
+    }
+
+    pub fn is_object(self) -> bool {
+        self.raw.is_object()
+    }
+
+    pub fn is_string(self) -> bool {
+        self.raw.is_string()
+    }
+
+    pub fn as_number(self) -> Option<f64> {
+        self.raw.as_number()
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        self.raw.as_bool()
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(truth: bool) -> Self {
+        Value::rooted(truth.into())
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        Value::rooted(number.into())
+    }
+}
