@@ -4,6 +4,8 @@
 
 mod support;
 
+pub use json::parse_json;
+
 use glowplug_vm::{Completion, Native, Realm, Vm};
 
 /// Each part has `NATIVES`, which lists all of its tables, and an `install`. They are installed in this order.

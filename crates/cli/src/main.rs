@@ -8,12 +8,14 @@ mod output;
 mod report;
 
 use arguments::{Command, Program};
-use glowplug::{Context, Options, Result, Runtime, Value};
+use glowplug::{Context, Options, PromiseState, Result, Runtime, Value};
 use output::{Stream, fail};
 use std::path::Path;
 use std::process::exit;
 
 const USAGE_STATUS: i32 = 2;
+/// As in Node.
+const UNSETTLED_STATUS: i32 = 13;
 /// Scripts get half of the main thread's stack, up to this much.
 const MAX_STACK_SIZE: u64 = 4 << 20;
 
@@ -31,6 +33,7 @@ fn run(program: &Program, mut options: Options, print_bytecode: bool) -> ! {
         options.stack_size = (limit / 2).min(MAX_STACK_SIZE) as usize;
     }
     let mut runtime = Runtime::new(options).unwrap_or_else(|error| fail(format_args!("cannot start: {error}"), 1));
+    runtime.allow_file_imports();
     if print_bytecode {
         runtime.on_bytecode(|name, listing| Stream::Out.print(format!("function {name}\n{listing}")));
     }
@@ -56,7 +59,11 @@ fn execute<'s>(cx: &mut Context<'s>, program: &Program) -> Result<'s, ()> {
             let read = found.and_then(|path| Ok((glowplug::read_source(&path)?, path)));
             let (source, path) =
                 read.unwrap_or_else(|error| fail(format_args!("cannot read {}: {error}", file.display()), 1));
-            run_commonjs(cx, &path, source)
+            if path.extension().is_some_and(|extension| extension == "mjs") {
+                run_module(cx, &path, &source)
+            } else {
+                run_commonjs(cx, &path, source)
+            }
         }
     }
 }
@@ -76,4 +83,20 @@ fn run_commonjs<'s>(cx: &mut Context<'s>, path: &Path, source: String) -> Result
     let arguments: [Value; 4] = [exports, module, cx.string(&name)?, cx.string(&folder)?];
     cx.call(body, exports, &arguments)?;
     settle(cx)
+}
+
+fn run_module<'s>(cx: &mut Context<'s>, path: &Path, source: &str) -> Result<'s, ()> {
+    let module = cx.compile_module(&path.to_string_lossy(), source)?;
+    let promise = cx.run_module(module)?;
+    // An error that ends the module at once ends the process before any job runs.
+    if !matches!(cx.promise_state(promise), Some(PromiseState::Rejected(_))) {
+        settle(cx)?;
+    }
+    match cx.promise_state(promise) {
+        Some(PromiseState::Rejected(reason)) => Err(reason.into()),
+        Some(PromiseState::Pending) => {
+            fail(format_args!("{} awaits a promise that can never settle", path.display()), UNSETTLED_STATUS)
+        }
+        _ => Ok(()),
+    }
 }

@@ -6,7 +6,7 @@ use std::io;
 
 /// One JavaScript engine. Runtimes share nothing, and each is used by one thread at a time.
 pub struct Runtime {
-    vm: Box<Vm>,
+    pub(crate) vm: Box<Vm>,
 }
 
 impl Runtime {

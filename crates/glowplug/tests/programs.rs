@@ -6,20 +6,16 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::{Path, PathBuf};
 
 const PRELUDE: &str = "prelude.js";
-const MODES: [(&str, &[(&str, Option<&str>)]); 4] = [
-    ("jitless", &[("jitless", None)]),
-    ("default", &[]),
-    ("eager", &[("eager-tiers", None)]),
-    ("gc-stress", &[("gc-stress", Some("61"))]),
-];
+const MODES: [&str; 4] = ["jitless", "max-tier=baseline", "eager-tiers", "gc-stress=61"];
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/js")
 }
 
-fn run(file: &Path, flags: &[(&str, Option<&str>)]) -> Result<(), Failed> {
+fn run(file: &Path, flag: &str) -> Result<(), Failed> {
     let mut options = Options::default();
-    flags.iter().try_for_each(|&(name, value)| options.apply_flag(name, value))?;
+    let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+    options.apply_flag(name, value)?;
     let (prelude, source) = (read_source(&folder().join(PRELUDE))?, read_source(file)?);
     Runtime::new(options)?.with(|cx| {
         let gc = cx.function("gc", |cx, _| {
@@ -43,9 +39,9 @@ fn main() -> std::io::Result<std::process::ExitCode> {
     for entry in std::fs::read_dir(folder())? {
         let (file, name) = entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
         if file.is_file() && name != PRELUDE {
-            for (mode, flags) in MODES {
+            for mode in MODES {
                 let file = file.clone();
-                trials.push(Trial::test(format!("{name}::{mode}"), move || run(&file, flags)));
+                trials.push(Trial::test(format!("{name}::{mode}"), move || run(&file, mode)));
             }
         }
     }

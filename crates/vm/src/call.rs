@@ -40,7 +40,7 @@ impl Vm {
     pub(crate) fn invoke(&mut self, frame: Frame, count: ArgumentCount) -> Value {
         match frame.callee().code(self).entry(self) {
             entry::INTERPRET => crate::interpreter::interpret(self, frame, count),
-            ..entry::FIRST_COMPILED => crate::native::call_native(self, frame, count),
+            entry::NATIVE..entry::FIRST_COMPILED => crate::native::call_native(self, frame, count),
             compiled => self.call_compiled(frame, count, compiled),
         }
     }

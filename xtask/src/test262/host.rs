@@ -2,7 +2,7 @@
 
 use super::suite::{Suite, Test};
 use anyhow::{Context as _, anyhow, bail};
-use glowplug::{Call, Context, Exception, Options, Result, Runtime, Value};
+use glowplug::{Call, Context, Exception, Options, PromiseState, Result, Runtime, Value};
 
 /// The part of `$262.agent` that one agent can use.
 const AGENT: &str = "({ monotonicNow: Date.now, getReport: () => null, sleep(ms) { for (const end = Date.now() + ms; Date.now() < end; ); } })";
@@ -48,6 +48,16 @@ fn evaluate<'s>(
 ) -> std::result::Result<(), (&'static str, Exception<'s>)> {
     let during = |phase| move |exception| (phase, exception);
     let name = test.file.to_string_lossy();
+    if test.has_flag("module") {
+        let module = cx.compile_module(&name, source).map_err(during("parse"))?;
+        let promise = cx.run_module(module).map_err(during("resolution"))?;
+        cx.run_jobs().map_err(during("runtime"))?;
+        return match cx.promise_state(promise) {
+            Some(PromiseState::Fulfilled(_)) => Ok(()),
+            Some(PromiseState::Rejected(reason)) => Err(("runtime", reason.into())),
+            _ => Err(("waiting", cx.type_error("the module never finished"))),
+        };
+    }
     let script = cx.compile_script(&name, source).map_err(during("parse"))?;
     cx.call(script, cx.global(), &[]).and_then(|_| cx.run_jobs()).map_err(during("runtime"))
 }
@@ -72,7 +82,9 @@ fn complaint<'s>(cx: &mut Context<'s>, test: &Test, source: &str) -> Result<'s, 
 }
 
 fn run_variant(harness: &[(&str, String)], test: &Test, source: &str, options: Options) -> anyhow::Result<()> {
-    let outcome = Runtime::new(options)?.with(|cx| {
+    let mut runtime = Runtime::new(options)?;
+    runtime.allow_file_imports();
+    let outcome = runtime.with(|cx| {
         install(cx)?;
         harness.iter().try_for_each(|(name, source)| cx.eval(name, source).map(drop))?;
         complaint(cx, test, source)

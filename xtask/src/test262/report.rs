@@ -58,8 +58,9 @@ impl Tally {
     fn print(&self, name: &str) {
         let Tally { passed, failed, left_out } = *self;
         // Rounded down, so that only a clean run shows 100%.
-        let rate =
-            |of: u32| if of == 0 { "-".into() } else { format!("{:.2}%", f64::from(passed * 10_000 / of) / 100.0) };
+        let rate = |of: u32| {
+            (passed * 10_000).checked_div(of).map_or("-".into(), |rate| format!("{:.2}%", f64::from(rate) / 100.0))
+        };
         let (of_run, of_all) = (rate(passed + failed), rate(passed + failed + left_out));
         println!("{name:<12}{passed:>8}{failed:>8}{left_out:>10}{of_run:>10}{of_all:>10}");
     }

@@ -72,7 +72,7 @@ impl Suite {
     }
 
     pub fn read(&self, path: &str) -> Result<Test> {
-        let file = self.root.join("test").join(path);
+        let file = self.root.join("test").join(path).canonicalize()?;
         let source = fs::read_to_string(&file)?;
         let header = source.split_once("/*---").and_then(|(_, rest)| rest.split_once("---*/"));
         let documents = YamlLoader::load_from_str(header.context("no front matter")?.0)?;

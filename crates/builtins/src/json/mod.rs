@@ -6,7 +6,7 @@ mod revive;
 mod stringify;
 
 use crate::support::define_namespace;
-use glowplug_vm::{Call, Completion, Integrity, Kind, Native, Object, PropertyKey, Values, Vm};
+use glowplug_vm::{Call, Completion, Integrity, JsString, Kind, Native, Object, PropertyKey, Values, Vm};
 
 pub(crate) static NATIVES: &[&[Native]] = &[&FUNCTIONS];
 
@@ -19,6 +19,12 @@ static FUNCTIONS: [Native; 4] = [
 
 pub fn install(vm: &mut Vm) -> Completion<()> {
     define_namespace(vm, "JSON", &FUNCTIONS).map(drop)
+}
+
+/// `JSON.parse` with no reviver.
+pub fn parse_json(vm: &mut Vm, text: JsString) -> Completion {
+    let text = text.flatten(vm);
+    parse::parse(vm, text, None)
 }
 
 /// <https://tc39.es/ecma262/#sec-json.parse>

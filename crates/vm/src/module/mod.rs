@@ -108,7 +108,7 @@ impl Module {
 
     /// A module of the current realm, with the script's name.
     pub fn compile(vm: &mut Vm, script: Script) -> Completion<Module> {
-        let compiled = Module::parse(vm, script).map_err(|error| vm.compile_error(&error))?;
+        let compiled = Module::parse(vm, script).map_err(|error| script.refuse(vm, &error))?;
         Module::new(vm, script, &compiled)
     }
 
