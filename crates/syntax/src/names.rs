@@ -190,16 +190,25 @@ impl Names {
         self.intern_bytes(text, start, end, 0)
     }
 
-    pub(crate) fn intern_latin1(&mut self, text: &[u8]) -> Name {
-        self.intern_bytes(text, 0, text.len(), 0)
+    #[inline]
+    pub(crate) fn intern_units(&mut self, units: &[u16]) -> Name {
+        const SHORT: usize = 64;
+        let (mut narrow, mut all) = ([0; SHORT + 8], if units.len() <= SHORT { 0 } else { u16::MAX });
+        for (byte, &unit) in narrow.iter_mut().zip(units) {
+            *byte = unit as u8;
+            all |= unit;
+        }
+        if all < 256 { self.intern_range(&narrow, 0, units.len()) } else { self.intern_long_or_wide(units) }
     }
 
-    pub(crate) fn intern_units(&mut self, units: &[u16]) -> Name {
-        if units.iter().all(|&unit| unit < 256) {
-            return self.intern_latin1(&units.iter().map(|&unit| unit as u8).collect::<Vec<u8>>());
-        }
-        let bytes: Vec<u8> = units.iter().flat_map(|unit| unit.to_le_bytes()).collect();
-        self.intern_bytes(&bytes, 0, bytes.len(), WIDE)
+    #[inline(never)]
+    fn intern_long_or_wide(&mut self, units: &[u16]) -> Name {
+        let (bytes, wide): (Vec<u8>, u32) = if units.iter().fold(0, |all, unit| all | unit) < 256 {
+            (units.iter().map(|&unit| unit as u8).collect(), 0)
+        } else {
+            (units.iter().map(|unit| unit.to_le_bytes()).collect::<Vec<[u8; 2]>>().into_flattened(), WIDE)
+        };
+        self.intern_bytes(&bytes, 0, bytes.len(), wide)
     }
 
     pub(crate) fn intern_str(&mut self, text: &str) -> Name {

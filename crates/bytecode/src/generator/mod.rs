@@ -108,7 +108,11 @@ impl From<Reg> for Argument {
 }
 
 fn text_of(spelling: Spelling) -> Text {
-    if spelling.wide { Text::Wide(spelling.units().collect()) } else { Text::Narrow(spelling.bytes.into()) }
+    if spelling.wide {
+        Text::Wide(spelling.bytes.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit)).collect())
+    } else {
+        Text::Narrow(spelling.bytes.into())
+    }
 }
 
 impl<'a> Generator<'a> {

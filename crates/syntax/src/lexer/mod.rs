@@ -8,7 +8,7 @@ use crate::token::{Token, TokenKind};
 use crate::{Name, Names, Source};
 
 /// A code unit of either width. Scanning is compiled once for each; the parser is not.
-pub(crate) trait Unit: Copy + Into<u32> {
+pub(crate) trait Unit: Copy + Eq + From<u8> + Into<u16> + Into<u32> {
     fn intern(text: &[Self], start: usize, end: usize, names: &mut Names) -> Name;
 }
 
@@ -22,13 +22,7 @@ impl Unit for u8 {
 impl Unit for u16 {
     #[inline]
     fn intern(text: &[u16], start: usize, end: usize, names: &mut Names) -> Name {
-        let (units, mut narrow) = (&text[start..end], [0; 72]);
-        let mut all = if units.len() <= 64 { 0 } else { u16::MAX };
-        for (byte, &unit) in narrow.iter_mut().zip(units) {
-            *byte = unit as u8;
-            all |= unit;
-        }
-        if all < 256 { names.intern_range(&narrow, 0, units.len()) } else { names.intern_units(units) }
+        names.intern_units(&text[start..end])
     }
 }
 
@@ -99,8 +93,20 @@ fn is_rare_space(code: u32) -> bool {
     matches!(code, 0x0b | 0x0c | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x202f | 0x205f | 0x3000 | 0xfeff)
 }
 
+/// The position of the first unit from `from` on that `stops`, or of the end. Whole chunks are tested with no early
+/// exit, which compiles to vector instructions.
+#[inline(always)]
+fn find<U: Unit>(text: &[U], from: usize, stops: impl Fn(U) -> bool) -> usize {
+    const CHUNK: usize = 16;
+    let chunks = text[from..].as_chunks::<CHUNK>().0;
+    let clear = chunks.iter().take_while(|chunk| !chunk.iter().fold(false, |any, &unit| any | stops(unit))).count();
+    let at = from + clear * CHUNK;
+    text[at..].iter().position(|&unit| stops(unit)).map_or(text.len(), |length| at + length)
+}
+
+#[inline(never)]
 fn line_end<U: Unit>(text: &[U], from: usize) -> usize {
-    text[from..].iter().position(|&unit| is_line_end(unit.into())).map_or(text.len(), |length| from + length)
+    find(text, from, |unit| (unit == b'\n'.into()) | (unit == b'\r'.into()) | (Into::<u16>::into(unit) | 1 == 0x2029))
 }
 
 fn starts_with<U: Unit>(text: &[U], at: usize, prefix: &[u8]) -> bool {
@@ -326,19 +332,17 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn block_comment_end<U: Unit>(&mut self, text: &[U], mut at: usize) -> Option<usize> {
-        loop {
-            let code: u32 = (*text.get(at)?).into();
-            at += 1;
-            if code == u32::from(b'*') && byte_at(text, at) == b'/' {
-                return Some(at + 1);
-            }
-            if is_line_end(code) {
-                self.token.after_newline = true;
-                let length = text[at..].windows(2).position(|pair| starts_with(pair, 0, b"*/"))?;
-                return Some(at + length + 2);
+    #[inline(never)]
+    fn block_comment_end<U: Unit>(&mut self, text: &[U], start: usize) -> Option<usize> {
+        let mut slash = start;
+        while slash < text.len() {
+            slash = find(text, slash + 1, |unit| unit == b'/'.into());
+            if byte_at(text, slash - 1) == b'*' && slash < text.len() {
+                self.token.after_newline = self.token.after_newline || line_end(&text[..slash], start) < slash;
+                return Some(slash + 1);
             }
         }
+        None
     }
 
     #[inline(always)]

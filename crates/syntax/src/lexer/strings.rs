@@ -1,6 +1,6 @@
 //! Strings and templates. Scanning only checks them; their values are worked out for code that is compiled.
 
-use super::{END, INVALID_TOKEN, Lexer, Unit, byte_at, is_line_end, push_code_point, unit_at, with_text};
+use super::{END, INVALID_TOKEN, Lexer, Unit, byte_at, find, is_line_end, push_code_point, unit_at, with_text};
 use crate::Name;
 use crate::token::{Legacy, TokenKind};
 
@@ -85,15 +85,13 @@ fn escape<U: Unit>(text: &[U], at: usize) -> Result<Escape, &'static str> {
 impl Lexer<'_> {
     #[inline(never)]
     pub(super) fn string<U: Unit>(&mut self, text: &[U], start: usize) {
-        let quote = unit_at(text, start);
+        let quote = text[start];
         (self.token.escaped, self.token.legacy) = (false, None);
         let mut at = start + 1;
         loop {
-            let stop = text[at..].iter().position(|&unit| {
-                let code: u32 = unit.into();
-                code == quote || matches!(code, 0x0a | 0x0d | 0x5c)
+            at = find(text, at, |unit| {
+                [b'\n', b'\r', b'\\'].iter().fold(unit == quote, |any, &stop| any | (unit == stop.into()))
             });
-            at = stop.map_or(text.len(), |length| at + length);
             match byte_at(text, at) {
                 b'"' | b'\'' => return self.finish(TokenKind::String, at + 1),
                 b'\\' => match escape(text, at + 1) {
@@ -142,21 +140,31 @@ impl Lexer<'_> {
 
     /// Scanned text with its line ends made uniform and, if `cooked`, its escapes replaced.
     pub fn decode(&mut self, start: u32, end: u32, cooked: bool) -> Name {
-        let mut units = Vec::with_capacity((end - start) as usize);
-        let mut at = start as usize;
-        with_text!(self.source, text => while at < end as usize {
-            let code = unit_at(text, at);
-            at += 1;
-            if cooked && code == u32::from(b'\\') && let Ok(escape) = escape(text, at) {
-                escape.code.inspect(|&code| push_code_point(&mut units, code));
-                at = escape.end;
-            } else if code == u32::from(b'\r') {
-                units.push(b'\n'.into());
-                at += usize::from(byte_at(text, at) == b'\n');
-            } else {
-                units.push(code as u16);
-            }
-        });
+        let units = with_text!(self.source, text => decode(&text[start as usize..end as usize], cooked));
         self.names.intern_units(&units)
     }
+}
+
+fn decode<U: Unit>(text: &[U], cooked: bool) -> Vec<u16> {
+    let (mut units, mut at) = (Vec::with_capacity(text.len()), 0);
+    while at < text.len() {
+        let stop = find(text, at, |unit| (unit == b'\\'.into()) | (unit == b'\r'.into()));
+        units.extend(text[at..stop].iter().map(|&unit| Into::<u16>::into(unit)));
+        at = stop + 1;
+        match byte_at(text, stop) {
+            b'\\' => match escape(text, at) {
+                Ok(escape) if cooked => {
+                    escape.code.inspect(|&code| push_code_point(&mut units, code));
+                    at = escape.end;
+                }
+                _ => units.push(b'\\'.into()),
+            },
+            b'\r' => {
+                units.push(b'\n'.into());
+                at += usize::from(byte_at(text, at) == b'\n');
+            }
+            _ => {}
+        }
+    }
+    units
 }
