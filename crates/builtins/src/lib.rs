@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod arguments;
+mod library;
 mod support;
 
 pub use json::parse_json;
@@ -23,19 +25,39 @@ macro_rules! parts {
     };
 }
 
+mod array;
 mod bigint;
 mod boolean;
+mod collections;
 mod date;
+mod error;
+mod function;
+mod generator;
 mod global;
+mod iterator;
 mod json;
 mod math;
 mod number;
+mod object;
+mod promise;
+mod proxy;
+mod reflect;
 mod regexp;
 mod string;
 mod symbol;
 mod uri;
 
 parts! {
+    object,
+    function,
+    error,
+    array,
+    iterator,
+    generator,
+    promise,
+    collections,
+    reflect,
+    proxy,
     boolean,
     global,
     number,

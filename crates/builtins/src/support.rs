@@ -100,3 +100,6 @@ pub(crate) fn this_primitive<T>(
     let value = call.this().as_kind(vm, wrapper).map_or(call.this(), |wrapper| wrapper.internal(vm, 0));
     as_primitive(value).ok_or_else(|| refuse(vm, call, wrapper))
 }
+
+/// The row that each constructor with a species has.
+pub(crate) const SPECIES: Native = Native::getter("[Symbol.species]", |_, call| Ok(call.this())).keyed(symbol::species);

@@ -73,6 +73,7 @@ kinds! {
         Proxy: 2,
         Namespace: 2,
         Error: 0,
+        CallSite: 2,
         BooleanObject: 1,
         NumberObject: 1,
         StringObject: 1,

@@ -29,7 +29,7 @@ names! {
     lastIndex, index, input, groups, indices, exec, flags, source, global, ignoreCase, multiline, dotAll, unicode,
     unicodeSets, sticky, hasIndices, status, reason, fulfilled, rejected, stackTraceLimit, prepareStackTrace,
     apply, construct, defineProperty, deleteProperty, getOwnPropertyDescriptor, getPrototypeOf, isExtensible, ownKeys,
-    preventExtensions, setPrototypeOf,
+    preventExtensions, setPrototypeOf, promise, bound_prefix = "bound ",
     object_Undefined = "[object Undefined]", object_Null = "[object Null]", object_Object = "[object Object]",
     object_Array = "[object Array]", object_Arguments = "[object Arguments]", object_Function = "[object Function]",
     object_Error = "[object Error]", object_Boolean = "[object Boolean]", object_Number = "[object Number]",

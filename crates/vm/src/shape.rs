@@ -123,7 +123,7 @@ impl Shape {
     /// In the tree of a constructor, which learns its capacity.
     pub(crate) const LEARNED: u16 = 1 << 11;
     /// For a function that has yet to make its `length`, `name` and `prototype`.
-    pub(crate) const LAZY_FUNCTION: u16 = 1 << 12;
+    pub const LAZY_FUNCTION: u16 = 1 << 12;
     /// Has a property that is not a plain, enumerable data property with a string key.
     pub const IRREGULAR: u16 = 1 << 13;
     pub(crate) const ROOT_FLAGS: u16 = Shape::NOT_EXTENSIBLE | Shape::LEARNED | Shape::LAZY_FUNCTION;

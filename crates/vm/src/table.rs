@@ -270,6 +270,26 @@ impl Table {
         if self.len(vm) >= MAX_CAPACITY {
             return Err(vm.range_error("Maximum collection size exceeded"));
         }
+        let store = self.copy_entries(vm, room, seed)?;
+        if let Some(old) = self.store(vm) {
+            old.hand_over(vm, store);
+        }
+        self.set_store(vm, Some(store));
+        Ok(store)
+    }
+
+    /// Gives a new table the entries of another that has the same flags.
+    pub fn copy_from(self, vm: &mut Vm, source: Table) -> Completion<()> {
+        debug_assert!(self.store(vm).is_none() && self.flags(vm) == source.flags(vm));
+        if let Some(old) = source.store(vm) {
+            let store = source.copy_entries(vm, source.len(vm), old.seed(vm))?;
+            self.set_store(vm, Some(store));
+            self.set_count(vm, source.len(vm));
+        }
+        Ok(())
+    }
+
+    fn copy_entries(self, vm: &mut Vm, room: u32, seed: u64) -> Completion<TableStore> {
         let store = TableStore::new(vm, room.clamp(4, MAX_CAPACITY).next_power_of_two(), self.flags(vm), seed)?;
         if let Some(old) = self.store(vm) {
             let (mut used, same_hashes) = (0, old.seed(vm) == seed);
@@ -288,9 +308,7 @@ impl Table {
                 }
             }
             store.set_used(vm, used);
-            old.hand_over(vm, store);
         }
-        self.set_store(vm, Some(store));
         Ok(store)
     }
 

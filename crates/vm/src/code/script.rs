@@ -13,6 +13,9 @@ cell! {
         /// The module whose code this is, or for `eval` code the script that ran it. `undefined` at first.
         pub owner: Value,
         line_starts: Option<Bytes>,
+        /// For `eval` code, the function that ran it and the position in that function's bytecode.
+        pub caller: Option<Code>,
+        pub caller_position: u32,
     }
 }
 
@@ -57,6 +60,18 @@ impl Script {
         script.set_id(vm, id);
         script.set_owner(vm, Value::UNDEFINED);
         script.set_flags(vm, flags);
+        script
+    }
+
+    /// For `eval` and the `Function` constructor. It takes the name of the running script, from which its `import()`s
+    /// start.
+    pub fn for_eval(vm: &mut Vm, source: JsString) -> Script {
+        let (code, position) = vm.running_script_position().unzip();
+        let owner = code.and_then(|code| code.script(vm));
+        let script = Script::new(vm, source, owner.map_or(JsString::EMPTY, |owner| owner.name(vm)), Script::EVAL);
+        script.set_owner(vm, owner.map_or(Value::UNDEFINED, Value::cell));
+        script.set_caller(vm, code);
+        script.set_caller_position(vm, position.unwrap_or(0));
         script
     }
 

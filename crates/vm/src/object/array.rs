@@ -60,6 +60,17 @@ impl Object {
         Ok(Object::array_around(vm, elements, len))
     }
 
+    /// A new array of `count` dense elements, holes included. They lie within the capacity, unless there are none.
+    #[inline]
+    pub fn slice_dense(self, vm: &mut Vm, start: u32, count: u32) -> Completion<Object> {
+        if count == 0 {
+            return Ok(Object::new_array(vm));
+        }
+        let elements = Object::allocate_elements(vm, count)?;
+        vm.heap.region.copy(self.element_address(vm, start), elements, 8 * count);
+        Ok(Object::array_around(vm, elements, count))
+    }
+
     /// The object is an array.
     #[inline(always)]
     pub fn array_length(self, vm: &Vm) -> u32 {

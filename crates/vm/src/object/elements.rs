@@ -50,6 +50,12 @@ impl Object {
         if index < self.capacity(vm) { vm.read_value(self.element_address(vm, index)).present() } else { None }
     }
 
+    /// The whole dense store, as the bits of its values and holes.
+    #[inline(always)]
+    pub fn dense_bits(self, vm: &Vm) -> &[u64] {
+        vm.heap.region.slice(self.elements(vm), self.capacity(vm))
+    }
+
     /// Writes a value or a hole to the dense store, within its capacity, leaving any length alone.
     #[inline(always)]
     pub fn set_dense(self, vm: &mut Vm, index: u32, value: Value) {
@@ -228,8 +234,7 @@ impl Object {
         if index < capacity || index < ALWAYS_DENSE {
             return true;
         }
-        let used =
-            vm.heap.region.slice::<u64>(self.elements(vm), capacity).iter().filter(|&&bits| bits != Value::HOLE.bits());
+        let used = self.dense_bits(vm).iter().filter(|&&bits| bits != Value::HOLE.bits());
         index < MAX_DENSE && used.count() as u32 >= index / MAX_SPARSENESS
     }
 
