@@ -1,0 +1,47 @@
+// JSON's shortcuts, and what must defeat them.
+
+test("objects with as many members but other keys", () => {
+  const text = '[{"a":1,"b":2},{"b":3,"a":4},{"a":5,"a":6},{"a":7,"0":8},{"a":9}]';
+  same(JSON.parse(text), [{ a: 1, b: 2 }, { b: 3, a: 4 }, { a: 6 }, { 0: 8, a: 7 }, { a: 9 }]);
+  const wide = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`k${index}`, index]));
+  same(JSON.parse(JSON.stringify([wide, wide])), [wide, wide]);
+});
+
+test("an object that changes while it is written", () => {
+  const object = { a: { toJSON: () => (delete object.b, (object.c = 4), (object.d = 5), 1) }, b: 2, c: 3 };
+  same(JSON.stringify(object), '{"a":1,"c":4}');
+});
+
+test("toJSON that arrives late", () => {
+  class Point { x = 1; }
+  for (let round = 0; round < 100; round++) same(JSON.stringify([new Point()]), '[{"x":1}]');
+  Object.defineProperty(Point.prototype, "toJSON", { get: () => (key) => key });
+  same(JSON.stringify([new Point()]), '["0"]');
+  same(JSON.stringify(new Proxy({}, { get: (_, key) => key === "toJSON" && (() => 7) })), "7");
+});
+
+test("source text", () => {
+  const exact = (key, value, { source }) => (typeof value === "number" ? JSON.rawJSON(source) : value);
+  same(JSON.stringify(JSON.parse('{"b":1.0,"2":[12345678901234567890],"b":1e2}', exact)), '{"2":[12345678901234567890],"b":1e2}');
+  for (const bad of ["", " 1", "{}", "tru"]) throws(() => JSON.rawJSON(bad), SyntaxError);
+});
+
+test("strings", () => {
+  same(JSON.stringify("\ud800😀\udc00\u001f\"\\é"), '"\\ud800😀\\udc00\\u001f\\"\\\\é"');
+  for (let length = 0; length < 20; length++) same(JSON.parse(`"${"ÿ".repeat(length)}\\n"`), "ÿ".repeat(length) + "\n");
+});
+
+test("depth", () => {
+  const text = "[".repeat(100_000) + "]".repeat(100_000);
+  const deep = JSON.parse(text);
+  throws(() => JSON.parse(text, (key, value) => value), RangeError);
+  assert(Array.isArray(deep[0][0]));
+});
+
+test("a cycle is described", () => {
+  const ring = { list: [] };
+  ring.list.push({ ring });
+  const path = "property 'list' -> object with constructor 'Array'\n    |     index 0 -> object with constructor 'Object'";
+  const message = `Converting circular structure to JSON\n    --> starting at object with constructor 'Object'\n    |     ${path}`;
+  throws(() => JSON.stringify(ring), TypeError, `${message}\n    --- property 'ring' closes the circle`);
+});
