@@ -21,6 +21,9 @@ pub mod function_field {
     pub const SCOPE: u16 = 20;
     /// The shape of the objects made with it as `new.target`, once that is known.
     pub const INSTANCE_SHAPE: u16 = 24;
+    /// Two 16-bit numbers that go with that shape: the objects' size class, and that class's size.
+    pub const INSTANCE_CLASS: u16 = 28;
+    pub const INSTANCE_SIZE: u16 = 30;
     pub const SIZE: u32 = 32;
 
     /// What a bound function has captured. The arguments are a `Values` cell.
@@ -137,6 +140,9 @@ impl Function {
 
     pub(crate) fn set_instance_shape(self, vm: &mut Vm, shape: Option<Shape>) {
         vm.heap.region.write_at(self.0, INSTANCE_SHAPE, shape.map_or(0, Cell::offset));
+        let class = glowplug_heap::class_of(shape.map_or(0, |shape| shape.instance_size(vm)));
+        vm.heap.region.write_at(self.0, INSTANCE_CLASS, class as u16);
+        vm.heap.region.write_at(self.0, INSTANCE_SIZE, glowplug_heap::class_size(class) as u16);
         vm.heap.barrier(self.0);
     }
 }

@@ -87,6 +87,7 @@ pub mod vm_field {
     pub const HEAP_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, region) + glowplug_heap::Region::BASE;
     pub const BUFFER_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, buffers) + glowplug_heap::Buffers::BASE;
     pub const RUNS: usize = offset_of!(Vm, heap) + offset_of!(Heap, runs);
+    pub const PC: usize = offset_of!(Vm, pc);
     pub const STACK_LIMIT: usize = offset_of!(Vm, stack) + offset_of!(ValueStack, limit);
     pub const LOAD_CACHE: usize = offset_of!(Vm, caches) + offset_of!(Caches, loads);
     pub const STORE_CACHE: usize = offset_of!(Vm, caches) + offset_of!(Caches, stores);

@@ -14,6 +14,7 @@ pub(super) struct Flag(u8);
 impl Flag {
     pub const OVERFLOW: Flag = Flag(0);
     pub const SIGN: Flag = Flag(8);
+    pub const NO_SIGN: Flag = Flag(9);
     pub const PARITY: Flag = Flag(10);
     pub const NO_PARITY: Flag = Flag(11);
 }
@@ -176,6 +177,13 @@ impl Masm {
     pub fn decrement_branch_negative(&mut self, width: Width, mem: Mem, label: Label) {
         self.alu(Alu::Sub, width, mem.into(), Src::Imm(1));
         self.jump_if(Flag::SIGN, label);
+    }
+
+    /// Subtracts from 32 bits in memory, and jumps if the result's being negative is as `negative` says.
+    #[inline]
+    pub fn count_down(&mut self, mem: Mem, amount: i32, negative: bool, label: Label) {
+        self.alu(Alu::Sub, W32, mem.into(), Src::Imm(amount));
+        self.jump_if(if negative { Flag::SIGN } else { Flag::NO_SIGN }, label);
     }
 
     #[inline]

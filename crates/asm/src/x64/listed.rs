@@ -44,6 +44,13 @@ impl Masm {
         self.listed_field(offset);
     }
 
+    /// Stores 64 bits, of which the upper half is copies of the offset's top bit.
+    #[inline]
+    pub fn store_extended_listed(&mut self, mem: Mem, offset: u32) {
+        self.emit_group(Opcode::sized(W64, 0xc7), 0, mem);
+        self.listed_field(offset);
+    }
+
     /// Compares 32 bits.
     #[inline]
     pub fn branch_listed(&mut self, cond: Cond, lhs: impl Into<Src>, offset: u32, label: Label) {

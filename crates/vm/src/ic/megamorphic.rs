@@ -9,6 +9,8 @@ pub const STORE_CACHE_BITS: u32 = 11;
 /// A row's index is the top bits of the 32-bit product of this and `shape ^ key << CACHE_KEY_SHIFT`.
 pub const CACHE_HASH_MULTIPLIER: u32 = 0x9e37_79b1;
 pub const CACHE_KEY_SHIFT: u32 = 7;
+/// Is added to the key's offset in the row of a store that defines, rather than assigns.
+pub const DEFINING: u32 = 1;
 
 /// Laid out as a site is: the entry, an unused word and the key.
 type Row = [u32; 6];

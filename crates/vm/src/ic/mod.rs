@@ -11,7 +11,7 @@ mod site;
 
 pub use entry::Entry;
 pub(crate) use megamorphic::Caches;
-pub use megamorphic::{CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, LOAD_CACHE_BITS, STORE_CACHE_BITS};
+pub use megamorphic::{CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, LOAD_CACHE_BITS, STORE_CACHE_BITS};
 pub use site::{Feedback, MoreEntries, Site};
 
 use crate::{
@@ -60,6 +60,14 @@ fn locate(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<En
 }
 
 impl Object {
+    #[inline]
+    pub fn has_own_property(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {
+        if key.as_index().is_none() && !self.shape(vm).is_owned(vm) && let Some(entry) = locate(vm, self, key)? {
+            return Ok(!entry.has(Entry::INHERITED));
+        }
+        Ok(self.get_own_property(vm, key)?.is_some())
+    }
+
     /// `has_property`, through the cache.
     #[inline]
     pub fn has_key(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {
@@ -80,6 +88,9 @@ pub(crate) fn load_at_site(vm: &mut Vm, site: Site, receiver: Value, key: Proper
         None if receiver.is_string() && key != name::length => (Object(0), Entry::STRING_SHAPE),
         None => return receiver.get(vm, key),
     };
+    if receiver.is_object() && !site.is_learning(vm) {
+        return load(vm, object, key, receiver);
+    }
     if let Some(entry) = site.find(vm, shape) {
         return entry.load(vm, object, receiver);
     }
@@ -138,14 +149,13 @@ pub(crate) fn store(
     how: Store,
     origin: Origin,
 ) -> Completion<bool> {
-    if how == Store::Assign
-        && let Some(entry) = vm.caches.find_store(vm, object.shape(vm), key)
-    {
+    let row_key = if how == Store::Define { PropertyKey(Value::from_bits(key.0.bits() | u64::from(DEFINING))) } else { key };
+    if let Some(entry) = vm.caches.find_store(vm, object.shape(vm), row_key) {
         return entry.store(vm, object, value);
     }
     let (done, entry) = store_uncached(vm, object, key, value, how, origin)?;
-    if let Some(entry) = entry.filter(|_| how == Store::Assign) {
-        vm.caches.add_store(key, entry);
+    if let Some(entry) = entry {
+        vm.caches.add_store(row_key, entry);
     }
     Ok(done)
 }
@@ -160,11 +170,11 @@ pub(crate) fn store_at_site(
     value: Value,
     how: Store,
 ) -> Completion<bool> {
-    if let Some(entry) = site.find(vm, object.shape(vm).0) {
-        return entry.store(vm, object, value);
-    }
     if !site.is_learning(vm) {
         return store(vm, object, key, value, how, Origin::Named);
+    }
+    if let Some(entry) = site.find(vm, object.shape(vm).0) {
+        return entry.store(vm, object, value);
     }
     let (done, entry) = store_uncached(vm, object, key, value, how, Origin::Named)?;
     if let Some(entry) = entry {

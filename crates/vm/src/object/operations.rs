@@ -108,11 +108,6 @@ impl Object {
         )))
     }
 
-    #[inline]
-    pub fn has_own_property(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {
-        Ok(self.get_own_property(vm, key)?.is_some())
-    }
-
     #[cold]
     pub(crate) fn refused_definition(self, vm: &mut Vm, key: PropertyKey) -> Throw {
         let name = key.display(vm);

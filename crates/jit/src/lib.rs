@@ -1,0 +1,94 @@
+//! The compilers. They know no particular CPU: all goes through the macro-assembler.
+
+mod baseline;
+mod convention;
+mod emit;
+mod stubs;
+
+use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap};
+use glowplug_vm::{ArgumentCount, CompileRequest, CompiledCode, Compiler, Frame, Gateway, Value, Vm};
+use stubs::{Stub, Stubs};
+
+/// Costs nothing until the first function is warm.
+pub struct Jit {
+    perf_map: Option<PerfMap>,
+    masm: Masm,
+    state: State,
+}
+
+enum State {
+    Unused,
+    Ready(Box<Installed>),
+    /// The system gives no executable memory, so the interpreter does everything.
+    Unavailable,
+}
+
+struct Installed {
+    space: CodeSpace,
+    stubs: Stubs,
+}
+
+impl Jit {
+    /// `None` on a CPU for which there is no encoder. With `perf_map`, code is named in `/tmp/perf-PID.map`.
+    pub fn new(perf_map: bool) -> std::io::Result<Option<Jit>> {
+        let perf_map = perf_map.then(PerfMap::open).transpose()?;
+        Ok(Masm::is_supported().then(|| Jit { perf_map, masm: Masm::new(), state: State::Unused }))
+    }
+
+    fn install_stubs(&mut self) -> Option<Installed> {
+        let mut space = CodeSpace::new().ok()?;
+        let (stubs, names) = Stubs::generate(&mut self.masm);
+        let range = space.install(&mut self.masm)?;
+        if let Some(map) = &mut self.perf_map {
+            let ends = names.iter().skip(1).map(|&(start, _)| start).chain([range.size]);
+            for ((start, name), end) in names.iter().zip(ends) {
+                // A profile with a name missing is no reason to stop the program.
+                let _ = map.record(&space, CodeRange { start: CodeOffset(*start), size: end - start }, &format!("{name:?}"));
+            }
+        }
+        Some(Installed { space, stubs })
+    }
+}
+
+impl Installed {
+    fn gateway(&self) -> Gateway {
+        type Call = unsafe extern "C" fn(&mut Vm, Frame, ArgumentCount, u32) -> Value;
+        type Resume = unsafe extern "C" fn(&mut Vm, Frame, u32) -> Value;
+        let address = |stub| self.space.address(self.stubs.offset(stub));
+        // SAFETY: these two stubs are C functions with those signatures, and the space never moves.
+        unsafe {
+            Gateway {
+                call: std::mem::transmute::<*const u8, Call>(address(Stub::GatewayCall)),
+                resume: std::mem::transmute::<*const u8, Resume>(address(Stub::GatewayResume)),
+            }
+        }
+    }
+}
+
+// SAFETY: each template does what its instruction's operation does or calls it, and the tests hold the tiers together.
+unsafe impl Compiler for Jit {
+    fn compile(&mut self, vm: &Vm, request: &CompileRequest) -> Option<(CompiledCode, Gateway)> {
+        if let State::Unused = self.state {
+            self.state = self.install_stubs().map_or(State::Unavailable, |installed| State::Ready(installed.into()));
+        }
+        let State::Ready(installed) = &mut self.state else { return None };
+        self.masm.clear();
+        let output = baseline::compile(vm, request, &installed.stubs, &mut self.masm)?;
+        let range = installed.space.install(&mut self.masm)?;
+        if let Some(map) = &mut self.perf_map {
+            let code = request.function.code(vm);
+            let script = code.script(vm).map_or(String::new(), |script| script.name(vm).to_rust(vm));
+            let name = format!("JS:{} {script}@{}", code.name(vm).to_rust(vm), code.start(vm));
+            let _ = map.record(&installed.space, range, &name);
+        }
+        let entries = output.entries.into_iter().map(|[position, offset]| [position, range.start.0 + offset]).collect();
+        let compiled = CompiledCode { offset: range.start.0, size: range.size, references: output.references, entries };
+        Some((compiled, installed.gateway()))
+    }
+
+    fn release(&mut self, offset: u32, size: u32) {
+        if let State::Ready(installed) = &mut self.state {
+            installed.space.free(CodeRange { start: CodeOffset(offset), size });
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Access by a computed key.
+
+use super::properties::{Cache, HOLDER, INFO};
+use super::{Generator, Stub};
+use crate::convention::*;
+use crate::emit::{Emit, has_typed_path};
+use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Lt, Ne};
+use glowplug_asm::Width::{W8, W32, W64};
+use glowplug_asm::{F0, Label, Mem, T0, T1, T3, T4, T5, T6};
+use glowplug_vm::ic::Entry;
+use glowplug_vm::object::ELEMENTS_START;
+use glowplug_vm::{Kind, Object, field, tag};
+
+const FIRST_CAPACITY: u32 = 4;
+
+impl Generator<'_> {
+    /// Turns the key in `T1` into an index that is not negative, or jumps to `named` if it is no number.
+    fn load_index(&mut self, named: Label) {
+        let (operation, [int]) = (self.operation, self.labels());
+        self.tag_to(T6, T1);
+        self.branch(W32, Above, T6, tag::INT as i32, named);
+        self.branch(W32, Eq, T6, tag::INT as i32, int);
+        self.bits_to_f64(F0, T1);
+        self.f64_to_int32_exact(T1, F0, operation);
+        self.bind(int);
+        self.mov(W32, T1, T1);
+        self.branch(W32, Lt, T1, 0, operation);
+    }
+
+    /// Runs `access` on the element of the typed array in `T3`, for its kind.
+    fn by_typed_array_kind(&mut self, access: impl Fn(&mut Self, Mem, Kind)) {
+        let operation = self.operation;
+        let kinds: Vec<_> = Kind::ALL.iter().filter(|&&kind| has_typed_path(kind)).map(|&kind| (kind, self.label())).collect();
+        self.mov(W8, T6, kind_of(T3));
+        self.sub(W32, T6, kinds[0].0 as i32);
+        self.branch(W32, AboveEq, T6, kinds.len() as i32, operation);
+        self.jump_table(T6, &kinds.iter().map(|&(_, label)| label).collect::<Vec<_>>());
+        for (kind, label) in kinds {
+            self.bind(label);
+            let element = self.typed_element(T4, T3, T1, kind, operation);
+            access(self, element, kind);
+            self.ret();
+        }
+    }
+
+    pub(super) fn get_keyed(&mut self) {
+        let (operation, [named, primitive, absent, exotic]) = (self.operation, self.labels());
+        self.load_index(named);
+        self.unbox(T3, T0, tag::OBJECT, primitive);
+        let element = self.element(T4, T3, T1, absent);
+        self.mov(W64, T0, element);
+        self.branch(W64, Eq, T0, HOLE, absent);
+        self.ret();
+
+        self.bind(named);
+        self.load_key(T1, operation);
+        self.get_megamorphic();
+
+        self.bind(absent);
+        self.require_plain_holes(T3, Object::HOLES_ARE_UNUSUAL, T4, exotic);
+        self.return_constant(UNDEFINED);
+
+        self.bind(primitive);
+        self.unbox(T3, T0, tag::STRING, operation);
+        self.load_unit(T0, T3, T1, operation);
+        self.box_character(T0, T1, operation);
+        self.ret();
+
+        self.bind(exotic);
+        self.by_typed_array_kind(|generator, element, kind| generator.load_typed(T0, element, kind));
+    }
+
+    /// Stores `T5` in an element of the object in `T0`, at the index in `T1`, and returns what is in `T3`.
+    pub(super) fn finish_element_store(&mut self, element: Mem) {
+        let (barrier, [done]) = (self.stub(Stub::ElementBarrier), self.labels());
+        self.store(W64, element, T5);
+        self.branch(W8, Eq, state_of(T0), 0, done);
+        self.shr(W64, T5, 32);
+        self.branch(W32, BelowEq, T5, tag::INT as i32, done);
+        self.enter_frame();
+        self.push_pair(T3, T3);
+        self.masm.call(barrier);
+        self.pop_pair(T3, T3);
+        self.leave_frame();
+        self.bind(done);
+        self.mov(W64, T0, T3);
+        self.ret();
+    }
+
+    /// Called to give the object in `T0` its first store. `T4` says whether it did; only `T6` changes besides.
+    pub(super) fn first_elements(&mut self) {
+        let [fail] = self.labels();
+        self.branch(W32, Ne, at(T0, field!(Object.elements)), 0, fail);
+        self.branch(W8, Ne, state_of(T0), 0, fail);
+        self.branch(W32, AboveEq, T1, FIRST_CAPACITY as i32, fail);
+        self.allocate_elements(T4, FIRST_CAPACITY, T6, fail);
+        (0..FIRST_CAPACITY).for_each(|index| self.store(W64, at(T4, ELEMENTS_START + 8 * index), HOLE));
+        self.add(W32, T4, ELEMENTS_START as i32);
+        self.store(W32, at(T0, field!(Object.elements)), T4);
+        self.ret();
+        self.bind(fail);
+        self.mov(W32, T4, 0);
+        self.ret();
+    }
+
+    pub(super) fn set_keyed(&mut self) {
+        let (operation, [named, retry, write, hole, beyond, exotic]) = (self.operation, self.labels());
+        self.load_index(named);
+        self.unbox(T3, T0, tag::OBJECT, operation);
+        self.mov(W32, T0, T3);
+        self.bind(retry);
+        let element = self.element(T4, T0, T1, beyond);
+        self.branch(W64, Eq, element, HOLE, hole);
+        self.branch_flags(Ne, T0, Object::FROZEN, operation);
+        self.bind(write);
+        self.finish_element_store(element);
+
+        self.bind(hole);
+        self.require_plain_holes(T0, Object::ADDING_IS_UNUSUAL, T6, operation);
+        self.branch_kind(Ne, T0, Kind::Array, write);
+        self.branch(W32, Below, T1, internal(T0, 0), write);
+        self.lea(W32, T6, Mem::at(T1, 1));
+        self.store(W64, internal(T0, 0), T6);
+        self.jump(write);
+
+        self.bind(named);
+        self.load_key(T1, operation);
+        self.jump_to(Stub::SetMegamorphic);
+
+        self.bind(beyond);
+        self.branch_flags(Ne, T0, Object::ADDING_IS_UNUSUAL, exotic);
+        self.masm.call(self.stub(Stub::FirstElements));
+        self.branch(W32, Ne, T4, 0, retry);
+        self.jump(operation);
+
+        self.bind(exotic);
+        self.by_typed_array_kind(|generator, element, kind| generator.store_typed(element, T5, kind, T6, operation));
+    }
+
+    pub(super) fn has_key(&mut self) {
+        let (operation, [named, present]) = (self.operation, self.labels());
+        self.unbox(T5, T1, tag::OBJECT, operation);
+        self.unbox(T1, T0, tag::INT, named);
+        let element = self.element(T4, T5, T1, operation);
+        self.branch(W64, Eq, element, HOLE, operation);
+        self.bind_return(present, TRUE);
+
+        self.bind(named);
+        self.load_key(T0, operation);
+        self.mov(W32, T4, at(T5, field!(Object.shape)));
+        self.probe(Cache::Loads, operation);
+        self.branch_test(W8, Eq, INFO, Entry::INHERITED as i32, present);
+        self.require_valid_entry(operation);
+        self.branch(W32, Ne, HOLDER, 0, present);
+        self.return_constant(FALSE);
+    }
+}

@@ -1,0 +1,226 @@
+//! Equality, truth, concatenation and `instanceof`.
+
+use super::properties::{Cache, INFO};
+use super::{Generator, Stub};
+use crate::convention::*;
+use crate::emit::Emit;
+use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Gt, Ne};
+use glowplug_asm::Width::{W8, W16, W32, W64};
+use glowplug_asm::{EQUAL, F0, F1, GREATER, LESS, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
+use glowplug_vm::ic::Entry;
+use glowplug_vm::string::{self, CHARACTERS, INDIRECT_SIZE, MIN_INDIRECT_LENGTH};
+use glowplug_vm::{InterestingKey, JsString, Kind, Object, Shape, field, name, tag, vm_field};
+
+impl Generator<'_> {
+    pub(super) fn truthy(&mut self) {
+        let (operation, [yes, no, int, double]) = (self.operation, self.labels());
+        self.tag_to(T1, T0);
+        self.branch(W32, Eq, T1, tag::INT as i32, int);
+        self.branch(W32, Below, T1, tag::INT as i32, double);
+        self.branch(W32, Ne, T1, tag::STRING as i32, operation);
+        self.mov(W32, T0, T0);
+        self.mov(W32, T0, at(T0, field!(JsString.length)));
+        self.bind(int);
+        self.branch(W32, Eq, T0, 0, no);
+        self.bind_return(yes, TRUE);
+        self.bind(double);
+        self.bits_to_f64(F0, T0);
+        self.zero_f64(F1);
+        self.branch_f64(LESS | GREATER, F0, F1, yes);
+        self.bind_return(no, FALSE);
+    }
+
+    /// Compares two numbers, or two values with the same tag. Otherwise it goes on, with the tags in `T3` and `T4`.
+    fn compare_alike(&mut self, yes: Label, no: Label) {
+        let (operation, [unlike, not_numbers, not_strings]) = (self.operation, self.labels());
+        self.tag_to(T3, T0);
+        self.tag_to(T4, T1);
+        self.branch(W32, BelowEq, T3, tag::INT as i32, not_numbers);
+        self.branch(W32, Ne, T3, T4, unlike);
+        self.branch(W64, Eq, T0, T1, yes);
+        self.branch(W32, Ne, T3, tag::STRING as i32, not_strings);
+        self.mov(W32, T0, T0);
+        self.mov(W32, T1, T1);
+        self.jump_to(Stub::StringsEqual);
+        self.bind(not_strings);
+        self.branch(W32, Eq, T3, tag::BIGINT as i32, operation);
+        self.branch(W32, Ne, T3, tag::CONSTANT as i32, no);
+        self.jump(unlike);
+        self.bind(not_numbers);
+        self.number_to_f64(F0, T0, T5, unlike);
+        self.number_to_f64(F1, T1, T5, unlike);
+        self.branch_f64(EQUAL, F0, F1, yes);
+        self.jump(no);
+        self.bind(unlike);
+    }
+
+    pub(super) fn strict_equals(&mut self) {
+        let [yes, no] = self.labels();
+        self.compare_alike(yes, no);
+        self.bind_return(no, FALSE);
+        self.bind_return(yes, TRUE);
+    }
+
+    pub(super) fn loose_equals(&mut self) {
+        let (operation, [yes, no, left_is_nullish]) = (self.operation, self.labels());
+        self.compare_alike(yes, no);
+        self.or(W64, T0, 1);
+        self.or(W64, T1, 1);
+        self.branch(W64, Eq, T0, UNDEFINED, left_is_nullish);
+        self.branch(W64, Eq, T1, UNDEFINED, no);
+        self.branch(W32, Eq, T3, T4, no);
+        self.jump(operation);
+        self.bind(left_is_nullish);
+        self.branch(W64, Eq, T1, UNDEFINED, yes);
+        self.bind_return(no, FALSE);
+        self.bind_return(yes, TRUE);
+    }
+
+    fn load_data(&mut self, dst: Reg, text: Reg, rope: Label) {
+        self.mov(W32, dst, at(text, field!(JsString.data)));
+        self.branch(W32, Eq, dst, 0, rope);
+    }
+
+    pub(super) fn strings_equal(&mut self) {
+        let (operation, [yes, no, words, tail]) = (self.operation, self.labels());
+        self.branch(W32, Eq, T0, T1, yes);
+        self.mov(W32, T5, at(T0, field!(JsString.length)));
+        self.branch(W32, Ne, T5, at(T1, field!(JsString.length)), no);
+        self.mov(W8, T3, flags_of(T0));
+        self.mov(W8, T4, flags_of(T1));
+        self.mov(W32, T6, T3);
+        self.and(W32, T6, T4);
+        self.branch_test(W32, Ne, T6, i32::from(string::ATOM), no);
+        self.or(W32, T3, T4);
+        self.branch_test(W32, Ne, T3, i32::from(string::WIDE), operation);
+        self.load_data(T0, T0, operation);
+        self.load_data(T3, T1, operation);
+        // Reading past a string's end is harmless, since the whole region is mapped.
+        self.bind(words);
+        self.mov(W64, T4, at(T0, 0u32));
+        self.xor(W64, T4, at(T3, 0u32));
+        self.branch(W32, Below, T5, 8, tail);
+        self.branch(W64, Ne, T4, 0, no);
+        [T0, T3].into_iter().for_each(|data| self.add(W32, data, 8));
+        self.sub(W32, T5, 8);
+        self.jump(words);
+        self.bind(tail);
+        self.branch(W64, Eq, T4, 0, yes);
+        self.count_trailing_zeros64(T4, T4);
+        self.shr(W32, T4, 3);
+        self.branch(W32, Below, T4, T5, no);
+        self.bind_return(yes, TRUE);
+        self.bind_return(no, FALSE);
+    }
+
+    /// Writes the header of the string in `T4`: the length is in `T5`.
+    fn write_string_header(&mut self, flags: u16) {
+        self.store(W32, at(T4, field!(JsString.length)), T5);
+        self.store(W32, kind_of(T4), Kind::String as i32 | i32::from(flags) << 16);
+    }
+
+    fn return_string(&mut self, text: Reg) {
+        self.mov(W32, T0, text);
+        self.box_cell(T0, tag::STRING, T1);
+        self.ret();
+    }
+
+    /// Appends the bytes of a short, narrow string to the cell in `T4`, at the offset in `T6`, which advances.
+    fn append_bytes(&mut self, text: Reg) {
+        let [next] = self.labels();
+        self.mov(W32, T5, at(text, field!(JsString.length)));
+        self.mov(W32, text, at(text, field!(JsString.data)));
+        self.bind(next);
+        self.mov(W8, T3, at(text, 0u32));
+        self.store(W8, at(T6, 0u32), T3);
+        [text, T6].into_iter().for_each(|offset| self.add(W32, offset, 1));
+        self.sub(W32, T5, 1);
+        self.branch(W32, Gt, T5, 0, next);
+    }
+
+    pub(super) fn add_strings(&mut self) {
+        let (operation, [left_only, right_only, short]) = (self.operation, self.labels());
+        for operand in [T0, T1] {
+            self.unbox(T3, operand, tag::STRING, operation);
+            self.mov(W32, operand, T3);
+        }
+        self.mov(W32, T5, at(T0, field!(JsString.length)));
+        self.mov(W32, T6, at(T1, field!(JsString.length)));
+        self.branch(W32, Eq, T5, 0, right_only);
+        self.branch(W32, Eq, T6, 0, left_only);
+        self.add(W32, T5, T6);
+        self.mov(W8, T3, flags_of(T0));
+        self.mov(W8, T4, flags_of(T1));
+        self.or(W32, T3, T4);
+        self.and(W32, T3, i32::from(string::WIDE));
+        self.branch(W32, Below, T5, MIN_INDIRECT_LENGTH as i32, short);
+        self.branch(W32, Above, T5, JsString::MAX_LENGTH as i32, operation);
+        self.allocate(T4, INDIRECT_SIZE, T6, operation);
+        self.write_string_header(0);
+        self.or(W32, T3, i32::from(string::INDIRECT));
+        self.store(W16, flags_of(T4), T3);
+        self.store(W64, at(T4, field!(JsString.data)), 0);
+        self.store(W32, at(T4, string::LEFT), T0);
+        self.store(W32, at(T4, string::RIGHT), T1);
+        self.return_string(T4);
+
+        self.bind(short);
+        self.branch(W32, Ne, T3, 0, operation);
+        // The smallest size classes are a word apart, starting from an empty string's size.
+        const { assert!(glowplug_heap::class_size(3) == CHARACTERS + 24 && MIN_INDIRECT_LENGTH <= 25) };
+        self.lea(W32, T3, Mem::at(T5, 7));
+        self.shr(W32, T3, 3);
+        let run = Mem::indexed(VM, T3, size_of::<glowplug_heap::Run>() as u8, vm_field::RUNS as i32);
+        self.mov(W32, T4, run);
+        self.lea(W32, T6, Mem::indexed(T4, T3, 8, CHARACTERS as i32));
+        self.branch(W32, Above, T6, run.plus(4), operation);
+        self.store(W32, run, T6);
+        self.write_string_header(0);
+        self.lea(W32, T6, Mem::at(T4, CHARACTERS as i32));
+        self.store(W64, at(T4, field!(JsString.data)), T6);
+        self.append_bytes(T0);
+        self.append_bytes(T1);
+        self.return_string(T4);
+
+        self.bind(right_only);
+        self.return_string(T1);
+        self.bind(left_only);
+        self.return_string(T0);
+    }
+
+    /// Jumps to `found` if a shape on the object's chain has the key's bit. It changes `scratch`.
+    pub(super) fn branch_may_have(&mut self, object: Reg, key: InterestingKey, scratch: Reg, found: Label) {
+        let [next] = self.labels();
+        self.mov(W32, scratch, object);
+        self.bind(next);
+        self.mov(W32, scratch, at(scratch, field!(Object.shape)));
+        self.branch_flags(Ne, scratch, key as u16, found);
+        self.mov(W32, scratch, at(scratch, field!(Shape.prototype)));
+        self.branch(W32, Ne, scratch, 0, next);
+    }
+
+    pub(super) fn instance_of(&mut self) {
+        let (operation, [next, yes, no]) = (self.operation, self.labels());
+        self.unbox(T3, T1, tag::OBJECT, operation);
+        self.mov(W32, T1, T3);
+        self.branch_kind(Ne, T1, Kind::Function, operation);
+        self.branch_may_have(T1, InterestingKey::HasInstance, T3, operation);
+        self.unbox(T5, T0, tag::OBJECT, no);
+        self.mov(W32, T4, at(T1, field!(Object.shape)));
+        self.mov(W32, T3, name::prototype.offset() as i32);
+        self.probe(Cache::Loads, operation);
+        self.branch_test(W8, Ne, INFO, (Entry::INHERITED | Entry::ACCESSOR) as i32, operation);
+        let prototype = self.slot_of_entry();
+        self.load_payload(T1, prototype, tag::OBJECT, operation);
+        self.bind(next);
+        self.mov(W32, T0, T5);
+        self.mov(W32, T5, at(T5, field!(Object.shape)));
+        self.mov(W32, T5, at(T5, field!(Shape.prototype)));
+        self.branch(W32, Eq, T5, T1, yes);
+        self.branch(W32, AboveEq, T5, 1, next);
+        // A proxy's shape has no prototype, so a proxy can only be the last.
+        self.branch_kind(Eq, T0, Kind::Proxy, operation);
+        self.bind_return(no, FALSE);
+        self.bind_return(yes, TRUE);
+    }
+}
