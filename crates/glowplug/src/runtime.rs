@@ -15,6 +15,13 @@ impl Runtime {
         let mut natives = glowplug_builtins::natives();
         natives.push(&host::NATIVES);
         let mut vm = Vm::new(options.for_vm(), &natives)?;
+        #[cfg(feature = "jit")]
+        if !options.jitless
+            && options.max_tier >= crate::Tier::Baseline
+            && let Some(jit) = glowplug_jit::Jit::new(options.perf_map)?
+        {
+            vm.set_compiler(Box::new(jit));
+        }
         let made = vm.enter(|vm| {
             glowplug_builtins::new_realm(vm)?;
             let stash = Object::create(vm, Kind::Ordinary, None)?;

@@ -40,10 +40,10 @@ impl Jit {
         let (stubs, names) = Stubs::generate(&mut self.masm);
         let range = space.install(&mut self.masm)?;
         if let Some(map) = &mut self.perf_map {
-            let ends = names.iter().skip(1).map(|&(start, _)| start).chain([range.size]);
+            let ends = names.iter().skip(1).map(|&(start, _)| start).chain([range.len]);
             for ((start, name), end) in names.iter().zip(ends) {
                 // A profile with a name missing is no reason to stop the program.
-                let _ = map.record(&space, CodeRange { start: CodeOffset(*start), size: end - start }, &format!("{name:?}"));
+                let _ = map.record(&space, CodeRange { offset: CodeOffset(*start), len: end - start }, &format!("{name:?}"));
             }
         }
         Some(Installed { space, stubs })
@@ -81,14 +81,14 @@ unsafe impl Compiler for Jit {
             let name = format!("JS:{} {script}@{}", code.name(vm).to_rust(vm), code.start(vm));
             let _ = map.record(&installed.space, range, &name);
         }
-        let entries = output.entries.into_iter().map(|[position, offset]| [position, range.start.0 + offset]).collect();
-        let compiled = CompiledCode { offset: range.start.0, size: range.size, references: output.references, entries };
+        let entries = output.entries.into_iter().map(|[position, offset]| [position, range.offset.0 + offset]).collect();
+        let compiled = CompiledCode { offset: range.offset.0, size: range.len, references: output.references, entries };
         Some((compiled, installed.gateway()))
     }
 
     fn release(&mut self, offset: u32, size: u32) {
         if let State::Ready(installed) = &mut self.state {
-            installed.space.free(CodeRange { start: CodeOffset(offset), size });
+            installed.space.free(CodeRange { offset: CodeOffset(offset), len: size });
         }
     }
 }

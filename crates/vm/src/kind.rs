@@ -1,5 +1,7 @@
 //! Every kind of cell.
 
+use crate::{PropertyKey, name};
+
 macro_rules! kinds {
     (
         cells { $($(#[$cell_doc:meta])* $cell:ident,)* }
@@ -126,6 +128,22 @@ impl Kind {
     #[inline(always)]
     pub fn is_typed_array(self) -> bool {
         (Kind::Int8Array..=Kind::BigUint64Array).contains(&self)
+    }
+
+    /// What `Object.prototype.toString` gives for an object with no tag. A proxy's depends on its target.
+    pub const fn untagged_description(self) -> PropertyKey {
+        match self {
+            Kind::Array => name::object_Array,
+            Kind::Arguments | Kind::MappedArguments => name::object_Arguments,
+            Kind::Function | Kind::BoundFunction => name::object_Function,
+            Kind::Error => name::object_Error,
+            Kind::BooleanObject => name::object_Boolean,
+            Kind::NumberObject => name::object_Number,
+            Kind::StringObject => name::object_String,
+            Kind::Date => name::object_Date,
+            Kind::RegExp => name::object_RegExp,
+            _ => name::object_Object,
+        }
     }
 
     /// Whether objects of this kind are laid out as a [`crate::Function`].
