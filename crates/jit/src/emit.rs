@@ -6,7 +6,9 @@ use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Cond, F0, FReg, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
 use glowplug_heap::{Run, class_of, class_size};
 use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
-use glowplug_vm::{Code, JsString, Kind, Object, Protector, Shape, field, function_field, prefix, string, tag, view_slot, vm_field};
+use glowplug_vm::{
+    Code, JsString, Kind, Object, Protector, Shape, field, function_field, prefix, string, tag, view_slot, vm_field,
+};
 
 pub(crate) trait Emit {
     fn masm(&mut self) -> &mut Masm;
@@ -144,7 +146,11 @@ pub(crate) trait Emit {
                 return self.box_uint32(dst);
             }
             Kind::Float32Array | Kind::Float64Array => {
-                if kind == Kind::Float32Array { masm.load_f32(F0, element) } else { masm.load_f64(F0, element) }
+                if kind == Kind::Float32Array {
+                    masm.load_f32(F0, element)
+                } else {
+                    masm.load_f64(F0, element)
+                }
                 let done = masm.label();
                 masm.f64_to_bits(dst, F0);
                 masm.branch_f64(!UNORDERED & 15, F0, F0, done);
@@ -174,7 +180,11 @@ pub(crate) trait Emit {
         match kind {
             Kind::Float32Array | Kind::Float64Array => {
                 self.number_to_f64(F0, value, scratch, fail);
-                if kind == Kind::Float32Array { self.masm().store_f32(element, F0) } else { self.masm().store_f64(element, F0) }
+                if kind == Kind::Float32Array {
+                    self.masm().store_f32(element, F0)
+                } else {
+                    self.masm().store_f64(element, F0)
+                }
             }
             Kind::Uint8ClampedArray => {
                 self.unbox(scratch, value, tag::INT, fail);

@@ -43,7 +43,11 @@ impl Jit {
             let ends = names.iter().skip(1).map(|&(start, _)| start).chain([range.len]);
             for ((start, name), end) in names.iter().zip(ends) {
                 // A profile with a name missing is no reason to stop the program.
-                let _ = map.record(&space, CodeRange { offset: CodeOffset(*start), len: end - start }, &format!("{name:?}"));
+                let _ = map.record(
+                    &space,
+                    CodeRange { offset: CodeOffset(*start), len: end - start },
+                    &format!("{name:?}"),
+                );
             }
         }
         Some(Installed { space, stubs })
@@ -81,7 +85,8 @@ unsafe impl Compiler for Jit {
             let name = format!("JS:{} {script}@{}", code.name(vm).to_rust(vm), code.start(vm));
             let _ = map.record(&installed.space, range, &name);
         }
-        let entries = output.entries.into_iter().map(|[position, offset]| [position, range.offset.0 + offset]).collect();
+        let entries =
+            output.entries.into_iter().map(|[position, offset]| [position, range.offset.0 + offset]).collect();
         let compiled = CompiledCode { offset: range.offset.0, size: range.len, references: output.references, entries };
         Some((compiled, installed.gateway()))
     }

@@ -78,7 +78,9 @@ impl Compiler<'_> {
         self.masm.allocate(T0, item(op.size), T1, slow);
         self.masm.store(W32, at(T0, field!(Scope.parent)), T3);
         self.masm.store(W32, kind_of(T0), Kind::Scope as i32 | (op.size as i32) << 16);
-        (0..op.size).for_each(|index| self.masm.store(W64, at(T0, item(index)), if index < op.defined { UNDEFINED } else { HOLE }));
+        (0..op.size).for_each(|index| {
+            self.masm.store(W64, at(T0, item(index)), if index < op.defined { UNDEFINED } else { HOLE })
+        });
         self.finish_cell(op.dst, tag::CELL, join);
     }
 

@@ -21,7 +21,9 @@ impl Compiler<'_> {
 
     pub(super) fn binary(&mut self, operator: Arithmetic, dst: Reg, left: Operand, right: Operand, seen: Hint) {
         let (stub, inputs) = match (operator, left, right) {
-            (Arithmetic::Add, Operand::Register(left), Operand::Register(right)) => (self.stub_or_learn(Stub::Add, seen), [left, right]),
+            (Arithmetic::Add, Operand::Register(left), Operand::Register(right)) => {
+                (self.stub_or_learn(Stub::Add, seen), [left, right])
+            }
             _ => (Stub::Operation, [dst; 2]),
         };
         if stub == Stub::Add && seen.0 == hint::STRING {
@@ -54,7 +56,15 @@ impl Compiler<'_> {
     }
 
     /// Leaves the result in `T0`, at the label that it gives.
-    fn numeric(&mut self, operator: Arithmetic, left: Operand, right: Operand, seen: Hint, stub: Stub, inputs: &[Reg]) -> Label {
+    fn numeric(
+        &mut self,
+        operator: Arithmetic,
+        left: Operand,
+        right: Operand,
+        seen: Hint,
+        stub: Stub,
+        inputs: &[Reg],
+    ) -> Label {
         let (slow, join) = self.slow(stub, inputs);
         let may_be_doubles = self.expects_doubles(seen) || self.request.is_last;
         if is_bitwise(operator) {
@@ -152,7 +162,11 @@ impl Compiler<'_> {
                     if self.facts.get(register) != Fact::Double {
                         self.masm.branch(W64, Cond::AboveEq, self.source(register), INT_TAG, fail);
                     }
-                    if self.facts.is_in_t0(register) { self.masm.bits_to_f64(dst, T0) } else { self.masm.load_f64(dst, slot(register)) }
+                    if self.facts.is_in_t0(register) {
+                        self.masm.bits_to_f64(dst, T0)
+                    } else {
+                        self.masm.load_f64(dst, slot(register))
+                    }
                 }
             }
         }
@@ -205,7 +219,9 @@ impl Compiler<'_> {
             false => slow,
         };
         let mut other = self.load_ints(left, right, not_ints);
-        if let Src::Mem(_) = other && (may_be_doubles || is_shift) {
+        if let Src::Mem(_) = other
+            && (may_be_doubles || is_shift)
+        {
             self.masm.mov(W32, T1, other);
             other = T1.into();
         }

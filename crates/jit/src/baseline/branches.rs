@@ -64,7 +64,12 @@ impl Compiler<'_> {
                     self.masm.branch(W64, Eq, self.source(src), NULL, yes);
                 }
                 self.load_object(T1, src, no);
-                self.masm.branch_flags(when(if name == TypeName::Function { Ne } else { Eq }, expect), T1, Object::CALLABLE, taken);
+                self.masm.branch_flags(
+                    when(if name == TypeName::Function { Ne } else { Eq }, expect),
+                    T1,
+                    Object::CALLABLE,
+                    taken,
+                );
                 self.masm.bind(next);
                 self.facts.keep_t0();
             }
@@ -88,7 +93,12 @@ impl Compiler<'_> {
             0 => self.masm.branch_tag(Below, slot(op.src), tag::OBJECT, slow),
             seen => {
                 self.masm.branch_tag(AboveEq, slot(op.src), tag::OBJECT, yes);
-                self.masm.load_payload(T1, slot(op.src), if seen == hint::STRING { tag::STRING } else { tag::INT }, slow);
+                self.masm.load_payload(
+                    T1,
+                    slot(op.src),
+                    if seen == hint::STRING { tag::STRING } else { tag::INT },
+                    slow,
+                );
                 if seen == hint::STRING {
                     self.masm.mov(W32, T1, at(T1, field!(JsString.length)));
                 }

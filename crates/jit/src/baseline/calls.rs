@@ -34,7 +34,8 @@ impl Compiler<'_> {
         let constructs = self.code.closure_flags(self.vm) & Object::CONSTRUCTOR != 0;
         if parameters > 0 || constructs {
             // A construction's count is negative.
-            let adapt = self.out_of_line(move |compiler| compiler.adapt(prologue.new_target, constructs, in_full, body));
+            let adapt =
+                self.out_of_line(move |compiler| compiler.adapt(prologue.new_target, constructs, in_full, body));
             self.masm.branch(W32, Lt, T2, parameters, adapt);
         }
         if let Some(new_target) = prologue.new_target {

@@ -98,7 +98,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn for_in_next(&mut self, op: op::ForInNext) {
-        let ([object, keys, index, shape], done) = ([0, 1, 2, 3].map(|offset| op.state.plus(offset)), self.target(op.done));
+        let ([object, keys, index, shape], done) =
+            ([0, 1, 2, 3].map(|offset| op.state.plus(offset)), self.target(op.done));
         let (slow, join) = self.slow_step(done);
         self.masm.mov(W32, T3, slot(keys));
         self.masm.mov(W32, T1, slot(index));

@@ -128,7 +128,8 @@ impl Compiler<'_> {
                 self.facts.start_instruction();
                 self.instruction(Instruction::decode(&self.bytes[position..]));
                 use Opcode::*;
-                is_reachable = !matches!(opcode, Jump | Loop | JumpTable | Return | ReturnUndefined | Throw | Rethrow | Suspend);
+                is_reachable =
+                    !matches!(opcode, Jump | Loop | JumpTable | Return | ReturnUndefined | Throw | Rethrow | Suspend);
             }
         }
     }
@@ -253,8 +254,12 @@ impl Compiler<'_> {
             I::JumpIfStrictEqBool(op) => self.jump_if_constant(op.lhs, boolean(op.rhs), op.expect, op.target),
             I::JumpIfStrictEqString(op) => self.jump_if_string(op),
             I::JumpIfLooseEq(op) => self.jump_if_loose_eq(op),
-            I::JumpIfCompare(op) => self.compare(self.operand(op.lhs), self.operand(op.rhs), op.relation, op.target, op.hint),
-            I::JumpIfCompareInt(op) => self.compare(self.operand(op.lhs), Operand::Int(op.rhs), op.relation, op.target, op.hint),
+            I::JumpIfCompare(op) => {
+                self.compare(self.operand(op.lhs), self.operand(op.rhs), op.relation, op.target, op.hint)
+            }
+            I::JumpIfCompareInt(op) => {
+                self.compare(self.operand(op.lhs), Operand::Int(op.rhs), op.relation, op.target, op.hint)
+            }
             I::JumpTable(op) => self.jump_table(op),
 
             I::GetNamed(op) => self.get_named(op.dst, op.object, op.key.0, Site(op.site.0), Stub::GetNamed),

@@ -40,7 +40,8 @@ impl Compiler<'_> {
         while let Some(group) = groups.next() {
             let ([hit, next], is_last) = (self.new_labels(), groups.peek().is_none());
             for (index, entry) in group.iter().enumerate() {
-                let (cond, label) = if index + 1 < group.len() { (Eq, hit) } else { (Ne, if is_last { slow } else { next }) };
+                let (cond, label) =
+                    if index + 1 < group.len() { (Eq, hit) } else { (Ne, if is_last { slow } else { next }) };
                 let wanted = self.keep(entry.shape);
                 self.masm.branch_listed(cond, shape, wanted, label);
             }

@@ -16,8 +16,16 @@ pub(super) struct SlowPath<'a> {
 
 enum Work<'a> {
     /// Goes to `taken` if the stub gives that boolean, and otherwise to `join`.
-    Stub { stub: Stub, inputs: [Option<Reg>; 3], taken: Option<(bool, Label)>, join: Label },
-    Barrier { stub: Stub, join: Label },
+    Stub {
+        stub: Stub,
+        inputs: [Option<Reg>; 3],
+        taken: Option<(bool, Label)>,
+        join: Label,
+    },
+    Barrier {
+        stub: Stub,
+        join: Label,
+    },
     Other(Box<dyn FnOnce(&mut Compiler<'a>) + 'a>),
 }
 
@@ -47,7 +55,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn stub_path(&mut self, stub: Stub, inputs: &[Reg], taken: Option<(bool, Label)>) -> (Label, Label) {
-        let (join, inputs) = (self.masm.label(), std::array::from_fn(|index| inputs.get(index).copied().filter(|_| stub != Stub::Operation)));
+        let (join, inputs) = (
+            self.masm.label(),
+            std::array::from_fn(|index| inputs.get(index).copied().filter(|_| stub != Stub::Operation)),
+        );
         (self.add_slow_path(Work::Stub { stub, inputs, taken, join }), join)
     }
 

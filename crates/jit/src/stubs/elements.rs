@@ -30,7 +30,8 @@ impl Generator<'_> {
     /// Runs `access` on the element of the typed array in `T3`, for its kind.
     fn by_typed_array_kind(&mut self, access: impl Fn(&mut Self, Mem, Kind)) {
         let operation = self.operation;
-        let kinds: Vec<_> = Kind::ALL.iter().filter(|&&kind| has_typed_path(kind)).map(|&kind| (kind, self.label())).collect();
+        let kinds: Vec<_> =
+            Kind::ALL.iter().filter(|&&kind| has_typed_path(kind)).map(|&kind| (kind, self.label())).collect();
         self.mov(W8, T6, kind_of(T3));
         self.sub(W32, T6, kinds[0].0 as i32);
         self.branch(W32, AboveEq, T6, kinds.len() as i32, operation);

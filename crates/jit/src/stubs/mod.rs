@@ -105,7 +105,9 @@ impl Stubs {
         let operation = labels[Stub::Operation as usize];
         let mut generator = Generator { masm, labels, start, native, operation };
         let mut names = Vec::new();
-        for (offset, label, service) in [(entry::INTERPRET, start, Service::Interpret), (entry::NATIVE, native, Service::CallNative)] {
+        for (offset, label, service) in
+            [(entry::INTERPRET, start, Service::Interpret), (entry::NATIVE, native, Service::CallNative)]
+        {
             generator.start_slot(offset);
             generator.bind(label);
             generator.leave_for(service);

@@ -7,11 +7,13 @@ use crate::convention::*;
 use crate::emit::Emit;
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Ge, Gt, Le, Lt, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
-use glowplug_asm::{Cond, EQUAL, F0, F1, F2, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6, UNORDERED};
+use glowplug_asm::{
+    Cond, EQUAL, F0, F1, F2, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6, UNORDERED,
+};
 use glowplug_vm::ic::Entry;
 use glowplug_vm::{
-    Cell, Code, Frame, InterestingKey, Intrinsic, JsString, Kind, Object, Realm, Table, TableStore, Thunk, Value, entry,
-    field, function_field, name, string, table, tag, view_slot,
+    Cell, Code, Frame, InterestingKey, Intrinsic, JsString, Kind, Object, Realm, Table, TableStore, Thunk, Value,
+    entry, field, function_field, name, string, table, tag, view_slot,
 };
 
 const THIS: Mem = slot_at(1);
@@ -120,7 +122,13 @@ impl Generator<'_> {
         self.mov(W32, T3, at(T0, function_field::CODE));
         self.mov(W32, T3, at(T3, field!(Code.entry)));
         self.sub(W32, T3, entry::of_thunk(Thunk::FunctionCall) as i32);
-        self.branch(W32, BelowEq, T3, (entry::of_thunk(Thunk::BoundFunction) - entry::of_thunk(Thunk::FunctionCall)) as i32, native);
+        self.branch(
+            W32,
+            BelowEq,
+            T3,
+            (entry::of_thunk(Thunk::BoundFunction) - entry::of_thunk(Thunk::FunctionCall)) as i32,
+            native,
+        );
         self.load_payload(T4, SECOND, tag::OBJECT, native);
         // An array's length, and that of an `arguments` object that still has its first shape, are in the same place.
         self.mov(W32, T5, internal(T4, 0));

@@ -62,7 +62,10 @@ fn locate(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<En
 impl Object {
     #[inline]
     pub fn has_own_property(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {
-        if key.as_index().is_none() && !self.shape(vm).is_owned(vm) && let Some(entry) = locate(vm, self, key)? {
+        if key.as_index().is_none()
+            && !self.shape(vm).is_owned(vm)
+            && let Some(entry) = locate(vm, self, key)?
+        {
             return Ok(!entry.has(Entry::INHERITED));
         }
         Ok(self.get_own_property(vm, key)?.is_some())
@@ -149,7 +152,8 @@ pub(crate) fn store(
     how: Store,
     origin: Origin,
 ) -> Completion<bool> {
-    let row_key = if how == Store::Define { PropertyKey(Value::from_bits(key.0.bits() | u64::from(DEFINING))) } else { key };
+    let row_key =
+        if how == Store::Define { PropertyKey(Value::from_bits(key.0.bits() | u64::from(DEFINING))) } else { key };
     if let Some(entry) = vm.caches.find_store(vm, object.shape(vm), row_key) {
         return entry.store(vm, object, value);
     }
