@@ -42,6 +42,23 @@ pub(crate) fn called_on_nullish(vm: &mut Vm, method: &str) -> Throw {
     vm.type_error(&format!("{method} called on null or undefined"))
 }
 
+/// <https://tc39.es/ecma262/#sec-getoptionsobject>
+pub(crate) fn options(vm: &mut Vm, value: Value) -> Completion<Option<Object>> {
+    if value.is_undefined() { Ok(None) } else { value.require_object(vm, "The options argument").map(Some) }
+}
+
+pub(crate) fn option(vm: &mut Vm, options: Option<Object>, name: &str) -> Completion {
+    let key = vm.key(name);
+    options.map_or(Ok(Value::UNDEFINED), |options| options.get(vm, key))
+}
+
+/// An option that must be one of some strings, of which the first is the default.
+pub(crate) fn choice<T: Copy>(vm: &mut Vm, value: Value, choices: &[(&str, T)]) -> Completion<T> {
+    let text = value.as_string().map(|text| text.to_rust(vm));
+    let found = choices.iter().find(|(name, _)| value.is_undefined() || text.as_deref() == Some(name));
+    found.map(|&(_, chosen)| chosen).ok_or_else(|| vm.type_error(&format!("Invalid option {}", value.describe(vm))))
+}
+
 /// A position in `0..=length`, counted from the end if it is negative.
 #[inline]
 pub(crate) fn clamped_index(vm: &mut Vm, value: Value, length: u64) -> Completion<u64> {

@@ -27,9 +27,11 @@ macro_rules! parts {
 
 mod array;
 mod bigint;
+mod binary;
 mod boolean;
 mod collections;
 mod date;
+mod disposable_stack;
 mod error;
 mod function;
 mod generator;
@@ -46,6 +48,7 @@ mod regexp;
 mod string;
 mod symbol;
 mod uri;
+mod weak_ref;
 
 parts! {
     object,
@@ -58,6 +61,9 @@ parts! {
     collections,
     reflect,
     proxy,
+    binary,
+    weak_ref,
+    disposable_stack,
     boolean,
     global,
     number,

@@ -91,6 +91,8 @@ kinds! {
         /// The collector replaces its slot with `undefined` when the target dies.
         WeakRef: 1,
         FinalizationRegistry: 3,
+        DisposableStack: 1,
+        AsyncDisposableStack: 1,
         Promise: 2,
         Generator: 2,
         AsyncGenerator: 4,
@@ -101,6 +103,8 @@ kinds! {
         StringIterator: 2,
         RegExpStringIterator: 4,
         AsyncFromSyncIterator: 2,
+        IteratorHelper: 8,
+        IteratorWrapper: 2,
         ArrayBuffer: 4,
         SharedArrayBuffer: 4,
         DataView: 6,

@@ -7,6 +7,7 @@ pub mod cell;
 mod code;
 mod convert;
 mod coroutine;
+mod deferred;
 mod error;
 mod for_in;
 mod frame;

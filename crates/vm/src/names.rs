@@ -71,6 +71,8 @@ symbols! {
     private {
         /// An error's stack: a `Values` cell from `Vm::capture_stack` until it is first read or written.
         stack_trace,
+        /// A shared buffer's table of the promises of `Atomics.waitAsync`.
+        waiters,
         /// Which intrinsic a watched object is.
         intrinsic
     }

@@ -344,7 +344,14 @@ impl Vm {
 
     /// Runs jobs until there are none, or one throws. The rest then stay in the queue.
     pub fn run_jobs(&mut self) -> Completion<()> {
-        while let Some(job) = self.roots.first_job(self) {
+        self.drain_jobs()?;
+        if self.enqueue_finalizers() { self.drain_jobs() } else { Ok(()) }
+    }
+
+    fn drain_jobs(&mut self) -> Completion<()> {
+        loop {
+            self.enqueue_due_timers();
+            let Some(job) = self.roots.first_job(self) else { break };
             self.roots.set_first_job(self, job.next(self));
             if job.next(self).is_none() {
                 self.roots.set_last_job(self, None);

@@ -24,6 +24,11 @@ cell! {
         pub(crate) unhandled_rejections: Table,
         /// Its keys stay alive until the jobs have run, as `WeakRef` requires.
         pub kept_alive: Option<Table>,
+        /// From each owner, held weakly, to what to call after a full collection.
+        pub(crate) finalizers: Option<Table>,
+        /// From each delayed callback to its deadline, of which `next_deadline` is the earliest.
+        pub(crate) timers: Option<Table>,
+        pub(crate) next_deadline: u64,
         pub(crate) frozen_atoms: Option<Bytes>,
         pub(crate) script_count: u32,
         /// From a source to its patterns, in two generations.

@@ -61,6 +61,8 @@ pub struct Vm {
     /// The buffers whose bytes must be freed when they die. The first `old_buffers` have survived a collection.
     pub(crate) buffers: Vec<Buffer>,
     pub(crate) old_buffers: usize,
+    /// Whether there has been a full collection since the finalizers last ran.
+    pub(crate) has_cleared_weak_references: bool,
     pub(crate) exception: Value,
     pub(crate) thrown_at: Option<ThrowSite>,
     pub(crate) termination: Option<Termination>,
@@ -119,6 +121,7 @@ impl Vm {
             natives: Natives::new(natives),
             buffers: Vec::new(),
             old_buffers: 0,
+            has_cleared_weak_references: false,
             exception: Value::UNDEFINED,
             thrown_at: None,
             termination: None,

@@ -16,6 +16,7 @@ use crate::library::{expose, install_source};
 use crate::object::new_dictionary;
 use crate::support::{SPECIES, define_class, define_tag};
 use glowplug_vm::{Attributes, Call, Completion, Intrinsic, IterationKind, Native, Object, Thunk, Value, Vm, symbol};
+pub(crate) use join::{join_elements, locale_text};
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Array", 1, construct)];
 static FUNCTIONS: [Native; 3] =

@@ -12,6 +12,7 @@ use crate::support::this_of_kind;
 use glowplug_vm::{
     Call, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, PropertyKey, Protector, Table, Value, Vm,
 };
+pub(crate) use weak::can_be_held_weakly;
 
 pub(crate) static NATIVES: &[&[Native]] = &[
     &map::CONSTRUCTOR,

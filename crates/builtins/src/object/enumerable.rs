@@ -12,7 +12,7 @@ fn enumerable_value(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion
 
 /// <https://tc39.es/ecma262/#sec-enumerableownproperties>
 #[inline]
-pub(super) fn for_each(
+pub(crate) fn for_each(
     vm: &mut Vm,
     object: Object,
     with_symbols: bool,

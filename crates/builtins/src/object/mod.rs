@@ -39,6 +39,7 @@ static FUNCTIONS: [Native; 23] = [
 ];
 pub(crate) static NATIVES: &[&[Native]] = &[&CONSTRUCTOR, &FUNCTIONS, &prototype::TO_STRING, &prototype::METHODS];
 
+pub(crate) use enumerable::for_each as for_each_enumerable;
 pub(crate) use prototype::class_text;
 
 pub(crate) fn install(vm: &mut Vm) -> Completion<()> {

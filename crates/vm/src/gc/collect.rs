@@ -208,6 +208,7 @@ impl Vm {
         crate::pattern::sweep(self);
         if is_full {
             self.release_dead_machine_code();
+            self.has_cleared_weak_references = true;
         }
         self.heap.finish_collection();
     }

@@ -81,6 +81,15 @@ impl Buffer {
         vm.heap.region.write(prefix::BUFFER_EPOCH, epoch + 1);
     }
 
+    /// Exchanges the bytes and the state. The caller then detaches one, which refreshes the views of both.
+    pub fn swap_contents(self, vm: &mut Vm, other: Buffer) {
+        for slot in DATA..=STATE {
+            let word = self.0.word(vm, slot);
+            self.0.set_word(vm, slot, other.0.word(vm, slot));
+            other.0.set_word(vm, slot, word);
+        }
+    }
+
     pub fn detach(self, vm: &mut Vm) {
         self.release(vm);
         (0..STATE).for_each(|slot| self.0.set_word(vm, slot, 0));

@@ -162,15 +162,21 @@ impl Object {
 
     /// <https://tc39.es/ecma262/#sec-speciesconstructor>
     pub fn species_constructor(self, vm: &mut Vm, default: Intrinsic) -> Completion<Object> {
+        Ok(self.species(vm)?.unwrap_or_else(|| vm.intrinsic(default)))
+    }
+
+    /// `species_constructor`, with `None` for the default.
+    pub fn species(self, vm: &mut Vm) -> Completion<Option<Object>> {
         let species = match self.get(vm, name::constructor)? {
             Value::UNDEFINED => Value::UNDEFINED,
             constructor => constructor.require_object(vm, "The .constructor property")?.get(vm, symbol::species)?,
         };
         if species.is_nullish() {
-            return Ok(vm.intrinsic(default));
+            return Ok(None);
         }
         species
             .as_constructor(vm)
+            .map(Some)
             .ok_or_else(|| vm.type_error("object.constructor[Symbol.species] is not a constructor"))
     }
 

@@ -15,7 +15,7 @@ const ASYNC_FROM_SYNC: Value = Value::int(2);
 
 /// A stack. Each resource is the one below it, its value, its method or `undefined`, and how it is disposed of.
 #[derive(Clone, Copy)]
-pub(super) struct Resources(Values);
+pub struct Resources(Values);
 
 impl From<Value> for Resources {
     fn from(stored: Value) -> Resources {
@@ -41,9 +41,18 @@ impl Resources {
             None if is_async => (Value::UNDEFINED, ASYNC),
             None => return Ok(()),
         };
+        self.push(vm, value, method, how);
+        Ok(())
+    }
+
+    /// Adds a function to call with no receiver.
+    pub fn defer(self, vm: &mut Vm, function: crate::Object, is_async: bool) {
+        self.push(vm, Value::UNDEFINED, function.into(), if is_async { ASYNC } else { SYNC });
+    }
+
+    fn push(self, vm: &mut Vm, value: Value, method: Value, how: Value) {
         let resource = Values::of(vm, [self.0.get(vm, TOP), value, method, how]);
         self.0.set(vm, TOP, Value::cell(resource));
-        Ok(())
     }
 
     /// Whether an await is owed, which the caller then makes.
@@ -97,7 +106,8 @@ fn find_method(vm: &mut Vm, value: Value, is_async: bool) -> Completion<(Value, 
     }
 }
 
-pub(super) fn suppress(vm: &mut Vm, error: Value, earlier: Value) -> Completion {
+/// The error that disposal goes on with. `earlier` is the hole if there was none.
+pub fn suppress(vm: &mut Vm, error: Value, earlier: Value) -> Completion {
     if earlier.is_hole() {
         return Ok(error);
     }

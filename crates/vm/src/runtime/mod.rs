@@ -12,6 +12,7 @@ mod literals;
 use crate::module::{Module, import_dynamically};
 use crate::{Completion, Coroutine, Intrinsic, Native, Object, PropertyKey, Scope, Symbol, Value, Vm};
 pub use async_from_sync::{async_from_sync, get_async_iterator};
+pub use disposal::{Resources, suppress};
 pub use eval::indirect_eval;
 use glowplug_bytecode::Runtime;
 
