@@ -72,6 +72,11 @@ test("names", () => {
 test("literals", () => {
   const { a, [1]: one, ...rest } = { ...{ a: 1, get b() { return 2; } }, ..."xy", a: 3, __proto__: null };
   same([a, one, rest], [3, "y", { 0: "x", b: 2 }]);
+  for (const source of [{ a: 1 }, Object.freeze({ a: 1 }), Object.preventExtensions({ a: 1 }), new (class { #hidden; a = 1; })()]) {
+    const copy = { ...source, b: 2 };
+    copy.a++;
+    same([copy, source.a, Object.getPrototypeOf(copy) === Object.prototype], [{ a: 2, b: 2 }, 1, true]);
+  }
   const tag = (strings) => strings;
   const site = () => tag`a\n${1}\u`;
   assert(site() === site() && Object.isFrozen(site()));

@@ -54,7 +54,7 @@ pub fn compile(source: Source, goal: Goal, options: Options) -> Result<FunctionT
         Goal::DynamicFunction { parameters_end } => (syntax::Goal::DynamicFunction { parameters_end }, &[]),
     };
     let call_site = scopes.first().map(|bytes| Description::new(bytes).header().surroundings);
-    let options = options.for_parser(call_site.unwrap_or_default());
+    let options = options.for_parser(call_site.unwrap_or_default() - Surroundings::MODULE);
     let tree = syntax::parse(source, goal, options)?;
     Generator::new(&tree, scopes, Origin { surroundings: options.surroundings, position: 0 }, options.stack_limit)
         .root()

@@ -83,6 +83,8 @@ byte_enum! {
 
         /// `(object, value)`: `__proto__: value` in a literal.
         SetLiteralPrototype,
+        /// `(source)`: the result of `{ ...source }`.
+        CloneObject,
         /// `(object, source, excluded keys…)`: CopyDataProperties.
         CopyProperties,
         /// `(list)`: a tagged template's object. The list has a place to keep it, then each cooked and raw string.

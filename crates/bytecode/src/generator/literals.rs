@@ -77,17 +77,21 @@ impl Generator<'_> {
 
     pub(super) fn object(&mut self, properties: &[NodeId], dst: Reg) {
         let keys = self.leading_keys(properties);
-        let (leading, rest) = properties.split_at(keys.len());
+        let spread = properties.first().and_then(|&first| match self.tree[first].kind {
+            Kind::Spread(source) => Some(source),
+            _ => None,
+        });
+        let (leading, rest) = properties.split_at(if spread.is_some() { 1 } else { keys.len() });
         let mut home = properties.iter().any(|&property| self.needs_home(property)).then(|| self.create_home_scope());
         let object = if rest.is_empty() { dst } else { self.code.scratch(dst) };
         let top = self.code.top();
-        for (&property, &name) in leading.iter().zip(&keys) {
-            let dst = self.code.allocate();
-            self.property_value(property, Naming::Static(name), home.as_mut(), dst);
+        if let Some(source) = spread {
+            let src = self.value(source);
+            self.code.at(self.tree[source].start);
+            self.runtime(object, Runtime::CloneObject, &[src.into()]);
+        } else {
+            self.create_object(object, leading, keys, home.as_mut());
         }
-        let (first, count) = (if keys.is_empty() { object } else { top }, keys.len() as u16);
-        let keys = self.code.constant(Constant::Keys(keys.into_iter().map(|name| self.text(name)).collect()));
-        self.code.emit(op::CreateObject { dst: object, first, count, keys, site: SITE });
         if let Some(home) = home {
             self.code.emit(op::StoreSlot { scope: home.register, slot: HomeScope::HOME_SLOT, src: object });
         }
@@ -96,6 +100,16 @@ impl Generator<'_> {
             self.add_property(object, property, home.as_mut());
         }
         self.code.copy(dst, object);
+    }
+
+    fn create_object(&mut self, dst: Reg, properties: &[NodeId], keys: Vec<Name>, mut home: Option<&mut HomeScope>) {
+        let (first, count) = (if keys.is_empty() { dst } else { self.code.top() }, keys.len() as u16);
+        for (&property, &name) in properties.iter().zip(&keys) {
+            let value = self.code.allocate();
+            self.property_value(property, Naming::Static(name), home.as_deref_mut(), value);
+        }
+        let keys = self.code.constant(Constant::Keys(keys.into_iter().map(|name| self.text(name)).collect()));
+        self.code.emit(op::CreateObject { dst, first, count, keys, site: SITE });
     }
 
     pub(super) fn property_value(&mut self, property: NodeId, naming: Naming, home: Option<&mut HomeScope>, dst: Reg) {

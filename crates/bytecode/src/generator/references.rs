@@ -135,24 +135,27 @@ impl Generator<'_> {
         match reference {
             _ if self.is_primitive(key_node) => reference,
             Reference::Keyed { object, key } => {
-                let (dst, has_object) = (self.code.scratch(key), self.code.label());
-                self.code.at(at);
-                // A nullish object is refused before the key is converted.
-                self.code.branch(has_object, |target| op::JumpIfNullish { src: object, expect: false, target });
-                self.code.emit(op::GetKeyed { dst, object, key, hint: HINT });
-                self.code.bind(has_object);
-                self.code.emit(op::ToKey { dst, src: key });
-                Reference::Keyed { object, key: dst }
+                let copy = self.code.scratch(key);
+                self.code.copy(copy, key);
+                self.convert_key(object, copy, at);
+                Reference::Keyed { object, key: copy }
             }
             Reference::Super { base } => {
-                let refused = self.code.label();
-                self.code.branch(refused, |target| op::JumpIfNull { src: base, expect: true, target });
-                self.code.emit(op::ToKey { dst: base.plus(1), src: base.plus(1) });
-                self.code.bind(refused);
+                self.convert_key(base, base.plus(1), at);
                 reference
             }
             _ => reference,
         }
+    }
+
+    /// Leaves the key alone for a nullish object, which is refused first.
+    fn convert_key(&mut self, object: Reg, key: Reg, at: u32) {
+        let done = self.code.label();
+        self.code.branch(done, |target| op::JumpIfObject { src: key, expect: false, target });
+        self.code.branch(done, |target| op::JumpIfNullish { src: object, expect: true, target });
+        self.code.at(at);
+        self.code.emit(op::ToKey { dst: key, src: key });
+        self.code.bind(done);
     }
 
     /// The position that a stack trace gives for reading a reference.

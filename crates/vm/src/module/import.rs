@@ -1,7 +1,7 @@
 //! `import()`. <https://tc39.es/ecma262/#sec-evaluate-import-call>
 
 use super::Module;
-use super::load::check_attribute;
+use super::load::{is_type_attribute, refuse_attribute};
 use crate::{Call, Completion, Function, Intrinsic, JsString, List, Native, Promise, PropertyKey, Value, Vm};
 
 pub(super) static NATIVES: [Native; 3] = [
@@ -64,7 +64,10 @@ fn type_attribute(vm: &mut Vm, options: Value) -> Completion {
         if !type_name.is_string() {
             return Err(vm.type_error("Import attribute values must be strings"));
         }
-        check_attribute(vm, entries.get(vm, index).assume(), Intrinsic::TypeErrorPrototype)?;
+        let key = entries.get(vm, index).to_flat(vm)?;
+        if !is_type_attribute(key.units(vm)) {
+            return Err(refuse_attribute(vm, key.into(), Intrinsic::TypeErrorPrototype));
+        }
     }
     Ok(type_name)
 }

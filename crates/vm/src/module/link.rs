@@ -32,11 +32,10 @@ fn parts(vm: &Vm, pair: Values) -> (u32, Option<JsString>) {
 impl Module {
     /// Loads all that it imports, and binds the imports. If anything is missing, no module is changed.
     pub fn link(self, vm: &mut Vm) -> Completion<()> {
-        let unlinked = Table::new(vm, 0);
+        let unlinked = Table::new(vm, Table::BY_CONTENTS);
         if self.status(vm) == Status::Unlinked {
             unlinked.set(vm, Value::cell(self), Value::TRUE)?;
         }
-        // A cursor goes on to the entries that are added meanwhile.
         for_each_module(vm, unlinked, |vm, module| {
             (0..module.request_count(vm)).try_for_each(|request| match module.load_dependency(vm, request)? {
                 dependency if dependency.status(vm) == Status::Unlinked => {
@@ -133,6 +132,7 @@ impl Module {
     }
 }
 
+/// If the set compares by contents, this goes on to the modules that `visit` adds.
 pub(super) fn for_each_module(
     vm: &mut Vm,
     set: Table,

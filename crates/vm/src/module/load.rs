@@ -1,7 +1,7 @@
 //! Finding modules, through the host. <https://tc39.es/ecma262/#sec-HostLoadImportedModule>
 
-use super::{Module, VALUES_PER_REQUEST};
-use crate::{Completion, Intrinsic, JsString, Object, Table, Value, Vm};
+use super::{Module, request_part};
+use crate::{Completion, Intrinsic, JsString, Object, Table, Throw, Units, Value, Vm};
 
 /// What an import's `type` attribute asks for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -21,11 +21,12 @@ pub struct ModuleLoader {
     pub initialize_meta: fn(&mut Vm, Module, Object) -> Completion<()>,
 }
 
-pub(super) fn check_attribute(vm: &mut Vm, key: JsString, error: Intrinsic) -> Completion<()> {
-    match key.to_rust(vm).as_str() {
-        "type" => Ok(()),
-        key => Err(vm.throw_error(error, &format!("Import attribute \"{key}\" is not supported"))),
-    }
+pub(super) fn is_type_attribute(key: Units) -> bool {
+    key == Units::Latin1(b"type")
+}
+
+pub(super) fn refuse_attribute(vm: &mut Vm, key: JsString, error: Intrinsic) -> Throw {
+    vm.throw_error(error, &format!("Import attribute \"{}\" is not supported", key.to_rust(vm)))
 }
 
 impl ModuleType {
@@ -86,11 +87,13 @@ impl Module {
     }
 
     pub(super) fn load_dependency(self, vm: &mut Vm, request: u32) -> Completion<Module> {
-        let (requests, first) = (self.requests(vm), request * VALUES_PER_REQUEST);
-        if requests.get(vm, first + 2).is_undefined() {
-            let module =
-                Module::requested(vm, self.specifier(vm, request), requests.get(vm, first + 1), self.name(vm))?;
-            requests.set(vm, first + 2, Value::cell(module));
+        if let Some(key) = self.request(vm, request, request_part::UNKNOWN_KEY).as_string() {
+            return Err(refuse_attribute(vm, key, Intrinsic::SyntaxErrorPrototype));
+        }
+        if self.request(vm, request, request_part::MODULE).is_undefined() {
+            let type_name = self.request(vm, request, request_part::TYPE);
+            let module = Module::requested(vm, self.specifier(vm, request), type_name, self.name(vm))?;
+            self.requests(vm).set(vm, request * request_part::COUNT + request_part::MODULE, Value::cell(module));
         }
         Ok(self.dependency(vm, request))
     }

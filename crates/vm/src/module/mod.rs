@@ -35,7 +35,7 @@ cell! {
         pub name: JsString,
         /// The function that links it, and then the one that evaluates it.
         function: Option<Function>,
-        /// For each request, its specifier, its `type` attribute or `undefined`, and the module once it is loaded.
+        /// The parts of each request, as `request_part` lists them.
         requests: Values,
         /// Each is a pair: a request's number, and a name or, for the namespace, `undefined`.
         imports: Values,
@@ -62,7 +62,15 @@ cell! {
     }
 }
 
-const VALUES_PER_REQUEST: u32 = 3;
+/// All but the specifier may be `undefined`.
+mod request_part {
+    pub const SPECIFIER: u32 = 0;
+    pub const TYPE: u32 = 1;
+    /// An attribute other than `type`, which makes loading fail.
+    pub const UNKNOWN_KEY: u32 = 2;
+    pub const MODULE: u32 = 3;
+    pub const COUNT: u32 = 4;
+}
 
 fn atom(vm: &mut Vm, text: &Text) -> Completion {
     let string = JsString::from_units(vm, Units::from(text))?;
@@ -120,13 +128,15 @@ impl Module {
         let link = script.instantiate(vm, &compiled.link, None, None)?;
         module.set_function(vm, Some(link));
         let requests = values_for(vm, &compiled.requests, |vm, request| {
-            let mut type_name = Value::UNDEFINED;
+            let (mut type_name, mut unknown_key) = (Value::UNDEFINED, Value::UNDEFINED);
             for (key, value) in &request.attributes {
-                let key = atom(vm, key)?;
-                load::check_attribute(vm, key.assume(), crate::Intrinsic::SyntaxErrorPrototype)?;
-                type_name = atom(vm, value)?;
+                if load::is_type_attribute(key.into()) {
+                    type_name = atom(vm, value)?;
+                } else {
+                    unknown_key = atom(vm, key)?;
+                }
             }
-            Ok([atom(vm, &request.specifier)?, type_name, Value::UNDEFINED])
+            Ok([atom(vm, &request.specifier)?, type_name, unknown_key, Value::UNDEFINED])
         })?;
         module.set_requests(vm, requests);
         let imports = values_for(vm, &compiled.imports, |vm, import| Ok([import_pair(vm, import)?]))?;
@@ -175,16 +185,20 @@ impl Module {
     }
 
     fn request_count(self, vm: &Vm) -> u32 {
-        self.requests(vm).len(vm) / VALUES_PER_REQUEST
+        self.requests(vm).len(vm) / request_part::COUNT
+    }
+
+    fn request(self, vm: &Vm, request: u32, part: u32) -> Value {
+        self.requests(vm).get(vm, request * request_part::COUNT + part)
     }
 
     fn specifier(self, vm: &Vm, request: u32) -> JsString {
-        self.requests(vm).get(vm, request * VALUES_PER_REQUEST).assume()
+        self.request(vm, request, request_part::SPECIFIER).assume()
     }
 
     /// The module of a request that has been loaded.
     fn dependency(self, vm: &Vm, request: u32) -> Module {
-        self.requests(vm).get(vm, request * VALUES_PER_REQUEST + 2).assume()
+        self.request(vm, request, request_part::MODULE).assume()
     }
 
     pub(crate) fn import_meta(self, vm: &mut Vm) -> Completion<Object> {

@@ -33,7 +33,7 @@ impl Module {
 
     fn list_exports(self, vm: &mut Vm, cells: Table) -> Completion<()> {
         // The modules' tables keep the names alive.
-        let (sources, mut names) = (Table::new(vm, 0), Vec::<JsString>::new());
+        let (sources, mut names) = (Table::new(vm, Table::BY_CONTENTS), Vec::<JsString>::new());
         sources.set(vm, Value::cell(self), Value::TRUE)?;
         for_each_module(vm, sources, |vm, module| {
             let mut exports = module.exports(vm).cursor();

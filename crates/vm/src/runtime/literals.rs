@@ -1,12 +1,35 @@
 //! The rarer parts of object and template literals.
 
-use crate::{Attributes, Completion, Integrity, Kind, List, Object, PropertyKey, Value, Values, Vm, name};
+use crate::{
+    Attributes, Cell, Completion, Integrity, Intrinsic, Kind, List, Object, PropertyKey, Shape, Value, Values, Vm, name,
+};
 
 pub(super) fn set_prototype(vm: &mut Vm, object: Object, prototype: Value) -> Completion<()> {
     if prototype.is_object() || prototype.is_null() {
         object.replace_prototype(vm, prototype.as_object())?;
     }
     Ok(())
+}
+
+/// The shape of an object whose slots are all that it has, and are plain enumerable properties in their order.
+fn regular_shape(vm: &Vm, object: Object) -> Option<Shape> {
+    let (shape, has_elements) = (object.shape(vm), object.elements(vm) != 0 || object.has(vm, Object::SPARSE));
+    (object.is(vm, Kind::Ordinary) && !has_elements && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR)).then_some(shape)
+}
+
+/// A copy of an object literal shares its shape.
+pub(super) fn clone_object(vm: &mut Vm, source: Value) -> Completion<Object> {
+    if let Some(source) = source.as_object()
+        && let Some(shape) = regular_shape(vm, source)
+        && !shape.has(vm, Shape::ROOT_FLAGS)
+        && shape.prototype(vm) == Some(vm.intrinsic(Intrinsic::ObjectPrototype))
+    {
+        let copy = Object::with_shape(vm, shape);
+        (0..shape.count(vm)).for_each(|index| copy.set_slot(vm, index, source.slot(vm, index)));
+        return Ok(copy);
+    }
+    let copy = Object::new(vm);
+    copy_properties(vm, copy, source, &[]).map(|()| copy)
 }
 
 /// <https://tc39.es/ecma262/#sec-copydataproperties>
@@ -21,17 +44,15 @@ pub(super) fn copy_properties(vm: &mut Vm, target: Object, source: Value, exclud
     }
     let is_skipped =
         |vm: &Vm, key: PropertyKey| (0..skipped.len()).any(|index| skipped.get(vm, index) == key.to_stored());
-    if source.is(vm, Kind::Ordinary) && source.stored_indices(vm).is_empty() {
-        // With no getter to run, nothing can change the source meanwhile.
-        let properties = source.shape(vm).properties(vm);
-        if !properties.iter().any(|(_, slot)| slot.attributes.is_accessor()) {
-            for (key, slot) in properties {
-                if slot.attributes.enumerable() && !is_skipped(vm, key) {
-                    target.create_data_property(vm, key, source.property_at(vm, slot).value)?;
-                }
+    if let Some(shape) = regular_shape(vm, source) {
+        let keys = shape.enumerable_names(vm)?;
+        for index in 0..keys.len(vm) {
+            let key = PropertyKey::from_stored(keys.get(vm, index));
+            if !is_skipped(vm, key) {
+                target.create_data_property(vm, key, source.slot(vm, index))?;
             }
-            return Ok(());
         }
+        return Ok(());
     }
     let keys = source.own_keys(vm)?;
     for index in 0..keys.len() {

@@ -78,6 +78,7 @@ pub(crate) fn call(vm: &mut Vm, function: Runtime, arguments: &[Value]) -> Compl
         Runtime::SetWithReceiver => classes::set_super(vm, first, second, third, argument(3), flag(4)).map(nothing),
 
         Runtime::SetLiteralPrototype => literals::set_prototype(vm, first.assume(), second).map(nothing),
+        Runtime::CloneObject => literals::clone_object(vm, first).map(Value::from),
         Runtime::CopyProperties => literals::copy_properties(vm, first.assume(), second, &arguments[2..]).map(nothing),
         Runtime::TemplateObject => literals::template_object(vm, first.assume()),
 
