@@ -26,7 +26,7 @@ pub(crate) trait Emit {
         self.masm().shr(W64, dst, 32);
     }
 
-    /// `dst` = the payload of the value in `src`, which must have the tag. `dst` is not `src`.
+    /// `dst` = the payload of the value in `src`, which must have the tag. `dst` is not `src`, and on failure it holds the tag.
     #[inline]
     fn unbox(&mut self, dst: Reg, src: Reg, wanted: u32, fail: Label) {
         self.tag_to(dst, src);

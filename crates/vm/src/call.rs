@@ -109,6 +109,13 @@ impl Object {
 
     /// `call_with_list`, with the elements of an array-like object.
     pub fn apply(self, vm: &mut Vm, this: Value, arguments: Object, constructing: bool) -> Completion {
+        if arguments.shape(vm) == vm.realm().mapped_arguments_shape(vm)
+            && let Some(length @ 0..) = arguments.slot(vm, 0).as_int()
+            && (0..length as u32).all(|index| arguments.mapped_element(vm, index).is_some())
+        {
+            let count = ArgumentCount::new(vm.check_argument_count(length as u64)?, constructing);
+            return self.call_with(vm, this, count, |vm, index| arguments.mapped_element(vm, index).unwrap_or(Value::UNDEFINED));
+        }
         let is_list = arguments.is(vm, Kind::Array) || arguments.is_pristine_arguments(vm);
         if !is_list || !arguments.holes_are_absent(vm) {
             let list = arguments.to_list(vm)?;

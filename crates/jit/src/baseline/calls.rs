@@ -7,20 +7,15 @@ use crate::emit::Emit;
 use crate::stubs::Stub;
 use glowplug_asm::Cond::{AboveEq, Below, Eq, Ge, Lt, Ne};
 use glowplug_asm::Width::{W32, W64};
-use glowplug_asm::{Label, Mem, SP, T0, T1, T2, T3};
+use glowplug_asm::{Label, Mem, SP, T0, T1, T2, T3, T6};
 use glowplug_bytecode::{Prologue, Reg, Target};
 use glowplug_heap::Region;
 use glowplug_vm::{ArgumentCount, Cell, Code, Frame, FunctionKind, Object, field, tag, vm_field};
 
 impl Compiler<'_> {
     pub(super) fn prologue(&mut self, prologue: Prologue) {
-        let [body] = self.new_labels();
+        let [filled, body] = self.new_labels();
         self.masm.enter_frame();
-        if prologue.arguments.is_some() || prologue.rest.is_some() {
-            self.masm.count_down(at(T1, field!(Code.budget)), Code::CALL_COST, true, body);
-            self.masm.bind(body);
-            return self.masm.call_code(self.stubs.offset(Stub::Enter));
-        }
         let in_full = self.out_of_line(move |compiler| {
             compiler.masm.call_code(compiler.stubs.offset(Stub::Enter));
             compiler.masm.jump(body);
@@ -30,21 +25,31 @@ impl Compiler<'_> {
             self.masm.branch(W64, AboveEq, FRAME, in_vm(vm_field::STACK_LIMIT), in_full);
         }
         self.masm.count_down(at(T1, field!(Code.budget)), Code::CALL_COST, true, in_full);
+        match (prologue.arguments, prologue.rest) {
+            (Some(_), Some(_)) => self.masm.jump(in_full),
+            (Some(_), None) => self.create_arguments(prologue.arguments_has_callee, in_full),
+            (None, Some(_)) => self.create_rest(in_full),
+            (None, None) => {}
+        }
         let parameters = i32::from(self.code.parameter_count(self.vm));
         let constructs = self.code.closure_flags(self.vm) & Object::CONSTRUCTOR != 0;
         if parameters > 0 || constructs {
             // A construction's count is negative.
             let adapt =
-                self.out_of_line(move |compiler| compiler.adapt(prologue.new_target, constructs, in_full, body));
+                self.out_of_line(move |compiler| compiler.adapt(prologue.new_target, constructs, in_full, filled));
             self.masm.branch(W32, Lt, T2, parameters, adapt);
         }
         if let Some(new_target) = prologue.new_target {
             self.masm.store(W64, slot(new_target), UNDEFINED);
         }
+        self.masm.bind(filled);
+        if let Some(list) = prologue.arguments.or(prologue.rest) {
+            self.masm.store(W64, slot(list), T6);
+        }
         self.masm.bind(body);
     }
 
-    /// The rest of the prologue, for a construction or a call with too few arguments.
+    /// The rest of the prologue, for a construction or a call with too few arguments. It keeps `T6`.
     fn adapt(&mut self, new_target: Option<Reg>, constructs: bool, in_full: Label, body: Label) {
         let (parameters, [called, pad]) = (i32::from(self.code.parameter_count(self.vm)), self.new_labels());
         if constructs {

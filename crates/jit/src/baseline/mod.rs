@@ -236,7 +236,7 @@ impl Compiler<'_> {
             I::ToString(op) => self.convert(op.dst, op.src, glowplug_asm::Cond::Ne, tag::STRING),
             I::ToKey(op) => self.convert(op.dst, op.src, glowplug_asm::Cond::Eq, tag::OBJECT),
             I::Concat(op) => self.operation_into(op.dst),
-            I::TypeOf(op) => self.operation_into(op.dst),
+            I::TypeOf(op) => self.stub_into(op.dst, Stub::TypeOf, &[op.src]),
             I::InstanceOf(op) => self.stub_into(op.dst, Stub::InstanceOf, &[op.value, op.constructor]),
             I::In(op) => self.stub_into(op.dst, Stub::In, &[op.key, op.object]),
 
@@ -287,6 +287,9 @@ impl Compiler<'_> {
             I::CallSpread(op) => self.operation_into(op.dst),
             I::ConstructSpread(op) => self.operation_into(op.dst),
             I::CallRuntime(op) if op.function == Runtime::PrototypeOf => self.prototype_of(op.dst, op.first),
+            I::CallRuntime(op) if op.function == Runtime::GetSuper => {
+                self.stub_into(op.dst, Stub::GetSuper, &[op.first.plus(2), op.first.plus(1), op.first]);
+            }
             I::CallRuntime(op) => self.operation_into(op.dst),
             I::Return(op) => self.return_value(Some(op.src)),
             I::ReturnUndefined(_) => self.return_value(None),

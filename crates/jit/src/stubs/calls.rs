@@ -3,12 +3,13 @@
 use super::{Generator, Stub};
 use crate::convention::*;
 use crate::emit::Emit;
-use glowplug_asm::Cond::{Above, Eq, Ne};
+use glowplug_asm::Cond::{Above, Eq, Le, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{ARG, Mem, Reg, S0, S1, S2, S3, S4, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::{Opcode, op};
 use glowplug_vm::interpreter::Service;
-use glowplug_vm::{Accessor, Code, Kind, Object, Value, field, function_field, tag, vm_field};
+use glowplug_vm::object::ELEMENTS_START;
+use glowplug_vm::{Accessor, ArgumentCount, Code, Kind, Object, Value, field, function_field, tag, vm_field};
 use std::mem::offset_of;
 
 const SAVED: [(Reg, Reg); 3] = [(S0, S1), (S2, S3), (S4, S4)];
@@ -129,6 +130,44 @@ impl Generator<'_> {
         self.box_cell(T0, tag::OBJECT, T1);
         self.ret();
         self.bind_return(fail, 0);
+    }
+
+    pub(super) fn copy_arguments(&mut self) {
+        // Up to this many, the size classes are a word apart.
+        const MOST: u32 = 8;
+        const { assert!(glowplug_heap::class_size(MOST as usize) == ELEMENTS_START + 8 * MOST) };
+        let [none, copy, fail] = self.labels();
+        self.mov(W32, T5, T2);
+        self.and(W32, T5, !ArgumentCount::CONSTRUCTING as i32);
+        self.sub(W32, T5, T3);
+        self.branch(W32, Le, T5, 0, none);
+        self.branch(W32, Above, T5, MOST as i32, fail);
+        let run = Mem::indexed(VM, T5, size_of::<glowplug_heap::Run>() as u8, vm_field::RUNS as i32);
+        self.mov(W32, T4, run);
+        self.lea(W32, T1, Mem::indexed(T4, T5, 8, ELEMENTS_START as i32));
+        self.branch(W32, Above, T1, run.plus(4), fail);
+        self.store(W32, run, T1);
+        self.lea(W32, T0, Mem::at(T5, 1));
+        self.store(W32, at(T4, 0u32), T0);
+        self.store(W32, kind_of(T4), Kind::Values as i32);
+        self.store(W32, at(T4, item(0)), ELEMENTS_START as i32);
+        self.store(W32, tag_of(at(T4, item(0))), T5);
+        self.add(W32, T4, ELEMENTS_START as i32);
+        self.mov(W32, T0, T4);
+        self.bind(copy);
+        self.mov(W64, T6, indexed_slot(T3, 2));
+        self.store(W64, at(T0, 0u32), T6);
+        self.add(W32, T3, 1);
+        self.add(W32, T0, 8);
+        self.branch(W32, Ne, T0, T1, copy);
+        self.ret();
+        self.bind(none);
+        self.mov(W32, T4, 0);
+        self.mov(W32, T5, 0);
+        self.ret();
+        self.bind(fail);
+        self.mov(W32, T5, -1);
+        self.ret();
     }
 
     fn dispatch(&mut self, flag: u16) {

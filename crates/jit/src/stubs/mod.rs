@@ -39,6 +39,9 @@ stubs! {
     Enter => enter,
     /// For a prologue: `T0` = a new object for `new.target`, or zero. It keeps `T2`.
     NewThis => new_this,
+    /// For a prologue: `T4` = a pointer to elements that hold the arguments from number `T3` on, and `T5` = how many
+    /// they are, which is negative if the stub cannot do it. It keeps `T2`.
+    CopyArguments => copy_arguments,
     /// Called as a function's entry is, but with nothing in `T0` and `T1`.
     Call => call,
     Construct => construct,
@@ -73,6 +76,8 @@ stubs! {
     InstanceOf => instance_of,
     Add => add_strings,
     Truthy => truthy,
+    TypeOf => type_of,
+    GetSuper => get_super,
     StrictEquals => strict_equals,
     LooseEquals => loose_equals,
     /// Takes the offsets of two strings in `T0` and `T1`.

@@ -9,7 +9,7 @@ use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{EQUAL, F0, F1, GREATER, LESS, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
 use glowplug_vm::ic::Entry;
 use glowplug_vm::string::{self, CHARACTERS, INDIRECT_SIZE, MIN_INDIRECT_LENGTH};
-use glowplug_vm::{InterestingKey, JsString, Kind, Object, Shape, field, name, tag, vm_field};
+use glowplug_vm::{InterestingKey, JsString, Kind, Object, PropertyKey, Shape, Value, field, name, tag, vm_field};
 
 impl Generator<'_> {
     pub(super) fn truthy(&mut self) {
@@ -28,6 +28,28 @@ impl Generator<'_> {
         self.zero_f64(F1);
         self.branch_f64(LESS | GREATER, F0, F1, yes);
         self.bind_return(no, FALSE);
+    }
+
+    pub(super) fn type_of(&mut self) {
+        let (operation, [object, function, text, number, undefined, other]) = (self.operation, self.labels());
+        self.unbox(T1, T0, tag::OBJECT, other);
+        self.branch_flags(Ne, T1, Object::CALLABLE, function);
+        let answer = |generator: &mut Self, label, type_name: PropertyKey| {
+            generator.bind(label);
+            generator.mov_imm64(T0, Value::from(type_name.atom()).bits());
+            generator.ret();
+        };
+        answer(self, object, name::object);
+        self.bind(other);
+        self.branch(W32, Eq, T1, tag::STRING as i32, text);
+        self.branch(W32, BelowEq, T1, tag::INT as i32, number);
+        self.branch(W32, Ne, T1, tag::CONSTANT as i32, operation);
+        self.branch(W64, Eq, T0, UNDEFINED, undefined);
+        self.branch(W64, Eq, T0, NULL, object);
+        let boolean = self.label();
+        for (label, type_name) in [(boolean, name::boolean), (function, name::function), (text, name::string), (number, name::number), (undefined, name::undefined)] {
+            answer(self, label, type_name);
+        }
     }
 
     /// Compares two numbers, or two values with the same tag. Otherwise it goes on, with the tags in `T3` and `T4`.

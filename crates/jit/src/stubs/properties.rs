@@ -10,7 +10,7 @@ use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Label, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::op;
 use glowplug_vm::ic::{self, Entry, MoreEntries, Site};
-use glowplug_vm::{Cell, JsString, Kind, Object, field, string, tag, vm_field};
+use glowplug_vm::{Cell, JsString, Kind, Object, Shape, field, string, tag, vm_field};
 use std::mem::offset_of;
 
 /// The fields of the entry whose address is in `T3`.
@@ -247,6 +247,17 @@ impl Generator<'_> {
     pub(super) fn get_private(&mut self) {
         self.mov(W32, T3, T1);
         self.get_megamorphic();
+    }
+
+    /// Its inputs are `this`, the key and the home object.
+    pub(super) fn get_super(&mut self) {
+        let operation = self.operation;
+        self.load_key(T1, operation);
+        self.mov(W32, T1, T5);
+        self.mov(W32, T1, at(T1, field!(Object.shape)));
+        self.mov(W32, T1, at(T1, field!(Shape.prototype)));
+        self.branch(W32, Eq, T1, 0, operation);
+        self.load_through_cache();
     }
 
     pub(super) fn set_private(&mut self) {

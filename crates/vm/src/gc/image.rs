@@ -21,7 +21,11 @@ struct Copier<'a> {
     shift: u32,
     atoms: Vec<(JsString, u32)>,
     table_stores: Vec<TableStore>,
+    census: Census,
 }
+
+/// How many cells of each kind an image has, by the kind's number.
+pub type Census = [u32; Kind::ALL.len()];
 
 impl Tracer for Copier<'_> {
     fn vm(&self) -> &Vm {
@@ -83,6 +87,7 @@ impl Copier<'_> {
     fn rewrite(&mut self, cell: u32, copy: u32) {
         self.shift = copy.wrapping_sub(cell);
         let (vm, end) = (self.vm, cell + size_of_cell(self.vm, cell));
+        self.census[Object(cell).kind(vm) as usize] += 1;
         match Object(cell).kind(vm) {
             Kind::String => {
                 let string = JsString(cell);
@@ -156,11 +161,11 @@ fn fingerprint(build: u64, natives: &crate::native::Natives) -> u64 {
 
 impl Vm {
     /// Writes all that the roots reach. No script is running. `build` must differ between builds of the engine.
-    pub fn write_image(&mut self, build: u64, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_image(&mut self, build: u64, out: &mut impl Write) -> io::Result<Census> {
         self.enter(|vm| vm.collect_garbage(Generation::All));
         let writer = ImageWriter::new(&self.heap, prefix::END)?;
         let atoms = prefix::atoms().chain(prefix::descriptions()).map(|atom| (atom, atom.0)).collect();
-        let mut copier = Copier { vm: self, writer, shift: 0, atoms, table_stores: Vec::new() };
+        let mut copier = Copier { vm: self, writer, shift: 0, atoms, table_stores: Vec::new(), census: [0; _] };
         let roots = copier.forward(self.roots.0);
         while let Some((cell, copy)) = copier.writer.next_to_rewrite() {
             copier.rewrite(cell, copy);
@@ -174,7 +179,7 @@ impl Vm {
         writer.copy.region.write(roots + field!(Roots.frozen_atoms), frozen);
         // The buffers have moved, so each view must find its bytes again.
         writer.copy.region.write(prefix::BUFFER_EPOCH, self.heap.region.read::<u64>(prefix::BUFFER_EPOCH) + 1);
-        writer.finish(fingerprint(build, &self.natives), roots, out)
+        writer.finish(fingerprint(build, &self.natives), roots, out).map(|()| copier.census)
     }
 
     /// A runtime whose heap starts as a private mapping of the image.

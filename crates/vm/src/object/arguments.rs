@@ -41,6 +41,13 @@ impl Object {
         (0..3).for_each(|index| mapped.set_slot(vm, index, self.slot(vm, index)));
         Ok(mapped)
     }
+
+    /// An element of a mapped `arguments` object, unless it has been deleted or reconfigured.
+    #[inline]
+    pub(crate) fn mapped_element(self, vm: &Vm, index: u32) -> Option<Value> {
+        let stored = elements(vm, self).dense(vm, index)?;
+        Some(parameter(vm, self, PropertyKey::index(index)).map_or(stored, |(scope, slot)| scope.get(vm, slot)))
+    }
 }
 
 pub(super) struct MappedArguments;
