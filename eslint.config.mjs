@@ -16,7 +16,7 @@ export default [
   },
   {
     // These programs probe the language's corners, which is what most of the recommended rules warn about.
-    files: ["tests/js/**"],
+    files: ["tests/js/**", "tests/image/**"],
     languageOptions: { globals: readonly("assert", "same", "throws", "test", "gc") },
     rules: {
       ...Object.fromEntries(Object.keys(js.configs.recommended.rules).map((rule) => [rule, "off"])),

@@ -2,8 +2,8 @@
 
 use glowplug_vm::module::{Module, ModuleLoader};
 use glowplug_vm::{
-    Completion, Generation, Goal, HeapOptions, ImageError, JsString, Kind, Options, Promise, PromiseState, Script, Value,
-    Vm,
+    Completion, Generation, Goal, HeapOptions, ImageError, JsString, Kind, Options, Promise, PromiseState, Script,
+    Value, Vm,
 };
 use std::fs::File;
 use std::io::Write;

@@ -114,7 +114,9 @@ impl Object {
             && (0..length as u32).all(|index| arguments.mapped_element(vm, index).is_some())
         {
             let count = ArgumentCount::new(vm.check_argument_count(length as u64)?, constructing);
-            return self.call_with(vm, this, count, |vm, index| arguments.mapped_element(vm, index).unwrap_or(Value::UNDEFINED));
+            return self.call_with(vm, this, count, |vm, index| {
+                arguments.mapped_element(vm, index).unwrap_or(Value::UNDEFINED)
+            });
         }
         let is_list = arguments.is(vm, Kind::Array) || arguments.is_pristine_arguments(vm);
         if !is_list || !arguments.holes_are_absent(vm) {

@@ -47,7 +47,13 @@ impl Generator<'_> {
         self.branch(W64, Eq, T0, UNDEFINED, undefined);
         self.branch(W64, Eq, T0, NULL, object);
         let boolean = self.label();
-        for (label, type_name) in [(boolean, name::boolean), (function, name::function), (text, name::string), (number, name::number), (undefined, name::undefined)] {
+        for (label, type_name) in [
+            (boolean, name::boolean),
+            (function, name::function),
+            (text, name::string),
+            (number, name::number),
+            (undefined, name::undefined),
+        ] {
             answer(self, label, type_name);
         }
     }
