@@ -34,11 +34,8 @@ impl Vm {
     }
 
     pub(crate) fn release_dead_machine_code(&mut self) {
-        let (dead, live) =
-            self.tiers.machine_code.iter().partition::<Vec<_>, _>(|code: &&MachineCode| !self.heap.is_marked(code.0));
-        self.tiers.machine_code = live;
+        let dead: Vec<_> = self.tiers.machine_code.extract_if(.., |code| !self.heap.is_marked(code.0)).collect();
         for code in dead {
-            let code: MachineCode = code;
             let (offset, size) = (code.code_offset(self), code.code_size(self));
             self.tiers.compiler.iter_mut().for_each(|compiler| compiler.release(offset, size));
         }

@@ -206,8 +206,8 @@ impl Vm {
         self.caches.sweep(&self.heap);
         self.free_dead_buffers(is_full);
         crate::pattern::sweep(self);
+        self.release_dead_machine_code();
         if is_full {
-            self.release_dead_machine_code();
             self.has_cleared_weak_references = true;
         }
         self.heap.finish_collection();
