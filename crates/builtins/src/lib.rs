@@ -6,6 +6,7 @@ mod arguments;
 mod library;
 mod support;
 
+pub use collections::preview_iterator;
 pub use json::parse_json;
 
 use glowplug_vm::{Completion, Native, Realm, Vm};

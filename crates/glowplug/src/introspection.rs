@@ -54,6 +54,13 @@ impl<'s> Context<'s> {
         self.value(|vm| Ok(proxy.live_proxy_parts(vm, "get")?.0)).ok()
     }
 
+    /// An array of what a map's or set's iterator has left, and whether those are entries. `None` for any other value.
+    pub fn preview_iterator(&mut self, value: Value<'s>) -> Result<'s, Option<(Value<'s>, bool)>> {
+        let Some(object) = value.raw.as_object() else { return Ok(None) };
+        let preview = self.run(|vm| glowplug_builtins::preview_iterator(vm, object))?;
+        Ok(preview.map(|(items, are_entries)| (self.root(items.into()), are_entries)))
+    }
+
     /// An array of an object's own keys that are not indices. The time it takes does not grow with the elements.
     pub fn named_keys(&mut self, object: Value<'s>) -> Result<'s> {
         self.value(|vm| {

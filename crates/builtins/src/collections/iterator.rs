@@ -5,7 +5,7 @@ use super::set::SET;
 use super::{Class, table_of};
 use crate::arguments::callback;
 use crate::support::{define_tag, incompatible_receiver, this_of_kind};
-use glowplug_vm::{Call, Completion, Cursor, Intrinsic, IterationKind, Kind, Native, Object, Table, Value, Vm};
+use glowplug_vm::{Call, Cell, Completion, Cursor, Intrinsic, IterationKind, Kind, Native, Object, Table, Value, Vm};
 
 /// `undefined` once the iterator is done.
 const TABLE: u32 = 0;
@@ -78,6 +78,17 @@ fn step(vm: &mut Vm, iterator: Object) -> Completion<Option<Value>> {
         kind if kind == IterationKind::Values as u64 => value,
         _ => Object::array_of(vm, &[key, if iterator.is(vm, Kind::MapIterator) { value } else { key }])?.into(),
     }))
+}
+
+/// An array of what a map's or set's iterator has left, and whether those are entries. The iterator does not move.
+pub fn preview_iterator(vm: &mut Vm, iterator: Object) -> Completion<Option<(Object, bool)>> {
+    let kind @ (Kind::MapIterator | Kind::SetIterator) = iterator.kind(vm) else { return Ok(None) };
+    let (copy, items) = (Object::create(vm, kind, None)?, Object::new_array(vm));
+    (0..kind.internal_slots()).for_each(|slot| copy.set_internal(vm, slot, iterator.internal(vm, slot)));
+    while let Some(item) = step(vm, copy)? {
+        items.push(vm, item)?;
+    }
+    Ok(Some((items, iterator.word(vm, KIND) == IterationKind::Entries as u64)))
 }
 
 #[inline]

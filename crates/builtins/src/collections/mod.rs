@@ -6,6 +6,8 @@ mod set;
 mod set_algebra;
 mod weak;
 
+pub use iterator::preview_iterator;
+
 use crate::arguments::{callback, called_on_nullish, new_target};
 use crate::library::{expose, install_source};
 use crate::support::this_of_kind;

@@ -91,7 +91,7 @@ function collection(subject) {
 
 /** @type {(subject: Subject) => Form} */
 function collectionIterator({ object, kind, host, show }) {
-  const [givesEntries, ...remaining] = host.contents(object);
+  const [remaining, givesEntries] = host.contents(object);
   const head = `[${kind.slice(0, 3)} ${givesEntries ? "Entries" : "Iterator"}] `;
   return { head, items: () => firstItems(remaining.values(), remaining.length, show) };
 }

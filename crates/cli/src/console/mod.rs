@@ -93,15 +93,18 @@ fn load_formatter<'s>(cx: &mut Context<'s>) -> Result<'s> {
     Ok(exports)
 }
 
-/// An array of what no script can read: a promise's state and result; whether a collection's iterator gives entries,
-/// then what it has left; or a proxy's target, which is `null` once it is revoked.
+/// An array of what no script can read: a promise's state and result; what a collection's iterator has left, and
+/// whether those are entries; or a proxy's target, which is `null` once it is revoked.
 fn contents<'s>(cx: &mut Context<'s>, call: Call<'s>) -> Result<'s> {
     let object = call.arg(0);
     let items = match cx.promise_state(object) {
         Some(PromiseState::Pending) => vec![cx.string("pending")?],
         Some(PromiseState::Fulfilled(value)) => vec![cx.string("fulfilled")?, value],
         Some(PromiseState::Rejected(reason)) => vec![cx.string("rejected")?, reason],
-        None => vec![cx.proxy_target(object).unwrap_or(Value::NULL)],
+        None => match cx.preview_iterator(object)? {
+            Some((items, are_entries)) => vec![items, are_entries.into()],
+            None => vec![cx.proxy_target(object).unwrap_or(Value::NULL)],
+        },
     };
     cx.array(&items)
 }
