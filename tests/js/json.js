@@ -7,6 +7,13 @@ test("objects with as many members but other keys", () => {
   same(JSON.parse(JSON.stringify([wide, wide])), [wide, wide]);
 });
 
+test("keys of every length, with and without escapes", () => {
+  const keys = Array.from({ length: 30 }, (_, length) => ["k", '"', "é", "世"].map((unit) => unit.repeat(length))).flat();
+  const object = Object.fromEntries(keys.map((key, index) => [key, index]));
+  const expected = `{${Object.keys(object).map((key) => `${JSON.stringify(key)}:${object[key]}`)}}`;
+  same(JSON.stringify([object, object, { 7: 1 }]), `[${expected},${expected},{"7":1}]`);
+});
+
 test("an object that changes while it is written", () => {
   const object = { a: { toJSON: () => (delete object.b, (object.c = 4), (object.d = 5), 1) }, b: 2, c: 3 };
   same(JSON.stringify(object), '{"a":1,"c":4}');

@@ -26,6 +26,16 @@ test("the legacy statics show the last match", () => {
   same(RegExp.$1, ";");
 });
 
+test("long ends of the subject are kept", () => {
+  const [head, tail] = ["h".repeat(300), "世".repeat(300)];
+  for (const regexp of [/(\d)/g, new (class extends RegExp {})("(\\d)", "g")]) {
+    same(`${head}1-2${tail}`.replace(regexp, "<$1>"), `${head}<1>-<2>${tail}`);
+    same(`1${head}2`.replace(regexp, () => ""), head);
+  }
+  same(head.replace(/^|$/g, () => ""), head);
+  same(`${head}1${tail}`.replaceAll("1", "$'$`"), head + tail + head + tail);
+});
+
 test("groups that share a name", () => {
   const regexp = /(?<n>a)|(?<n>b)/g;
   same([..."ab".matchAll(regexp)].map((match) => match.groups.n), ["a", "b"]);

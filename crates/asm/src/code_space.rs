@@ -59,6 +59,7 @@ impl CodeSpace {
         self.top
     }
 
+    #[inline]
     pub fn bytes(&self, range: CodeRange) -> &[u8] {
         self.mapping.read(range.offset.0 as usize, range.len as usize)
     }

@@ -56,7 +56,8 @@ fn encode(vm: &mut Vm, call: Call, kept: &[u8]) -> Completion {
     rewrite(vm, call, |text, position, result| {
         let character = char::from_u32(text.code_point_at(position))?;
         for byte in character.encode_utf8(&mut [0; 4]).bytes() {
-            let is_kept = byte.is_ascii_alphanumeric() || b"-_.!~*'()".contains(&byte) || kept.contains(&byte);
+            let is_mark = matches!(byte, b'-' | b'_' | b'.' | b'!' | b'~' | b'*' | b'\'' | b'(' | b')');
+            let is_kept = byte.is_ascii_alphanumeric() || is_mark || kept.contains(&byte);
             if is_kept { result.push_byte(byte) } else { push_hex(result, b"%", byte.into(), 2) }
         }
         Some(character.len_utf16())

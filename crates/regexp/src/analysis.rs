@@ -153,3 +153,52 @@ pub fn leading_run(node: &Node) -> Option<&CharSet> {
         _ => None,
     }
 }
+
+/// In units, for a pattern that does not decode pairs. At most `UNBOUNDED`.
+fn max_length(node: &Node) -> u32 {
+    let length = match node {
+        Node::Char(_) | Node::Set(_) => 1,
+        Node::Sequence(nodes) => nodes.iter().map(max_length).fold(0, u32::saturating_add),
+        Node::Alternation(nodes) => nodes.iter().map(max_length).max().unwrap_or(0),
+        Node::Capture(_, body) => max_length(body),
+        Node::Repeat(repeat) => max_length(&repeat.body).saturating_mul(repeat.max),
+        Node::Reference { .. } | Node::NamedReference { .. } => UNBOUNDED,
+        Node::Look(_) | Node::Start | Node::End | Node::LineStart | Node::LineEnd | Node::WordBoundary { .. } => 0,
+    };
+    length.min(UNBOUNDED)
+}
+
+/// An ASCII character that every match has, from `nearest` to `farthest` units after its start.
+pub struct Landmark {
+    pub unit: u32,
+    pub nearest: u32,
+    pub farthest: u32,
+}
+
+/// A landmark that is quicker to look for than the many things, in `first`, that a match may start with.
+pub fn landmark(root: &Node, first: Next) -> Option<Landmark> {
+    /// Each failed attempt may scan this far again.
+    const MAX_DISTANCE: u32 = 16;
+    /// So few are themselves found a word at a time.
+    const FEW_STARTS: u32 = 3;
+
+    fn walk(node: &Node, nearest: &mut u32, farthest: &mut u32, is_rare: &impl Fn(u8) -> bool) -> Option<u32> {
+        match node {
+            _ if *farthest > MAX_DISTANCE => None,
+            &Node::Char(unit @ ..0x80) if is_rare(unit as u8) => Some(unit),
+            Node::Sequence(nodes) => nodes.iter().find_map(|node| walk(node, nearest, farthest, is_rare)),
+            Node::Capture(_, body) => walk(body, nearest, farthest, is_rare),
+            _ => {
+                (*nearest, *farthest) = (*nearest + min_length(node), *farthest + max_length(node));
+                None
+            }
+        }
+    }
+
+    if first.low.len() <= FEW_STARTS {
+        return None;
+    }
+    let is_rare = |unit: u8| first.low.len() > 128 || !(unit.is_ascii_alphanumeric() || unit == b' ');
+    let (mut nearest, mut farthest) = (0, 0);
+    walk(root, &mut nearest, &mut farthest, &is_rare).map(|unit| Landmark { unit, nearest, farthest })
+}

@@ -3,7 +3,7 @@
 //! Each node is compiled knowing what may come after it. So a choice that the next unit decides leaves nothing on the
 //! backtrack stack, and neither does a loop that what follows cannot overlap.
 
-use crate::analysis::{self, Next, Opening};
+use crate::analysis::{self, Landmark, Next, Opening};
 use crate::charset::{Bitmap, CharSet};
 use crate::program::{BACKWARD, DECODE, IGNORE_CASE, NEGATED, NO_SET, Op, Program, Search, Set, Shape, Word};
 use crate::tree::{Look, Node, Pattern, Repeat, UNBOUNDED};
@@ -52,9 +52,18 @@ pub fn compile(pattern: &Pattern, flags: Flags) -> Result<Vec<u8>, Error> {
     compiler.node(root, Next::ANYTHING, Place { backward: false, mandatory: true });
     compiler.emit(Op::Succeed {});
     let run = analysis::leading_run(root).filter(|set| !pattern.has_references && compiler.decoding(set) == 0);
+    let (once, first) =
+        (flags.contains(Flags::STICKY) || analysis::is_anchored(root), Opening::of(root).then(Next::ANYTHING));
+    let landmark = (!once && !compiler.unicode).then(|| analysis::landmark(root, first)).flatten();
+    let (landmark, nearest, farthest) = landmark.map_or((NO_SET, 0, 0), |Landmark { unit, nearest, farthest }| {
+        (compiler.set(&CharSet::of([(unit, unit)])), nearest, farthest)
+    });
     let search = Search {
-        once: flags.contains(Flags::STICKY) || analysis::is_anchored(root),
-        first: compiler.next_set(Opening::of(root).then(Next::ANYTHING)),
+        once,
+        first: compiler.next_set(first),
+        landmark,
+        nearest,
+        farthest,
         leading_run: run.map_or(NO_SET, |set| compiler.set(set)),
         code_end: compiler.code.len() as u32,
     };

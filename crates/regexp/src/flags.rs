@@ -30,18 +30,22 @@ impl Flags {
         (!flags.contains(Flags::UNICODE | Flags::UNICODE_SETS)).then_some(flags)
     }
 
+    #[inline]
     pub const fn bits(self) -> u8 {
         self.0
     }
 
+    #[inline]
     pub const fn from_bits(bits: u8) -> Flags {
         Flags(bits)
     }
 
+    #[inline]
     pub const fn contains(self, other: Flags) -> bool {
         self.0 & other.0 == other.0
     }
 
+    #[inline]
     pub const fn without(self, other: Flags) -> Flags {
         Flags(self.0 & !other.0)
     }
@@ -52,6 +56,7 @@ impl Flags {
     }
 
     /// Whether text is read as code points: `u` or `v`.
+    #[inline]
     pub const fn is_unicode(self) -> bool {
         self.contains(Flags::UNICODE) || self.contains(Flags::UNICODE_SETS)
     }

@@ -20,6 +20,11 @@ pub fn search<U: Copy + Eq + Into<u32>>(
     matcher.stack.clear();
     matcher.registers[..shape.group_count as usize * 2].fill(-1);
     while start + shape.min_length as usize <= text.len() {
+        if search.landmark != NO_SET {
+            let (from, landmark) = (start + search.nearest as usize, program.set(search.landmark));
+            let Some(distance) = text[from..].iter().position(|&unit| landmark.contains(unit.into())) else { break };
+            start = start.max((from + distance).saturating_sub(search.farthest as usize));
+        }
         if !search.once {
             start += text[start..].iter().take_while(|&&unit| !first.contains(unit.into())).count();
         }

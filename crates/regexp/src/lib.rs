@@ -9,9 +9,9 @@
 //!
 //! let pattern: Vec<u16> = r"(\d+)px".encode_utf16().collect();
 //! let compiled = compile(&pattern, Flags::NONE)?;
-//! let (mut captures, interrupt) = ([0; 4], Default::default());
-//! let outcome = Matcher::new().interpret(&compiled.program, Input::Latin1(b"top: 12px"), 0, &mut captures, &interrupt);
-//! assert_eq!((outcome, captures), (Outcome::Match, [5, 9, 5, 7]));
+//! let (mut matcher, interrupt) = (Matcher::new(), Default::default());
+//! assert_eq!(matcher.interpret(&compiled.program, Input::Latin1(b"top: 12px"), 0, &interrupt), Outcome::Match);
+//! assert_eq!([matcher.capture(0), matcher.capture(1)], [Some([5, 9]), Some([5, 7])]);
 //! # Ok::<(), glowplug_regexp::Error>(())
 //! ```
 
@@ -48,7 +48,7 @@ pub const MAX_PROGRAM_SIZE: usize = 16 << 20;
 pub struct Compiled {
     /// Position-independent, with no pointers and no need of alignment.
     pub program: Vec<u8>,
-    /// Counts the whole match, as group 0. A match gives twice this many numbers.
+    /// Counts the whole match, as group 0.
     pub capture_count: u32,
     /// In the order that they first appear.
     pub group_names: Vec<GroupName>,

@@ -93,21 +93,13 @@ impl Matcher {
 
     /// Finds the first match at or after `start` (only at `start`, for a sticky pattern), by interpreting `program`.
     ///
-    /// On a match, `captures` gets each group's start and end, or -1 twice, for as many groups as it has room for;
-    /// otherwise it is untouched. With `u` or `v`, a `start` inside a surrogate pair moves back to the pair's start.
+    /// After a match, [`capture`](Matcher::capture) gives its groups. With `u` or `v`, a `start` inside a surrogate pair moves back to the pair's start.
     ///
     /// # Panics
     /// If `program` did not come from [`compile`](crate::compile).
-    pub fn interpret(
-        &mut self,
-        program: &[u8],
-        input: Input<'_>,
-        start: usize,
-        captures: &mut [i32],
-        interrupt: &AtomicUsize,
-    ) -> Outcome {
+    pub fn interpret(&mut self, program: &[u8], input: Input<'_>, start: usize, interrupt: &AtomicUsize) -> Outcome {
         let program = Program::new(program);
-        self.run(program.shape, input, start, captures, |matcher, start| match input {
+        self.run(program.shape, input, start, |matcher, start| match input {
             Input::Latin1(text) => interpreter::search(matcher, &program, text, start, interrupt),
             Input::Utf16(text) => interpreter::search(matcher, &program, text, start, interrupt),
         })
@@ -123,10 +115,19 @@ impl Matcher {
         code: NativeCode<'_>,
         input: Input<'_>,
         start: usize,
-        captures: &mut [i32],
         interrupt: &AtomicUsize,
     ) -> Outcome {
-        self.run(code.shape(), input, start, captures, |matcher, start| code.search(matcher, input, start, interrupt))
+        self.run(code.shape(), input, start, |matcher, start| code.search(matcher, input, start, interrupt))
+    }
+
+    /// The start and end of a group of the match just found; `None` if it took no part.
+    ///
+    /// # Panics
+    /// May, if the pattern has no such group.
+    #[inline(always)]
+    pub fn capture(&self, group: u32) -> Option<[u32; 2]> {
+        let [start, end] = self.registers.as_chunks().0[group as usize];
+        (start | end >= 0).then_some([start as u32, end as u32])
     }
 
     #[inline(always)]
@@ -135,7 +136,6 @@ impl Matcher {
         shape: Shape,
         input: Input<'_>,
         start: usize,
-        captures: &mut [i32],
         search: impl FnOnce(&mut Matcher, usize) -> Outcome,
     ) -> Outcome {
         let (length, start) = match input {
@@ -152,12 +152,6 @@ impl Matcher {
             self.registers.resize(shape.register_count as usize, 0);
         }
         let outcome = search(self, start);
-        if outcome == Outcome::Match {
-            let groups = &self.registers.as_chunks::<2>().0[..shape.group_count as usize];
-            for (capture, &[start, end]) in captures.as_chunks_mut().0.iter_mut().zip(groups) {
-                *capture = if start | end < 0 { [-1; 2] } else { [start, end] };
-            }
-        }
         if self.stack.capacity() > Matcher::KEPT_ENTRIES {
             self.stack = Vec::new();
         }

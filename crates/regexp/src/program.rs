@@ -129,13 +129,20 @@ pub struct Search {
     pub first: u32,
     /// A set, or `NO_SET`. If an attempt fails, so will those that start in or just after a run of its members.
     pub leading_run: u32,
+    /// `NO_SET`, or a set of one unit that every match has, from `nearest` to `farthest` units after its start.
+    pub landmark: u32,
+    pub nearest: u32,
+    pub farthest: u32,
     /// Where the instructions end. Set offsets count from the word before this.
     pub code_end: u32,
 }
 
 impl Search {
-    pub fn encode(self) -> [Word; 4] {
-        [self.once.into(), self.first, self.leading_run, self.code_end].map(u32::to_le_bytes)
+    const WORDS: usize = 7;
+
+    pub fn encode(self) -> [Word; Search::WORDS] {
+        [self.once.into(), self.first, self.leading_run, self.landmark, self.nearest, self.farthest, self.code_end]
+            .map(u32::to_le_bytes)
     }
 }
 
@@ -153,13 +160,17 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub const CODE_START: usize = Shape::WORDS + 4;
+    pub const CODE_START: usize = Shape::WORDS + Search::WORDS;
 
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Program<'a> {
         let words = bytes.as_chunks().0;
-        let [once, first, leading_run, code_end] = fields(&words[Shape::WORDS..]);
-        Program { words, shape: Shape::decode(words), search: Search { once: once != 0, first, leading_run, code_end } }
+        let [once, first, leading_run, landmark, nearest, farthest, code_end] = fields(&words[Shape::WORDS..]);
+        Program {
+            words,
+            shape: Shape::decode(words),
+            search: Search { once: once != 0, first, leading_run, landmark, nearest, farthest, code_end },
+        }
     }
 
     #[inline]

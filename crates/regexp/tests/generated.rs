@@ -66,3 +66,20 @@ fn validating_and_compiling_find_the_same_errors() {
         assert_eq!(validate(&pattern, flags).err(), compile(&pattern, flags).err());
     }
 }
+
+/// A sticky pattern takes no shortcut to its start.
+#[test]
+fn searching_finds_the_first_start_that_matches() {
+    let (mut random, mut engines) = (Random(3), Engines::new());
+    for _ in 0..1500 {
+        let pattern =
+            units(&format!("{}{}{}{}", random.term(1), random.term(1), random.pick(r"\n \n b"), random.term(0)));
+        if validate(&pattern, flags("")).is_ok() {
+            let text = [random.text(), random.text()].concat();
+            let mut attempts = (0..=text.len()).map(|start| engines.run(&pattern, flags("y"), &text, start));
+            let first =
+                attempts.find(|(outcome, _)| *outcome == Outcome::Match).unwrap_or((Outcome::NoMatch, Vec::new()));
+            assert_eq!(engines.run(&pattern, flags(""), &text, 0), first, "/{}/", String::from_utf16_lossy(&pattern));
+        }
+    }
+}

@@ -149,6 +149,14 @@ impl List {
         Some(self.store.get(vm, self.len))
     }
 
+    /// Where the first value with these bits is.
+    #[inline]
+    pub fn position(&self, vm: &Vm, value: Value) -> Option<u32> {
+        let all = vm.heap.region.slice::<u64>(self.address(0), self.len);
+        all.contains(&value.bits()).then(|| all.iter().take_while(|&&bits| bits != value.bits()).count() as u32)
+    }
+
+    #[inline]
     pub fn truncate(&mut self, len: u32) {
         self.len = self.len.min(len);
     }

@@ -72,8 +72,8 @@ pub struct Vm {
     pub(crate) patterns: crate::pattern::Patterns,
     /// Of `Math.random`. Zero until it is first used.
     random_state: [u64; 2],
-    /// The library's, looked up when it is first needed.
-    pub time_zone: Option<Box<dyn Any + Send>>,
+    /// What the library has looked up outside the heap, such as the time zone.
+    pub library_cache: Option<Box<dyn Any + Send>>,
     /// Is given the name and disassembly of each function as it is compiled to bytecode.
     pub on_bytecode: Option<BytecodeListener>,
     pub module_loader: Option<crate::module::ModuleLoader>,
@@ -129,7 +129,7 @@ impl Vm {
             stack_limit: 0,
             patterns: Default::default(),
             random_state: [0; 2],
-            time_zone: None,
+            library_cache: None,
             on_bytecode: None,
             module_loader: None,
             host: None,

@@ -1,6 +1,7 @@
 //! The system's time zone.
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, clip};
+use crate::cache::Cache;
 use glowplug_vm::Vm;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -47,11 +48,8 @@ fn timestamp(time: i64) -> Timestamp {
     Timestamp::from_second(within).unwrap_or_default()
 }
 
-/// Looked up once per runtime, and not kept in an image.
 fn zone(vm: &mut Vm) -> &TimeZone {
-    static UTC: TimeZone = TimeZone::UTC;
-    let cached = vm.time_zone.get_or_insert_with(|| Box::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)));
-    cached.downcast_ref().unwrap_or(&UTC)
+    Cache::of(vm).time_zone.get_or_insert_with(|| TimeZone::try_system().unwrap_or(TimeZone::UTC))
 }
 
 /// How many milliseconds local time is ahead of UTC at an instant.

@@ -47,6 +47,25 @@ fn push_escaped<U: Unit>(out: &mut StringBuilder, mut text: &[U]) {
     }
 }
 
+/// A short key, as it is written: with quotes and a colon.
+#[derive(Clone, Copy, Default)]
+struct Label {
+    key: Option<JsString>,
+    len: u8,
+    text: [u8; 23],
+}
+
+impl Label {
+    fn of(vm: &Vm, key: JsString) -> Option<Label> {
+        let Units::Latin1(name) = key.as_flat(vm)?.units(vm) else { return None };
+        let mut text = [b'"'; _];
+        *text.get_mut(name.len() + 2).filter(|_| u8::plain_prefix(name) == name.len())? = b':';
+        text[1..=name.len()].copy_from_slice(name);
+        Some(Label { key: Some(key), len: name.len() as u8 + 3, text })
+    }
+}
+
+/// It stays on the stack, where the collector sees what it holds.
 struct Writer {
     out: StringBuilder,
     replacer: Option<Object>,
@@ -55,6 +74,8 @@ struct Writer {
     gap: StringBuilder,
     /// The objects being written, outermost first, each after the key that led to it.
     path: List,
+    /// The same few keys come again and again.
+    labels: [Label; 32],
 }
 
 impl Writer {
@@ -115,8 +136,8 @@ impl Writer {
     fn write_container(&mut self, vm: &mut Vm, key: PropertyKey, object: Object) -> Completion<()> {
         vm.check_stack()?;
         let (is_array, depth) = (object.is_array(vm)?, self.path.len() / 2);
-        if let Some(start) = (0..depth).find(|level| self.path.get(vm, 2 * level + 1) == object.into()) {
-            return Err(self.circular(vm, start, key));
+        if let Some(position) = self.path.position(vm, object.into()) {
+            return Err(self.circular(vm, position / 2, key));
         }
         self.path.push(vm, key.to_stored())?;
         self.path.push(vm, object)?;
@@ -181,15 +202,27 @@ impl Writer {
                 if is_regular && object.shape(vm) == shape { object.slot(vm, index) } else { object.get(vm, key)? };
             let Some(value) = self.prepare(vm, object, key, value)? else { continue };
             self.begin_member(vm, std::mem::take(&mut is_first))?;
-            let name: JsString = key.to_value(vm).assume();
-            push_quoted(&mut self.out, name.flatten(vm).units(vm));
-            self.out.push_byte(b':');
+            self.write_label(vm, key);
             if !self.gap.is_empty() {
                 self.out.push_byte(b' ');
             }
             self.write(vm, key, value)?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn write_label(&mut self, vm: &mut Vm, key: PropertyKey) {
+        let label = &mut self.labels[(key.offset().wrapping_mul(0x9e37_79b9) >> 27) as usize];
+        if label.key.is_none() || label.key != key.as_atom() {
+            let name: JsString = key.to_value(vm).assume();
+            let Some(fresh) = Label::of(vm, name) else {
+                push_quoted(&mut self.out, name.flatten(vm).units(vm));
+                return self.out.push_byte(b':');
+            };
+            *label = fresh;
+        }
+        self.out.push_prefix(&label.text, label.len.into());
     }
 
     #[cold]
@@ -258,12 +291,24 @@ fn gap(vm: &mut Vm, space: Value) -> Completion<StringBuilder> {
 }
 
 pub fn stringify(vm: &mut Vm, call: Call) -> Completion {
+    if let (Some(string), 1) = (call.arg(0).as_string(), call.args().len()) {
+        let mut out = StringBuilder::with_capacity(string.len(vm) as usize + 8);
+        push_quoted(&mut out, string.flatten(vm).units(vm));
+        return Ok(out.finish(vm)?.into());
+    }
     let listed_keys = match call.arg(1).as_object() {
         Some(list) if !list.is_callable(vm) && list.is_array(vm)? => Some(listed_keys(vm, list)?),
         _ => None,
     };
     let (replacer, gap) = (call.arg(1).as_callable(vm), gap(vm, call.arg(2))?);
-    let mut writer = Writer { out: StringBuilder::with_capacity(256), replacer, listed_keys, gap, path: List::new() };
+    let mut writer = Writer {
+        out: StringBuilder::with_capacity(256),
+        replacer,
+        listed_keys,
+        gap,
+        path: List::new(),
+        labels: Default::default(),
+    };
     let holder = Object::new(vm);
     if replacer.is_some() {
         holder.create_data_property(vm, name::empty, call.arg(0))?;

@@ -59,13 +59,20 @@ fn with_exponent(mut digits: String, exponent: i32) -> String {
 
 /// `number` is finite.
 pub fn fixed(number: f64, places: usize) -> String {
-    let mut digits = format!("{:.*}", places + 1, number.abs());
-    if digits.ends_with('5') {
-        digits = format!("{:.EXACT_DIGITS$}", number.abs());
+    let (significand, exponent, _) = num_traits::Float::integer_decode(number);
+    let mut digits = String::with_capacity(places + 24);
+    if places <= 19 && exponent < 0 {
+        let scaled = u128::from(significand) * u128::from(10u64.pow(places as u32));
+        let mut buffer = itoa::Buffer::new();
+        let rounded = buffer.format(((scaled >> (-exponent - 1).min(127)) + 1) >> 1);
+        digits.extend(std::iter::repeat_n('0', (places + 1).saturating_sub(rounded.len())));
+        digits.push_str(rounded);
+    } else {
+        let _ = write!(digits, "{:.EXACT_DIGITS$}", number.abs());
         digits.truncate(digits.len() - EXACT_DIGITS + places + 1);
+        digits.remove(digits.len() - places - 2);
+        round_off_last(&mut digits);
     }
-    digits.remove(digits.len() - places - 2);
-    round_off_last(&mut digits);
     if places > 0 {
         digits.insert(digits.len() - places, '.');
     }

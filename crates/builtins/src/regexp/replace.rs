@@ -84,9 +84,9 @@ fn replace_with_template(vm: &mut Vm, regexp: Object, pattern: Pattern, subject:
 
 fn replace_with_function(vm: &mut Vm, regexp: Object, pattern: Pattern, subject: Flat, function: Object) -> Completion {
     // All the matches come before the first call, which may itself run patterns.
-    let mut pending = SmallVec::<[[i32; 2]; 16]>::new();
+    let mut pending = SmallVec::<[Option<Span>; 16]>::new();
     let found = for_each_target(vm, regexp, subject, |vm, _| {
-        pending.extend_from_slice(pattern.captures(vm));
+        (0..pattern.group_count(vm)).for_each(|group| pending.push(vm.capture(group)));
         if pending.len() > MAX_PENDING_CAPTURES { Err(vm.range_error("Too many matches to replace")) } else { Ok(()) }
     })?;
     if !found {
@@ -97,11 +97,11 @@ fn replace_with_function(vm: &mut Vm, regexp: Object, pattern: Pattern, subject:
     for captures in pending.chunks_exact(group_count as usize) {
         arguments.truncate(0);
         for &capture in captures {
-            let text = captured_text(vm, subject, Span::from_capture(capture));
+            let text = captured_text(vm, subject, capture);
             arguments.push(vm, text)?;
         }
         let groups = groups_object(vm, pattern, |vm, group| arguments.get(vm, group))?;
-        let [start, end] = captures[0].map(|position| position as u32);
+        let Some(Span { start, end }) = captures[0] else { continue };
         let text = call_replacer(vm, function, &mut arguments, start, subject, groups)?;
         splice.cut(vm, start, end)?;
         splice.text.push(vm, text);

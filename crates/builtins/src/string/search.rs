@@ -3,8 +3,8 @@
 use glowplug_vm::Units;
 use memchr::memmem;
 
-/// Below this many bytes, preparing a vector search costs more than it saves.
-const SHORT_TEXT: usize = 64;
+/// After this many wrong candidates, a search is worth the preparation that makes it vectorized and linear.
+const PATIENCE: usize = 6;
 
 fn narrow(units: &[u16]) -> Option<Vec<u8>> {
     units.iter().map(|&unit| u8::try_from(unit).ok()).collect()
@@ -16,34 +16,41 @@ fn find_bytes(text: &[u8], pattern: &[u8]) -> Option<usize> {
         [] => Some(0),
         [byte] if text.len() < 16 => text.iter().position(|&candidate| candidate == byte),
         [byte] => memchr::memchr(byte, text),
-        [first, .., last] if text.len() < SHORT_TEXT => text
-            .windows(pattern.len())
-            .position(|window| window[0] == first && window[pattern.len() - 1] == last && window == pattern),
-        _ => memmem::find(text, pattern),
+        [first, .., last] => {
+            let mut from = 0;
+            for _ in 0..PATIENCE {
+                from += memchr::memchr(first, &text[from..])?;
+                let window = text.get(from..from + pattern.len())?;
+                if window[pattern.len() - 1] == last && window == pattern {
+                    return Some(from);
+                }
+                from += 1;
+            }
+            memmem::find(&text[from..], pattern).map(|index| from + index)
+        }
     }
 }
 
-fn wide_bytes(pattern: Units) -> Vec<u8> {
+fn wide_bytes(pattern: Units) -> smallvec::SmallVec<[u8; 64]> {
     pattern.iter().flat_map(u16::to_ne_bytes).collect()
 }
 
 /// Wide text is searched as bytes, skipping hits that straddle units.
 fn find_wide(text: &[u16], pattern: Units) -> Option<usize> {
     let Some(first) = pattern.get(0) else { return Some(0) };
-    let is_at =
-        |index: usize| text.get(index..index + pattern.len()).is_some_and(|window| Units::Utf16(window) == pattern);
-    if text.len() < SHORT_TEXT {
-        return (0..text.len()).find(|&index| text[index] == first && is_at(index));
-    }
     let bytes: &[u8] = bytemuck::cast_slice(text);
-    if pattern.len() == 1 {
-        // The larger byte is the rarer: the other is usually zero.
-        let [low, high] = first.to_le_bytes();
-        return memchr::memchr_iter(low.max(high), bytes).map(|hit| hit / 2).find(|&index| text[index] == first);
+    // The larger byte is the rarer: the other is usually zero.
+    let [low, high] = first.to_le_bytes();
+    let (mut candidates, mut from) = (memchr::memchr_iter(low.max(high), bytes), 0);
+    for _ in 0..PATIENCE {
+        let index = candidates.next()? / 2;
+        if Units::Utf16(text.get(index..index + pattern.len())?) == pattern {
+            return Some(index);
+        }
+        from = 2 * index;
     }
     let needle = wide_bytes(pattern);
     let finder = memmem::Finder::new(&needle);
-    let mut from = 0;
     loop {
         from += finder.find(&bytes[from..])?;
         if from.is_multiple_of(2) {

@@ -58,17 +58,27 @@ pub fn parse(template: Units, group_count: u32, has_names: bool) -> Vec<Piece> {
     pieces
 }
 
+/// An unchanged start or end of this many units is shared, so that a loop that eats a string by `replace` is linear.
+const MIN_SHARED: u32 = 256;
+
 /// Builds a copy of a string in which some ranges, taken in order, are replaced.
 pub struct Splice {
     pub text: StringBuilder,
     subject: Flat,
+    /// How much of the subject comes before `text`.
+    shared_start: u32,
     /// All of the subject before this is dealt with.
     pub done: u32,
 }
 
 impl Splice {
     pub fn new(vm: &Vm, subject: Flat) -> Splice {
-        Splice { text: StringBuilder::with_capacity(subject.len(vm) as usize + 16), subject, done: 0 }
+        Splice {
+            text: StringBuilder::with_capacity(subject.len(vm).min(1 << 16) as usize + 16),
+            subject,
+            shared_start: 0,
+            done: 0,
+        }
     }
 
     #[inline]
@@ -81,7 +91,11 @@ impl Splice {
     /// Copies the subject up to `start` and skips it up to `end`. The caller then pushes the replacement.
     #[inline]
     pub fn cut(&mut self, vm: &mut Vm, start: u32, end: u32) -> Completion<()> {
-        self.push_range(vm, self.subject, self.done, start);
+        if start >= MIN_SHARED && self.done == 0 && self.text.is_empty() {
+            self.shared_start = start;
+        } else {
+            self.push_range(vm, self.subject, self.done, start);
+        }
         self.done = end;
         self.text.check_length(vm)?;
         vm.poll()
@@ -109,8 +123,13 @@ impl Splice {
     }
 
     pub fn finish(mut self, vm: &mut Vm) -> Completion {
-        self.push_range(vm, self.subject, self.done, self.subject.len(vm));
-        Ok(self.text.finish(vm)?.into())
+        let len = self.subject.len(vm);
+        if len.saturating_sub(self.done) < MIN_SHARED {
+            self.push_range(vm, self.subject, self.done, len);
+            self.done = len;
+        }
+        let middle = self.text.finish(vm)?;
+        replace_range(vm, self.subject, self.shared_start, self.done, middle)
     }
 }
 

@@ -1,11 +1,13 @@
 //! The methods of strings that need to know Unicode: case, normal forms, collation and surrogates.
 
 use super::this_flat;
+use crate::cache::Cache;
 use glowplug_vm::{Call, Completion, Flat, JsString, Native, StringBuilder, Units, Value, Vm};
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+use smallvec::SmallVec;
 
 pub static METHODS: [Native; 8] = [
     Native::method("isWellFormed", 0, |vm, call| Ok(is_well_formed(this_flat(vm, call)?.units(vm)).into())),
@@ -30,7 +32,8 @@ fn to_well_formed(vm: &mut Vm, call: Call) -> Completion {
 
 /// Transforms the text between lone surrogates, which stay as they are.
 fn transform(vm: &mut Vm, string: Flat, change: impl Fn(&str) -> String) -> Completion {
-    let (mut result, mut run) = (StringBuilder::with_capacity(string.len(vm) as usize), String::new());
+    let len = string.len(vm) as usize;
+    let (mut result, mut run) = (StringBuilder::with_capacity(len), String::with_capacity(len + 16));
     for character in char::decode_utf16(string.units(vm).iter()) {
         match character {
             Ok(character) => run.push(character),
@@ -47,14 +50,14 @@ fn transform(vm: &mut Vm, string: Flat, change: impl Fn(&str) -> String) -> Comp
 /// <https://tc39.es/ecma262/#sec-string.prototype.tolowercase>
 fn change_case<const UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
     let string = this_flat(vm, call)?;
-    let bytes = match string.units(vm) {
-        Units::Latin1(bytes) if bytes.is_ascii() => bytes,
+    let is_changed = if UPPER { u8::is_ascii_lowercase } else { u8::is_ascii_uppercase };
+    let mut changed: SmallVec<[u8; 64]> = match string.units(vm) {
+        Units::Latin1(bytes) if bytes.is_ascii() && !bytes.iter().any(is_changed) => return Ok(string.into()),
+        Units::Latin1(bytes) if bytes.is_ascii() => SmallVec::from_slice(bytes),
+        // A slice of wide text.
+        Units::Utf16(units) if units.iter().all(|&unit| unit < 0x80) => units.iter().map(|&unit| unit as u8).collect(),
         _ => return transform(vm, string, if UPPER { str::to_uppercase } else { str::to_lowercase }),
     };
-    if !bytes.iter().any(if UPPER { u8::is_ascii_lowercase } else { u8::is_ascii_uppercase }) {
-        return Ok(string.into());
-    }
-    let mut changed = smallvec::SmallVec::<[u8; 64]>::from_slice(bytes);
     if UPPER {
         changed.make_ascii_uppercase()
     } else {
@@ -128,12 +131,17 @@ fn collator(vm: &mut Vm, locale: Value, given: Value) -> Completion<CollatorBorr
 /// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
 fn locale_compare(vm: &mut Vm, call: Call) -> Completion {
     let (left, right) = (this_flat(vm, call)?, call.arg(0).to_flat(vm)?);
-    let collator = collator(vm, call.arg(1), call.arg(2))?;
+    let is_default = call.arg(1).is_undefined() && call.arg(2).is_undefined();
+    let cached = Cache::of(vm).collator.take_if(|_| is_default);
+    let collator = cached.map_or_else(|| collator(vm, call.arg(1), call.arg(2)), Ok)?;
     let order = match (left.units(vm), right.units(vm)) {
         (Units::Latin1(left), Units::Latin1(right)) => collator.compare_latin1(left, right),
         (Units::Latin1(left), Units::Utf16(right)) => collator.compare_latin1_utf16(left, right),
         (Units::Utf16(left), Units::Latin1(right)) => collator.compare_latin1_utf16(right, left).reverse(),
         (Units::Utf16(left), Units::Utf16(right)) => collator.compare_utf16(left, right),
     };
+    if is_default {
+        Cache::of(vm).collator = Some(collator);
+    }
     Ok(Value::int(order as i32))
 }

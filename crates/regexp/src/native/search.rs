@@ -21,7 +21,9 @@ impl Compiler<'_> {
 
         self.masm.bind(scan);
         let mut next = Next::ANYTHING;
-        if !search.once {
+        if search.landmark != NO_SET {
+            self.approach_landmark(no_match);
+        } else if !search.once {
             next = self.outline(search.first).possible;
             self.skip_while(search.first, false, LENGTH);
             if !next.end {
@@ -64,6 +66,17 @@ impl Compiler<'_> {
         self.masm.align(8);
         self.masm.bind(data);
         self.masm.data(self.data.bytes());
+    }
+
+    /// Moves on to the earliest start from which a match could reach the next landmark.
+    fn approach_landmark(&mut self, no_match: Label) {
+        let search = self.program.search;
+        self.masm.mov(W32, CEILING, POSITION);
+        self.masm.add(W32, POSITION, search.nearest as i32);
+        self.skip_while(search.landmark, false, LENGTH);
+        self.masm.branch(W32, Cond::Eq, POSITION, LENGTH, no_match);
+        self.masm.sub(W32, POSITION, search.farthest as i32);
+        self.masm.move_if(W32, Cond::Lt, POSITION, CEILING, POSITION, CEILING);
     }
 
     fn enter(&mut self, data: Label, attempt_failed: Label) {

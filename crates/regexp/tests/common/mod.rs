@@ -37,17 +37,24 @@ impl Engines {
         let compiled = compile(pattern, flags).unwrap_or_else(|error| panic!("{}: {error}", describe()));
         let narrow: Option<Vec<u8>> = text.iter().map(|&unit| u8::try_from(unit).ok()).collect();
         let mut answers = Vec::new();
+        let answer = |outcome, matcher: &Matcher| {
+            let groups = (0..compiled.capture_count).filter(|_| outcome == Outcome::Match);
+            (
+                outcome,
+                groups
+                    .flat_map(|group| matcher.capture(group).map_or([-1; 2], |span| span.map(|at| at as i32)))
+                    .collect::<Vec<_>>(),
+            )
+        };
         for input in [Input::Utf16(text)].into_iter().chain(narrow.as_deref().map(Input::Latin1)) {
-            let mut captures = vec![-2; compiled.capture_count as usize * 2];
-            let outcome = self.matcher.interpret(&compiled.program, input, start, &mut captures, &self.interrupt);
-            answers.push((outcome, captures.clone()));
+            let outcome = self.matcher.interpret(&compiled.program, input, start, &self.interrupt);
+            answers.push(answer(outcome, &self.matcher));
             if Masm::is_supported() {
                 let range =
                     compile_native(&compiled.program, input.encoding(), &mut self.masm, &mut self.space).unwrap();
                 // SAFETY: it was installed just above, and is freed after its last use.
                 let code = unsafe { NativeCode::at(&self.space, range.offset) };
-                captures.fill(-2);
-                answers.push((self.matcher.execute(code, input, start, &mut captures, &self.interrupt), captures));
+                answers.push(answer(self.matcher.execute(code, input, start, &self.interrupt), &self.matcher));
                 self.space.free(range);
             }
         }

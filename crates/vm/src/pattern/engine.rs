@@ -27,8 +27,6 @@ struct Backend {
 #[derive(Default)]
 pub(crate) struct Patterns {
     matcher: Matcher,
-    /// Of the last match. It may be longer than that needed.
-    captures: Vec<[i32; 2]>,
     backend: Option<Backend>,
     compiled: Vec<Compiled>,
 }
@@ -59,17 +57,11 @@ impl Vm {
     /// A group of the match just found. The next run of any pattern replaces it.
     #[inline(always)]
     pub fn capture(&self, group: u32) -> Option<Span> {
-        Span::from_capture(self.patterns.captures[group as usize])
+        self.patterns.matcher.capture(group).map(|[start, end]| Span { start, end })
     }
 }
 
 impl Pattern {
-    /// All the groups of the match just found.
-    #[inline(always)]
-    pub fn captures(self, vm: &Vm) -> &[[i32; 2]] {
-        &vm.patterns.captures[..self.group_count(vm) as usize]
-    }
-
     /// The first match at or after `start`; for a sticky pattern, only at `start`.
     #[inline]
     pub fn find(self, vm: &mut Vm, subject: Flat, start: u64) -> Completion<Option<Span>> {
@@ -79,28 +71,22 @@ impl Pattern {
             Some(code) => Ok(code),
             None => self.warm_up(vm, encoding, left as u32)?,
         };
-        let group_count = self.group_count(vm) as usize;
         let (region, data, len) = (&vm.heap.region, subject.data(vm), subject.len(vm));
         let program = code.map_err(|program| program.in_region(region));
         let input = match encoding {
             Encoding::Latin1 => Input::Latin1(region.slice(data, len)),
             Encoding::Utf16 => Input::Utf16(region.slice(data, len)),
         };
-        let Patterns { matcher, captures, backend, .. } = &mut vm.patterns;
-        let captures = captures[..group_count].as_flattened_mut();
+        let Patterns { matcher, backend, .. } = &mut vm.patterns;
         let outcome = match (program, backend) {
             (Ok(range), Some(backend)) => {
                 // SAFETY: `compile_native` made this range from the pattern's program, and only `sweep` frees it.
                 let code = unsafe { NativeCode::at(&backend.space, range.offset) };
-                matcher.execute(code, input, start as usize, captures, region.interrupt_word())
+                matcher.execute(code, input, start as usize, region.interrupt_word())
             }
-            (program, _) => matcher.interpret(
-                program.err().unwrap_or_default(),
-                input,
-                start as usize,
-                captures,
-                region.interrupt_word(),
-            ),
+            (program, _) => {
+                matcher.interpret(program.err().unwrap_or_default(), input, start as usize, region.interrupt_word())
+            }
         };
         match outcome {
             Outcome::Match => Ok(vm.capture(0)),
@@ -113,10 +99,6 @@ impl Pattern {
     #[inline(never)]
     fn warm_up(self, vm: &mut Vm, encoding: Encoding, scanned: u32) -> Completion<Result<CodeRange, Bytes>> {
         let program = self.program(vm).map_or_else(|| self.compile(vm), Ok::<_, Throw>)?;
-        let group_count = self.group_count(vm) as usize;
-        if vm.patterns.captures.len() < group_count {
-            vm.patterns.captures.resize(group_count, [-1; 2]);
-        }
         if vm.options.jitless {
             return Ok(Err(program));
         }

@@ -43,14 +43,6 @@ pub struct Span {
     pub end: u32,
 }
 
-impl Span {
-    /// `None` for a group that took no part in the match.
-    #[inline(always)]
-    pub fn from_capture([start, end]: [i32; 2]) -> Option<Span> {
-        (start >= 0).then_some(Span { start: start as u32, end: end as u32 })
-    }
-}
-
 fn wide_copy(vm: &Vm, text: Flat) -> Vec<u16> {
     text.units(vm).iter().collect()
 }
@@ -200,7 +192,9 @@ impl Pattern {
         let result = Object::allocate(vm, vm.realm().match_shape(vm), Kind::Array, 0);
         result.set_elements(vm, elements);
         result.write_array_length(vm, count);
-        for (word, value) in (1..).zip([Value::int(self.captures(vm)[0][0]), subject.into(), Value::UNDEFINED]) {
+        for (word, value) in
+            (1..).zip([vm.capture(0).map_or(0, |whole| whole.start).into(), subject.into(), Value::UNDEFINED])
+        {
             vm.init_value(result.0 + OBJECT_SIZE + 8 * word, value);
         }
         for group in 0..count {

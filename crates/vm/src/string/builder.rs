@@ -36,6 +36,7 @@ impl StringBuilder {
         self.len() == 0
     }
 
+    #[inline]
     pub fn truncate(&mut self, len: usize) {
         self.narrow.truncate(len);
         self.wide.truncate(len);
@@ -57,6 +58,18 @@ impl StringBuilder {
     #[inline]
     pub fn push_byte(&mut self, latin1: u8) {
         if self.is_wide { self.wide.push(latin1.into()) } else { self.narrow.push(latin1) }
+    }
+
+    /// The first `len` of these Latin-1 units. Copying a fixed number is quicker than copying few.
+    #[inline(always)]
+    pub fn push_prefix<const N: usize>(&mut self, latin1: &[u8; N], len: usize) {
+        let end = self.len() + len;
+        if self.is_wide {
+            self.wide.extend_from_slice(&latin1.map(u16::from))
+        } else {
+            self.narrow.extend_from_slice(latin1)
+        }
+        self.truncate(end);
     }
 
     #[inline]
@@ -103,9 +116,8 @@ impl StringBuilder {
     }
 
     pub fn push_str(&mut self, mut text: &str) {
-        // Text is mostly long runs of ASCII, which can be tested and copied many bytes at a time.
         while !text.is_empty() {
-            let (chunk, rest) = text.split_at(text.ceil_char_boundary(256));
+            let (chunk, rest) = text.split_at(text.ceil_char_boundary(super::TEXT_CHUNK));
             if chunk.is_ascii() {
                 self.push_units(Units::Latin1(chunk.as_bytes()));
             } else {

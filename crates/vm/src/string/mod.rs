@@ -129,6 +129,23 @@ impl Flat {
     }
 }
 
+/// Text is mostly long runs of ASCII, which can be tested and copied this many bytes at a time.
+const TEXT_CHUNK: usize = 256;
+
+/// `out` has exactly as many units as `text`.
+fn decode_into<U>(mut out: &mut [U], mut text: &str, convert: impl Fn(u16) -> U) {
+    while !text.is_empty() {
+        let (chunk, rest) = text.split_at(text.ceil_char_boundary(TEXT_CHUNK));
+        let written = if chunk.is_ascii() {
+            out.iter_mut().zip(chunk.as_bytes()).for_each(|(slot, &byte)| *slot = convert(byte.into()));
+            chunk.len()
+        } else {
+            chunk.encode_utf16().zip(out.iter_mut()).map(|(unit, slot)| *slot = convert(unit)).count()
+        };
+        (out, text) = (&mut out[written..], rest);
+    }
+}
+
 impl JsString {
     pub const EMPTY: JsString = name::empty.atom();
     pub const MAX_LENGTH: u32 = (1 << 29) - 24;
@@ -204,9 +221,28 @@ impl JsString {
         if text.is_ascii() {
             return JsString::from_units(vm, Units::Latin1(text.as_bytes()));
         }
-        let mut builder = StringBuilder::with_capacity(text.len());
-        builder.push_str(text);
-        builder.finish(vm)
+        let measure = |(len, wide): (usize, bool), chunk: &[u8]| match chunk.is_ascii() {
+            true => (len + chunk.len(), wide),
+            false => {
+                let units = chunk.iter().map(|&byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0));
+                (len + units.sum::<usize>(), wide || chunk.iter().any(|&byte| byte >= 0xc4))
+            }
+        };
+        let (len, wide) = text.as_bytes().chunks(TEXT_CHUNK).fold((0, false), measure);
+        if len > JsString::MAX_LENGTH as usize {
+            return Err(JsString::too_long(vm));
+        }
+        if len <= TEXT_CHUNK {
+            return Ok(JsString::new(vm, text));
+        }
+        vm.ensure_room(len << u8::from(wide))?;
+        let string = JsString::uninitialized(vm, len as u32, wide.into());
+        if wide {
+            decode_into(vm.heap.region.slice_mut(string.0 + CHARACTERS, len as u32), text, |unit| unit);
+        } else {
+            decode_into(vm.heap.region.slice_mut(string.0 + CHARACTERS, len as u32), text, |unit| unit as u8);
+        }
+        Ok(string)
     }
 
     /// For the engine's own short text, such as a message.
