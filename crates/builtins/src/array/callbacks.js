@@ -1,5 +1,5 @@
 /* global $call, $toObject, $checkedLength, $blankFor, $species, $define, $adopt, $flattenInto, $emptyReduce,
-   $beginFrom, $copyIterable, $newResult, $iterable, $asyncIterable, $finishResult */
+   $beginFrom, $isPlain, $copyIterable, $newResult, $iterable, $asyncIterable, $finishResult */
 async function $fromAsync(constructor, items, map, thisArg) {
   const method = $beginFrom(items, map, true);
   let result, index = 0;
@@ -16,7 +16,7 @@ async function $fromAsync(constructor, items, map, thisArg) {
       $define(result, index, map ? await $call(map, thisArg, value, index) : value);
     }
   }
-  return $finishResult(result, index);
+  return $finishResult(constructor, result, index);
 }
 return [
   {
@@ -103,22 +103,23 @@ return [
   },
   {
     from(items, map = undefined, thisArg = undefined) {
-      const method = $beginFrom(items, map, false);
+      const method = $beginFrom(items, map, false), plain = $isPlain(this);
       let result, i = 0;
       if (method) {
-        if (!map && (result = $copyIterable(this, items, method))) return result;
+        if (plain && !map) return $copyIterable(items, method);
         result = $newResult(this);
-        for (const value of $iterable(items, method)) {
-          $define(result, i, map ? $call(map, thisArg, value, i) : value);
-          i++;
+        for (let value of $iterable(items, method)) {
+          if (map) value = $call(map, thisArg, value, i);
+          if (plain) result[i++] = value; else $define(result, i++, value);
         }
       } else {
         const source = $toObject(items), length = $checkedLength(source);
         for (result = $newResult(this, length); i < length; i++) {
-          $define(result, i, map ? $call(map, thisArg, source[i], i) : source[i]);
+          const value = map ? $call(map, thisArg, source[i], i) : source[i];
+          if (plain) result[i] = value; else $define(result, i, value);
         }
       }
-      return $finishResult(result, i);
+      return $finishResult(this, result, i);
     },
     fromAsync(items, map = undefined, thisArg = undefined) {
       return $fromAsync(this, items, map, thisArg);

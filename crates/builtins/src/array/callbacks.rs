@@ -1,6 +1,6 @@
 //! The native helpers of `callbacks.js`, which has the methods that call back.
 //!
-//! `map` and `filter` fill a *blank*: an array with no prototype. Assigning to it is defining, whatever a callback does
+//! `map`, `filter` and `from` fill a *blank*: an array with no prototype. Assigning to it is defining, whatever a callback does
 //! to `Array.prototype` meanwhile, and compiled code assigns without entering Rust.
 
 use super::copying::flatten_value;
@@ -13,7 +13,7 @@ use glowplug_vm::{
     Values, Vm, symbol,
 };
 
-pub(super) static HELPERS: [Native; 15] = [
+pub(super) static HELPERS: [Native; 16] = [
     Native::method("$toObject", 2, to_object),
     Native::method("$checkedLength", 2, checked_length),
     Native::method("$blankFor", 3, blank_for),
@@ -23,14 +23,15 @@ pub(super) static HELPERS: [Native; 15] = [
     Native::method("$flattenInto", 3, flatten_into),
     Native::method("$emptyReduce", 0, |vm, _| Err(vm.type_error("Reduce of empty array with no initial value"))),
     Native::method("$beginFrom", 3, begin_from),
-    Native::method("$copyIterable", 3, copy_iterable),
+    Native::method("$isPlain", 1, |vm, call| Ok(custom_constructor(vm, call.arg(0)).is_none().into())),
+    Native::method("$copyIterable", 2, copy_iterable),
     Native::method("$newResult", 2, new_result),
-    Native::method("$finishResult", 2, finish_result),
+    Native::method("$finishResult", 3, finish_result),
     Native::method("$iterable", 2, iterable),
     Native::method("$asyncIterable", 2, async_iterable),
     Native::method("$captured", 0, |vm, call| Ok(call.callee().captured(vm, 0))),
 ];
-static CAPTURED: &Native = &HELPERS[14];
+static CAPTURED: &Native = &HELPERS[15];
 
 /// `filter` starts with room for at most this many elements.
 const FILTER_CAPACITY: u64 = 16;
@@ -60,13 +61,18 @@ fn blank_for(vm: &mut Vm, call: Call) -> Completion {
         return Ok(Value::UNDEFINED);
     }
     let (length, starts_empty) = (call.arg(1).to_length(vm)?, call.args().len() > 2);
-    let blank = create(vm, if starts_empty { length.min(FILTER_CAPACITY) } else { length })?;
+    let blank = new_blank(vm, if starts_empty { length.min(FILTER_CAPACITY) } else { length })?;
     if starts_empty {
         blank.write_array_length(vm, 0);
     }
-    let shape = Shape::root(vm, None, Kind::Array, 0)?;
-    blank.set_shape(vm, shape);
     Ok(blank.into())
+}
+
+#[inline]
+fn new_blank(vm: &mut Vm, length: u64) -> Completion<Object> {
+    let (blank, shape) = (create(vm, length)?, Shape::root(vm, None, Kind::Array, 0)?);
+    blank.set_shape(vm, shape);
+    Ok(blank)
 }
 
 /// `(blank)`: makes it an ordinary array.
@@ -113,16 +119,13 @@ fn begin_from(vm: &mut Vm, call: Call) -> Completion {
     })
 }
 
-/// `(constructor, items, method)`: all of the items, or `undefined` if a plain array will not do.
+/// `(items, method)`: an array of all of the items.
 fn copy_iterable(vm: &mut Vm, call: Call) -> Completion {
-    if custom_constructor(vm, call.arg(0)).is_some() {
-        return Ok(Value::UNDEFINED);
-    }
-    let (items, result) = (call.arg(1), Object::new_array(vm));
-    if is_plainly_iterated(vm, items, call.arg(2)) {
+    let (items, result) = (call.arg(0), Object::new_array(vm));
+    if is_plainly_iterated(vm, items, call.arg(1)) {
         result.append_all(vm, items)?;
     } else {
-        let mut record = IteratorRecord::from_method(vm, items, call.arg(2).assume())?;
+        let mut record = IteratorRecord::from_method(vm, items, call.arg(1).assume())?;
         while let Some(value) = record.step(vm)? {
             result.push(vm, value)?;
         }
@@ -135,19 +138,23 @@ fn is_plainly_iterated(vm: &Vm, items: Value, method: Value) -> bool {
         && items.as_object().is_some_and(|array| array.is_pristine_array(vm, Protector::Iteration))
 }
 
-/// `(constructor, length?)`
+/// `(constructor, length?)`: a blank, if a plain array will do.
 fn new_result(vm: &mut Vm, call: Call) -> Completion {
     let result = match custom_constructor(vm, call.arg(0)) {
         Some(constructor) => constructor.construct(vm, call.rest(1), constructor)?,
-        None => call.arg(1).to_length(vm).and_then(|length| create(vm, length))?,
+        None => call.arg(1).to_length(vm).and_then(|length| new_blank(vm, length))?,
     };
     Ok(result.into())
 }
 
-/// `(result, length)`
+/// `(constructor, result, length)`
 fn finish_result(vm: &mut Vm, call: Call) -> Completion {
-    let length = call.arg(1).to_length(vm)?;
-    set_length(vm, call.arg(0).assume(), length).map(|()| call.arg(0))
+    let (result, length) = (call.arg(1).assume::<Object>(), call.arg(2).to_length(vm)?);
+    match custom_constructor(vm, call.arg(0)) {
+        Some(_) => set_length(vm, result, length)?,
+        None => result.set_shape(vm, vm.realm().array_shape(vm)),
+    }
+    Ok(result.into())
 }
 
 /// An object whose method `key` gives `iterator`, so that a loop does not look the real method up again.

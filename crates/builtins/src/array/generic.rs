@@ -2,7 +2,8 @@
 
 use crate::arguments::{MAX_SAFE_INTEGER, called_on_nullish};
 use crate::support::callee_name;
-use glowplug_vm::{Call, Completion, Intrinsic, Kind, Object, PropertyKey, Protector, Value, Vm, name, symbol};
+use glowplug_vm::{Call, Cell, Completion, Intrinsic, Kind, Object, PropertyKey, Protector, Value, Vm, name, symbol};
+use std::ops::Range;
 
 /// The receiver as an object, and its length.
 #[inline(always)]
@@ -28,6 +29,13 @@ pub(super) fn is_plain(vm: &Vm, object: Object, length: u64) -> bool {
 #[inline(always)]
 pub(super) fn is_dense(vm: &Vm, object: Object, end: u64) -> bool {
     end <= object.capacity(vm).into() && object.holes_are_absent(vm)
+}
+
+/// The positions in a range at which the object may have an element, as long as no script runs meanwhile but getters.
+#[inline]
+pub(super) fn occupied(vm: &Vm, object: Object, range: Range<u64>) -> impl DoubleEndedIterator<Item = u64> + use<> {
+    let (listed, range) = object.few_indices_in(vm, range.clone()).map_or((Vec::new(), range), |few| (few, 0..0));
+    listed.into_iter().map(u64::from).chain(range)
 }
 
 /// The element, if the object has or inherits one.
@@ -90,9 +98,11 @@ pub(super) fn copy_elements(
     from: u64,
     count: u64,
 ) -> Completion<()> {
-    for offset in 0..count {
-        if let Some(value) = find_at(vm, source, from + offset)? {
-            create_at(vm, target, to + offset, value)?;
+    let runs_scripts = target == source || target.has(vm, Object::EXOTIC_ELEMENTS);
+    let (mut all, mut few) = (from..from + count, occupied(vm, source, from..from + count));
+    while let Some(position) = if runs_scripts { all.next() } else { few.next() } {
+        if let Some(value) = find_at(vm, source, position)? {
+            create_at(vm, target, to + position - from, value)?;
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The methods that look for one element.
 
-use super::generic::{find_at, is_dense, this_with_length};
+use super::generic::{find_at, is_dense, occupied, this_with_length};
 use crate::arguments::{backward_search_end, clamped_index, relative_index};
 use glowplug_vm::{Call, Completion, Object, Value, Vm};
 
@@ -28,38 +28,46 @@ fn find_dense(vm: &mut Vm, array: Object, mut positions: impl Iterator<Item = u6
     }
 }
 
-/// `positions` are all below `end`.
-#[inline(always)]
-fn position_of(
+fn find_anywhere(
     vm: &mut Vm,
     array: Object,
     positions: impl Iterator<Item = u64>,
-    end: u64,
     wanted: Value,
-) -> Completion {
-    if is_dense(vm, array, end) {
-        return Ok(find_dense(vm, array, positions, wanted).map_or(Value::int(-1), Value::from));
-    }
+) -> Completion<Option<u64>> {
     for position in positions {
         if find_at(vm, array, position)?.is_some_and(|found| wanted.strict_equals(vm, found)) {
-            return Ok(position.into());
+            return Ok(Some(position));
         }
     }
-    Ok(Value::int(-1))
+    Ok(None)
+}
+
+/// The first position in `start..end` of an element that is strictly equal to `wanted`.
+#[inline(always)]
+fn find_first(vm: &mut Vm, array: Object, start: u64, end: u64, wanted: Value) -> Completion<Option<u64>> {
+    if is_dense(vm, array, end) {
+        return Ok(find_dense(vm, array, start..end, wanted));
+    }
+    find_anywhere(vm, array, occupied(vm, array, start..end), wanted)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.indexof>
 pub(super) fn index_of(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = this_with_length(vm, call)?;
     let start = if length == 0 { 0 } else { clamped_index(vm, call.arg(1), length)? };
-    position_of(vm, array, start..length, length, call.arg(0))
+    Ok(find_first(vm, array, start, length, call.arg(0))?.map_or(Value::int(-1), Value::from))
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.lastindexof>
 pub(super) fn last_index_of(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = this_with_length(vm, call)?;
     let end = if length == 0 { 0 } else { backward_search_end(vm, call, length)? };
-    position_of(vm, array, (0..end).rev(), end, call.arg(0))
+    let found = if is_dense(vm, array, end) {
+        find_dense(vm, array, (0..end).rev(), call.arg(0))
+    } else {
+        find_anywhere(vm, array, occupied(vm, array, 0..end).rev(), call.arg(0))?
+    };
+    Ok(found.map_or(Value::int(-1), Value::from))
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.includes>
@@ -69,7 +77,9 @@ pub(super) fn includes(vm: &mut Vm, call: Call) -> Completion {
     if is_dense(vm, array, length) && !wanted.is_undefined() && !wanted.as_number().is_some_and(f64::is_nan) {
         return Ok(find_dense(vm, array, start..length, wanted).is_some().into());
     }
-    for position in start..length {
+    // A hole counts as `undefined`, so the search for that ends at the first.
+    let (mut all, mut few) = (start..length, occupied(vm, array, start..length));
+    while let Some(position) = if wanted.is_undefined() { all.next() } else { few.next() } {
         vm.poll()?;
         if array.get_at(vm, position)?.same_value_zero(vm, wanted) {
             return Ok(Value::TRUE);

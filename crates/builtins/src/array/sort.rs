@@ -3,7 +3,7 @@
 //! It only ever asks whether a later element goes before an earlier one, and sorts short runs by binary insertion.
 //! V8 does both too, so a careless comparator, such as one that returns a Boolean, gives the same order there.
 
-use super::generic::{create, delete_at, find_at, is_plain, set_at, this_with_length};
+use super::generic::{create, delete_at, find_at, is_plain, occupied, set_at, this_with_length};
 use crate::arguments::comparator;
 use glowplug_vm::{Call, Completion, Flat, List, Object, Value, Vm};
 
@@ -104,11 +104,12 @@ fn sort_as_text(vm: &mut Vm, values: &List) -> Completion<()> {
 fn sorted_elements(
     vm: &mut Vm,
     (array, length): (Object, u64),
+    positions: impl Iterator<Item = u64>,
     compare: Option<Object>,
     read: impl Fn(&mut Vm, u64) -> Completion<Option<Value>>,
 ) -> Completion<List> {
     let (mut values, mut undefined) = (List::with_capacity(vm, length.min(array.capacity(vm).into()) as u32)?, 0u64);
-    for position in 0..length {
+    for position in positions {
         match read(vm, position)? {
             Some(Value::UNDEFINED) => undefined += 1,
             Some(value) => values.push(vm, value)?,
@@ -131,9 +132,11 @@ pub(super) fn sort(vm: &mut Vm, call: Call) -> Completion {
     if length < 2 && is_plain(vm, array, length) {
         return Ok(array.into());
     }
-    let values = sorted_elements(vm, (array, length), compare, |vm, position| find_at(vm, array, position))?;
+    let values = sorted_elements(vm, (array, length), occupied(vm, array, 0..length), compare, |vm, position| {
+        find_at(vm, array, position)
+    })?;
     (0..values.len()).try_for_each(|index| set_at(vm, array, index.into(), values.get(vm, index)))?;
-    (values.len().into()..length).try_for_each(|position| delete_at(vm, array, position))?;
+    occupied(vm, array, values.len().into()..length).try_for_each(|position| delete_at(vm, array, position))?;
     Ok(array.into())
 }
 
@@ -144,7 +147,7 @@ pub(super) fn to_sorted(vm: &mut Vm, call: Call) -> Completion {
     if length > u32::MAX.into() {
         return create(vm, length).map(Value::from);
     }
-    let values = sorted_elements(vm, (array, length), compare, |vm, position| {
+    let values = sorted_elements(vm, (array, length), 0..length, compare, |vm, position| {
         vm.poll()?;
         array.get_at(vm, position).map(Some)
     })?;

@@ -8,7 +8,7 @@ use crate::collections::{for_each_entry, group_by};
 use crate::support::define_class;
 use glowplug_vm::{
     Call, Cell, Completion, Descriptor, Integrity, Intrinsic, Kind, List, Native, Object, Property, PropertyKey, Value,
-    Vm,
+    View, Vm,
 };
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Object", 1, construct)];
@@ -202,6 +202,10 @@ fn prevent_extensions(vm: &mut Vm, call: Call) -> Completion {
 }
 
 fn restrict(vm: &mut Vm, value: Value, level: Integrity) -> Completion {
+    if let Some(view) = View::typed_array(vm, value).filter(|view| level == Integrity::Frozen && view.len(vm) > 0) {
+        view.0.prevent_extensions(vm)?;
+        return Err(vm.type_error("Cannot freeze array buffer views with elements"));
+    }
     match value.as_object() {
         Some(object) if !object.set_integrity(vm, level)? => Err(refuse_restriction(vm, object)),
         _ => Ok(value),

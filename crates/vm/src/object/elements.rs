@@ -297,6 +297,18 @@ impl Object {
         indices
     }
 
+    /// The indices in a long range that has few elements, if reading them runs no script and none is inherited.
+    pub fn few_indices_in(self, vm: &Vm, range: std::ops::Range<u64>) -> Option<Vec<u32>> {
+        let stored = self.sparse_table(vm).map_or(self.capacity(vm), |table| table.len(vm));
+        let is_sparse = range.end.saturating_sub(range.start) > u64::from(ALWAYS_DENSE) + 4 * u64::from(stored);
+        let has_only_indices = range.end <= u32::MAX.into() && !self.has(vm, Object::EXOTIC_ELEMENTS);
+        let mut indices =
+            (is_sparse && has_only_indices && self.inherits_no_elements(vm)).then(|| self.stored_indices(vm))?;
+        indices.retain(|&index| range.contains(&index.into()));
+        let is_accessor = |&index: &u32| self.stored_element(vm, index).is_some_and(|own| own.attributes.is_accessor());
+        (!indices.iter().any(is_accessor)).then_some(indices)
+    }
+
     /// Assigns to an element where that needs only the dense store. False if the full algorithm must run.
     #[inline(always)]
     pub fn try_set_dense(self, vm: &mut Vm, index: u32, value: Value) -> bool {

@@ -161,7 +161,15 @@ pub(super) fn prevent_extensions(vm: &mut Vm, proxy: Object) -> Completion<bool>
     }
 }
 
+/// A proxy has no realm of its own, although its code does.
 fn call_or_construct(vm: &mut Vm, call: Call) -> Completion {
+    match vm.frame.caller(vm).map(|caller| caller.frame.callee().code(vm).realm(vm)) {
+        Some(realm) if realm != vm.realm() => vm.in_realm(realm, |vm| run_call_trap(vm, call)),
+        _ => run_call_trap(vm, call),
+    }
+}
+
+fn run_call_trap(vm: &mut Vm, call: Call) -> Completion {
     let new_target = call.new_target();
     let trap =
         Trap::find(vm, call.callee().object(), if new_target.is_some() { name::construct } else { name::apply })?;

@@ -1,0 +1,65 @@
+// Typed arrays' paths over raw bytes, held to what arrays do.
+
+const types = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float16Array, Float32Array, Float64Array];
+const values = [3, -0, NaN, -1, 0, 255, -Infinity, 0.5, 2 ** 31, -129, Infinity, 65536.5, -NaN, 3];
+
+test("sorting and searching", () => {
+  const order = (left, right) => (left !== left) - (right !== right) || (left === right ? Object.is(right, -0) - Object.is(left, -0) : left < right ? -1 : left > right ? 1 : 0);
+  for (const Type of types) {
+    const view = new Type(values), array = [...view];
+    same([...view.toSorted()], array.toSorted(order));
+    for (const wanted of [...values, "3", undefined, 3n]) {
+      for (const method of ["indexOf", "lastIndexOf", "includes"]) same(view[method](wanted), array[method](wanted));
+    }
+  }
+  same([...new BigInt64Array([1n, -(2n ** 63n), 0n]).sort()], [-(2n ** 63n), 0n, 1n]);
+  same(new BigUint64Array([2n ** 64n - 1n]).indexOf(-1n), -1);
+});
+
+test("copying between types, within one buffer too", () => {
+  for (const From of types) {
+    for (const To of types) {
+      const expected = [...new To([...new From(values)])];
+      same([...new To(new From(values))], expected);
+      const buffer = new ArrayBuffer(256), source = new From(buffer, 0, values.length), target = new To(buffer, 8, values.length);
+      source.set(values);
+      target.set(source);
+      same([...target], expected);
+    }
+  }
+});
+
+test("a transferred buffer keeps its bytes, and its old views lose them", () => {
+  const old = new Uint8Array([1, 2, 3]), moved = new Uint8Array(old.buffer.transfer());
+  gc();
+  same([old.length, old[0], [...moved], [...new Uint8Array(moved.buffer.transfer(5))]], [0, undefined, [1, 2, 3], [1, 2, 3, 0, 0]]);
+  const resizable = new ArrayBuffer(4, { maxByteLength: 8 });
+  new Uint8Array(resizable).fill(7);
+  const shorter = resizable.transfer(2);
+  shorter.resize(4);
+  same([...new Uint8Array(shorter)], [7, 7, 0, 0]);
+});
+
+test("a data view's byte order", () => {
+  const view = new DataView(new ArrayBuffer(9), 1);
+  view.setInt16(0, -2);
+  view.setFloat32(4, 1.5, true);
+  same([new Uint8Array(view.buffer).toHex(), view.getUint16(0, true), view.getBigInt64(0)], ["00fffe00000000c03f", 0xfeff, -562949953372097n]);
+  throws(() => view.getInt32(5), RangeError, "Offset is outside the bounds of the DataView");
+});
+
+test("base64 goes there and back", () => {
+  for (let length = 0; length < 8; length++) {
+    const bytes = Uint8Array.from({ length }, (_, index) => 251 + index * 37);
+    same([...Uint8Array.fromBase64(bytes.toBase64(), { lastChunkHandling: "strict" })], [...bytes]);
+    same([...Uint8Array.fromBase64(bytes.toBase64({ alphabet: "base64url", omitPadding: true }), { alphabet: "base64url" })], [...bytes]);
+  }
+});
+
+test("waiters wake in order", async () => {
+  const cells = new Int32Array(new SharedArrayBuffer(8)), woken = [];
+  for (const [name, index] of [["first", 0], ["other", 1], ["second", 0]]) Atomics.waitAsync(cells, index, 0).value.then((how) => woken.push(`${name} ${how}`));
+  same([Atomics.notify(cells, 0, 1), Atomics.notify(cells, 0), Atomics.notify(cells, 0)], [1, 1, 0]);
+  await null;
+  same(woken, ["first ok", "second ok"]);
+});

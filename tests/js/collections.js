@@ -1,0 +1,52 @@
+// Maps and sets that change while they are read, and weak references.
+
+test("forEach keeps its place as the table grows, shrinks and is cleared", () => {
+  const map = new Map([[0, "a"]]), seen = [];
+  map.forEach((value, key) => {
+    seen.push(key);
+    if (key < 200) map.set(key + 1, value).delete(key);
+    if (key === 200) map.clear(), map.set(1000, "b");
+  });
+  same(seen, [...Array(201).keys(), 1000]);
+});
+
+test("a copy is independent, and an iterator that is done stays done", () => {
+  const set = new Set(["a", "b", -0, NaN]), iterator = set.values();
+  set.delete("a");
+  const copy = new Set(set);
+  copy.add("c").delete("b");
+  same([[...iterator], [...copy]], [["b", 0, NaN], [0, NaN, "c"]]);
+  set.add("late");
+  same(iterator.next().done, true);
+});
+
+test("a source's own iterator and a subclass's adder are used", () => {
+  const source = Object.assign(new Map([[1, 2]]), { [Symbol.iterator]: () => [[3, 4]].values() });
+  same([...new Map(source)], [[3, 4]]);
+  class Doubled extends Set { add(value) { return super.add(2 * value); } }
+  same([...new Doubled(new Set([1, 2]))], [2, 4]);
+});
+
+// A stale word on the native stack may keep a few of these alive.
+const COUNT = 100, MOST_SURVIVORS = 10;
+
+test("a registry is told of dead targets, unless they were unregistered", () => {
+  let finish;
+  const finished = new Promise((resolve) => (finish = resolve)), held = [], token = {}, alive = {};
+  const registry = new FinalizationRegistry((value) => held.push(value) === COUNT - MOST_SURVIVORS && finish());
+  globalThis.kept = [registry, alive];
+  for (let index = 0; index < COUNT; index++) {
+    registry.register({}, "dead", alive);
+    registry.register({}, "unregistered", token);
+  }
+  registry.register(alive, "alive");
+  same([registry.unregister(token), registry.unregister(token)], [true, false]);
+  const references = Array.from({ length: COUNT }, () => new WeakRef({}));
+  gc();
+  assert(references.every((reference) => reference.deref()), "targets stay alive until the jobs have run");
+  return finished.then(() => {
+    assert(held.every((value) => value === "dead"));
+    gc();
+    assert(references.filter((reference) => reference.deref()).length <= MOST_SURVIVORS);
+  });
+});

@@ -1,0 +1,75 @@
+// Errors' stacks, as V8 has them.
+
+/** The part of each frame's line before its place. */
+const callers = (error) => error.stack.split("\n").slice(1).map((line) => line.replace(/^ {4}at | ?\(.*|\S*:\d+:\d+$/g, ""));
+
+test("how frames are named", () => {
+  class Widget {
+    static make() { return new Widget(); }
+    constructor() { this.error = this.draw(); }
+    draw() { return [1].map(() => this.size)[0]; }
+    get size() { return ({ alias: function original() { return new Error("here"); } }).alias(); }
+  }
+  const { error } = Widget.make();
+  same(callers(error).slice(0, 7), ["Object.original [as alias]", "get size", "", "Array.map", "Widget.draw", "new Widget", "Widget.make"]);
+  assert(/^Error: here\n.*errors\.js:11:64\)\n/.test(error.stack), error.stack);
+});
+
+test("the library's helpers and a subclass's constructor are left out", () => {
+  class Failure extends Error { constructor() { super("failed"); } }
+  same(callers((function thrower() { return new Failure(); })())[0], "thrower");
+  try {
+    [].forEach(1);
+  } catch (error) {
+    same(callers(error)[0], "Array.forEach");
+  }
+});
+
+test("a stack is formatted once, when it is first read", () => {
+  const error = new TypeError("first");
+  error.message = "second";
+  assert(error.stack.startsWith("TypeError: second\n"));
+  error.message = "third";
+  assert(Object.create(error).stack.startsWith("TypeError: second\n"));
+  error.stack = 5;
+  same([error.stack, Object.keys(error), Reflect.ownKeys(error)], [5, [], ["stack", "message"]]);
+});
+
+test("captureStackTrace", () => {
+  const object = { name: "Plain", message: "object" };
+  function inner() { Error.captureStackTrace(object, inner); }
+  (function outer() { inner(); })();
+  same([object.stack.split("\n")[0], callers(object)[0]], ["Plain: object", "outer"]);
+  Error.captureStackTrace(object, function notRunning() {});
+  same(object.stack, "Plain: object");
+  throws(() => Error.captureStackTrace(Object.freeze({})), TypeError);
+});
+
+test("stackTraceLimit", () => {
+  const deep = (depth) => (depth === 0 ? new Error() : deep(depth - 1));
+  same(callers(deep(30)).length, 10);
+  for (const [limit, stack] of [[0, "Error"], [-1, "Error"], ["3", undefined]]) {
+    Error.stackTraceLimit = limit;
+    same(deep(30).stack, stack);
+  }
+  Error.stackTraceLimit = Infinity;
+  assert(callers(deep(30)).length > 30);
+  Error.stackTraceLimit = 10;
+});
+
+test("prepareStackTrace", () => {
+  let nested;
+  Error.prepareStackTrace = (error, sites) => ((nested = new Error("nested").stack), sites);
+  const receiver = { method() { return new Error(); } };
+  const [site] = receiver.method().stack;
+  Error.prepareStackTrace = () => { throw new RangeError(); };
+  throws(() => new Error().stack, RangeError);
+  delete Error.prepareStackTrace;
+  assert(nested.startsWith("Error: nested\n") && site.getFileName().endsWith("errors.js"));
+  same(
+    [site.getFunctionName(), site.getMethodName(), site.getTypeName(), site.getLineNumber(), site.getColumnNumber(), site.isToplevel(), site.isConstructor()],
+    ["method", "method", "Object", 63, 40, false, false],
+  );
+  assert(site.getThis() === receiver && site.getFunction() === receiver.method);
+  assert(String(site).startsWith("Object.method ("));
+});
