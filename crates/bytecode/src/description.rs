@@ -1,7 +1,7 @@
 //! The bytes that tell a later compilation about the code around it.
 //!
-//! A scope's description is a header, a hash table of offsets, and an entry for each variable, so a name is found in
-//! place however large the scope is.
+//! A scope's description is a header, a table of hashes and offsets, and an entry for each variable, so a name is found
+//! in place however large the scope is.
 //!
 //! A variable needs no check for its dead zone in a closure that is made after its declaration has run. So each
 //! function notes the position at which it is made, and each variable the position from which it is ready.
@@ -62,6 +62,7 @@ pub(crate) struct Entry {
 }
 
 const HEADER_SIZE: usize = 10;
+const BUCKET_SIZE: usize = 8;
 const ENTRY_SIZE: usize = 15;
 
 #[inline]
@@ -82,18 +83,19 @@ pub(crate) fn describe(
     let (count, text_size) =
         entries.clone().fold((0, 0), |(count, size), (name, _)| (count + 1, size + names.spelling(name).bytes.len()));
     let buckets = (count + count / 2 + 1_usize).next_power_of_two();
-    let mut bytes = Vec::with_capacity(HEADER_SIZE + 4 * buckets + ENTRY_SIZE * count + text_size);
+    let mut bytes = Vec::with_capacity(HEADER_SIZE + BUCKET_SIZE * buckets + ENTRY_SIZE * count + text_size);
     bytes.extend((buckets as u32 - 1).to_le_bytes());
     bytes.extend(header.position_outside.unwrap_or(u32::MAX).to_le_bytes());
     bytes.extend([header.nature as u8, header.surroundings.bits()]);
-    bytes.resize(HEADER_SIZE + 4 * buckets, 0);
+    bytes.resize(HEADER_SIZE + BUCKET_SIZE * buckets, 0);
     for (name, entry) in entries {
         let mut bucket = names.hash(name) as usize & (buckets - 1);
-        while word(&bytes, HEADER_SIZE + 4 * bucket) != 0 {
+        while word(&bytes, HEADER_SIZE + BUCKET_SIZE * bucket) != 0 {
             bucket = (bucket + 1) & (buckets - 1);
         }
         let offset = bytes.len() as u32;
-        bytes[HEADER_SIZE + 4 * bucket..][..4].copy_from_slice(&offset.to_le_bytes());
+        bytes[HEADER_SIZE + BUCKET_SIZE * bucket..][..BUCKET_SIZE]
+            .copy_from_slice([offset, names.hash(name)].map(u32::to_le_bytes).as_flattened());
         let spelling = names.spelling(name);
         for field in [spelling.bytes.len() as u32, entry.slot, entry.ready_at] {
             bytes.extend(field.to_le_bytes());
@@ -121,12 +123,15 @@ impl<'a> Description<'a> {
     }
 
     pub fn find(self, names: &Names, name: Name) -> Option<Entry> {
-        let (mask, spelling) = (word(self.0, 0), names.spelling(name));
-        let mut bucket = names.hash(name) & mask;
+        let (mask, hash) = (word(self.0, 0), names.hash(name));
+        let mut bucket = hash & mask;
         loop {
-            let offset = word(self.0, HEADER_SIZE + 4 * bucket as usize) as usize;
+            let at = HEADER_SIZE + BUCKET_SIZE * bucket as usize;
+            let offset = word(self.0, at) as usize;
             let entry = self.0.get(offset..).filter(|_| offset != 0)?;
-            if word(entry, 0) as usize == spelling.bytes.len()
+            if word(self.0, at + 4) == hash
+                && let spelling = names.spelling(name)
+                && word(entry, 0) as usize == spelling.bytes.len()
                 && byte(entry, 12) == u8::from(spelling.wide)
                 && entry.get(ENTRY_SIZE..)?.starts_with(spelling.bytes)
             {

@@ -1,7 +1,7 @@
 //! The syntax tree. Nodes live in vectors and name each other by index, so that dropping a function that will be
 //! compiled later is a truncation, and no depth of nesting makes `Drop` recurse.
 
-use crate::{Binding, BindingFlags, BindingId, Name, Names, Scope, ScopeId, Source};
+use crate::{Binding, BindingId, Name, Names, Scope, ScopeId, Source};
 use std::borrow::Cow;
 use std::ops::{Index, Range};
 
@@ -344,10 +344,6 @@ impl Tree<'_> {
     pub fn bindings(&self, scope: ScopeId) -> impl Iterator<Item = &Binding> + Clone {
         let binding = |id: BindingId| id.is_some().then(|| &self.bindings[id.index()]);
         std::iter::successors(binding(self[scope].first), move |previous| binding(previous.next))
-    }
-
-    pub fn has_captured_bindings(&self, scope: ScopeId) -> bool {
-        self.bindings(scope).any(|binding| binding.flags.contains(BindingFlags::CAPTURED))
     }
 
     /// Whether the code in `range` may assign to a variable called `name`.

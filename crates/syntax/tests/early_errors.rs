@@ -40,6 +40,7 @@ fn scripts_are_refused() {
             ("§a + 1 = 2", "Invalid left-hand side in assignment"),
             ("§a?.b = 1", "Invalid left-hand side in assignment"),
             ("({ a §= 1 })", "Invalid shorthand property initializer"),
+            ("({ ...{ a §= 1 }.b } = c)", "Invalid shorthand property initializer"),
             ("[§...a, b] = c", "Rest element must be last element"),
             ("a || b §?? c", "Unexpected token '??'"),
             ("a: { continue §a; }", "Illegal continue statement: 'a' does not denote an iteration statement"),

@@ -1,6 +1,6 @@
 //! Assignments and updates. Each gives the register that has its value, which is `hint` if that saves a move.
 
-use super::functions::Naming;
+use super::closures::Naming;
 use super::patterns::Binds;
 use super::references::Reference;
 use super::{Generator, HINT};

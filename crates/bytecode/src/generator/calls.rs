@@ -3,6 +3,7 @@
 use super::references::Reference;
 use super::variables::Readiness;
 use super::{Argument, Generator, HINT};
+use crate::emitter::Label;
 use crate::{Constant, Reg, Runtime, op};
 use glowplug_syntax::{Kind, Name, NodeId, Surroundings};
 
@@ -125,7 +126,7 @@ impl Generator<'_> {
     }
 
     /// Jumps unless `function` holds for `operand`.
-    fn runtime_test(&mut self, function: Runtime, operand: Reg, otherwise: crate::emitter::Label) {
+    fn runtime_test(&mut self, function: Runtime, operand: Reg, otherwise: Label) {
         let src = self.code.allocate();
         self.runtime(src, function, &[operand.into()]);
         self.code.branch(otherwise, |target| op::JumpIfTruthy { src, expect: false, target, hint: HINT });

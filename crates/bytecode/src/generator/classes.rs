@@ -1,6 +1,6 @@
 //! Class definitions, and the functions that initialize their fields.
 
-use super::functions::Naming;
+use super::closures::Naming;
 use super::scopes::HomeScope;
 use super::{Argument, Generator};
 use crate::{Reg, Runtime, op};

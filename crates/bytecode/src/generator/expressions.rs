@@ -1,6 +1,6 @@
 //! Expressions: the four ways to compile one, and the operators.
 
-use super::functions::Naming;
+use super::closures::Naming;
 use super::references::Reference;
 use super::variables::Place;
 use super::{Argument, Generator, HINT};

@@ -1,48 +1,16 @@
-//! Functions: their closures and templates, and the code at their start and end.
+//! A function's own code: what comes before and after its statements.
 
+use super::closures::Naming;
 use super::patterns::Binds;
 use super::variables::{Place, Readiness};
 use super::{Argument, FunctionState, Generator};
-use crate::description::{Nature, Origin};
+use crate::description::Nature;
 use crate::emitter::Emitter;
-use crate::{Body, CompileError, CompiledFunction, Constant, FunctionKind, FunctionTemplate, Reg, Runtime, Text, op};
+use crate::{CompileError, CompiledFunction, Constant, FunctionTemplate, Reg, Runtime, op};
 use glowplug_syntax::{
-    Binding, BindingKind, Function, FunctionBody, FunctionFlags, FunctionForm, FunctionId, Kind, List, Name, NodeId,
-    ScopeId, ScopeKind, Surroundings,
+    Binding, BindingKind, Function, FunctionBody, FunctionFlags, FunctionForm, Kind, List, Name, NodeId, ScopeId,
+    ScopeKind, Surroundings,
 };
-
-/// The name that an anonymous function gets from where it stands.
-#[derive(Clone, Copy)]
-pub(super) enum Naming {
-    None,
-    Static(Name),
-    /// From the key in this register.
-    Dynamic(Reg),
-}
-
-fn kind_of(function: &Function) -> FunctionKind {
-    match (
-        function.flags.contains(FunctionFlags::ASYNC),
-        function.flags.contains(FunctionFlags::GENERATOR),
-        function.form,
-    ) {
-        (true, true, _) => FunctionKind::AsyncGenerator,
-        (true, false, _) => FunctionKind::Async,
-        (false, true, _) => FunctionKind::Generator,
-        (_, _, FunctionForm::Ordinary) => FunctionKind::Normal,
-        (_, _, FunctionForm::BaseConstructor) => FunctionKind::BaseConstructor,
-        (_, _, FunctionForm::DerivedConstructor) => FunctionKind::DerivedConstructor,
-        _ => FunctionKind::Method,
-    }
-}
-
-fn name_prefix(form: FunctionForm) -> &'static str {
-    match form {
-        FunctionForm::Getter => "get ",
-        FunctionForm::Setter => "set ",
-        _ => "",
-    }
-}
 
 fn is_constructor(form: FunctionForm) -> bool {
     matches!(form, FunctionForm::BaseConstructor | FunctionForm::DerivedConstructor)
@@ -63,102 +31,6 @@ impl Generator<'_> {
     pub fn root_body(mut self) -> Result<CompiledFunction, CompileError> {
         let function = self.compile_function(&self.tree[self.tree.root], Some(self.origin.position));
         self.finish(function)
-    }
-
-    fn is_anonymous_function(&self, node: NodeId) -> bool {
-        match self.tree[node].kind {
-            Kind::Function(function) => self.tree[function].name == Name::EMPTY,
-            Kind::Class(class) => self.tree[class].name == Name::EMPTY,
-            _ => false,
-        }
-    }
-
-    /// As `compute`, naming the value if it is an anonymous function.
-    pub(super) fn compute_named(&mut self, node: NodeId, naming: Naming, dst: Reg) {
-        match self.tree[node].kind {
-            Kind::Function(_) | Kind::Class(_) if self.is_too_deep(node) => {}
-            Kind::Function(function) => self.closure(dst, function, naming),
-            Kind::Class(class) => self.class(class, node, naming, dst),
-            _ => self.compute(node, dst),
-        }
-    }
-
-    pub(super) fn named_value(&mut self, node: NodeId, naming: Naming) -> Reg {
-        if !self.is_anonymous_function(node) {
-            return self.value(node);
-        }
-        let dst = self.code.allocate();
-        self.compute_named(node, naming, dst);
-        dst
-    }
-
-    pub(super) fn name_dynamically(&mut self, function: Reg, naming: Naming, prefix: &str) {
-        if let Naming::Dynamic(key) = naming {
-            let prefix = self.text_argument(prefix);
-            self.runtime_effect(Runtime::SetFunctionName, &[function.into(), key.into(), prefix]);
-        }
-    }
-
-    pub(super) fn closure(&mut self, dst: Reg, id: FunctionId, naming: Naming) {
-        let function = &self.tree[id];
-        self.closure_at(dst, id, naming, function.start);
-        if function.name == Name::EMPTY {
-            self.name_dynamically(dst, naming, name_prefix(function.form));
-        }
-    }
-
-    /// `position` is where the closure is made, which for a declaration is the start of its scope.
-    pub(super) fn closure_at(&mut self, dst: Reg, id: FunctionId, naming: Naming, position: u32) {
-        let template = self.template_of(id, naming, Some(position));
-        self.create_closure(dst, template);
-    }
-
-    /// A constructor's source text is its whole class.
-    pub(super) fn constructor(&mut self, dst: Reg, id: FunctionId, naming: Naming, class: NodeId) {
-        let (start, end) = (self.tree[class].start, self.tree[class].end);
-        let template = self.template_of(id, naming, Some(start));
-        self.create_closure(dst, FunctionTemplate { start, end, ..template });
-    }
-
-    pub(super) fn create_closure(&mut self, dst: Reg, template: FunctionTemplate) {
-        let (scope, function) = (self.scope_register(), self.code.constant(Constant::Function(template)));
-        self.code.emit(op::CreateClosure { dst, scope, function });
-    }
-
-    fn function_name(&self, function: &Function, naming: Naming) -> Text {
-        let name = match (function.name, naming) {
-            (Name::EMPTY, Naming::Static(Name::DEFAULT_EXPORT)) => Name::DEFAULT,
-            (Name::EMPTY, Naming::Static(name)) => name,
-            (name, _) => name,
-        };
-        match (name_prefix(function.form).as_bytes(), self.text(name)) {
-            ([], text) => text,
-            (prefix, Text::Narrow(bytes)) => Text::Narrow([prefix, &bytes].concat().into()),
-            (prefix, Text::Wide(units)) => Text::Wide(prefix.iter().map(|&byte| byte.into()).chain(units).collect()),
-        }
-    }
-
-    /// With no `position`, the function continues the code around it, as a module's body does.
-    pub(super) fn template_of(&mut self, id: FunctionId, naming: Naming, position: Option<u32>) -> FunctionTemplate {
-        let (function, scope) = (&self.tree[id], self.describe_scopes());
-        let position = position.map(|position| self.position_in(scope, position));
-        let body = match &function.body {
-            FunctionBody::Skipped(record) => {
-                let origin = Origin { surroundings: self.function.surroundings, position: position.unwrap_or(0) };
-                Body::Lazy(origin.with_record(self.tree.record(record)))
-            }
-            _ => Body::Compiled(Box::new(self.compile_function(function, position))),
-        };
-        FunctionTemplate {
-            name: self.function_name(function, naming),
-            length: function.length,
-            kind: kind_of(function),
-            strict: function.flags.contains(FunctionFlags::STRICT),
-            start: function.start,
-            end: function.end,
-            scope,
-            body,
-        }
     }
 
     /// Compiles `body` as a function of its own.
@@ -184,7 +56,7 @@ impl Generator<'_> {
         })
     }
 
-    fn compile_function(&mut self, function: &Function, position: Option<u32>) -> CompiledFunction {
+    pub(super) fn compile_function(&mut self, function: &Function, position: Option<u32>) -> CompiledFunction {
         let around = self.function.surroundings;
         let mut surroundings = around.inside(function.form);
         if function.flags.contains(FunctionFlags::STRICT) {

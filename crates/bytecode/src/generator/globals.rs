@@ -1,6 +1,6 @@
 //! Declarations that top-level code makes outside itself: globals, and the variables of a sloppy `eval`.
 
-use super::functions::Naming;
+use super::closures::Naming;
 use super::variables::Variable;
 use super::{Argument, Generator, SITE};
 use crate::description::Nature;

@@ -1,6 +1,6 @@
 //! Array, object and template literals.
 
-use super::functions::Naming;
+use super::closures::Naming;
 use super::scopes::HomeScope;
 use super::{Argument, Generator, SITE};
 use crate::{Constant, MAX_LITERAL_KEYS, Reg, Runtime, op};

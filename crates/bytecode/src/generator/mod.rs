@@ -9,6 +9,7 @@
 mod assignments;
 mod calls;
 mod classes;
+mod closures;
 mod conditions;
 mod control;
 mod coroutines;

@@ -1,6 +1,6 @@
 //! Modules: the function that links one, and its tables of imports and exports.
 
-use super::functions::Naming;
+use super::closures::Naming;
 use super::{FunctionState, Generator};
 use crate::{
     Body, CompileError, CompiledModule, Export, FunctionKind, FunctionTemplate, Import, ModuleRequest, Runtime, op,

@@ -89,10 +89,16 @@ impl Generator<'_> {
             return;
         }
         let top = self.code.top();
-        self.at_subject(self.tree[pattern].start, subject);
         match self.tree[pattern].kind {
-            Kind::Object(properties) => self.object_pattern(&self.tree[properties], src, binds),
-            Kind::Array(elements) => self.array_pattern(&self.tree[elements], src, binds),
+            Kind::Object(properties) => {
+                let properties = &self.tree[properties];
+                self.at_subject(self.tree[*properties.first().unwrap_or(&pattern)].start, subject);
+                self.object_pattern(properties, src, binds);
+            }
+            Kind::Array(elements) => {
+                self.at_subject(self.tree[if subject.is_some() { subject } else { pattern }].start, subject);
+                self.array_pattern(&self.tree[elements], src, binds);
+            }
             _ => {}
         }
         self.code.release(top);

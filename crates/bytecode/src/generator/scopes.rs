@@ -1,7 +1,7 @@
 //! Opens and closes scopes: gives variables their registers and slots, and describes scopes for later compilations.
 
 use super::Generator;
-use super::functions::Naming;
+use super::closures::Naming;
 use super::variables::{Place, Readiness, Variable};
 use crate::description::{self, Description, Entry, Header, Nature};
 use crate::{Reg, ScopeDescription, op};
@@ -261,8 +261,8 @@ impl<'a> Generator<'a> {
         self.code.release(scope.first_register);
     }
 
-    /// Control can reach the next `case` without passing the declarations so far. Looks at the variables from `first`
-    /// on, and gives the first that is yet to be declared.
+    /// Control can reach the next `case` without passing the declarations so far. Forgets those of the variables from
+    /// `first` on, and gives the first variable whose declaration is yet to come.
     pub(super) fn forget_initializations(&mut self, mut first: usize) -> usize {
         while let Some(variable) = self.variables.get_mut(first)
             && variable.readiness == Readiness::Ready

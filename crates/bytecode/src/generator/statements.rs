@@ -4,6 +4,7 @@ use super::Generator;
 use super::control::{Control, Exit};
 use super::patterns::Binds;
 use super::variables::Readiness;
+use crate::emitter::Label;
 use crate::{Reg, Runtime, op};
 use glowplug_syntax::{BindingKind, FunctionFlags, Kind, List, Name, NodeId, ScopeId, ScopeKind};
 
@@ -125,7 +126,7 @@ impl Generator<'_> {
     }
 
     /// Where a statement goes that is only `break` or `continue`, perhaps in a block.
-    fn jump_target(&self, mut node: NodeId) -> Option<(usize, crate::emitter::Label)> {
+    fn jump_target(&self, mut node: NodeId) -> Option<(usize, Label)> {
         if let Kind::Block { body, .. } = self.tree[node].kind
             && let [only] = self.tree[body]
         {

@@ -227,6 +227,10 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self, operand: NodeId, start: u32) -> Parsed {
+        // In `[{ a = 1 }.b] = c`, the inner literal stays one.
+        if self.literal_error.is_some_and(|(position, _)| position >= start) {
+            self.check_literal_error()?;
+        }
         let target = self.subscripts(operand, start, true)?;
         if !matches!(self.kind(), TokenKind::Increment | TokenKind::Decrement) || self.token().after_newline {
             return Ok(target);

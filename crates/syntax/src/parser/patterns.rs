@@ -218,11 +218,7 @@ impl Parser<'_> {
     fn assignment_pattern(&mut self, pattern: NodeId) -> Parsed<()> {
         self.check_stack()?;
         let (Kind::Array(list) | Kind::Object(list), true) = (self.get(pattern).kind, self.is_literal(pattern)) else {
-            self.simple_target(pattern, false, INVALID_ELEMENT)?;
-            // `[{ a = 1 }.b] = c` has a literal that stays one.
-            let Node { start, end, .. } = *self.get(pattern);
-            let is_inside = self.literal_error.is_some_and(|(position, _)| (start..end).contains(&position));
-            return if is_inside { self.check_literal_error() } else { Ok(()) };
+            return self.simple_target(pattern, false, INVALID_ELEMENT);
         };
         for index in 0..list.items(&self.lists).len() {
             let mut element = list.items(&self.lists)[index];
