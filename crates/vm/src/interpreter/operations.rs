@@ -185,6 +185,7 @@ operations! { |vm, frame, op|
     CreateRegExp => Ok(Pattern::at(op.pattern.0).instantiate(vm)),
 
     Call => Err::<(), _>(refuse_callee(vm, frame.get(op.window), "function")),
+    CallPlain => Err::<(), _>(refuse_callee(vm, frame.get(op.window), "function")),
     Construct => Err::<(), _>(refuse_callee(vm, frame.get(op.window), "constructor")),
     CallSpread => {
         let callee = frame.get(op.window);
