@@ -16,5 +16,6 @@ test("BigInt", () => {
   same([BigInt.asIntN(8, 255n), BigInt.asUintN(64, -1n), BigInt.asIntN(0, 5n), BigInt.asIntN(70, 2n ** 69n)], [-1n, 2n ** 64n - 1n, 0n, -(2n ** 69n)]);
   same([Number(2n ** 53n + 1n), Number((2n ** 53n + 1n) * 2n ** 64n + 1n), Number(10n ** 400n)], [2 ** 53, (2 ** 53 + 2) * 2 ** 64, Infinity]);
   same([BigInt(1e21), (-255n).toString(16), (-1234567n).toLocaleString("en-US")], [10n ** 21n, "-ff", "-1,234,567"]);
+  same(BigInt(String(7n ** 20_000n)) === 7n ** 20_000n, true);
   throws(() => BigInt(1.5), RangeError, "The number 1.5 cannot be converted to a BigInt because it is not an integer");
 });

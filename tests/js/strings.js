@@ -4,6 +4,9 @@ test("wide text is not matched across units", () => {
   const text = "\u0100\u0001".repeat(100);
   same([text.indexOf("\u0101"), text.indexOf("\u0101\u0000"), text.lastIndexOf("\u0101\u0000")], [-1, -1, -1]);
   same([(text + "\u0101\u0000").indexOf("\u0101\u0000"), ("\u0101\u0000" + text).lastIndexOf("\u0101\u0000")], [200, 0]);
+  const [misleading, sought] = ["\u0102".repeat(100_000), "\u0201".repeat(5000)];
+  const whole = misleading + sought.slice(1) + "-" + sought + misleading;
+  same([whole.indexOf(sought), whole.lastIndexOf(sought), misleading.includes(sought)], [105_000, 105_000, false]);
 });
 
 test("repeating and padding", () => {

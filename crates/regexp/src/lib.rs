@@ -24,6 +24,7 @@ mod flags;
 mod interpreter;
 mod matcher;
 mod native;
+mod nesting;
 mod parser;
 mod program;
 mod property;
@@ -36,8 +37,9 @@ pub use flags::Flags;
 pub use matcher::{Encoding, Input, Matcher, Outcome, STOP};
 pub use native::{NativeCode, compile_native};
 
-/// How deep groups and classes may nest. This bounds the native stack that parsing and compiling take.
-pub const MAX_NESTING: u32 = 256;
+/// How deep groups and classes may nest. Compiling takes time in proportion to depth times length, so a pattern of
+/// more than 2^15 units gets less: 256 levels at the greatest size.
+pub const MAX_NESTING: u32 = 8192;
 /// The most capture groups in a pattern.
 pub const MAX_CAPTURES: u32 = 32767;
 /// The most units in a pattern. A property counts as 256 and, when compiling, its strings count too.
@@ -63,12 +65,18 @@ pub struct GroupName {
 
 /// Finds a pattern's syntax errors, without the cost of compiling it.
 pub fn validate(pattern: &[u16], flags: Flags) -> Result<(), Error> {
-    parser::parse(pattern, flags, parser::Goal::Validate).map(drop)
+    nesting::with_room(pattern.len(), |max_depth| {
+        parser::parse(pattern, flags, parser::Goal::Validate, max_depth).map(drop)
+    })
 }
 
 /// The only error that [`validate`] may have missed is [`Error::TooLarge`].
 pub fn compile(pattern: &[u16], flags: Flags) -> Result<Compiled, Error> {
-    let pattern = parser::parse(pattern, flags, parser::Goal::Compile)?;
+    nesting::with_room(pattern.len(), |max_depth| compile_within(pattern, flags, max_depth))
+}
+
+fn compile_within(pattern: &[u16], flags: Flags, max_depth: u32) -> Result<Compiled, Error> {
+    let pattern = parser::parse(pattern, flags, parser::Goal::Compile, max_depth)?;
     let program = compiler::compile(&pattern, flags)?;
     let mut group_names: Vec<_> = pattern.names.into_iter().map(|(name, groups)| GroupName { name, groups }).collect();
     group_names.sort_by_key(|named| named.groups[0]);

@@ -11,15 +11,15 @@ fn the_deepest_nesting_fits_a_small_stack() {
         units(&(open.repeat(depth as usize) + "a" + &close.repeat(depth as usize)))
     };
     let check = move || {
+        assert!(compile(&nest("(", ")", MAX_NESTING), Flags::NONE).is_ok());
         for (open, close) in [("(x|y?", ")+"), ("(?=y?", "|x)"), ("[", "]")] {
-            assert_eq!(
-                Engines::new().run(&nest(open, close, MAX_NESTING), flags("v"), &units("a"), 0).0,
-                Outcome::Match
-            );
+            for depth in [48, 2000] {
+                assert_eq!(Engines::new().run(&nest(open, close, depth), flags("v"), &units("a"), 0).0, Outcome::Match);
+            }
             assert_eq!(validate(&nest(open, close, 100_000), flags("v")), Err(Error::TooDeep));
         }
     };
-    std::thread::Builder::new().stack_size(512 << 10).spawn(check).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(128 << 10).spawn(check).unwrap().join().unwrap();
 }
 
 #[test]

@@ -112,7 +112,7 @@ impl BigInt {
         {
             return Err(BigInt::too_big(vm));
         }
-        let Some(magnitude) = num_bigint::BigInt::parse_bytes(digits, radix) else { return Ok(None) };
+        let Some(magnitude) = parse_magnitude(digits, radix) else { return Ok(None) };
         BigInt::from_num(vm, &if negative { -magnitude } else { magnitude }).map(Some)
     }
 
@@ -163,6 +163,18 @@ impl BigInt {
         };
         BigInt::from_num(vm, &result)
     }
+}
+
+/// `num-bigint` reads decimal digits in quadratic time, so a long run is read in halves.
+fn parse_magnitude(digits: &[u8], radix: u32) -> Option<num_bigint::BigInt> {
+    if digits.len() <= 4096 || radix.is_power_of_two() {
+        return num_bigint::BigInt::parse_bytes(digits, radix);
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    Some(
+        parse_magnitude(high, radix)? * num_bigint::BigInt::from(radix).pow(low.len() as u32)
+            + parse_magnitude(low, radix)?,
+    )
 }
 
 fn apply_small(operator: Arithmetic, left: i128, right: i128) -> Option<i128> {

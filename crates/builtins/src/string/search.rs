@@ -35,7 +35,7 @@ fn wide_bytes(pattern: Units) -> smallvec::SmallVec<[u8; 64]> {
     pattern.iter().flat_map(u16::to_ne_bytes).collect()
 }
 
-/// Wide text is searched as bytes, skipping hits that straddle units.
+/// Wide text is searched as bytes, unless that finds a hit that straddles units.
 fn find_wide(text: &[u16], pattern: Units) -> Option<usize> {
     let Some(first) = pattern.get(0) else { return Some(0) };
     let bytes: &[u8] = bytemuck::cast_slice(text);
@@ -49,15 +49,34 @@ fn find_wide(text: &[u16], pattern: Units) -> Option<usize> {
         }
         from = 2 * index;
     }
-    let needle = wide_bytes(pattern);
-    let finder = memmem::Finder::new(&needle);
-    loop {
-        from += finder.find(&bytes[from..])?;
-        if from.is_multiple_of(2) {
-            return Some(from / 2);
-        }
-        from += 1;
+    let hit = from + memmem::find(&bytes[from..], &wide_bytes(pattern))?;
+    if hit.is_multiple_of(2) {
+        Some(hit / 2)
+    } else {
+        find_by_units(text.iter().copied(), &pattern.iter().collect::<Vec<_>>())
     }
+}
+
+/// Knuth, Morris and Pratt's search, for text that misleads one by bytes. The pattern is not empty.
+#[cold]
+fn find_by_units(mut text: impl Iterator<Item = u16>, pattern: &[u16]) -> Option<usize> {
+    // For each prefix of the pattern, the length of its longest proper suffix that is a prefix too.
+    let mut borders = vec![0; pattern.len()];
+    let extend = |borders: &[u32], mut matched: usize, unit: u16| {
+        while matched > 0 && pattern[matched] != unit {
+            matched = borders[matched - 1] as usize;
+        }
+        matched + usize::from(pattern[matched] == unit)
+    };
+    for index in 1..pattern.len() {
+        borders[index] = extend(&borders, borders[index - 1] as usize, pattern[index]) as u32;
+    }
+    let mut matched = 0;
+    let last = text.position(|unit| {
+        matched = extend(&borders, matched, unit);
+        matched == pattern.len()
+    });
+    last.map(|last| last + 1 - pattern.len())
 }
 
 /// The first position at or after `from`.
@@ -82,15 +101,12 @@ pub fn find_last(text: Units, pattern: Units, from: usize) -> Option<usize> {
         (Units::Latin1(text), Units::Utf16(pattern)) => memmem::rfind(text, &narrow(pattern)?),
         (Units::Utf16(text), _) if pattern.len() == 1 => text.iter().rposition(|&unit| unit == pattern.at(0)),
         (Units::Utf16(text), _) => {
-            let (mut bytes, needle): (&[u8], _) = (bytemuck::cast_slice(text), wide_bytes(pattern));
-            let finder = memmem::FinderRev::new(&needle);
-            loop {
-                let hit = finder.rfind(bytes)?;
-                if hit.is_multiple_of(2) {
-                    return Some(hit / 2);
-                }
-                bytes = &bytes[..hit + needle.len() - 1];
+            let hit = memmem::rfind(bytemuck::cast_slice(text), &wide_bytes(pattern))?;
+            if hit.is_multiple_of(2) {
+                return Some(hit / 2);
             }
+            let from_end = find_by_units(text.iter().rev().copied(), &pattern.iter().rev().collect::<Vec<_>>())?;
+            Some(text.len() - from_end - pattern.len())
         }
     }
 }

@@ -7,7 +7,7 @@ mod group;
 use crate::case::CaseTable;
 use crate::charset::CharSet;
 use crate::tree::{Node, Pattern, Repeat, UNBOUNDED};
-use crate::{Error, Flags, MAX_NESTING, MAX_PATTERN_SIZE, utf16};
+use crate::{Error, Flags, MAX_PATTERN_SIZE, utf16};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -28,6 +28,7 @@ struct Parser<'a> {
     flags: Flags,
     unicode: bool,
     depth: u32,
+    max_depth: u32,
     /// The length of the text, plus the size of what its properties expand to.
     size: usize,
     group_count: u32,
@@ -39,7 +40,7 @@ struct Parser<'a> {
     census: Option<group::Census>,
 }
 
-pub fn parse(text: &[u16], flags: Flags, goal: Goal) -> Parsed<Pattern> {
+pub fn parse(text: &[u16], flags: Flags, goal: Goal, max_depth: u32) -> Parsed<Pattern> {
     let mut parser = Parser {
         text,
         position: 0,
@@ -47,6 +48,7 @@ pub fn parse(text: &[u16], flags: Flags, goal: Goal) -> Parsed<Pattern> {
         flags,
         unicode: flags.is_unicode(),
         depth: 0,
+        max_depth,
         size: 0,
         group_count: 1,
         names: BTreeMap::new(),
@@ -126,7 +128,7 @@ impl Parser<'_> {
 
     fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > MAX_NESTING { Err(Error::TooDeep) } else { Ok(()) }
+        if self.depth > self.max_depth { Err(Error::TooDeep) } else { Ok(()) }
     }
 
     /// The table to widen sets by, where case is ignored.
