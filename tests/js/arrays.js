@@ -66,6 +66,12 @@ test("sorting is stable at every length", () => {
   same(entries([10, undefined, , 9, "1", 1].sort()), [6, ["0", "1"], ["1", 1], ["2", 10], ["3", 9], ["4", undefined]]);
 });
 
+test("text sorts by code units, however long the common start", () => {
+  const units = ["", "\0", "a", "þ", "ÿ", "Ā", "\uffff", "abcdefg"];
+  const texts = Array.from({ length: 400 }, () => Array.from({ length: 4 }, () => units[random(units.length)]).join(""));
+  same(texts.toSorted(), texts.toSorted((left, right) => (left < right ? -1 : +(left > right))));
+});
+
 test("a comparator that throws or empties the array loses nothing", () => {
   const array = Array.from({ length: 200 }, (_, index) => ({ index: 200 - index })), before = [...array];
   let calls = 0;

@@ -29,6 +29,15 @@ test("copying between types, within one buffer too", () => {
   }
 });
 
+test("a long array of integers with something else in it", () => {
+  for (const odd of [0, 63, 64, 150]) {
+    const source = Array.from({ length: 200 }, (_, index) => index * 700 - 3), target = new Int16Array(203);
+    source[odd] = { valueOf: () => ((source[199] = 9), 1.5) };
+    target.set(source, 3);
+    same([...target], [0, 0, 0, ...source.map((value) => (value << 16) >> 16)]);
+  }
+});
+
 test("a transferred buffer keeps its bytes, and its old views lose them", () => {
   const old = new Uint8Array([1, 2, 3]), moved = new Uint8Array(old.buffer.transfer());
   gc();

@@ -113,13 +113,11 @@ fn apply(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma262/#sec-function.prototype.bind>
 fn bind(vm: &mut Vm, call: Call) -> Completion {
     let target = call.this().as_callable(vm).ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
-    let bound = Function::bound(vm, target, call.arg(0), call.rest(1))?.object();
+    let bound = Function::bound(vm, target, call.arg(0), call.rest(1))?;
     let (length, target_name) = length_and_name(vm, target)?;
     let length = (length - call.rest(1).len() as f64).max(0.0);
     let bound_name = name::bound_prefix.atom().concat(vm, target_name)?;
-    bound.add_property(vm, name::length, Property::new(length, Attributes::CONFIGURABLE))?;
-    bound.add_property(vm, name::name, Property::new(bound_name, Attributes::CONFIGURABLE))?;
-    Ok(bound.into())
+    bound.describe_bound(vm, length.into(), bound_name).map(|()| bound.into())
 }
 
 fn length_and_name(vm: &mut Vm, target: Object) -> Completion<(f64, JsString)> {

@@ -88,7 +88,7 @@ impl Function {
         Function::closure(vm, code, scope)
     }
 
-    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. The caller adds `length` and `name`.
+    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. The caller then calls `describe_bound`.
     pub fn bound(vm: &mut Vm, target: Object, this: Value, arguments: &[Value]) -> Completion<Function> {
         let prototype = target.get_prototype_of(vm)?;
         let shape = Shape::root(vm, prototype, Kind::BoundFunction, 0)?;
@@ -100,6 +100,18 @@ impl Function {
         let (scope, code) = (Scope::of(vm, &[target.into(), this, Value::cell(values)]), vm.native_code(&NATIVES[1]));
         let flags = target.flags(vm) & (Object::CALLABLE | Object::CONSTRUCTOR);
         Ok(Function::allocate(vm, shape, Kind::BoundFunction, flags, code, Some(scope)))
+    }
+
+    /// Gives a new bound function its two properties.
+    pub fn describe_bound(self, vm: &mut Vm, length: Value, bound_name: JsString) -> Completion<()> {
+        let mut shape = self.object().shape(vm);
+        for key in [name::length, name::name] {
+            shape = shape.with_property(vm, key, Attributes::CONFIGURABLE)?;
+        }
+        let slots = Values::of(vm, [length, bound_name.into(), Value::UNDEFINED]);
+        self.object().set_slots(vm, Some(slots));
+        self.object().set_shape(vm, shape);
+        Ok(())
     }
 
     #[inline(always)]

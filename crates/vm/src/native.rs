@@ -140,10 +140,15 @@ pub(crate) struct Natives {
     tables: Vec<(usize, u32)>,
 }
 
+/// Their rows are numbered first. Functions are made from them all the time, so finding a number must be quick.
+#[inline(always)]
+fn first_tables() -> [&'static [Native]; 3] {
+    [&crate::function::NATIVES, &crate::object::proxy::NATIVES, &crate::promise::NATIVES]
+}
+
 impl Natives {
     pub(crate) fn new(library: &[&'static [Native]]) -> Natives {
-        let own: [&'static [Native]; 3] =
-            [&crate::function::NATIVES, &crate::object::proxy::NATIVES, &crate::promise::NATIVES];
+        let own = first_tables();
         let mut natives = Natives { rows: Vec::with_capacity(1024), tables: Vec::new() };
         let all = own.iter().chain(crate::runtime::NATIVES).chain(crate::module::NATIVES).chain(library);
         for table in all.filter(|table| !table.is_empty()) {
@@ -156,7 +161,19 @@ impl Natives {
 
     /// # Panics
     /// If the row's table was not given to `Vm::new`, which is a bug in the embedder.
+    #[inline(always)]
     pub(crate) fn number(&self, native: &'static Native) -> u32 {
+        let mut first = 0;
+        for table in first_tables() {
+            if let Some(row) = table.element_offset(native) {
+                return (first + row) as u32;
+            }
+            first += table.len();
+        }
+        self.search_number(native)
+    }
+
+    fn search_number(&self, native: &'static Native) -> u32 {
         let address = std::ptr::from_ref(native) as usize;
         let before = &self.tables[..self.tables.partition_point(|&(start, _)| start <= address)];
         let number = before.last().map(|&(start, first)| first as usize + (address - start) / size_of::<Native>());
@@ -174,6 +191,7 @@ pub(crate) extern "C" fn call_native(vm: &mut Vm, frame: Frame, count: ArgumentC
 
 impl Vm {
     /// The current realm's code for a native function.
+    #[inline]
     pub(crate) fn native_code(&mut self, native: &'static Native) -> Code {
         let (realm, number) = (self.realm(), self.natives.number(native));
         realm.native_codes(self).get(self, number).as_cell().unwrap_or_else(|| Code::of_native(self, realm, number))

@@ -43,6 +43,13 @@ pub(super) fn occupied(vm: &Vm, object: Object, range: Range<u64>) -> impl Doubl
 pub(super) fn find_at(vm: &mut Vm, object: Object, position: u64) -> Completion<Option<Value>> {
     vm.poll()?;
     let key = PropertyKey::from_position(vm, position);
+    let stored = |index| match object.kind(vm) {
+        Kind::MappedArguments => object.mapped_element(vm, index),
+        _ => object.dense(vm, index),
+    };
+    if let Some(value) = key.as_index().and_then(stored) {
+        return Ok(Some(value));
+    }
     object.has_key(vm, key)?.then(|| object.get(vm, key)).transpose()
 }
 

@@ -5,7 +5,8 @@
 
 use super::generic::{create, delete_at, find_at, is_plain, occupied, set_at, this_with_length};
 use crate::arguments::comparator;
-use glowplug_vm::{Call, Completion, Flat, List, Object, Value, Vm};
+use glowplug_vm::{Call, Completion, Flat, List, Object, Units, Value, Vm};
+use std::cmp::Ordering;
 
 /// Runs shorter than this are sorted by insertion.
 const SHORT: usize = 64;
@@ -82,20 +83,34 @@ pub(crate) fn sort_with(vm: &mut Vm, values: &List, compare: Object) -> Completi
     Ok(())
 }
 
-fn sort_as_text(vm: &mut Vm, values: &List) -> Completion<()> {
+/// A text's first eight units as bytes. Where two of these differ, their texts are in the same order.
+fn prefix(units: Units) -> u64 {
+    let mut bytes = [0; 8];
+    for (index, unit) in units.iter().take(8).enumerate() {
+        if unit >= 255 {
+            bytes[index..].fill(255);
+            break;
+        }
+        bytes[index] = unit as u8;
+    }
+    u64::from_be_bytes(bytes)
+}
+
+fn sort_as_text(vm: &mut Vm, values: &mut List) -> Completion<()> {
     let mut texts = List::with_capacity(vm, values.len())?;
-    let mut items: Vec<(Flat, Value)> = Vec::with_capacity(values.len() as usize);
+    let mut items: Vec<(u64, Flat, u32)> = Vec::with_capacity(values.len() as usize);
     for index in 0..values.len() {
         vm.poll()?;
         let text = values.get(vm, index).to_flat(vm)?;
         texts.push(vm, text)?;
-        items.push((text, values.get(vm, index)));
+        items.push((prefix(text.units(vm)), text, index));
     }
-    // Nothing allocates from here on, so `texts` need not stay alive.
-    merge_sort(&mut items, |later, earlier| {
-        vm.poll().map(|()| later.0.units(vm).compare(earlier.0.units(vm)).is_lt())
+    merge_sort(&mut items, |later, earlier| match later.0.cmp(&earlier.0) {
+        Ordering::Equal => vm.poll().map(|()| later.1.units(vm).compare(earlier.1.units(vm)).is_lt()),
+        order => Ok(order.is_lt()),
     })?;
-    (0..).zip(items).for_each(|(index, (_, value))| values.set(vm, index, value));
+    (0..).zip(items).for_each(|(to, (_, _, from))| texts.set(vm, to, values.get(vm, from)));
+    *values = texts;
     Ok(())
 }
 
@@ -119,7 +134,7 @@ fn sorted_elements(
     match compare {
         _ if values.len() < 2 => {}
         Some(compare) => sort_with(vm, &values, compare)?,
-        None => sort_as_text(vm, &values)?,
+        None => sort_as_text(vm, &mut values)?,
     }
     (0..undefined).try_for_each(|_| values.push(vm, Value::UNDEFINED))?;
     Ok(values)

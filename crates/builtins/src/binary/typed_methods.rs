@@ -2,12 +2,12 @@
 //! those that work on bytes measure the view again afterwards.
 
 use super::typed_array::{
-    allocate, class_name, copy_array_like, copy_view, create_species, duplicate, element, length_in_bounds,
+    allocate, class_name, copy_array_like, copy_view, create_species, duplicate, element, is_integer, length_in_bounds,
     require_typed_array, this_with_length,
 };
 use crate::arguments::{backward_search_end, clamped_end, clamped_index, relative_index};
 use crate::array::{join_elements, locale_text};
-use glowplug_vm::{Call, Cell, Completion, IterationKind, Kind, Native, Object, Thunk, Value, View, Vm, symbol};
+use glowplug_vm::{Call, Cell, Completion, IterationKind, Native, Object, Thunk, Value, View, Vm, symbol};
 
 pub(super) static METHODS: [Native; 22] = [
     Native::getter("buffer", |vm, call| Ok(require_typed_array(vm, call.this())?.buffer(vm).0.into())),
@@ -117,8 +117,7 @@ fn find(vm: &mut Vm, view: View, start: u64, end: u64, wanted: Value, from_end: 
         return Ok(None);
     }
     // The two zeros of a floating-point type are equal, and differ in the sign bit.
-    let is_float = matches!(kind, Kind::Float16Array | Kind::Float32Array | Kind::Float64Array);
-    let ignored = u64::from(is_float && wanted.as_number() == Some(0.0)) << ((8 << kind.element_shift()) - 1);
+    let ignored = u64::from(!is_integer(kind) && wanted.as_number() == Some(0.0)) << ((8 << kind.element_shift()) - 1);
     let range = start as usize..end.min(view.len(vm)) as usize;
     let found = with_words!(vm, view, |words: Word| {
         let mut words = words.get(range).unwrap_or_default().iter();

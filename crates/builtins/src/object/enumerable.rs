@@ -1,6 +1,7 @@
-//! The functions of `Object` that list enumerable own properties, which a shape can usually do for them.
+//! The functions of `Object` that list own properties, which a shape can usually do for them.
 
-use glowplug_vm::{Call, Cell, Completion, List, Object, PropertyKey, Shape, Value, Vm};
+use super::own_keys;
+use glowplug_vm::{Call, Cell, Completion, JsString, Kind, List, Object, PropertyKey, Shape, Value, Vm};
 
 /// The value of an own property, if it is enumerable.
 fn enumerable_value(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Value>> {
@@ -42,13 +43,52 @@ pub(crate) fn for_each(
     Ok(())
 }
 
+/// Whether the object's named properties are all in its shape, enumerable and keyed by strings.
+fn is_regular(vm: &Vm, object: Object) -> bool {
+    object.is(vm, Kind::Ordinary) && !object.shape(vm).has(vm, Shape::IRREGULAR)
+}
+
+pub(super) fn own_names(vm: &mut Vm, call: Call) -> Completion {
+    match call.arg(0).as_object() {
+        Some(object) if is_regular(vm, object) && !object.has(vm, Object::SPARSE) => keys(vm, call),
+        _ => own_keys(vm, call.arg(0), |key| key.as_symbol().is_none()),
+    }
+}
+
+pub(super) fn own_symbols(vm: &mut Vm, call: Call) -> Completion {
+    match call.arg(0).as_object() {
+        Some(object) if !object.has(vm, Object::EXOTIC_ELEMENTS) && !object.shape(vm).has(vm, Shape::IRREGULAR) => {
+            Ok(Object::new_array(vm).into())
+        }
+        _ => own_keys(vm, call.arg(0), |key| key.as_symbol().is_some()),
+    }
+}
+
 /// <https://tc39.es/ecma262/#sec-object.keys>
 pub(super) fn keys(vm: &mut Vm, call: Call) -> Completion {
     let object = call.arg(0).to_object(vm)?;
+    if object.has(vm, Object::HOLES_ARE_UNUSUAL) {
+        return keys_in_full(vm, object);
+    }
+    let names = object.shape(vm).enumerable_names(vm)?;
     if object.has_no_elements(vm) {
-        let names = object.shape(vm).enumerable_names(vm)?;
         return Ok(Object::array_from_list(vm, &List::from_values(vm, names))?.into());
     }
+    let (result, count) =
+        (Object::new_array(vm), object.dense_bits(vm).iter().filter(|&&bits| bits != Value::HOLE.bits()).count());
+    result.reserve_dense(vm, count as u32 + names.len(vm))?;
+    for index in 0..object.capacity(vm) {
+        if object.dense(vm, index).is_some() {
+            vm.poll()?;
+            let key = JsString::from_integer(vm, index.into());
+            result.push(vm, key)?;
+        }
+    }
+    (0..names.len(vm)).try_for_each(|index| result.push(vm, names.get(vm, index)))?;
+    Ok(result.into())
+}
+
+fn keys_in_full(vm: &mut Vm, object: Object) -> Completion {
     let (keys, result) = (object.own_keys(vm)?, Object::new_array(vm));
     result.reserve_dense(vm, keys.len())?;
     for index in 0..keys.len() {

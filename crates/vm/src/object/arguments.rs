@@ -44,7 +44,7 @@ impl Object {
 
     /// An element of a mapped `arguments` object, unless it has been deleted or reconfigured.
     #[inline]
-    pub(crate) fn mapped_element(self, vm: &Vm, index: u32) -> Option<Value> {
+    pub fn mapped_element(self, vm: &Vm, index: u32) -> Option<Value> {
         let stored = elements(vm, self).dense(vm, index)?;
         Some(parameter(vm, self, PropertyKey::index(index)).map_or(stored, |(scope, slot)| scope.get(vm, slot)))
     }

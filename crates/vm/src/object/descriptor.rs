@@ -199,7 +199,7 @@ impl Descriptor {
         let Some(object) = value.as_object() else {
             return Err(vm.type_error(&format!("Property description must be an object: {}", value.display(vm))));
         };
-        let field = |vm: &mut Vm, key| object.has_property(vm, key)?.then(|| object.get(vm, key)).transpose();
+        let field = |vm: &mut Vm, key| object.has_key(vm, key)?.then(|| object.get(vm, key)).transpose();
         let flag = |vm: &mut Vm, key| Ok(field(vm, key)?.map(|value| value.to_boolean(vm)));
         let function = |vm: &mut Vm, key, role: &str| match field(vm, key)? {
             Some(value) if !value.is_undefined() && value.as_callable(vm).is_none() => {
@@ -236,7 +236,7 @@ impl Descriptor {
             (name::configurable, self.configurable.map(Value::from)),
         ] {
             if let Some(value) = value {
-                object.create_data_property(vm, key, value)?;
+                object.add_property(vm, key, Property::new(value, Attributes::ALL))?;
             }
         }
         Ok(object)

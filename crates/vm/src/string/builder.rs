@@ -9,6 +9,8 @@ use crate::{Completion, Vm};
 pub struct StringBuilder {
     narrow: Vec<u8>,
     wide: Vec<u16>,
+    /// The parts of a rope that are yet to be read. It is kept only for its room.
+    pending: Vec<JsString>,
     is_wide: bool,
     overflowed: bool,
 }
@@ -137,14 +139,17 @@ impl StringBuilder {
     }
 
     fn push_rope(&mut self, vm: &Vm, rope: JsString) {
-        let mut pending = Vec::with_capacity(16);
-        pending.push(rope);
-        while !self.overflowed
-            && let Some(part) = pending.pop()
-        {
-            match part.as_flat(vm) {
-                Some(flat) => self.push_units(flat.units(vm)),
-                None => pending.extend([part.right(vm), part.left(vm)]),
+        let mut part = rope;
+        loop {
+            let Some(flat) = part.as_flat(vm) else {
+                self.pending.push(part.right(vm));
+                part = part.left(vm);
+                continue;
+            };
+            self.push_units(flat.units(vm));
+            match self.pending.pop() {
+                Some(next) if !self.overflowed => part = next,
+                _ => return self.pending.clear(),
             }
         }
     }
