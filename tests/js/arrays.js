@@ -51,6 +51,11 @@ test("a few elements in a long array", () => {
   same([array.indexOf("b"), array.lastIndexOf("c"), array.includes("z"), array.includes(undefined)], [4e9, 7, false, true]);
   same(Object.keys(array.slice(1e9)), ["1000000000", "3000000000"]);
   same(Object.keys([0].concat(array)), ["0", "8", "2000000001", "4000000001"]);
+  const moved = array.slice();
+  moved.shift();
+  moved.splice(3, 0, "x", "y");
+  moved.copyWithin(2e9 + 1, 0, 1e9);
+  same(Object.entries(moved).join(" "), "3,x 4,y 8,c 2000000004,x 2000000005,y 2000000009,c 4000000001,b");
   same(entries(array.sort()), [4e9 + 1, ["0", "a"], ["1", "b"], ["2", "c"]]);
 });
 

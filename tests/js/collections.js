@@ -10,6 +10,18 @@ test("forEach keeps its place as the table grows, shrinks and is cleared", () =>
   same(seen, [...Array(201).keys(), 1000]);
 });
 
+test("a cache that evicts its oldest key, with an iterator left open", () => {
+  const cache = new Set(Array(50).keys()), open = cache.values();
+  open.next();
+  for (let key = 50; key < 1000; key++) {
+    same(cache.keys().next().value, key - 50);
+    cache.delete(key - 50);
+    cache.add(key);
+    if (key % 300 === 0) same(open.next().value, key - 49);
+  }
+  same([...open], [...cache]);
+});
+
 test("a copy is independent, and an iterator that is done stays done", () => {
   const set = new Set(["a", "b", -0, NaN]), iterator = set.values();
   set.delete("a");

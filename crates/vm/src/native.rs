@@ -201,7 +201,9 @@ impl Vm {
 impl Object {
     /// Adds a table's functions as properties, with the attributes that built-ins usually have.
     pub fn install(self, vm: &mut Vm, table: &'static [Native]) -> Completion<()> {
-        self.own_shape(vm)?;
+        // A few more properties usually follow.
+        let shape = self.own_shape(vm)?;
+        shape.owned_table(vm).reserve(vm, shape.count(vm) + table.len() as u32 + 2)?;
         for native in table {
             let key = native.symbol.unwrap_or_else(|| vm.key(native.name));
             let function = Function::native(vm, native, &[]).object();

@@ -367,7 +367,7 @@ impl Vm {
     /// The reason of the oldest promise that was rejected and still has no handler. It is not given again.
     pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
         let table = self.roots.unhandled_rejections(self);
-        let (promise, _) = table.cursor().next(self)?;
+        let (promise, _) = table.entries(self).next()?;
         table.remove(self, promise);
         Some(promise.assume::<Object>().internal(self, RESULT))
     }

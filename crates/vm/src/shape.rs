@@ -212,10 +212,7 @@ impl Shape {
         let mut next = 0;
         while let Some(&shape) = tree.get(next) {
             match shape.transition_table(vm) {
-                Some(table) => {
-                    let mut cursor = table.cursor();
-                    tree.extend(std::iter::from_fn(|| cursor.next(vm)).map(|(_, child)| child.assume::<Shape>()));
-                }
+                Some(table) => tree.extend(table.entries(vm).map(|(_, child)| child.assume::<Shape>())),
                 None => tree.extend(Some(Shape(shape.transitions(vm))).filter(|child| child.0 != 0)),
             }
             next += 1;
@@ -271,8 +268,7 @@ impl Shape {
     pub fn properties(self, vm: &Vm) -> Vec<(PropertyKey, Slot)> {
         let mut properties = Vec::with_capacity(self.count(vm) as usize);
         if let Some(table) = self.table(vm) {
-            let mut cursor = table.cursor();
-            let entries = std::iter::from_fn(|| cursor.next(vm)).take(self.count(vm) as usize);
+            let entries = table.entries(vm).take(self.count(vm) as usize);
             properties.extend(entries.map(|(key, slot)| (PropertyKey(key), Slot::unpack(slot))));
         } else {
             let chain = std::iter::successors(Some(self), |shape| shape.parent(vm));

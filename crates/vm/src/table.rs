@@ -1,7 +1,7 @@
 //! The one hash table: for `Map` and `Set`, weak collections, property tables, transitions and sparse elements.
 //!
 //! Entries lie in insertion order, chained from buckets. Removal leaves a hole, and growing moves the live entries to
-//! a new store. The old store points to its successor, so that a [`Cursor`] can find its place there.
+//! a new store. An old store that a [`Cursor`] has been in points to its successor, where the cursor finds its place.
 
 use crate::cell::{cell, header};
 use crate::value::tag;
@@ -34,11 +34,15 @@ cell! {
         pub(crate) used: u32,
         /// Zero, unless a long chain has made the table switch to a keyed hash.
         pub(crate) seed: u64,
+        /// All entries before this one are holes, so a cache that evicts its oldest key finds it at once.
+        first_live: u32,
     }
 }
 
 /// On a store that `clear` left behind.
 const CLEARED: u16 = 1 << 8;
+/// A cursor has been in the store. Linking every store to the next would have one that grew old keep them all alive.
+const VISITED: u16 = 1 << 9;
 
 pub(crate) fn random_seed() -> u64 {
     std::hash::RandomState::new().hash_one(0u8) | 1
@@ -315,8 +319,12 @@ impl Table {
     pub fn remove(self, vm: &mut Vm, key: Value) -> bool {
         let Some((entry, store)) = self.find(vm, key).zip(self.store(vm)) else { return false };
         self.remove_entry(vm, store, entry);
-        // Holes at the front would make "remove the first key" slower each time. If there is no room to shrink, the
-        // table is as good as it was.
+        let mut first = store.first_live(vm);
+        while first < store.used(vm) && vm.read_value(store.entry(&vm.heap.region, first)).is_hole() {
+            first += 1;
+        }
+        store.set_first_live(vm, first);
+        // If there is no room to shrink, the table is as good as it was.
         if self.len(vm) < store.used(vm) / 4
             && store.used(vm) > 32
             && self.move_entries(vm, 2 * self.len(vm), store.seed(vm)).is_err()
@@ -349,6 +357,15 @@ impl Table {
         Ok(())
     }
 
+    /// The keys and values in order, for when nothing is allocated meanwhile.
+    pub fn entries(self, vm: &Vm) -> impl Iterator<Item = (Value, Value)> {
+        let addresses = move |store: TableStore| {
+            (store.first_live(vm)..store.used(vm)).map(move |index| store.entry(&vm.heap.region, index))
+        };
+        let read = |entry| Some((vm.read_value(entry).present()?, vm.read_value(entry + ENTRY_VALUE)));
+        self.store(vm).into_iter().flat_map(addresses).filter_map(read)
+    }
+
     /// A position before the first entry.
     pub fn cursor(self) -> Cursor {
         Cursor { table: self, store: None, index: 0 }
@@ -358,7 +375,7 @@ impl Table {
 impl TableStore {
     /// Only a `Map` or `Set` is changed while a cursor is in it.
     fn hand_over(self, vm: &mut Vm, successor: TableStore) {
-        if self.has(vm, Table::BY_CONTENTS) {
+        if self.has(vm, Table::BY_CONTENTS) && self.has(vm, VISITED) {
             self.set_successor(vm, Some(successor));
         }
     }
@@ -375,14 +392,17 @@ pub struct Cursor {
 impl Cursor {
     /// The next key and value.
     #[inline]
-    pub fn next(&mut self, vm: &Vm) -> Option<(Value, Value)> {
+    pub fn next(&mut self, vm: &mut Vm) -> Option<(Value, Value)> {
         let mut store = self.store.or_else(|| self.table.store(vm))?;
         while let Some(successor) = store.successor(vm) {
             let is_live = |&index: &u32| !vm.read_value(store.entry(&vm.heap.region, index)).is_hole();
             self.index = if store.has(vm, CLEARED) { 0 } else { (0..self.index).filter(is_live).count() as u32 };
             store = successor;
         }
-        self.store = Some(store);
+        if self.store.replace(store) != Some(store) && !store.has(vm, VISITED) {
+            store.add_flags(vm, VISITED);
+        }
+        self.index = self.index.max(store.first_live(vm));
         while self.index < store.used(vm) {
             let entry = store.entry(&vm.heap.region, self.index);
             self.index += 1;

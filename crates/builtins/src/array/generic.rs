@@ -25,6 +25,17 @@ pub(super) fn is_plain(vm: &Vm, object: Object, length: u64) -> bool {
     object.is_plain_array(vm) && u64::from(object.array_length(vm)) == length
 }
 
+/// `is_plain`, after giving a store to an array that was only given a length, unless it would be mostly holes.
+#[inline(always)]
+pub(super) fn make_plain(vm: &mut Vm, object: Object, length: u64) -> Completion<bool> {
+    let capacity = u64::from(object.capacity(vm));
+    let is_worthwhile = capacity < length && length <= (4 * capacity + 1024).min(1 << 25);
+    if is_worthwhile && object.is(vm, Kind::Array) && !object.has(vm, Object::ADDING_IS_UNUSUAL) {
+        object.reserve_dense(vm, length as u32)?;
+    }
+    Ok(is_plain(vm, object, length))
+}
+
 /// Whether all that the object has below `end` is in its dense store, so that reading runs no script.
 #[inline(always)]
 pub(super) fn is_dense(vm: &Vm, object: Object, end: u64) -> bool {
@@ -88,8 +99,18 @@ pub(super) fn move_elements(
     count: u64,
     backwards: bool,
 ) -> Completion<()> {
-    for step in 0..count {
-        let offset = if backwards { count - 1 - step } else { step };
+    let [sources, targets] = [from, to].map(|start| {
+        let indices = object.few_indices_in(vm, start..start + count)?;
+        Some(indices.into_iter().map(move |index| u64::from(index) - start))
+    });
+    let mut few: Option<Vec<u64>> = sources.zip(targets).map(|(sources, targets)| sources.chain(targets).collect());
+    few.iter_mut().for_each(|offsets| {
+        offsets.sort_unstable();
+        offsets.dedup();
+    });
+    let all = 0..if few.is_some() { 0 } else { count };
+    let mut offsets = few.into_iter().flatten().chain(all);
+    while let Some(offset) = if backwards { offsets.next_back() } else { offsets.next() } {
         let value = find_at(vm, object, from + offset)?;
         set_or_delete_at(vm, object, to + offset, value)?;
     }

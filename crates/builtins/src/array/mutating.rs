@@ -1,8 +1,8 @@
 //! The methods that change an array in place.
 
 use super::generic::{
-    check_length, copy_elements, create_species, delete_at, find_at, has_plain_species, is_plain, move_elements,
-    set_at, set_length, set_or_delete_at, this_with_length,
+    check_length, copy_elements, create_species, delete_at, find_at, has_plain_species, is_plain, make_plain,
+    move_elements, set_at, set_length, set_or_delete_at, this_with_length,
 };
 use crate::arguments::{MAX_SAFE_INTEGER, clamped_end, clamped_index};
 use glowplug_vm::{Call, Cell, Completion, Kind, Object, Value, Vm};
@@ -58,7 +58,7 @@ pub(super) fn pop(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma262/#sec-array.prototype.shift>
 pub(super) fn shift(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = this_with_length(vm, call)?;
-    if array.is_plain_array(vm) {
+    if make_plain(vm, array, length)? {
         let first = array.dense(vm, 0).unwrap_or(Value::UNDEFINED);
         return replace_dense(vm, array, 0, (length > 0).into(), &[]).map(|()| first);
     }
@@ -73,7 +73,7 @@ pub(super) fn shift(vm: &mut Vm, call: Call) -> Completion {
 pub(super) fn unshift(vm: &mut Vm, call: Call) -> Completion {
     let ((array, length), items) = (this_with_length(vm, call)?, call.args());
     let new_length = check_length(vm, length + items.len() as u64)?;
-    if array.is_plain_array(vm) {
+    if make_plain(vm, array, length)? {
         return replace_dense(vm, array, 0, 0, items).map(|()| new_length.into());
     }
     if !items.is_empty() {
@@ -121,7 +121,7 @@ pub(super) fn spliced_range(vm: &mut Vm, call: Call, length: u64) -> Completion<
 pub(super) fn splice(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = this_with_length(vm, call)?;
     let ((start, removed), items) = (spliced_range(vm, call, length)?, call.rest(2));
-    if is_plain(vm, array, length) && has_plain_species(vm, array) {
+    if make_plain(vm, array, length)? && has_plain_species(vm, array) {
         let result = array.slice_dense(vm, start as u32, removed as u32)?;
         return replace_dense(vm, array, start as u32, removed as u32, items).map(|()| result.into());
     }

@@ -291,8 +291,7 @@ impl Object {
         let Some(table) = self.sparse_table(vm) else {
             return (0..self.capacity(vm)).filter(|&index| self.dense(vm, index).is_some()).collect();
         };
-        let mut cursor = table.cursor();
-        let mut indices: Vec<u32> = std::iter::from_fn(|| cursor.next(vm)).map(|(index, _)| index.payload()).collect();
+        let mut indices: Vec<u32> = table.entries(vm).map(|(index, _)| index.payload()).collect();
         indices.sort_unstable();
         indices
     }
