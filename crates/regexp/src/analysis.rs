@@ -175,30 +175,42 @@ pub struct Landmark {
     pub farthest: u32,
 }
 
-/// A landmark that is quicker to look for than the many things, in `first`, that a match may start with.
+/// A rough guess at how often a unit occurs, per thousand, in a mix of prose, code and data.
+fn frequency(unit: u32) -> u32 {
+    match unit as u8 {
+        b' ' => 150,
+        b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 50,
+        b'a'..=b'z' | b'\n' | b'"' | b',' | b'.' | b':' => 16,
+        b'0'..=b'9' | b'(' | b')' | b';' | b'=' | b'/' | b'\'' | b'-' | b'_' => 10,
+        b'!'..=b'~' | b'\t' => 3,
+        _ => 1,
+    }
+}
+
+/// A landmark that is quicker to look for than `first`, which is what a match may start with.
 pub fn landmark(root: &Node, first: Next) -> Option<Landmark> {
     /// Each failed attempt may scan this far again.
     const MAX_DISTANCE: u32 = 16;
-    /// So few are themselves found a word at a time.
-    const FEW_STARTS: u32 = 3;
 
-    fn walk(node: &Node, nearest: &mut u32, farthest: &mut u32, is_rare: &impl Fn(u8) -> bool) -> Option<u32> {
+    /// `here` holds the distances at which `node` starts.
+    fn walk(node: &Node, here: &mut Landmark, rarest: &mut Option<Landmark>) {
         match node {
-            _ if *farthest > MAX_DISTANCE => None,
-            &Node::Char(unit @ ..0x80) if is_rare(unit as u8) => Some(unit),
-            Node::Sequence(nodes) => nodes.iter().find_map(|node| walk(node, nearest, farthest, is_rare)),
-            Node::Capture(_, body) => walk(body, nearest, farthest, is_rare),
+            _ if here.farthest > MAX_DISTANCE => {}
+            Node::Sequence(nodes) => nodes.iter().for_each(|node| walk(node, here, rarest)),
+            Node::Capture(_, body) => walk(body, here, rarest),
             _ => {
-                (*nearest, *farthest) = (*nearest + min_length(node), *farthest + max_length(node));
-                None
+                if let &Node::Char(unit @ ..0x80) = node
+                    && rarest.as_ref().is_none_or(|known| frequency(unit) < frequency(known.unit))
+                {
+                    *rarest = Some(Landmark { unit, ..*here });
+                }
+                here.nearest += min_length(node);
+                here.farthest += max_length(node);
             }
         }
     }
 
-    if first.low.len() <= FEW_STARTS {
-        return None;
-    }
-    let is_rare = |unit: u8| first.low.len() > 128 || !(unit.is_ascii_alphanumeric() || unit == b' ');
-    let (mut nearest, mut farthest) = (0, 0);
-    walk(root, &mut nearest, &mut farthest, &is_rare).map(|unit| Landmark { unit, nearest, farthest })
+    let mut rarest = None;
+    walk(root, &mut Landmark { unit: 0, nearest: 0, farthest: 0 }, &mut rarest);
+    rarest.filter(|landmark| 2 * frequency(landmark.unit) < first.low.iter().map(frequency).sum())
 }

@@ -73,7 +73,7 @@ fn searching_finds_the_first_start_that_matches() {
     let (mut random, mut engines) = (Random(3), Engines::new());
     for _ in 0..1500 {
         let pattern =
-            units(&format!("{}{}{}{}", random.term(1), random.term(1), random.pick(r"\n \n b"), random.term(0)));
+            units(&format!("{}{}{}{}", random.term(1), random.term(1), random.pick(r"\n A b"), random.term(0)));
         if validate(&pattern, flags("")).is_ok() {
             let text = [random.text(), random.text()].concat();
             let mut attempts = (0..=text.len()).map(|start| engines.run(&pattern, flags("y"), &text, start));
