@@ -120,7 +120,11 @@ impl Code {
     pub(crate) fn display(self, vm: &Vm) -> String {
         match self.script(vm).filter(|_| !self.is_built_in(vm)) {
             Some(script) => script.source(vm).units(vm).slice(self.start(vm) as usize, self.end(vm) as usize).to_rust(),
-            None => format!("function {}() {{ [native code] }}", self.name(vm).to_rust(vm)),
+            None => {
+                // The text must parse as a function, which it would not with the name of `RegExp["$&"]`.
+                let name = Some(self.name(vm).to_rust(vm)).filter(|name| !name.ends_with(['&', '+', '`', '\'']));
+                format!("function {}() {{ [native code] }}", name.unwrap_or_default())
+            }
         }
     }
 
