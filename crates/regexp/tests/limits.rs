@@ -47,7 +47,7 @@ fn the_backtrack_stack_grows_up_to_its_limit() {
 fn long_runs_can_be_stopped() {
     let mut engines = Engines::new();
     *engines.interrupt.get_mut() = STOP;
-    for pattern in ["^(a+)+b", "^a*a*a*a*a*a*a*a*a*a*a*a*b", "(?:a?){2000000000}", "aab"] {
+    for pattern in ["^(a+)+b", "^a*a*a*a*a*a*a*a*a*a*a*a*b", "(?:a?){2000000000}", "aa[bc]"] {
         assert_eq!(engines.run(&units(pattern), Flags::NONE, &units(&"a".repeat(100)), 0).0, Outcome::Interrupted);
     }
 }
