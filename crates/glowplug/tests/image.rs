@@ -103,11 +103,12 @@ fn a_restored_runtime_can_be_written_again() {
 #[test]
 fn an_image_holds_no_dead_objects() {
     let mut vm = run_first_half();
+    run(&mut vm, "globalThis.kept = ['still', 'alive'].join('-')");
     run(&mut vm, "void ['top', 'secret', 'that', 'has', 'died'].join('-')");
     let mut image = Vec::new();
     vm.write_image(BUILD, &mut image).unwrap();
     let holds = |text: &str| image.windows(text.len()).any(|window| window == text.as_bytes());
-    assert!(holds("trapped") && !holds("top-secret"));
+    assert!(holds("still-alive") && !holds("top-secret"));
 }
 
 #[test]
