@@ -3,8 +3,8 @@ import js from "@eslint/js";
 const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
 
 export default [
-  // Inputs whose exact text, errors included, is what a test is about.
-  { ignores: ["target/", "crates/*/tests/**/*.js", "crates/*/tests/**/*.mjs"] },
+  // The golden inputs are compiled and never run, so they are full of names that nothing defines.
+  { ignores: ["target/", "crates/bytecode/tests/golden/"] },
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },
@@ -16,7 +16,7 @@ export default [
   },
   {
     // These programs probe the language's corners, which is what most of the recommended rules warn about.
-    files: ["tests/js/**", "tests/image/**"],
+    files: ["tests/js/**", "crates/cli/tests/**", "tests/image/**"],
     languageOptions: { globals: readonly("assert", "same", "throws", "test", "gc") },
     rules: {
       ...Object.fromEntries(Object.keys(js.configs.recommended.rules).map((rule) => [rule, "off"])),

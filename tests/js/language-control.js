@@ -1,3 +1,5 @@
+/* global missing */
+
 function logged(log, name, values) {
   const iterator = values[Symbol.iterator]();
   return { [Symbol.iterator]: () => ({ next: () => iterator.next(), return: () => (log.push(name), {}) }) };

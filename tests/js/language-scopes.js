@@ -1,3 +1,5 @@
+/* global self, added */
+
 const tooEarly = (action, name) => throws(action, ReferenceError, `Cannot access '${name}' before initialization`);
 
 test("dead zones", () => {
