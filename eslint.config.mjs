@@ -1,4 +1,5 @@
 import js from "@eslint/js";
+import globals from "globals";
 
 const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
 
@@ -13,6 +14,15 @@ export default [
   {
     files: ["**/*.js"],
     languageOptions: { sourceType: "commonjs" },
+  },
+  {
+    // Globals that a script can replace or that are made lazily are left out: the library requires what it needs.
+    files: ["crates/node/lib/**"],
+    languageOptions: { globals: readonly("binding", "process") },
+  },
+  {
+    files: ["tests/node/**", "examples/**"],
+    languageOptions: { globals: globals.node },
   },
   {
     // These programs probe the language's corners, which is what most of the recommended rules warn about.

@@ -1,66 +1,177 @@
-//! The command line.
+//! The command line, and `NODE_OPTIONS`.
 
 use glowplug::Options;
+use glowplug_node::Invocation;
 use lexopt::Arg::{Long, Short, Value};
-use lexopt::ValueExt;
-use std::path::PathBuf;
+use lexopt::Parser;
+use std::ffi::OsString;
+use std::fmt::Write;
 
-pub const HELP: &str = "\
-Usage: glowplug [OPTIONS] FILE
-       glowplug [OPTIONS] -e CODE
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Takes {
+    Nothing,
+    /// In the same argument or the next. The text names it in the help.
+    Value(&'static str),
+    /// Only after `=`.
+    Optional(&'static str),
+}
 
-Runs JavaScript. A FILE that ends in .mjs is a module, and any other is a CommonJS file.
+struct Flag {
+    long: &'static str,
+    short: Option<char>,
+    takes: Takes,
+    help: &'static str,
+}
 
-Options:
-  -e, --eval CODE    Run CODE as a script
-  -p, --print CODE   Run CODE as a script, and print its value
-  -h, --help         Print this help
-  -v, --version      Print the version
+const fn flag(long: &'static str, takes: Takes, help: &'static str) -> Flag {
+    Flag { long, short: None, takes, help }
+}
 
-Engine:
-  --jitless          Make no machine code at all
-  --max-tier=TIER    Stop functions at `interpreter` or `baseline`
-  --print-bytecode   Print each function's bytecode as it is compiled
-  --perf-map         Name machine code in /tmp/perf-PID.map, for Linux perf
+const fn lettered(short: char, long: &'static str, takes: Takes, help: &'static str) -> Flag {
+    Flag { long, short: Some(short), takes, help }
+}
 
-Testing the engine:
-  --eager-tiers      Compile each function and pattern on its first run
-  --gc-stress[=N]    Collect garbage every N allocations (default 1)
-";
+/// These say what to run, so `NODE_OPTIONS` cannot have them.
+const ACTIONS: &[Flag] = &[
+    lettered('e', "eval", Takes::Value("CODE"), "Run CODE"),
+    lettered('p', "print", Takes::Value("CODE"), "Run CODE, and print its value"),
+    lettered('c', "check", Takes::Nothing, "Check the syntax, and run nothing"),
+    lettered('i', "interactive", Takes::Nothing, "Start the REPL even if the input is not a terminal"),
+    lettered('h', "help", Takes::Nothing, "Print this help"),
+    lettered('v', "version", Takes::Nothing, "Print the version"),
+];
 
-pub enum Program {
-    File(PathBuf),
-    Code { source: String, print: bool },
+const RUNTIME: &[Flag] = &[
+    lettered('r', "require", Takes::Value("MODULE"), "Require a module first"),
+    flag("import", Takes::Value("MODULE"), "Import a module first"),
+    lettered('C', "conditions", Takes::Value("NAME"), "Add a condition for `exports` and `imports`"),
+    flag("input-type", Takes::Value("TYPE"), "Read CODE or the input as `commonjs` or `module`"),
+    flag("preserve-symlinks", Takes::Nothing, "Name modules by their links, not their real paths"),
+    flag("unhandled-rejections", Takes::Value("MODE"), "`throw`, `strict`, `warn`, `warn-with-error-code` or `none`"),
+    flag("no-warnings", Takes::Nothing, "Print no warnings"),
+    flag("disable-warning", Takes::Value("NAME"), "Do not print warnings of this code or type"),
+    flag("trace-warnings", Takes::Nothing, "Print warnings with their stacks"),
+    flag("no-deprecation", Takes::Nothing, "Ignore deprecation warnings"),
+    flag("trace-deprecation", Takes::Nothing, "Print deprecation warnings with their stacks"),
+    flag("throw-deprecation", Takes::Nothing, "Throw deprecation warnings"),
+    flag("max-old-space-size", Takes::Value("MIB"), "Limit the heap"),
+    flag("expose-gc", Takes::Nothing, "Define a global `gc` function"),
+    flag("no-boot-snapshot", Takes::Nothing, "Boot from source"),
+    flag("print-bytecode", Takes::Nothing, "Print each function's bytecode as it is compiled"),
+];
+
+/// `Options::apply_flag` takes these.
+const ENGINE: &[Flag] = &[
+    flag("jitless", Takes::Nothing, "Make no machine code at all"),
+    flag("max-tier", Takes::Value("TIER"), "Stop functions at `interpreter` or `baseline`"),
+    flag("perf-map", Takes::Nothing, "Name machine code in /tmp/perf-PID.map, for Linux perf"),
+    flag("eager-tiers", Takes::Nothing, "For testing: compile each function and pattern on its first run"),
+    flag("gc-stress", Takes::Optional("N"), "For testing: collect garbage every N allocations (default 1)"),
+];
+
+/// The options whose value must be one of a few words.
+const CHOICES: &[(&str, &[&str])] = &[
+    ("input-type", &["commonjs", "module"]),
+    ("unhandled-rejections", &["throw", "strict", "warn", "warn-with-error-code", "none"]),
+];
+
+pub fn help() -> String {
+    let mut text = String::from("Usage: glowplug [OPTIONS] [FILE | -] [ARGUMENTS]\n\nRuns JavaScript, as Node does.\n");
+    for (title, flags) in [("What to run", ACTIONS), ("Runtime", RUNTIME), ("Engine", ENGINE)] {
+        let _ = writeln!(text, "\n{title}:");
+        for Flag { long, short, takes, help } in flags {
+            let value = match takes {
+                Takes::Nothing => String::new(),
+                Takes::Value(name) => format!("={name}"),
+                Takes::Optional(name) => format!("[={name}]"),
+            };
+            let short = short.map_or("   ".into(), |letter| format!("-{letter},"));
+            let _ = writeln!(text, "  {short} {:<28} {help}", format!("--{long}{value}"));
+        }
+    }
+    text
+}
+
+#[derive(Default)]
+pub struct Launch {
+    pub engine: Options,
+    pub invocation: Invocation,
 }
 
 pub enum Command {
     Help,
     Version,
-    Run { program: Program, options: Options, print_bytecode: bool },
+    Run(Launch),
 }
 
-pub fn parse(mut parser: lexopt::Parser) -> Result<Command, lexopt::Error> {
-    let (mut program, mut options, mut print_bytecode) = (None, Options::default(), false);
-    while let Some(argument) = parser.next()? {
-        match argument {
-            Short('h') | Long("help") => return Ok(Command::Help),
-            Short('v') | Long("version") => return Ok(Command::Version),
-            Short('e' | 'p') | Long("eval" | "print") => {
-                let print = matches!(argument, Short('p') | Long("print"));
-                program = Some(Program::Code { source: parser.value()?.string()?, print });
+fn text(argument: OsString) -> String {
+    argument.to_string_lossy().into_owned()
+}
+
+impl Launch {
+    pub fn has(&self, option: &str) -> bool {
+        self.invocation.options.iter().any(|&(name, _)| name == option)
+    }
+
+    /// Reads options up to the first other argument, and gives that and the rest.
+    fn read(&mut self, parser: &mut Parser, groups: &[&'static [Flag]]) -> Result<Vec<String>, lexopt::Error> {
+        while let Some(argument) = parser.next()? {
+            let mut flags = groups.iter().copied().flatten();
+            let flag = match argument {
+                Value(first) => return Ok(std::iter::once(first).chain(parser.raw_args()?).map(text).collect()),
+                Short(letter) => flags.find(|flag| flag.short == Some(letter)).ok_or(format!("unknown option -{letter}")),
+                Long(name) => flags.find(|flag| flag.long == name.replace('_', "-")).ok_or(format!("unknown option --{name}")),
+            }?;
+            let mut value = match flag.takes {
+                Takes::Nothing => None,
+                Takes::Value(_) => Some(text(parser.value()?)),
+                Takes::Optional(_) => parser.optional_value().map(text),
+            };
+            // `-pe CODE` and `-p -e CODE` are common spellings of `-p CODE`.
+            if flag.long == "print" && matches!(value.as_deref(), Some("e" | "-e" | "--eval")) {
+                value = parser.value().ok().map(text).or(value);
             }
-            Long("print-bytecode") => print_bytecode = true,
-            Long(name) => {
-                let (name, value) = (name.to_owned(), parser.optional_value().map(ValueExt::string).transpose()?);
-                options.apply_flag(&name, value.as_deref())?;
-            }
-            Short(letter) => return Err(format!("unknown option -{letter}").into()),
-            // The rest belongs to the program.
-            Value(file) => {
-                program.get_or_insert(Program::File(file.into()));
-                break;
-            }
+            self.apply(flag.long, value)?;
+        }
+        Ok(Vec::new())
+    }
+
+    fn apply(&mut self, name: &'static str, value: Option<String>) -> Result<(), String> {
+        let word = value.as_deref().unwrap_or_default();
+        if ENGINE.iter().any(|flag| flag.long == name) {
+            self.engine.apply_flag(name, value.as_deref())?;
+        } else if name == "max-old-space-size" {
+            let mebibytes: u32 = word.parse().ok().filter(|&size| size > 0).ok_or(format!("--{name} needs a number of MiB"))?;
+            self.engine.heap_limit = (mebibytes as usize) << 20;
+        } else if let Some((_, words)) = CHOICES.iter().find(|&&(option, words)| option == name && !words.contains(&word)) {
+            return Err(format!("--{name} takes one of: {}", words.join(", ")));
+        }
+        self.invocation.options.push((name, value));
+        Ok(())
+    }
+
+    fn read_node_options(&mut self, line: &str) -> Result<(), lexopt::Error> {
+        let words = shlex::split(line).ok_or("a quote is not closed")?;
+        match self.read(&mut Parser::from_args(words), &[RUNTIME, ENGINE])?.first() {
+            Some(word) => Err(format!("{word} is not an option").into()),
+            None => Ok(()),
         }
     }
-    Ok(Command::Run { program: program.ok_or("nothing to run")?, options, print_bytecode })
+}
+
+pub fn parse() -> Result<Command, lexopt::Error> {
+    let (mut launch, mut given) = (Launch::default(), std::env::args_os().map(text));
+    if let Some(line) = std::env::var_os("NODE_OPTIONS") {
+        launch.read_node_options(&text(line)).map_err(|error| format!("in NODE_OPTIONS: {error}"))?;
+    }
+    let (name, mut own) = (given.next().unwrap_or_default(), given.collect::<Vec<_>>());
+    let arguments = launch.read(&mut Parser::from_args(own.clone()), &[ACTIONS, RUNTIME, ENGINE])?;
+    own.truncate(own.len() - arguments.len());
+    own.pop_if(|last| last == "--");
+    launch.invocation = Invocation { name, exec_arguments: own, arguments, ..launch.invocation };
+    Ok(match (launch.has("help"), launch.has("version")) {
+        (true, _) => Command::Help,
+        (_, true) => Command::Version,
+        _ => Command::Run(launch),
+    })
 }

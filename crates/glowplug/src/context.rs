@@ -121,20 +121,32 @@ impl<'s> Context<'s> {
         })
     }
 
-    fn compile(&mut self, name: &str, source: &str, goal: Goal) -> Result<'s> {
+    fn compile(&mut self, name: &str, source: Value<'s>, goal: Goal) -> Result<'s> {
         self.value(|vm| {
-            let (source, name) = (JsString::from_text(vm, source)?, JsString::from_text(vm, name)?);
+            let (source, name) = (source.raw.to_string(vm)?, JsString::from_text(vm, name)?);
             Script::new(vm, source, name, 0).compile(vm, goal)
         })
     }
 
     /// Finds a script's syntax errors, and gives a function that runs it when called with the global object as `this`.
     pub fn compile_script(&mut self, name: &str, source: &str) -> Result<'s> {
+        let source = self.string(source)?;
+        self.compile_script_from(name, source)
+    }
+
+    /// `compile_script`, for a source that is already a JavaScript string.
+    pub fn compile_script_from(&mut self, name: &str, source: Value<'s>) -> Result<'s> {
         self.compile(name, source, Goal::Script)
     }
 
     /// A function with this body, which is how a CommonJS file runs.
     pub fn compile_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<'s> {
+        let body = self.string(body)?;
+        self.compile_function_from(name, parameters, body)
+    }
+
+    /// `compile_function`, for a body that is already a JavaScript string.
+    pub fn compile_function_from(&mut self, name: &str, parameters: &[&str], body: Value<'s>) -> Result<'s> {
         self.compile(name, body, Goal::FunctionBody { parameters })
     }
 
@@ -144,19 +156,23 @@ impl<'s> Context<'s> {
         self.call(script, self.global(), &[])
     }
 
-    /// Has [`Context::run_jobs`] call the function, after the jobs that are already waiting.
-    pub fn enqueue_job(&mut self, function: Value<'s>) -> Result<'s, ()> {
-        self.run(|vm| function.raw.require_callable(vm).map(|function| vm.enqueue_callback(function)))
+    pub fn construct(&mut self, constructor: Value<'s>, arguments: &[Value<'s>]) -> Result<'s> {
+        let arguments: Vec<Raw> = arguments.iter().map(|argument| argument.raw).collect();
+        self.value(|vm| {
+            vm.check_argument_count(arguments.len() as u64)?;
+            let constructor = constructor.raw.require_object(vm, "The constructor")?;
+            constructor.construct(vm, &arguments, constructor)
+        })
     }
 
-    /// Runs promise jobs until there are none, or one throws.
-    pub fn run_jobs(&mut self) -> Result<'s, ()> {
-        self.run(Vm::run_jobs)
+    /// The bytes that count against the heap's limit, and that limit.
+    pub fn heap_usage(&self) -> (usize, usize) {
+        (self.vm.heap.size(), self.vm.options.heap.limit)
     }
 
-    /// The reason of the oldest promise that was rejected and still has no handler. It is not given again.
-    pub fn take_unhandled_rejection(&mut self) -> Option<Value<'s>> {
-        self.vm.take_unhandled_rejection().map(|reason| self.root(reason))
+    /// Makes `Date` use a zone that is named as in `TZ`, or with `None` the system's. An unknown one is UTC.
+    pub fn set_time_zone(&mut self, name: Option<&str>) {
+        glowplug_builtins::set_time_zone(self.vm, name);
     }
 
     pub fn collect_garbage(&mut self) {

@@ -95,6 +95,11 @@ impl<'s> Context<'s> {
         self.run(|vm| locate(vm, script, position)).ok()
     }
 
+    /// Where the last exception was thrown, even if a script has caught it.
+    pub fn last_throw_location(&mut self) -> Option<Location> {
+        self.location(Exception { value: Value::UNDEFINED, place: self.vm.thrown_at() })
+    }
+
     pub fn to_error(&mut self, exception: Exception<'s>) -> Error {
         if let Some(reason) = self.termination() {
             return Error { message: reason.into(), location: None };

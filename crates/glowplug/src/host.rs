@@ -1,12 +1,81 @@
 //! Functions that the host writes in Rust. They sit in a table of the runtime, and the heap knows each by its index.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::{Attributes, Completion, Function, JsString, Native, Vm, name};
+use glowplug_vm::{Attributes, Completion, Function, JsString, Kind, Native, Object, Vm, name};
+use std::any::Any;
 use std::sync::Arc;
 
 type HostFunction = Arc<dyn for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s> + Send + Sync>;
 
-pub(crate) static NATIVES: [Native; 1] = [Native::method("", 0, dispatch)];
+static NATIVES: [Native; 2] = [Native::method("", 0, call_closure), Native::method("", 0, call_binding)];
+
+pub(crate) fn natives() -> Vec<&'static [Native]> {
+    let mut tables = glowplug_builtins::natives();
+    tables.push(&NATIVES);
+    tables
+}
+
+/// A host function that captures nothing, and so can be in a snapshot. See [`bindings!`](crate::bindings).
+pub struct Binding {
+    pub name: &'static str,
+    pub function: for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
+}
+
+/// Declares a table of [`Binding`]s whose arguments and results are converted. Each body may use `?`.
+///
+/// ```
+/// glowplug::bindings! {
+///     static TEXT = {
+///         "repeat" => |_cx, text: String, count: usize| text.repeat(count.min(100)),
+///     };
+/// }
+/// let mut runtime = glowplug::Runtime::with_bindings(Default::default(), &[TEXT])?;
+/// let result = runtime.with(|cx| {
+///     let functions = cx.bind(TEXT)?;
+///     cx.set(cx.global(), "text", functions)?;
+///     let result = cx.eval("example.js", "text.repeat('ab', 2)")?;
+///     cx.to_string(result)
+/// })?;
+/// assert_eq!(result, "abab");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[macro_export]
+macro_rules! bindings {
+    ($visibility:vis static $table:ident = {
+        $($name:literal => |$cx:ident $(, $argument:ident: $type:ty)*| $body:expr,)*
+    };) => {
+        $visibility static $table: &[$crate::Binding] = &[$($crate::Binding {
+            name: $name,
+            function: |$cx, _call| {
+                let mut _arguments = _call.args();
+                $(let $argument: $type = $cx.convert(_arguments.next().unwrap_or($crate::Value::UNDEFINED))?;)*
+                let result = $body;
+                $cx.to_value(result)
+            },
+        },)*];
+    };
+}
+
+/// What this crate keeps in the VM.
+pub(crate) struct Host {
+    pub(crate) closures: Vec<HostFunction>,
+    bindings: Vec<&'static Binding>,
+    states: Vec<Box<dyn Any + Send>>,
+}
+
+impl Host {
+    pub(crate) fn new(tables: &[&'static [Binding]]) -> Host {
+        Host { closures: Vec::new(), bindings: tables.iter().copied().flatten().collect(), states: Vec::new() }
+    }
+
+    pub(crate) fn of(vm: &mut Vm) -> &mut Host {
+        vm.host.as_mut().and_then(|host| host.downcast_mut()).expect("only this crate sets the host's data")
+    }
+
+    pub(crate) fn binding_names(&self) -> impl Iterator<Item = &'static str> {
+        self.bindings.iter().map(|binding| binding.name)
+    }
+}
 
 /// The receiver and arguments of a host function.
 #[derive(Clone, Copy)]
@@ -30,14 +99,21 @@ impl<'s> Call<'s> {
     }
 }
 
-fn table(vm: &mut Vm) -> &mut Vec<HostFunction> {
-    let host = vm.host.get_or_insert_with(|| Box::new(Vec::<HostFunction>::new()));
-    host.downcast_mut().expect("only this crate sets the host's data")
+fn call_closure(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
+    let index = call.callee().captured(vm, 0).payload();
+    let function = Arc::clone(&Host::of(vm).closures[index as usize]);
+    dispatch(vm, call, &*function)
 }
 
-fn dispatch(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
-    let (index, realm) = (call.callee().captured(vm, 0).payload(), vm.realm());
-    let function = Arc::clone(&table(vm)[index as usize]);
+fn call_binding(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
+    let index = call.callee().captured(vm, 0).payload();
+    let function = Host::of(vm).bindings[index as usize].function;
+    dispatch(vm, call, function)
+}
+
+#[inline]
+fn dispatch(vm: &mut Vm, call: glowplug_vm::Call, function: impl for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s>) -> Completion {
+    let realm = vm.realm();
     let mut context = Context::new(vm, realm);
     let result = function(&mut context, Call { raw: call, this: Value::rooted(call.this()) });
     // A termination goes on, even if the host has ignored it.
@@ -56,10 +132,58 @@ impl<'s> Context<'s> {
         body: impl for<'c> Fn(&mut Context<'c>, Call<'c>) -> Result<'c> + Send + Sync + 'static,
     ) -> Result<'s> {
         self.value(|vm| {
-            let index = table(vm).len();
-            table(vm).push(Arc::new(body));
-            let (function, name) = (Function::native(vm, &NATIVES[0], &[index.into()]), JsString::new(vm, name));
-            function.object().define(vm, name::name, name, Attributes::CONFIGURABLE).map(|()| function)
+            let closures = &mut Host::of(vm).closures;
+            closures.push(Arc::new(body));
+            let index = closures.len() - 1;
+            named_function(vm, &NATIVES[0], index, name)
         })
     }
+
+    /// An object with a function for each row of a table that the runtime was made with.
+    pub fn bind(&mut self, table: &'static [Binding]) -> Result<'s> {
+        self.value(|vm| {
+            let functions = Object::create(vm, Kind::Ordinary, None)?;
+            for binding in table {
+                let index = Host::of(vm).bindings.iter().position(|&known| std::ptr::eq(known, binding));
+                let index = index.ok_or_else(|| vm.type_error("The runtime was not made with this table of bindings"))?;
+                let (function, key) = (named_function(vm, &NATIVES[1], index, binding.name)?, vm.key(binding.name));
+                functions.create_data_property(vm, key, function)?;
+            }
+            Ok(functions)
+        })
+    }
+
+    /// The runtime's one value of this type, which is made on first use. It is not saved in a snapshot.
+    pub fn state<T: Any + Default + Send>(&mut self) -> &mut T {
+        let states = &mut Host::of(self.vm).states;
+        if !states.iter().any(|state| state.is::<T>()) {
+            states.push(Box::new(T::default()));
+        }
+        states.iter_mut().find_map(|state| state.downcast_mut()).expect("it has just been added")
+    }
+
+    /// An object that owns `data`, and drops it when it is collected. No snapshot can be written while it lives.
+    pub fn wrap<T: Any + Send>(&mut self, data: T) -> Result<'s> {
+        self.value(|vm| vm.new_host_object(Box::new(data), std::any::type_name::<T>()))
+    }
+
+    /// Lends the data of an object from [`Context::wrap`]. Any other value, or one that is already lent, is a TypeError.
+    pub fn with_wrapped<T: Any, R>(&mut self, object: Value<'s>, work: impl FnOnce(&mut Context<'s>, &mut T) -> Result<'s, R>) -> Result<'s, R> {
+        let Some(mut data) = self.vm.host_data(object.raw).and_then(Option::take) else {
+            return Err(self.type_error("The value is not a host object that can be used now"));
+        };
+        let result = match data.downcast_mut() {
+            Some(data) => work(self, data),
+            None => Err(self.type_error("The host object is of another type")),
+        };
+        if let Some(place) = self.vm.host_data(object.raw) {
+            *place = Some(data);
+        }
+        result
+    }
+}
+
+fn named_function(vm: &mut Vm, native: &'static Native, index: usize, name: &str) -> Completion<Function> {
+    let (function, name) = (Function::native(vm, native, &[index.into()]), JsString::new(vm, name));
+    function.object().define(vm, name::name, name, Attributes::CONFIGURABLE).map(|()| function)
 }

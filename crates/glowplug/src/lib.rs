@@ -19,19 +19,27 @@
 
 #![forbid(unsafe_code)]
 
+mod bytes;
 mod context;
+mod convert;
 mod error;
 mod host;
 mod introspection;
+mod jobs;
 mod modules;
 mod options;
 mod runtime;
+mod snapshot;
 mod source;
 mod value;
 
 pub use context::Context;
 pub use error::{Error, Exception, Location, Result};
-pub use host::Call;
+pub use bytes::Units;
+pub use convert::{FromValue, IntoValue};
+pub use host::{Binding, Call};
+pub use jobs::Rejection;
+pub use snapshot::{AlignedSnapshot, SnapshotError};
 pub use introspection::{Class, PromiseState};
 pub use modules::CompiledModule;
 pub use options::{Options, Tier};

@@ -22,6 +22,10 @@ pub struct Options {
     pub perf_map: bool,
     /// How many bytes of the thread's stack scripts may use. The thread needs 256 KiB more than this.
     pub stack_size: usize,
+    /// Bytes of objects and buffers. A script that needs more is terminated. At most [`Options::MAX_HEAP_LIMIT`] apply.
+    pub heap_limit: usize,
+    /// Compile every function to bytecode along with its script, as suits a runtime that will be saved in a snapshot.
+    pub eager_bytecode: bool,
 }
 
 impl Default for Options {
@@ -34,11 +38,15 @@ impl Default for Options {
             gc_stress: None,
             perf_map: false,
             stack_size,
+            heap_limit: Options::MAX_HEAP_LIMIT,
+            eager_bytecode: false,
         }
     }
 }
 
 impl Options {
+    pub const MAX_HEAP_LIMIT: usize = glowplug_vm::HeapOptions::MAX_LIMIT;
+
     /// Applies one of the engine's command-line flags, given its name without the dashes and any value after `=`.
     /// The error is a line for the user.
     pub fn apply_flag(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
@@ -60,8 +68,8 @@ impl Options {
     }
 
     pub(crate) fn for_vm(self) -> glowplug_vm::Options {
-        let heap = glowplug_vm::HeapOptions { stress: self.gc_stress.map(NonZeroU32::get), ..Default::default() };
-        let Options { jitless, eager_tiers, perf_map, stack_size, .. } = self;
-        glowplug_vm::Options { heap, native_stack: stack_size, jitless, eager_tiers, perf_map }
+        let heap = glowplug_vm::HeapOptions { stress: self.gc_stress.map(NonZeroU32::get), limit: self.heap_limit.min(Options::MAX_HEAP_LIMIT) };
+        let Options { jitless, eager_tiers, eager_bytecode, perf_map, stack_size, .. } = self;
+        glowplug_vm::Options { heap, native_stack: stack_size, jitless, eager_tiers, eager_bytecode, perf_map }
     }
 }

@@ -1,6 +1,6 @@
 //! A heap with a realm in it.
 
-use crate::{Context, Error, Options, Result, host};
+use crate::{Binding, Context, Error, Options, Result, host};
 use glowplug_vm::{Kind, Object, Vm};
 use std::io;
 
@@ -12,16 +12,12 @@ pub struct Runtime {
 impl Runtime {
     /// Fails if the system has no address space for the heap.
     pub fn new(options: Options) -> io::Result<Runtime> {
-        let mut natives = glowplug_builtins::natives();
-        natives.push(&host::NATIVES);
-        let mut vm = Vm::new(options.for_vm(), &natives)?;
-        #[cfg(feature = "jit")]
-        if !options.jitless
-            && options.max_tier >= crate::Tier::Baseline
-            && let Some(jit) = glowplug_jit::Jit::new(options.perf_map)?
-        {
-            vm.set_compiler(Box::new(jit));
-        }
+        Runtime::with_bindings(options, &[])
+    }
+
+    /// A runtime in which [`Context::bind`] accepts these tables.
+    pub fn with_bindings(options: Options, bindings: &[&'static [Binding]]) -> io::Result<Runtime> {
+        let Runtime { mut vm } = Runtime::around(Vm::new(options.for_vm(), &host::natives())?, options, bindings)?;
         let made = vm.enter(|vm| {
             glowplug_builtins::new_realm(vm)?;
             let stash = Object::create(vm, Kind::Ordinary, None)?;
@@ -29,6 +25,17 @@ impl Runtime {
             glowplug_vm::Completion::Ok(())
         });
         made.map_err(|_| io::Error::other("the heap or the stack is too small for the standard library"))?;
+        Ok(Runtime { vm })
+    }
+
+    /// Gives a VM all that is not in its heap.
+    pub(crate) fn around(mut vm: Box<Vm>, options: Options, bindings: &[&'static [Binding]]) -> io::Result<Runtime> {
+        vm.host = Some(Box::new(host::Host::new(bindings)));
+        let wants_machine_code = !options.jitless && options.max_tier >= crate::Tier::Baseline;
+        if wants_machine_code {
+            #[cfg(feature = "jit")]
+            glowplug_jit::Jit::new(options.perf_map)?.into_iter().for_each(|jit| vm.set_compiler(Box::new(jit)));
+        }
         Ok(Runtime { vm })
     }
 

@@ -2,7 +2,7 @@
 
 use glowplug_vm::module::{Module, ModuleLoader};
 use glowplug_vm::{
-    Completion, Generation, Goal, HeapOptions, ImageError, JsString, Kind, Options, Promise, PromiseState, Script,
+    Completion, Generation, Goal, HeapOptions, ImageError, ImageSource, JsString, Kind, Options, Promise, PromiseState, Script,
     Value, Vm,
 };
 use std::fs::File;
@@ -71,7 +71,7 @@ fn write(vm: &mut Vm) -> (File, Vec<Kind>) {
 
 fn map(file: &File, stress: Option<u32>) -> Box<Vm> {
     let options = Options { heap: HeapOptions { stress, ..HeapOptions::default() }, ..Options::default() };
-    equip(Vm::from_image(options, &glowplug_builtins::natives(), BUILD, file).unwrap())
+    equip(Vm::from_image(options, &glowplug_builtins::natives(), BUILD, ImageSource::File(file)).unwrap())
 }
 
 #[test]
@@ -101,6 +101,14 @@ fn a_restored_runtime_can_be_written_again() {
 }
 
 #[test]
+fn an_image_can_be_copied_from_memory() {
+    let (mut original, mut image) = (run_first_half(), Vec::new());
+    original.write_image(BUILD, &mut image).unwrap();
+    let copy = Vm::from_image(Options::default(), &glowplug_builtins::natives(), BUILD, ImageSource::Bytes(&image));
+    assert_eq!(run(&mut equip(copy.unwrap()), "resume()"), run(&mut original, "resume()"));
+}
+
+#[test]
 fn an_image_holds_no_dead_objects() {
     let mut vm = run_first_half();
     run(&mut vm, "globalThis.kept = ['still', 'alive'].join('-')");
@@ -115,7 +123,7 @@ fn an_image_holds_no_dead_objects() {
 fn a_foreign_or_damaged_image_is_refused() {
     let (file, _) = write(&mut run_first_half());
     let natives = glowplug_builtins::natives();
-    let refusal = |natives, build, file| Vm::from_image(Options::default(), natives, build, file).err();
+    let refusal = |natives, build, file| Vm::from_image(Options::default(), natives, build, ImageSource::File(file)).err();
     assert!(matches!(refusal(&natives, BUILD + 1, &file), Some(ImageError::OtherBuild)));
     assert!(matches!(refusal(&natives[1..], BUILD, &file), Some(ImageError::OtherBuild)));
     file.set_len(file.metadata().unwrap().len() - 1).unwrap();

@@ -43,6 +43,14 @@ impl Buffers {
         Ok(())
     }
 
+    /// `overlay`, by copying.
+    pub(crate) fn start_with(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.mapping()?;
+        (self.immortal_end, self.end, self.size) = (bytes.len(), bytes.len(), bytes.len());
+        self.bytes_mut(0, bytes.len()).copy_from_slice(bytes);
+        Ok(())
+    }
+
     /// The offset of `len` zeroed bytes, aligned to 16.
     pub fn allocate(&mut self, len: usize) -> Option<usize> {
         let piece = len.max(SMALLEST).checked_next_power_of_two()?;

@@ -10,7 +10,7 @@ use std::os::unix::fs::FileExt;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"glowplug");
 /// The largest page size in use.
-const ALIGNMENT: usize = 64 << 10;
+pub const ALIGNMENT: usize = 64 << 10;
 
 #[derive(Debug)]
 pub enum ImageError {
@@ -106,15 +106,26 @@ impl ImageWriter {
     }
 }
 
-impl Heap {
-    /// A heap that starts with the image's cells, and the offset of the root. No cell is read.
-    pub fn from_image(options: HeapOptions, file: &File, fingerprint: u64) -> Result<(Heap, u32), ImageError> {
-        let mut header = [[0; 8]; 5];
-        file.read_exact_at(header.as_flattened_mut(), 0).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => ImageError::NotAnImage,
-            _ => error.into(),
-        })?;
-        let [magic, writer, root, cells, buffers] = header.map(u64::from_le_bytes);
+/// Where an image is.
+#[derive(Clone, Copy)]
+pub enum ImageSource<'a> {
+    File(&'a File),
+    /// If these bytes are part of the executable, and aligned to [`ALIGNMENT`], they are mapped from its file.
+    Bytes(&'a [u8]),
+}
+
+struct Header {
+    root: u32,
+    cells: usize,
+    buffers: usize,
+}
+
+const HEADER_SIZE: usize = 40;
+
+impl Header {
+    fn read(bytes: &[u8], fingerprint: u64, image_len: u64) -> Result<Header, ImageError> {
+        let words: &[[u8; 8]; HEADER_SIZE / 8] = bytes.as_chunks().0.first_chunk().ok_or(ImageError::NotAnImage)?;
+        let [magic, writer, root, cells, buffers] = words.map(u64::from_le_bytes);
         if magic != MAGIC || root >= cells || cells > u64::from(u32::MAX) - (1 << 20) || buffers > 1 << 36 {
             return Err(ImageError::NotAnImage);
         }
@@ -122,14 +133,54 @@ impl Heap {
             return Err(ImageError::OtherBuild);
         }
         let [cells, buffers] = [cells, buffers].map(|len| (len as usize).next_multiple_of(ALIGNMENT));
-        if file.metadata()?.len() != (ALIGNMENT + cells + buffers) as u64 {
+        if image_len != (ALIGNMENT + cells + buffers) as u64 {
             return Err(ImageError::Truncated);
         }
-        let mut heap = Heap::new(options, cells as u32)?;
-        heap.region.overlay(cells, file, ALIGNMENT as u64)?;
-        if buffers > 0 {
-            heap.buffers.overlay(buffers, file, (ALIGNMENT + cells) as u64)?;
+        Ok(Header { root: root as u32, cells, buffers })
+    }
+
+    fn map(&self, heap: &mut Heap, file: &File, start: u64) -> io::Result<()> {
+        heap.region.overlay(self.cells, file, start + ALIGNMENT as u64)?;
+        if self.buffers > 0 {
+            heap.buffers.overlay(self.buffers, file, start + (ALIGNMENT + self.cells) as u64)?;
         }
-        Ok((heap, root as u32))
+        Ok(())
+    }
+}
+
+/// The running executable, and the position in it of these bytes.
+fn find_in_executable(bytes: &[u8]) -> Option<(File, u64)> {
+    let position = crate::mapping::position_in_executable(bytes).filter(|position| position % ALIGNMENT as u64 == 0)?;
+    let (file, mut header) = (File::open("/proc/self/exe").ok()?, [0; HEADER_SIZE]);
+    // The link names the dynamic loader instead, if that was run by hand.
+    file.read_exact_at(&mut header, position).ok()?;
+    bytes.starts_with(&header).then_some((file, position))
+}
+
+impl Heap {
+    /// A heap that starts with the image's cells, and the offset of the root. Mapping reads no cell.
+    pub fn from_image(options: HeapOptions, source: ImageSource, fingerprint: u64) -> Result<(Heap, u32), ImageError> {
+        let header = match source {
+            ImageSource::Bytes(bytes) => Header::read(bytes, fingerprint, bytes.len() as u64)?,
+            ImageSource::File(file) => {
+                let (len, mut bytes) = (file.metadata()?.len(), [0; HEADER_SIZE]);
+                let bytes = &mut bytes[..len.min(HEADER_SIZE as u64) as usize];
+                file.read_exact_at(bytes, 0)?;
+                Header::read(bytes, fingerprint, len)?
+            }
+        };
+        let mut heap = Heap::new(options, header.cells as u32)?;
+        match source {
+            ImageSource::File(file) => header.map(&mut heap, file, 0)?,
+            ImageSource::Bytes(bytes) => match find_in_executable(bytes) {
+                Some((file, position)) => header.map(&mut heap, &file, position)?,
+                None => {
+                    let (cells, buffers) = bytes[ALIGNMENT..].split_at(header.cells);
+                    heap.region.slice_mut(0, cells.len() as u32).copy_from_slice(cells);
+                    heap.buffers.start_with(buffers)?;
+                }
+            },
+        }
+        Ok((heap, header.root))
     }
 }

@@ -18,7 +18,7 @@ mod region;
 pub use allocate::{CLASS_COUNT, MAX_SMALL, Run, class_of, class_size};
 pub use buffers::Buffers;
 pub use collect::{CARD_SIZE, Generation};
-pub use image::{ImageError, ImageWriter};
+pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, ImageError, ImageSource, ImageWriter};
 pub use mapping::Mapping;
 pub use native_stack::stack_position;
 pub use region::{Plain, Region};
@@ -42,9 +42,14 @@ pub struct HeapOptions {
     pub stress: Option<u32>,
 }
 
+impl HeapOptions {
+    /// The rest of the region is the reserve for allocations that cannot fail.
+    pub const MAX_LIMIT: usize = 2816 << 20;
+}
+
 impl Default for HeapOptions {
     fn default() -> Self {
-        HeapOptions { limit: 2816 << 20, stress: None }
+        HeapOptions { limit: HeapOptions::MAX_LIMIT, stress: None }
     }
 }
 

@@ -70,3 +70,24 @@ impl Drop for Mapping {
         unsafe { libc::munmap(self.start.cast(), self.len) };
     }
 }
+
+/// Where in the executable's file these bytes are, if they were loaded from it and cannot have changed.
+#[cfg(target_os = "linux")]
+pub(crate) fn position_in_executable(bytes: &[u8]) -> Option<u64> {
+    // SAFETY: the kernel gives each process the address and number of its program headers, which stay mapped.
+    let headers = unsafe {
+        let first = libc::getauxval(libc::AT_PHDR) as *const libc::Elf64_Phdr;
+        std::slice::from_raw_parts(first, libc::getauxval(libc::AT_PHNUM) as usize)
+    };
+    let table = headers.iter().find(|header| header.p_type == libc::PT_PHDR)?;
+    let address = (bytes.as_ptr() as u64).wrapping_sub(headers.as_ptr() as u64).wrapping_add(table.p_vaddr);
+    headers.iter().filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0).find_map(|segment| {
+        let within = address.checked_sub(segment.p_vaddr)?;
+        (within.saturating_add(bytes.len() as u64) <= segment.p_filesz).then_some(segment.p_offset + within)
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn position_in_executable(_: &[u8]) -> Option<u64> {
+    None
+}

@@ -12,6 +12,7 @@ mod error;
 mod for_in;
 mod frame;
 mod function;
+mod host_object;
 mod gc;
 pub mod ic;
 pub mod interpreter;
@@ -51,7 +52,7 @@ pub use error::{Completion, Termination, Throw};
 pub use frame::{ArgumentCount, Frame};
 pub use function::{Function, function_field};
 pub use glowplug_bytecode::{FunctionKind, Goal, Resumption};
-pub use glowplug_heap::{Generation, HeapOptions, ImageError};
+pub use glowplug_heap::{Generation, HeapOptions, IMAGE_ALIGNMENT, ImageError, ImageSource};
 pub use intrinsics::Intrinsic;
 pub use iterate::{IterationKind, IteratorRecord, array_iterator_slot};
 pub use key::{PropertyKey, Symbol};
@@ -64,7 +65,7 @@ pub use object::{
     Accessor, Attributes, Buffer, Descriptor, Integrity, Object, Property, Protector, Validity, View, view_slot,
 };
 pub use operators::Arithmetic;
-pub use promise::{Capability, Promise, PromiseState};
+pub use promise::{Capability, Promise, PromiseState, Rejection};
 pub use realm::{Realm, Roots};
 pub use scope::Scope;
 pub use shape::{InterestingKey, Shape, Slot};

@@ -73,6 +73,8 @@ symbols! {
         stack_trace,
         /// A shared buffer's table of the promises of `Atomics.waitAsync`.
         waiters,
+        /// A host object's place in the runtime's table.
+        host_data,
         /// Which intrinsic a watched object is.
         intrinsic
     }

@@ -29,6 +29,7 @@ cell! {
         /// A stored capability or `undefined`; for `AWAIT`, the coroutine.
         target: Value,
         argument: Value,
+        async_context: Value,
     }
 }
 
@@ -166,8 +167,10 @@ impl Promise {
     pub fn mark_handled(self, vm: &mut Vm) {
         let state = self.0.word(vm, STATE);
         self.0.set_word(vm, STATE, state | HANDLED);
-        if state == REJECTED {
-            vm.roots.unhandled_rejections(vm).remove(vm, self.0.into());
+        let news = vm.roots.unhandled_rejections(vm);
+        // With no room to note a late handler, the embedder does not hear of it.
+        if state == REJECTED && !news.remove(vm, self.0.into()) && news.set(vm, self.0.into(), Value::TRUE).is_err() {
+            vm.take_exception();
         }
     }
 
@@ -271,6 +274,7 @@ impl Job {
         job.set_on_fulfilled(vm, on_fulfilled);
         job.set_on_rejected(vm, on_rejected);
         job.set_target(vm, target);
+        job.set_async_context(vm, vm.roots.async_context(vm));
         job
     }
 
@@ -358,17 +362,30 @@ impl Vm {
             }
             // A dead job that has grown old would otherwise keep each later one alive.
             job.set_next(self, None);
-            self.in_realm(job.realm(self), |vm| vm.poll().and_then(|()| job.run(vm)))?;
+            let outer_context = self.roots.async_context(self);
+            self.roots.set_async_context(self, job.async_context(self));
+            let outcome = self.in_realm(job.realm(self), |vm| vm.poll().and_then(|()| job.run(vm)));
+            self.roots.set_async_context(self, outer_context);
+            outcome?;
         }
         self.roots.set_kept_alive(self, None);
         Ok(())
     }
 
-    /// The reason of the oldest promise that was rejected and still has no handler. It is not given again.
-    pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
+    /// The oldest news of a rejected promise. It is not given again.
+    pub fn take_rejection(&mut self) -> Option<Rejection> {
         let table = self.roots.unhandled_rejections(self);
         let (promise, _) = table.entries(self).next()?;
         table.remove(self, promise);
-        Some(promise.assume::<Object>().internal(self, RESULT))
+        let promise: Object = promise.assume();
+        Some(Rejection { promise, reason: promise.internal(self, RESULT), is_handled: promise.word(self, STATE) & HANDLED != 0 })
     }
+}
+
+/// A promise that was rejected and has no handler, or one that has got a handler since it was reported.
+#[derive(Clone, Copy)]
+pub struct Rejection {
+    pub promise: Object,
+    pub reason: Value,
+    pub is_handled: bool,
 }

@@ -20,7 +20,7 @@ cell! {
         pub symbol_registry: Table,
         pub(crate) first_job: Option<Job>,
         pub(crate) last_job: Option<Job>,
-        /// Its keys are the rejected promises that have no handler.
+        /// Its keys are the rejected promises that the embedder has yet to hear of: see `take_rejection`.
         pub(crate) unhandled_rejections: Table,
         /// Its keys stay alive until the jobs have run, as `WeakRef` requires.
         pub kept_alive: Option<Table>,
@@ -34,6 +34,8 @@ cell! {
         /// From a source to its patterns, in two generations.
         pub(crate) recent_patterns: Option<Table>,
         pub(crate) older_patterns: Option<Table>,
+        /// What a job inherits from the code that created it. Only the embedder gives it a meaning.
+        pub async_context: Value,
         /// For the embedder's own use.
         pub host: Value,
     }
@@ -47,6 +49,7 @@ impl Roots {
         let (registry, rejections) = (Table::new(vm, Table::BY_CONTENTS), Table::new(vm, Table::BY_CONTENTS));
         roots.set_symbol_registry(vm, registry);
         roots.set_unhandled_rejections(vm, rejections);
+        roots.set_async_context(vm, Value::UNDEFINED);
         roots.set_host(vm, Value::UNDEFINED);
         roots
     }

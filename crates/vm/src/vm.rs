@@ -22,6 +22,8 @@ pub struct Options {
     pub jitless: bool,
     /// Each function is compiled on its first call, and again as soon as its feedback changes.
     pub eager_tiers: bool,
+    /// Each function gets its bytecode with its script, as suits a heap that will be written to an image.
+    pub eager_bytecode: bool,
     /// Machine code is named in the file where Linux `perf` looks.
     pub perf_map: bool,
 }
@@ -32,7 +34,7 @@ impl Default for Options {
             heap: HeapOptions::default(),
             native_stack: 1 << 20,
             jitless: false,
-            eager_tiers: false,
+            eager_tiers: false, eager_bytecode: false,
             perf_map: false,
         }
     }
@@ -63,6 +65,7 @@ pub struct Vm {
     pub(crate) old_buffers: usize,
     /// Whether there has been a full collection since the finalizers last ran.
     pub(crate) has_cleared_weak_references: bool,
+    pub(crate) host_objects: crate::host_object::HostObjects,
     pub(crate) exception: Value,
     pub(crate) thrown_at: Option<ThrowSite>,
     pub(crate) termination: Option<Termination>,
@@ -122,6 +125,7 @@ impl Vm {
             buffers: Vec::new(),
             old_buffers: 0,
             has_cleared_weak_references: false,
+            host_objects: Default::default(),
             exception: Value::UNDEFINED,
             thrown_at: None,
             termination: None,

@@ -206,6 +206,7 @@ impl Vm {
         self.caches.sweep(&self.heap);
         self.free_dead_buffers(is_full);
         crate::pattern::sweep(self);
+        self.host_objects.sweep(&self.heap);
         self.release_dead_machine_code();
         if is_full {
             self.has_cleared_weak_references = true;

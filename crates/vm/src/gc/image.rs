@@ -9,8 +9,7 @@ use crate::{
     entry, field, prefix,
 };
 use glowplug_bytecode::Role;
-use glowplug_heap::{Generation, Heap, ImageError, ImageWriter};
-use std::fs::File;
+use glowplug_heap::{Generation, Heap, ImageError, ImageSource, ImageWriter};
 use std::hash::{Hash, Hasher};
 use std::io::{self, Write};
 
@@ -163,6 +162,9 @@ impl Vm {
     /// Writes all that the roots reach. No script is running. `build` must differ between builds of the engine.
     pub fn write_image(&mut self, build: u64, out: &mut impl Write) -> io::Result<Census> {
         self.enter(|vm| vm.collect_garbage(Generation::All));
+        if let Some(name) = self.host_objects.any_name() {
+            return Err(io::Error::other(format!("a {name} is still in use, and cannot be saved")));
+        }
         let writer = ImageWriter::new(&self.heap, prefix::END)?;
         let atoms = prefix::atoms().chain(prefix::descriptions()).map(|atom| (atom, atom.0)).collect();
         let mut copier = Copier { vm: self, writer, shift: 0, atoms, table_stores: Vec::new(), census: [0; _] };
@@ -187,10 +189,10 @@ impl Vm {
         options: Options,
         natives: &[&'static [Native]],
         build: u64,
-        file: &File,
+        source: ImageSource,
     ) -> Result<Box<Vm>, ImageError> {
         let (heap, roots) =
-            Heap::from_image(options.heap, file, fingerprint(build, &crate::native::Natives::new(natives)))?;
+            Heap::from_image(options.heap, source, fingerprint(build, &crate::native::Natives::new(natives)))?;
         let mut vm = Vm::around(heap, options, natives)?;
         vm.roots = Roots(roots);
         vm.atoms.frozen = vm.roots.frozen_atoms(&vm);

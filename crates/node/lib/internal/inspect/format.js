@@ -1,6 +1,6 @@
 // Turns the arguments of `console.log` into a line, with its `%` specifiers.
 
-const { chainOf, inspect, ownConstructor, primitive } = require("./inspect.js");
+const { chainOf, inspect, ownConstructor, primitive } = require("internal/inspect/inspect");
 
 /** Whether a script, rather than the language, says how the object becomes a string. */
 function hasOwnConversion(object) {

@@ -1,8 +1,8 @@
 // Prints any value as Node's `console.log` does.
 
-const host = require("host");
-const { LINE_WIDTH, layOut } = require("./layout.js");
-const { describe, more, nameOf } = require("./describe.js");
+const host = binding("inspect");
+const { LINE_WIDTH, layOut } = require("internal/inspect/layout");
+const { describe, more, nameOf } = require("internal/inspect/describe");
 
 const CUSTOM = Symbol.for("nodejs.util.inspect.custom");
 const MAX_STRING_LENGTH = 10_000;

@@ -1,0 +1,3 @@
+// <https://nodejs.org/api/events.html>
+
+module.exports = require("internal/emitter");

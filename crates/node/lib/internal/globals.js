@@ -1,0 +1,21 @@
+// What the runtime adds to the global object.
+
+const { defineLazily } = require("internal/lazy");
+
+const define = (key, value) => Object.defineProperty(globalThis, key, { value, writable: true, configurable: true });
+
+Object.defineProperty(globalThis, Symbol.toStringTag, { value: "global", configurable: true });
+globalThis.global = globalThis;
+define("process", require("process"));
+define("console", require("console"));
+globalThis.queueMicrotask = require("internal/ticks").queueMicrotask;
+for (const name of ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "setImmediate", "clearImmediate"]) {
+  globalThis[name] = require("timers")[name];
+}
+
+/** Each file's exports of these names become globals. */
+const FROM_FILES = {};
+
+for (const [id, names] of Object.entries(FROM_FILES)) {
+  for (const name of names) defineLazily(globalThis, name, () => require(id)[name], !/^[A-Z]/.test(name));
+}

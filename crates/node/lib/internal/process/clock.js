@@ -1,0 +1,11 @@
+// Time since the program started.
+
+const { now } = binding("process");
+
+let origin = 0;
+
+module.exports = {
+  start: () => (origin = now()),
+  /** In milliseconds. */
+  sinceStart: () => now() - origin,
+};

@@ -1,0 +1,23 @@
+// Ending the process.
+
+const native = binding("process");
+
+const cleanUps = new Set();
+
+/** Has a function run however a script ends the process, such as one that puts a terminal back as it was. */
+const atExit = (cleanUp) => cleanUps.add(cleanUp);
+
+function exitNow(status) {
+  for (const cleanUp of cleanUps) cleanUp();
+  native.exit(status | 0);
+}
+
+/** Only the first call does anything. */
+function emitExit() {
+  const process = require("process");
+  if (process._exiting) return;
+  process._exiting = true;
+  process.emit("exit", process.exitCode ?? 0);
+}
+
+module.exports = { atExit, emitExit, exitNow };

@@ -1,0 +1,56 @@
+// Signals as events of the process.
+
+const native = binding("signals");
+const { briefSystemError, codedError, isFailure } = require("internal/errors");
+const { once } = require("internal/lazy");
+const loop = require("internal/loop");
+
+/** From names such as "SIGINT" to numbers. */
+const signalNumbers = once(() => ({ __proto__: null, ...Object.fromEntries(native.all()) }));
+
+/** A signal's number, from its name or its number. */
+function toSignalNumber(signal) {
+  const number = typeof signal === "number" ? signal : signalNumbers()[signal];
+  if (!Number.isInteger(number)) throw codedError(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${String(signal)}`);
+  return number;
+}
+
+/** By number: the descriptor and the callbacks. */
+const listening = new Map();
+
+/** Gives a function that stops listening. It keeps nothing alive. */
+function onSignal(name, callback) {
+  const number = toSignalNumber(name);
+  if (!listening.has(number)) {
+    const [fd, callbacks] = [native.listen(number), new Set()];
+    if (isFailure(fd)) throw briefSystemError(fd, "uv_signal_start");
+    listening.set(number, { fd, callbacks });
+    loop.watch(fd, () => {
+      for (let count = native.take(number); count > 0; count--) for (const listener of [...callbacks]) listener(name, number);
+    });
+  }
+  const { fd, callbacks } = listening.get(number);
+  callbacks.add(callback);
+  return () => {
+    if (!callbacks.delete(callback) || callbacks.size > 0) return;
+    listening.delete(number);
+    loop.unwatch(fd);
+    native.restoreDefault(number);
+  };
+}
+
+/** Has the process listen for a signal for as long as it has listeners for the event of that name. */
+function relaySignals(process) {
+  const stops = new Map();
+  const isSignal = (type) => typeof type === "string" && type.startsWith("SIG") && type in signalNumbers();
+  process.on("newListener", (type) => {
+    if (isSignal(type) && !stops.has(type)) stops.set(type, onSignal(type, (name, number) => process.emit(name, name, number)));
+  });
+  process.on("removeListener", (type) => {
+    if (!stops.has(type) || process.listenerCount(type) > 0) return;
+    stops.get(type)();
+    stops.delete(type);
+  });
+}
+
+module.exports = { onSignal, relaySignals, signalNumbers, toSignalNumber };

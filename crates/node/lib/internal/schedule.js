@@ -1,0 +1,199 @@
+// Timeouts and immediates, and the order in which they are due.
+
+const { asyncContext } = binding("engine");
+const { now } = binding("process");
+const { Hold } = require("internal/loop");
+const { invoke } = require("internal/ticks");
+
+const MAX_DELAY = 2 ** 31 - 1;
+
+/** A binary heap of entries, by the time that they are due and then by the order in which they were set. */
+const heap = [];
+let sequence = 0;
+
+const precedes = (left, right) => left.due < right.due || (left.due === right.due && left.order < right.order);
+
+function place(entry, index) {
+  heap[index] = entry;
+  entry.index = index;
+}
+
+function settle(entry, index) {
+  for (let parent; index > 0 && precedes(entry, heap[(parent = (index - 1) >> 1)]); index = parent) place(heap[parent], index);
+  for (let child; (child = 2 * index + 1) < heap.length; index = child) {
+    if (child + 1 < heap.length && precedes(heap[child + 1], heap[child])) child++;
+    if (!precedes(heap[child], entry)) break;
+    place(heap[child], index);
+  }
+  place(entry, index);
+}
+
+function remove(entry) {
+  if (entry.index < 0) return;
+  const last = heap.pop();
+  if (last !== entry) settle(last, entry.index);
+  entry.index = -1;
+}
+
+/** The timeouts that have been converted to numbers. */
+const byId = new Map();
+let fireTimeout, fireImmediate;
+
+class Timeout {
+  #hold = new Hold();
+  #entry = { timeout: this, due: 0, order: 0, index: -1 };
+  #context = asyncContext();
+  #id = ++sequence;
+
+  constructor(callback, delay, args, repeats) {
+    delay *= 1;
+    if (delay > MAX_DELAY) {
+      process.emitWarning(`${delay} does not fit into a 32-bit signed integer.\nTimeout duration was set to 1.`, "TimeoutOverflowWarning");
+    }
+    this._idleTimeout = delay >= 1 && delay <= MAX_DELAY ? Math.trunc(delay) : 1;
+    this._onTimeout = callback;
+    this._timerArgs = args;
+    this._repeat = repeats ? this._idleTimeout : null;
+    this._destroyed = false;
+    this.refresh();
+  }
+
+  #start(from) {
+    const entry = this.#entry;
+    entry.due = from + this._idleTimeout;
+    entry.order = ++sequence;
+    settle(entry, entry.index < 0 ? heap.push(entry) - 1 : entry.index);
+    this.#hold.active = true;
+    this._destroyed = false;
+  }
+
+  #finish() {
+    this.#hold.active = false;
+    this._destroyed = true;
+    byId.delete(this.#id);
+  }
+
+  static {
+    fireTimeout = (timeout) => invoke(timeout.#fire, timeout.#context, timeout);
+  }
+
+  #fire() {
+    const started = now();
+    try {
+      Reflect.apply(this._onTimeout, this, this._timerArgs);
+    } finally {
+      if (this._repeat !== null && this._onTimeout !== null) this.#start(started);
+      else if (this.#entry.index < 0) this.#finish();
+    }
+  }
+
+  refresh() {
+    if (this._onTimeout !== null) this.#start(now());
+    return this;
+  }
+
+  close() {
+    remove(this.#entry);
+    this._onTimeout = null;
+    this.#finish();
+    return this;
+  }
+
+  ref() {
+    this.#hold.referenced = true;
+    return this;
+  }
+
+  unref() {
+    this.#hold.referenced = false;
+    return this;
+  }
+
+  hasRef() {
+    return this.#hold.referenced;
+  }
+
+  [Symbol.toPrimitive]() {
+    if (!this._destroyed) byId.set(this.#id, this);
+    return this.#id;
+  }
+
+  [Symbol.dispose]() {
+    this.close();
+  }
+}
+
+let immediates = [];
+let cancelImmediate;
+
+class Immediate {
+  #hold = new Hold();
+  #context = asyncContext();
+
+  constructor(callback, args) {
+    this._onImmediate = callback;
+    this._argv = args;
+    this._destroyed = false;
+    this.#hold.active = true;
+    immediates.push(this);
+  }
+
+  static {
+    cancelImmediate = (immediate) => {
+      immediate.#hold.active = false;
+      immediate._destroyed = true;
+      immediate._onImmediate = null;
+    };
+    fireImmediate = (immediate) => {
+      const callback = immediate._onImmediate;
+      cancelImmediate(immediate);
+      if (callback !== null) invoke(callback, immediate.#context, immediate, immediate._argv);
+    };
+  }
+
+  ref() {
+    this.#hold.referenced = true;
+    return this;
+  }
+
+  unref() {
+    this.#hold.referenced = false;
+    return this;
+  }
+
+  hasRef() {
+    return this.#hold.referenced && !this._destroyed;
+  }
+
+  [Symbol.dispose]() {
+    cancelImmediate(this);
+  }
+}
+
+/**
+ * Programs expect a timeout of one millisecond from the main script to come before an immediate. In Node it does,
+ * because starting the loop takes that long; `isFirstTurn` keeps that order without the wait.
+ */
+function runTimers(isFirstTurn) {
+  const [time, last] = [heap.length > 0 ? now() : 0, sequence];
+  for (let entry; (entry = heap[0]) !== undefined && entry.order <= last; ) {
+    if (entry.due > time && !(isFirstTurn && entry.timeout._idleTimeout === 1)) break;
+    remove(entry);
+    fireTimeout(entry.timeout);
+  }
+}
+
+function runImmediates() {
+  if (immediates.length === 0) return;
+  const due = immediates;
+  immediates = [];
+  due.forEach(fireImmediate);
+}
+
+/** In milliseconds; `undefined` if nothing is scheduled. */
+function timeToWait() {
+  if (immediates.some((immediate) => immediate.hasRef())) return 0;
+  return heap.length > 0 ? Math.max(0, heap[0].due - now()) : undefined;
+}
+
+module.exports = { Immediate, Timeout, cancelImmediate, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };

@@ -1,0 +1,67 @@
+// What runs between any two callbacks: ticks, promise jobs and news of rejections.
+
+const engine = binding("engine");
+const { validate } = require("internal/errors");
+const { handleRejection, handleUncaught } = require("internal/uncaught");
+
+/** A callback, its arguments and its async context for each tick. Those before `next` have run. */
+let queue = [];
+let next = 0;
+
+function nextTick(callback, ...args) {
+  queue.push(validate.function(callback, "callback"), args, engine.asyncContext());
+}
+
+function queueMicrotask(callback) {
+  engine.enqueueJob(validate.function(callback, "callback"));
+}
+
+function runTicks() {
+  while (next < queue.length) {
+    // A chain of ticks that never lets the queue empty must not keep all of the old ones.
+    if (next > 3000 && next > queue.length / 2) [queue, next] = [queue.slice(next), 0];
+    const callback = queue[next++];
+    const args = queue[next++];
+    engine.setAsyncContext(queue[next++]);
+    callback(...args);
+  }
+  queue.length = next = 0;
+  engine.setAsyncContext(undefined);
+}
+
+function reportRejections() {
+  const all = [];
+  for (let news; (news = engine.takeRejection()); ) all.push(news);
+  for (const news of all) guard(handleRejection, undefined, news);
+  return all.length > 0;
+}
+
+function runQueues() {
+  do {
+    if (queue.length > 0) runTicks();
+    engine.runJobs();
+  } while (queue.length > 0 || reportRejections());
+}
+
+/** Calls a function, and hands what it throws to the process. False if it threw. */
+function guard(callback, receiver, args) {
+  try {
+    Reflect.apply(callback, receiver, args);
+    return true;
+  } catch (error) {
+    handleUncaught(error, engine.lastThrowExcerpt());
+    return false;
+  }
+}
+
+const NO_ARGUMENTS = [];
+
+/** How the event loop calls into a program: in an async context, and followed by all that it has queued. */
+function invoke(callback, context = undefined, receiver = undefined, args = NO_ARGUMENTS) {
+  engine.setAsyncContext(context);
+  guard(callback, receiver, args);
+  engine.setAsyncContext(undefined);
+  while (!guard(runQueues, undefined, NO_ARGUMENTS));
+}
+
+module.exports = { invoke, nextTick, queueMicrotask };

@@ -1,0 +1,69 @@
+// Exceptions and rejections that nothing has handled.
+
+const { writeAll } = binding("process");
+const { codedError } = require("internal/errors");
+const options = require("internal/options");
+
+/** As in Node, for an error in an `uncaughtException` handler. */
+const HANDLER_FAILED_STATUS = 7;
+
+const state = { captureCallback: null };
+
+function describe(error) {
+  try {
+    const text = require("internal/inspect/format")(error);
+    // An error whose stack has no frames is shown in brackets.
+    return Error.isError(error) ? text.replace(/^\[(.*)\]$/s, "$1") : `Uncaught ${text}`;
+  } catch {
+    return Error.isError(error) ? "Uncaught error, which cannot be shown" : "Uncaught value, which cannot be shown";
+  }
+}
+
+function report(error, excerpt) {
+  // The runtime's own source says nothing to a user.
+  const place = excerpt === undefined || excerpt.startsWith("node:") ? "" : excerpt;
+  writeAll(2, `${place}${describe(error)}\n`);
+}
+
+/** Returns only if the program has a handler. `excerpt` shows where the error was thrown. */
+function handleUncaught(error, excerpt, origin = "uncaughtException") {
+  const { exitNow, emitExit } = require("internal/process/exit");
+  const process = require("process");
+  try {
+    process.emit("uncaughtExceptionMonitor", error, origin);
+    if (state.captureCallback !== null) return void state.captureCallback(error);
+    if (process.emit("uncaughtException", error, origin)) return;
+  } catch (second) {
+    report(second, binding("engine").lastThrowExcerpt());
+    exitNow(HANDLER_FAILED_STATUS);
+  }
+  process.exitCode = 1;
+  try {
+    emitExit();
+  } catch {
+    // The first error is the one to show.
+  }
+  report(error, excerpt);
+  exitNow(process.exitCode ?? 1);
+}
+
+function asError(reason) {
+  if (Object(reason) === reason && Object.hasOwn(reason, "stack")) return reason;
+  const shown = typeof reason === "string" ? reason : require("internal/inspect/inspect").inspect(reason);
+  return codedError(Error, "ERR_UNHANDLED_REJECTION", `A promise was rejected with the reason "${shown}", and nothing handled it.`);
+}
+
+function handleRejection(promise, reason, isHandledLate) {
+  const process = require("process");
+  if (isHandledLate) return void process.emit("rejectionHandled", promise);
+  const mode = options.valueOf("unhandled-rejections") ?? "throw";
+  const raise = () => handleUncaught(asError(reason), undefined, "unhandledRejection");
+  if (mode === "strict") raise();
+  const wasHeard = process.emit("unhandledRejection", reason, promise);
+  if (mode === "none" || (wasHeard && mode !== "warn")) return;
+  if (mode === "throw") return raise();
+  process.emitWarning(describe(asError(reason)), "UnhandledPromiseRejectionWarning");
+  if (mode === "warn-with-error-code") process.exitCode = 1;
+}
+
+module.exports = { handleRejection, handleUncaught, state };

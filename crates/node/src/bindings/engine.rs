@@ -1,0 +1,46 @@
+//! Compiling, jobs and the heap.
+
+use crate::library;
+use glowplug::{Location, Value};
+use unicode_width::UnicodeWidthChar;
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        "libraryIds" => |cx| library::ids(),
+        "compileLibrary" => |cx, id: String| library::compile(cx, &id)?,
+        "compileScript" => |cx, name: String, source: Value| cx.compile_script_from(&name, source)?,
+        "compileFunction" => |cx, name: String, parameters: Vec<String>, body: Value| {
+            cx.compile_function_from(&name, &parameters.iter().map(String::as_str).collect::<Vec<_>>(), body)?
+        },
+        "enqueueJob" => |cx, function: Value| cx.enqueue_job(function)?,
+        "runJobs" => |cx| cx.run_jobs()?,
+        "takeRejection" => |cx| cx.take_rejection().map(|news| (news.promise, news.reason, news.is_handled)),
+        "asyncContext" => |cx| cx.async_context(),
+        "setAsyncContext" => |cx, context: Value| cx.set_async_context(context),
+        "lastThrowExcerpt" => |cx| cx.last_throw_location().as_ref().map(excerpt),
+        "collectGarbage" => |cx| cx.collect_garbage(),
+        "setTimeZone" => |cx, name: Option<String>| cx.set_time_zone(name.as_deref()),
+        "heapUsage" => |cx| cx.heap_usage(),
+    };
+}
+
+/// A long line is cut to this many characters on each side of the error.
+const EXCERPT_REACH: usize = 80;
+
+/// The place, its line, and a caret under its column.
+fn excerpt(Location { script, line, column, text: [before, after] }: &Location) -> String {
+    let before = match before.char_indices().nth_back(EXCERPT_REACH) {
+        Some((start, _)) => format!("...{}", &before[start..]),
+        None => before.clone(),
+    };
+    let after = match after.char_indices().nth(EXCERPT_REACH) {
+        Some((end, _)) => format!("{}...", &after[..end]),
+        None => after.clone(),
+    };
+    let blank =
+        |character: char| if character == '\t' { "\t".into() } else { " ".repeat(character.width().unwrap_or(1)) };
+    // A binary file's bytes must not reach the terminal as commands.
+    let shown =
+        format!("{before}{after}").replace(|character: char| character.is_control() && character != '\t', "\u{fffd}");
+    format!("{script}:{line}:{column}\n{shown}\n{}^\n\n", before.chars().map(blank).collect::<String>())
+}

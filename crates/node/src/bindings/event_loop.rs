@@ -1,0 +1,86 @@
+//! Waiting for descriptors and for work on other threads. The loop itself is `lib/internal/loop.js`.
+
+use crate::descriptor::Descriptor;
+use crate::errno::or_errno;
+use glowplug::{Context, Result, Value};
+use mio::unix::SourceFd;
+use mio::{Events, Interest, Poll, Token, Waker};
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        // Edge-triggered: after an event, a descriptor must be read or written until it would block.
+        "watch" => |cx, fd: Descriptor| or_errno(poller(cx).and_then(|poller| {
+            let token = Token(fd.number() as usize);
+            poller.poll.registry().register(&mut SourceFd(&fd.number()), token, Interest::READABLE | Interest::WRITABLE)
+        })),
+        "unwatch" => |cx, fd: Descriptor| {
+            or_errno(poller(cx).and_then(|poller| poller.poll.registry().deregister(&mut SourceFd(&fd.number()))))
+        },
+        // Gives each ready descriptor, then 1 if it is readable plus 2 if it is writable. A hang-up or error is both.
+        "wait" => |cx, milliseconds: Option<f64>| or_errno(poller(cx).and_then(|poller| poller.wait(milliseconds))),
+        "takeFinishedTask" => |cx| {
+            let finished = cx.state::<Option<Poller>>().as_ref().and_then(|poller| poller.finished.try_recv().ok());
+            match finished {
+                Some((id, result)) => Some((id, result(cx)?)),
+                None => None,
+            }
+        },
+    };
+}
+
+/// Turns what a task found into a value, back on the runtime's thread.
+pub(super) type TaskResult = Box<dyn for<'s> FnOnce(&mut Context<'s>) -> Result<'s, Value<'s>> + Send>;
+
+const WAKER: Token = Token(usize::MAX);
+
+struct Poller {
+    poll: Poll,
+    events: Events,
+    waker: Arc<Waker>,
+    finish: Sender<(u64, TaskResult)>,
+    finished: Receiver<(u64, TaskResult)>,
+    task_count: u64,
+}
+
+fn poller<'c>(cx: &'c mut Context) -> io::Result<&'c mut Poller> {
+    let state = cx.state::<Option<Poller>>();
+    let poller = state.take().map_or_else(Poller::new, Ok)?;
+    Ok(state.insert(poller))
+}
+
+impl Poller {
+    fn new() -> io::Result<Poller> {
+        let (poll, (finish, finished)) = (Poll::new()?, mpsc::channel());
+        let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
+        Ok(Poller { poll, events: Events::with_capacity(256), waker, finish, finished, task_count: 0 })
+    }
+
+    fn wait(&mut self, milliseconds: Option<f64>) -> io::Result<Vec<usize>> {
+        let timeout = milliseconds.map(|time| Duration::try_from_secs_f64(time / 1000.0).unwrap_or_default());
+        match self.poll.poll(&mut self.events, timeout) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(Vec::new()),
+            outcome => outcome?,
+        }
+        let ready = self.events.iter().filter(|event| event.token() != WAKER).flat_map(|event| {
+            let readable = event.is_readable() || event.is_read_closed() || event.is_error();
+            let writable = event.is_writable() || event.is_write_closed() || event.is_error();
+            [event.token().0, usize::from(readable) + 2 * usize::from(writable)]
+        });
+        Ok(ready.collect())
+    }
+}
+
+/// Runs blocking work on a thread of its own. The id that this gives is for `whenFinished` in `loop.js`.
+#[allow(dead_code, reason = "for the bindings of slow operations")]
+pub(super) fn spawn_task(cx: &mut Context, work: impl FnOnce() -> TaskResult + Send + 'static) -> io::Result<u64> {
+    let poller = poller(cx)?;
+    poller.task_count += 1;
+    let (id, finish, waker) = (poller.task_count, poller.finish.clone(), Arc::clone(&poller.waker));
+    // Both fail only when the runtime has gone, and then nobody is waiting.
+    std::thread::Builder::new().spawn(move || finish.send((id, work())).is_ok().then(|| waker.wake()))?;
+    Ok(id)
+}

@@ -1,0 +1,19 @@
+//! What `util.inspect` needs and no script can see.
+
+use glowplug::{PromiseState, Value};
+use unicode_width::UnicodeWidthStr;
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        "kindOf" => |cx, value: Value| cx.class_of(value).map(|class| format!("{class:?}")).unwrap_or_default(),
+        "namedKeys" => |cx, object: Value| cx.named_keys(object)?,
+        "widthOf" => |cx, text: String| text.width(),
+        // A promise's state and result, or a proxy's target, which is `null` once it is revoked.
+        "contents" => |cx, object: Value| match cx.promise_state(object) {
+            Some(PromiseState::Pending) => vec![cx.string("pending")?],
+            Some(PromiseState::Fulfilled(value)) => vec![cx.string("fulfilled")?, value],
+            Some(PromiseState::Rejected(reason)) => vec![cx.string("rejected")?, reason],
+            None => vec![cx.proxy_target(object).unwrap_or(Value::NULL)],
+        },
+    };
+}

@@ -1,0 +1,37 @@
+//! What `binding(name)` gives the JavaScript in `lib/`. Each module has one table, `TABLE`.
+
+use glowplug::{Binding, Context, Result};
+
+macro_rules! tables {
+    ($($name:ident,)*) => {
+        const TABLES: fn() -> Vec<(&'static str, &'static [Binding])> = || vec![$((stringify!($name), $name::TABLE),)*];
+    };
+}
+
+mod engine;
+mod event_loop;
+mod inspect;
+mod process;
+mod signals;
+
+tables! {
+    engine,
+    event_loop,
+    inspect,
+    process,
+    signals,
+}
+
+pub(crate) fn tables() -> Vec<&'static [Binding]> {
+    TABLES().into_iter().map(|(_, table)| table).collect()
+}
+
+/// An object with each table's functions under its name.
+pub(crate) fn by_name<'s>(cx: &mut Context<'s>) -> Result<'s> {
+    let all = cx.object()?;
+    for (name, table) in TABLES() {
+        let functions = cx.bind(table)?;
+        cx.set(all, name, functions)?;
+    }
+    Ok(all)
+}
