@@ -4,4 +4,5 @@
 
 use glowplug::AlignedSnapshot;
 
-pub static SNAPSHOT: &AlignedSnapshot<[u8]> = &AlignedSnapshot(*include_bytes!(concat!(env!("OUT_DIR"), "/boot.snapshot")));
+pub static SNAPSHOT: &AlignedSnapshot<[u8]> =
+    &AlignedSnapshot(*include_bytes!(concat!(env!("OUT_DIR"), "/boot.snapshot")));

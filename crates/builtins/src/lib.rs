@@ -8,6 +8,7 @@ mod library;
 mod support;
 
 pub use collections::preview_iterator;
+pub use date::set_time_zone;
 pub use json::parse_json;
 
 use glowplug_vm::{Completion, Native, Realm, Vm};

@@ -119,8 +119,12 @@ impl Launch {
             let mut flags = groups.iter().copied().flatten();
             let flag = match argument {
                 Value(first) => return Ok(std::iter::once(first).chain(parser.raw_args()?).map(text).collect()),
-                Short(letter) => flags.find(|flag| flag.short == Some(letter)).ok_or(format!("unknown option -{letter}")),
-                Long(name) => flags.find(|flag| flag.long == name.replace('_', "-")).ok_or(format!("unknown option --{name}")),
+                Short(letter) => {
+                    flags.find(|flag| flag.short == Some(letter)).ok_or(format!("unknown option -{letter}"))
+                }
+                Long(name) => {
+                    flags.find(|flag| flag.long == name.replace('_', "-")).ok_or(format!("unknown option --{name}"))
+                }
             }?;
             let mut value = match flag.takes {
                 Takes::Nothing => None,
@@ -141,9 +145,12 @@ impl Launch {
         if ENGINE.iter().any(|flag| flag.long == name) {
             self.engine.apply_flag(name, value.as_deref())?;
         } else if name == "max-old-space-size" {
-            let mebibytes: u32 = word.parse().ok().filter(|&size| size > 0).ok_or(format!("--{name} needs a number of MiB"))?;
+            let mebibytes: u32 =
+                word.parse().ok().filter(|&size| size > 0).ok_or(format!("--{name} needs a number of MiB"))?;
             self.engine.heap_limit = (mebibytes as usize) << 20;
-        } else if let Some((_, words)) = CHOICES.iter().find(|&&(option, words)| option == name && !words.contains(&word)) {
+        } else if let Some((_, words)) =
+            CHOICES.iter().find(|&&(option, words)| option == name && !words.contains(&word))
+        {
             return Err(format!("--{name} takes one of: {}", words.join(", ")));
         }
         self.invocation.options.push((name, value));

@@ -112,7 +112,11 @@ fn call_binding(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
 }
 
 #[inline]
-fn dispatch(vm: &mut Vm, call: glowplug_vm::Call, function: impl for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s>) -> Completion {
+fn dispatch(
+    vm: &mut Vm,
+    call: glowplug_vm::Call,
+    function: impl for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
+) -> Completion {
     let realm = vm.realm();
     let mut context = Context::new(vm, realm);
     let result = function(&mut context, Call { raw: call, this: Value::rooted(call.this()) });
@@ -145,7 +149,8 @@ impl<'s> Context<'s> {
             let functions = Object::create(vm, Kind::Ordinary, None)?;
             for binding in table {
                 let index = Host::of(vm).bindings.iter().position(|&known| std::ptr::eq(known, binding));
-                let index = index.ok_or_else(|| vm.type_error("The runtime was not made with this table of bindings"))?;
+                let index =
+                    index.ok_or_else(|| vm.type_error("The runtime was not made with this table of bindings"))?;
                 let (function, key) = (named_function(vm, &NATIVES[1], index, binding.name)?, vm.key(binding.name));
                 functions.create_data_property(vm, key, function)?;
             }
@@ -168,7 +173,11 @@ impl<'s> Context<'s> {
     }
 
     /// Lends the data of an object from [`Context::wrap`]. Any other value, or one that is already lent, is a TypeError.
-    pub fn with_wrapped<T: Any, R>(&mut self, object: Value<'s>, work: impl FnOnce(&mut Context<'s>, &mut T) -> Result<'s, R>) -> Result<'s, R> {
+    pub fn with_wrapped<T: Any, R>(
+        &mut self,
+        object: Value<'s>,
+        work: impl FnOnce(&mut Context<'s>, &mut T) -> Result<'s, R>,
+    ) -> Result<'s, R> {
         let Some(mut data) = self.vm.host_data(object.raw).and_then(Option::take) else {
             return Err(self.type_error("The value is not a host object that can be used now"));
         };

@@ -68,7 +68,10 @@ impl Options {
     }
 
     pub(crate) fn for_vm(self) -> glowplug_vm::Options {
-        let heap = glowplug_vm::HeapOptions { stress: self.gc_stress.map(NonZeroU32::get), limit: self.heap_limit.min(Options::MAX_HEAP_LIMIT) };
+        let heap = glowplug_vm::HeapOptions {
+            stress: self.gc_stress.map(NonZeroU32::get),
+            limit: self.heap_limit.min(Options::MAX_HEAP_LIMIT),
+        };
         let Options { jitless, eager_tiers, eager_bytecode, perf_map, stack_size, .. } = self;
         glowplug_vm::Options { heap, native_stack: stack_size, jitless, eager_tiers, eager_bytecode, perf_map }
     }

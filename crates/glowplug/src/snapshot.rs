@@ -33,7 +33,11 @@ impl Runtime {
     }
 
     /// A runtime that goes on from where the snapshot's was. `bindings` are those that it was made with.
-    pub fn from_snapshot(options: Options, bindings: &[&'static [Binding]], snapshot: &AlignedSnapshot<[u8]>) -> Result<Runtime, SnapshotError> {
+    pub fn from_snapshot(
+        options: Options,
+        bindings: &[&'static [Binding]],
+        snapshot: &AlignedSnapshot<[u8]>,
+    ) -> Result<Runtime, SnapshotError> {
         let build = build(bindings.iter().copied().flatten().map(|binding| binding.name));
         let vm = Vm::from_image(options.for_vm(), &host::natives(), build, ImageSource::Bytes(&snapshot.0))?;
         Ok(Runtime::around(vm, options, bindings)?)

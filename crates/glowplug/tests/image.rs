@@ -2,8 +2,8 @@
 
 use glowplug_vm::module::{Module, ModuleLoader};
 use glowplug_vm::{
-    Completion, Generation, Goal, HeapOptions, ImageError, ImageSource, JsString, Kind, Options, Promise, PromiseState, Script,
-    Value, Vm,
+    Completion, Generation, Goal, HeapOptions, ImageError, ImageSource, JsString, Kind, Options, Promise, PromiseState,
+    Script, Value, Vm,
 };
 use std::fs::File;
 use std::io::Write;
@@ -123,7 +123,8 @@ fn an_image_holds_no_dead_objects() {
 fn a_foreign_or_damaged_image_is_refused() {
     let (file, _) = write(&mut run_first_half());
     let natives = glowplug_builtins::natives();
-    let refusal = |natives, build, file| Vm::from_image(Options::default(), natives, build, ImageSource::File(file)).err();
+    let refusal =
+        |natives, build, file| Vm::from_image(Options::default(), natives, build, ImageSource::File(file)).err();
     assert!(matches!(refusal(&natives, BUILD + 1, &file), Some(ImageError::OtherBuild)));
     assert!(matches!(refusal(&natives[1..], BUILD, &file), Some(ImageError::OtherBuild)));
     file.set_len(file.metadata().unwrap().len() - 1).unwrap();

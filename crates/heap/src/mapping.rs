@@ -81,10 +81,12 @@ pub(crate) fn position_in_executable(bytes: &[u8]) -> Option<u64> {
     };
     let table = headers.iter().find(|header| header.p_type == libc::PT_PHDR)?;
     let address = (bytes.as_ptr() as u64).wrapping_sub(headers.as_ptr() as u64).wrapping_add(table.p_vaddr);
-    headers.iter().filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0).find_map(|segment| {
-        let within = address.checked_sub(segment.p_vaddr)?;
-        (within.saturating_add(bytes.len() as u64) <= segment.p_filesz).then_some(segment.p_offset + within)
-    })
+    headers.iter().filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0).find_map(
+        |segment| {
+            let within = address.checked_sub(segment.p_vaddr)?;
+            (within.saturating_add(bytes.len() as u64) <= segment.p_filesz).then_some(segment.p_offset + within)
+        },
+    )
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -56,7 +56,10 @@ impl Node {
         Ok(runtime.write_snapshot(out)?)
     }
 
-    pub fn from_boot_snapshot(options: Options, snapshot: &AlignedSnapshot<[u8]>) -> std::result::Result<Node, Failure> {
+    pub fn from_boot_snapshot(
+        options: Options,
+        snapshot: &AlignedSnapshot<[u8]>,
+    ) -> std::result::Result<Node, Failure> {
         Ok(Node(Runtime::from_snapshot(options, &bindings::tables(), snapshot)?))
     }
 
@@ -67,7 +70,9 @@ impl Node {
             let invocation = cx.to_value((name, exec_arguments, options, arguments))?;
             call_entry_point(cx, "run", &[invocation]).map(drop)
         });
-        outcome.err().unwrap_or(glowplug::Error { message: "the event loop did not end the process".into(), location: None })
+        outcome
+            .err()
+            .unwrap_or(glowplug::Error { message: "the event loop did not end the process".into(), location: None })
     }
 }
 

@@ -20,7 +20,8 @@ mod files {
     const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/lib/");
 
     pub(crate) fn ids() -> Vec<String> {
-        let id = |file: walkdir::DirEntry| Some(file.path().to_str()?.strip_prefix(FOLDER)?.strip_suffix(".js")?.into());
+        let id =
+            |file: walkdir::DirEntry| Some(file.path().to_str()?.strip_prefix(FOLDER)?.strip_suffix(".js")?.into());
         walkdir::WalkDir::new(FOLDER).sort_by_file_name().into_iter().flatten().filter_map(id).collect()
     }
 
@@ -34,5 +35,9 @@ pub(crate) use files::ids;
 /// The function whose body is the file. It is strict.
 pub(crate) fn compile<'s>(cx: &mut Context<'s>, id: &str) -> Result<'s, Value<'s>> {
     let source = files::source(id).ok_or_else(|| cx.type_error(&format!("The runtime has no file named {id}")))?;
-    cx.compile_function(&format!("node:{id}"), &["module", "exports", "require", "binding"], &format!("'use strict';{source}"))
+    cx.compile_function(
+        &format!("node:{id}"),
+        &["module", "exports", "require", "binding"],
+        &format!("'use strict';{source}"),
+    )
 }

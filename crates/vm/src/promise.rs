@@ -378,7 +378,11 @@ impl Vm {
         let (promise, _) = table.entries(self).next()?;
         table.remove(self, promise);
         let promise: Object = promise.assume();
-        Some(Rejection { promise, reason: promise.internal(self, RESULT), is_handled: promise.word(self, STATE) & HANDLED != 0 })
+        Some(Rejection {
+            promise,
+            reason: promise.internal(self, RESULT),
+            is_handled: promise.word(self, STATE) & HANDLED != 0,
+        })
     }
 }
 

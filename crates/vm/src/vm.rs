@@ -34,7 +34,8 @@ impl Default for Options {
             heap: HeapOptions::default(),
             native_stack: 1 << 20,
             jitless: false,
-            eager_tiers: false, eager_bytecode: false,
+            eager_tiers: false,
+            eager_bytecode: false,
             perf_map: false,
         }
     }

@@ -5,6 +5,8 @@ mod format;
 mod parse;
 mod zone;
 
+pub use zone::set_time_zone;
+
 use crate::support::{define_alias, define_class, this_object};
 use calendar::{DAY, HOUR, MILLISECOND, MINUTE, MONTH, MS_PER_MINUTE, SECOND, YEAR, clip};
 use glowplug_vm::{

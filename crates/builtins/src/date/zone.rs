@@ -52,6 +52,12 @@ fn zone(vm: &mut Vm) -> &TimeZone {
     Cache::of(vm).time_zone.get_or_insert_with(|| TimeZone::try_system().unwrap_or(TimeZone::UTC))
 }
 
+/// `name` is as `TZ` would have it. `None` goes back to the system's zone.
+pub fn set_time_zone(vm: &mut Vm, name: Option<&str>) {
+    let named = |name: &str| TimeZone::get(name.trim_start_matches(':')).or_else(|_| TimeZone::posix(name));
+    Cache::of(vm).time_zone = name.map(|name| named(name).unwrap_or(TimeZone::UTC));
+}
+
 /// How many milliseconds local time is ahead of UTC at an instant.
 pub fn offset(vm: &mut Vm, time: i64) -> i64 {
     i64::from(zone(vm).to_offset(timestamp(time)).seconds()) * 1000

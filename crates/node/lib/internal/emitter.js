@@ -196,12 +196,16 @@ Object.assign(EventEmitter, { EventEmitter, errorMonitor, captureRejectionSymbol
 Object.defineProperties(EventEmitter, {
   defaultMaxListeners: {
     get: () => defaultMaxListeners,
-    set: (limit) => (defaultMaxListeners = checkLimit(limit, "defaultMaxListeners")),
+    set(limit) {
+      defaultMaxListeners = checkLimit(limit, "defaultMaxListeners");
+    },
     enumerable: true,
   },
   captureRejections: {
     get: () => EventEmitter.prototype[capturing],
-    set: (captures) => (EventEmitter.prototype[capturing] = validate.boolean(captures, "EventEmitter.captureRejections")),
+    set(captures) {
+      EventEmitter.prototype[capturing] = validate.boolean(captures, "EventEmitter.captureRejections");
+    },
     enumerable: true,
   },
 });

@@ -4,7 +4,7 @@ use glowplug::{Binding, Context, Result};
 
 macro_rules! tables {
     ($($name:ident,)*) => {
-        const TABLES: fn() -> Vec<(&'static str, &'static [Binding])> = || vec![$((stringify!($name), $name::TABLE),)*];
+        static TABLES: &[(&str, &[Binding])] = &[$((stringify!($name), $name::TABLE),)*];
     };
 }
 
@@ -23,13 +23,13 @@ tables! {
 }
 
 pub(crate) fn tables() -> Vec<&'static [Binding]> {
-    TABLES().into_iter().map(|(_, table)| table).collect()
+    TABLES.iter().map(|&(_, table)| table).collect()
 }
 
 /// An object with each table's functions under its name.
 pub(crate) fn by_name<'s>(cx: &mut Context<'s>) -> Result<'s> {
     let all = cx.object()?;
-    for (name, table) in TABLES() {
+    for &(name, table) in TABLES {
         let functions = cx.bind(table)?;
         cx.set(all, name, functions)?;
     }

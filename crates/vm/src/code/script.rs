@@ -83,7 +83,11 @@ impl Script {
     }
 
     pub fn options(self, vm: &Vm) -> Options {
-        Options { stack_limit: vm.stack_limit(), eager: vm.options.eager_bytecode, builtin: self.has(vm, Script::BUILT_IN) }
+        Options {
+            stack_limit: vm.stack_limit(),
+            eager: vm.options.eager_bytecode,
+            builtin: self.has(vm, Script::BUILT_IN),
+        }
     }
 
     /// The first pass. It allocates nothing, so a direct `eval`'s scopes can be borrowed from the heap.
