@@ -15,16 +15,14 @@ setTimeout(() => {
   process.nextTick(() => log("tick from timeout"));
 });
 queueMicrotask(() => (log("job"), process.nextTick(log, "tick from job")));
-process.nextTick(() => {
-  process.nextTick(log, "tick from tick");
-  throw new Error("from a tick");
-});
+process.nextTick(() => process.nextTick(log, "tick from tick"));
 log("main");
 
 function intervals() {
   let count = 0;
   const interval = setInterval(() => {
     log("interval", ++count);
+    if (count === 1) throw new Error("from an interval");
     if (count < 3) return;
     clearInterval(interval);
     Promise.reject("a reason");

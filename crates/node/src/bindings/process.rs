@@ -69,7 +69,7 @@ fn write_all(fd: Descriptor, mut bytes: &[u8]) -> io::Result<()> {
             Ok(count) => bytes = &bytes[count..],
             // Whoever shares the descriptor may have made it non-blocking. If waiting fails, the write will say why.
             Err(Errno::EAGAIN) => {
-                drop(nix::poll::poll(&mut [PollFd::new(fd.as_fd(), PollFlags::POLLOUT)], PollTimeout::NONE))
+                _ = nix::poll::poll(&mut [PollFd::new(fd.as_fd(), PollFlags::POLLOUT)], PollTimeout::NONE);
             }
             Err(Errno::EINTR) => {}
             Err(error) => return Err(error.into()),
