@@ -75,7 +75,6 @@ impl Poller {
 }
 
 /// Runs blocking work on a thread of its own. The id that this gives is for `whenFinished` in `loop.js`.
-#[allow(dead_code, reason = "for the bindings of slow operations")]
 pub(super) fn spawn_task(cx: &mut Context, work: impl FnOnce() -> TaskResult + Send + 'static) -> io::Result<u64> {
     let poller = poller(cx)?;
     poller.task_count += 1;

@@ -10,14 +10,18 @@ macro_rules! tables {
 
 mod engine;
 mod event_loop;
+mod http;
 mod inspect;
+mod net;
 mod process;
 mod signals;
 
 tables! {
     engine,
     event_loop,
+    http,
     inspect,
+    net,
     process,
     signals,
 }

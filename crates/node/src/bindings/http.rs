@@ -1,0 +1,65 @@
+//! The parts of an HTTP/1 message that have a grammar. Each function gives `undefined` if it needs more bytes, a string
+//! if they are wrong, and otherwise an array that starts with how many it used. Text is Latin-1, as in Node.
+
+use glowplug::{Context, IntoValue, Result, Value};
+use httparse::{EMPTY_HEADER, Header, Status};
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        // Then the minor version, the names and values, the method and the target.
+        "parseRequest" => |cx, buffer: Value| {
+            let bytes = cx.bytes(buffer)?;
+            let mut fields = room_for_fields(bytes);
+            let mut head = httparse::Request::new(&mut fields);
+            Parsed(head.parse(bytes).map(|status| complete(status).map(|used| {
+                let [method, target] = [head.method, head.path].map(|text| latin1(text.unwrap_or_default().as_bytes()));
+                (used, head.version, flatten(head.headers), method, target)
+            })))
+        },
+        // Then the minor version, the names and values, the status and its text.
+        "parseResponse" => |cx, buffer: Value| {
+            let bytes = cx.bytes(buffer)?;
+            let mut fields = room_for_fields(bytes);
+            let mut head = httparse::Response::new(&mut fields);
+            Parsed(head.parse(bytes).map(|status| complete(status).map(|used| {
+                (used, head.version, flatten(head.headers), head.code, head.reason.map(str::to_owned))
+            })))
+        },
+        "parseTrailers" => |cx, buffer: Value| {
+            let bytes = cx.bytes(buffer)?;
+            let mut fields = room_for_fields(bytes);
+            Parsed(httparse::parse_headers(bytes, &mut fields).map(|status| complete(status).map(|(used, found)| (used, flatten(found)))))
+        },
+        "parseChunkSize" => |cx, buffer: Value| {
+            Parsed(httparse::parse_chunk_size(cx.bytes(buffer)?).map(complete).map_err(|_| "invalid chunk size"))
+        },
+    };
+}
+
+struct Parsed<T, E>(std::result::Result<Option<T>, E>);
+
+impl<'s, T: IntoValue<'s>, E: ToString> IntoValue<'s> for Parsed<T, E> {
+    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+        match self.0 {
+            Ok(found) => cx.to_value(found),
+            Err(error) => cx.to_value(error.to_string()),
+        }
+    }
+}
+
+fn complete<T>(status: Status<T>) -> Option<T> {
+    if let Status::Complete(found) = status { Some(found) } else { None }
+}
+
+/// The caller limits the bytes, and so the number of fields.
+fn room_for_fields(bytes: &[u8]) -> Vec<Header<'static>> {
+    vec![EMPTY_HEADER; bytes.iter().filter(|&&byte| byte == b'\n').count()]
+}
+
+fn latin1(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
+}
+
+fn flatten(fields: &[Header]) -> Vec<String> {
+    fields.iter().flat_map(|field| [field.name.to_owned(), latin1(field.value)]).collect()
+}
