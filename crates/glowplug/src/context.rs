@@ -8,7 +8,7 @@ type Raw = glowplug_vm::Value;
 /// Access to a runtime, in one of its realms.
 pub struct Context<'s> {
     pub(crate) vm: &'s mut Vm,
-    realm: Realm,
+    pub(crate) realm: Realm,
     /// A linked list of all that has been handed out. A context is always on the stack, where the collector sees this.
     roots: Values,
 }
@@ -43,16 +43,6 @@ impl<'s> Context<'s> {
 
     pub fn global(&self) -> Value<'s> {
         Value::rooted(self.realm.global(self.vm).into())
-    }
-
-    /// Runs `work` in a new realm, which has a global object and a standard library of its own.
-    pub fn in_new_realm<T>(&mut self, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
-        let realm = self.run(glowplug_builtins::new_realm)?;
-        self.root(Raw::cell(realm));
-        let outer = std::mem::replace(&mut self.realm, realm);
-        let result = work(self);
-        self.realm = outer;
-        result
     }
 
     pub fn string(&mut self, text: &str) -> Result<'s> {

@@ -65,6 +65,7 @@ impl Node {
 
     /// Runs the program and the event loop, and ends the process. It returns only if scripts were terminated.
     pub fn run(&mut self, invocation: Invocation) -> glowplug::Error {
+        self.0.use_module_hooks();
         let outcome = self.0.with(|cx| {
             let Invocation { name, exec_arguments, options, arguments } = invocation;
             let invocation = cx.to_value((name, exec_arguments, options, arguments))?;

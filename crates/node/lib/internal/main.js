@@ -1,7 +1,7 @@
 // The life of a process, from its command line to its end.
 
 const loop = require("internal/loop");
-const { runEntry } = require("internal/modules/entry");
+const { reportUnsettledEntry, runEntry } = require("internal/modules/entry");
 const options = require("internal/options");
 const clock = require("internal/process/clock");
 const { emitExit } = require("internal/process/exit");
@@ -27,6 +27,7 @@ function run([name, execArguments, given, programArguments]) {
     loop.run();
     invoke(() => process.emit("beforeExit", process.exitCode ?? 0));
   } while (loop.isAlive());
+  reportUnsettledEntry();
   invoke(emitExit);
   process.reallyExit(process.exitCode ?? 0);
 }

@@ -12,8 +12,10 @@ mod engine;
 mod event_loop;
 mod http;
 mod inspect;
+mod modules;
 mod net;
 mod process;
+mod realms;
 mod signals;
 
 tables! {
@@ -21,8 +23,10 @@ tables! {
     event_loop,
     http,
     inspect,
+    modules,
     net,
     process,
+    realms,
     signals,
 }
 

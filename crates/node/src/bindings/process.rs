@@ -46,9 +46,6 @@ glowplug::bindings! {
             true => write_all(fd, cx.to_string(data)?.as_bytes()),
             false => write_all(fd, cx.bytes(data)?),
         }),
-        "readSource" => |cx, path: String| or_errno(std::fs::read(path).map(|bytes| {
-            String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-        })),
         "exit" => |cx, status: i32| end(|| std::process::exit(status)),
         "abort" => |cx| end(|| std::process::abort()),
     };

@@ -1,0 +1,65 @@
+//! A module loader that is written in JavaScript, and so can be in a snapshot.
+
+use crate::{Context, Result, Runtime, Value};
+use glowplug_vm::module::{Module, ModuleLoader, ModuleType};
+use glowplug_vm::{Completion, JsString, Script, Vm};
+
+/// Its key in the stash.
+const HOOKS: &str = "module hooks";
+
+fn call_hook(vm: &mut Vm, name: &str, arguments: &[glowplug_vm::Value]) -> Completion {
+    let (stash_key, key) = (vm.key(HOOKS), vm.key(name));
+    vm.roots.host(vm).get(vm, stash_key)?.invoke(vm, key, arguments)
+}
+
+const LOADER: ModuleLoader = ModuleLoader {
+    resolve: |vm, specifier, referrer| call_hook(vm, "resolve", &[specifier.into(), referrer.into()])?.to_string(vm),
+    fetch: |vm, name, module_type| {
+        let source = call_hook(vm, "load", &[name.into(), (module_type == ModuleType::Json).into()])?.to_string(vm)?;
+        let script = Script::new(vm, source, name, 0);
+        Module::compile(vm, script)
+    },
+    initialize_meta: |vm, module, meta| {
+        call_hook(vm, "initializeMeta", &[module.name(vm).into(), meta.into()]).map(drop)
+    },
+};
+
+impl Runtime {
+    /// Has imports go through the object that was given to [`Context::set_module_hooks`].
+    pub fn use_module_hooks(&mut self) {
+        self.vm.module_loader = Some(LOADER);
+    }
+}
+
+impl<'s> Context<'s> {
+    /// The object has three methods:
+    ///
+    /// - `resolve(specifier, referrer)` gives a module's name. The referrer is the name of a module or script.
+    /// - `load(name, isJson)` gives the source of a JavaScript module, whatever type the import asked for.
+    /// - `initializeMeta(name, meta)` gives `import.meta` its properties.
+    pub fn set_module_hooks(&mut self, hooks: Value<'s>) -> Result<'s, ()> {
+        self.stash(HOOKS, hooks)
+    }
+
+    /// Loads and links the module of a resolved name, and starts to evaluate it. This gives the promise of that
+    /// evaluation, which counts as handled, and the namespace.
+    pub fn import_now(&mut self, name: &str) -> Result<'s, (Value<'s>, Value<'s>)> {
+        let (promise, namespace) = self.run(|vm| {
+            let name = JsString::from_text(vm, name)?;
+            let module = Module::named(vm, name, ModuleType::JavaScript)?;
+            let promise = module.run(vm)?;
+            promise.mark_handled(vm);
+            Ok((promise.0, module.namespace(vm)?))
+        })?;
+        Ok((self.root(promise.into()), self.root(namespace.into())))
+    }
+
+    /// Throws a module's first syntax error, if it has one. Nothing is loaded or kept.
+    pub fn check_module_syntax(&mut self, name: &str, source: Value<'s>) -> Result<'s, ()> {
+        self.run(|vm| {
+            let (source, name) = (source.raw.to_string(vm)?, JsString::from_text(vm, name)?);
+            let script = Script::new(vm, source, name, 0);
+            Module::compile(vm, script).map(drop)
+        })
+    }
+}

@@ -1,0 +1,40 @@
+//! Further realms, each with a global object and a standard library of its own.
+
+use crate::{Context, Result, Value};
+use glowplug_vm::Realm;
+
+impl<'s> Context<'s> {
+    fn switch_to<T>(&mut self, realm: Realm, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
+        self.root(glowplug_vm::Value::cell(realm));
+        let outer = std::mem::replace(&mut self.realm, realm);
+        let result = work(self);
+        self.realm = outer;
+        result
+    }
+
+    /// Runs `work` in a new realm.
+    pub fn in_new_realm<T>(&mut self, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
+        let realm = self.run(glowplug_builtins::new_realm)?;
+        self.switch_to(realm, work)
+    }
+
+    /// Runs `work` in the realm in which a function was made.
+    pub fn in_realm_of<T>(
+        &mut self,
+        function: Value<'s>,
+        work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>,
+    ) -> Result<'s, T> {
+        let realm = self.run(|vm| function.raw.require_callable(vm)?.function_realm(vm))?;
+        self.switch_to(realm, work)
+    }
+
+    /// Makes another object, such as a proxy, hold the realm's global variables. Do so before any script runs in the
+    /// realm: code that has run may go on using the old object's properties.
+    pub fn replace_global(&mut self, global: Value<'s>) -> Result<'s, ()> {
+        // The old one may have been handed out with no root of its own.
+        self.root(self.global().raw);
+        self.run(|vm| {
+            global.raw.require_object(vm, "The global object").map(|global| vm.realm().set_global(vm, global))
+        })
+    }
+}

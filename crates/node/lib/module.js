@@ -1,0 +1,42 @@
+// <https://nodejs.org/api/module.html>
+
+const path = require("path");
+const { invalidValue, unsupported } = require("internal/errors");
+const builtins = require("internal/modules/builtins");
+const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
+const { splitUrl } = require("internal/modules/resolve");
+
+const compileCacheStatus = Object.freeze({ __proto__: null, FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 });
+
+function createRequire(place) {
+  const text = typeof place === "string" ? place : place?.href;
+  const file = text?.startsWith("file:") ? splitUrl(text)[0] : text;
+  if (typeof file !== "string" || !path.isAbsolute(file)) {
+    throw invalidValue("filename", place, "must be a file URL object, file URL string, or absolute path string");
+  }
+  return makeRequire(moduleAt(file.endsWith("/") ? `${file}noop.js` : file));
+}
+
+module.exports = Object.assign(Module, {
+  Module,
+  builtinModules: Object.freeze(builtins.names()),
+  constants: { compileCacheStatus },
+  createRequire,
+  globalPaths: [],
+  isBuiltin: (specifier) => typeof specifier === "string" && builtins.idOf(specifier) !== undefined,
+  runMain: (main = process.argv[1]) => Module._load(main, null, true),
+  wrap: (source) => Module.wrapper[0] + source + Module.wrapper[1],
+  wrapper: ["(function (exports, require, module, __filename, __dirname) { ", "\n});"],
+
+  // Node's documentation has these report, and not throw, when there is no cache or source map.
+  enableCompileCache: () => ({ status: compileCacheStatus.FAILED, message: "Glowplug does not have a compile cache" }),
+  flushCompileCache() {},
+  getCompileCacheDir: () => undefined,
+  findSourceMap: () => undefined,
+});
+
+for (const name of ["SourceMap", "findPackageJSON", "register", "registerHooks", "stripTypeScriptTypes", "syncBuiltinESMExports"]) {
+  Module[name] = function absent() {
+    throw unsupported(`module.${name}`);
+  };
+}
