@@ -52,7 +52,7 @@ test("a bound function's name and length", () => {
 });
 
 test("a sloppy function's caller is withheld, and a strict one's refused", () => {
-  same((function sloppy() { return [sloppy.caller, sloppy.arguments]; })(), [null, null]);
+  same((function sloppy() { return [sloppy.caller, sloppy.arguments]; })(), [undefined, undefined]);
   throws(() => (() => {}).caller, TypeError);
   throws(() => (function () { "use strict"; }).arguments, TypeError);
 });

@@ -256,11 +256,11 @@ fn call_bound(vm: &mut Vm, call: Call) -> Completion {
 }
 
 /// <https://tc39.es/ecma262/#sec-%throwtypeerror%>. Old code reads a sloppy function's `caller` and `arguments`, and
-/// is ready for `null`, which is what other engines give when they will not tell.
+/// takes `undefined` to mean that the engine has no such extension.
 fn refuse_restricted_property(vm: &mut Vm, call: Call) -> Completion {
     let code = call.this().as_object().and_then(|receiver| receiver.as_function(vm)).map(|function| function.code(vm));
     if code.is_some_and(|code| code.function_kind(vm) == FunctionKind::Normal && !code.has(vm, Code::STRICT)) {
-        return Ok(Value::NULL);
+        return Ok(Value::UNDEFINED);
     }
     Err(vm.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments \

@@ -6,6 +6,7 @@
 use super::generic::{create, delete_at, find_at, is_plain, occupied, set_at, this_with_length};
 use crate::arguments::comparator;
 use glowplug_vm::{Call, Completion, Flat, List, Object, Units, Value, Vm};
+use smallvec::SmallVec;
 use std::cmp::Ordering;
 
 /// Runs shorter than this are sorted by insertion.
@@ -75,7 +76,7 @@ fn insertion_sort<T: Copy>(items: &mut [T], precedes: &mut impl FnMut(T, T) -> C
 
 /// Sorts values of which none is `undefined`.
 pub(crate) fn sort_with(vm: &mut Vm, values: &List, compare: Object) -> Completion<()> {
-    let mut items: Vec<Value> = (0..values.len()).map(|index| values.get(vm, index)).collect();
+    let mut items: SmallVec<[Value; SHORT]> = (0..values.len()).map(|index| values.get(vm, index)).collect();
     merge_sort(&mut items, |later, earlier| {
         Ok(compare.call(vm, Value::UNDEFINED, &[later, earlier])?.to_number(vm)? < 0.0)
     })?;
@@ -98,7 +99,7 @@ fn prefix(units: Units) -> u64 {
 
 fn sort_as_text(vm: &mut Vm, values: &mut List) -> Completion<()> {
     let mut texts = List::with_capacity(vm, values.len())?;
-    let mut items: Vec<(u64, Flat, u32)> = Vec::with_capacity(values.len() as usize);
+    let mut items = SmallVec::<[(u64, Flat, u32); SHORT]>::with_capacity(values.len() as usize);
     for index in 0..values.len() {
         vm.poll()?;
         let text = values.get(vm, index).to_flat(vm)?;
