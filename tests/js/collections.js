@@ -22,6 +22,17 @@ test("a cache that evicts its oldest key, with an iterator left open", () => {
   same([...open], [...cache]);
 });
 
+test("an iterator that sleeps through many moves and a clear", () => {
+  const set = new Set([0, 1]), [sleeper, other] = [set.values(), set.values()];
+  sleeper.next(), other.next();
+  for (let key = 2; key < 500; key++) set.add(key);
+  for (let key = 0; key < 498; key++) set.delete(key);
+  same([...sleeper], [498, 499]);
+  set.clear();
+  for (let key = 0; key < 20; key++) set.add(key);
+  same([...other], [...Array(20).keys()]);
+});
+
 test("a copy is independent, and an iterator that is done stays done", () => {
   const set = new Set(["a", "b", -0, NaN]), iterator = set.values();
   set.delete("a");

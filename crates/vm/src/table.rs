@@ -1,7 +1,7 @@
 //! The one hash table: for `Map` and `Set`, weak collections, property tables, transitions and sparse elements.
 //!
 //! Entries lie in insertion order, chained from buckets. Removal leaves a hole, and growing moves the live entries to
-//! a new store. An old store that a [`Cursor`] has been in points to its successor, where the cursor finds its place.
+//! a new store. Once a [`Cursor`] has entered, each old store points to its successor, where it finds its place.
 
 use crate::cell::{cell, header};
 use crate::value::tag;
@@ -41,7 +41,8 @@ cell! {
 
 /// On a store that `clear` left behind.
 const CLEARED: u16 = 1 << 8;
-/// A cursor has been in the store. Linking every store to the next would have one that grew old keep them all alive.
+/// A cursor has been in this store or an earlier one. Other stores are not linked to the next, since one that has
+/// grown old keeps all later ones alive until a full collection.
 const VISITED: u16 = 1 << 9;
 
 pub(crate) fn random_seed() -> u64 {
@@ -377,6 +378,7 @@ impl TableStore {
     fn hand_over(self, vm: &mut Vm, successor: TableStore) {
         if self.has(vm, Table::BY_CONTENTS) && self.has(vm, VISITED) {
             self.set_successor(vm, Some(successor));
+            successor.add_flags(vm, VISITED);
         }
     }
 }
