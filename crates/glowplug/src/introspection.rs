@@ -23,7 +23,7 @@ macro_rules! classes {
 classes! {
     Array, Arguments = Kind::MappedArguments, Function = Kind::BoundFunction, Proxy, Namespace, Error, Date, RegExp,
     BooleanObject, NumberObject, StringObject, SymbolObject, BigIntObject, Map, Set, MapIterator, SetIterator, WeakMap,
-    WeakSet, Promise, ArrayBuffer, SharedArrayBuffer, DataView,
+    WeakSet, Promise, ArrayBuffer, SharedArrayBuffer, DataView, WeakRef, Generator = Kind::AsyncGenerator,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,10 +48,11 @@ impl<'s> Context<'s> {
         })
     }
 
-    /// `None` if the value is not a proxy, or is a revoked one.
-    pub fn proxy_target(&mut self, value: Value<'s>) -> Option<Value<'s>> {
+    /// A proxy's target and handler. `None` if the value is not a proxy, or is a revoked one.
+    pub fn proxy_parts(&mut self, value: Value<'s>) -> Option<(Value<'s>, Value<'s>)> {
         let proxy = value.raw.as_kind(self.vm, Kind::Proxy)?;
-        self.value(|vm| Ok(proxy.live_proxy_parts(vm, "get")?.0)).ok()
+        let parts = self.run(|vm| proxy.live_proxy_parts(vm, "get")).ok()?;
+        Some((self.root(parts.0.into()), self.root(parts.1.into())))
     }
 
     /// An array of what a map's or set's iterator has left, and whether those are entries. `None` for any other value.

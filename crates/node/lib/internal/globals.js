@@ -14,7 +14,13 @@ for (const name of ["setTimeout", "clearTimeout", "setInterval", "clearInterval"
 }
 
 /** Each file's exports of these names become globals. */
-const FROM_FILES = {};
+const FROM_FILES = {
+  buffer: ["Buffer", "Blob", "File", "atob", "btoa"],
+  "internal/events/abort": ["AbortController", "AbortSignal"],
+  "internal/events/exception": ["DOMException"],
+  "internal/events/target": ["CustomEvent", "Event", "EventTarget"],
+  "internal/util/text": ["TextDecoder", "TextEncoder"],
+};
 
 for (const [id, names] of Object.entries(FROM_FILES)) {
   for (const name of names) defineLazily(globalThis, name, () => require(id)[name], !/^[A-Z]/.test(name));

@@ -9,14 +9,14 @@ glowplug::bindings! {
         "namedKeys" => |cx, object: Value| cx.named_keys(object)?,
         "widthOf" => |cx, text: String| text.width(),
         // A promise's state and result; what a collection's iterator has left, and whether those are entries;
-        // or a proxy's target, which is `null` once it is revoked.
+        // or a proxy's target and handler, which are `null` once it is revoked.
         "contents" => |cx, object: Value| match cx.promise_state(object) {
             Some(PromiseState::Pending) => vec![cx.string("pending")?],
             Some(PromiseState::Fulfilled(value)) => vec![cx.string("fulfilled")?, value],
             Some(PromiseState::Rejected(reason)) => vec![cx.string("rejected")?, reason],
             None => match cx.preview_iterator(object)? {
                 Some((items, are_entries)) => vec![items, are_entries.into()],
-                None => vec![cx.proxy_target(object).unwrap_or(Value::NULL)],
+                None => cx.proxy_parts(object).map_or(vec![Value::NULL; 2], |(target, handler)| vec![target, handler]),
             },
         },
     };

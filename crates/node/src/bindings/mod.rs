@@ -8,6 +8,7 @@ macro_rules! tables {
     };
 }
 
+mod buffer;
 mod engine;
 mod event_loop;
 mod http;
@@ -15,8 +16,11 @@ mod inspect;
 mod net;
 mod process;
 mod signals;
+mod text;
+mod tty;
 
 tables! {
+    buffer,
     engine,
     event_loop,
     http,
@@ -24,6 +28,8 @@ tables! {
     net,
     process,
     signals,
+    text,
+    tty,
 }
 
 pub(crate) fn tables() -> Vec<&'static [Binding]> {

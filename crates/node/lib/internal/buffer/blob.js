@@ -1,0 +1,83 @@
+// Blob and File.
+
+const { Buffer, asBuffer } = require("internal/buffer/buffer");
+const { codedError, invalidType, unsupported, validate } = require("internal/errors");
+const { isAnyArrayBuffer } = require("internal/util/types");
+
+const toMediaType = (type) => (/^[ -~]*$/.test(type) ? `${type}`.toLowerCase() : "");
+
+class Blob {
+  #bytes;
+  #type;
+
+  constructor(sources = [], options = undefined) {
+    if (typeof sources !== "object" || !sources?.[Symbol.iterator]) throw invalidType("sources", "a sequence", sources);
+    const { type = "", endings = "transparent" } = options ?? {};
+    validate.oneOf(endings, "options.endings", ["transparent", "native"]);
+    const parts = Array.from(sources, (source) => {
+      if (Object(source) === source && #bytes in source) return source.#bytes;
+      if (ArrayBuffer.isView(source)) return asBuffer(source);
+      if (isAnyArrayBuffer(source)) return Buffer.from(source);
+      return Buffer.from(endings === "native" ? `${source}`.replaceAll("\r\n", "\n") : `${source}`);
+    });
+    this.#bytes = Buffer.concat(parts);
+    this.#type = toMediaType(type);
+  }
+
+  get size() {
+    return this.#bytes.length;
+  }
+
+  get type() {
+    return this.#type;
+  }
+
+  slice(start, end, type = "") {
+    return new Blob([this.#bytes.subarray(start, end)], { type });
+  }
+
+  async bytes() {
+    return new Uint8Array(this.#bytes);
+  }
+
+  async arrayBuffer() {
+    return new Uint8Array(this.#bytes).buffer;
+  }
+
+  async text() {
+    return this.#bytes.toString().replace(/^\ufeff/, "");
+  }
+
+  stream() {
+    throw unsupported("web streams");
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](_depth, options, inspect) {
+    const fields = { size: this.size, type: this.type, ...(this instanceof File && { name: this.name, lastModified: this.lastModified }) };
+    return `${this[Symbol.toStringTag]} ${inspect(fields, options)}`;
+  }
+}
+
+class File extends Blob {
+  #name;
+  #lastModified;
+
+  constructor(sources, name, options = undefined) {
+    if (arguments.length < 2) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "fileBits" and "fileName" arguments must be specified');
+    super(sources, options);
+    this.#name = `${name}`.toWellFormed();
+    this.#lastModified = options?.lastModified === undefined ? Date.now() : +options.lastModified || 0;
+  }
+
+  get name() {
+    return this.#name;
+  }
+
+  get lastModified() {
+    return this.#lastModified;
+  }
+}
+
+for (const type of [Blob, File]) Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+
+module.exports = { Blob, File };

@@ -1,0 +1,136 @@
+// AbortController and AbortSignal.
+
+const { codedError, invalidType, validate } = require("internal/errors");
+const { DOMException } = require("internal/events/exception");
+const { EventTarget, fire, listenersOf } = require("internal/events/target");
+
+const INSPECT = Symbol.for("nodejs.util.inspect.custom");
+/** Only this file may construct a signal. */
+const PERMIT = Symbol("permit");
+
+let abort;
+
+class AbortSignal extends EventTarget {
+  #isAborted = false;
+  #reason;
+  #handler = null;
+  #callHandler = (event) => this.#handler?.call(this, event);
+  /** Weak references to the signals that `any` made from this one, so that a long-lived signal does not keep them all. */
+  #followers = new Set();
+  /** The followers that have listeners, which must live to hear. */
+  #kept = new Set();
+  #sources = [];
+  #weakSelf;
+  #pruneAt = 64;
+
+  static {
+    abort = (signal, reason = new DOMException("This operation was aborted", "AbortError")) => {
+      if (signal.#isAborted) return;
+      const affected = [signal, ...[...signal.#followers].map((follower) => follower.deref()).filter(Boolean)];
+      for (const each of affected) {
+        [each.#isAborted, each.#reason] = [true, reason];
+        for (const source of each.#sources.splice(0)) {
+          source.#followers.delete(each.#weakSelf);
+          source.#kept.delete(each);
+        }
+      }
+      for (const each of affected) fire(each, "abort");
+    };
+  }
+
+  constructor(permit = undefined) {
+    if (permit !== PERMIT) throw codedError(TypeError, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor");
+    super();
+  }
+
+  get aborted() {
+    return this.#isAborted;
+  }
+
+  get reason() {
+    return this.#reason;
+  }
+
+  get onabort() {
+    return this.#handler;
+  }
+
+  set onabort(handler) {
+    this.#handler = typeof handler === "function" ? handler : null;
+    this[this.#handler ? "addEventListener" : "removeEventListener"]("abort", this.#callHandler);
+  }
+
+  addEventListener(...args) {
+    super.addEventListener(...args);
+    for (const source of this.#sources) source.#kept.add(this);
+  }
+
+  removeEventListener(...args) {
+    super.removeEventListener(...args);
+    if (listenersOf(this).size === 0) for (const source of this.#sources) source.#kept.delete(this);
+  }
+
+  throwIfAborted() {
+    if (this.#isAborted) throw this.#reason;
+  }
+
+  [INSPECT](_depth, options, inspect) {
+    return `AbortSignal ${inspect({ aborted: this.aborted }, options)}`;
+  }
+
+  #lead(follower) {
+    if (this.#followers.size >= this.#pruneAt) {
+      for (const known of this.#followers) if (known.deref() === undefined) this.#followers.delete(known);
+      this.#pruneAt = this.#followers.size * 2 + 64;
+    }
+    this.#followers.add(follower.#weakSelf);
+  }
+
+  static abort(reason = undefined) {
+    const signal = new AbortSignal(PERMIT);
+    abort(signal, reason);
+    return signal;
+  }
+
+  static timeout(delay) {
+    validate.integer(delay, "delay", 0, 2 ** 32 - 1);
+    const signal = new AbortSignal(PERMIT);
+    require("timers").setTimeout(() => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")), delay).unref();
+    return signal;
+  }
+
+  static any(signals) {
+    if (typeof signals?.[Symbol.iterator] !== "function") throw invalidType("signals", "an instance of Array", signals);
+    const given = [...signals];
+    given.forEach((signal, index) => {
+      if (!(signal instanceof AbortSignal)) throw invalidType(`signals[${index}]`, "an instance of AbortSignal", signal);
+    });
+    const aborted = given.find((signal) => signal.#isAborted);
+    if (aborted) return AbortSignal.abort(aborted.#reason);
+    const follower = new AbortSignal(PERMIT);
+    follower.#weakSelf = new WeakRef(follower);
+    follower.#sources = given.flatMap((signal) => (signal.#weakSelf ? signal.#sources : [signal]));
+    for (const source of follower.#sources) source.#lead(follower);
+    return follower;
+  }
+}
+
+class AbortController {
+  #signal = new AbortSignal(PERMIT);
+
+  get signal() {
+    return this.#signal;
+  }
+
+  abort(reason = undefined) {
+    abort(this.#signal, reason);
+  }
+
+  [INSPECT](_depth, options, inspect) {
+    return `AbortController ${inspect({ signal: this.signal }, options)}`;
+  }
+}
+
+for (const type of [AbortSignal, AbortController]) Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+
+module.exports = { AbortController, AbortSignal };

@@ -1,0 +1,179 @@
+//! Between strings and bytes, and searching and comparing bytes.
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig, general_purpose};
+use glowplug::{Context, FromValue, Result, Units, Value};
+use memchr::memmem;
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        "utf8Length" => |cx, text: Value| match cx.units(text)? {
+            Units::Latin1(units) => units.len() + units.iter().filter(|unit| !unit.is_ascii()).count(),
+            Units::Utf16(units) => char::decode_utf16(units.iter().copied()).map(|it| it.map_or(3, char::len_utf8)).sum(),
+        },
+        // Gives an `ArrayBuffer`.
+        "encode" => |cx, text: Value, encoding: Encoding| {
+            let bytes = encode(cx.units(text)?, encoding);
+            cx.array_buffer(&bytes)?
+        },
+        // Writes as many whole characters as fit, and gives the number of bytes.
+        "write" => |cx, text: Value, encoding: Encoding, target: Value, start: usize, end: usize| {
+            let bytes = encode(cx.units(text)?, encoding);
+            let room = range(cx.bytes(target)?, start, end);
+            let count = whole_prefix(&bytes, encoding, room.len());
+            room[..count].copy_from_slice(&bytes[..count]);
+            count
+        },
+        "decode" => |cx, source: Value, encoding: Encoding, start: usize, end: usize| {
+            match decode(range(cx.bytes(source)?, start, end), encoding) {
+                Text::Latin1(units) => cx.string_from_units(Units::Latin1(&units))?,
+                Text::Utf16(units) => cx.string_from_units(Units::Utf16(&units))?,
+            }
+        },
+        // Backwards, `start` is the last place where a match may begin.
+        "find" => |cx, haystack: Value, needle: Value, start: usize, backwards: bool| {
+            let needle = cx.bytes(needle)?.to_vec();
+            let haystack = cx.bytes(haystack)?;
+            match backwards {
+                true => memmem::rfind(range(haystack, 0, start.saturating_add(needle.len())), &needle),
+                false => memmem::find(range(haystack, start, usize::MAX), &needle).map(|index| start + index),
+            }
+        },
+        "compare" => |cx, left: Value, right: Value| compare(cx, left, right)? as i32,
+        "isUtf8" => |cx, source: Value| str::from_utf8(cx.bytes(source)?).is_ok(),
+        "isAscii" => |cx, source: Value| cx.bytes(source)?.is_ascii(),
+    };
+}
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    Utf16,
+    Latin1,
+    Ascii,
+    Base64,
+    Base64Url,
+    Hex,
+}
+
+/// By its place in `NAMES` in `lib/internal/buffer/encodings.js`.
+impl<'s> FromValue<'s> for Encoding {
+    fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Encoding> {
+        use Encoding::*;
+        let index: usize = cx.convert(value)?;
+        let all = [Utf8, Utf16, Latin1, Ascii, Base64, Base64Url, Hex];
+        all.get(index).copied().ok_or_else(|| cx.type_error("Unknown encoding"))
+    }
+}
+
+fn range(bytes: &mut [u8], start: usize, end: usize) -> &mut [u8] {
+    let end = end.min(bytes.len());
+    &mut bytes[start.min(end)..end]
+}
+
+fn low_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
+    match units {
+        Units::Latin1(units) => units.into(),
+        Units::Utf16(units) => units.iter().map(|&unit| unit as u8).collect(),
+    }
+}
+
+fn encode(units: Units, encoding: Encoding) -> Vec<u8> {
+    match (encoding, units) {
+        (Encoding::Utf8, Units::Latin1(units)) => encoding_rs::mem::decode_latin1(units).into_owned().into_bytes(),
+        (Encoding::Utf8, Units::Utf16(units)) => {
+            let mut bytes = vec![0; units.len() * 3];
+            let count = encoding_rs::mem::convert_utf16_to_utf8(units, &mut bytes);
+            bytes.truncate(count);
+            bytes
+        }
+        (Encoding::Utf16, Units::Latin1(units)) => units.iter().flat_map(|&unit| [unit, 0]).collect(),
+        (Encoding::Utf16, Units::Utf16(units)) => units.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
+        (Encoding::Latin1 | Encoding::Ascii, _) => low_bytes(units).into_owned(),
+        (Encoding::Base64 | Encoding::Base64Url, _) => from_base64(&low_bytes(units)),
+        (Encoding::Hex, _) => {
+            let digit = |byte: u8| char::from(byte).to_digit(16);
+            low_bytes(units)
+                .chunks_exact(2)
+                .map_while(|pair| Some((digit(pair[0])? * 16 + digit(pair[1])?) as u8))
+                .collect()
+        }
+    }
+}
+
+/// As Node reads it: either alphabet, up to the first `=`, skipping anything else.
+fn from_base64(text: &[u8]) -> Vec<u8> {
+    const LENIENT: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new()
+            .with_decode_allow_trailing_bits(true)
+            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
+    LENIENT.decode(text).unwrap_or_else(|_| {
+        let digit = |&byte: &u8| match byte {
+            b'-' | b'+' => Some(b'+'),
+            b'_' | b'/' => Some(b'/'),
+            _ => byte.is_ascii_alphanumeric().then_some(byte),
+        };
+        let mut digits: Vec<u8> = text.iter().take_while(|&&byte| byte != b'=').filter_map(digit).collect();
+        if digits.len() % 4 == 1 {
+            digits.pop();
+        }
+        LENIENT.decode(digits).unwrap_or_default()
+    })
+}
+
+/// The length of the longest start of `bytes` that fits and does not end inside a character.
+fn whole_prefix(bytes: &[u8], encoding: Encoding, room: usize) -> usize {
+    match encoding {
+        _ if bytes.len() <= room => bytes.len(),
+        Encoding::Utf8 => bytes[..=room].iter().rposition(|byte| byte & 0xc0 != 0x80).unwrap_or(0),
+        Encoding::Utf16 => room & !1,
+        _ => room,
+    }
+}
+
+enum Text {
+    Latin1(Vec<u8>),
+    Utf16(Vec<u16>),
+}
+
+fn decode(bytes: &[u8], encoding: Encoding) -> Text {
+    match encoding {
+        Encoding::Utf8 if !bytes.is_ascii() => {
+            let mut units = vec![0; bytes.len() + 1];
+            let count = encoding_rs::mem::convert_utf8_to_utf16(bytes, &mut units);
+            units.truncate(count);
+            Text::Utf16(units)
+        }
+        Encoding::Utf8 | Encoding::Latin1 => Text::Latin1(bytes.to_vec()),
+        Encoding::Utf16 => {
+            Text::Utf16(bytes.chunks_exact(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect())
+        }
+        Encoding::Ascii => Text::Latin1(bytes.iter().map(|byte| byte & 0x7f).collect()),
+        Encoding::Base64 => Text::Latin1(general_purpose::STANDARD.encode(bytes).into_bytes()),
+        Encoding::Base64Url => Text::Latin1(general_purpose::URL_SAFE_NO_PAD.encode(bytes).into_bytes()),
+        Encoding::Hex => {
+            let digit = |value: u8| b"0123456789abcdef"[usize::from(value)];
+            Text::Latin1(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect())
+        }
+    }
+}
+
+/// Only one buffer can be borrowed at a time, so the left one is copied in small pieces.
+fn compare<'s>(cx: &mut Context<'s>, left: Value<'s>, right: Value<'s>) -> Result<'s, Ordering> {
+    const STEP: usize = 512;
+    let (mut copy, mut start) = ([0; STEP], 0);
+    loop {
+        let piece = range(cx.bytes(left)?, start, start + STEP);
+        let copy = &mut copy[..piece.len()];
+        copy.copy_from_slice(piece);
+        let order = (*copy).cmp(range(cx.bytes(right)?, start, start + STEP));
+        if order.is_ne() || copy.len() < STEP {
+            return Ok(order);
+        }
+        start += STEP;
+    }
+}
