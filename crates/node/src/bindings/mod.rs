@@ -8,6 +8,7 @@ macro_rules! tables {
     };
 }
 
+mod buffer;
 mod engine;
 mod event_loop;
 mod http;
@@ -17,8 +18,11 @@ mod net;
 mod process;
 mod realms;
 mod signals;
+mod text;
+mod tty;
 
 tables! {
+    buffer,
     engine,
     event_loop,
     http,
@@ -28,6 +32,8 @@ tables! {
     process,
     realms,
     signals,
+    text,
+    tty,
 }
 
 pub(crate) fn tables() -> Vec<&'static [Binding]> {

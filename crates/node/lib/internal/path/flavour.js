@@ -81,7 +81,8 @@ function createPath({ sep, delimiter, isSeparator, split, rootOf, tidyRoot, fold
       while (shared < up.length && shared < down.length && fold(up[shared]) === fold(down[shared])) shared++;
       return [...up.slice(shared).fill(".."), ...down.slice(shared)].join(sep);
     },
-    dirname: (path) => folderOf(path) || ".",
+    // POSIX leaves a path that starts with exactly two slashes as it is.
+    dirname: (path) => (folderOf(path) === "/" && /^\/\/[^/]/.test(path) ? "//" : folderOf(path) || "."),
     basename,
     extname,
     format(parts) {
