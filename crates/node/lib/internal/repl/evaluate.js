@@ -1,0 +1,52 @@
+// Turns what was typed at the REPL into a script.
+
+const { compileScript } = binding("engine");
+
+const DECLARATION = /^\s*(?:const|let|var)\s+/;
+
+/** The ways to read the input, the likeliest first. */
+function* readings(input) {
+  const expression = input.replace(/;\s*$/, "");
+  if (/^\s*\{/.test(input) && expression === input) yield { source: `(${input}\n)` };
+  yield { source: input, isPlain: true };
+  if (!/\bawait\b/.test(input)) return;
+  // A declaration would be local to the function, so it becomes an assignment to a global.
+  if (DECLARATION.test(input)) yield { source: `(async () => void (${expression.replace(DECLARATION, "")}\n))()`, isAsync: true };
+  yield { source: `(async () => [(${expression}\n)])()`, isAsync: true };
+  yield { source: `(async () => {${input}\n})()`, isAsync: true };
+}
+
+/** Whether more lines could make the input valid. */
+function isUnfinished(input) {
+  const complaint = (source) => {
+    try {
+      return void compileScript("REPL", source);
+    } catch (error) {
+      return error.message;
+    }
+  };
+  const source = /\bawait\b/.test(input) ? input.replace(/\bfor\s+await\b/g, "for").replace(/\bawait\b/g, "void") : input;
+  const message = complaint(source);
+  if (message === undefined) return false;
+  // Closing a template, a comment or a call changes the complaint only if one was open at the very end.
+  return /end of input/.test(message) || ["`", "*/", "\n)"].some((closer) => [undefined, "Unexpected end of input"].includes(complaint(source + closer)));
+}
+
+/** `undefined` if the input is unfinished. Otherwise a function that gives the result in an array, or a promise of that. */
+function compile(input, name) {
+  let failure;
+  for (const { source, isAsync, isPlain } of readings(input)) {
+    // As a script, `await (x)` would be a call.
+    if (isPlain && /^\s*await\b/.test(input)) continue;
+    try {
+      const script = compileScript(name, source);
+      return () => (isAsync ? script.call(globalThis) : [script.call(globalThis)]);
+    } catch (error) {
+      if (isPlain || failure === undefined) failure = error;
+    }
+  }
+  if (isUnfinished(input)) return undefined;
+  throw failure;
+}
+
+module.exports = { compile };
