@@ -13,7 +13,7 @@ struct Outcome {
     error: String,
 }
 
-/// A folder to run in. In what a run prints, its path is `DIR`.
+/// A folder to run in. In what a run prints, its path is `DIR`, and the runtime's own stack frames are left out.
 struct Project(TempDir);
 
 impl Project {
@@ -32,7 +32,9 @@ impl Project {
     fn finish(&self, command: &mut Command) -> Outcome {
         let (output, folder) = (command.output().unwrap(), self.0.path().canonicalize().unwrap());
         let text = |bytes| String::from_utf8(bytes).unwrap().replace(folder.to_str().unwrap(), "DIR");
-        Outcome { status: output.status.code().unwrap(), out: text(output.stdout), error: text(output.stderr) }
+        let is_internal = |line: &&str| line.starts_with("    at ") && line.contains("node:");
+        let error = text(output.stderr).split_inclusive('\n').filter(|line| !is_internal(line)).collect();
+        Outcome { status: output.status.code().unwrap(), out: text(output.stdout), error }
     }
 
     fn run(&self, arguments: &[&str]) -> Outcome {
@@ -90,21 +92,81 @@ fn a_bad_command_line_gets_one_line() {
         (&["--gc-stress=0", "a.js"], "--gc-stress=N needs a whole number above zero"),
         (&["--max-tier=top", "a.js"], "expected --max-tier=interpreter or --max-tier=baseline"),
         (&["-e"], "missing argument for option '-e'"),
-        (&[], "nothing to run"),
+        (&["--input-type=json"], "--input-type takes one of: commonjs, module"),
     ] {
-        assert_eq!(run(arguments), failed(2, &format!("glowplug: {reason} (see glowplug --help)\n")));
+        assert_eq!(run(arguments), failed(9, &format!("glowplug: {reason} (see glowplug --help)\n")));
     }
 }
 
 #[test]
 fn a_file_that_cannot_be_read_gets_one_line() {
-    assert_eq!(run(&["gone.js"]), failed(1, "glowplug: cannot read gone.js: No such file or directory (os error 2)\n"));
+    assert_eq!(run(&["gone.js"]), failed(1, "glowplug: cannot find gone.js\n"));
     let project = Project::with(&[]);
     fs::write(project.0.path().join("wide.js"), b"\xff\xfe1\0").unwrap();
+    assert!(project.run(&["wide.js"]).error.contains("DIR/wide.js is saved as UTF-16. Save it as UTF-8\n"));
+}
+
+#[test]
+fn arguments_and_options_reach_the_program() {
+    let project = Project::with(&[
+        ("a.js", "console.log(process.execArgv, process.argv.slice(1), order)"),
+        ("first.js", "globalThis.order = ['first']"),
+        ("second file.js", "order.push('second')"),
+        ("third.mjs", "order.push(await 'third')"),
+    ]);
+    let mut command =
+        project.command(&["--import", "./third.mjs", "--require=./second file.js", "--", "a", "-e", "b c"]);
     assert_eq!(
-        project.run(&["wide.js"]),
-        failed(1, "glowplug: cannot read wide.js: stream did not contain valid UTF-8\n")
+        project
+            .finish(command.env("NODE_OPTIONS", "-r \"./first.js\" --no_warnings"))
+            .out
+            .split_whitespace()
+            .collect::<String>(),
+        "['--import','./third.mjs','--require=./secondfile.js']['DIR/a','-e','bc']['first','second','third']"
     );
+    let refused = project.finish(project.command(&["a.js"]).env("NODE_OPTIONS", "-e 1"));
+    assert_eq!(refused, failed(9, "glowplug: in NODE_OPTIONS: unknown option -e (see glowplug --help)\n"));
+    assert_eq!(run(&["-pe", "path.basename(process.argv[1])", "a/b"]), printed("b\n"));
+}
+
+#[test]
+fn checking_runs_nothing() {
+    let project = Project::with(&[("good.js", "import 'absent'; console.log(1)"), ("bad.js", "console.log(1); (")]);
+    assert_eq!(project.run(&["-c", "good.js"]), printed(""));
+    assert!(matches!(project.run(&["-c", "bad.js"]), Outcome { status: 1, out, .. } if out.is_empty()));
+}
+
+#[test]
+fn a_program_or_a_session_on_standard_input() {
+    let fed = |arguments: &[&str], input: &str| {
+        let project = Project::with(&[("input", input)]);
+        project.finish(project.command(arguments).stdin(fs::File::open(project.0.path().join("input")).unwrap()))
+    };
+    assert_eq!(fed(&[], "console.log(typeof require, __filename)"), printed("function [stdin]\n"));
+    assert_eq!(fed(&["-", "x"], "import { argv } from 'node:process'; console.log(argv[2])"), printed("x\n"));
+    let session = fed(&["-i"], "const a = [1,\n2]\n{ a }\nnull.x\nconst b = await a[1]\n`${b}\n!`\n_.length\n").out;
+    let answers: Vec<_> = session
+        .lines()
+        .skip(1)
+        .map(|line| line.trim_start_matches(['>', '.', ' ']))
+        .filter(|line| !line.is_empty())
+        .collect();
+    let error = "Uncaught TypeError: Cannot read properties of null (reading 'x')";
+    assert_eq!(answers, ["undefined", "{ a: [ 1, 2 ] }", error, "undefined", "'2\\n!'", "3"]);
+}
+
+#[test]
+fn exit_statuses() {
+    assert_eq!(run(&["-e", "process.exitCode = 3"]).status, 3);
+    assert_eq!(run(&["-e", "setInterval(() => process.exit('4'))"]).status, 4);
+    assert_eq!(run(&["-e", "process.on('uncaughtException', () => null.x); throw 1"]).status, 7);
+    let hoarder = run(&["--max-old-space-size=24", "-e", "for (let list; ; ) try { list = { list } } catch {}"]);
+    assert_eq!(hoarder, failed(134, "glowplug: out of memory: the heap reached its limit\n"));
+}
+
+#[test]
+fn output_is_whole_when_the_process_exits_at_once() {
+    assert_eq!(run(&["-e", "process.stdout.write('x'.repeat(3e6)); process.exit()"]).out.len(), 3_000_000);
 }
 
 #[test]
@@ -141,21 +203,20 @@ fn modules_import_files() {
 
 #[test]
 fn modules_that_fail() {
-    let missing =
-        "Error: Cannot find module './gone.mjs' imported from DIR/a.mjs: No such file or directory (os error 2)\n";
-    assert_eq!(run_file("a.mjs", "import './gone.mjs'"), failed(1, missing));
+    let missing = "Error [ERR_MODULE_NOT_FOUND]: Cannot find module 'DIR/gone.mjs' imported from DIR/a.mjs";
+    assert!(run_file("a.mjs", "import './gone.mjs'").error.starts_with(missing));
     let project = Project::with(&[("a.mjs", "import './b.mjs'"), ("b.mjs", "export )")]);
     assert_eq!(
         project.run(&["a.mjs"]),
-        failed(1, "DIR/b.mjs:1:8\nexport )\n       ^\n\nSyntaxError: Unexpected token ')'\n")
+        failed(1, "file://DIR/b.mjs:1:8\nexport )\n       ^\n\nSyntaxError: Unexpected token ')'\n")
     );
     assert_eq!(
         run_file("a.mjs", "await 0; throw new Error('late')"),
-        failed(1, "Error: late\n    at DIR/a.mjs:1:16\n")
+        failed(1, "Error: late\n    at file://DIR/a.mjs:1:16\n")
     );
     assert_eq!(
         run_file("a.mjs", "await new Promise(() => {})"),
-        failed(13, "glowplug: DIR/a.mjs awaits a promise that can never settle\n")
+        failed(13, "glowplug: file://DIR/a.mjs awaits a promise that can never settle\n")
     );
 }
 

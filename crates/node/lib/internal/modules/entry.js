@@ -7,7 +7,7 @@ const { check } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const builtins = require("internal/modules/builtins");
 const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
-const { compileCommonJs, declaredFormat, readText, withoutByteOrderMark } = require("internal/modules/files");
+const { compileCommonJs, compileUnlessModule, declaredFormat, readText, withoutByteOrderMark } = require("internal/modules/files");
 const { toFileUrl } = require("internal/modules/resolve");
 const options = require("internal/options");
 const { exitNow } = require("internal/process/exit");
@@ -36,7 +36,7 @@ function runModule(url, source, next = () => {}) {
     unsettled = url;
     evaluation.then(
       () => engine.enqueueJob(() => ((unsettled = undefined), next())),
-      (error) => ((unsettled = undefined), handleUncaught(error, engine.lastThrowExcerpt())),
+      (error) => ((unsettled = undefined), handleUncaught(error, undefined)),
     );
   });
 }
@@ -81,9 +81,11 @@ function exposeModuleScope(name) {
 function runCode(name, source) {
   const format = options.valueOf("input-type");
   if (options.has("check")) return checkSyntax(source, name, format);
-  if (!options.has("print") && compileCommonJs(source, name, format) === undefined) return runMainModule(toFileUrl(path.resolve(name)), source);
+  const compile = () => engine.compileScript(name, source);
+  const script = options.has("print") ? compile() : compileUnlessModule(compile, source, name, format);
+  if (script === undefined) return runMainModule(toFileUrl(path.resolve(name)), source);
   exposeModuleScope(name);
-  const value = engine.compileScript(name, source).call(globalThis);
+  const value = script.call(globalThis);
   if (options.has("print")) process.once("exit", () => require("console").log(value));
 }
 

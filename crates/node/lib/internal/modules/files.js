@@ -48,8 +48,11 @@ const WRAPPER_PARAMETERS = ["exports", "require", "module", "__filename", "__dir
 
 /** The function that runs a CommonJS file, or `undefined` if the source is an ES module. */
 function compileCommonJs(source, name, format) {
+  return compileUnlessModule(() => binding("engine").compileFunction(name, WRAPPER_PARAMETERS, source), source, name, format);
+}
+
+function compileUnlessModule(compile, source, name, format) {
   if (format === "module") return undefined;
-  const compile = () => binding("engine").compileFunction(name, WRAPPER_PARAMETERS, source);
   try {
     return compile();
   } catch (error) {
@@ -70,4 +73,4 @@ function parsesAsModule(source, name) {
   }
 }
 
-module.exports = { compileCommonJs, declaredFormat, readText, withoutByteOrderMark };
+module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, readText, withoutByteOrderMark };
