@@ -1,10 +1,9 @@
 // What is particular to each kind of object when it is printed.
 
-const MAX_ITEMS = 100;
-
 /**
  * @typedef {object} Form
  * @property {string} [title] Stands alone if there is nothing else to show, as `[Function: f]` does.
+ * @property {string} [style] The colour of a title that stands alone.
  * @property {string} [head] Stands before the opening bracket, as `Map(2) ` does.
  * @property {boolean} [isList] It has square brackets.
  * @property {() => string[]} [items] The parts that come before the properties.
@@ -18,8 +17,12 @@ const MAX_ITEMS = 100;
  * @property {string | null} className `null` if it has no prototype.
  * @property {string} tag Its `Symbol.toStringTag`, if that adds anything.
  * @property {(value: unknown) => string} show Prints a value inside it.
+ * @property {(value: unknown) => string} showPlainly Prints a primitive with no colour.
  * @property {(key: PropertyKey) => string} showElement
  * @property {(keys: PropertyKey[]) => PropertyKey[]} visible
+ * @property {(text: string, style: string) => string} stylize
+ * @property {number} limit How many of its items to show.
+ * @property {boolean} showHidden
  * @property {number} indent
  * @property {{ contents(object: object): any[], namedKeys(object: object): PropertyKey[] }} host
  */
@@ -37,27 +40,27 @@ function nameOf({ className, tag }, fallback, size = "") {
   return `${name}${tag === (className ?? fallback) ? "" : bracketed(tag)} `;
 }
 
-function firstItems(iterator, size, show) {
-  return [...iterator.take(MAX_ITEMS).map((item) => show(item)), ...more(size - MAX_ITEMS)];
+function firstItems(iterator, size, limit, show) {
+  return [...iterator.take(limit).map((item) => show(item)), ...more(size - limit)];
 }
 
-function arrayItems({ object, showElement }) {
+function arrayItems({ object, showElement, limit, stylize }) {
   const items = [];
   let next = 0;
   const skipTo = (index) => {
-    if (index > next && items.length < MAX_ITEMS) {
-      items.push(`<${count(index - next, "empty item")}>`);
+    if (index > next && items.length < limit) {
+      items.push(stylize(`<${count(index - next, "empty item")}>`, "undefined"));
       next = index;
     }
   };
-  while (next < MAX_ITEMS && Object.hasOwn(object, next)) items.push(showElement(next++));
-  if (next < Math.min(object.length, MAX_ITEMS)) {
+  while (next < limit && Object.hasOwn(object, next)) items.push(showElement(next++));
+  if (next < Math.min(object.length, limit)) {
     const dense = next;
     for (const key of Object.keys(object)) {
-      if (String(key >>> 0) !== key || key >= object.length || items.length === MAX_ITEMS) break;
+      if (String(key >>> 0) !== key || key >= object.length || items.length === limit) break;
       if (key < dense) continue;
       skipTo(Number(key));
-      if (items.length < MAX_ITEMS) items.push(showElement(next++));
+      if (items.length < limit) items.push(showElement(next++));
     }
     skipTo(object.length);
   }
@@ -74,10 +77,12 @@ function array(subject) {
 
 /** @type {(subject: Subject) => Form} */
 function typedArray(subject) {
-  const { object, kind, host, visible, show } = subject;
+  const { object, kind, host, visible, show, limit } = subject;
   const length = read(Uint8Array, "length", object);
-  const items = length > 0 ? () => firstItems(Uint8Array.prototype.values.call(object), length, show) : undefined;
-  return { head: nameOf(subject, kind, `(${length})`), isList: true, items, keys: visible(host.namedKeys(object)) };
+  const hidden = subject.showHidden ? ["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset", "buffer"] : [];
+  const elements = () => firstItems(Uint8Array.prototype.values.call(object), length, limit, show);
+  const items = length + hidden.length > 0 ? () => [...elements(), ...hidden.map((key) => `[${key}]: ${show(object[key])}`)] : undefined;
+  return { head: nameOf(subject, object[Symbol.toStringTag] ?? kind, `(${length})`), isList: true, items, keys: visible(host.namedKeys(object)) };
 }
 
 /** @type {(subject: Subject) => Form} */
@@ -85,15 +90,15 @@ function collection(subject) {
   const { object, kind, show } = subject;
   const size = read(globalThis[kind], "size", object);
   const showEntry = ([key, value]) => (kind === "Map" ? `${show(key)} => ${show(value)}` : show(key));
-  const items = () => firstItems(globalThis[kind].prototype.entries.call(object), size, showEntry);
+  const items = () => firstItems(globalThis[kind].prototype.entries.call(object), size, subject.limit, showEntry);
   return { head: nameOf(subject, kind, `(${size})`), items: size > 0 ? items : undefined };
 }
 
 /** @type {(subject: Subject) => Form} */
-function collectionIterator({ object, kind, host, show }) {
+function collectionIterator({ object, kind, host, show, limit }) {
   const [remaining, givesEntries] = host.contents(object);
   const head = `[${kind.slice(0, 3)} ${givesEntries ? "Entries" : "Iterator"}] `;
-  return { head, items: () => firstItems(remaining.values(), remaining.length, show) };
+  return { head, items: () => firstItems(remaining.values(), remaining.length, limit, show) };
 }
 
 /** @type {(subject: Subject) => Form} */
@@ -102,12 +107,12 @@ function callable({ object, className, tag }) {
   if (/^class\b(?!\s*\()/.test(source) && Object.hasOwn(object, "prototype")) {
     const parent = className === null ? "[null prototype]" : Object.getPrototypeOf(object).name;
     const name = (Object.hasOwn(object, "name") && object.name) || "(anonymous)";
-    return { title: `[class ${String(name)}${bracketed(tag)}${parent ? ` extends ${parent}` : ""}]` };
+    return { style: "special", title: `[class ${String(name)}${bracketed(tag)}${parent ? ` extends ${parent}` : ""}]` };
   }
   const type = /^(Async)?(Generator)?Function$/.test(className) ? className : "Function";
   const name = object.name === "" ? " (anonymous)" : `: ${String(object.name)}`;
   const title = `[${type}${className === null ? " (null prototype)" : ""}${name}]`;
-  return { title: title + (className === null || className === type ? "" : ` ${className}`) + bracketed(tag) };
+  return { style: "special", title: title + (className === null || className === type ? "" : ` ${className}`) + bracketed(tag) };
 }
 
 /** A stack's first line has the name that the error had when it was made, which may hide its class. */
@@ -129,32 +134,33 @@ function error(subject) {
   for (const key of ["cause", "error", "suppressed"]) if (Object.hasOwn(object, key)) keys.add(key);
   if (Object.hasOwn(object, "errors") && Array.isArray(object.errors)) keys.add("errors");
   const text = withClassName(stack, subject);
-  const title = text.includes("\n    at ") ? text : `[${text}]`;
+  const dimmed = text.replace(/^ {4}at (?:.* \()?node:.*$/gm, (frame) => subject.stylize(frame, "undefined"));
+  const title = text.includes("\n    at ") ? dimmed : `[${text}]`;
   return { title: title.replaceAll("\n", "\n" + " ".repeat(indent)), keys: [...keys] };
 }
 
 /** @type {(subject: Subject) => Form} */
-function wrapper({ object, kind, className, tag, host, show, visible }) {
+function wrapper({ object, kind, className, tag, host, showPlainly, visible }) {
   const type = kind.slice(0, -"Object".length);
   const origin = className === type ? "" : ` (${className ?? "null prototype"})`;
-  const title = `[${type}${origin}: ${show(globalThis[type].prototype.valueOf.call(object))}]${bracketed(tag)}`;
-  return { title, keys: type === "String" ? visible(host.namedKeys(object)) : undefined };
+  const title = `[${type}${origin}: ${showPlainly(globalThis[type].prototype.valueOf.call(object))}]${bracketed(tag)}`;
+  return { title, style: type.toLowerCase(), keys: type === "String" ? visible(host.namedKeys(object)) : undefined };
 }
 
 /** @type {(subject: Subject, text: string) => Form} */
 function literal(subject, text) {
   const name = nameOf(subject, subject.kind);
-  return { title: name === `${subject.kind} ` ? text : name + text };
+  return { style: subject.kind.toLowerCase(), title: name === `${subject.kind} ` ? text : name + text };
 }
 
 /** @type {(subject: Subject) => Form} */
 function buffer(subject) {
-  const { object, kind } = subject;
+  const { object, kind, limit } = subject;
   const length = read(globalThis[kind], "byteLength", object);
-  const bytes = () => Array.from(new Uint8Array(object, 0, Math.min(length, MAX_ITEMS)), (byte) => byte.toString(16).padStart(2, "0"));
+  const bytes = () => Array.from(new Uint8Array(object, 0, Math.min(length, limit)), (byte) => byte.toString(16).padStart(2, "0"));
   const isDetached = kind === "ArrayBuffer" && read(ArrayBuffer, "detached", object);
-  const contents = () => `[Uint8Contents]: <${[...bytes(), ...more(length - MAX_ITEMS, "byte")].join(" ")}>`;
-  return { head: nameOf(subject, kind), items: () => [isDetached ? "(detached)" : contents(), `[byteLength]: ${length}`] };
+  const contents = () => `[Uint8Contents]: <${[...bytes(), ...more(length - limit, "byte")].join(" ")}>`;
+  return { head: nameOf(subject, kind), items: () => [isDetached ? "(detached)" : contents(), `[byteLength]: ${subject.show(length)}`] };
 }
 
 /** @type {(subject: Subject) => Form} */
@@ -168,7 +174,8 @@ function dataView(subject) {
 /** @type {(subject: Subject) => Form} */
 function promise(subject) {
   const [state, result] = subject.host.contents(subject.object);
-  const item = () => (state === "pending" ? "<pending>" : (state === "rejected" ? "<rejected> " : "") + subject.show(result));
+  const mark = subject.stylize(`<${state}>`, "special");
+  const item = () => (state === "pending" ? mark : (state === "rejected" ? `${mark} ` : "") + subject.show(result));
   return { head: nameOf(subject, "Promise"), items: () => [item()] };
 }
 
@@ -177,7 +184,7 @@ function plain(subject) {
   return { head: subject.className === "Object" && !subject.tag ? "" : nameOf(subject, "Object") };
 }
 
-const weakCollection = (subject) => ({ head: nameOf(subject, subject.kind), items: () => ["<items unknown>"] });
+const weakCollection = (subject) => ({ head: nameOf(subject, subject.kind), items: () => [subject.stylize("<items unknown>", "special")] });
 
 /** @type {Record<string, (subject: Subject) => Form>} */
 const FORMS = {

@@ -1,6 +1,6 @@
 // Turns the arguments of `console.log` into a line, with its `%` specifiers.
 
-const { chainOf, inspect, ownConstructor, primitive } = require("internal/inspect/inspect");
+const { chainOf, inspect, ownConstructor } = require("internal/inspect/inspect");
 
 /** Whether a script, rather than the language, says how the object becomes a string. */
 function hasOwnConversion(object) {
@@ -8,16 +8,17 @@ function hasOwnConversion(object) {
   const owner = chainOf(object).find(converts);
   if (owner === undefined || owner === object) return owner === object;
   const type = ownConstructor(owner);
-  return typeof type !== "function" || !Object.hasOwn(globalThis, type.name);
+  return typeof type !== "function" || type.name === "Buffer" || !Object.hasOwn(globalThis, type.name);
 }
 
-const numeric = (convert) => (value) => (typeof value === "symbol" ? "NaN" : primitive(convert(value)));
+const numeric = (convert) => (value, options) => (typeof value === "symbol" ? "NaN" : inspect(convert(value), { numericSeparator: options?.numericSeparator }));
 
-/** @type {Record<string, (value: unknown) => string>} */
+/** @type {Record<string, (value: unknown, options?: object) => string>} */
 const SPECIFIERS = {
-  s(value) {
-    if (typeof value === "number" || typeof value === "bigint") return primitive(value);
-    return typeof value !== "object" || value === null || hasOwnConversion(value) ? String(value) : inspect(value, { depth: 0 });
+  s(value, options) {
+    if (typeof value === "number" || typeof value === "bigint") return SPECIFIERS.d(value, options);
+    if (typeof value !== "object" || value === null || hasOwnConversion(value)) return String(value);
+    return inspect(value, { ...options, depth: 0, colors: false, compact: 3 });
   },
   j(value) {
     try {
@@ -30,22 +31,24 @@ const SPECIFIERS = {
   d: numeric((value) => (typeof value === "bigint" ? value : Number(value))),
   i: numeric((value) => (typeof value === "bigint" ? value : parseInt(value))),
   f: numeric(parseFloat),
-  o: (value) => inspect(value, { depth: 4, showHidden: true }),
-  O: (value) => inspect(value),
+  o: (value, options) => inspect(value, { ...options, depth: 4, showHidden: true, showProxy: true }),
+  O: (value, options) => inspect(value, options),
   c: () => "",
 };
 
 /** @returns {string} */
-function format(...values) {
+function formatWithOptions(options, ...values) {
   if (typeof values[0] === "string" && values.length > 1) {
     let used = 0;
     const first = values[0].replace(/%([%sjdifoOc])/g, (specifier, letter) => {
       if (letter === "%") return letter;
-      return used + 1 < values.length ? SPECIFIERS[letter](values[++used]) : specifier;
+      return used + 1 < values.length ? SPECIFIERS[letter](values[++used], options) : specifier;
     });
     values.splice(0, used + 1, first);
   }
-  return values.map((value) => (typeof value === "string" ? value : inspect(value))).join(" ");
+  return values.map((value) => (typeof value === "string" ? value : inspect(value, options))).join(" ");
 }
 
-module.exports = format;
+const format = (...values) => formatWithOptions(undefined, ...values);
+
+module.exports = Object.assign(format, { formatWithOptions });

@@ -1,11 +1,15 @@
 // Prints any value as Node's `console.log` does.
 
 const host = binding("inspect");
-const { LINE_WIDTH, layOut } = require("internal/inspect/layout");
 const { describe, more, nameOf } = require("internal/inspect/describe");
+const { layOut } = require("internal/inspect/layout");
+const { colors, styles, widthOf } = require("internal/inspect/style");
 
 const CUSTOM = Symbol.for("nodejs.util.inspect.custom");
-const MAX_STRING_LENGTH = 10_000;
+const defaultOptions = Object.seal({
+  showHidden: false, depth: 2, colors: false, customInspect: true, showProxy: false, maxArrayLength: 100, maxStringLength: 10_000,
+  breakLength: 80, compact: 3, sorted: false, getters: false, numericSeparator: false,
+});
 const ESCAPES = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\", "'": "\\'" };
 
 /** @param {string} text */
@@ -23,20 +27,43 @@ function quoted(text) {
   return quote + escaped(text, quote) + quote;
 }
 
+const plainly = (text) => text;
+
+function inColor(text, style) {
+  const chosen = inspect.styles[style];
+  if (typeof chosen === "function") return chosen(text);
+  const codes = inspect.colors[chosen];
+  return codes === undefined ? text : `\x1b[${codes[0]}m${text}\x1b[${codes[1]}m`;
+}
+
+function withSeparators(digits) {
+  if (digits.includes("e")) return digits;
+  const [whole, fraction] = digits.split(".");
+  const groups = [];
+  for (let end = whole.length; end > 0; end -= 3) groups.push(whole.slice(Math.max(end - 3, 0), end));
+  return groups.reverse().join("_").replace("-_", "-") + (fraction ? `.${fraction.replace(/\d{3}(?=\d)/g, "$&_")}` : "");
+}
+
 /** @returns {string} */
-function primitive(value, indent = 0) {
-  if (typeof value === "bigint") return `${value}n`;
-  if (typeof value !== "string") return Object.is(value, -0) ? "-0" : String(value);
-  const shown = value.slice(0, MAX_STRING_LENGTH);
-  const lines = shown.length > Math.max(16, LINE_WIDTH - indent - 4) ? shown.split(/(?<=\n)/) : [shown];
-  return lines.map(quoted).join(` +\n${" ".repeat(indent + 2)}`) + more(value.length - shown.length, "character");
+function primitive(value, indent, options, stylize = options.stylize) {
+  const type = value === null ? "null" : typeof value;
+  if (type !== "string") {
+    const text = Object.is(value, -0) ? "-0" : String(value);
+    const isGrouped = options.numericSeparator && (type === "bigint" || Number.isFinite(value));
+    return stylize((isGrouped ? withSeparators(text) : text) + (type === "bigint" ? "n" : ""), type);
+  }
+  const shown = value.slice(0, options.maxStringLength ?? Infinity);
+  const isSplit = options.compact !== true && shown.length > Math.max(16, options.breakLength - indent - 4);
+  const lines = (isSplit ? shown.split(/(?<=\n)/) : [shown]).map((line) => stylize(quoted(line), type));
+  return lines.join(` +\n${" ".repeat(indent + 2)}`) + more(value.length - shown.length, "character");
 }
 
 /** @param {PropertyKey} key */
-function label(key, isEnumerable) {
+function label(key, isEnumerable, stylize) {
   if (key === "__proto__") return "['__proto__']";
-  if (!isEnumerable) return `[${escaped(String(key))}]`;
-  return typeof key === "symbol" ? escaped(String(key)) : /^[a-z_]\w*$/i.test(key) ? key : quoted(key);
+  if (typeof key === "string" && isEnumerable) return /^[a-z_]\w*$/i.test(key) ? stylize(key, "name") : stylize(quoted(key), "string");
+  const text = typeof key === "symbol" ? stylize(escaped(String(key)), "symbol") : escaped(key);
+  return isEnumerable ? text : `[${text}]`;
 }
 
 /** The object, then its prototypes. */
@@ -57,54 +84,84 @@ function classNameOf(object) {
   return Object.getPrototypeOf(object) === null ? null : undefined;
 }
 
+/** The accessors and data that an object inherits from a script's own classes, as `[key, descriptor]`. */
+function inheritedFields(object) {
+  const fields = new Map();
+  for (const link of chainOf(object).drop(1).take(3)) {
+    if (Object.hasOwn(globalThis, ownConstructor(link)?.name)) break;
+    for (const key of Reflect.ownKeys(link)) {
+      const descriptor = Object.getOwnPropertyDescriptor(link, key);
+      if (typeof descriptor.value !== "function" && !Object.hasOwn(object, key) && !fields.has(key)) fields.set(key, descriptor);
+    }
+  }
+  return [...fields];
+}
+
 class Printer {
   /** The objects that the current one is inside. */
   #path = [];
   /** The number of each object that was met inside itself. */
   #cycles = new Map();
   #lastLevel = 0;
+  #options;
+  #depth;
 
-  /** @param {{ depth?: number | null, showHidden?: boolean }} options */
-  constructor({ depth = 2, showHidden = false }) {
-    this.depth = depth ?? Infinity;
-    this.showHidden = showHidden;
+  constructor(options) {
+    this.#options = options;
+    this.#depth = options.depth === null ? Infinity : options.depth;
   }
 
   /** @returns {string} */
   print(value, level, indent) {
-    if (Object(value) !== value) return primitive(value, indent);
+    const options = this.#options;
+    if (Object(value) !== value) return primitive(value, indent, options);
     let object = value;
     while (object !== null && host.kindOf(object) === "Proxy") [object] = host.contents(object);
-    if (object === null) return "<Revoked Proxy>";
+    if (object === null) return options.stylize("<Revoked Proxy>", "special");
+    if (object !== value && options.showProxy) return this.#proxy(value, level, indent);
 
-    const custom = object[CUSTOM];
-    if (typeof custom === "function" && ownConstructor(object)?.prototype !== object) {
-      const depth = this.depth - level;
-      const result = Reflect.apply(custom, value, [depth, { depth, stylize: (text) => text }, inspect]);
+    const custom = options.customInspect ? object[CUSTOM] : undefined;
+    if (typeof custom === "function" && custom !== inspect && ownConstructor(object)?.prototype !== object) {
+      const depth = options.depth === null ? null : this.#depth - level;
+      const result = Reflect.apply(custom, value, [depth, { ...options, depth }, inspect]);
       if (Object(result) !== result) return String(result).replaceAll("\n", "\n" + " ".repeat(indent));
       if (result !== value) return this.print(result, level, indent);
     }
     if (this.#path.includes(object)) {
       if (!this.#cycles.has(object)) this.#cycles.set(object, this.#cycles.size + 1);
-      return `[Circular *${this.#cycles.get(object)}]`;
+      return options.stylize(`[Circular *${this.#cycles.get(object)}]`, "special");
     }
     const text = this.#object(object, level, indent);
-    return object === value ? text : `Proxy(${text})`;
+    return object === value ? text : options.stylize("Proxy(", "special") + text + options.stylize(")", "special");
+  }
+
+  #proxy(proxy, level, indent) {
+    if (level > this.#depth) return this.#options.stylize("Proxy [Array]", "special");
+    this.#lastLevel = level;
+    const parts = host.contents(proxy).map((part) => this.print(part, level + 1, indent + 2));
+    return layOut({ head: "Proxy [", close: "]", parts, levels: this.#lastLevel - level }, indent, this.#options);
   }
 
   #subject(object, level, indent) {
+    const { showHidden, stylize, maxArrayLength } = this.#options;
     let className = classNameOf(object);
-    if (className === undefined) className = `Object <${inspect(Object.getPrototypeOf(object), { depth: -1 })}>`;
-    const isVisible = (key) => this.showHidden || this.#descriptor(object, key)?.enumerable;
+    if (className === undefined) className = `Object <${inspect(Object.getPrototypeOf(object), { depth: -1, customInspect: false })}>`;
+    const isVisible = (key) => showHidden || this.#descriptor(object, key)?.enumerable;
     const tag = object[Symbol.toStringTag];
+    const showsTag = typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag));
+    const kind = host.kindOf(object);
     return {
       object,
-      kind: host.kindOf(object),
+      kind: kind === "Ordinary" && object instanceof Error ? "Error" : kind,
       className,
-      tag: typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag)) ? tag : "",
+      tag: showsTag ? tag : "",
       show: (value) => this.print(value, level + 1, indent + 2),
-      showElement: (key) => this.#property(this.#descriptor(object, key), level, indent),
+      showPlainly: (value) => primitive(value, indent, this.#options, plainly),
+      showElement: (key) => this.#property(object, this.#descriptor(object, key), level, indent + 2),
       visible: (keys) => keys.filter(isVisible),
+      limit: Math.max(0, maxArrayLength ?? Infinity),
+      stylize,
+      showHidden,
       indent,
       host,
     };
@@ -119,45 +176,84 @@ class Printer {
     }
   }
 
-  #property(descriptor, level, indent) {
-    if (descriptor === undefined) return "undefined";
-    if ("value" in descriptor) return this.print(descriptor.value, level + 1, indent + 2);
-    if (!("get" in descriptor)) return "<uninitialized>";
-    const halves = [descriptor.get && "Getter", descriptor.set && "Setter"].filter(Boolean);
-    return halves.length > 0 ? `[${halves.join("/")}]` : "undefined";
+  #property(object, descriptor, level, indent) {
+    const { getters, stylize } = this.#options;
+    if (descriptor === undefined) return stylize("undefined", "undefined");
+    if ("value" in descriptor) return this.print(descriptor.value, level + 1, indent);
+    if (!("get" in descriptor)) return stylize("<uninitialized>", "special");
+    const name = [descriptor.get && "Getter", descriptor.set && "Setter"].filter(Boolean).join("/");
+    if (name === "") return stylize("undefined", "undefined");
+    if (!descriptor.get || (getters !== true && getters !== (descriptor.set ? "set" : "get"))) return stylize(`[${name}]`, "special");
+    let text;
+    try {
+      const value = descriptor.get.call(object);
+      text = this.print(value, level + 1, indent);
+      if (Object(value) === value) return `${stylize(`[${name}]`, "special")} ${text}`;
+    } catch (error) {
+      text = `<Inspection threw (${this.print(error, level + 1, indent)})>`;
+    }
+    return `${stylize(`[${name}:`, "special")} ${text}${stylize("]", "special")}`;
+  }
+
+  #field(object, key, descriptor, level, indent) {
+    const { compact, breakLength, stylize } = this.#options;
+    const text = this.#property(object, descriptor, level, indent + (compact === true ? 3 : 2));
+    const gap = compact === true && widthOf(text) > breakLength ? `\n${" ".repeat(indent + 3)}` : " ";
+    return `${label(key, descriptor?.enumerable, stylize)}:${gap}${text}`;
   }
 
   #object(object, level, indent) {
+    const { stylize, sorted, showHidden } = this.#options;
     const subject = this.#subject(object, level, indent);
-    const { title, head = "", isList, items, keys = subject.visible(Reflect.ownKeys(object)) } = describe(subject);
+    const { title, style, head = "", isList, items, keys = subject.visible(Reflect.ownKeys(object)) } = describe(subject);
     const [open, close] = isList ? "[]" : "{}";
-    if (!items && keys.length === 0) return title ?? head + open + close;
-    if (level > this.depth) {
+    const inherited = showHidden && subject.kind === "Ordinary" ? inheritedFields(object) : [];
+    if (!items && keys.length + inherited.length === 0) return title === undefined ? head + open + close : style ? stylize(title, style) : title;
+    if (level > this.#depth) {
       const name = nameOf(subject, subject.kind === "Ordinary" ? "Object" : subject.kind).trimEnd();
-      return subject.className === null ? name : `[${name}]`;
+      return stylize(subject.className === null ? name : `[${name}]`, "special");
     }
 
     this.#path.push(object);
     this.#lastLevel = level;
-    const parts = items?.() ?? [];
-    const isCut = parts.length > 100;
-    for (const key of keys) {
-      const descriptor = this.#descriptor(object, key);
-      parts.push(`${label(key, descriptor?.enumerable)}: ${this.#property(descriptor, level, indent)}`);
-    }
+    let parts = items?.() ?? [];
+    const isCut = parts.length > subject.limit;
+    const fields = keys.map((key) => this.#field(object, key, this.#descriptor(object, key), level, indent));
+    for (const [key, descriptor] of inherited) fields.push(this.#field(object, key, descriptor, level, indent));
     this.#path.pop();
+    const order = typeof sorted === "function" ? sorted : undefined;
+    parts = parts.concat(sorted && isList ? fields.sort(order) : fields);
+    if (sorted && !isList) parts.sort(order);
 
-    const titles = [this.#cycles.has(object) && `<ref *${this.#cycles.get(object)}>`, title].filter(Boolean);
+    const titles = [this.#cycles.has(object) && stylize(`<ref *${this.#cycles.get(object)}>`, "special"), title].filter(Boolean);
     const isNumeric = isList && parts.every((_, index) => ["number", "bigint"].includes(typeof this.#descriptor(object, index)?.value));
     const levels = this.#lastLevel - level;
     const group = { head: [...titles, head + open].join(" "), hasTitle: titles.length > 0, close, parts, levels, isList, isCut, isNumeric };
-    return layOut(group, indent, host.widthOf);
+    return layOut(group, indent, this.#options);
   }
 }
 
-/** @returns {string} */
-function inspect(value, options = {}) {
+/**
+ * The old form, `inspect(value, showHidden, depth, colors)`, works too.
+ * @returns {string}
+ */
+function inspect(value, given, ...rest) {
+  const options = { ...defaultOptions };
+  if (rest[0] !== undefined) options.depth = rest[0];
+  if (rest[1] !== undefined) options.colors = rest[1];
+  if (typeof given === "boolean") options.showHidden = given;
+  else if (typeof given === "object") Object.assign(options, given);
+  if (options.colors) options.stylize = inColor;
+  else if (options.stylize === undefined || options.stylize === inColor) options.stylize = plainly;
   return new Printer(options).print(value, 0, 0);
 }
 
-module.exports = { chainOf, inspect, ownConstructor, primitive };
+Object.assign(inspect, { custom: CUSTOM, colors, styles });
+Object.defineProperty(inspect, "defaultOptions", {
+  get: () => defaultOptions,
+  set(options) {
+    Object.assign(defaultOptions, require("internal/errors").validate.object(options, "options"));
+  },
+});
+
+module.exports = { chainOf, inspect, ownConstructor };

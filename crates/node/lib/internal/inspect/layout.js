@@ -1,9 +1,8 @@
 // Fits the parts of a printed object onto lines. The widths and thresholds are those that give Node's output.
 
-const LINE_WIDTH = 80;
-/** An object shares a line with at most this many levels of objects inside it. */
-const LEVELS_PER_LINE = 3;
-const MAX_COLUMNS = 12;
+const { stripEscapes, widthOf } = require("internal/inspect/style");
+
+const MAX_COLUMNS = 15;
 
 /**
  * @typedef {object} Group
@@ -20,20 +19,20 @@ const MAX_COLUMNS = 12;
 /**
  * @param {Group} group
  * @param {number} indent
- * @param {(text: string) => number} widthOf
+ * @param {{ breakLength: number, compact: number | boolean }} options
  * @returns {string[] | undefined} The rows, if the parts are short and alike enough for columns.
  */
-function rowsOf({ parts, isCut, isNumeric }, indent, widthOf) {
+function rowsOf({ parts, isCut, isNumeric }, indent, { breakLength, compact }) {
   const cells = isCut ? parts.slice(0, -1) : parts;
   const widths = cells.map(widthOf);
   const total = widths.reduce((sum, width) => sum + width + 2, 0);
   const widest = widths.reduce((most, width) => Math.max(most, width)) + 2;
-  if (widest * 3 + indent >= LINE_WIDTH || (total / widest <= 5 && widest > 8)) return undefined;
+  if (widest * 3 + indent >= breakLength || (total / widest <= 5 && widest > 8)) return undefined;
 
   // Aims at a square block, for characters 2.5 times as high as they are wide.
   const typical = Math.max(widest - 3 - Math.sqrt(widest - total / parts.length), 1);
   const square = Math.round(Math.sqrt(2.5 * typical * cells.length) / typical);
-  const columns = Math.min(square, Math.floor((LINE_WIDTH - indent) / widest), MAX_COLUMNS);
+  const columns = Math.min(square, Math.floor((breakLength - indent) / widest), compact * 4, MAX_COLUMNS);
   if (columns <= 1) return undefined;
 
   const columnWidths = new Array(columns).fill(0);
@@ -52,19 +51,29 @@ function rowsOf({ parts, isCut, isNumeric }, indent, widthOf) {
 /**
  * @param {Group} group
  * @param {number} indent
- * @param {(text: string) => number} widthOf
+ * @param {{ breakLength: number, compact: number | boolean }} options
  * @returns {string}
  */
-function layOut(group, indent, widthOf) {
+function layOut(group, indent, options) {
   const { head, close, parts } = group;
-  const rows = group.isList && parts.length > 6 ? rowsOf(group, indent, widthOf) : undefined;
-  if (!rows && group.levels < LEVELS_PER_LINE) {
+  if (options.compact === true) return layOutTightly(group, indent, options);
+  const rows = options.compact >= 1 && group.isList && parts.length > 6 ? rowsOf(group, indent, options) : undefined;
+  if (!rows && group.levels < options.compact) {
     const line = `${head} ${parts.join(", ")} ${close}`;
     const slack = group.hasTitle ? 8 : 9;
-    if (indent + line.length + slack <= LINE_WIDTH && !line.includes("\n")) return line;
+    if (indent + stripEscapes(line).length + slack <= options.breakLength && !line.includes("\n")) return line;
   }
   const newline = "\n" + " ".repeat(indent);
   return `${head}${newline}  ${(rows ?? parts).join(`,${newline}  `)}${newline}${close}`;
 }
 
-module.exports = { LINE_WIDTH, layOut };
+/** The old style of `compact: true`, in which brackets share lines with the parts, and a title is inside them. */
+function layOutTightly({ head, hasTitle, close, parts }, indent, { breakLength }) {
+  const open = hasTitle ? `${head.at(-1)} ${head.slice(0, -2)}` : head;
+  const length = parts.reduce((sum, part) => sum + stripEscapes(part).length + 1, 0);
+  if (length <= breakLength && !open.includes("\n")) return `${open} ${parts.join(", ")} ${close}`;
+  const newline = `\n${" ".repeat(indent + 2)}`;
+  return `${open}${open.length === 1 ? " " : newline}${parts.join(`,${newline}`)} ${close}`;
+}
+
+module.exports = { layOut };

@@ -1,6 +1,6 @@
 // The standard streams. Output is written at once and in full, so that ending the process never cuts it short.
 
-const { writeAll } = binding("process");
+const { isTerminal, writeAll } = binding("process");
 const { exitNow } = require("internal/process/exit");
 
 /** What a shell reports for a command that SIGPIPE ended. */
@@ -28,4 +28,7 @@ function streamFor(fd) {
   return (streams[fd] ??= require("internal/process/streams").createStream(fd, write));
 }
 
-module.exports = { print, streamFor };
+/** The stream if there is one, or else as much of one as says whether it is a terminal. */
+const peekAt = (fd) => streams[fd] ?? { isTTY: isTerminal(fd), getColorDepth: require("internal/console/color-depth").getColorDepth };
+
+module.exports = { peekAt, print, streamFor };

@@ -1,0 +1,3 @@
+// <https://nodejs.org/api/assert.html#strict-assertion-mode>
+
+module.exports = require("assert").strict;

@@ -1,0 +1,162 @@
+// <https://nodejs.org/api/diagnostics_channel.html>
+
+const { invalidType, validate } = require("internal/errors");
+const { nextTick } = require("internal/ticks");
+
+/** A subscriber's error must not disturb the publisher. */
+function raiseLater(error) {
+  nextTick(() => {
+    throw error;
+  });
+}
+
+class Channel {
+  /** Replaced rather than changed, so that publishing needs no copy. */
+  #subscribers = [];
+  #stores = new Map();
+
+  constructor(name) {
+    this.name = name;
+  }
+
+  get hasSubscribers() {
+    return this.#subscribers.length > 0 || this.#stores.size > 0;
+  }
+
+  subscribe(subscriber) {
+    this.#subscribers = [...this.#subscribers, validate.function(subscriber, "subscription")];
+  }
+
+  unsubscribe(subscriber) {
+    const index = this.#subscribers.indexOf(subscriber);
+    if (index >= 0) this.#subscribers = this.#subscribers.toSpliced(index, 1);
+    return index >= 0;
+  }
+
+  bindStore(store, transform = (message) => message) {
+    this.#stores.set(store, transform);
+  }
+
+  unbindStore(store) {
+    return this.#stores.delete(store);
+  }
+
+  publish(message) {
+    for (const subscriber of this.#subscribers) {
+      try {
+        subscriber(message, this.name);
+      } catch (error) {
+        raiseLater(error);
+      }
+    }
+  }
+
+  runStores(message, body, receiver, ...args) {
+    let run = () => (this.publish(message), Reflect.apply(body, receiver, args));
+    for (const [store, transform] of this.#stores) {
+      try {
+        run = store.run.bind(store, transform(message), run);
+      } catch (error) {
+        raiseLater(error);
+      }
+    }
+    return run();
+  }
+}
+
+const channels = new Map();
+
+function channel(name) {
+  if (typeof name !== "string" && typeof name !== "symbol") throw invalidType("channel", "one of type string or symbol", name);
+  if (!channels.has(name)) channels.set(name, new Channel(name));
+  return channels.get(name);
+}
+
+const STAGES = ["start", "end", "asyncStart", "asyncEnd", "error"];
+
+class TracingChannel {
+  constructor(source) {
+    if (typeof source !== "string") validate.object(source, "nameOrChannels");
+    for (const stage of STAGES) {
+      this[stage] = typeof source === "string" ? channel(`tracing:${source}:${stage}`) : source[stage];
+      if (!(this[stage] instanceof Channel)) throw invalidType(`nameOrChannels.${stage}`, "an instance of Channel", this[stage]);
+    }
+  }
+
+  get hasSubscribers() {
+    return STAGES.some((stage) => this[stage].hasSubscribers);
+  }
+
+  subscribe(handlers) {
+    for (const stage of STAGES) if (handlers[stage]) this[stage].subscribe(handlers[stage]);
+  }
+
+  unsubscribe(handlers) {
+    return STAGES.map((stage) => !handlers[stage] || this[stage].unsubscribe(handlers[stage])).every(Boolean);
+  }
+
+  #fail(context, error) {
+    context.error = error;
+    this.error.publish(context);
+  }
+
+  #trace(context, body) {
+    return this.start.runStores(context, () => {
+      try {
+        return body();
+      } catch (error) {
+        this.#fail(context, error);
+        throw error;
+      } finally {
+        this.end.publish(context);
+      }
+    });
+  }
+
+  traceSync(body, context = {}, receiver = undefined, ...args) {
+    if (!this.hasSubscribers) return Reflect.apply(body, receiver, args);
+    return this.#trace(context, () => (context.result = Reflect.apply(body, receiver, args)));
+  }
+
+  tracePromise(body, context = {}, receiver = undefined, ...args) {
+    if (!this.hasSubscribers) return Reflect.apply(body, receiver, args);
+    const follow = async (promise) => {
+      try {
+        return (context.result = await promise);
+      } catch (error) {
+        this.#fail(context, error);
+        throw error;
+      } finally {
+        this.asyncStart.publish(context);
+        this.asyncEnd.publish(context);
+      }
+    };
+    return this.#trace(context, () => follow(Reflect.apply(body, receiver, args)));
+  }
+
+  traceCallback(body, position = -1, context = {}, receiver = undefined, ...args) {
+    if (!this.hasSubscribers) return Reflect.apply(body, receiver, args);
+    const [callback, tracer] = [validate.function(args.at(position), "callback"), this];
+    function traced(...results) {
+      if (results[0]) tracer.#fail(context, results[0]);
+      else context.result = results[1];
+      return tracer.asyncStart.runStores(context, () => {
+        try {
+          return Reflect.apply(callback, this, results);
+        } finally {
+          tracer.asyncEnd.publish(context);
+        }
+      });
+    }
+    return this.#trace(context, () => Reflect.apply(body, receiver, args.with(position, traced)));
+  }
+}
+
+module.exports = {
+  Channel,
+  channel,
+  hasSubscribers: (name) => channels.get(name)?.hasSubscribers ?? false,
+  subscribe: (name, subscriber) => channel(name).subscribe(subscriber),
+  unsubscribe: (name, subscriber) => channel(name).unsubscribe(subscriber),
+  tracingChannel: (source) => new TracingChannel(source),
+};

@@ -1,0 +1,131 @@
+// Deep equality, in the three strengths that `assert` has.
+
+const { compare: compareBytes } = binding("buffer");
+const { kindOf, namedKeys } = binding("inspect");
+
+const isObject = (value) => typeof value === "object" && value !== null;
+const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
+const tagOf = (object) => Object.prototype.toString.call(object);
+const bytesOf = (value) => (ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value));
+
+function classify(object) {
+  const kind = kindOf(object);
+  if (kind !== "Ordinary" && kind !== "Proxy") return kind;
+  return Array.isArray(object) ? "Array" : object instanceof Error ? "Error" : "Ordinary";
+}
+
+class Comparison {
+  #isStrict;
+  #isPartial;
+  #checksPrototypes;
+  /** For each object that is being compared, those that it is being compared with. Meeting a pair again closes a cycle. */
+  #open = new Map();
+
+  /** @param {"loose" | "strict" | "partial"} mode */
+  constructor(mode, skipsPrototypes) {
+    this.#isStrict = mode !== "loose";
+    this.#isPartial = mode === "partial";
+    this.#checksPrototypes = mode === "strict" && !skipsPrototypes;
+  }
+
+  equal(actual, expected) {
+    if (Object.is(actual, expected)) return true;
+    if (!isObject(actual) || !isObject(expected)) return !this.#isStrict && !isObject(actual) && !isObject(expected) && actual == expected;
+    if (this.#checksPrototypes && !haveSameType(actual, expected)) return false;
+    const kind = classify(actual);
+    if (kind !== classify(expected) || tagOf(actual) !== tagOf(expected)) return false;
+
+    const partners = this.#open.get(actual) ?? [];
+    if (partners.includes(expected)) return true;
+    this.#open.set(actual, [...partners, expected]);
+    const isEqual = this.#sameContents(kind, actual, expected) && this.#sameProperties(kind, actual, expected);
+    if (partners.length > 0) this.#open.set(actual, partners);
+    else this.#open.delete(actual);
+    return isEqual;
+  }
+
+  #sameContents(kind, actual, expected) {
+    switch (kind) {
+      case "Array":
+        return this.#isPartial ? this.#hasInOrder(actual, expected) : actual.length === expected.length;
+      case "TypedArray":
+        if (this.#isPartial) return this.#hasInOrder(actual, expected);
+        if (!this.#isStrict) return actual.length === expected.length && actual.every((item, index) => item === expected[index]);
+        return compareBytes(actual, expected) === 0;
+      case "ArrayBuffer":
+      case "SharedArrayBuffer":
+      case "DataView":
+        return this.#isPartial ? this.#hasInOrder(bytesOf(actual), bytesOf(expected)) : compareBytes(actual, expected) === 0;
+      case "Date":
+        return Object.is(Date.prototype.getTime.call(actual), Date.prototype.getTime.call(expected));
+      case "RegExp":
+        return ["source", "flags", "lastIndex"].every((key) => actual[key] === expected[key]);
+      case "Error":
+        return ["name", "message", "cause", "errors"].every((key) => {
+          if (this.#isPartial && (expected[key] === undefined || (key === "message" && expected[key] === ""))) return true;
+          return key in actual === key in expected && this.equal(actual[key], expected[key]);
+        });
+      case "Map":
+      case "Set":
+        return this.#sameEntries(globalThis[kind].prototype, actual, expected);
+      case "WeakMap":
+      case "WeakSet":
+      case "Promise":
+        return false;
+      default: {
+        if (!kind.endsWith("Object")) return tagOf(actual) !== "[object URL]" || actual.href === expected.href;
+        const { valueOf } = globalThis[kind.slice(0, -"Object".length)].prototype;
+        return Object.is(valueOf.call(actual), valueOf.call(expected));
+      }
+    }
+  }
+
+  #hasInOrder(actual, expected) {
+    let next = 0;
+    return expected.every((item) => {
+      while (next < actual.length) if (this.equal(actual[next++], item)) return true;
+      return false;
+    });
+  }
+
+  /** Pairs each expected entry with an actual one of its own. A set's entries are its items twice over. */
+  #sameEntries({ entries }, actual, expected) {
+    const [unused, wanted] = [new Map(entries.call(actual)), [...entries.call(expected)]];
+    if (this.#isPartial ? unused.size < wanted.length : unused.size !== wanted.length) return false;
+    const isSet = entries === Set.prototype.entries;
+    const missing = wanted.filter(([key, value]) => !(unused.has(key) && (isSet || this.equal(unused.get(key), value)) && unused.delete(key)));
+    const candidates = [...unused];
+    const owners = new Map();
+    const fits = ([key, value], entry) => this.equal(key, entry[0]) && (isSet || this.equal(value, entry[1]));
+    // Partial and loose likeness are not transitive, so an earlier entry may have to give up its partner for another.
+    const place = (entry, tried) => {
+      const moves = (candidate) => !tried.has(candidate) && fits(candidate, entry) && place(owners.get(candidate), tried.add(candidate));
+      const found = candidates.find((candidate) => !owners.has(candidate) && fits(candidate, entry)) ?? [...owners.keys()].find(moves);
+      return found !== undefined && Boolean(owners.set(found, entry));
+    };
+    return missing.every((entry) => place(entry, new Set()));
+  }
+
+  #keysOf(kind, object) {
+    const skipsItems = kindOf(object) !== "Proxy" && (kind === "TypedArray" || (kind === "Array" && this.#isPartial));
+    if (skipsItems) return namedKeys(object).filter((key) => isEnumerable(object, key) && (this.#isStrict || typeof key === "string"));
+    const keys = Object.keys(object);
+    return this.#isStrict ? keys.concat(Object.getOwnPropertySymbols(object).filter((key) => isEnumerable(object, key))) : keys;
+  }
+
+  #sameProperties(kind, actual, expected) {
+    const keys = this.#keysOf(kind, expected);
+    if (!this.#isPartial && keys.length !== this.#keysOf(kind, actual).length) return false;
+    for (const key of keys) if (!isEnumerable(actual, key) || !this.equal(actual[key], expected[key])) return false;
+    return true;
+  }
+}
+
+function haveSameType(actual, expected) {
+  if (Object.getPrototypeOf(actual) === Object.getPrototypeOf(expected)) return true;
+  return typeof actual.constructor === "function" && actual.constructor === expected.constructor && !Object.hasOwn(actual, "constructor");
+}
+
+const isDeepEqual = (mode, actual, expected, skipsPrototypes = false) => new Comparison(mode, skipsPrototypes).equal(actual, expected);
+
+module.exports = { isDeepEqual };

@@ -1,0 +1,98 @@
+// <https://nodejs.org/api/util.html>
+
+const { showsColors } = require("internal/console/color-depth");
+const errno = require("internal/errno");
+const { invalidType, outOfRange, unsupported, validate } = require("internal/errors");
+const format = require("internal/inspect/format");
+const { inspect } = require("internal/inspect/inspect");
+const { stripEscapes } = require("internal/inspect/style");
+const { defineLazily, once } = require("internal/lazy");
+const { peekAt, print } = require("internal/process/stdio");
+const { callSitesBelow } = require("internal/util/call-sites");
+const { callbackify, deprecate, promisify } = require("internal/util/wrappers");
+
+function inherits(constructor, parent) {
+  if (constructor == null) throw invalidType("ctor", "of type function", constructor);
+  if (parent == null) throw invalidType("superCtor", "of type function", parent);
+  if (parent.prototype === undefined) throw invalidType("superCtor.prototype", "of type object", undefined);
+  Object.defineProperty(constructor, "super_", { value: parent, writable: true, configurable: true });
+  Object.setPrototypeOf(constructor.prototype, parent.prototype);
+}
+
+function debuglog(section, callback) {
+  const name = section.toUpperCase();
+  const isEnabled = once(() => {
+    const patterns = (process.env.NODE_DEBUG ?? "").split(",").filter(Boolean);
+    return patterns.some((pattern) => new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`, "i").test(name));
+  });
+  function log(...values) {
+    const notify = callback;
+    callback = undefined;
+    notify?.(log);
+    if (isEnabled()) print(2, `${name} ${process.pid}: ${format.formatWithOptions({ colors: showsColors(peekAt(2)) }, ...values)}\n`);
+  }
+  return Object.defineProperty(log, "enabled", { get: isEnabled, enumerable: true, configurable: true });
+}
+
+function codesFor(name) {
+  if (!/^#(?:[\da-f]{3}){1,2}$/i.test(name)) return inspect.colors[name] ?? validate.oneOf(name, "format", Object.getOwnPropertyNames(inspect.colors));
+  const channels = name.slice(1).match(name.length === 4 ? /./g : /../g).map((digits) => parseInt(digits.padEnd(2, digits), 16));
+  return [`38;2;${channels.join(";")}`, 39];
+}
+
+function styleText(names, text, { validateStream = true, stream = peekAt(1) } = {}) {
+  validate.string(text, "text");
+  const styles = [names].flat().filter((name) => name !== "none").map(codesFor);
+  if (validate.boolean(validateStream, "options.validateStream") && !showsColors(stream)) return text;
+  // Where styled text inside turns this style off, it is turned on again. Bold and dim share their way off.
+  return styles.reduceRight((inner, [on, off]) => {
+    const resume = (found, index) => (index + found.length === inner.length ? found : `${off === 22 ? found : ""}\x1b[${on}m`);
+    return `\x1b[${on}m${inner.replaceAll(`\x1b[${off}m`, resume)}\x1b[${off}m`;
+  }, text);
+}
+
+function describeErrno(number) {
+  if (!Number.isSafeInteger(validate.number(number, "err")) || number >= 0) throw outOfRange("err", "a negative integer", number);
+  return errno.table().get(number) ?? Array(2).fill(`Unknown system error ${number}`);
+}
+
+function getCallSites(count = 10) {
+  return callSitesBelow(getCallSites, typeof count === "object" ? 10 : validate.integer(count, "frameCount", 1, 200)).map((site) => ({
+    functionName: site.getFunctionName() ?? "",
+    scriptName: site.getFileName() ?? "",
+    lineNumber: site.getLineNumber(),
+    columnNumber: site.getColumnNumber(),
+    column: site.getColumnNumber(),
+  }));
+}
+
+async function aborted(signal, resource) {
+  validate.abortSignal(signal ?? null, "signal");
+  if (Object(resource) !== resource) throw invalidType("resource", "of type object", resource);
+  if (!signal.aborted) await new Promise((resolve) => require("internal/events/target").onAbort(signal, resolve));
+}
+
+module.exports = {
+  aborted, callbackify, debuglog, deprecate, format, getCallSites, inherits, inspect, promisify, styleText,
+  debug: debuglog,
+  formatWithOptions: (options, ...values) => format.formatWithOptions(validate.object(options, "inspectOptions"), ...values),
+  stripVTControlCharacters: (text) => stripEscapes(validate.string(text, "str")),
+  toUSVString: (text) => `${text}`.toWellFormed(),
+  getSystemErrorName: (number) => describeErrno(number)[0],
+  getSystemErrorMessage: (number) => describeErrno(number)[1],
+  getSystemErrorMap: () => new Map(errno.table()),
+  isDeepStrictEqual: (left, right, skipsPrototypes) => require("internal/util/equality").isDeepEqual("strict", left, right, skipsPrototypes),
+  diff: (actual, expected) => (actual === expected ? [] : require("internal/util/diff").diff(actual, expected)),
+  isArray: Array.isArray,
+  _extend: (target, source) => (typeof source === "object" ? Object.assign(target, source) : target),
+  types: require("internal/util/types"),
+};
+
+for (const [name, file] of Object.entries({ parseArgs: "parse-args", parseEnv: "parse-env", TextDecoder: "text", TextEncoder: "text" })) {
+  defineLazily(module.exports, name, () => require(`internal/util/${file}`)[name]);
+}
+for (const name of ["MIMEType", "MIMEParams", "transferableAbortController", "transferableAbortSignal", "setTraceSigInt"]) {
+  module.exports[name] = function () {
+    throw unsupported(`util.${name}`);
+  };
+}
