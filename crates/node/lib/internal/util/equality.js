@@ -83,7 +83,7 @@ class Comparison {
   #hasInOrder(actual, expected) {
     let next = 0;
     return expected.every((item) => {
-      while (next < actual.length) if (this.equal(actual[next++], item)) return true;
+      while (next < actual.length) if (next++ in actual && this.equal(actual[next - 1], item)) return true;
       return false;
     });
   }
