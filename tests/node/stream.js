@@ -77,6 +77,8 @@ const tests = {
     assert.ok(source.destroyed && middle.destroyed);
     await assert.rejects(pipeline(async function* () { yield "a"; throw new Error("source"); }, collector([])), /source/);
     await assert.rejects(pipeline(new PassThrough(), collector([]), { signal: AbortSignal.abort() }), { name: "AbortError" });
+    const endedEarly = collector([]);
+    await assert.rejects(Promise.all([pipeline(new PassThrough(), endedEarly), endedEarly.end()]), { code: "ERR_STREAM_PREMATURE_CLOSE" });
     assert.equal(await consumers.text(Stream.compose(twice, upper()).end("c")), "CC!");
     assert.deepEqual(await consumers.json(Duplex.from(["[1,", "2]"])), [1, 2]);
     const [left, right] = Stream.duplexPair();

@@ -1,4 +1,4 @@
-//! File descriptors, which scripts hold as plain numbers. This is the crate's only `unsafe`.
+//! File descriptors, which scripts hold as plain numbers.
 
 #![allow(unsafe_code)]
 

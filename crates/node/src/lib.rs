@@ -9,6 +9,7 @@ mod bindings;
 mod descriptor;
 mod errno;
 mod library;
+mod terminal_rescue;
 
 use glowplug::{AlignedSnapshot, Context, Options, Result, Runtime, Value};
 use std::error::Error;

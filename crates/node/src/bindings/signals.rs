@@ -1,9 +1,11 @@
 //! Signals, which reach the event loop through a socket.
 
 use crate::errno::or_errno;
+use crate::terminal_rescue::{self, TerminalRescue};
+use glowplug::Context;
 use nix::sys::signal::Signal;
 use nix::unistd::Pid;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::io::{self, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
@@ -37,23 +39,37 @@ struct Listener {
 }
 
 #[derive(Default)]
-struct Listeners(HashMap<i32, Listener>);
+struct Listeners(HashMap<i32, Listener>, Arc<TerminalRescue>);
+
+/// Makes sure that the signals which need it reach the rescue.
+pub(super) fn terminal_rescue(cx: &mut Context) -> io::Result<Arc<TerminalRescue>> {
+    let Listeners(listeners, rescue) = cx.state();
+    for signal in terminal_rescue::SIGNALS {
+        if let Entry::Vacant(place) = listeners.entry(signal) {
+            place.insert(Listener::new(signal, rescue)?).acts_by_default.store(true, SeqCst);
+        }
+    }
+    Ok(Arc::clone(rescue))
+}
 
 impl Listeners {
     fn listen(&mut self, signal: i32) -> io::Result<i32> {
-        let listener = self.0.remove(&signal).map_or_else(|| Listener::new(signal), Ok)?;
+        let listener = self.0.remove(&signal).map_or_else(|| Listener::new(signal, &self.1), Ok)?;
         listener.acts_by_default.store(false, SeqCst);
         Ok(self.0.entry(signal).or_insert(listener).socket.as_raw_fd())
     }
 }
 
 impl Listener {
-    fn new(signal: i32) -> io::Result<Listener> {
+    fn new(signal: i32, rescue: &Arc<TerminalRescue>) -> io::Result<Listener> {
         if signal_hook::consts::FORBIDDEN.contains(&signal) {
             return Err(io::Error::from_raw_os_error(libc::EINVAL));
         }
         let ((socket, writer), acts_by_default) = (UnixStream::pair()?, Arc::new(AtomicBool::new(false)));
         socket.set_nonblocking(true)?;
+        if terminal_rescue::SIGNALS.contains(&signal) {
+            Arc::clone(rescue).register(signal, Arc::clone(&acts_by_default))?;
+        }
         // The runtime ignores SIGPIPE from the start.
         if signal != libc::SIGPIPE && signal_hook::low_level::signal_name(signal).is_some() {
             signal_hook::flag::register_conditional_default(signal, Arc::clone(&acts_by_default))?;

@@ -100,6 +100,8 @@ function connect(run, source, target, ends) {
   if (!isStream(source)) return run.follow(pump(source, target, ends));
   if (target.destroyed || target.closed) throw codedError(Error, "ERR_STREAM_UNABLE_TO_PIPE", "Cannot pipe to a closed or destroyed stream");
   source.pipe(target, { end: false });
+  // If something else ends the target, nothing would ever read the rest.
+  if (ends) target.once("finish", () => source._readableState && !hasEnded(source) && run.fail(errors.prematureClose()));
   if (ends && hasEnded(source)) nextTick(() => target.end());
   else if (ends) source.once("end", () => target.end());
 }

@@ -59,9 +59,7 @@ async function* chunksOf(stream, destroysOnReturn) {
       else await new Promise((resolve) => (wake = resolve));
     }
   } finally {
-    // A duplex that has only stopped sending may still be written to.
-    const isHalfOpen = outcome === null && stream.allowHalfOpen === true && stream.writable;
-    if (outcome === undefined ? destroysOnReturn : stream._readableState.autoDestroy && !isHalfOpen) {
+    if (outcome === undefined ? destroysOnReturn : stream._readableState.autoDestroy) {
       destroyStream(stream);
     } else {
       stream.removeListener("readable", onReadable);
@@ -144,6 +142,7 @@ defineMembers(Readable.prototype, lifecycleMembers, {
 
   resume() {
     const state = this._readableState;
+    if (state.destroyed) return this;
     state.wasPaused = false;
     if (state.flowing) return this;
     state.flowing = !state.readableListening;
@@ -154,6 +153,7 @@ defineMembers(Readable.prototype, lifecycleMembers, {
 
   pause() {
     const state = this._readableState;
+    if (state.destroyed) return this;
     state.wasPaused = true;
     if (state.flowing === false) return this;
     state.flowing = false;
