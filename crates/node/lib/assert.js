@@ -81,7 +81,9 @@ function checkMatch(stackStartFn, isWanted, actual, expected, custom) {
   if (typeof actual === "string" && matches(expected, actual) === isWanted) return;
   raise({ actual, expected, operator: stackStartFn.name, stackStartFn }, custom, () => {
     if (typeof actual !== "string") return `The "string" argument must be of type string. Received type ${typeof actual} (${inspect(actual)})`;
-    return isWanted ? mismatch(expected, actual) : `The input was expected to not match the regular expression ${expected}. Input:\n\n${inspect(actual)}\n`;
+    return isWanted
+      ? mismatch(expected, actual)
+      : `The input was expected to not match the regular expression ${expected}. Input:\n\n${inspect(actual)}\n`;
   });
 }
 
@@ -139,11 +141,17 @@ function expectFailure(stackStartFn, noun, failure, expected, message) {
   if (typeof expected === "string" && message === undefined) {
     if (failure && (failure.error?.message ?? failure.error) === expected) {
       const subject = `${typeof failure.error === "string" ? "error" : "error message"} "${expected}"`;
-      throw codedError(TypeError, "ERR_AMBIGUOUS_ARGUMENT", `The "error/message" argument is ambiguous. The ${subject} is identical to the message.`);
+      throw codedError(
+        TypeError,
+        "ERR_AMBIGUOUS_ARGUMENT",
+        `The "error/message" argument is ambiguous. The ${subject} is identical to the message.`,
+      );
     }
     [expected, message] = [undefined, expected];
   }
-  if (expected != null && Object(expected) !== expected) throw invalidType("error", "of type function or an instance of Error, RegExp, or Object", expected);
+  if (expected != null && Object(expected) !== expected) {
+    throw invalidType("error", "of type function or an instance of Error, RegExp, or Object", expected);
+  }
   const details = { actual: failure?.error, expected, operator: stackStartFn.name, stackStartFn };
   if (!failure) raise(details, [`Missing expected ${noun}${expected?.name ? ` (${expected.name})` : ""}${message ? `: ${message}` : "."}`]);
   const objection = expected == null ? undefined : objectionTo(failure.error, expected);

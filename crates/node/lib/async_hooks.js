@@ -89,7 +89,11 @@ class AsyncResource {
 
   constructor(type, options = undefined) {
     validate.string(type, "type");
-    this.#identity = { id: ++lastId, triggerId: (typeof options === "number" ? options : options?.triggerAsyncId) ?? running.id, resource: this };
+    this.#identity = {
+      id: ++lastId,
+      triggerId: (typeof options === "number" ? options : options?.triggerAsyncId) ?? running.id,
+      resource: this,
+    };
   }
 
   runInAsyncScope(callback, receiver, ...args) {

@@ -11,7 +11,9 @@ function initialize(target, streams, { ignoreErrors = true, colorMode = "auto", 
   const state = { streams, ignoreErrors, colorMode, inspectOptions, groupIndentation, indent: "", counts: new Map(), timers: new Map() };
   Object.defineProperty(target, STATE, { value: state });
   // A subclass's methods are bound too.
-  for (const name of Object.keys(methods)) target[name] = Object.defineProperty((target[name] ?? methods[name]).bind(target), "name", { value: name });
+  for (const name of Object.keys(methods)) {
+    target[name] = Object.defineProperty((target[name] ?? methods[name]).bind(target), "name", { value: name });
+  }
   for (const [name, fd] of [["_stdout", OUT], ["_stderr", ERROR]]) {
     Object.defineProperty(target, name, { get: () => streams[fd] ?? streamFor(fd), set(stream) { streams[fd] = stream; }, configurable: true });
   }
@@ -23,7 +25,9 @@ function Console(...args) {
   const options = typeof args[0]?.write === "function" ? { stdout: args[0], stderr: args[1], ignoreErrors: args[2] } : (args[0] ?? {});
   const { stdout, stderr = stdout } = options;
   for (const [name, stream] of Object.entries({ stdout, stderr })) {
-    if (typeof stream?.write !== "function") throw codedError(TypeError, "ERR_CONSOLE_WRITABLE_STREAM", `Console expects a writable stream instance for ${name}`);
+    if (typeof stream?.write !== "function") {
+      throw codedError(TypeError, "ERR_CONSOLE_WRITABLE_STREAM", `Console expects a writable stream instance for ${name}`);
+    }
   }
   validate.oneOf(options.colorMode ?? "auto", "colorMode", ["auto", true, false]);
   validate.integer(options.groupIndentation ?? 2, "groupIndentation", 0, 1000);
@@ -99,7 +103,11 @@ const methods = {
 
   table(data, columns) {
     if (columns !== undefined) validate.array(columns, "properties");
-    this.log(typeof data === "object" && data !== null ? require("internal/console/table").table(data, columns, optionsFor(this[STATE], OUT)) : data);
+    this.log(
+      typeof data === "object" && data !== null
+        ? require("internal/console/table").table(data, columns, optionsFor(this[STATE], OUT))
+        : data,
+    );
   },
 
   trace(...values) {

@@ -132,7 +132,8 @@ function defineAsyncEmitter() {
     #resource;
 
     constructor(options = undefined) {
-      const { name = new.target === EventEmitterAsyncResource ? undefined : new.target.name } = typeof options === "string" ? { name: options } : (options ?? {});
+      const { name = new.target === EventEmitterAsyncResource ? undefined : new.target.name } =
+        typeof options === "string" ? { name: options } : (options ?? {});
       super(options);
       this.#resource = Object.assign(new AsyncResource(validate.string(name, "options.name"), options), { eventEmitter: this });
     }
@@ -161,7 +162,16 @@ function defineAsyncEmitter() {
 
 const listenerCount = (source, type) => getEventListeners(source, type).length;
 
-Object.assign(EventEmitter, { addAbortListener, getEventListeners, getMaxListeners, listenerCount, on, once, setMaxListeners, usingDomains: false });
+Object.assign(EventEmitter, {
+  addAbortListener,
+  getEventListeners,
+  getMaxListeners,
+  listenerCount,
+  on,
+  once,
+  setMaxListeners,
+  usingDomains: false,
+});
 defineLazily(EventEmitter, "EventEmitterAsyncResource", defineAsyncEmitter);
 
 module.exports = EventEmitter;

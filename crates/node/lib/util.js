@@ -35,7 +35,9 @@ function debuglog(section, callback) {
 }
 
 function codesFor(name) {
-  if (!/^#(?:[\da-f]{3}){1,2}$/i.test(name)) return inspect.colors[name] ?? validate.oneOf(name, "format", Object.getOwnPropertyNames(inspect.colors));
+  if (!/^#(?:[\da-f]{3}){1,2}$/i.test(name)) {
+    return inspect.colors[name] ?? validate.oneOf(name, "format", Object.getOwnPropertyNames(inspect.colors));
+  }
   const channels = name.slice(1).match(name.length === 4 ? /./g : /../g).map((digits) => parseInt(digits.padEnd(2, digits), 16));
   return [`38;2;${channels.join(";")}`, 39];
 }

@@ -40,7 +40,9 @@ function describeDifference(actual, expected, operator, custom) {
   const heading = custom || (byReference ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
   const isOneLine = leftLines.length === 1 && rightLines.length === 1 && !(isReference(actual) && isReference(expected));
   const quotes = [actual, expected].filter((value) => typeof value === "string").length * 2;
-  if (isOneLine && left.length + right.length - quotes <= 12 && !(actual === 0 && expected === 0)) return `${heading}\n\n${left} !== ${right}\n`;
+  if (isOneLine && left.length + right.length - quotes <= 12 && !(actual === 0 && expected === 0)) {
+    return `${heading}\n\n${left} !== ${right}\n`;
+  }
   if (left === right) return `${custom || "Values have same structure but are not reference-equal:"}\n\n${showLines(leftLines, 50)}\n`;
 
   const [green, red, plain] = showsColors(peekAt(2)) ? ["\x1b[32m", "\x1b[31m", "\x1b[39m"] : ["", "", ""];
@@ -69,7 +71,9 @@ function describeDifference(actual, expected, operator, custom) {
 function describeSameness(actual, operator) {
   let heading = 'Expected "actual" not to be strictly deep-equal to:';
   if (operator === "notStrictEqual") {
-    heading = isReference(actual) ? 'Expected "actual" not to be reference-equal to "expected":' : 'Expected "actual" to be strictly unequal to:';
+    heading = isReference(actual)
+      ? 'Expected "actual" not to be reference-equal to "expected":'
+      : 'Expected "actual" to be strictly unequal to:';
   }
   const lines = show(actual).split("\n");
   return lines.length > 1 ? `${heading}\n\n${showLines(lines, 50)}\n` : `${heading}${lines[0].length > 5 ? "\n\n" : " "}${lines[0]}`;
@@ -93,7 +97,15 @@ class AssertionError extends Error {
     Object.defineProperty(this, "name", { value: "AssertionError [ERR_ASSERTION]", writable: true, configurable: true });
     Error.captureStackTrace(this, stackStartFn);
     void this.stack;
-    Object.assign(this, { name: "AssertionError", generatedMessage: !message, code: "ERR_ASSERTION", actual, expected, operator, diff: "simple" });
+    Object.assign(this, {
+      name: "AssertionError",
+      generatedMessage: !message,
+      code: "ERR_ASSERTION",
+      actual,
+      expected,
+      operator,
+      diff: "simple",
+    });
   }
 
   toString() {

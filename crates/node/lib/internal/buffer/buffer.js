@@ -85,7 +85,9 @@ Object.assign(Buffer, {
       if (isUint8Array(value)) return fromList(value);
       if (isAnyArrayBuffer(value)) return fromArrayBuffer(value, encodingOrOffset, length);
       const inner = value.valueOf?.();
-      if (inner != null && inner !== value && (typeof inner === "string" || typeof inner === "object")) return from(inner, encodingOrOffset, length);
+      if (inner != null && inner !== value && (typeof inner === "string" || typeof inner === "object")) {
+        return from(inner, encodingOrOffset, length);
+      }
       if (value.length !== undefined || isAnyArrayBuffer(value.buffer)) return fromList(typeof value.length === "number" ? value : []);
       if (value.type === "Buffer" && Array.isArray(value.data)) return fromList(value.data);
       const text = value[Symbol.toPrimitive]?.("string");
@@ -156,7 +158,9 @@ function search(bytes, value, offset, encoding, backwards) {
   if (typeof value === "number") return Uint8Array.prototype[backwards ? "lastIndexOf" : "indexOf"].call(bytes, value & 255, start);
   const isWide = encoding !== undefined && findEncoding(encoding) === UTF16;
   let found = native.find(bytes, needle, start, backwards);
-  while (isWide && found % 2 === 1) found = found < bytes.length ? native.find(bytes, needle, found + (backwards ? -1 : 1), backwards) : undefined;
+  while (isWide && found % 2 === 1) {
+    found = found < bytes.length ? native.find(bytes, needle, found + (backwards ? -1 : 1), backwards) : undefined;
+  }
   return found ?? -1;
 }
 
@@ -248,13 +252,17 @@ Object.assign(Buffer.prototype, numberMethods, {
     const start = offset === undefined ? 0 : checkIndex(offset, "offset");
     const stop = end === undefined ? this.length : checkIndex(end, "end", this.length);
     let pattern;
-    if (typeof value === "string" && value !== "") pattern = fromString(value, encodingOf(encoding == null ? "" : validate.string(encoding, "encoding")));
+    if (typeof value === "string" && value !== "") {
+      pattern = fromString(value, encodingOf(encoding == null ? "" : validate.string(encoding, "encoding")));
+    }
     else if (ArrayBuffer.isView(value)) pattern = view(value, 0, value.byteLength);
     else return Uint8Array.prototype.fill.call(this, value & 255, start, stop);
     if (start >= stop) return this;
     if (pattern.length === 0) throw invalidValue("value", value);
     this.set(pattern.subarray(0, stop - start), start);
-    for (let done = pattern.length; start + done < stop; done *= 2) this.copyWithin(start + done, start, start + Math.min(done, stop - start - done));
+    for (let done = pattern.length; start + done < stop; done *= 2) {
+      this.copyWithin(start + done, start, start + Math.min(done, stop - start - done));
+    }
     return this;
   },
 });

@@ -95,7 +95,9 @@ class AbortSignal extends EventTarget {
   static timeout(delay) {
     validate.integer(delay, "delay", 0, 2 ** 32 - 1);
     const signal = new AbortSignal(PERMIT);
-    require("timers").setTimeout(() => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")), delay).unref();
+    require("timers")
+      .setTimeout(() => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")), delay)
+      .unref();
     return signal;
   }
 
@@ -131,6 +133,8 @@ class AbortController {
   }
 }
 
-for (const type of [AbortSignal, AbortController]) Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+for (const type of [AbortSignal, AbortController]) {
+  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+}
 
 module.exports = { AbortController, AbortSignal };

@@ -34,7 +34,9 @@ class DOMException extends Error {
 }
 
 LEGACY.forEach(([, constant], index) => {
-  for (const holder of [DOMException, DOMException.prototype]) Object.defineProperty(holder, `${constant}_ERR`, { value: index + 1, enumerable: true });
+  for (const holder of [DOMException, DOMException.prototype]) {
+    Object.defineProperty(holder, `${constant}_ERR`, { value: index + 1, enumerable: true });
+  }
 });
 Object.defineProperty(DOMException.prototype, Symbol.toStringTag, { value: "DOMException", configurable: true });
 

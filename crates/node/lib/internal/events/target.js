@@ -179,7 +179,9 @@ class EventTarget {
   }
 }
 
-for (const type of [Event, CustomEvent, EventTarget]) Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+for (const type of [Event, CustomEvent, EventTarget]) {
+  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+}
 
 /** Dispatches an event that comes from the runtime. */
 function fire(target, type) {

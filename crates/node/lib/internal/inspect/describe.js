@@ -82,7 +82,12 @@ function typedArray(subject) {
   const hidden = subject.showHidden ? ["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset", "buffer"] : [];
   const elements = () => firstItems(Uint8Array.prototype.values.call(object), length, limit, show);
   const items = length + hidden.length > 0 ? () => [...elements(), ...hidden.map((key) => `[${key}]: ${show(object[key])}`)] : undefined;
-  return { head: nameOf(subject, object[Symbol.toStringTag] ?? kind, `(${length})`), isList: true, items, keys: visible(host.namedKeys(object)) };
+  return {
+    head: nameOf(subject, object[Symbol.toStringTag] ?? kind, `(${length})`),
+    isList: true,
+    items,
+    keys: visible(host.namedKeys(object)),
+  };
 }
 
 /** @type {(subject: Subject) => Form} */

@@ -1,17 +1,16 @@
 // Turns the arguments of `console.log` into a line, with its `%` specifiers.
 
-const { chainOf, inspect, ownConstructor } = require("internal/inspect/inspect");
+const { chainOf, inspect, isBuiltInPrototype } = require("internal/inspect/inspect");
 
 /** Whether a script, rather than the language, says how the object becomes a string. */
 function hasOwnConversion(object) {
   const converts = (link) => [Symbol.toPrimitive, "toString"].some((key) => Object.hasOwn(link, key) && typeof link[key] === "function");
   const owner = chainOf(object).find(converts);
-  if (owner === undefined || owner === object) return owner === object;
-  const type = ownConstructor(owner);
-  return typeof type !== "function" || type.name === "Buffer" || !Object.hasOwn(globalThis, type.name);
+  return owner !== undefined && (owner === object || !isBuiltInPrototype(owner));
 }
 
-const numeric = (convert) => (value, options) => (typeof value === "symbol" ? "NaN" : inspect(convert(value), { numericSeparator: options?.numericSeparator }));
+const numeric = (convert) => (value, options) =>
+  typeof value === "symbol" ? "NaN" : inspect(convert(value), { numericSeparator: options?.numericSeparator });
 
 /** @type {Record<string, (value: unknown, options?: object) => string>} */
 const SPECIFIERS = {

@@ -73,6 +73,11 @@ function* chainOf(object) {
 
 const ownConstructor = (object) => Object.getOwnPropertyDescriptor(object, "constructor")?.value;
 
+function isBuiltInPrototype(object) {
+  const type = ownConstructor(object);
+  return typeof type === "function" && Function.prototype.toString.call(type).endsWith("{ [native code] }");
+}
+
 /** @returns {string | null | undefined} `undefined` if it has prototypes, but none that names it. */
 function classNameOf(object) {
   for (const link of chainOf(object)) {
@@ -88,7 +93,7 @@ function classNameOf(object) {
 function inheritedFields(object) {
   const fields = new Map();
   for (const link of chainOf(object).drop(1).take(3)) {
-    if (Object.hasOwn(globalThis, ownConstructor(link)?.name)) break;
+    if (isBuiltInPrototype(link)) break;
     for (const key of Reflect.ownKeys(link)) {
       const descriptor = Object.getOwnPropertyDescriptor(link, key);
       if (typeof descriptor.value !== "function" && !Object.hasOwn(object, key) && !fields.has(key)) fields.set(key, descriptor);
@@ -148,7 +153,8 @@ class Printer {
     if (className === undefined) className = `Object <${inspect(Object.getPrototypeOf(object), { depth: -1, customInspect: false })}>`;
     const isVisible = (key) => showHidden || this.#descriptor(object, key)?.enumerable;
     const tag = object[Symbol.toStringTag];
-    const showsTag = typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag));
+    const showsTag =
+      typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag));
     const kind = host.kindOf(object);
     return {
       object,
@@ -208,7 +214,9 @@ class Printer {
     const { title, style, head = "", isList, items, keys = subject.visible(Reflect.ownKeys(object)) } = describe(subject);
     const [open, close] = isList ? "[]" : "{}";
     const inherited = showHidden && subject.kind === "Ordinary" ? inheritedFields(object) : [];
-    if (!items && keys.length + inherited.length === 0) return title === undefined ? head + open + close : style ? stylize(title, style) : title;
+    if (!items && keys.length + inherited.length === 0) {
+      return title === undefined ? head + open + close : style ? stylize(title, style) : title;
+    }
     if (level > this.#depth) {
       const name = nameOf(subject, subject.kind === "Ordinary" ? "Object" : subject.kind).trimEnd();
       return stylize(subject.className === null ? name : `[${name}]`, "special");
@@ -256,4 +264,4 @@ Object.defineProperty(inspect, "defaultOptions", {
   },
 });
 
-module.exports = { chainOf, inspect, ownConstructor };
+module.exports = { chainOf, inspect, isBuiltInPrototype };

@@ -10,7 +10,18 @@ const DECODING = Symbol("keypress");
 
 const BY_CHARACTER = { "\r": "return", "\n": "enter", "\t": "tab", "\b": "backspace", "\x7f": "backspace", [ESCAPE]: "escape", " ": "space" };
 const BY_LETTER = { A: "up", B: "down", C: "right", D: "left", E: "clear", F: "end", H: "home", P: "f1", Q: "f2", R: "f3", S: "f4", Z: "tab" };
-const BY_NUMBER = { 1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageup", 6: "pagedown", 7: "home", 8: "end", 200: "paste-start", 201: "paste-end" };
+const BY_NUMBER = {
+  1: "home",
+  2: "insert",
+  3: "delete",
+  4: "end",
+  5: "pageup",
+  6: "pagedown",
+  7: "home",
+  8: "end",
+  200: "paste-start",
+  201: "paste-end",
+};
 [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].forEach((number, index) => (BY_NUMBER[number] = `f${index + 1}`));
 
 /* eslint-disable no-control-regex */
@@ -25,7 +36,14 @@ function describe({ 0: sequence, groups: { opener, parameters, final } }) {
     const bits = (Number(modifiers) || 1) - 1;
     const name = (final === "~" ? BY_NUMBER[number] : BY_LETTER[final]) ?? "undefined";
     const code = opener + (final === "~" ? number : "") + final;
-    return { ...key, name, ctrl: (bits & 4) > 0, meta: (bits & 10) > 0 || sequence[1] === ESCAPE, shift: (bits & 1) > 0 || final === "Z", code };
+    return {
+      ...key,
+      name,
+      ctrl: (bits & 4) > 0,
+      meta: (bits & 10) > 0 || sequence[1] === ESCAPE,
+      shift: (bits & 1) > 0 || final === "Z",
+      code,
+    };
   }
   key.meta = sequence[0] === ESCAPE;
   const character = key.meta && sequence.length > 1 ? sequence.slice(1) : sequence;

@@ -79,7 +79,9 @@ function toDuplex(source, name) {
   if (isIterable(source)) return fromIterable(Duplex, source, { writable: false });
   if (typeof source?.then === "function") return toDuplex(awaited(source), name);
   if (typeof source?.writable === "object" || typeof source?.readable === "object") {
-    const [input, output] = [source.writable, source.readable].map((side) => (side && !isStream(side) ? toDuplex(side, name) : (side ?? undefined)));
+    const [input, output] = [source.writable, source.readable].map((side) =>
+      side && !isStream(side) ? toDuplex(side, name) : (side ?? undefined),
+    );
     return join(input, output);
   }
   throw invalidType(name, "of type function or an instance of Blob, Stream, Iterable, AsyncIterable, or Promise", source);

@@ -20,17 +20,24 @@ const hasWritableSide = (stream) => hasMethods(stream, "write") && stream._writa
 const isStream = (value) => Boolean(value?._readableState || value?._writableState) || hasMethods(value, "write") || hasMethods(value, "pipe");
 
 const errorOf = (stream) => stream._writableState?.errored ?? stream._readableState?.errored ?? stream.errored ?? undefined;
-const isDestroyed = (stream) => (isStream(stream) ? Boolean(stream.destroyed || (stream._writableState ?? stream._readableState)?.destroyed) : null);
+const isDestroyed = (stream) =>
+  isStream(stream) ? Boolean(stream.destroyed || (stream._writableState ?? stream._readableState)?.destroyed) : null;
 const hasEnded = (stream) => Boolean(stream._readableState?.endEmitted ?? stream.readableEnded);
 const hasFinished = (stream) => Boolean(stream._writableState?.finished ?? stream.writableFinished);
 const isReadable = (stream) => (typeof stream?.readable === "boolean" ? stream.readable && !isDestroyed(stream) && !hasEnded(stream) : null);
-const isWritable = (stream) => (typeof stream?.writable === "boolean" ? stream.writable && !isDestroyed(stream) && !stream.writableEnded : null);
+const isWritable = (stream) =>
+  typeof stream?.writable === "boolean" ? stream.writable && !isDestroyed(stream) && !stream.writableEnded : null;
 
 /** Calls back once, when the stream has ended, finished or failed. Gives a function that removes the listeners. */
 function finished(stream, options, callback) {
   if (callback === undefined) [options, callback] = [undefined, options];
   validate.function(callback, "callback");
-  const { signal, readable = hasReadableSide(stream), writable = hasWritableSide(stream), error: watchesErrors } = validate.object(options ?? {}, "options");
+  const {
+    signal,
+    readable = hasReadableSide(stream),
+    writable = hasWritableSide(stream),
+    error: watchesErrors,
+  } = validate.object(options ?? {}, "options");
   validate.abortSignal(signal, "options.signal");
   if (!isStream(stream)) throw errors.notAStream(stream);
   if (asyncContext() !== undefined) callback = require("async_hooks").AsyncResource.bind(callback);
@@ -94,4 +101,15 @@ function destroyStream(stream, reason) {
   else nextTick(() => (error && stream.emit("error", error), stream.emit("close")));
 }
 
-module.exports = { destroyStream, errorOf, finished, hasEnded, hasReadableSide, hasWritableSide, isDestroyed, isReadable, isStream, isWritable };
+module.exports = {
+  destroyStream,
+  errorOf,
+  finished,
+  hasEnded,
+  hasReadableSide,
+  hasWritableSide,
+  isDestroyed,
+  isReadable,
+  isStream,
+  isWritable,
+};

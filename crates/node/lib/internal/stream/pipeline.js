@@ -133,7 +133,9 @@ function runPipeline(given, callback, { signal, end = true } = {}) {
     if (typeof stage === "function") {
       const result = isFirst ? stage({ signal: run.signal }) : stage(asIterable(previous), { signal: run.signal });
       if (!isLast && !isIterable(result)) {
-        throw isFirst ? invalidResult("Iterable, AsyncIterable or Stream", "source", result) : invalidResult("AsyncIterable", `transform[${index - 1}]`, result);
+        throw isFirst
+          ? invalidResult("Iterable, AsyncIterable or Stream", "source", result)
+          : invalidResult("AsyncIterable", `transform[${index - 1}]`, result);
       }
       previous = isLast ? sinkFor(run, result) : result;
       if (!isLast && isStream(result)) run.watch(result, { writable: false }, typeof stages[index + 1] !== "function");
@@ -141,7 +143,11 @@ function runPipeline(given, callback, { signal, end = true } = {}) {
       const ends = !isStandardOutput(stage) && (end !== false || !isLast);
       if (!isFirst) connect(run, previous, stage, ends);
       if (isFirst || ends) {
-        const stop = run.watch(stage, { readable: !isLast && hasReadableSide(stage), writable: !isFirst }, typeof stages[index + 1] !== "function");
+        const stop = run.watch(
+          stage,
+          { readable: !isLast && hasReadableSide(stage), writable: !isFirst },
+          typeof stages[index + 1] !== "function",
+        );
         // The last stream's output is the caller's, and so are its later errors.
         if (isLast) run.cleanUps.push((error) => !error && isReadable(stage) && stop());
       } else {

@@ -180,7 +180,9 @@ defineMembers(Readable.prototype, lifecycleMembers, {
       isPaused = false;
       source.resume?.();
     };
-    for (const key of Object.keys(source)) if (this[key] === undefined && typeof source[key] === "function") this[key] = source[key].bind(source);
+    for (const key of Object.keys(source)) {
+      if (this[key] === undefined && typeof source[key] === "function") this[key] = source[key].bind(source);
+    }
     return this;
   },
 

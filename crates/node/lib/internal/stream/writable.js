@@ -6,7 +6,17 @@ const { codedError } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { Stream } = require("internal/stream/base");
 const errors = require("internal/stream/errors");
-const { SideState, callHook, defineMembers, destroy, exposeState, fail, lifecycleMembers, recordError, setUp } = require("internal/stream/lifecycle");
+const {
+  SideState,
+  callHook,
+  defineMembers,
+  destroy,
+  exposeState,
+  fail,
+  lifecycleMembers,
+  recordError,
+  setUp,
+} = require("internal/stream/lifecycle");
 const { noWebStreams } = require("internal/stream/readable");
 const { nextTick } = require("internal/ticks");
 

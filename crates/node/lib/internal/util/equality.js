@@ -6,7 +6,8 @@ const { kindOf, namedKeys } = binding("inspect");
 const isObject = (value) => typeof value === "object" && value !== null;
 const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
 const tagOf = (object) => Object.prototype.toString.call(object);
-const bytesOf = (value) => (ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value));
+const bytesOf = (value) =>
+  ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
 
 function classify(object) {
   const kind = kindOf(object);

@@ -9,7 +9,9 @@ function checkOption(name, option) {
   const path = `options.${name}`;
   const { type, short, multiple = false, default: fallback } = validate.object(option, path);
   if (type !== "string" && type !== "boolean") throw invalidType(`${path}.type`, "('string|boolean')", type);
-  if (short !== undefined && validate.string(short, `${path}.short`).length !== 1) throw invalidValue(`${path}.short`, short, "must be a single character");
+  if (short !== undefined && validate.string(short, `${path}.short`).length !== 1) {
+    throw invalidValue(`${path}.short`, short, "must be a single character");
+  }
   validate.boolean(multiple, `${path}.multiple`);
   if (fallback === undefined) return;
   if (multiple) validate.array(fallback, `${path}.default`).forEach((item, index) => validate[type](item, `${path}.default[${index}]`));
@@ -66,14 +68,20 @@ function parseArgs(config = {}) {
   const args = validate.array(config.args ?? process.argv.slice(hasScript ? 2 : 1), "args");
   const flag = (name, fallback) => validate.boolean(config[name] ?? fallback, name);
   const isStrict = flag("strict", true);
-  const [allowPositionals, allowNegative, wantsTokens] = [flag("allowPositionals", !isStrict), flag("allowNegative", false), flag("tokens", false)];
+  const [allowPositionals, allowNegative, wantsTokens] = [
+    flag("allowPositionals", !isStrict),
+    flag("allowNegative", false),
+    flag("tokens", false),
+  ];
   const options = new Map(Object.entries(validate.object(config.options ?? {}, "options")));
   for (const [name, option] of options) checkOption(name, option);
 
   const [values, positionals, tokens] = [{ __proto__: null }, [], [...tokenize(args, options)]];
   for (const token of tokens) {
     if (token.kind === "positional") {
-      if (!allowPositionals) throw refusal("UNEXPECTED_POSITIONAL", `Unexpected argument '${token.value}'. This command does not take positional arguments`);
+      if (!allowPositionals) {
+        throw refusal("UNEXPECTED_POSITIONAL", `Unexpected argument '${token.value}'. This command does not take positional arguments`);
+      }
       positionals.push(token.value);
     } else if (token.kind === "option") {
       const mayNegate = allowNegative && token.rawName.startsWith("--no-") && token.value === undefined;

@@ -71,11 +71,13 @@ class TextDecoder {
     throw codedError(TypeError, "ERR_ENCODING_INVALID_ENCODED_DATA", `The encoded data was not valid for encoding ${this.#encoding}`);
   }
 
-  [INSPECT]() {
-    return { encoding: this.encoding, fatal: this.fatal, ignoreBOM: this.ignoreBOM };
+  [INSPECT](_depth, options, inspect) {
+    return `TextDecoder ${inspect({ encoding: this.encoding, fatal: this.fatal, ignoreBOM: this.ignoreBOM }, options)}`;
   }
 }
 
-for (const type of [TextEncoder, TextDecoder]) Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+for (const type of [TextEncoder, TextDecoder]) {
+  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+}
 
 module.exports = { TextDecoder, TextEncoder };

@@ -31,7 +31,11 @@ function callbackify(original) {
     original.apply(this, args).then((value) => nextTick(callback, null, value), (reason) => nextTick(callback, asError(reason)));
   }
   const descriptors = descriptorsOf(validate.function(original, "original"));
-  return Object.defineProperties(callbackified, { ...descriptors, length: { value: original.length + 1 }, name: { value: `${original.name}Callbackified` } });
+  return Object.defineProperties(callbackified, {
+    ...descriptors,
+    length: { value: original.length + 1 },
+    name: { value: `${original.name}Callbackified` },
+  });
 }
 
 const warnedCodes = new Set();
