@@ -3,7 +3,10 @@
 #![allow(unsafe_code)]
 
 use glowplug::{Context, FromValue, Result, Value};
-use std::os::fd::{AsFd, BorrowedFd};
+use nix::errno::Errno;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 /// A binding's argument. As in Node, a script may name any of the process's descriptors; one that is not open fails
 /// with `EBADF`.
@@ -28,4 +31,21 @@ impl Descriptor {
     pub(crate) fn number(self) -> i32 {
         self.0
     }
+}
+
+/// Has a child start with each descriptor at the number beside it, and perhaps in a session of its own. No descriptor
+/// may already have one of those numbers.
+pub(crate) fn prepare_child(command: &mut Command, placed: Vec<(OwnedFd, i32)>, is_detached: bool) {
+    let prepare = move || {
+        for (fd, number) in &placed {
+            // SAFETY: this is the forked child, where nothing else will use what had that number.
+            Errno::result(unsafe { libc::dup2(fd.as_raw_fd(), *number) })?;
+        }
+        if is_detached {
+            nix::unistd::setsid()?;
+        }
+        Ok(())
+    };
+    // SAFETY: `dup2` and `setsid` may be called between `fork` and `exec`, and the closure allocates nothing.
+    unsafe { command.pre_exec(prepare) };
 }

@@ -9,31 +9,45 @@ macro_rules! tables {
 }
 
 mod buffer;
+mod child;
+mod crypto;
 mod engine;
 mod event_loop;
+mod fs;
+mod fs_watch;
 mod http;
 mod inspect;
 mod modules;
 mod net;
+mod os;
 mod process;
 mod realms;
 mod signals;
 mod text;
 mod tty;
+mod url;
+mod zlib;
 
 tables! {
     buffer,
+    child,
+    crypto,
     engine,
     event_loop,
+    fs,
+    fs_watch,
     http,
     inspect,
     modules,
     net,
+    os,
     process,
     realms,
     signals,
     text,
     tty,
+    url,
+    zlib,
 }
 
 pub(crate) fn tables() -> Vec<&'static [Binding]> {

@@ -1,0 +1,43 @@
+// <https://nodejs.org/api/fs.html#promises-api>
+
+const { unsupported } = require("internal/errors");
+const { throwIfAborted, toOptions } = require("internal/fs/arguments");
+const { FileHandle, promised } = require("internal/fs/handle");
+
+const ON_PATHS = `access chmod chown copyFile cp lchown link lstat lutimes mkdir mkdtemp opendir readdir readlink realpath rename rm rmdir
+  stat statfs symlink truncate unlink utimes`;
+
+for (const name of ON_PATHS.split(/\s+/)) exports[name] = promised[name];
+for (const name of ["appendFile", "readFile", "writeFile"]) {
+  exports[name] = (file, ...rest) => (file instanceof FileHandle ? file[name](...rest) : promised[name](file, ...rest));
+}
+
+Object.assign(exports, {
+  constants: require("internal/fs/constants"),
+  open: async (path, flags, mode) => new FileHandle(await promised.open(path, flags, mode)),
+
+  async lchmod() {
+    throw unsupported("fs.lchmod");
+  },
+
+  async mkdtempDisposable(prefix, options) {
+    const { path, remove: removeNow } = require("fs").mkdtempDisposableSync(prefix, options);
+    const remove = async () => removeNow();
+    return { path, remove, [Symbol.asyncDispose]: remove };
+  },
+
+  async *glob(patterns, options) {
+    yield* await promised.glob(patterns, options);
+  },
+
+  async *watch(path, options) {
+    const { signal } = toOptions(options);
+    throwIfAborted(signal);
+    const watcher = require("internal/fs/watch").watch(path, options);
+    try {
+      for await (const [eventType, filename] of require("events").on(watcher, "change", { signal })) yield { __proto__: null, eventType, filename };
+    } finally {
+      watcher.close();
+    }
+  },
+});

@@ -1,0 +1,97 @@
+// `FileHandle`, and the promise forms of the operations that it shares with `fs/promises`.
+
+const EventEmitter = require("internal/emitter");
+const { unsupported } = require("internal/errors");
+const { Pieces, withReadBuffer } = require("internal/fs/contents");
+const { promiseForm } = require("internal/fs/forms");
+const operations = require("internal/fs/operations");
+
+const promised = Object.fromEntries(Object.entries(operations).map(([name, operation]) => [name, promiseForm(name, operation)]));
+
+for (const name of ["writeFile", "appendFile"]) {
+  const write = promised[name];
+  promised[name] = (file, data, options) => {
+    const isIterable = typeof data === "object" && !ArrayBuffer.isView(data) && (data?.[Symbol.asyncIterator] ?? data?.[Symbol.iterator]);
+    return write(file, isIterable ? new Pieces(data) : data, options);
+  };
+}
+
+/** Runs an operation on a handle's descriptor. */
+let use;
+
+class FileHandle extends EventEmitter {
+  #fd;
+  #pending = new Set();
+  #closing;
+
+  static {
+    use = async (handle, name, args) => {
+      if (handle.#fd === -1) throw Object.assign(new Error("file closed"), { code: "EBADF", syscall: name });
+      const outcome = promised[name](handle.#fd, ...args);
+      handle.#pending.add(outcome);
+      return outcome.finally(() => handle.#pending.delete(outcome));
+    };
+  }
+
+  constructor(fd) {
+    super();
+    this.#fd = fd;
+  }
+
+  get fd() {
+    return this.#fd;
+  }
+
+  close() {
+    if (this.#fd === -1) return this.#closing;
+    const fd = this.#fd;
+    this.#fd = -1;
+    this.#closing = Promise.allSettled(this.#pending).then(() => promised.close(fd));
+    this.emit("close");
+    return this.#closing;
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
+  }
+
+  async read(...given) {
+    const args = withReadBuffer(given);
+    return { __proto__: null, bytesRead: await use(this, "read", args), buffer: args[0] };
+  }
+
+  async readv(buffers, position) {
+    return { __proto__: null, bytesRead: await use(this, "readv", [buffers, position]), buffers };
+  }
+
+  async write(...args) {
+    return { __proto__: null, bytesWritten: await use(this, "write", args), buffer: args[0] };
+  }
+
+  async writev(buffers, position) {
+    return { __proto__: null, bytesWritten: await use(this, "writev", [buffers, position]), buffers };
+  }
+
+  createReadStream(options) {
+    return require("fs").createReadStream(undefined, { ...options, fd: this });
+  }
+
+  createWriteStream(options) {
+    return require("fs").createWriteStream(undefined, { ...options, fd: this });
+  }
+
+  readLines(options) {
+    return require("readline").createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
+  }
+
+  readableWebStream() {
+    throw unsupported("web streams (ReadableStream)");
+  }
+}
+
+for (const name of ["appendFile", "readFile", "writeFile", "fchmod", "fchown", "fdatasync", "fstat", "fsync", "ftruncate", "futimes"]) {
+  const method = { value(...args) { return use(this, name, args); }, writable: true, configurable: true };
+  Object.defineProperty(FileHandle.prototype, name.replace(/^f/, ""), method);
+}
+
+module.exports = { FileHandle, promised };

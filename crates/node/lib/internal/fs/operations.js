@@ -1,0 +1,9 @@
+// Every operation that has the three forms of `forms.js`.
+
+module.exports = {
+  ...require("internal/fs/entries").operations,
+  ...require("internal/fs/contents").operations,
+  cp: require("internal/fs/copy").cp,
+  glob: (patterns, options) => require("internal/fs/glob").glob(patterns, options),
+  opendir: require("internal/fs/dir").opendir,
+};

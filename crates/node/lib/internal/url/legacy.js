@@ -1,0 +1,119 @@
+// `url.parse`, `url.format` and `url.resolve`, which are older than the URL Standard and take relative URLs.
+
+const { domainToASCII } = binding("url");
+const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
+const querystring = require("querystring");
+
+const FIELDS = ["protocol", "slashes", "auth", "host", "port", "hostname", "hash", "search", "query", "pathname", "path", "href"];
+const hasSlashes = (protocol) => /^(?:https?|ftp|gopher|file|wss?):$/.test(protocol);
+const percent = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+
+function Url() {
+  for (const field of FIELDS) this[field] = null;
+}
+
+/** Takes the user and host from the start of `text`, and gives the rest. */
+function takeAuthority(url, text, input) {
+  const end = text.search(/[/?#]|$/);
+  const authority = text.slice(0, end).replace(/[\t\n\r]/g, "");
+  const at = authority.lastIndexOf("@");
+  if (at >= 0) url.auth = decodeURIComponent(authority.slice(0, at));
+  const [, host, extra] = /^([^ "%';<>\\^`{|}]*)(.*)$/s.exec(authority.slice(at + 1));
+  const [, name, port] = /^(.*?)(?::(\d*))?$/s.exec(host.toLowerCase());
+  const isV6 = /^\[.*\]$/.test(name);
+  if (!isV6 && name.includes(":")) throw invalidValue("url", input, "has an invalid port");
+  const ascii = /[^ -~]/.test(name) ? domainToASCII(name) : name;
+  if ((name && !ascii) || (!isV6 && /[[\]]/.test(ascii))) throw codedError(TypeError, "ERR_INVALID_URL", "Invalid URL", { input });
+  url.port = port || null;
+  url.host = port ? `${ascii}:${port}` : ascii;
+  url.hostname = isV6 ? ascii.slice(1, -1) : ascii;
+  const rest = extra + text.slice(end);
+  return isV6 && !rest.startsWith("/") ? `/${rest}` : rest;
+}
+
+/** Fills in the fields that follow from the others. */
+function complete(url) {
+  url.path = url.pathname || url.search ? (url.pathname ?? "") + (url.search ?? "") : null;
+  url.href = url.format();
+  return url;
+}
+
+function removeDots(pathname, isRooted) {
+  const names = pathname.replace(/^\//, "").split("/");
+  const kept = [];
+  for (const name of names) {
+    if (name === ".." && kept.length > 0 && kept.at(-1) !== "..") kept.pop();
+    else if (name !== "." && (name !== ".." || !isRooted)) kept.push(name);
+  }
+  if (/^\.\.?$/.test(names.at(-1))) kept.push("");
+  return (isRooted ? "/" : "") + kept.join("/");
+}
+
+Object.assign(Url.prototype, {
+  parse(input, parsesQuery, slashesDenoteHost) {
+    let rest = validate.string(input, "url").trim().replace(/^[^?#]*/, (head) => head.replaceAll("\\", "/"));
+    this.protocol = /^[a-z\d.+-]+:/i.exec(rest)?.[0].toLowerCase() ?? null;
+    rest = rest.slice(this.protocol?.length ?? 0);
+    if (this.protocol !== "javascript:") {
+      if (rest.startsWith("//") && (this.protocol || slashesDenoteHost || /^\/\/[^@/]+@[^@/]+/.test(rest))) this.slashes = true;
+      if (this.slashes || (this.protocol && !hasSlashes(this.protocol))) rest = takeAuthority(this, rest.slice(this.slashes ? 2 : 0), input);
+      rest = rest.replace(/[\t\n\r "'<>\\^`{|}]/g, percent);
+    }
+    const [, pathname, search = null, hash = null] = /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(rest);
+    this.hash = hash;
+    this.search = search;
+    this.query = parsesQuery ? querystring.parse(search?.slice(1)) : (search?.slice(1) ?? null);
+    this.pathname = pathname || (hasSlashes(this.protocol) && this.hostname ? "/" : null);
+    return complete(this);
+  },
+
+  format() {
+    const prefixed = (mark, text) => (!text ? "" : text.startsWith(mark) ? text : mark + text);
+    const protocol = this.protocol ? this.protocol.replace(/:?$/, ":") : "";
+    const name = this.hostname?.includes(":") && !this.hostname.startsWith("[") ? `[${this.hostname}]` : this.hostname;
+    const place = this.host || (name ? name + (this.port ? `:${this.port}` : "") : "");
+    const host = place && this.auth ? `${encodeURIComponent(this.auth).replaceAll("%3A", ":")}@${place}` : place;
+    const pathname = (this.pathname || "").replace(/[#?]/g, percent);
+    const search = this.search || (typeof this.query === "object" ? querystring.stringify(this.query) : "");
+    const isRooted = this.slashes || (hasSlashes(protocol) && host);
+    const body = isRooted ? `//${host}${prefixed("/", pathname)}` : `${protocol === "file:" ? "//" : ""}${host}${pathname}`;
+    return protocol + body + prefixed("?", search).replaceAll("#", "%23") + prefixed("#", this.hash);
+  },
+
+  resolve(relative) {
+    return this.resolveObject(relative).format();
+  },
+
+  /** As in section 5.2 of RFC 3986, except that the base may be relative too. */
+  resolveObject(given) {
+    const relative = parse(given, false, true);
+    const isWhole = relative.slashes || relative.host || (relative.protocol && relative.protocol !== this.protocol);
+    const url = Object.assign(new Url(), isWhole ? relative : this, { protocol: relative.protocol ?? this.protocol, hash: relative.hash });
+    if (isWhole && relative.protocol === this.protocol && relative.host === this.host) url.auth ??= this.auth;
+    if (relative.pathname || relative.search) Object.assign(url, { search: relative.search, query: relative.query });
+    if (!isWhole && relative.pathname) {
+      const folder = relative.pathname.startsWith("/") ? "" : (this.pathname ?? (this.host ? "/" : "")).replace(/[^/]*$/, "");
+      url.pathname = folder + relative.pathname;
+    }
+    if (url.pathname && (!isWhole || url.slashes)) url.pathname = removeDots(url.pathname, url.pathname.startsWith("/"));
+    url.pathname ||= hasSlashes(url.protocol) && url.hostname ? "/" : null;
+    return complete(url);
+  },
+});
+
+function parse(input, parsesQuery, slashesDenoteHost) {
+  return input instanceof Url ? input : new Url().parse(input, parsesQuery, slashesDenoteHost);
+}
+
+function format(url) {
+  if (typeof url !== "string" && (typeof url !== "object" || url === null)) throw invalidType("urlObject", "one of type object or string", url);
+  return Url.prototype.format.call(typeof url === "string" ? parse(url) : url);
+}
+
+module.exports = {
+  Url,
+  format,
+  parse,
+  resolve: (base, relative) => parse(base, false, true).resolve(relative),
+  resolveObject: (base, relative) => (base ? parse(base, false, true).resolveObject(relative) : relative),
+};

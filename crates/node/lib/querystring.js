@@ -1,0 +1,42 @@
+// <https://nodejs.org/api/querystring.html>. Programs may replace `escape` and `unescape`.
+
+const { codedError } = require("internal/errors");
+const { percentDecode } = require("internal/url/search_params");
+
+function escape(value) {
+  const text = `${value}`;
+  if (!text.isWellFormed()) throw codedError(URIError, "ERR_INVALID_URI", "URI malformed");
+  return encodeURIComponent(text);
+}
+
+const toText = (value) => (["string", "bigint", "boolean"].includes(typeof value) || Number.isFinite(value) ? `${value}` : "");
+
+function stringify(object, separator, equals, options) {
+  if (typeof object !== "object" || object === null) return "";
+  const encode = options?.encodeURIComponent ?? exports.escape;
+  const pairsOf = ([name, values]) => (Array.isArray(values) ? values : [values]).map((value) => encode(name) + (equals || "=") + encode(toText(value)));
+  return Object.entries(object).flatMap(pairsOf).join(separator || "&");
+}
+
+function parse(query, separator, givenEquals, options) {
+  const found = { __proto__: null };
+  if (typeof query !== "string") return found;
+  const [equals, most, custom] = [`${givenEquals || "="}`, options?.maxKeys ?? 1000, options?.decodeURIComponent];
+  function decode(text) {
+    try {
+      return custom ? custom(text.replaceAll("+", "%20")) : exports.unescape(text.replaceAll("+", " "));
+    } catch {
+      return percentDecode(text.replaceAll("+", " "));
+    }
+  }
+  for (const pair of query.split(`${separator || "&"}`, most > 0 && most < 2 ** 32 ? most : undefined)) {
+    if (pair === "") continue;
+    const at = pair.indexOf(equals);
+    const [name, value] = at < 0 ? [decode(pair), ""] : [decode(pair.slice(0, at)), decode(pair.slice(at + equals.length))];
+    if (Array.isArray(found[name])) found[name].push(value);
+    else found[name] = name in found ? [found[name], value] : value;
+  }
+  return found;
+}
+
+Object.assign(exports, { decode: parse, encode: stringify, escape, parse, stringify, unescape: (text) => percentDecode(`${text}`) });

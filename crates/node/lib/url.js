@@ -1,0 +1,35 @@
+// <https://nodejs.org/api/url.html>
+
+const native = binding("url");
+const { validate } = require("internal/errors");
+const legacy = require("internal/url/legacy");
+const { URLSearchParams } = require("internal/url/search_params");
+const { URL } = require("internal/url/url");
+
+function format(given, options) {
+  if (!(given instanceof URL)) return legacy.format(given);
+  const { auth = true, fragment = true, search = true, unicode = false } = validate.object(options ?? {}, "options");
+  const url = Object.assign(new URL(given), !auth && { username: "", password: "" }, !fragment && { hash: "" }, !search && { search: "" });
+  if (!unicode || !url.hostname) return url.href;
+  return url.href.replace(/^([^/]*\/\/(?:[^/@]*@)?)([^/:?#]*)/, (_, head, name) => head + (native.domainToUnicode(name) || name));
+}
+
+function urlToHttpOptions(url) {
+  const { protocol, hostname, hash, search, pathname, href, port, username, password } = validate.object(url, "url");
+  const options = { __proto__: null, ...url, protocol, hostname: hostname?.replace(/^\[(.*)\]$/, "$1"), hash, search, pathname };
+  Object.assign(options, { path: (pathname ?? "") + (search ?? ""), href });
+  if (port !== "") options.port = Number(port);
+  if (username || password) options.auth = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
+  return options;
+}
+
+module.exports = {
+  ...legacy,
+  ...require("internal/url/files"),
+  URL,
+  URLSearchParams,
+  format,
+  urlToHttpOptions,
+  domainToASCII: (domain) => native.domainToASCII(`${domain}`),
+  domainToUnicode: (domain) => native.domainToUnicode(`${domain}`),
+};

@@ -1,0 +1,213 @@
+//! The file system. A position that is missing means the file's own.
+
+use super::event_loop::spawn_task;
+use crate::descriptor::Descriptor;
+use crate::errno::or_errno;
+use glowplug::{Context, FromValue, IntoValue, Result, Value};
+use nix::fcntl::{AT_FDCWD, OFlag};
+use nix::sys::stat::{self, Mode, UtimensatFlags};
+use nix::sys::{time::TimeSpec, uio};
+use nix::unistd::{self, AccessFlags};
+use std::ffi::OsString;
+use std::fs::{self, File, FileType, Metadata, Permissions};
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, IntoRawFd};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::{self as unix, FileTypeExt, MetadataExt, PermissionsExt};
+use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
+
+macro_rules! constants {
+    ($($name:ident)*) => { vec![$((stringify!($name), libc::$name as i64)),*] };
+}
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        "constants" => |cx| open_flags(),
+        "open" => |cx, path: Name, flags: i32, mode: u32| or_errno(open(&path, flags, mode)),
+        "close" => |cx, fd: Descriptor| or_errno(unistd::close(fd.number())),
+        "read" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
+            let bytes = window(cx.bytes(buffer)?, start, length);
+            or_errno(match position {
+                Some(position) => uio::pread(fd, bytes, position),
+                None => unistd::read(fd, bytes),
+            })
+        },
+        "write" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
+            let bytes = window(cx.bytes(buffer)?, start, length);
+            or_errno(position.map_or_else(|| unistd::write(fd, bytes), |position| uio::pwrite(fd, bytes, position)))
+        },
+        // A regular file's size.
+        "sizeOf" => |cx, fd: Descriptor| {
+            stat::fstat(fd).ok().filter(|found| found.st_mode & libc::S_IFMT == libc::S_IFREG).map(|found| found.st_size)
+        },
+        // Whether using it may wait on another process or on a person. Tasks then do the work.
+        "mayWait" => |cx, fd: Descriptor| stat::fstat(fd).is_ok_and(|found| may_wait(&found)),
+        "openingMayWait" => |cx, path: Name| stat::stat(&path.0).is_ok_and(|found| may_wait(&found)),
+        "openInTask" => |cx, path: Name, flags: i32, mode: u32| in_task(cx, move || open(&path, flags, mode))?,
+        "readInTask" => |cx, fd: Descriptor, length: usize| {
+            let (file, mut bytes) = (duplicate(fd), vec![0; length.min(1 << 20)]);
+            in_task(cx, move || file?.read(&mut bytes).map(|count| Bytes(bytes[..count].to_vec())))?
+        },
+        "writeInTask" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize| {
+            let (file, bytes) = (duplicate(fd), window(cx.bytes(buffer)?, start, length).to_vec());
+            in_task(cx, move || file?.write(&bytes))?
+        },
+        "stat" => |cx, path: Name| or_errno(fs::metadata(path.0).map(fields)),
+        "lstat" => |cx, path: Name| or_errno(fs::symlink_metadata(path.0).map(fields)),
+        "fstat" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.metadata()).map(fields)),
+        "statfs" => |cx, path: Name| or_errno(rustix::fs::statfs(path.0).map(|found| {
+            let (kind, size) = (found.f_type as f64, found.f_bsize as f64);
+            (kind, size, vec![found.f_blocks, found.f_bfree, found.f_bavail, found.f_files, found.f_ffree])
+        })),
+        "access" => |cx, path: Name, mode: i32| or_errno(unistd::access(&path.0, AccessFlags::from_bits_truncate(mode))),
+        // The names in the order of their bytes, and each one's type as a `UV_DIRENT_` number.
+        "readdir" => |cx, path: Name| or_errno(list(&path)),
+        "mkdir" => |cx, path: Name, mode: u32| or_errno(unistd::mkdir(&path.0, to_mode(mode))),
+        "mkdtemp" => |cx, template: Name| or_errno(unistd::mkdtemp(&template.0).map(Name)),
+        "rmdir" => |cx, path: Name| or_errno(fs::remove_dir(path.0)),
+        "removeTree" => |cx, path: Name| or_errno(fs::remove_dir_all(path.0)),
+        "unlink" => |cx, path: Name| or_errno(fs::remove_file(path.0)),
+        "rename" => |cx, from: Name, to: Name| or_errno(fs::rename(from.0, to.0)),
+        "link" => |cx, from: Name, to: Name| or_errno(fs::hard_link(from.0, to.0)),
+        "symlink" => |cx, target: Name, path: Name| or_errno(unix::symlink(target.0, path.0)),
+        "readlink" => |cx, path: Name| or_errno(fs::read_link(path.0).map(Name)),
+        "realpath" => |cx, path: Name| or_errno(fs::canonicalize(path.0).map(Name)),
+        "copyFile" => |cx, from: Name, to: Name, is_exclusive: bool| or_errno(copy(&from, &to, is_exclusive)),
+        "chmod" => |cx, path: Name, mode: u32| or_errno(fs::set_permissions(path.0, Permissions::from_mode(mode))),
+        "fchmod" => |cx, fd: Descriptor, mode: u32| or_errno(stat::fchmod(fd, to_mode(mode))),
+        "chown" => |cx, path: Name, user: u32, group: u32| or_errno(unix::chown(path.0, Some(user), Some(group))),
+        "lchown" => |cx, path: Name, user: u32, group: u32| or_errno(unix::lchown(path.0, Some(user), Some(group))),
+        "fchown" => |cx, fd: Descriptor, user: u32, group: u32| or_errno(unix::fchown(fd, Some(user), Some(group))),
+        "utime" => |cx, path: Name, read: f64, written: f64| {
+            or_errno(stat::utimensat(AT_FDCWD, &path.0, &time(read), &time(written), UtimensatFlags::FollowSymlink))
+        },
+        "lutime" => |cx, path: Name, read: f64, written: f64| {
+            or_errno(stat::utimensat(AT_FDCWD, &path.0, &time(read), &time(written), UtimensatFlags::NoFollowSymlink))
+        },
+        "futime" => |cx, fd: Descriptor, read: f64, written: f64| or_errno(stat::futimens(fd, &time(read), &time(written))),
+        "ftruncate" => |cx, fd: Descriptor, length: i64| or_errno(unistd::ftruncate(fd, length)),
+        "fsync" => |cx, fd: Descriptor| or_errno(unistd::fsync(fd)),
+        "fdatasync" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.sync_data())),
+    };
+}
+
+/// A path or a part of one: a string, or a buffer for bytes that need not be UTF-8.
+pub(super) struct Name(pub(super) PathBuf);
+
+impl<'s> FromValue<'s> for Name {
+    fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Name> {
+        let bytes = if value.is_string() { cx.to_string(value)?.into_bytes() } else { cx.bytes(value)?.to_vec() };
+        Ok(Name(OsString::from_vec(bytes).into()))
+    }
+}
+
+impl<'s> IntoValue<'s> for Name {
+    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+        match self.0.to_str() {
+            Some(text) => cx.string(text),
+            None => cx.array_buffer(self.0.as_os_str().as_bytes()),
+        }
+    }
+}
+
+/// Becomes an `ArrayBuffer`.
+struct Bytes(Vec<u8>);
+
+impl<'s> IntoValue<'s> for Bytes {
+    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+        cx.array_buffer(&self.0)
+    }
+}
+
+fn in_task<'s, T>(cx: &mut Context<'s>, work: impl FnOnce() -> io::Result<T> + Send + 'static) -> Result<'s>
+where
+    T: for<'any> IntoValue<'any> + Send + 'static,
+{
+    let task = spawn_task(cx, move || {
+        let outcome = work();
+        Box::new(move |cx| cx.to_value(or_errno(outcome)))
+    });
+    cx.to_value(or_errno(task))
+}
+
+fn open_flags() -> Vec<(&'static str, i64)> {
+    let common = constants! {
+        O_RDONLY O_WRONLY O_RDWR O_CREAT O_EXCL O_NOCTTY O_TRUNC O_APPEND O_DIRECTORY O_NOFOLLOW O_SYNC O_DSYNC O_NONBLOCK
+    };
+    #[cfg(target_os = "linux")]
+    let common = [common, constants!(O_NOATIME O_DIRECT)].concat();
+    common
+}
+
+fn window(bytes: &mut [u8], start: usize, length: usize) -> &mut [u8] {
+    bytes.get_mut(start..start.saturating_add(length)).unwrap_or_default()
+}
+
+fn to_mode(mode: u32) -> Mode {
+    Mode::from_bits_truncate(mode as libc::mode_t)
+}
+
+fn open(path: &Name, flags: i32, mode: u32) -> io::Result<i32> {
+    Ok(nix::fcntl::open(&path.0, OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC, to_mode(mode))?.into_raw_fd())
+}
+
+fn duplicate(fd: Descriptor) -> io::Result<File> {
+    fd.as_fd().try_clone_to_owned().map(File::from)
+}
+
+fn may_wait(found: &stat::FileStat) -> bool {
+    matches!(found.st_mode & libc::S_IFMT, libc::S_IFIFO | libc::S_IFCHR | libc::S_IFSOCK)
+}
+
+/// Whole microseconds are kept, since a double cannot hold today's time more finely.
+fn time(seconds: f64) -> TimeSpec {
+    let whole = seconds.floor();
+    TimeSpec::new(whole as _, (((seconds - whole) * 1e6).round().min(999_999.0) * 1e3) as _)
+}
+
+/// In the order that `lib/internal/fs/stats.js` reads. The inode is in two halves, and each time in two parts.
+fn fields(found: Metadata) -> Vec<f64> {
+    let born = found.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    let [mode, user, group] = [found.mode(), found.uid(), found.gid()].map(u64::from);
+    let identity = [found.dev(), mode, found.nlink(), user, group, found.rdev(), found.blksize()];
+    let extent = [found.ino() >> 32, found.ino() & 0xffff_ffff, found.size(), found.blocks()];
+    let times =
+        [found.atime(), found.atime_nsec(), found.mtime(), found.mtime_nsec(), found.ctime(), found.ctime_nsec()];
+    let counts = identity.into_iter().chain(extent).map(|count| count as f64);
+    counts.chain(times.map(|part| part as f64)).chain([born.as_secs() as f64, born.subsec_nanos().into()]).collect()
+}
+
+fn type_number(kind: FileType) -> usize {
+    let [link, character, block] = [kind.is_symlink(), kind.is_char_device(), kind.is_block_device()];
+    let tests = [kind.is_file(), kind.is_dir(), link, kind.is_fifo(), kind.is_socket(), character, block];
+    tests.iter().position(|&passes| passes).map_or(0, |index| index + 1)
+}
+
+fn list(path: &Name) -> io::Result<(Vec<Name>, Vec<usize>)> {
+    let describe = |entry: fs::DirEntry| (entry.file_name(), entry.file_type().map_or(0, type_number));
+    let mut entries = fs::read_dir(&path.0)?.map(|entry| entry.map(describe)).collect::<io::Result<Vec<_>>>()?;
+    entries.sort_unstable();
+    Ok(entries.into_iter().map(|(name, kind)| (Name(name.into()), kind)).unzip())
+}
+
+fn copy(from: &Name, to: &Name, is_exclusive: bool) -> io::Result<()> {
+    let mut source = File::open(&from.0)?;
+    let original = source.metadata()?;
+    if original.is_dir() {
+        return Err(io::Error::from_raw_os_error(libc::EISDIR));
+    }
+    let flags = OFlag::O_WRONLY | OFlag::O_CREAT | OFlag::O_CLOEXEC;
+    let flags = if is_exclusive { flags | OFlag::O_EXCL } else { flags };
+    let mut target = File::from(nix::fcntl::open(&to.0, flags, to_mode(original.mode()))?);
+    let existing = target.metadata()?;
+    // Emptying the target would destroy a file that is copied onto itself.
+    if (existing.dev(), existing.ino()) == (original.dev(), original.ino()) {
+        return Ok(());
+    }
+    if existing.is_file() {
+        target.set_permissions(original.permissions())?;
+        target.set_len(0)?;
+    }
+    io::copy(&mut source, &mut target).map(drop)
+}
