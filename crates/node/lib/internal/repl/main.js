@@ -63,7 +63,7 @@ class Session {
 
   #report(error) {
     globalThis._error = error;
-    this.#print(`Uncaught ${inspect(error, { colors: this.colors }).replace(/\n +at (?:.* \()?(?:node:|REPL\d).*/g, "").replace(/^\[(.*)\]$/s, "$1")}`);
+    this.#print(`Uncaught ${inspect(error, { colors: this.colors }).replace(/\n +at (?:.* \()?(?:node:|REPL\d|<anonymous>).*/g, "").replace(/^\[(.*)\]$/s, "$1")}`);
   }
 
   #interrupt() {
