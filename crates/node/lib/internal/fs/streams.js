@@ -59,8 +59,6 @@ const shared = {
       if (type === "open" || type === "error") settle(type === "error" ? args[0] : undefined);
       return type === "error" || emit.call(this, type, ...args);
     };
-    // Such a subclass destroys the stream when it fails, which waits for this callback.
-    this.destroy = (error) => (delete this.destroy, this.emit === emit ? this.destroy(error) : this);
     this.open();
   },
 

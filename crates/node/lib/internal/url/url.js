@@ -1,7 +1,7 @@
 // URL.
 
 const native = binding("url");
-const { codedError, unsupported } = require("internal/errors");
+const { unsupported } = require("internal/errors");
 const { URLSearchParams, bindToUrl, requireArguments } = require("internal/url/search_params");
 
 const PARTS = ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
