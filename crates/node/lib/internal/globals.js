@@ -19,6 +19,7 @@ const FROM_FILES = {
   "internal/events/abort": ["AbortController", "AbortSignal"],
   "internal/events/exception": ["DOMException"],
   "internal/events/target": ["CustomEvent", "Event", "EventTarget"],
+  "internal/intl/index": ["Intl"],
   "internal/url/search_params": ["URLSearchParams"],
   "internal/url/url": ["URL"],
   "internal/util/text": ["TextDecoder", "TextEncoder"],

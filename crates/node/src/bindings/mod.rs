@@ -22,6 +22,7 @@ mod net;
 mod os;
 mod process;
 mod realms;
+mod segments;
 mod signals;
 mod text;
 mod tty;
@@ -43,6 +44,7 @@ tables! {
     os,
     process,
     realms,
+    segments,
     signals,
     text,
     tty,

@@ -1,0 +1,20 @@
+const assert = require("node:assert/strict");
+
+const segments = (text, granularity) => [...new Intl.Segmenter("en", { granularity }).segment(text)].map((found) => found.segment);
+assert.deepEqual(segments("e\u0301👨‍👩‍👧🇫🇷\r\n\ud800"), ["e\u0301", "👨‍👩‍👧", "🇫🇷", "\r\n", "\ud800"]);
+assert.deepEqual(segments("Don't stop, 3.5!", "word"), ["Don't", " ", "stop", ",", " ", "3.5", "!"]);
+assert.deepEqual(segments("One. Two?", "sentence"), ["One. ", "Two?"]);
+assert.equal(new Intl.Segmenter().segment("a👍b").containing(2).index, 1);
+
+assert.deepEqual(["a10", "B1", "a2"].sort(new Intl.Collator("en", { numeric: true }).compare), ["a2", "a10", "B1"]);
+assert.deepEqual([1234.5678, 10n ** 6n].map(Intl.NumberFormat("en-US", { maximumFractionDigits: 1 }).format), ["1,234.6", "1,000,000"]);
+assert.equal(new Intl.DateTimeFormat("en-US", { timeZone: "UTC" }).format(86_400_000), "1/2/1970");
+assert.equal(new Intl.DateTimeFormat("en-US", { timeZone: "UTC", hour: "2-digit", minute: "2-digit", hour12: false }).format(3_660_000), "01:01");
+assert.throws(() => new Intl.DateTimeFormat("en-US", { timeZone: "Nowhere/City" }), RangeError);
+const chained = Intl.DateTimeFormat.call(Object.create(Intl.DateTimeFormat.prototype), "en-US", { timeZone: "UTC" });
+assert.equal(chained.format(0), "1/1/1970");
+
+const ordinal = new Intl.PluralRules("en", { type: "ordinal" });
+assert.deepEqual([1, 2, 3, 11, 22, 113].map((number) => ordinal.select(number)), ["one", "two", "few", "other", "two", "other"]);
+assert.deepEqual([["a"], ["a", "b"], ["a", "b", "c"]].map((list) => new Intl.ListFormat("en").format(list)), ["a", "a and b", "a, b, and c"]);
+assert.deepEqual(Intl.getCanonicalLocales(["ZH-hant-tw", "en-us"]), ["zh-Hant-TW", "en-US"]);
