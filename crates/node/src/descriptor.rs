@@ -1,4 +1,4 @@
-//! File descriptors, which scripts hold as plain numbers.
+//! File descriptors, which scripts hold as plain numbers, and giving them to child processes.
 
 #![allow(unsafe_code)]
 

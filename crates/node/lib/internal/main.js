@@ -22,6 +22,7 @@ function run([name, execArguments, given, programArguments]) {
     if (option === "expose-gc") globalThis.gc = binding("engine").collectGarbage;
   }
 
+  if (binding("child").hasChannel()) invoke(require("internal/child/channel").connectToParent);
   invoke(runEntry);
   do {
     loop.run();

@@ -1,12 +1,8 @@
 // <https://nodejs.org/api/webstreams.html>. Packages load this to test values with `instanceof`; nothing can be made.
 
-const { unsupported } = require("internal/errors");
+const { absent } = require("internal/absent");
 
-const NAMES = `ReadableStream WritableStream TransformStream ByteLengthQueuingStrategy CountQueuingStrategy TextEncoderStream
-  TextDecoderStream CompressionStream DecompressionStream`;
-
-for (const name of NAMES.split(/\s+/)) {
-  exports[name] = function () {
-    throw unsupported(`web streams (${name})`);
-  };
-}
+module.exports = absent("web streams", `ReadableStream ReadableStreamDefaultReader ReadableStreamBYOBReader ReadableStreamBYOBRequest
+  ReadableStreamDefaultController ReadableByteStreamController WritableStream WritableStreamDefaultWriter WritableStreamDefaultController
+  TransformStream TransformStreamDefaultController ByteLengthQueuingStrategy CountQueuingStrategy TextEncoderStream TextDecoderStream
+  CompressionStream DecompressionStream`);

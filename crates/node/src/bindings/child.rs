@@ -26,6 +26,8 @@ glowplug::bindings! {
         "poll" => |cx, reading: Vec<Descriptor>, writing: Vec<Descriptor>, milliseconds: Option<u32>| {
             or_errno(poll(&reading, &writing, milliseconds))
         },
+        "hasChannel" => |cx| std::env::var_os("NODE_CHANNEL_FD").is_some(),
+        "setBlocking" => |cx, fd: Descriptor| or_errno(rustix::io::ioctl_fionbio(fd, false)),
         "closeOnExec" => |cx, fd: Descriptor| or_errno(rustix::io::fcntl_setfd(fd, rustix::io::FdFlags::CLOEXEC)),
     };
 }

@@ -56,7 +56,7 @@ function toOptions(given) {
 function toSeconds(time, name = "time") {
   if (typeof time === "string" && Number.isFinite(Number(time))) return Number(time);
   if (Number.isFinite(time)) return time < 0 ? Date.now() / 1000 : time;
-  if (isDate(time)) return time.getTime() / 1000;
+  if (isDate(time) && !Number.isNaN(time.getTime())) return time.getTime() / 1000;
   throw invalidType(name, "an instance of Date or an Time in seconds", time);
 }
 

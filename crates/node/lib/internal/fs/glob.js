@@ -34,7 +34,9 @@ function toExpression(glob) {
 /** A name, `ANY_DEPTH`, or a regular expression. */
 function toSegment(glob) {
   if (glob === "**") return ANY_DEPTH;
-  return /[*?[(]/.test(glob) ? new RegExp(`^${glob[0] === "." ? "" : "(?!\\.)"}${toExpression(glob)}$`, "su") : glob;
+  if (!/[*?[(]/.test(glob)) return glob;
+  // A class such as `[z-a]` is no valid expression, so it stands for itself.
+  return attempt(RegExp, `^${glob[0] === "." ? "" : "(?!\\.)"}${toExpression(glob)}$`, "su") ?? glob;
 }
 
 const compile = (pattern) => expandBraces(pattern).map((text) => text.split(/\/+/).map(toSegment));
@@ -46,7 +48,7 @@ function matches(segments, names) {
   return names.length > 0 && (typeof segment === "string" ? segment === names[0] : segment.test(names[0])) && matches(rest, names.slice(1));
 }
 
-/** What cannot be read matches nothing. */
+/** Gives `undefined` on failure: what cannot be read matches nothing. */
 function attempt(operation, ...args) {
   try {
     return operation(...args);

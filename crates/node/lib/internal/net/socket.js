@@ -246,6 +246,14 @@ extend(Socket, Duplex, {
     return (this[STATE].fd >= 0 && toAddress(native.localAddress(this[STATE].fd))) || {};
   },
 
+  /** Gives the descriptor for a child process. If the child is to read it, this socket no longer does. */
+  _lend(isForReading) {
+    this[STATE].hasEnded ||= isForReading;
+    if (isForReading) this.push(null);
+    updateHold(this);
+    return this[STATE].fd;
+  },
+
   get pending() {
     return this[STATE].fd < 0 || this.connecting;
   },

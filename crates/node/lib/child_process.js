@@ -1,0 +1,124 @@
+// <https://nodejs.org/api/child_process.html>
+
+const { Buffer } = require("buffer");
+const { normalize, splitArguments } = require("internal/child/launch");
+const ChildProcess = require("internal/child/process");
+const { spawnSync } = require("internal/child/sync");
+const { AbortError, codedError, invalidValue, outOfRange, validate } = require("internal/errors");
+const { toPath } = require("internal/fs/arguments");
+const { clearTimeout, setTimeout } = require("timers");
+
+function spawn(...args) {
+  const options = normalize(...args);
+  const { killSignal, signal, timeout } = options;
+  const child = new ChildProcess();
+  child.spawn(options);
+  if (child.pid === undefined) return child;
+  if (timeout > 0) {
+    const timer = setTimeout(() => child.kill(killSignal), timeout);
+    child.once("exit", () => clearTimeout(timer));
+  }
+  if (signal) {
+    const abort = () => child.kill(killSignal) && child.emit("error", new AbortError(undefined, { cause: signal.reason }));
+    if (signal.aborted) process.nextTick(abort);
+    signal.addEventListener("abort", abort, { once: true });
+    child.once("exit", () => signal.removeEventListener("abort", abort));
+  }
+  return child;
+}
+
+/** The child must run its module, not the parent's `-e` program. */
+function inheritedExecArgv() {
+  const isEval = (argument) => /^(?:-e|-p|-pe|--eval|--print)$/.test(argument);
+  return process.execArgv.filter((argument, at, all) => !isEval(argument) && !isEval(all[at - 1]) && !/^--(?:eval|print|input-type)=/.test(argument));
+}
+
+function fork(modulePath, ...rest) {
+  const [args, options] = splitArguments(...rest);
+  const plain = options.stdio ?? (options.silent ? "pipe" : "inherit");
+  const stdio = Array.isArray(plain) ? plain : [plain, plain, plain, "ipc"];
+  if (!stdio.includes("ipc")) throw codedError(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
+  const all = [...(options.execArgv ?? inheritedExecArgv()), `${toPath(modulePath, "modulePath")}`, ...args];
+  return spawn(options.execPath ?? process.execPath, all, { ...options, stdio, shell: false });
+}
+
+/** Gives a function that gives what the stream has had. */
+function collect(stream, { encoding, maxBuffer }, onOverflow) {
+  const isText = Buffer.isEncoding(encoding);
+  const chunks = [];
+  let room = maxBuffer;
+  if (isText) stream?.setEncoding(encoding);
+  stream?.on("data", (chunk) => {
+    if (room < 0) return;
+    const size = Buffer.byteLength(chunk, stream.readableEncoding ?? undefined);
+    chunks.push(size > room ? chunk.slice(0, room) : chunk);
+    if ((room -= size) < 0) onOverflow();
+  });
+  return () => (isText || stream?.readableEncoding ? chunks.join("") : Buffer.concat(chunks));
+}
+
+function execFile(file, ...rest) {
+  const callbackAt = rest.findIndex((argument) => typeof argument === "function");
+  const [callback] = callbackAt < 0 ? [] : rest.splice(callbackAt);
+  const [args, given] = splitArguments(...rest);
+  const options = { encoding: "utf8", ...given, maxBuffer: given.maxBuffer ?? 1024 * 1024 };
+  if (!(options.maxBuffer >= 0)) throw outOfRange("options.maxBuffer", "a positive number", options.maxBuffer);
+  validate.integer(options.timeout ?? 0, "timeout", 0);
+  const child = spawn(file, args, { ...options, stdio: "pipe", timeout: undefined });
+  let [failure, isDone] = [undefined, false];
+
+  function stop(error) {
+    failure ??= error;
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+    if (!child.killed) child.kill(options.killSignal);
+  }
+
+  const timer = options.timeout > 0 ? setTimeout(stop, options.timeout) : undefined;
+  const outputs = ["stdout", "stderr"].map((name) => {
+    return collect(child[name], options, () => stop(codedError(RangeError, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER", `${name} maxBuffer length exceeded`)));
+  });
+
+  function finish(code, signal) {
+    if (isDone) return;
+    isDone = true;
+    clearTimeout(timer);
+    const [[stdout, stderr], cmd] = [outputs.map((output) => output()), [file, ...args].join(" ")];
+    if (code !== 0) failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal });
+    callback?.(failure ? Object.assign(failure, { cmd }) : null, stdout, stderr);
+  }
+
+  return child.on("close", finish).on("error", (error) => (stop(error), finish()));
+}
+
+const withShell = (options) => ({ ...options, shell: typeof options?.shell === "string" ? options.shell : true });
+
+function exec(command, options, callback) {
+  validate.string(command, "command");
+  return typeof options === "function" ? exec(command, undefined, options) : module.exports.execFile(command, withShell(options), callback);
+}
+
+for (const run of [exec, execFile]) {
+  function promised(...args) {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    promise.child = run(...args, (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr })));
+    return promise;
+  }
+  Object.defineProperty(run, Symbol.for("nodejs.util.promisify.custom"), { value: promised });
+}
+
+function execFileSync(file, ...rest) {
+  const [args, options] = splitArguments(...rest);
+  const result = spawnSync(file, args, options);
+  if (!options.stdio && result.stderr?.length > 0) process.stderr.write(result.stderr);
+  if (!result.error && result.status === 0) return result.stdout;
+  const message = `Command failed: ${[file, ...args].join(" ")}${result.stderr?.length > 0 ? `\n${result.stderr}` : ""}`;
+  throw Object.assign(result.error ?? new Error(message), result);
+}
+
+function execSync(command, options) {
+  if (validate.string(command, "command") === "") throw invalidValue("command", command, "cannot be empty");
+  return execFileSync(command, withShell(options));
+}
+
+module.exports = { ChildProcess, exec, execFile, execFileSync, execSync, fork, spawn, spawnSync };

@@ -1,0 +1,35 @@
+// <https://nodejs.org/api/v8.html>
+
+const { absent } = require("internal/absent");
+const { codedError } = require("internal/errors");
+
+function getHeapStatistics() {
+  const [used, limit] = binding("engine").heapUsage();
+  return { total_heap_size: used, total_physical_size: used, total_available_size: limit - used, used_heap_size: used, heap_size_limit: limit };
+}
+
+function getHeapSpaceStatistics() {
+  const [used, limit] = binding("engine").heapUsage();
+  return [{ space_name: "heap", space_size: used, space_used_size: used, space_available_size: limit - used, physical_space_size: used }];
+}
+
+function refuseOutsideSnapshot() {
+  throw codedError(Error, "ERR_NOT_BUILDING_SNAPSHOT", "Operation cannot be invoked when not building startup snapshot");
+}
+
+module.exports = {
+  ...require("internal/clone/wire"),
+  ...absent("custom serializers", "DefaultDeserializer DefaultSerializer Deserializer Serializer"),
+  ...absent("heap snapshots", "getHeapSnapshot queryObjects setHeapSnapshotNearHeapLimit writeHeapSnapshot"),
+  ...absent("V8's internals", "GCProfiler cachedDataVersionTag getCppHeapStatistics getHeapCodeStatistics setFlagsFromString"),
+  ...absent("coverage", "stopCoverage takeCoverage"),
+  promiseHooks: absent("promise hooks", "createHook onAfter onBefore onInit onSettled"),
+  getHeapSpaceStatistics,
+  getHeapStatistics,
+  startupSnapshot: {
+    isBuildingSnapshot: () => false,
+    addDeserializeCallback: refuseOutsideSnapshot,
+    addSerializeCallback: refuseOutsideSnapshot,
+    setDeserializeMainFunction: refuseOutsideSnapshot,
+  },
+};

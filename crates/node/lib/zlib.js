@@ -1,0 +1,147 @@
+// <https://nodejs.org/api/zlib.html>
+
+const { Buffer, kMaxLength } = require("buffer");
+const { absent } = require("internal/absent");
+const { codedError, unsupported, validate } = require("internal/errors");
+const { extend } = require("internal/extend");
+const loop = require("internal/loop");
+const { Coder, toBytes } = require("internal/zlib/coder");
+const { codes, constants } = require("internal/zlib/constants");
+const { Transform, finished } = require("stream");
+
+const { Z_FINISH, Z_FULL_FLUSH, Z_NO_FLUSH } = constants;
+const STATE = Symbol("zlib");
+/** On an empty chunk that stands for a flush, the kind of flush. */
+const FLUSH = Symbol("flush");
+const toFlush = (kind, name) => validate.integer(kind, name, Z_NO_FLUSH, constants.Z_BLOCK);
+
+function runWhole(coder, bytes, flush, most = kMaxLength) {
+  const chunks = [];
+  let total = 0;
+  for (const chunk of coder.run(bytes, flush)) {
+    if ((total += chunk.length) > most) throw codedError(RangeError, "ERR_BUFFER_TOO_LARGE", `Cannot create a Buffer larger than ${most} bytes`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function Zlib(format, compresses, options) {
+  this._handle = new Coder(format, compresses, options);
+  const [flush, finishFlush] = [toFlush(options.flush ?? Z_NO_FLUSH, "options.flush"), toFlush(options.finishFlush ?? Z_FINISH, "options.finishFlush")];
+  /** `resume` is set while output waits for the reader, since a little input may stand for any amount. */
+  this[STATE] = { flush, finishFlush, resume: null, restart: () => new Coder(format, compresses, options) };
+  Transform.call(this, { ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false });
+}
+
+function pump(stream, output, callback) {
+  while (!stream.destroyed) {
+    let step;
+    try {
+      step = output.next();
+    } catch (error) {
+      return callback(error);
+    }
+    if (step.done) return callback();
+    if (!stream.push(step.value)) return void (stream[STATE].resume = () => pump(stream, output, callback));
+  }
+}
+
+extend(Zlib, Transform, {
+  _transform(chunk, _encoding, callback) {
+    loop.defer(pump, this, this._handle.run(chunk, chunk[FLUSH] ?? this[STATE].flush), callback);
+  },
+
+  _flush(callback) {
+    loop.defer(pump, this, this._handle.run(Buffer.alloc(0), this[STATE].finishFlush), callback);
+  },
+
+  _read(size) {
+    if (this[STATE].resume) loop.defer(this[STATE].resume);
+    this[STATE].resume = null;
+    Transform.prototype._read.call(this, size);
+  },
+
+  _destroy(error, callback) {
+    this._handle?.close();
+    callback(error);
+  },
+
+  /** Undocumented, but the `tar` package depends on it. */
+  _processChunk(chunk, flush) {
+    return runWhole(this._handle, chunk, flush);
+  },
+
+  flush(kind, callback) {
+    if (typeof kind === "function") return this.flush(undefined, kind);
+    if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { [FLUSH]: toFlush(kind ?? Z_FULL_FLUSH, "kind") }), callback);
+    else if (callback && this.writableFinished) process.nextTick(callback);
+    else if (callback) this.once("end", callback);
+  },
+
+  params(level, _strategy, callback) {
+    if (level !== this._handle.level) throw unsupported("changing the level of a running compression");
+    this.flush(constants.Z_SYNC_FLUSH, callback);
+  },
+
+  reset() {
+    this._handle.close();
+    this._handle = this[STATE].restart();
+  },
+
+  close(callback) {
+    if (callback) finished(this, callback);
+    this.destroy();
+  },
+
+  get bytesWritten() {
+    return this._handle?.bytesTaken;
+  },
+});
+
+for (const [name, format, compresses] of [
+  ["Deflate", "zlib", true], ["DeflateRaw", "raw", true], ["Gzip", "gzip", true],
+  ["Inflate", "zlib", false], ["InflateRaw", "raw", false], ["Gunzip", "gzip", false], ["Unzip", "either", false],
+]) {
+  const Type = function (options) {
+    if (!(this instanceof Type)) return new Type(options);
+    Zlib.call(this, format, compresses, options ?? {});
+  };
+  extend(Object.defineProperty(Type, "name", { value: name }), Zlib, {});
+
+  /** Checks the arguments, and gives a function that does the work. */
+  const prepare = (data, options) => {
+    const [bytes, engine] = [toBytes(data, "buffer"), new Type(options)];
+    const most = validate.integer(options?.maxOutputLength ?? kMaxLength, "options.maxOutputLength", 1);
+    return () => {
+      try {
+        const buffer = runWhole(engine._handle, bytes, engine[STATE].finishFlush, most);
+        return options?.info ? { buffer, engine } : buffer;
+      } finally {
+        engine._handle.close();
+      }
+    };
+  };
+
+  const verb = name[0].toLowerCase() + name.slice(1);
+  exports[name] = Type;
+  exports[`create${name}`] = (options) => new Type(options);
+  exports[`${verb}Sync`] = (data, options) => prepare(data, options)();
+  exports[verb] = (data, options, callback = options) => {
+    validate.function(callback, "callback");
+    const work = prepare(data, options === callback ? undefined : options);
+    try {
+      loop.defer(callback, null, work());
+    } catch (error) {
+      loop.defer(callback, error);
+    }
+  };
+}
+
+Object.assign(exports, {
+  ...constants,
+  // `createBrotliCompress` and `createBrotliDecompress` are left out: servers and clients offer Brotli if they find them.
+  ...absent("Brotli", "BrotliCompress BrotliDecompress brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync"),
+  codes,
+  constants,
+  crc32: (data, value = 0) => binding("zlib").crc32(toBytes(data, "data"), validate.integer(value, "value", 0, 2 ** 32 - 1)),
+});

@@ -1,0 +1,19 @@
+// Modules that tools load and seldom call.
+
+const assert = require("node:assert/strict");
+
+process.noDeprecation = true;
+const ENTRY_POINTS = {
+  cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest", https: "Server", inspector: "Session",
+  punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync", "stream/web": "ReadableStream", tls: "TLSSocket",
+  trace_events: "createTracing", wasi: "WASI", worker_threads: "Worker",
+};
+for (const [id, name] of Object.entries(ENTRY_POINTS)) {
+  if (id === "trace_events" && !process.versions.glowplug) continue;
+  class Subclass extends require(`node:${id}`)[name] {}
+  assert.equal({} instanceof Subclass, false);
+  if (process.versions.glowplug) assert.throws(() => new Subclass(), { code: "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", message: new RegExp(name) });
+}
+assert.equal(new (require("node:https").Agent)({ keepAlive: true }).defaultPort, 443);
+assert.equal(require("node:http2").constants.HTTP2_HEADER_PATH, ":path");
+assert.deepEqual([require("node:cluster").isPrimary, require("node:inspector").url(), typeof require("node:test").describe], [true, undefined, "function"]);
