@@ -37,7 +37,9 @@ function fork(modulePath, ...rest) {
   const [args, options] = splitArguments(...rest);
   const plain = options.stdio ?? (options.silent ? "pipe" : "inherit");
   const stdio = Array.isArray(plain) ? plain : [plain, plain, plain, "ipc"];
-  if (!stdio.includes("ipc")) throw codedError(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
+  if (!stdio.includes("ipc")) {
+    throw codedError(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
+  }
   const all = [...(options.execArgv ?? inheritedExecArgv()), `${toPath(modulePath, "modulePath")}`, ...args];
   return spawn(options.execPath ?? process.execPath, all, { ...options, stdio, shell: false });
 }

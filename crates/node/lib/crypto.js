@@ -8,9 +8,13 @@ const { isAnyArrayBuffer } = require("internal/util/types");
 
 function timingSafeEqual(buf1, buf2) {
   for (const [name, value] of Object.entries({ buf1, buf2 })) {
-    if (!ArrayBuffer.isView(value) && !isAnyArrayBuffer(value)) throw invalidType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
+    if (!ArrayBuffer.isView(value) && !isAnyArrayBuffer(value)) {
+      throw invalidType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
+    }
   }
-  if (buf1.byteLength !== buf2.byteLength) throw codedError(RangeError, "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length");
+  if (buf1.byteLength !== buf2.byteLength) {
+    throw codedError(RangeError, "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length");
+  }
   return binding("crypto").equalInConstantTime(buf1, buf2);
 }
 

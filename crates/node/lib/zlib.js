@@ -19,7 +19,9 @@ function runWhole(coder, bytes, flush, most = kMaxLength) {
   const chunks = [];
   let total = 0;
   for (const chunk of coder.run(bytes, flush)) {
-    if ((total += chunk.length) > most) throw codedError(RangeError, "ERR_BUFFER_TOO_LARGE", `Cannot create a Buffer larger than ${most} bytes`);
+    if ((total += chunk.length) > most) {
+      throw codedError(RangeError, "ERR_BUFFER_TOO_LARGE", `Cannot create a Buffer larger than ${most} bytes`);
+    }
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

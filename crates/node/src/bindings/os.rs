@@ -21,13 +21,15 @@ glowplug::bindings! {
         // In an array, since a priority may be negative.
         "priority" => |cx, pid: i32| or_errno(getpriority_process(Pid::from_raw(pid.max(0))).map(|priority| vec![priority])),
         "setPriority" => |cx, pid: i32, priority: i32| or_errno(setpriority_process(Pid::from_raw(pid.max(0)), priority)),
-        // For each address of a running interface: its name, the address and mask, whether it is a loopback, and any scope.
+        // A row for each address of a running interface.
         "interfaces" => |cx| or_errno(getifaddrs().map(|all| all.filter_map(describe).collect::<Vec<_>>())),
     };
 }
 
-/// A hardware address has no mask.
-fn describe(found: InterfaceAddress) -> Option<(String, String, Option<String>, bool, Option<u32>)> {
+/// The interface's name, the address, its mask (a hardware address has none), whether it is a loopback, and any scope.
+type AddressRow = (String, String, Option<String>, bool, Option<u32>);
+
+fn describe(found: InterfaceAddress) -> Option<AddressRow> {
     let address =
         found.address.filter(|_| found.flags.contains(InterfaceFlags::IFF_UP | InterfaceFlags::IFF_RUNNING))?;
     let text = ip(address).or_else(|| address.as_link_addr().map(ToString::to_string))?;

@@ -75,7 +75,9 @@ function openChannel(target, fd, serialization, isWanted) {
 
     send(message, ...rest) {
       if (message === undefined) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "message" argument must be specified');
-      if (!["string", "object", "number", "boolean"].includes(typeof message)) throw invalidType("message", "one of type string, object, number, or boolean", message);
+      if (!["string", "object", "number", "boolean"].includes(typeof message)) {
+        throw invalidType("message", "one of type string, object, number, or boolean", message);
+      }
       if (rest[0] && typeof rest[0] === "object") throw unsupported("sending sockets to another process");
       const callback = rest.find((argument) => typeof argument === "function") ?? ((error) => error && target.emit("error", error));
       if (!target.connected) {

@@ -34,7 +34,9 @@ function normalize(command, ...rest) {
 
 function toSignal(signal) {
   const number = typeof signal === "string" ? signalNumbers()[signal.toUpperCase()] : (signal ?? signalNumbers().SIGTERM);
-  if (number !== 0 && !Object.values(signalNumbers()).includes(number)) throw codedError(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
+  if (number !== 0 && !Object.values(signalNumbers()).includes(number)) {
+    throw codedError(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
+  }
   return number;
 }
 
@@ -42,7 +44,9 @@ function toSignal(signal) {
 function toSlots(stdio = "pipe") {
   if (!Array.isArray(stdio) && !["pipe", "overlapped", "ignore", "inherit"].includes(stdio)) throw invalidValue("stdio", stdio);
   const given = Array.isArray(stdio) ? stdio : [stdio, stdio, stdio];
-  if (given.indexOf("ipc") !== given.lastIndexOf("ipc")) throw codedError(Error, "ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
+  if (given.indexOf("ipc") !== given.lastIndexOf("ipc")) {
+    throw codedError(Error, "ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
+  }
   return Array.from({ length: Math.max(3, given.length) }, (_, index) => {
     const slot = given[index] ?? (index < 3 ? "pipe" : "ignore");
     if (["pipe", "overlapped", "ipc", "ignore"].includes(slot)) return slot === "overlapped" ? "pipe" : slot;

@@ -10,7 +10,9 @@ const { check, codedError, invalidType, outOfRange } = require("internal/errors"
 
 function toInput({ input = "", encoding }) {
   if (ArrayBuffer.isView(input)) return input;
-  if (input !== null && typeof input !== "string") throw invalidType("options.stdio[0]", "of type string or an instance of Buffer, TypedArray, or DataView", input);
+  if (input !== null && typeof input !== "string") {
+    throw invalidType("options.stdio[0]", "of type string or an instance of Buffer, TypedArray, or DataView", input);
+  }
   return Buffer.from(input ?? "", encoding && encoding !== "buffer" ? encoding : "utf8");
 }
 

@@ -255,7 +255,9 @@ function serialize(value) {
 function deserialize(view) {
   if (!ArrayBuffer.isView(view)) throw invalidType("buffer", "a TypedArray or a DataView", view);
   const reader = new Reader(Buffer.from(view.buffer, view.byteOffset, view.byteLength));
-  if (reader.tag() !== "\xff" || reader.number() < 13) throw new Error("Unable to deserialize cloned data due to invalid or unsupported version.");
+  if (reader.tag() !== "\xff" || reader.number() < 13) {
+    throw new Error("Unable to deserialize cloned data due to invalid or unsupported version.");
+  }
   return reader.value();
 }
 

@@ -22,7 +22,9 @@ function toAlgorithm(name, role) {
 
 function toBytes(data, name, encoding) {
   if (ArrayBuffer.isView(data) || isAnyArrayBuffer(data)) return data;
-  if (typeof data !== "string") throw invalidType(name, "of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView", data);
+  if (typeof data !== "string") {
+    throw invalidType(name, "of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView", data);
+  }
   return Buffer.from(data, encoding);
 }
 
@@ -48,7 +50,9 @@ function Hmac(algorithm, key, options) {
 for (const Type of [Hash, Hmac]) {
   extend(Type, Transform, {
     update(data, encoding) {
-      if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw invalidType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
+      if (typeof data !== "string" && !ArrayBuffer.isView(data)) {
+        throw invalidType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
+      }
       const isEncoded = typeof data === "string" && encoding !== "utf8" && Buffer.isEncoding(encoding);
       native.update(stateOf(this), isEncoded ? Buffer.from(data, encoding) : data);
       return this;

@@ -10,7 +10,9 @@ const MAX_RANGE = 2 ** 48 - 1;
 
 /** The offset and size count elements. */
 function randomFillSync(target, offset = 0, size = undefined) {
-  if (!ArrayBuffer.isView(target) && !isAnyArrayBuffer(target)) throw invalidType("buf", "an instance of ArrayBuffer or ArrayBufferView", target);
+  if (!ArrayBuffer.isView(target) && !isAnyArrayBuffer(target)) {
+    throw invalidType("buf", "an instance of ArrayBuffer or ArrayBufferView", target);
+  }
   const unit = target.BYTES_PER_ELEMENT ?? 1;
   const most = target.byteLength / unit - validate.integer(offset, "offset", 0, target.byteLength / unit);
   const length = validate.integer(size ?? most, "size", 0, most) * unit;

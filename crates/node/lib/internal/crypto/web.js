@@ -10,7 +10,9 @@ class SubtleCrypto {
   async digest(algorithm, data) {
     const name = `${algorithm?.name ?? algorithm}`;
     if (!/^SHA(?:-1|3?-(?:256|384|512))$/i.test(name)) throw new DOMException("Unrecognized algorithm name", "NotSupportedError");
-    if (!ArrayBuffer.isView(data) && !isArrayBuffer(data)) throw invalidType("data", "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", data);
+    if (!ArrayBuffer.isView(data) && !isArrayBuffer(data)) {
+      throw invalidType("data", "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", data);
+    }
     return require("internal/crypto/hash").hash(name, isArrayBuffer(data) ? new Uint8Array(data) : data, "buffer").buffer;
   }
 }

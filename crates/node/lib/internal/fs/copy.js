@@ -13,12 +13,18 @@ const realPlace = (place) => (exists(place) ? fs.realpath(place) : path.join(rea
 
 function checkPair(from, to, source, target) {
   const refuse = (code, summary, name, detail) => refusal(`ERR_FS_CP_${code}`, summary, "cp", name, detail, to);
-  if (target?.ino === source.ino && target.dev === source.dev) throw refuse("EINVAL", "Invalid src or dest", "EINVAL", "src and dest cannot be the same");
+  if (target?.ino === source.ino && target.dev === source.dev) {
+    throw refuse("EINVAL", "Invalid src or dest", "EINVAL", "src and dest cannot be the same");
+  }
   if (source.isFIFO()) throw refuse("FIFO_PIPE", "Cannot copy a FIFO pipe", "EINVAL", `cannot copy ${from}`);
   if (source.isSocket()) throw refuse("SOCKET", "Cannot copy a socket file", "EINVAL", `cannot copy ${from}`);
   if (source.isDirectory()) {
-    if (target && !target.isDirectory()) throw refuse("DIR_TO_NON_DIR", "Cannot overwrite non-directory with directory", "EISDIR", `${from} is a directory`);
-    if (isInside(fs.realpath(from), realPlace(to))) throw refuse("EINVAL", "Invalid src or dest", "EINVAL", `cannot copy ${from} to a subdirectory of self`);
+    if (target && !target.isDirectory()) {
+      throw refuse("DIR_TO_NON_DIR", "Cannot overwrite non-directory with directory", "EISDIR", `${from} is a directory`);
+    }
+    if (isInside(fs.realpath(from), realPlace(to))) {
+      throw refuse("EINVAL", "Invalid src or dest", "EINVAL", `cannot copy ${from} to a subdirectory of self`);
+    }
   } else if (target?.isDirectory()) {
     throw refuse("NON_DIR_TO_DIR", "Cannot overwrite directory with non-directory", "ENOTDIR", `${from} is not a directory`);
   }
@@ -43,7 +49,9 @@ function copyFile(from, to, source, target, { errorOnExist, force = true, mode, 
 function* copyEntry(isAsync, from, to, options, isRoot) {
   let isWanted = options.filter ? options.filter(from, to) : true;
   if (typeof isWanted?.then === "function") {
-    if (!isAsync) throw codedError(TypeError, "ERR_INVALID_RETURN_VALUE", 'Expected boolean to be returned from the "filter" function but got a promise.');
+    if (!isAsync) {
+      throw codedError(TypeError, "ERR_INVALID_RETURN_VALUE", 'Expected boolean to be returned from the "filter" function but got a promise.');
+    }
     isWanted = yield isWanted;
   }
   if (!isWanted) return;

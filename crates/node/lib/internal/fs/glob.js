@@ -14,7 +14,8 @@ function expandBraces(pattern) {
   for (const text of waiting) {
     const found = /\{(?:(\d+)\.\.(\d+)|([^{}]*,[^{}]*))\}/.exec(text);
     const [, first, last, list] = found ?? [];
-    const choices = !found ? [] : (list?.split(",") ?? Array.from({ length: Math.min(last - first + 1, MOST_ALTERNATIVES) }, (_, index) => Number(first) + index));
+    const length = found && !list ? Math.min(last - first + 1, MOST_ALTERNATIVES) : 0;
+    const choices = list?.split(",") ?? Array.from({ length }, (_, index) => Number(first) + index);
     if (!found) done.add(text);
     for (const choice of choices) waiting.push(text.slice(0, found.index) + choice + text.slice(found.index + found[0].length));
     if (waiting.length > MOST_ALTERNATIVES) throw new RangeError(`A glob's braces may give at most ${MOST_ALTERNATIVES} patterns`);

@@ -16,7 +16,9 @@ function fileURLToPath(given, options) {
   const url = typeof given === "string" ? new URL(given) : given;
   if (!url?.href || !url.protocol) throw invalidType("path", "of type string or an instance of URL", given);
   if (url.protocol !== "file:") throw codedError(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
-  if (url.hostname) throw codedError(TypeError, "ERR_INVALID_FILE_URL_HOST", `File URL host must be "localhost" or empty on ${process.platform}`);
+  if (url.hostname) {
+    throw codedError(TypeError, "ERR_INVALID_FILE_URL_HOST", `File URL host must be "localhost" or empty on ${process.platform}`);
+  }
   if (/%2f/i.test(url.pathname)) {
     throw codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", "File URL path must not include encoded / characters", { input: url });
   }

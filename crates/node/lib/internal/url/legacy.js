@@ -106,7 +106,9 @@ function parse(input, parsesQuery, slashesDenoteHost) {
 }
 
 function format(url) {
-  if (typeof url !== "string" && (typeof url !== "object" || url === null)) throw invalidType("urlObject", "one of type object or string", url);
+  if (typeof url !== "string" && (typeof url !== "object" || url === null)) {
+    throw invalidType("urlObject", "one of type object or string", url);
+  }
   return Url.prototype.format.call(typeof url === "string" ? parse(url) : url);
 }
 

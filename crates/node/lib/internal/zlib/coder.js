@@ -12,7 +12,9 @@ const zlibError = (message, code) => Object.assign(new Error(message), { errno: 
 
 function toBytes(data, name) {
   if (typeof data === "string" || isAnyArrayBuffer(data)) return Buffer.from(data);
-  if (!ArrayBuffer.isView(data)) throw invalidType(name, "of type string or an instance of Buffer, TypedArray, DataView, or ArrayBuffer", data);
+  if (!ArrayBuffer.isView(data)) {
+    throw invalidType(name, "of type string or an instance of Buffer, TypedArray, DataView, or ArrayBuffer", data);
+  }
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
@@ -26,14 +28,17 @@ class Coder {
 
   /** `format` is "raw", "zlib", "gzip", or "either" of the last two. */
   constructor(format, compresses, options) {
-    const setting = (name, fallback, min, max) => validate.integer(Number.isNaN(options[name]) ? fallback : (options[name] ?? fallback), `options.${name}`, min, max);
+    const setting = (name, fallback, min, max) => {
+      return validate.integer(Number.isNaN(options[name]) ? fallback : (options[name] ?? fallback), `options.${name}`, min, max);
+    };
     setting("memLevel", 8, 1, 9);
     setting("strategy", 0, 0, 4);
     const windowBits = options.windowBits === 0 && !compresses ? 15 : setting("windowBits", 15, 8, 15);
     this.level = setting("level", -1, -1, 9);
     this.#format = format;
     this.#chunkSize = setting("chunkSize", constants.Z_DEFAULT_CHUNK, constants.Z_MIN_CHUNK);
-    this.#settings = [compresses ? (this.level < 0 ? 6 : this.level) : undefined, windowBits, options.dictionary && toBytes(options.dictionary, "options.dictionary")];
+    const dictionary = options.dictionary && toBytes(options.dictionary, "options.dictionary");
+    this.#settings = [compresses ? (this.level < 0 ? 6 : this.level) : undefined, windowBits, dictionary];
   }
 
   /** Yields the output for some input. */
