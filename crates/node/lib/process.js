@@ -109,8 +109,10 @@ Object.assign(process, {
   dlopen() {
     throw unsupported("native addons");
   },
-  binding() {
-    throw unsupported("process.binding");
+  /** Old packages read the names of the built-in modules from it. The rest is Node's own insides. */
+  binding(name) {
+    if (name !== "natives") throw unsupported(`process.binding("${name}")`);
+    return Object.fromEntries([...require("internal/modules/builtins").names()].map((id) => [id, undefined]));
   },
 });
 

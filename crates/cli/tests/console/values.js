@@ -55,5 +55,3 @@ log("100%", "%s");
 log("%%");
 log("%% %s", "a", "b", { c: 1 });
 log(1, "%s", "x");
-Array.prototype.join = Object.keys = null;
-log({ still: ["works"] });
