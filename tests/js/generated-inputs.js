@@ -20,15 +20,20 @@ function digest(count, run) {
   return hash >>> 0;
 }
 
-const subject = (most = 12) => some(most, () => pick(["a", "a", "b", "b", "c", "A", "1", " ", "\n", "é", "_", below(9) ? "ab" : "世"]));
+const subject = (most = 12) =>
+  some(most, () => pick(["a", "a", "b", "b", "c", "A", "1", " ", "\n", "é", "_", below(9) ? "ab" : "世"]));
 
 function pattern(depth) {
   const atom = () => {
-    if (depth > 0 && below(3) === 0) return `${pick(["(", "(", "(?:", "(?i:", `(?<n${below(1000)}>`])}${pattern(depth - 1)})`;
+    if (depth > 0 && below(3) === 0)
+      return `${pick(["(", "(", "(?:", "(?i:", `(?<n${below(1000)}>`])}${pattern(depth - 1)})`;
     return pick(["a", "b", "c", ".", "\\w", "\\d", "\\s", "\\W", "[ab]", "[^a]", "[a-c1]", "É", "世", "ab", "\\1"]);
   };
   const term = () => {
-    if (below(8) === 0) return depth > 0 && below(2) ? `${pick(["(?=", "(?!", "(?<=", "(?<!"])}${pattern(depth - 1)})` : pick(["^", "$", "\\b", "\\B"]);
+    if (below(8) === 0)
+      return depth > 0 && below(2)
+        ? `${pick(["(?=", "(?!", "(?<=", "(?<!"])}${pattern(depth - 1)})`
+        : pick(["^", "$", "\\b", "\\B"]);
     return atom() + (below(3) ? "" : pick(["*", "+", "?", "{2}", "{1,2}", "{0,3}", "*?", "+?", "??"]));
   };
   return term() + some(2, term) + (below(4) ? "" : "|" + some(2, term));
@@ -37,10 +42,25 @@ function pattern(depth) {
 test("regular expressions", () => {
   const run = () => {
     const regexp = new RegExp(pattern(2), pick(["", "g", "gi", "m", "gs", "y", "gy", "gu", "d"]));
-    const [text, template] = [subject(), some(3, () => pick(["$1", "$2", "$&", "$`", "$'", "$$", "$01", "$10", "$<n>", "$", "-"]))];
+    const [text, template] = [
+      subject(),
+      some(3, () => pick(["$1", "$2", "$&", "$`", "$'", "$$", "$01", "$10", "$<n>", "$", "-"])),
+    ];
     const match = regexp.exec(text);
-    const results = [match, match?.index, match?.groups, match?.indices, regexp.lastIndex, text.replace(regexp, template)];
-    results.push(text.replace(regexp, (...parts) => parts.length), text.match(regexp), text.search(regexp), text.split(regexp, 5));
+    const results = [
+      match,
+      match?.index,
+      match?.groups,
+      match?.indices,
+      regexp.lastIndex,
+      text.replace(regexp, template),
+    ];
+    results.push(
+      text.replace(regexp, (...parts) => parts.length),
+      text.match(regexp),
+      text.search(regexp),
+      text.split(regexp, 5),
+    );
     return [String(regexp), text, results, regexp.lastIndex];
   };
   same(digest(3000, run), 1497237344);
@@ -48,10 +68,20 @@ test("regular expressions", () => {
 
 test("searching strings", () => {
   const run = () => {
-    const [text, sought, position] = [subject(pick([8, 150])), subject(2), pick([undefined, NaN, -1, 0, 1, 5, 2.5, 70, Infinity])];
+    const [text, sought, position] = [
+      subject(pick([8, 150])),
+      subject(2),
+      pick([undefined, NaN, -1, 0, 1, 5, 2.5, 70, Infinity]),
+    ];
     const methods = ["indexOf", "lastIndexOf", "includes", "startsWith", "endsWith"];
     const found = methods.map((method) => text[method](sought, position));
-    return [found, text.split(sought, 4), text.replaceAll(sought, "[$&]"), sought.padStart(below(30), text), text.substr(position, below(9))];
+    return [
+      found,
+      text.split(sought, 4),
+      text.replaceAll(sought, "[$&]"),
+      sought.padStart(below(30), text),
+      text.substr(position, below(9)),
+    ];
   };
   same(digest(2000, run), 3277845649);
 });
@@ -61,15 +91,27 @@ test("numbers as text", () => {
     const scale = pick([1, 8, 10, 1000, 1024, 1e7, 1e-7, 1e-20, 2 ** -70, 3e300]);
     const number = ((below(1 << 20) - (1 << 18)) >> below(20)) / scale;
     const places = below(pick([4, 25]));
-    const fixed = [number.toFixed(places), number.toPrecision(places + 1), number.toExponential(places), number.toExponential()];
-    return [number, fixed, number.toString(2 + below(35)), number.toLocaleString("en-US", { maximumFractionDigits: places })];
+    const fixed = [
+      number.toFixed(places),
+      number.toPrecision(places + 1),
+      number.toExponential(places),
+      number.toExponential(),
+    ];
+    return [
+      number,
+      fixed,
+      number.toString(2 + below(35)),
+      number.toLocaleString("en-US", { maximumFractionDigits: places }),
+    ];
   };
   same(digest(3000, run), 4041348644);
 });
 
 test("text as numbers", () => {
   const run = () => {
-    const text = some(6, () => pick(["0", "1", "9", "12345", "00", ".", "e", "E", "-", "+", " ", "x", "0x", "f", "Infinity", "_"]));
+    const text = some(6, () =>
+      pick(["0", "1", "9", "12345", "00", ".", "e", "E", "-", "+", " ", "x", "0x", "f", "Infinity", "_"]),
+    );
     return [text, [Number(text), parseFloat(text), parseInt(text), parseInt(text, pick([2, 8, 10, 16]))].map(String)];
   };
   same(digest(3000, run), 1876310343);
@@ -78,23 +120,70 @@ test("text as numbers", () => {
 test("JSON with mistakes", () => {
   const value = (depth) => {
     const members = () => Array.from({ length: below(4) }, () => value(depth - 1));
-    if (depth === 0 || below(4) === 0) return pick([null, true, 0, -12, 1.5e-7, 1234567890123, "", "text", 'é"\n世\u0001']);
-    return below(2) ? members() : Object.fromEntries(members().map((member) => [pick(["a", "b", "long key", "1", "__proto__"]), member]));
+    if (depth === 0 || below(4) === 0)
+      return pick([null, true, 0, -12, 1.5e-7, 1234567890123, "", "text", 'é"\n世\u0001']);
+    return below(2)
+      ? members()
+      : Object.fromEntries(members().map((member) => [pick(["a", "b", "long key", "1", "__proto__"]), member]));
   };
   const run = () => {
     const text = JSON.stringify(value(3), null, pick([0, 1, "\t"]));
     const at = below(text.length + 1);
-    const changed = text.slice(0, at) + pick(["", "", '"', ",", "}", "]", "0", "-", ".", "e", "\\", "\\u", "x", "\r\n"]) + text.slice(at + pick([0, 0, 1, 999]));
+    const changed =
+      text.slice(0, at) +
+      pick(["", "", '"', ",", "}", "]", "0", "-", ".", "e", "\\", "\\u", "x", "\r\n"]) +
+      text.slice(at + pick([0, 0, 1, 999]));
     return JSON.parse(changed, below(2) ? undefined : (key, member, { source }) => source ?? member);
   };
   same(digest(3000, run), 2667474276);
 });
 
 test("date strings", () => {
-  const parts = ["2021", "99", "07", "7", "12", "31", "00", "24", "0530", "123456", "-", "-", "/", ":", ":", " ", " ", " ", ",", ".", "+"];
-  const words = ["T", "Z", "Jul", "december", "Fri", "pm", "AM", "GMT", "utc", "PDT", "(note)", ")", "08:05", "08:05:03", "2021-07-09", "9 Jul 2021 "];
+  const parts = [
+    "2021",
+    "99",
+    "07",
+    "7",
+    "12",
+    "31",
+    "00",
+    "24",
+    "0530",
+    "123456",
+    "-",
+    "-",
+    "/",
+    ":",
+    ":",
+    " ",
+    " ",
+    " ",
+    ",",
+    ".",
+    "+",
+  ];
+  const words = [
+    "T",
+    "Z",
+    "Jul",
+    "december",
+    "Fri",
+    "pm",
+    "AM",
+    "GMT",
+    "utc",
+    "PDT",
+    "(note)",
+    ")",
+    "08:05",
+    "08:05:03",
+    "2021-07-09",
+    "9 Jul 2021 ",
+  ];
   const run = () => {
-    const text = pick(["", "2021-07-09", "2021-07-09T08:05", "Jul 9 2021 ", "7/9/21 8:05"]) + some(5, () => pick(below(3) ? parts : words));
+    const text =
+      pick(["", "2021-07-09", "2021-07-09T08:05", "Jul 9 2021 ", "7/9/21 8:05"]) +
+      some(5, () => pick(below(3) ? parts : words));
     // A zone at the end keeps the result from depending on the machine's.
     const zoned = text + pick(["Z", " GMT", " UTC+0130", " EST"]);
     return [zoned, Date.parse(zoned), Number.isNaN(Date.parse(text))];

@@ -8,7 +8,9 @@ test("objects with as many members but other keys", () => {
 });
 
 test("keys of every length, with and without escapes", () => {
-  const keys = Array.from({ length: 30 }, (_, length) => ["k", '"', "é", "世"].map((unit) => unit.repeat(length))).flat();
+  const keys = Array.from({ length: 30 }, (_, length) =>
+    ["k", '"', "é", "世"].map((unit) => unit.repeat(length)),
+  ).flat();
   const object = Object.fromEntries(keys.map((key, index) => [key, index]));
   const expected = `{${Object.keys(object).map((key) => `${JSON.stringify(key)}:${object[key]}`)}}`;
   same(JSON.stringify([object, object, { 7: 1 }]), `[${expected},${expected},{"7":1}]`);
@@ -20,7 +22,9 @@ test("an object that changes while it is written", () => {
 });
 
 test("toJSON that arrives late", () => {
-  class Point { x = 1; }
+  class Point {
+    x = 1;
+  }
   for (let round = 0; round < 100; round++) same(JSON.stringify([new Point()]), '[{"x":1}]');
   Object.defineProperty(Point.prototype, "toJSON", { get: () => (key) => key });
   same(JSON.stringify([new Point()]), '["0"]');
@@ -29,12 +33,15 @@ test("toJSON that arrives late", () => {
 
 test("source text", () => {
   const exact = (key, value, { source }) => (typeof value === "number" ? JSON.rawJSON(source) : value);
-  same(JSON.stringify(JSON.parse('{"b":1.0,"2":[12345678901234567890],"b":1e2}', exact)), '{"2":[12345678901234567890],"b":1e2}');
+  same(
+    JSON.stringify(JSON.parse('{"b":1.0,"2":[12345678901234567890],"b":1e2}', exact)),
+    '{"2":[12345678901234567890],"b":1e2}',
+  );
   for (const bad of ["", " 1", "{}", "tru"]) throws(() => JSON.rawJSON(bad), SyntaxError);
 });
 
 test("strings", () => {
-  same(JSON.stringify("\ud800😀\udc00\u001f\"\\é"), '"\\ud800😀\\udc00\\u001f\\"\\\\é"');
+  same(JSON.stringify('\ud800😀\udc00\u001f"\\é'), '"\\ud800😀\\udc00\\u001f\\"\\\\é"');
   for (let length = 0; length < 20; length++) same(JSON.parse(`"${"ÿ".repeat(length)}\\n"`), "ÿ".repeat(length) + "\n");
 });
 
@@ -48,7 +55,8 @@ test("depth", () => {
 test("a cycle is described", () => {
   const ring = { list: [] };
   ring.list.push({ ring });
-  const path = "property 'list' -> object with constructor 'Array'\n    |     index 0 -> object with constructor 'Object'";
+  const path =
+    "property 'list' -> object with constructor 'Array'\n    |     index 0 -> object with constructor 'Object'";
   const message = `Converting circular structure to JSON\n    --> starting at object with constructor 'Object'\n    |     ${path}`;
   throws(() => JSON.stringify(ring), TypeError, `${message}\n    --- property 'ring' closes the circle`);
 });

@@ -8,7 +8,9 @@
     if (typeof value === "string") return JSON.stringify(value);
     if (Object(value) !== value) return is(value, -0) ? "-0" : String(value) + (typeof value === "bigint" ? "n" : "");
     if (Array.isArray(value)) return `[${value.map(show).join(", ")}]`;
-    return `{ ${keys(value).map((key) => `${key}: ${show(value[key])}`).join(", ")} }`;
+    return `{ ${keys(value)
+      .map((key) => `${key}: ${show(value[key])}`)
+      .join(", ")} }`;
   }
 
   /** Arrays are compared by their elements, object literals by their properties, and all else by `Object.is`. */

@@ -11,7 +11,10 @@ test("patterns outlive the cache, and machine code dies with its pattern", () =>
 });
 
 test("one source with different flags", () => {
-  same([/a/i, /a/, new RegExp("a", "y"), new RegExp("a", "gi")].map((regexp) => "bAa".replace(regexp, "-")), ["b-a", "bA-", "bAa", "b--"]);
+  same(
+    [/a/i, /a/, new RegExp("a", "y"), new RegExp("a", "gi")].map((regexp) => "bAa".replace(regexp, "-")),
+    ["b-a", "bA-", "bAa", "b--"],
+  );
 });
 
 test("the legacy statics show the last match", () => {
@@ -21,7 +24,10 @@ test("the legacy statics show the last match", () => {
   same([RegExp.leftContext, RegExp.rightContext, RegExp.input], ["ab", "de", "ab1cde"]);
   RegExp.input = "other";
   same([RegExp.$_, RegExp.$1], ["other", "1"]);
-  same("ab".replace(/(.)/g, () => RegExp.$1), "bb");
+  same(
+    "ab".replace(/(.)/g, () => RegExp.$1),
+    "bb",
+  );
   "a,b;c".split(/([,;])/);
   same(RegExp.$1, ";");
 });
@@ -30,20 +36,32 @@ test("long ends of the subject are kept", () => {
   const [head, tail] = ["h".repeat(300), "世".repeat(300)];
   for (const regexp of [/(\d)/g, new (class extends RegExp {})("(\\d)", "g")]) {
     same(`${head}1-2${tail}`.replace(regexp, "<$1>"), `${head}<1>-<2>${tail}`);
-    same(`1${head}2`.replace(regexp, () => ""), head);
+    same(
+      `1${head}2`.replace(regexp, () => ""),
+      head,
+    );
   }
-  same(head.replace(/^|$/g, () => ""), head);
+  same(
+    head.replace(/^|$/g, () => ""),
+    head,
+  );
   same(`${head}1${tail}`.replaceAll("1", "$'$`"), head + tail + head + tail);
 });
 
 test("groups that share a name", () => {
   const regexp = /(?<n>a)|(?<n>b)/g;
-  same([..."ab".matchAll(regexp)].map((match) => match.groups.n), ["a", "b"]);
+  same(
+    [..."ab".matchAll(regexp)].map((match) => match.groups.n),
+    ["a", "b"],
+  );
   same("ab".replace(regexp, "<$<n>>"), "<a><b>");
 });
 
 test("source and errors", () => {
-  same([new RegExp("/[/]\n").source, new RegExp("").source, RegExp.escape("1.a-b ")], ["\\/[/]\\n", "(?:)", "\\x31\\.a\\x2db\\x20"]);
+  same(
+    [new RegExp("/[/]\n").source, new RegExp("").source, RegExp.escape("1.a-b ")],
+    ["\\/[/]\\n", "(?:)", "\\x31\\.a\\x2db\\x20"],
+  );
   throws(() => new RegExp("(", "g"), SyntaxError, "Invalid regular expression: /(/g: Unterminated group");
   throws(() => new RegExp("a", "gg"), SyntaxError, "Invalid flags supplied to RegExp constructor 'gg'");
 });

@@ -3,7 +3,10 @@
 test("wide text is not matched across units", () => {
   const text = "\u0100\u0001".repeat(100);
   same([text.indexOf("\u0101"), text.indexOf("\u0101\u0000"), text.lastIndexOf("\u0101\u0000")], [-1, -1, -1]);
-  same([(text + "\u0101\u0000").indexOf("\u0101\u0000"), ("\u0101\u0000" + text).lastIndexOf("\u0101\u0000")], [200, 0]);
+  same(
+    [(text + "\u0101\u0000").indexOf("\u0101\u0000"), ("\u0101\u0000" + text).lastIndexOf("\u0101\u0000")],
+    [200, 0],
+  );
   const [misleading, sought] = ["\u0102".repeat(100_000), "\u0201".repeat(5000)];
   const whole = misleading + sought.slice(1) + "-" + sought + misleading;
   same([whole.indexOf(sought), whole.lastIndexOf(sought), misleading.includes(sought)], [105_000, 105_000, false]);
@@ -25,11 +28,17 @@ test("case", () => {
 
 test("normal forms and surrogates", () => {
   same(["e\u0301\udc00".normalize(), "é".normalize("NFD"), "ﬁ".normalize("NFKC")], ["é\udc00", "e\u0301", "fi"]);
-  same(["a\ud800".isWellFormed(), "a\ud800😀".toWellFormed(), [..."a😀\udc00"]], [false, "a\ufffd😀", ["a", "😀", "\udc00"]]);
+  same(
+    ["a\ud800".isWellFormed(), "a\ud800😀".toWellFormed(), [..."a😀\udc00"]],
+    [false, "a\ufffd😀", ["a", "😀", "\udc00"]],
+  );
 });
 
 test("collation", () => {
-  same(["b", "Z", "é", "a", "A", "_", "10", "9"].sort((a, b) => a.localeCompare(b)), ["_", "10", "9", "a", "A", "b", "é", "Z"]);
+  same(
+    ["b", "Z", "é", "a", "A", "_", "10", "9"].sort((a, b) => a.localeCompare(b)),
+    ["_", "10", "9", "a", "A", "b", "é", "Z"],
+  );
   same("v10".localeCompare("v9", "en", { numeric: true }), 1);
   same("É".localeCompare("e", undefined, { sensitivity: "base" }), 0);
   same(["ä".localeCompare("z", "de"), "ä".localeCompare("z", "sv")], [-1, 1]);
@@ -38,12 +47,17 @@ test("collation", () => {
 test("URIs", () => {
   same(encodeURIComponent("a b/é😀"), "a%20b%2F%C3%A9%F0%9F%98%80");
   same([decodeURI("%2F%c3%a9"), decodeURIComponent("%2F%F0%9F%98%80")], ["%2Fé", "/😀"]);
-  for (const bad of ["%", "%C3", "%C0%80", "%ED%A0%80", "%FF"]) throws(() => decodeURIComponent(bad), URIError, "URI malformed");
+  for (const bad of ["%", "%C3", "%C0%80", "%ED%A0%80", "%FF"])
+    throws(() => decodeURIComponent(bad), URIError, "URI malformed");
   throws(() => encodeURI("\ud800"), URIError);
   same([escape("é世+"), unescape("%E9%u4E16%u12")], ["%E9%u4E16+", "é世%u12"]);
 });
 
 test("receivers", () => {
   throws(() => String.prototype.trim.call(null), TypeError, "String.prototype.trim called on null or undefined");
-  throws(() => String.prototype.valueOf.call(1), TypeError, "String.prototype.valueOf requires that 'this' be a String");
+  throws(
+    () => String.prototype.valueOf.call(1),
+    TypeError,
+    "String.prototype.valueOf requires that 'this' be a String",
+  );
 });

@@ -115,7 +115,8 @@ function withClassName(stack, subject) {
   const { className, object } = subject;
   const shown = typeof object.name === "string" ? object.name : "Error";
   if (className === null) return stack.replace(/^\w*Error\b/, (name) => nameOf(subject, name).trimEnd());
-  if (!shown.endsWith("Error") || !stack.startsWith(shown) || !/^[:\n]?$/.test(stack.charAt(shown.length))) return stack;
+  if (!shown.endsWith("Error") || !stack.startsWith(shown) || !/^[:\n]?$/.test(stack.charAt(shown.length)))
+    return stack;
   const name = nameOf(subject, "Error").trimEnd();
   return (name.includes(shown) ? name : `${name} [${shown}]`) + stack.slice(shown.length);
 }
@@ -151,10 +152,14 @@ function literal(subject, text) {
 function buffer(subject) {
   const { object, kind } = subject;
   const length = read(globalThis[kind], "byteLength", object);
-  const bytes = () => Array.from(new Uint8Array(object, 0, Math.min(length, MAX_ITEMS)), (byte) => byte.toString(16).padStart(2, "0"));
+  const bytes = () =>
+    Array.from(new Uint8Array(object, 0, Math.min(length, MAX_ITEMS)), (byte) => byte.toString(16).padStart(2, "0"));
   const isDetached = kind === "ArrayBuffer" && read(ArrayBuffer, "detached", object);
   const contents = () => `[Uint8Contents]: <${[...bytes(), ...more(length - MAX_ITEMS, "byte")].join(" ")}>`;
-  return { head: nameOf(subject, kind), items: () => [isDetached ? "(detached)" : contents(), `[byteLength]: ${length}`] };
+  return {
+    head: nameOf(subject, kind),
+    items: () => [isDetached ? "(detached)" : contents(), `[byteLength]: ${length}`],
+  };
 }
 
 /** @type {(subject: Subject) => Form} */
@@ -168,7 +173,8 @@ function dataView(subject) {
 /** @type {(subject: Subject) => Form} */
 function promise(subject) {
   const [state, result] = subject.host.contents(subject.object);
-  const item = () => (state === "pending" ? "<pending>" : (state === "rejected" ? "<rejected> " : "") + subject.show(result));
+  const item = () =>
+    state === "pending" ? "<pending>" : (state === "rejected" ? "<rejected> " : "") + subject.show(result);
   return { head: nameOf(subject, "Promise"), items: () => [item()] };
 }
 

@@ -4,7 +4,8 @@ const { chainOf, inspect, ownConstructor, primitive } = require("./inspect.js");
 
 /** Whether a script, rather than the language, says how the object becomes a string. */
 function hasOwnConversion(object) {
-  const converts = (link) => [Symbol.toPrimitive, "toString"].some((key) => Object.hasOwn(link, key) && typeof link[key] === "function");
+  const converts = (link) =>
+    [Symbol.toPrimitive, "toString"].some((key) => Object.hasOwn(link, key) && typeof link[key] === "function");
   const owner = chainOf(object).find(converts);
   if (owner === undefined || owner === object) return owner === object;
   const type = ownConstructor(owner);
@@ -17,7 +18,9 @@ const numeric = (convert) => (value) => (typeof value === "symbol" ? "NaN" : pri
 const SPECIFIERS = {
   s(value) {
     if (typeof value === "number" || typeof value === "bigint") return primitive(value);
-    return typeof value !== "object" || value === null || hasOwnConversion(value) ? String(value) : inspect(value, { depth: 0 });
+    return typeof value !== "object" || value === null || hasOwnConversion(value)
+      ? String(value)
+      : inspect(value, { depth: 0 });
   },
   j(value) {
     try {

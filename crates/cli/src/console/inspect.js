@@ -13,7 +13,10 @@ function escaped(text, quote = "'") {
   return text.replace(/[\p{Cc}\p{Cs}\\']/gu, (character) => {
     const code = character.charCodeAt(0);
     if (character === "'" && quote !== "'") return character;
-    return ESCAPES[character] ?? (code > 0xff ? `\\u${code.toString(16)}` : `\\x${code.toString(16).toUpperCase().padStart(2, "0")}`);
+    return (
+      ESCAPES[character] ??
+      (code > 0xff ? `\\u${code.toString(16)}` : `\\x${code.toString(16).toUpperCase().padStart(2, "0")}`)
+    );
   });
 }
 
@@ -101,7 +104,12 @@ class Printer {
       object,
       kind: host.kindOf(object),
       className,
-      tag: typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag)) ? tag : "",
+      tag:
+        typeof tag === "string" &&
+        tag !== className &&
+        !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag))
+          ? tag
+          : "",
       show: (value) => this.print(value, level + 1, indent + 2),
       showElement: (key) => this.#property(this.#descriptor(object, key), level, indent),
       visible: (keys) => keys.filter(isVisible),
@@ -148,9 +156,19 @@ class Printer {
     this.#path.pop();
 
     const titles = [this.#cycles.has(object) && `<ref *${this.#cycles.get(object)}>`, title].filter(Boolean);
-    const isNumeric = isList && parts.every((_, index) => ["number", "bigint"].includes(typeof this.#descriptor(object, index)?.value));
+    const isNumeric =
+      isList && parts.every((_, index) => ["number", "bigint"].includes(typeof this.#descriptor(object, index)?.value));
     const levels = this.#lastLevel - level;
-    const group = { head: [...titles, head + open].join(" "), hasTitle: titles.length > 0, close, parts, levels, isList, isCut, isNumeric };
+    const group = {
+      head: [...titles, head + open].join(" "),
+      hasTitle: titles.length > 0,
+      close,
+      parts,
+      levels,
+      isList,
+      isCut,
+      isNumeric,
+    };
     return layOut(group, indent, host.widthOf);
   }
 }
