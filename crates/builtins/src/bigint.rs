@@ -1,6 +1,6 @@
 //! <https://tc39.es/ecma262/#sec-bigint-objects>
 
-use crate::number::{digits, is_integer, radix};
+use crate::number::{is_integer, radix};
 use crate::support::{define_class, define_tag, this_primitive};
 use glowplug_vm::{BigInt, Call, Completion, Intrinsic, JsString, Kind, Native, PreferredType, Value, Vm};
 use num_traits::{FromPrimitive, One};
@@ -72,13 +72,13 @@ fn this_bigint(vm: &mut Vm, call: Call) -> Completion<BigInt> {
 /// <https://tc39.es/ecma262/#sec-bigint.prototype.tostring>
 fn to_string(vm: &mut Vm, call: Call) -> Completion {
     let (bigint, radix) = (this_bigint(vm, call)?, radix(vm, call.arg(0))?);
-    Ok(JsString::from_text(vm, &bigint.to_num(vm).to_str_radix(radix))?.into())
+    let text = bigint.to_text(vm, radix)?;
+    Ok(JsString::from_text(vm, &text)?.into())
 }
 
 /// <https://tc39.es/ecma402/#sup-bigint.prototype.tolocalestring>, for en-US.
 fn to_locale_string(vm: &mut Vm, call: Call) -> Completion {
     let bigint = this_bigint(vm, call)?;
-    let sign = if bigint.is_negative(vm) { "-" } else { "" };
-    let text = format!("{sign}{}", digits::grouped(&bigint.to_num(vm).magnitude().to_string()));
-    Ok(JsString::from_text(vm, &text)?.into())
+    let text = bigint.to_text(vm, 10)?;
+    crate::locale::number::format(vm, call, bigint.is_negative(vm), text.trim_start_matches('-'))
 }

@@ -5,6 +5,7 @@
 mod arguments;
 mod cache;
 mod library;
+mod locale;
 mod support;
 
 pub use collections::preview_iterator;

@@ -183,7 +183,7 @@ impl Value {
             Unpacked::Number(number) => Ok(JsString::from_number(vm, number)),
             Unpacked::String(string) => Ok(string),
             Unpacked::Symbol(_) => Err(vm.type_error("Cannot convert a Symbol value to a string")),
-            Unpacked::BigInt(bigint) => JsString::from_text(vm, &bigint.to_num(vm).to_string()),
+            Unpacked::BigInt(bigint) => bigint.to_text(vm, 10).and_then(|text| JsString::from_text(vm, &text)),
             Unpacked::Object(object) => object.to_primitive(vm, PreferredType::String)?.to_string(vm),
         }
     }
@@ -256,7 +256,7 @@ impl Value {
             Unpacked::Number(number) => ryu_js::Buffer::new().format(number).into(),
             Unpacked::String(string) => string.to_rust(vm),
             Unpacked::Symbol(symbol) => symbol.display(vm),
-            Unpacked::BigInt(bigint) => bigint.to_num(vm).to_string(),
+            Unpacked::BigInt(bigint) => bigint.display(vm),
             Unpacked::Object(object) => match object.kind(vm) {
                 Kind::Function | Kind::BoundFunction => Function(object.0).code(vm).display(vm),
                 Kind::Array => "[object Array]".into(),

@@ -45,17 +45,3 @@ pub fn iso(_: &mut Vm, time: i64) -> String {
     let year = if (0..10_000).contains(&year) { padded_year(year) } else { format!("{year:+07}") };
     format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}Z", month + 1)
 }
-
-pub fn locale_date(vm: &mut Vm, time: i64) -> String {
-    let [year, month, day, ..] = split(time + zone::offset(vm, time));
-    format!("{}/{day}/{}", month + 1, if year > 0 { year } else { 1 - year })
-}
-
-pub fn locale_time(vm: &mut Vm, time: i64) -> String {
-    let [.., hour, minute, second, _] = split(time + zone::offset(vm, time));
-    format!("{}:{minute:02}:{second:02} {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" })
-}
-
-pub fn locale_date_and_time(vm: &mut Vm, time: i64) -> String {
-    format!("{}, {}", locale_date(vm, time), locale_time(vm, time))
-}

@@ -2,6 +2,7 @@
 
 mod calendar;
 mod format;
+mod locale;
 mod parse;
 mod zone;
 
@@ -55,9 +56,9 @@ static METHODS: [Native; 46] = [
     formatter!("toTimeString", time),
     Native::method("toISOString", 0, to_iso_string),
     formatter!("toUTCString", utc),
-    formatter!("toLocaleString", locale_date_and_time),
-    formatter!("toLocaleDateString", locale_date),
-    formatter!("toLocaleTimeString", locale_time),
+    Native::method("toLocaleString", 0, |vm, call| locale::format(vm, call, locale::Usual::Both)),
+    Native::method("toLocaleDateString", 0, |vm, call| locale::format(vm, call, locale::Usual::Date)),
+    Native::method("toLocaleTimeString", 0, |vm, call| locale::format(vm, call, locale::Usual::Time)),
     Native::method("toJSON", 1, to_json),
     Native::method("[Symbol.toPrimitive]", 1, to_primitive).keyed(symbol::toPrimitive),
     Native::method("valueOf", 0, get_time),

@@ -1,13 +1,14 @@
-//! The system's time zone.
+//! Time zones: the system's, and those that a script names.
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, clip};
 use crate::cache::Cache;
-use glowplug_vm::Vm;
+use glowplug_vm::{Completion, Vm};
 use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
 
 /// What V8 calls the most common zones, by abbreviation and minutes ahead of UTC.
-const LONG_NAMES: [(&str, i32, &str); 29] = [
+const LONG_NAMES: [(&str, i32, &str); 31] = [
     ("UTC", 0, "Coordinated Universal Time"),
     ("GMT", 0, "Greenwich Mean Time"),
     ("BST", 60, "British Summer Time"),
@@ -36,6 +37,8 @@ const LONG_NAMES: [(&str, i32, &str); 29] = [
     ("MST", -420, "Mountain Standard Time"),
     ("PDT", -420, "Pacific Daylight Time"),
     ("PST", -480, "Pacific Standard Time"),
+    ("AKDT", -480, "Alaska Daylight Time"),
+    ("AKST", -540, "Alaska Standard Time"),
     ("HST", -600, "Hawaii-Aleutian Standard Time"),
 ];
 
@@ -70,11 +73,59 @@ pub fn to_utc(vm: &mut Vm, local: f64) -> f64 {
 }
 
 pub fn name(vm: &mut Vm, time: i64) -> String {
-    let info = zone(vm).to_offset_info(timestamp(time));
-    let (abbreviation, minutes) = (info.abbreviation(), info.offset().seconds() / 60);
-    match LONG_NAMES.iter().find(|known| (known.0, known.1) == (abbreviation, minutes)) {
-        Some((.., name)) => (*name).into(),
-        None if abbreviation.starts_with(['+', '-']) => format!("GMT{}", super::format::offset(minutes.into(), ":")),
-        None => abbreviation.into(),
+    let reading = Reading::of(zone(vm), time);
+    match reading.long_name() {
+        Some(name) => name.into(),
+        None if reading.abbreviation.starts_with(['+', '-']) => {
+            format!("GMT{}", super::format::offset((reading.seconds / 60).into(), ":"))
+        }
+        None => reading.abbreviation,
+    }
+}
+
+/// A zone at one instant.
+pub struct Reading {
+    abbreviation: String,
+    /// Ahead of UTC.
+    seconds: i32,
+}
+
+impl Reading {
+    fn of(zone: &TimeZone, time: i64) -> Reading {
+        let info = zone.to_offset_info(timestamp(time));
+        Reading { abbreviation: info.abbreviation().into(), seconds: info.offset().seconds() }
+    }
+
+    /// In the zone with this IANA name or offset, or else in the system's.
+    pub fn at(vm: &mut Vm, id: Option<&str>, time: i64) -> Completion<Reading> {
+        let Some(id) = id else { return Ok(Reading::of(zone(vm), time)) };
+        let named =
+            if id.starts_with(['+', '-']) { DateTimeParser::new().parse_time_zone(id) } else { TimeZone::get(id) };
+        let named = named.ok().filter(|zone| !zone.is_unknown());
+        named
+            .map(|zone| Reading::of(&zone, time))
+            .ok_or_else(|| vm.range_error(&format!("Invalid time zone specified: {id}")))
+    }
+
+    /// In milliseconds.
+    pub fn offset(&self) -> i64 {
+        i64::from(self.seconds) * 1000
+    }
+
+    pub fn long_name(&self) -> Option<&'static str> {
+        LONG_NAMES
+            .iter()
+            .find(|known| (known.0, known.1 * 60) == (&self.abbreviation, self.seconds))
+            .map(|known| known.2)
+    }
+
+    /// en-US has abbreviations only for Greenwich and North America.
+    pub fn short_name(&self) -> String {
+        if matches!(&*self.abbreviation, "UTC" | "GMT") || (self.seconds < 0 && self.long_name().is_some()) {
+            return self.abbreviation.clone();
+        }
+        let (sign, seconds) = (if self.seconds < 0 { '-' } else { '+' }, self.seconds.abs());
+        let offset = format!("GMT{sign}{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        offset.trim_end_matches(":00").into()
     }
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 const EXACT_DIGITS: usize = 1100;
 
 /// Drops the last digit, rounding half up. True if that made a new leading digit.
-fn round_off_last(digits: &mut String) -> bool {
+pub fn round_off_last(digits: &mut String) -> bool {
     if digits.pop() < Some('5') {
         return false;
     }
@@ -94,30 +94,6 @@ pub fn precise(number: f64, count: usize) -> String {
         digits.insert(exponent as usize + 1, '.');
     }
     signed(number, digits)
-}
-
-/// Whole digits with a comma between thousands.
-pub fn grouped(digits: &str) -> String {
-    let mut text = String::with_capacity(digits.len() * 4 / 3);
-    for (index, digit) in digits.char_indices() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
-}
-
-/// A finite number in the en-US format: its shortest digits, with `least` to `most` places.
-pub fn localized(number: f64, least: usize, most: usize) -> String {
-    let shortest = number.abs().to_string();
-    let (whole, fraction) = shortest.split_once('.').unwrap_or((&shortest, ""));
-    let mut digits = format!("{whole}{fraction:0<places$.places$}", places = most + 1);
-    round_off_last(&mut digits);
-    let (whole, fraction) = digits.split_at(digits.len() - most);
-    let fraction = &fraction[..fraction.trim_end_matches('0').len().max(least)];
-    let sign = if number.is_sign_negative() { "-" } else { "" };
-    format!("{sign}{}{}{fraction}", grouped(whole), if fraction.is_empty() { "" } else { "." })
 }
 
 /// A finite number in a radix from 2 to 36, with as many places as tell it from its neighbours.

@@ -154,26 +154,9 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
     Ok(JsString::from_units(vm, Units::Latin1(&buffer[start..]))?.into())
 }
 
-fn places_option(vm: &mut Vm, options: Value, option: &str) -> Completion<Option<usize>> {
-    let key = vm.key(option);
-    let value = if options.is_undefined() { options } else { options.get(vm, key)? };
-    if value.is_undefined() {
-        return Ok(None);
-    }
-    let places = value.to_number(vm)?;
-    digit_count(vm, places, 0, option).map(Some)
-}
-
 /// <https://tc39.es/ecma402/#sup-number.prototype.tolocalestring>, for en-US.
 fn to_locale_string(vm: &mut Vm, call: Call) -> Completion {
     let number = this_number(vm, call)?;
-    let least = places_option(vm, call.arg(1), "minimumFractionDigits")?.unwrap_or(0);
-    let most = places_option(vm, call.arg(1), "maximumFractionDigits")?.unwrap_or(least.max(3));
-    match number {
-        _ if most < least => Err(vm.range_error("maximumFractionDigits value is out of range.")),
-        f64::INFINITY => text(vm, "∞"),
-        f64::NEG_INFINITY => text(vm, "-∞"),
-        _ if number.is_nan() => plain(vm, number),
-        _ => text(vm, &digits::localized(number, least, most)),
-    }
+    let magnitude = if number.is_infinite() { "∞".into() } else { number.abs().to_string() };
+    crate::locale::number::format(vm, call, number.is_sign_negative() && !number.is_nan(), &magnitude)
 }

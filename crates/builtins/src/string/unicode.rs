@@ -103,9 +103,8 @@ fn is_set(vm: &mut Vm, options: Value, option: &str) -> Completion<bool> {
 
 fn collator(vm: &mut Vm, locale: Value, given: Value) -> Completion<CollatorBorrowed<'static>> {
     let (mut preferences, mut options) = (CollatorPreferences::default(), CollatorOptions::default());
-    if let Some(tag) = locale.as_string() {
-        let locale = icu_locale_core::Locale::try_from_str(&tag.to_rust(vm));
-        preferences = locale.map_err(|_| vm.range_error("Incorrect locale information provided"))?.into();
+    if let Some(locale) = crate::locale::first_locale(vm, locale)? {
+        preferences = locale.into();
     }
     if !given.is_undefined() {
         use {CollationCaseFirst as First, Strength::*};

@@ -1,5 +1,7 @@
 //! BigInts: a sign and a magnitude in the heap, with the arithmetic left to `num-bigint`.
 
+mod long;
+
 use crate::cell::{HEADER_SIZE, cell, header};
 use crate::{Arithmetic, Cell, Completion, Kind, Throw, Units, Vm};
 use num_bigint::{BigUint, Sign};
@@ -16,8 +18,8 @@ cell! {
 const NEGATIVE: u16 = 1;
 
 impl BigInt {
-    /// Small enough that no one operation, which cannot be interrupted, takes long.
-    pub const MAX_BITS: u64 = 1 << 24;
+    /// As in V8.
+    pub const MAX_BITS: u64 = 1 << 30;
 
     #[inline]
     pub fn limbs(self, vm: &Vm) -> &[u64] {
@@ -67,10 +69,7 @@ impl BigInt {
 
     pub fn to_num(self, vm: &Vm) -> num_bigint::BigInt {
         let digits = self.limbs(vm).iter().flat_map(|&limb| [limb as u32, (limb >> 32) as u32]).collect();
-        num_bigint::BigInt::from_biguint(
-            if self.is_negative(vm) { Sign::Minus } else { Sign::Plus },
-            BigUint::new(digits),
-        )
+        signed(self.is_negative(vm), BigUint::new(digits))
     }
 
     /// The value, if its magnitude takes at most 64 bits.
@@ -104,16 +103,30 @@ impl BigInt {
     }
 
     pub(crate) fn from_digits(vm: &mut Vm, negative: bool, digits: &[u8], radix: u32) -> Completion<Option<BigInt>> {
-        if !digits.iter().all(|&digit| char::from(digit).is_digit(radix)) {
+        if digits.is_empty() || !digits.iter().all(|&digit| char::from(digit).is_digit(radix)) {
             return Ok(None);
         }
-        if digits.iter().skip_while(|&&digit| digit == b'0').count() as u64 * u64::from(radix.ilog2())
-            > BigInt::MAX_BITS + 4
-        {
+        let digits = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
+        if (digits.len() as f64 - 1.0) * f64::from(radix).log2() > BigInt::MAX_BITS as f64 {
             return Err(BigInt::too_big(vm));
         }
-        let Some(magnitude) = parse_magnitude(digits, radix) else { return Ok(None) };
-        BigInt::from_num(vm, &if negative { -magnitude } else { magnitude }).map(Some)
+        let magnitude = long::parse(vm, digits, radix)?;
+        BigInt::from_num(vm, &signed(negative, magnitude)).map(Some)
+    }
+
+    pub fn to_text(self, vm: &mut Vm, radix: u32) -> Completion<String> {
+        let value = self.to_num(vm);
+        let mut text = long::digits(vm, value.magnitude(), radix)?;
+        if value.is_negative() {
+            text.insert(0, '-');
+        }
+        Ok(text)
+    }
+
+    /// For messages, which have no room for a long one.
+    pub(crate) fn display(self, vm: &Vm) -> String {
+        const MOST_LIMBS: u32 = 100;
+        if self.limb_count(vm) > MOST_LIMBS { "<a very large BigInt>".into() } else { self.to_num(vm).to_string() }
     }
 
     pub(crate) fn from_string(vm: &mut Vm, string: crate::JsString) -> Completion<Option<BigInt>> {
@@ -144,16 +157,17 @@ impl BigInt {
             return Ok(BigInt::from_i128(vm, result));
         }
         let (left, right) = (self.to_num(vm), other.to_num(vm));
+        let signs_differ = left.is_negative() != right.is_negative();
         let result = match operator {
             Arithmetic::Add => left + right,
             Arithmetic::Sub => left - right,
             Arithmetic::Mul if left.bits() + right.bits() > BigInt::MAX_BITS + 1 => return Err(BigInt::too_big(vm)),
-            Arithmetic::Mul => left * right,
+            Arithmetic::Mul => signed(signs_differ, long::multiply(vm, left.magnitude(), right.magnitude())?),
             Arithmetic::Div | Arithmetic::Rem if right.is_zero() => return Err(vm.range_error("Division by zero")),
-            Arithmetic::Div => left / right,
-            Arithmetic::Rem => left % right,
+            Arithmetic::Div => signed(signs_differ, long::divide(vm, left.magnitude(), right.magnitude())?.0),
+            Arithmetic::Rem => signed(left.is_negative(), long::divide(vm, left.magnitude(), right.magnitude())?.1),
             Arithmetic::Pow if right.is_negative() => return Err(vm.range_error("Exponent must be non-negative")),
-            Arithmetic::Pow => power(&left, &right).ok_or_else(|| BigInt::too_big(vm))?,
+            Arithmetic::Pow => power(vm, &left, &right)?,
             Arithmetic::BitAnd => left & right,
             Arithmetic::BitOr => left | right,
             Arithmetic::BitXor => left ^ right,
@@ -165,16 +179,8 @@ impl BigInt {
     }
 }
 
-/// `num-bigint` reads decimal digits in quadratic time, so a long run is read in halves.
-fn parse_magnitude(digits: &[u8], radix: u32) -> Option<num_bigint::BigInt> {
-    if digits.len() <= 4096 || radix.is_power_of_two() {
-        return num_bigint::BigInt::parse_bytes(digits, radix);
-    }
-    let (high, low) = digits.split_at(digits.len() / 2);
-    Some(
-        parse_magnitude(high, radix)? * num_bigint::BigInt::from(radix).pow(low.len() as u32)
-            + parse_magnitude(low, radix)?,
-    )
+fn signed(is_negative: bool, magnitude: BigUint) -> num_bigint::BigInt {
+    num_bigint::BigInt::from_biguint(if is_negative { Sign::Minus } else { Sign::Plus }, magnitude)
 }
 
 fn apply_small(operator: Arithmetic, left: i128, right: i128) -> Option<i128> {
@@ -193,12 +199,15 @@ fn apply_small(operator: Arithmetic, left: i128, right: i128) -> Option<i128> {
     }
 }
 
-fn power(base: &num_bigint::BigInt, exponent: &num_bigint::BigInt) -> Option<num_bigint::BigInt> {
+fn power(vm: &mut Vm, base: &num_bigint::BigInt, exponent: &num_bigint::BigInt) -> Completion<num_bigint::BigInt> {
     if base.bits() <= 1 && !exponent.is_zero() {
-        return Some(base.pow(2 - u32::from(exponent.bit(0))));
+        return Ok(base.pow(2 - u32::from(exponent.bit(0))));
     }
-    let exponent = exponent.to_u32()?;
-    (base.bits().saturating_sub(1) * u64::from(exponent) <= BigInt::MAX_BITS).then(|| base.pow(exponent))
+    let dropped = base.bits().saturating_sub(64);
+    let logarithm = (base.magnitude() >> dropped).to_f64().map_or(0.0, f64::log2) + dropped as f64;
+    let fits = |&exponent: &u32| exponent == 0 || logarithm * f64::from(exponent) <= BigInt::MAX_BITS as f64;
+    let exponent = exponent.to_u32().filter(fits).ok_or_else(|| BigInt::too_big(vm))?;
+    Ok(signed(base.is_negative() && exponent % 2 == 1, long::power(vm, base.magnitude(), exponent)?))
 }
 
 fn shift_left(value: num_bigint::BigInt, count: &num_bigint::BigInt) -> Option<num_bigint::BigInt> {
