@@ -64,7 +64,8 @@ impl Heap {
     /// The collection to run before allocating `size` more bytes, if one is due.
     #[inline]
     pub fn collection_due(&self, size: usize) -> Option<Generation> {
-        if !self.has_room_for(size) && (self.young_bytes + size > MIN_YOUNG_BUDGET / 8) {
+        let is_just_collected = self.last_was_full && self.young_bytes + size <= MIN_YOUNG_BUDGET / 8;
+        if !self.has_room_for(size) && !is_just_collected {
             return Some(Generation::All);
         }
         if self.options.stress.is_some() && self.allocations_until_stress == 0 {
@@ -168,7 +169,8 @@ impl Heap {
     pub fn finish_collection(&mut self) {
         let old_bytes_before = self.old_bytes;
         let young_blocks = std::mem::take(&mut self.young_blocks);
-        if self.previous_marks.take().is_some() {
+        self.last_was_full = self.previous_marks.take().is_some();
+        if self.last_was_full {
             self.classes.iter_mut().for_each(|class| class.reusable.clear());
             (0..self.blocks.len() as u32).rev().for_each(|block| self.take_stock(block));
             self.old_budget = MIN_OLD_BUDGET.max(2 * (self.old_bytes + self.buffers.size()));

@@ -79,6 +79,7 @@ pub struct Heap {
     old_budget: usize,
     allocations_until_stress: u32,
     collections: u64,
+    last_was_full: bool,
 }
 
 impl Heap {
@@ -110,6 +111,7 @@ impl Heap {
             old_budget: collect::MIN_OLD_BUDGET,
             allocations_until_stress: options.stress.unwrap_or(0),
             collections: 0,
+            last_was_full: false,
         })
     }
 

@@ -30,15 +30,20 @@ impl Vm {
         self.terminate(Termination::HeapLimit)
     }
 
+    /// Within the limit, garbage can still leave no gap in the region that is large enough.
+    fn allocate_or_collect(&mut self, size: u32) -> Option<u32> {
+        self.heap.allocate(size).or_else(|| {
+            self.collect_garbage(Generation::All);
+            self.heap.allocate(size)
+        })
+    }
+
     #[inline(never)]
     pub(crate) fn allocate_slowly(&mut self, size: u32) -> u32 {
         if !self.make_room(size as usize) {
             self.terminate(Termination::HeapLimit);
         }
-        let cell = self.heap.allocate(size).or_else(|| {
-            self.collect_garbage(Generation::All);
-            self.heap.allocate(size)
-        });
+        let cell = self.allocate_or_collect(size);
         cell.expect("the heap's limit leaves a reserve that no script can use up before it is terminated")
     }
 
@@ -50,7 +55,7 @@ impl Vm {
         self.ensure_room(size as usize)?;
         u32::try_from(size)
             .ok()
-            .and_then(|size| self.heap.allocate(size))
+            .and_then(|size| self.allocate_or_collect(size))
             .ok_or_else(|| self.out_of_memory(size as usize))
     }
 }
