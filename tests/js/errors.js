@@ -73,3 +73,19 @@ test("prepareStackTrace", () => {
   assert(site.getThis() === receiver && site.getFunction() === receiver.method);
   assert(String(site).startsWith("Object.method ("));
 });
+
+test("a function is named after the property that it is assigned to", () => {
+  function Module() {}
+  Module._load = function () { return new Error(); };
+  Module.prototype.run = function () { return new Error(); };
+  Module.named = function named() { return new Error(); };
+  const tools = { inner: {} };
+  tools.inner.make = () => new Error();
+  const errors = [Module._load(), (0, Module.prototype.run)(), Module.named(), tools.inner.make()];
+  same(errors.map((error) => callers(error)[0]), ["Module._load", "Module.run", "Module.named", "tools.inner.make"]);
+});
+
+test("a failed import has no frame of the engine's own", async () => {
+  const error = await import("./missing.mjs").catch((reason) => reason);
+  same(callers(error), []);
+});

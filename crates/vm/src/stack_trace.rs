@@ -39,13 +39,14 @@ impl StackFrame {
         ))
     }
 
-    /// Whether the frame only passes a call on, marks a realm or helps the library, so that no trace shows it.
+    /// Whether the frame only passes a call on, marks a realm or helps the engine, so that no trace shows it.
     fn is_hidden(self, vm: &Vm) -> bool {
         let code = self.function.code(vm);
         self.function.kind(vm) != Kind::Function
             || self.function.object() == code.realm(vm).intrinsic(vm, Intrinsic::FunctionPrototype)
             || (code.is_built_in(vm)
                 && code.name(vm).as_flat(vm).and_then(|name| name.units(vm).get(0)) == Some(b'$'.into()))
+            || code.native(vm).is_some_and(crate::module::is_import_job)
             || matches!(
                 code.native(vm).and_then(|native| native.thunk),
                 Some(Thunk::FunctionCall | Thunk::FunctionApply)

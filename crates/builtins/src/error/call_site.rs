@@ -3,8 +3,8 @@
 
 use crate::support::{new_constructor, this_of_kind};
 use glowplug_vm::{
-    Call, Cell, Code, Completion, FunctionKind, Intrinsic, JsString, Kind, LineAndColumn, Native, Object, Script,
-    StackFrame, Value, Values, Vm, name, symbol,
+    Call, Cell, Code, Completion, Intrinsic, JsString, Kind, LineAndColumn, Native, Object, Script, StackFrame, Value,
+    Values, Vm, name, symbol,
 };
 
 const FRAMES: u32 = 0;
@@ -127,8 +127,7 @@ impl CallSite {
     }
 
     fn function_name(self, vm: &mut Vm) -> Option<String> {
-        let text = Some(name_of(vm, self.0.function.object())).filter(|text| !text.is_empty());
-        text.or_else(|| self.is_eval(vm).then(|| "eval".into()))
+        shown_name(vm, self.0.function.object()).or_else(|| self.is_eval(vm).then(|| "eval".into()))
     }
 
     fn type_name(self, vm: &mut Vm) -> Option<String> {
@@ -136,10 +135,10 @@ impl CallSite {
         if receiver.is(vm, Kind::Proxy) {
             return Some("Proxy".into());
         }
-        if receiver.as_function(vm).is_some_and(|class| class.code(vm).function_kind(vm) != FunctionKind::Normal)
-            && let Some(class_name) = Some(name_of(vm, receiver)).filter(|text| !text.is_empty())
+        if receiver.as_function(vm).is_some()
+            && let Some(function_name) = shown_name(vm, receiver)
         {
-            return Some(class_name);
+            return Some(function_name);
         }
         let constructor_name = receiver.constructor_name(vm);
         let tag = receiver.peek(vm, symbol::toStringTag).and_then(Value::as_string);
@@ -212,4 +211,20 @@ fn name_of(vm: &mut Vm, function: Object) -> String {
     let declared = function.as_function(vm).map_or(JsString::EMPTY, |function| function.code(vm).name(vm));
     let own = function.get_own_property(vm, name::name).ok().flatten().and_then(|own| own.value.as_string());
     own.unwrap_or(declared).to_rust(vm)
+}
+
+/// A function's `name`, or else the property that its definition is assigned to: `A.m` for `A.prototype.m = …`.
+/// That is read from the source only now, so that compiling pays nothing for it.
+fn shown_name(vm: &mut Vm, function: Object) -> Option<String> {
+    const LONGEST_TARGET: u32 = 256;
+    if let Some(name) = Some(name_of(vm, function)).filter(|name| !name.is_empty()) {
+        return Some(name);
+    }
+    let code = function.as_function(vm)?.code(vm);
+    let (source, start) = (code.script(vm)?.source(vm).units(vm), code.start(vm));
+    let before = source.slice(start.saturating_sub(LONGEST_TARGET) as usize, start as usize).to_rust();
+    let assigned = before.trim_end().strip_suffix('=')?.trim_end();
+    let target = assigned.rsplit(|letter: char| !letter.is_alphanumeric() && !"$_.#".contains(letter)).next()?;
+    let parts: Vec<&str> = target.split('.').filter(|part| !matches!(*part, "" | "this" | "prototype")).collect();
+    (target.contains('.') && !parts.is_empty()).then(|| parts.join("."))
 }

@@ -10,6 +10,10 @@ pub(super) static NATIVES: [Native; 3] = [
     Native::method("", 1, |vm, call| promise_of(vm, call).reject(vm, call.arg(0)).map(|()| Value::UNDEFINED)),
 ];
 
+pub(crate) fn is_import_job(native: &Native) -> bool {
+    std::ptr::eq(native, &NATIVES[0])
+}
+
 /// Each of these functions has captured the promise first.
 fn promise_of(vm: &Vm, call: Call) -> Promise {
     Promise(call.callee().captured(vm, 0).assume())

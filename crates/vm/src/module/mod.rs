@@ -14,7 +14,7 @@ use crate::{
     Completion, Function, JsString, Kind, Native, Object, Promise, Scope, Script, Table, Units, Value, Values, Vm,
 };
 use glowplug_bytecode::{CompileError, CompiledModule, Export, Import, Text};
-pub(crate) use import::import_dynamically;
+pub(crate) use import::{import_dynamically, is_import_job};
 pub use load::{ModuleLoader, ModuleType};
 pub(crate) use namespace::Namespace;
 
