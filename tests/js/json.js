@@ -46,10 +46,19 @@ test("strings", () => {
 });
 
 test("depth", () => {
-  const text = "[".repeat(100_000) + "]".repeat(100_000);
+  const text = "[".repeat(50_000) + "]".repeat(50_000);
   const deep = JSON.parse(text);
   throws(() => JSON.parse(text, (key, value) => value), RangeError);
   assert(Array.isArray(deep[0][0]));
+  assert(JSON.stringify(deep) === text);
+  throws(() => JSON.stringify(0, () => [0]), RangeError);
+});
+
+test("deep down, a repeat is a cycle only if it is inside itself", () => {
+  const [shared, wrap] = [{ a: undefined, b: [] }, (value, depth) => (depth ? [wrap(value, depth - 1)] : value)];
+  same(JSON.stringify(wrap([shared, shared], 50)), `${"[".repeat(51)}{"b":[]},{"b":[]}${"]".repeat(51)}`);
+  shared.b.push(shared);
+  throws(() => JSON.stringify(wrap(shared, 50)), TypeError);
 });
 
 test("a cycle is described", () => {

@@ -7,6 +7,7 @@
 //! function notes the position at which it is made, and each variable the position from which it is ready.
 
 use glowplug_syntax::{BindingKind, Name, Names, Surroundings};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState};
 
 /// What a lazy function needs to know of the place where it stands.
 #[derive(Clone, Copy)]
@@ -61,7 +62,8 @@ pub(crate) struct Entry {
     pub is_cell: bool,
 }
 
-const HEADER_SIZE: usize = 10;
+const SEED: usize = 10;
+const HEADER_SIZE: usize = SEED + 4;
 const BUCKET_SIZE: usize = 8;
 const ENTRY_SIZE: usize = 15;
 
@@ -73,6 +75,26 @@ fn word(bytes: &[u8], at: usize) -> u32 {
 #[inline]
 fn byte(bytes: &[u8], at: usize) -> u8 {
     bytes.get(at).copied().unwrap_or(0)
+}
+
+/// Zero, unless the names crowd into a part of the table, as they would if they were chosen to collide.
+fn choose_seed(hashes: impl Iterator<Item = u32>, buckets: usize) -> u32 {
+    const STRETCH: usize = 256;
+    const CROWDED: usize = 232;
+    if buckets <= STRETCH {
+        return 0;
+    }
+    let mut counts = vec![0; buckets / STRETCH];
+    hashes.for_each(|hash| counts[(hash as usize & (buckets - 1)) / STRETCH] += 1);
+    if counts.iter().any(|&count| count > CROWDED) { RandomState::new().hash_one(()) as u32 | 1 } else { 0 }
+}
+
+#[inline]
+fn hash_of(names: &Names, name: Name, seed: u32) -> u32 {
+    if seed == 0 {
+        return names.hash(name);
+    }
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, names.spelling(name).bytes)) as u32
 }
 
 pub(crate) fn describe(
@@ -87,15 +109,18 @@ pub(crate) fn describe(
     bytes.extend((buckets as u32 - 1).to_le_bytes());
     bytes.extend(header.position_outside.unwrap_or(u32::MAX).to_le_bytes());
     bytes.extend([header.nature as u8, header.surroundings.bits()]);
+    let seed = choose_seed(entries.clone().map(|(name, _)| names.hash(name)), buckets);
+    bytes.extend(seed.to_le_bytes());
     bytes.resize(HEADER_SIZE + BUCKET_SIZE * buckets, 0);
     for (name, entry) in entries {
-        let mut bucket = names.hash(name) as usize & (buckets - 1);
+        let hash = hash_of(names, name, seed);
+        let mut bucket = hash as usize & (buckets - 1);
         while word(&bytes, HEADER_SIZE + BUCKET_SIZE * bucket) != 0 {
             bucket = (bucket + 1) & (buckets - 1);
         }
         let offset = bytes.len() as u32;
         bytes[HEADER_SIZE + BUCKET_SIZE * bucket..][..BUCKET_SIZE]
-            .copy_from_slice([offset, names.hash(name)].map(u32::to_le_bytes).as_flattened());
+            .copy_from_slice([offset, hash].map(u32::to_le_bytes).as_flattened());
         let spelling = names.spelling(name);
         for field in [spelling.bytes.len() as u32, entry.slot, entry.ready_at] {
             bytes.extend(field.to_le_bytes());
@@ -123,7 +148,7 @@ impl<'a> Description<'a> {
     }
 
     pub fn find(self, names: &Names, name: Name) -> Option<Entry> {
-        let (mask, hash) = (word(self.0, 0), names.hash(name));
+        let (mask, hash) = (word(self.0, 0), hash_of(names, name, word(self.0, SEED)));
         let mut bucket = hash & mask;
         loop {
             let at = HEADER_SIZE + BUCKET_SIZE * bucket as usize;

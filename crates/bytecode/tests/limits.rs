@@ -21,6 +21,7 @@ fn long_flat_programs_compile() {
     let others = [
         format!("if(a{});", "&&a".repeat(COUNT)),
         "if(a)b;else ".repeat(COUNT) + ";",
+        "a?b:".repeat(COUNT) + "c",
         format!("f({})", "a,".repeat(COUNT)),
         format!("[{}]", "a,".repeat(COUNT)),
         format!("`{}`", "${a}b".repeat(COUNT)),
@@ -44,7 +45,7 @@ fn deep_nesting_is_refused() {
         ("!", ""),
         ("a=", ""),
         ("a=>", ""),
-        ("a?b:", ""),
+        ("a?", ":b"),
         ("a**", ""),
         ("new ", ""),
         ("`${", "}`"),

@@ -1,6 +1,7 @@
 //! Interned identifiers and strings. The words that the front end knows have fixed numbers.
 
 use crate::token::TokenKind;
+use std::hash::{BuildHasher, RandomState};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(pub u32);
@@ -104,6 +105,8 @@ pub(crate) struct NameState {
 
 const WIDE: u32 = 1 << 31;
 const FIRST_CAPACITY: usize = 512;
+/// A longer search for a free slot means that the names were chosen to collide.
+const MAX_PROBES: usize = 128;
 
 /// Up to eight bytes of `text[at..end]`.
 #[inline(always)]
@@ -169,6 +172,8 @@ pub struct Names {
     table: Vec<u32>,
     entries: Vec<Entry>,
     text: Vec<u8>,
+    /// Once names have collided, this hash places them in the table.
+    keyed: Option<RandomState>,
 }
 
 impl Names {
@@ -177,7 +182,7 @@ impl Names {
         entries.extend_from_slice(&SEED.entries);
         let mut text = Vec::with_capacity(2048);
         text.extend_from_slice(&SEED.text);
-        Names { table: SEED.table.to_vec(), entries, text }
+        Names { table: SEED.table.to_vec(), entries, text, keyed: None }
     }
 
     pub fn count(&self) -> usize {
@@ -224,7 +229,7 @@ impl Names {
         let length = end - start;
         let size = length as u32 | wide;
         let mask = self.table.len() - 1;
-        let mut slot = hash as usize & mask;
+        let mut slot = self.home(hash, &text[start..end]) & mask;
         loop {
             let index = self.table[slot];
             if index == 0 {
@@ -252,17 +257,32 @@ impl Names {
         self.text.extend_from_slice(bytes);
         self.table[slot] = index;
         if self.entries.len() * 2 > self.table.len() {
-            self.table = vec![0; self.table.len() * 4];
-            let mask = self.table.len() - 1;
-            for (index, entry) in self.entries.iter().enumerate().skip(1) {
-                let mut slot = entry.hash as usize & mask;
-                while self.table[slot] != 0 {
-                    slot = (slot + 1) & mask;
-                }
-                self.table[slot] = index as u32;
-            }
+            self.rebuild(self.table.len() * 4);
+        } else if self.keyed.is_none() && slot.wrapping_sub(hash as usize) & (self.table.len() - 1) > MAX_PROBES {
+            self.keyed = Some(RandomState::new());
+            self.rebuild(self.table.len());
         }
         Name(index)
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u32, bytes: &[u8]) -> usize {
+        #[cold]
+        fn keyed_home(keyed: &RandomState, bytes: &[u8]) -> usize {
+            keyed.hash_one(bytes) as usize
+        }
+        self.keyed.as_ref().map_or(hash as usize, |keyed| keyed_home(keyed, bytes))
+    }
+
+    fn rebuild(&mut self, capacity: usize) {
+        self.table = vec![0; capacity];
+        for name in (1..self.entries.len() as u32).map(Name) {
+            let mut slot = self.home(self.hash(name), self.spelling(name).bytes) & (capacity - 1);
+            while self.table[slot] != 0 {
+                slot = (slot + 1) & (capacity - 1);
+            }
+            self.table[slot] = name.0;
+        }
     }
 
     #[inline]

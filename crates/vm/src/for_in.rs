@@ -35,18 +35,21 @@ fn has_only_own_named_keys(vm: &mut Vm, object: Object) -> Completion<bool> {
     Ok(true)
 }
 
+/// Each key is looked for on at most this many objects before its own.
+const MAX_PASSED: u32 = 16;
+
 /// <https://tc39.es/ecma262/#sec-enumerate-object-properties>, with the keys in their stored form.
 fn collect_keys(vm: &mut Vm, object: Object) -> Completion<Values> {
     let (mut keys, mut passed) = (List::new(), List::new());
-    // A proxy is asked only once for its keys, so they are remembered to hide those further up.
+    // These keys hide those further up: a proxy's, since it is asked only once, and those far along a chain.
     let mut hidden: Option<Table> = None;
     let mut next = Some(object);
     while let Some(current) = next {
         vm.poll()?;
+        let is_remembered = current.is(vm, Kind::Proxy) || passed.len() == MAX_PASSED;
         let has_nothing_to_list =
-            current.has_no_elements(vm) && current.shape(vm).enumerable_names(vm)? == Values::EMPTY;
+            !is_remembered && current.has_no_elements(vm) && current.shape(vm).enumerable_names(vm)? == Values::EMPTY;
         let own = if has_nothing_to_list { List::new() } else { current.own_keys(vm)? };
-        let is_proxy = current.is(vm, Kind::Proxy);
         for index in 0..own.len() {
             let key = PropertyKey(own.get(vm, index));
             if key.as_symbol().is_some() || is_hidden(vm, key, &passed, hidden)? {
@@ -56,11 +59,11 @@ fn collect_keys(vm: &mut Vm, object: Object) -> Completion<Values> {
             if property.attributes.enumerable() {
                 keys.push(vm, key.0)?;
             }
-            if is_proxy {
+            if is_remembered {
                 hidden.get_or_insert_with(|| Table::new(vm, 0)).set(vm, key.0, Value::TRUE)?;
             }
         }
-        if !is_proxy {
+        if !is_remembered {
             passed.push(vm, current)?;
         }
         next = current.get_prototype_of(vm)?;

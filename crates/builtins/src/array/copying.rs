@@ -1,12 +1,12 @@
 //! The methods that make a new array, and call nothing back.
 
 use super::generic::{
-    check_length, copy_elements, create, create_at, create_species, find_at, has_plain_species, is_dense, set_length,
-    this_with_length,
+    Walk, check_length, copy_elements, create, create_at, create_species, find_at, has_plain_species, is_dense,
+    set_length, this_with_length,
 };
 use super::mutating::spliced_range;
 use crate::arguments::{called_on_nullish, clamped_end, clamped_index, relative_index};
-use glowplug_vm::{Call, Completion, Kind, Object, Value, Vm, symbol};
+use glowplug_vm::{Call, Cell, Completion, Kind, Object, Value, Vm, symbol};
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.slice>
 pub(super) fn slice(vm: &mut Vm, call: Call) -> Completion {
@@ -92,8 +92,12 @@ fn flatten_elements(
     depth: u64,
 ) -> Completion<u64> {
     vm.check_stack()?;
-    for position in 0..length {
+    let mut walk = Walk::new(length);
+    while let Some(position) = walk.next(vm, source) {
         if let Some(element) = find_at(vm, source, position)? {
+            if (depth > 0 && element.is_object()) || target == source || target.has(vm, Object::EXOTIC_ELEMENTS) {
+                walk.forget_gaps();
+            }
             end = flatten_value(vm, target, end, element, depth)?;
         }
     }

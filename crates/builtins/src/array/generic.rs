@@ -49,6 +49,42 @@ pub(super) fn occupied(vm: &Vm, object: Object, range: Range<u64>) -> impl Doubl
     listed.into_iter().map(u64::from).chain(range)
 }
 
+/// A walk up an object's positions that steps over the gaps of a sparse one, although scripts may run on the way.
+pub(super) struct Walk {
+    rest: Range<u64>,
+    listed: Option<std::vec::IntoIter<u32>>,
+    /// Listing the elements is worth it only after as many plain steps as it costs.
+    list_from: u64,
+}
+
+impl Walk {
+    const STEPS_BEFORE_LISTING: u64 = 1024;
+
+    pub(super) fn new(length: u64) -> Walk {
+        Walk { rest: 0..length, listed: None, list_from: Walk::STEPS_BEFORE_LISTING }
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, vm: &Vm, object: Object) -> Option<u64> {
+        if self.rest.start >= self.list_from {
+            self.listed = object.few_indices_in(vm, self.rest.clone()).map(Vec::into_iter);
+            self.list_from = if self.listed.is_some() { u64::MAX } else { 2 * self.rest.start };
+        }
+        if let Some(listed) = &mut self.listed {
+            self.rest.start = listed.next()?.into();
+        }
+        self.rest.next()
+    }
+
+    /// A script may have changed the object.
+    #[inline]
+    pub(super) fn forget_gaps(&mut self) {
+        if let Some(listed) = self.listed.take() {
+            self.list_from = self.rest.start + Walk::STEPS_BEFORE_LISTING + 8 * listed.len() as u64;
+        }
+    }
+}
+
 /// The element, if the object has or inherits one.
 #[inline]
 pub(super) fn find_at(vm: &mut Vm, object: Object, position: u64) -> Completion<Option<Value>> {

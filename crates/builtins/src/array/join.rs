@@ -1,6 +1,6 @@
 //! The methods that make a string of an array.
 
-use super::generic::this_with_length;
+use super::generic::{Walk, this_with_length};
 use crate::object::class_text;
 use glowplug_vm::{Call, Completion, JsString, Object, StringBuilder, Units, Value, Vm, name};
 
@@ -26,7 +26,10 @@ pub(crate) fn join_elements(
         return Err(vm.range_error("Invalid string length"));
     }
     let (mut text, mut may_be_cyclic) = (StringBuilder::with_capacity(8 * length.min(1 << 16) as usize), true);
-    for position in 0..length {
+    let mut walk = Walk::new(length);
+    let mut all = 0..length;
+    // With a separator, every gap adds to the text.
+    while let Some(position) = if separator.is_empty(vm) { walk.next(vm, array) } else { all.next() } {
         vm.poll()?;
         if position > 0 && !separator.is_empty(vm) {
             text.push_units(separator.units(vm));
@@ -35,8 +38,11 @@ pub(crate) fn join_elements(
         if element.is_nullish() {
             continue;
         }
-        if element.is_object() && std::mem::take(&mut may_be_cyclic) && is_cyclic(vm, call) {
-            return Ok(JsString::EMPTY.into());
+        if element.is_object() {
+            if std::mem::take(&mut may_be_cyclic) && is_cyclic(vm, call) {
+                return Ok(JsString::EMPTY.into());
+            }
+            walk.forget_gaps();
         }
         let element = convert(vm, element)?;
         if let Some(integer) = element.as_int() {

@@ -6,6 +6,7 @@ use super::generic::{
 };
 use crate::arguments::{MAX_SAFE_INTEGER, clamped_end, clamped_index};
 use glowplug_vm::{Call, Cell, Completion, Kind, Object, Value, Vm};
+use std::collections::BTreeSet;
 
 /// Moving this few elements is cheaper than moving the start of the store, which gives up its room.
 const MOVED_DIRECTLY: u32 = 16;
@@ -179,7 +180,12 @@ pub(super) fn reverse(vm: &mut Vm, call: Call) -> Completion {
         }
         return Ok(array.into());
     }
-    for (lower, upper) in pairs {
+    let few = array.few_indices_in(vm, 0..length).map(|indices| {
+        let lowers = indices.into_iter().map(|index| u64::from(index).min(length - 1 - u64::from(index)));
+        lowers.filter(|&lower| lower < length / 2).collect::<BTreeSet<u64>>()
+    });
+    let all = 0..if few.is_some() { 0 } else { length / 2 };
+    for (lower, upper) in few.into_iter().flatten().chain(all).map(|lower| (lower, length - 1 - lower)) {
         let (first, second) = (find_at(vm, array, lower)?, find_at(vm, array, upper)?);
         if first.is_some() || second.is_some() {
             set_or_delete_at(vm, array, lower, second)?;

@@ -6,8 +6,16 @@ use glowplug_vm::{
     Call, Cell, Completion, InterestingKey, JsString, Kind, List, Object, PropertyKey, Shape, StringBuilder, Table,
     Throw, Units, Unpacked, Value, Values, Vm, name,
 };
+use smallvec::SmallVec;
+use std::collections::HashMap;
 
 const MAX_GAP: u32 = 10;
+/// Scripts can make data that has no end, so there is a limit. A replacer does that most easily, and most slowly.
+const MAX_DEPTH: usize = 1 << 21;
+const MAX_DEPTH_WITH_REPLACER: usize = 1 << 16;
+/// Among this many outer levels, a cycle is found by searching.
+const SEARCHED_LEVELS: usize = 32;
+const CELLS_PER_LEVEL: u32 = 3;
 
 /// <https://tc39.es/ecma262/#sec-quotejsonstring>
 fn push_quoted(out: &mut StringBuilder, text: Units) {
@@ -65,6 +73,22 @@ impl Label {
     }
 }
 
+/// An object or array that is being written.
+#[derive(Clone, Copy)]
+struct Level {
+    /// What led to it.
+    key: PropertyKey,
+    object: Object,
+    /// `None` for an array.
+    keys: Option<Values>,
+    /// While the object has this shape, key number `n` is in slot `n`.
+    regular_shape: Option<Shape>,
+    next: u64,
+    count: u64,
+    /// The length of the output after its opening bracket.
+    opened: usize,
+}
+
 /// It stays on the stack, where the collector sees what it holds.
 struct Writer {
     out: StringBuilder,
@@ -72,8 +96,12 @@ struct Writer {
     /// The only keys to write, if the script listed them.
     listed_keys: Option<Values>,
     gap: StringBuilder,
-    /// The objects being written, outermost first, each after the key that led to it.
-    path: List,
+    /// Outermost first.
+    path: SmallVec<[Level; 8]>,
+    /// Keeps alive the cells of each level, once the path has outgrown the stack.
+    kept: List,
+    /// The level of each object past the searched ones, by its offset.
+    deep_levels: Option<HashMap<u32, usize>>,
     /// The same few keys come again and again.
     labels: [Label; 32],
 }
@@ -103,6 +131,7 @@ impl Writer {
         self.out.push_units(Units::Latin1(text.as_bytes()));
     }
 
+    /// Writes a primitive, or opens a level.
     #[inline]
     fn write(&mut self, vm: &mut Vm, key: PropertyKey, value: Value) -> Completion<()> {
         match (value.as_int(), value.unpack()) {
@@ -128,31 +157,82 @@ impl Writer {
                 self.out.push(vm, object.internal(vm, 0).assume());
                 return Ok(());
             }
-            _ => return self.write_container(vm, key, object),
+            _ => return self.open(vm, key, object),
         };
         self.write(vm, key, primitive)
     }
 
-    fn write_container(&mut self, vm: &mut Vm, key: PropertyKey, object: Object) -> Completion<()> {
-        vm.check_stack()?;
-        let (is_array, depth) = (object.is_array(vm)?, self.path.len() / 2);
-        if let Some(position) = self.path.position(vm, object.into()) {
-            return Err(self.circular(vm, position / 2, key));
+    fn open(&mut self, vm: &mut Vm, key: PropertyKey, object: Object) -> Completion<()> {
+        let (is_array, depth) = (object.is_array(vm)?, self.path.len());
+        let mut repeated = self.path.iter().take(SEARCHED_LEVELS).position(|level| level.object == object);
+        if depth >= SEARCHED_LEVELS {
+            repeated = repeated.or(self.deep_levels.get_or_insert_default().insert(object.offset(), depth));
         }
-        self.path.push(vm, key.to_stored())?;
-        self.path.push(vm, object)?;
+        if let Some(start) = repeated {
+            return Err(self.circular(vm, start, key));
+        }
+        if depth >= if self.replacer.is_some() { MAX_DEPTH_WITH_REPLACER } else { MAX_DEPTH } {
+            return Err(vm.range_error("Maximum call stack size exceeded"));
+        }
+        let shape = object.shape(vm);
+        let is_regular = self.listed_keys.is_none()
+            && object.is(vm, Kind::Ordinary)
+            && object.has_no_elements(vm)
+            && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR);
+        let keys = (!is_array).then(|| self.listed_keys.map_or_else(|| enumerable_keys(vm, object), Ok)).transpose()?;
+        let count = match keys {
+            Some(keys) => keys.len(vm).into(),
+            None => object.length(vm)?,
+        };
         self.out.push_byte(if is_array { b'[' } else { b'{' });
-        let opened = self.out.len();
-        if is_array {
-            self.write_elements(vm, object)?
-        } else {
-            self.write_properties(vm, object)?
+        let regular_shape = is_regular.then_some(shape);
+        let level = Level { key, object, keys, regular_shape, next: 0, count, opened: self.out.len() };
+        if self.path.spilled() || depth == self.path.inline_size() {
+            self.keep(vm, &level)?;
         }
-        self.path.truncate(2 * depth);
-        if self.out.len() > opened {
+        self.path.push(level);
+        Ok(())
+    }
+
+    /// Adds to `kept` the levels that it lacks, and a new one.
+    fn keep(&mut self, vm: &mut Vm, new: &Level) -> Completion<()> {
+        for level in self.path[(self.kept.len() / CELLS_PER_LEVEL) as usize..].iter().chain([new]) {
+            let cells = [Some(level.object.into()), level.keys.map(Value::cell), level.regular_shape.map(Value::cell)];
+            cells.into_iter().try_for_each(|cell| self.kept.push(vm, cell.unwrap_or(Value::UNDEFINED)))?;
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, vm: &mut Vm, level: Level) -> Completion<()> {
+        self.path.pop();
+        self.kept.truncate(CELLS_PER_LEVEL * self.path.len() as u32);
+        if let Some(deep_levels) = self.deep_levels.as_mut().filter(|_| self.path.len() >= SEARCHED_LEVELS) {
+            deep_levels.remove(&level.object.offset());
+        }
+        if self.out.len() > level.opened {
             self.break_line();
         }
-        self.out.push_byte(if is_array { b']' } else { b'}' });
+        self.out.push_byte(if level.keys.is_some() { b'}' } else { b']' });
+        self.out.check_length(vm)
+    }
+
+    /// Writes the rest of every open level.
+    fn finish(&mut self, vm: &mut Vm) -> Completion<()> {
+        while let Some(&(mut level)) = self.path.last() {
+            let depth = self.path.len();
+            while level.next < level.count && self.path.len() == depth {
+                match level.keys {
+                    Some(keys) => self.write_property(vm, &level, keys)?,
+                    None => self.write_element(vm, &level)?,
+                }
+                level.next += 1;
+            }
+            if self.path.len() == depth {
+                self.close(vm, level)?;
+            } else {
+                self.path[depth - 1].next = level.next;
+            }
+        }
         Ok(())
     }
 
@@ -160,7 +240,7 @@ impl Writer {
     fn break_line(&mut self) {
         if !self.gap.is_empty() {
             self.out.push_byte(b'\n');
-            (0..self.path.len() / 2).for_each(|_| self.out.push_units(self.gap.units()));
+            (0..self.path.len()).for_each(|_| self.out.push_units(self.gap.units()));
         }
     }
 
@@ -175,40 +255,29 @@ impl Writer {
     }
 
     /// <https://tc39.es/ecma262/#sec-serializejsonarray>
-    fn write_elements(&mut self, vm: &mut Vm, array: Object) -> Completion<()> {
-        for index in 0..array.length(vm)? {
-            self.begin_member(vm, index == 0)?;
-            let key = PropertyKey::from_position(vm, index);
-            let value = array.get(vm, key)?;
-            let value = self.prepare(vm, array, key, value)?;
-            self.write(vm, key, value.unwrap_or(Value::NULL))?;
-        }
-        Ok(())
+    #[inline(always)]
+    fn write_element(&mut self, vm: &mut Vm, level: &Level) -> Completion<()> {
+        self.begin_member(vm, level.next == 0)?;
+        let key = PropertyKey::from_position(vm, level.next);
+        let value = level.object.get(vm, key)?;
+        let value = self.prepare(vm, level.object, key, value)?;
+        self.write(vm, key, value.unwrap_or(Value::NULL))
     }
 
     /// <https://tc39.es/ecma262/#sec-serializejsonobject>
-    fn write_properties(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
-        let shape = object.shape(vm);
-        // With such a shape, key number `n` is in slot `n`.
-        let is_regular = self.listed_keys.is_none()
-            && object.is(vm, Kind::Ordinary)
-            && object.has_no_elements(vm)
-            && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR);
-        let keys = self.listed_keys.map_or_else(|| enumerable_keys(vm, object), Ok)?;
-        let mut is_first = true;
-        for index in 0..keys.len(vm) {
-            let key = PropertyKey::from_stored(keys.get(vm, index));
-            let value =
-                if is_regular && object.shape(vm) == shape { object.slot(vm, index) } else { object.get(vm, key)? };
-            let Some(value) = self.prepare(vm, object, key, value)? else { continue };
-            self.begin_member(vm, std::mem::take(&mut is_first))?;
-            self.write_label(vm, key);
-            if !self.gap.is_empty() {
-                self.out.push_byte(b' ');
-            }
-            self.write(vm, key, value)?;
+    #[inline(always)]
+    fn write_property(&mut self, vm: &mut Vm, level: &Level, keys: Values) -> Completion<()> {
+        let (object, index) = (level.object, level.next as u32);
+        let key = PropertyKey::from_stored(keys.get(vm, index));
+        let value =
+            if level.regular_shape == Some(object.shape(vm)) { object.slot(vm, index) } else { object.get(vm, key)? };
+        let Some(value) = self.prepare(vm, object, key, value)? else { return Ok(()) };
+        self.begin_member(vm, self.out.len() == level.opened)?;
+        self.write_label(vm, key);
+        if !self.gap.is_empty() {
+            self.out.push_byte(b' ');
         }
-        Ok(())
+        self.write(vm, key, value)
     }
 
     #[inline(always)]
@@ -226,26 +295,18 @@ impl Writer {
     }
 
     #[cold]
-    fn circular(&self, vm: &mut Vm, start: u32, closing: PropertyKey) -> Throw {
+    fn circular(&self, vm: &mut Vm, start: usize, closing: PropertyKey) -> Throw {
         let step = |key: PropertyKey| match key.as_index() {
             Some(index) => format!("index {index}"),
             None => format!("property '{}'", key.display(vm)),
         };
-        let object = |level: u32| {
-            format!(
-                "object with constructor '{}'",
-                self.path.get(vm, 2 * level + 1).assume::<Object>().constructor_name(vm)
-            )
-        };
+        let object =
+            |level: usize| format!("object with constructor '{}'", self.path[level].object.constructor_name(vm));
         let mut message = format!("Converting circular structure to JSON\n    --> starting at {}", object(start));
-        let depth = self.path.len() / 2;
+        let depth = self.path.len();
         for level in start + 1..depth {
             if level == start + 1 || level == depth - 1 {
-                message += &format!(
-                    "\n    |     {} -> {}",
-                    step(PropertyKey::from_stored(self.path.get(vm, 2 * level))),
-                    object(level)
-                );
+                message += &format!("\n    |     {} -> {}", step(self.path[level].key), object(level));
             } else if level == start + 2 {
                 message += "\n    |     ...";
             }
@@ -306,7 +367,9 @@ pub fn stringify(vm: &mut Vm, call: Call) -> Completion {
         replacer,
         listed_keys,
         gap,
-        path: List::new(),
+        path: SmallVec::new(),
+        kept: List::new(),
+        deep_levels: None,
         labels: Default::default(),
     };
     let holder = Object::new(vm);
@@ -315,5 +378,6 @@ pub fn stringify(vm: &mut Vm, call: Call) -> Completion {
     }
     let Some(value) = writer.prepare(vm, holder, name::empty, call.arg(0))? else { return Ok(Value::UNDEFINED) };
     writer.write(vm, name::empty, value)?;
+    writer.finish(vm)?;
     Ok(writer.out.finish(vm)?.into())
 }

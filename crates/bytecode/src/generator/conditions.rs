@@ -69,19 +69,25 @@ impl Generator<'_> {
         }
     }
 
-    /// Compiles the arms of `test ? then : otherwise`.
+    /// Compiles the arms of `test ? then : otherwise`, and in a loop those of any conditionals that follow the colon.
     pub(super) fn choose(
         &mut self,
-        test: NodeId,
-        then: NodeId,
-        otherwise: NodeId,
+        mut test: NodeId,
+        mut then: NodeId,
+        mut otherwise: NodeId,
         mut arm: impl FnMut(&mut Self, NodeId),
     ) {
-        let (second, end) = (self.code.label(), self.code.label());
-        self.branch(test, false, second);
-        arm(self, then);
-        self.code.jump(end);
-        self.code.bind(second);
+        let (end, top) = (self.code.label(), self.code.top());
+        loop {
+            let second = self.code.label();
+            self.branch(test, false, second);
+            arm(self, then);
+            self.code.jump(end);
+            self.code.bind(second);
+            let Kind::Conditional { test: a, then: b, otherwise: c } = self.tree[otherwise].kind else { break };
+            (test, then, otherwise) = (a, b, c);
+            self.code.release(top);
+        }
         arm(self, otherwise);
         self.code.bind(end);
     }

@@ -17,7 +17,7 @@ mod variables;
 use crate::convention::*;
 use crate::stubs::{Stub, Stubs};
 use glowplug_asm::{Label, Masm};
-use glowplug_bytecode::{Handler, Instruction, Opcode, Operands, Reg, Runtime, Target, instructions, op};
+use glowplug_bytecode::{Instruction, Opcode, Operands, Reg, Runtime, Target, instructions, op};
 use glowplug_vm::ic::Site;
 use glowplug_vm::{Arithmetic, Code, CompileRequest, Value, Vm, prefix, tag};
 use operands::{Fact, Facts, Operand};
@@ -41,7 +41,6 @@ struct Compiler<'a> {
     bytes: &'a [u8],
     /// The heap offset of the first instruction.
     first: u32,
-    handlers: Vec<Handler>,
     /// By position.
     labels: Vec<Option<Label>>,
     /// The ranges of the loops, by their start.
@@ -71,7 +70,6 @@ pub(crate) fn compile(vm: &Vm, request: &CompileRequest, stubs: &Stubs, masm: &m
         code,
         bytes,
         first: bytecode.first_instruction(),
-        handlers: bytecode.handlers(vm).collect(),
         labels: vec![None; bytes.len() + 1],
         loops: Vec::new(),
         position: 0,

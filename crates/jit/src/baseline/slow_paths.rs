@@ -32,8 +32,8 @@ enum Work<'a> {
 impl<'a> Compiler<'a> {
     /// The `Catch` that takes a throw from this instruction.
     pub(super) fn handler(&mut self) -> Option<Label> {
-        let handler = self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&self.position))?;
-        Some(self.label_at(handler.target))
+        let target = self.code.bytecode(self.vm)?.handler_at(self.vm, self.position)?;
+        Some(self.label_at(target))
     }
 
     /// Calls a stub that stands for this instruction, with the inputs in `T0`, `T1` and `T5`.

@@ -149,19 +149,38 @@ impl Parser<'_> {
     #[inline(always)]
     fn conditional(&mut self) -> Parsed {
         let start = self.start();
+        let is_last_arm = self.last_arm_at == start;
         let mut test = self.unary()?;
         if self.kind().precedence() != 0 {
             test = self.binary(test, start, 0)?;
         }
-        if self.kind() == TokenKind::Question { self.conditional_arms(test, start) } else { Ok(test) }
+        match self.kind() {
+            TokenKind::Question if is_last_arm => self.chain_goes_on = true,
+            TokenKind::Question => return self.conditional_arms(test, start),
+            _ => {}
+        }
+        Ok(test)
     }
 
-    fn conditional_arms(&mut self, test: NodeId, start: u32) -> Parsed {
-        self.advance();
-        let then = self.allowing_in(Self::assignment)?;
-        self.expect(TokenKind::Colon)?;
-        let otherwise = self.assignment()?;
-        Ok(self.node(Kind::Conditional { test, then, otherwise }, start))
+    /// A chain of conditionals is a loop: one that follows a colon gives back its test, and its arms are read here.
+    fn conditional_arms(&mut self, mut test: NodeId, mut start: u32) -> Parsed {
+        let mut earlier = Vec::new();
+        loop {
+            self.advance();
+            let then = self.allowing_in(Self::assignment)?;
+            self.expect(TokenKind::Colon)?;
+            let arm_start = self.start();
+            self.last_arm_at = arm_start;
+            let otherwise = self.assignment()?;
+            if !std::mem::take(&mut self.chain_goes_on) {
+                let last = self.node(Kind::Conditional { test, then, otherwise }, start);
+                return Ok(earlier.into_iter().rfold(last, |otherwise, (test, then, start)| {
+                    self.node(Kind::Conditional { test, then, otherwise }, start)
+                }));
+            }
+            earlier.push((test, then, start));
+            (test, start) = (otherwise, arm_start);
+        }
     }
 
     /// Applies to `left` the operators that bind tighter than `floor`.

@@ -101,6 +101,10 @@ struct Parser<'a> {
     literal_error: Option<(u32, &'static str)>,
     /// A function that starts here is likely to be called at once.
     eager_at: u32,
+    /// Where the expression after the latest conditional's colon starts.
+    last_arm_at: u32,
+    /// That expression has turned out to be the test of another conditional.
+    chain_goes_on: bool,
     /// Arrows with functions among their parameters. Finding each out again would take exponential time.
     known_arrows: FxHashSet<u32>,
     /// Where a dynamic function's parameters must end.
@@ -159,6 +163,8 @@ impl<'a> Parser<'a> {
             replay: None,
             literal_error: None,
             eager_at: u32::MAX,
+            last_arm_at: u32::MAX,
+            chain_goes_on: false,
             known_arrows: FxHashSet::default(),
             parameters_end: None,
         };

@@ -8,7 +8,7 @@ use crate::{
     Values, Vm,
 };
 use glowplug_bytecode::{
-    Body, CompiledFunction, Constant, FunctionTemplate, Handler, Opcode, Prologue, Reg, Role, Text, instructions,
+    Body, CompiledFunction, Constant, FunctionTemplate, Opcode, Prologue, Reg, Role, Text, instructions,
 };
 
 cell! {
@@ -50,21 +50,14 @@ impl Bytecode {
         }
     }
 
-    /// Inner handlers come before the ones around them.
-    pub fn handlers(self, vm: &Vm) -> impl Iterator<Item = Handler> {
-        let words = self.handler_table(vm).map_or(&[][..], |table| table.get(vm)).as_chunks::<4>().0;
-        words.as_chunks().0.iter().map(|row| row.map(u32::from_ne_bytes)).map(|[start, end, target]| Handler {
-            start,
-            end,
-            target,
-        })
+    /// The position of the `Catch` that takes a throw from the instruction at a position.
+    pub fn handler_at(self, vm: &Vm, position: u32) -> Option<u32> {
+        super::handlers::find(self.handler_table(vm)?.get(vm), position)
     }
 
     /// The heap offset of the `Catch` that takes a throw from the instruction at offset `pc`.
     pub(crate) fn handler_for(self, vm: &Vm, pc: u32) -> Option<u32> {
-        let position = pc - self.first_instruction();
-        let handler = self.handlers(vm).find(|handler| (handler.start..handler.end).contains(&position))?;
-        Some(self.first_instruction() + handler.target)
+        Some(self.first_instruction() + self.handler_at(vm, pc - self.first_instruction())?)
     }
 
     /// The position of each operand with this role, with its instruction's opcode.
@@ -146,12 +139,7 @@ impl Code {
         }
         let constants = loader.list(vm, compiled.constants.iter().map(Some))?;
         let positions = Bytes::new(vm, &compiled.positions)?;
-        let handlers: Vec<u8> = compiled
-            .handlers
-            .iter()
-            .flat_map(|row| [row.start, row.end, row.target])
-            .flat_map(u32::to_ne_bytes)
-            .collect();
+        let handlers = super::handlers::encode(&compiled.handlers);
         let handlers = (!handlers.is_empty()).then(|| Bytes::new(vm, &handlers)).transpose()?;
 
         let len = compiled.code.len() as u32;

@@ -1,6 +1,7 @@
 //! A function's code in each of its forms: source, bytecode and machine code.
 
 mod bytecode;
+mod handlers;
 mod machine;
 mod script;
 mod tiers;

@@ -4,6 +4,7 @@ use super::trace::{Tracer, trace, values};
 use crate::table::ENTRY_VALUE;
 use crate::{Cell, Kind, Object, Shape, Table, Validity, Value, Values, Vm};
 use glowplug_heap::{CARD_SIZE, Generation};
+use std::collections::HashMap;
 
 struct Marker<'a> {
     vm: &'a mut Vm,
@@ -102,16 +103,21 @@ impl Marker<'_> {
         entries.filter(|&entry| !self.vm.read_value(entry).is_hole()).collect()
     }
 
+    /// Adds the entries of the tables with weak keys that have been reached since the last call.
+    fn gather_ephemerons(&self, waiting: &mut Vec<u32>, tables_seen: &mut usize) {
+        let fresh = &self.weak_tables[std::mem::replace(tables_seen, self.weak_tables.len())..];
+        for &table in fresh.iter().filter(|table| table.has(self.vm, Table::WEAK_KEYS)) {
+            waiting.extend(self.entries(table));
+        }
+    }
+
     /// Marks the values of live weak keys, until that brings no more keys to life.
     fn mark_ephemerons(&mut self) {
+        /// Most heaps settle in a few plain passes, which cost less than an index.
+        const PASSES: u32 = 4;
         let (mut waiting, mut tables_seen) = (Vec::new(), 0);
-        loop {
-            while let Some(&table) = self.weak_tables.get(tables_seen) {
-                if table.has(self.vm, Table::WEAK_KEYS) {
-                    waiting.extend(self.entries(table));
-                }
-                tables_seen += 1;
-            }
+        for _ in 0..PASSES {
+            self.gather_ephemerons(&mut waiting, &mut tables_seen);
             let before = waiting.len();
             waiting.retain(|&entry| {
                 let is_live = self.is_live(self.vm.read_value(entry));
@@ -124,8 +130,38 @@ impl Marker<'_> {
             if waiting.len() == before {
                 return;
             }
-            // A chain of keys that was made in either direction then takes two rounds.
+            // A chain of keys that was made in either direction then takes two passes.
             waiting.reverse();
+        }
+        self.mark_ephemerons_by_key(waiting, tables_seen);
+    }
+
+    /// Takes linear time whatever the order of the entries, by looking up each cell as it is traced.
+    fn mark_ephemerons_by_key(&mut self, mut waiting: Vec<u32>, mut tables_seen: usize) {
+        // For each key, the last of a chain of links: an entry, and the link before it.
+        let mut last_links: HashMap<u32, u32> = HashMap::with_capacity(waiting.len());
+        let mut links: Vec<(u32, Option<u32>)> = Vec::new();
+        loop {
+            self.gather_ephemerons(&mut waiting, &mut tables_seen);
+            if waiting.is_empty() {
+                return;
+            }
+            for entry in waiting.drain(..) {
+                let key = self.vm.read_value(entry);
+                if self.is_live(key) {
+                    self.value(entry + ENTRY_VALUE);
+                } else {
+                    links.push((entry, last_links.insert(key.payload(), links.len() as u32)));
+                }
+            }
+            while let Some(cell) = self.vm.heap.next_to_trace() {
+                trace(self, cell);
+                let mut link = last_links.remove(&cell);
+                while let Some((entry, earlier)) = link.map(|link| links[link as usize]) {
+                    self.value(entry + ENTRY_VALUE);
+                    link = earlier;
+                }
+            }
         }
     }
 

@@ -22,6 +22,8 @@ pub const FORWARDED: u16 = 4;
 pub const INDEX: u16 = 8;
 /// The units are not in this cell: it is a rope if `data` is zero, and otherwise a slice of `left`.
 pub const INDIRECT: u16 = 16;
+/// Only slices refer to it, and it has room after them. `hash_or_atom` holds the number of units in use.
+const ROOMY: u16 = 32;
 
 /// Where a flat string's units start, and where the others have `left` and `right`.
 pub const CHARACTERS: u32 = 16;

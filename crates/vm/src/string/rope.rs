@@ -1,7 +1,10 @@
 //! Concatenation, and flattening the ropes that it makes.
 
-use super::{CHARACTERS, Flat, JsString, LEFT, MIN_INDIRECT_LENGTH, RIGHT, WIDE};
+use super::{CHARACTERS, Flat, INDIRECT, JsString, LEFT, MIN_INDIRECT_LENGTH, RIGHT, ROOMY, WIDE};
 use crate::{Cell, Completion, Value, Vm};
+
+/// A shorter rope is simply copied, however often it is read between additions.
+const MIN_ROOMY_LENGTH: u32 = 1024;
 
 impl JsString {
     #[inline(always)]
@@ -67,17 +70,53 @@ impl JsString {
         Flat(self)
     }
 
-    /// Makes the rope a slice of a new flat string.
+    /// The slice that the rope starts with, if that is nearly all of it and ends where its owner's units do. That is
+    /// what a script leaves when it reads a string between additions.
+    fn grown_from(self, vm: &Vm) -> Option<JsString> {
+        let len = Some(self.len(vm)).filter(|&len| len >= MIN_ROOMY_LENGTH)?;
+        let spine = std::iter::successors(Some(self), |part| (part.data(vm) == 0).then(|| part.left(vm)));
+        let start = spine.take_while(|part| part.len(vm) >= len - len / 8).find(|part| part.data(vm) != 0)?;
+        let wide = self.flags(vm) & WIDE;
+        let owner = (start.flags(vm) & (INDIRECT | WIDE) == INDIRECT | wide).then(|| start.left(vm))?;
+        let used = if owner.has(vm, ROOMY) { owner.hash_or_atom(vm) } else { owner.len(vm) };
+        (start.data(vm) + (start.len(vm) << wide) == owner.data(vm) + (used << wide)).then_some(start)
+    }
+
+    /// A flat string with room for the rope, where the rope's units go in it, and any part that is already there.
+    fn make_room(self, vm: &mut Vm) -> (JsString, u32, Option<JsString>) {
+        let (len, wide) = (self.len(vm), self.flags(vm) & WIDE);
+        let Some(start) = self.grown_from(vm) else {
+            let flat = JsString::uninitialized(vm, len, wide);
+            return (flat, flat.data(vm), None);
+        };
+        let owner = start.left(vm);
+        let needed = ((start.data(vm) - owner.data(vm)) >> wide) + len;
+        if owner.has(vm, ROOMY) && needed <= owner.len(vm) && !vm.heap.is_immortal(owner.0) {
+            owner.set_hash_or_atom(vm, needed);
+            return (owner, start.data(vm), Some(start));
+        }
+        let spare = (len / 4).min(JsString::MAX_LENGTH - len);
+        let flat = JsString::uninitialized(vm, len + spare, wide);
+        flat.add_flags(vm, ROOMY);
+        flat.set_hash_or_atom(vm, len);
+        // An image would otherwise carry what was in this memory before.
+        vm.heap.region.slice_mut::<u8>(flat.0 + CHARACTERS + (len << wide), spare << wide).fill(0);
+        (flat, flat.data(vm), None)
+    }
+
+    /// Makes the rope a slice of a flat string.
     #[inline(never)]
     fn flatten_rope(self, vm: &mut Vm) {
         let wide = self.flags(vm) & WIDE;
-        let flat = JsString::uninitialized(vm, self.len(vm), wide);
+        let (flat, data, in_place) = self.make_room(vm);
         // Appending leans ropes to the left, so a flat right side is placed at once and the stack stays empty.
         let mut pending = Vec::new();
-        let (mut part, mut address) = (self, flat.0 + CHARACTERS);
+        let (mut part, mut address) = (self, data);
         loop {
             if let Some(leaf) = part.as_flat(vm) {
-                leaf.copy_to(vm, address, wide);
+                if in_place != Some(part) || address != data {
+                    leaf.copy_to(vm, address, wide);
+                }
                 let Some(next) = pending.pop() else { break };
                 (part, address) = next;
                 continue;
@@ -90,7 +129,7 @@ impl JsString {
             }
             part = left;
         }
-        self.set_data(vm, flat.0 + CHARACTERS);
+        self.set_data(vm, data);
         vm.heap.region.write_at(self.0, LEFT, u64::from(flat.0));
         vm.heap.barrier(self.0);
     }
