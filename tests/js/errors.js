@@ -89,3 +89,11 @@ test("a failed import has no frame of the engine's own", async () => {
   const error = await import("./missing.mjs").catch((reason) => reason);
   same(callers(error), []);
 });
+
+test("a trace goes on through the functions that await", async () => {
+  async function inner() { await 0; return new Error(); }
+  async function* source() { yield await inner().then((error) => error); }
+  const task = { async middle() { for await (const error of source()) return error; } };
+  async function outer() { return await task.middle(); }
+  same(callers(await outer()).slice(0, 4), ["inner", "async source", "async Object.middle", "async outer"]);
+});

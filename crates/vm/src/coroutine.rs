@@ -3,8 +3,8 @@
 use crate::cell::{cell, header};
 use crate::frame::Pc;
 use crate::{
-    Capability, Cell, Completion, Frame, Function, FunctionKind, Intrinsic, Kind, Object, Promise, Resumption, Value,
-    Values, Vm,
+    Capability, Cell, Completion, Frame, Function, FunctionKind, Intrinsic, Kind, Object, Promise, Resumption,
+    StackFrame, Value, Values, Vm,
 };
 use glowplug_bytecode::{Operands, Suspension, op};
 
@@ -84,6 +84,28 @@ impl Coroutine {
     /// Of an async function.
     pub fn promise(self, vm: &Vm) -> Promise {
         Promise(self.0.internal(vm, PROMISE).assume())
+    }
+
+    /// The coroutine that awaits this one's next result.
+    pub(crate) fn awaiter(self, vm: &Vm) -> Option<Coroutine> {
+        if self.0.is(vm, Kind::AsyncFunctionState) {
+            return self.promise(vm).awaiter(vm);
+        }
+        let request = self.0.internal(vm, FIRST_REQUEST).as_cell::<Values>()?;
+        Promise(request.get(vm, 3).assume()).awaiter(vm)
+    }
+
+    pub(crate) fn awaiting_frame(self, vm: &Vm) -> Option<StackFrame> {
+        let saved =
+            self.0.internal(vm, REGISTERS).as_cell::<SavedRegisters>().filter(|_| self.state(vm) == Awaiting)?;
+        let [function, this] = [0, 1].map(|index| vm.read_value(saved.address(index)));
+        Some(StackFrame {
+            function: function.assume(),
+            this: this.present().unwrap_or(Value::UNDEFINED),
+            bytecode_position: Some(saved.position(vm)),
+            is_construction: false,
+            is_async: true,
+        })
     }
 
     /// Carries out `Suspend`, giving what the frame returns.

@@ -163,6 +163,19 @@ impl Promise {
         self.add_reaction(vm, job);
     }
 
+    /// The coroutine that is alone in waiting for this promise, perhaps through a few `then`s.
+    pub(crate) fn awaiter(mut self, vm: &Vm) -> Option<Coroutine> {
+        const MOST_LINKS: u32 = 32;
+        for _ in 0..MOST_LINKS {
+            let reaction = self.0.internal(vm, RESULT).as_cell::<Job>().filter(|job| job.next(vm).is_none())?;
+            if reaction.flags(vm) & TASK == AWAIT {
+                return Some(Coroutine(reaction.target(vm).assume()));
+            }
+            self = Promise::from_value(vm, reaction.target(vm))?;
+        }
+        None
+    }
+
     pub fn mark_handled(self, vm: &mut Vm) {
         let state = self.0.word(vm, STATE);
         self.0.set_word(vm, STATE, state | HANDLED);
@@ -290,7 +303,15 @@ impl Job {
         let mut outcome = if self.has(vm, ARGUMENT_IS_REASON) { Err(argument) } else { Ok(argument) };
         let handler = if outcome.is_ok() { self.on_fulfilled(vm) } else { self.on_rejected(vm) };
         match self.flags(vm) & TASK {
-            AWAIT => Coroutine(target.assume()).continue_after_await(vm, outcome),
+            AWAIT => {
+                let coroutine = Coroutine(target.assume());
+                let outer = vm.continuing.replace(coroutine);
+                let result = coroutine.continue_after_await(vm, outcome);
+                vm.continuing = outer;
+                // Only this frame keeps what `continuing` names alive.
+                std::hint::black_box(coroutine);
+                result
+            }
             ADOPT => adopt(vm, Promise(target.assume()), argument, handler.assume()),
             CALLBACK => handler.call(vm, Value::UNDEFINED, &[]).map(drop),
             _ => {

@@ -1,7 +1,10 @@
 //! Walking the frames, for errors' stacks.
 
 use crate::error::ThrowSite;
-use crate::{Cell, Code, Completion, Function, Intrinsic, Kind, List, Object, Script, Thunk, Value, Values, Vm, name};
+use crate::{
+    Cell, Code, Completion, CoroutineState, Function, Intrinsic, Kind, List, Object, Script, Thunk, Value, Values, Vm,
+    name,
+};
 use glowplug_bytecode::Reg;
 
 #[derive(Clone, Copy)]
@@ -12,9 +15,13 @@ pub struct StackFrame {
     /// Into the function's bytecode. `None` for a native function, or one that is still being entered.
     pub bytecode_position: Option<u32>,
     pub is_construction: bool,
+    /// It is not running, but awaits the frame before it.
+    pub is_async: bool,
 }
 
 const VALUES_PER_FRAME: u32 = 3;
+const CONSTRUCTION: u32 = 1;
+const ASYNC: u32 = 2;
 
 impl StackFrame {
     /// One of the frames that [`Vm::capture_stack`] gave, innermost first.
@@ -25,7 +32,8 @@ impl StackFrame {
             function: frames.get(vm, first).assume(),
             this: frames.get(vm, first + 1),
             bytecode_position: packed.payload().checked_sub(1),
-            is_construction: packed.tag() != 0,
+            is_construction: packed.tag() == CONSTRUCTION,
+            is_async: packed.tag() == ASYNC,
         })
     }
 
@@ -68,9 +76,18 @@ impl Vm {
                 this: frame.get(Reg::THIS).present().unwrap_or(Value::UNDEFINED),
                 bytecode_position: bytecode.map(|bytecode| pc - bytecode.first_instruction()),
                 is_construction: caller.constructs,
+                is_async: false,
             })
         });
         frames.filter(|frame| !frame.is_hidden(self))
+    }
+
+    /// Those of the coroutines that wait, each for the one before, for the one that the running job continues.
+    fn awaiting_frames(&self) -> impl Iterator<Item = StackFrame> {
+        // Coroutines can await each other in a ring, but the running one awaits nothing, so no ring leads from it.
+        let running = self.continuing.filter(|coroutine| coroutine.state(self) == CoroutineState::Running);
+        let chain = std::iter::successors(running, |coroutine| coroutine.awaiter(self));
+        chain.skip(1).map_while(|coroutine| coroutine.awaiting_frame(self))
     }
 
     /// The frames below the innermost call of `above`, up to `Error.stackTraceLimit`. `None` if that is no number.
@@ -82,10 +99,14 @@ impl Vm {
             self.stack_frames().position(|frame| frame.function.object() == above).map_or(usize::MAX, |at| at + 1)
         });
         // The frames themselves keep these values alive.
-        let frames: Vec<StackFrame> = self.stack_frames().skip(skipped).take(limit as usize).collect();
+        let frames: Vec<StackFrame> = match skipped {
+            usize::MAX => Vec::new(),
+            _ => self.stack_frames().skip(skipped).chain(self.awaiting_frames()).take(limit as usize).collect(),
+        };
         let mut values = List::with_capacity(self, frames.len() as u32 * VALUES_PER_FRAME)?;
         for frame in frames {
-            let packed = Value::tagged(frame.is_construction.into(), frame.bytecode_position.map_or(0, |at| at + 1));
+            let manner = if frame.is_async { ASYNC } else { CONSTRUCTION * u32::from(frame.is_construction) };
+            let packed = Value::tagged(manner, frame.bytecode_position.map_or(0, |at| at + 1));
             [frame.function.into(), frame.this, packed].into_iter().try_for_each(|value| values.push(self, value))?;
         }
         values.into_values(self).map(Some)

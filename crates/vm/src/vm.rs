@@ -65,6 +65,8 @@ pub struct Vm {
     pub(crate) has_cleared_weak_references: bool,
     pub(crate) exception: Value,
     pub(crate) thrown_at: Option<ThrowSite>,
+    /// The coroutine that the running job continues after an `await`, for stack traces.
+    pub(crate) continuing: Option<crate::Coroutine>,
     pub(crate) termination: Option<Termination>,
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
@@ -124,6 +126,7 @@ impl Vm {
             has_cleared_weak_references: false,
             exception: Value::UNDEFINED,
             thrown_at: None,
+            continuing: None,
             termination: None,
             stack_base: 0,
             stack_limit: 0,

@@ -37,7 +37,7 @@ pub(super) static METHODS: [Native; 21] = methods! {
     "getScriptNameOrSourceURL": |vm, site| site.file_name(vm),
     "getThis": |vm, site| site.unless_strict(vm, site.0.this),
     "getTypeName": |vm, site| site.type_name(vm).map_or(Value::NULL, |text| JsString::new(vm, &text).into()),
-    "isAsync": |vm, _site| false,
+    "isAsync": |vm, site| site.0.is_async,
     "isConstructor": |vm, site| site.0.is_construction,
     "isEval": |vm, site| site.is_eval(vm),
     "isNative": |vm, _site| false,
@@ -182,6 +182,11 @@ impl CallSite {
 
     /// What follows "at" in a stack trace.
     pub(super) fn describe(self, vm: &mut Vm) -> Completion<String> {
+        let call = self.describe_call(vm)?;
+        Ok(if self.0.is_async { format!("async {call}") } else { call })
+    }
+
+    fn describe_call(self, vm: &mut Vm) -> Completion<String> {
         let (location, function) = (self.location(vm)?, self.function_name(vm));
         let caller = match (self.type_name(vm), function) {
             (Some(receiver), Some(function)) => {
