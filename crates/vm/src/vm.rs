@@ -69,6 +69,8 @@ pub struct Vm {
     pub(crate) host_objects: crate::host_object::HostObjects,
     pub(crate) exception: Value,
     pub(crate) thrown_at: Option<ThrowSite>,
+    /// The coroutine that the running job continues after an `await`, for stack traces.
+    pub(crate) continuing: Option<crate::Coroutine>,
     pub(crate) termination: Option<Termination>,
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
@@ -129,6 +131,7 @@ impl Vm {
             host_objects: Default::default(),
             exception: Value::UNDEFINED,
             thrown_at: None,
+            continuing: None,
             termination: None,
             stack_base: 0,
             stack_limit: 0,
