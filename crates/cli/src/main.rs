@@ -13,8 +13,9 @@ use std::process::exit;
 /// These two are as in Node.
 const USAGE_STATUS: i32 = 9;
 const FATAL_STATUS: i32 = 134;
-/// Scripts get half of the main thread's stack, up to this much.
-const MAX_STACK_SIZE: u64 = 4 << 20;
+/// Scripts get the main thread's stack up to this much, less a margin for the arguments and for the engine itself.
+const MAX_STACK_SIZE: u64 = 8 << 20;
+const STACK_MARGIN: u64 = 1 << 20;
 
 fn main() {
     match arguments::parse() {
@@ -27,7 +28,8 @@ fn main() {
 
 fn run(mut launch: Launch) -> ! {
     if let Ok(limit) = rlimit::Resource::STACK.get_soft() {
-        launch.engine.stack_size = (limit / 2).min(MAX_STACK_SIZE) as usize;
+        launch.engine.stack_size =
+            limit.min(MAX_STACK_SIZE).saturating_sub(STACK_MARGIN).max(limit.min(STACK_MARGIN) / 2) as usize;
     }
     let mut node = boot(&launch).unwrap_or_else(|error| fail(format_args!("cannot start: {error}"), 1));
     if launch.has("print-bytecode") {

@@ -117,6 +117,8 @@ fn dispatch(
     call: glowplug_vm::Call,
     function: impl for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
 ) -> Completion {
+    // A script that is being terminated must have no further effect.
+    vm.poll()?;
     let realm = vm.realm();
     let mut context = Context::new(vm, realm);
     let result = function(&mut context, Call { raw: call, this: Value::rooted(call.this()) });

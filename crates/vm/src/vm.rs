@@ -72,6 +72,8 @@ pub struct Vm {
     /// The coroutine that the running job continues after an `await`, for stack traces.
     pub(crate) continuing: Option<crate::Coroutine>,
     pub(crate) termination: Option<Termination>,
+    /// No script may run again.
+    is_spent: bool,
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
     pub(crate) stack_limit: usize,
@@ -97,8 +99,7 @@ pub mod vm_field {
     pub const RUNS: usize = offset_of!(Vm, heap) + offset_of!(Heap, runs);
     pub const PC: usize = offset_of!(Vm, pc);
     pub const STACK_LIMIT: usize = offset_of!(Vm, stack) + offset_of!(ValueStack, limit);
-    pub const LOAD_CACHE: usize = offset_of!(Vm, caches) + offset_of!(Caches, loads);
-    pub const STORE_CACHE: usize = offset_of!(Vm, caches) + offset_of!(Caches, stores);
+    pub const CACHES: usize = offset_of!(Vm, caches) + offset_of!(Caches, rows);
     pub const SERVICES: usize = offset_of!(Vm, tiers) + offset_of!(Tiers, services);
 }
 
@@ -133,6 +134,7 @@ impl Vm {
             thrown_at: None,
             continuing: None,
             termination: None,
+            is_spent: false,
             stack_base: 0,
             stack_limit: 0,
             patterns: Default::default(),
@@ -222,8 +224,18 @@ impl Vm {
         (older.wrapping_add(newer) >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    /// Why scripts were terminated, if they were. They can then run again.
+    /// For when an operation that cannot fail has had to leave the heap wrong.
+    #[cold]
+    pub(crate) fn terminate_for_good(&mut self) {
+        self.is_spent = true;
+        self.terminate(Termination::HeapLimit);
+    }
+
+    /// Why scripts were terminated, if they were. They can then run again, unless that was for good.
     pub fn take_termination(&mut self) -> Option<Termination> {
+        if self.is_spent {
+            return self.termination;
+        }
         let reason = self.termination.take()?;
         self.heap.region.interrupt_word().store(self.stack_limit, Relaxed);
         Some(reason)

@@ -42,9 +42,9 @@ impl Generator<'_> {
 
     /// Given a key's offset in `T3`, leaves there the address of its entry for the shape in `T4`. It changes `T6`.
     pub(super) fn probe(&mut self, cache: Cache, miss: Label) {
-        let (rows, bits) = match cache {
-            Cache::Loads => (vm_field::LOAD_CACHE, ic::LOAD_CACHE_BITS),
-            Cache::Stores => (vm_field::STORE_CACHE, ic::STORE_CACHE_BITS),
+        let (start, bits) = match cache {
+            Cache::Loads => (0, ic::LOAD_CACHE_BITS),
+            Cache::Stores => (ic::STORE_CACHE_START, ic::STORE_CACHE_BITS),
         };
         self.mov(W32, T6, T3);
         self.shl(W32, T3, ic::CACHE_KEY_SHIFT as i32);
@@ -52,7 +52,10 @@ impl Generator<'_> {
         self.mul(W32, T3, ic::CACHE_HASH_MULTIPLIER as i32);
         self.shr(W32, T3, 32 - bits as i32);
         self.mul(W32, T3, Site::SIZE as i32);
-        self.add(W64, T3, in_vm(rows));
+        if start != 0 {
+            self.add(W32, T3, start as i32);
+        }
+        self.add(W64, T3, in_vm(vm_field::CACHES));
         self.branch(W32, Ne, T4, SHAPE, miss);
         self.branch(W32, Ne, T6, Mem::at(T3, Site::KEY as i32), miss);
     }

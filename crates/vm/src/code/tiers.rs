@@ -13,17 +13,27 @@ const MAX_COMPILATIONS: u8 = 6;
 /// A larger function is compiled only after a budget in proportion, since most of it is likely to be cold.
 const TYPICAL_BYTECODE_SIZE: u32 = 1024;
 
+/// Starting the compiler costs about as much as interpreting this many budgets, so a brief run never does.
+const BUDGETS_BEFORE_STARTING: u8 = 32;
+
 pub(crate) struct Tiers {
     pub(crate) services: Services,
     pub(crate) gateway: Gateway,
     compiler: Option<Box<dyn Compiler>>,
+    patience: u8,
     /// All that has not been released.
     machine_code: Vec<MachineCode>,
 }
 
 impl Tiers {
     pub(crate) fn new() -> Tiers {
-        Tiers { services: Services::new(), gateway: Gateway::CLOSED, compiler: None, machine_code: Vec::new() }
+        Tiers {
+            services: Services::new(),
+            gateway: Gateway::CLOSED,
+            compiler: None,
+            patience: BUDGETS_BEFORE_STARTING,
+            machine_code: Vec::new(),
+        }
     }
 }
 
@@ -75,7 +85,9 @@ impl Function {
     }
 
     fn compile(self, vm: &mut Vm) -> Completion<()> {
-        let Some(mut compiler) = vm.tiers.compiler.take() else { return Ok(()) };
+        vm.tiers.patience = if vm.options.eager_tiers { 0 } else { vm.tiers.patience.saturating_sub(1) };
+        let Some(mut compiler) = vm.tiers.compiler.take_if(|_| vm.tiers.patience == 0) else { return Ok(()) };
+        vm.caches.grow();
         let (code, version) = (self.code(vm), self.code(vm).compilations(vm));
         let fixed_scope_depth = code.assume_scopes(vm);
         let request =

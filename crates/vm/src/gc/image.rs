@@ -21,6 +21,8 @@ struct Copier<'a> {
     atoms: Vec<(JsString, u32)>,
     table_stores: Vec<TableStore>,
     census: Census,
+    /// Each cell, as it was reached.
+    order: Vec<u32>,
 }
 
 /// How many cells of each kind an image has, by the kind's number.
@@ -62,7 +64,35 @@ impl Tracer for Copier<'_> {
     }
 }
 
-impl Copier<'_> {
+/// A run pays for each page that it touches, and more for each that it writes to. So cells lie with others that are used
+/// in the same way, the least used last.
+fn section(vm: &Vm, cell: u32) -> u8 {
+    match Object(cell).kind(vm) {
+        Kind::Scope | Kind::Roots | Kind::Realm => 0,
+        Kind::Code => 1,
+        Kind::Shape | Kind::PrototypeInfo | Kind::Validity => 2,
+        Kind::Feedback | Kind::MoreEntries => 3,
+        Kind::Bytecode => 4,
+        Kind::String if size_of_cell(vm, cell) <= glowplug_heap::CARD_SIZE => 6,
+        Kind::String | Kind::Bytes | Kind::ScopeInfo => 7,
+        _ => 5,
+    }
+}
+
+impl<'a> Copier<'a> {
+    /// Copies all that the roots reach, starting with the cells of `layout` in that order.
+    fn copy(vm: &'a Vm, layout: &[u32]) -> io::Result<Copier<'a>> {
+        let writer = ImageWriter::new(&vm.heap, prefix::END)?;
+        let atoms = prefix::atoms().chain(prefix::descriptions()).map(|atom| (atom, atom.0)).collect();
+        let mut copier =
+            Copier { vm, writer, shift: 0, atoms, table_stores: Vec::new(), census: [0; _], order: Vec::new() };
+        layout.iter().chain([&vm.roots.0]).for_each(|&cell| _ = copier.forward(cell));
+        while let Some((cell, copy)) = copier.writer.next_to_rewrite() {
+            copier.rewrite(cell, copy);
+        }
+        Ok(copier)
+    }
+
     fn forward(&mut self, cell: u32) -> u32 {
         self.writer.forward(&self.vm.heap, cell, || size_of_cell(self.vm, cell))
     }
@@ -85,6 +115,7 @@ impl Copier<'_> {
 
     fn rewrite(&mut self, cell: u32, copy: u32) {
         self.shift = copy.wrapping_sub(cell);
+        self.order.push(cell);
         let (vm, end) = (self.vm, cell + size_of_cell(self.vm, cell));
         self.census[Object(cell).kind(vm) as usize] += 1;
         match Object(cell).kind(vm) {
@@ -165,13 +196,10 @@ impl Vm {
         if let Some(name) = self.host_objects.any_name() {
             return Err(io::Error::other(format!("a {name} is still in use, and cannot be saved")));
         }
-        let writer = ImageWriter::new(&self.heap, prefix::END)?;
-        let atoms = prefix::atoms().chain(prefix::descriptions()).map(|atom| (atom, atom.0)).collect();
-        let mut copier = Copier { vm: self, writer, shift: 0, atoms, table_stores: Vec::new(), census: [0; _] };
+        let mut layout = Copier::copy(self, &[])?.order;
+        layout.sort_by_key(|&cell| section(self, cell));
+        let mut copier = Copier::copy(self, &layout)?;
         let roots = copier.forward(self.roots.0);
-        while let Some((cell, copy)) = copier.writer.next_to_rewrite() {
-            copier.rewrite(cell, copy);
-        }
         copier.rehash_tables();
 
         let table = Atoms::freeze(self, &copier.atoms);

@@ -38,12 +38,20 @@ impl Vm {
         })
     }
 
+    /// Past the limit it asks for termination. The last of the reserve is kept for small cells.
     #[inline(never)]
-    pub(crate) fn allocate_slowly(&mut self, size: u32) -> u32 {
+    pub(crate) fn allocate_from_reserve(&mut self, size: u32) -> Option<u32> {
+        const LARGE_CELLS_END: usize = 3840 << 20;
         if !self.make_room(size as usize) {
             self.terminate(Termination::HeapLimit);
         }
-        let cell = self.allocate_or_collect(size);
+        let is_allowed = size <= glowplug_heap::MAX_SMALL || self.heap.size() + size as usize <= LARGE_CELLS_END;
+        is_allowed.then(|| self.allocate_or_collect(size))?
+    }
+
+    #[inline(never)]
+    pub(crate) fn allocate_slowly(&mut self, size: u32) -> u32 {
+        let cell = self.allocate_from_reserve(size);
         cell.expect("the heap's limit leaves a reserve that no script can use up before it is terminated")
     }
 

@@ -15,58 +15,76 @@ pub const DEFINING: u32 = 1;
 /// Laid out as a site is: the entry, an unused word and the key.
 type Row = [u32; 6];
 
+const LOAD_ROWS: usize = 1 << LOAD_CACHE_BITS;
+const ROWS: usize = LOAD_ROWS + (1 << STORE_CACHE_BITS);
+/// Where the rows for stores start, in bytes after those for loads.
+pub const STORE_CACHE_START: usize = LOAD_ROWS * size_of::<Row>();
+/// A short run keeps to a page of each cache, since touching a fresh page costs as much as a hundred misses.
+const FIRST_ROWS: usize = 128;
+const ADDITIONS_BEFORE_GROWING: u32 = 400;
+
 pub(crate) struct Caches {
-    pub(crate) loads: Box<[Row; 1 << LOAD_CACHE_BITS]>,
-    pub(crate) stores: Box<[Row; 1 << STORE_CACHE_BITS]>,
-}
-
-/// Untouched pages cost nothing, so this must ask the allocator for zeros rather than write them.
-fn empty<const N: usize>() -> Box<[Row; N]> {
-    vec![[0; 6]; N].into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("it has N rows"))
-}
-
-#[inline(always)]
-fn index<const N: usize>(shape: u32, key: PropertyKey) -> usize {
-    ((shape ^ key.offset() << CACHE_KEY_SHIFT).wrapping_mul(CACHE_HASH_MULTIPLIER) >> (32 - N.ilog2())) as usize
-}
-
-#[inline(always)]
-fn find<const N: usize>(rows: &[Row; N], vm: &Vm, wanted: Shape, key: PropertyKey) -> Option<Entry> {
-    let [shape, info, holder, validity, _, found] = rows[index::<N>(wanted.0, key)];
-    let entry = Entry { shape, info, holder, validity };
-    (shape == wanted.0 && found == key.offset() && entry.is_valid(vm)).then_some(entry)
-}
-
-fn add<const N: usize>(rows: &mut [Row; N], key: PropertyKey, entry: Entry) {
-    rows[index::<N>(entry.shape, key)] = [entry.shape, entry.info, entry.holder, entry.validity, 0, key.offset()];
+    pub(crate) rows: Box<[Row; ROWS]>,
+    /// Limits an index while the caches are small.
+    mask: usize,
+    additions: u32,
 }
 
 impl Caches {
     pub(crate) fn new() -> Caches {
-        Caches { loads: empty(), stores: empty() }
+        // Asking the allocator for zeros leaves the pages untouched.
+        let rows =
+            vec![[0; 6]; ROWS].into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("it has ROWS rows"));
+        Caches { rows, mask: FIRST_ROWS - 1, additions: 0 }
+    }
+
+    /// Compiled code expects the full size.
+    pub(crate) fn grow(&mut self) {
+        self.mask = LOAD_ROWS - 1;
+    }
+
+    #[inline(always)]
+    fn index(&self, bits: u32, shape: u32, key: PropertyKey) -> usize {
+        ((shape ^ key.offset() << CACHE_KEY_SHIFT).wrapping_mul(CACHE_HASH_MULTIPLIER) >> (32 - bits)) as usize
+            & self.mask
+    }
+
+    #[inline(always)]
+    fn find(&self, vm: &Vm, index: usize, wanted: Shape, key: PropertyKey) -> Option<Entry> {
+        let [shape, info, holder, validity, _, found] = self.rows[index];
+        let entry = Entry { shape, info, holder, validity };
+        (shape == wanted.0 && found == key.offset() && entry.is_valid(vm)).then_some(entry)
+    }
+
+    fn add(&mut self, index: usize, key: PropertyKey, entry: Entry) {
+        self.rows[index] = [entry.shape, entry.info, entry.holder, entry.validity, 0, key.offset()];
+        self.additions = self.additions.saturating_add(1);
+        if self.additions == ADDITIONS_BEFORE_GROWING {
+            self.grow();
+        }
     }
 
     #[inline(always)]
     pub(super) fn find_load(&self, vm: &Vm, shape: Shape, key: PropertyKey) -> Option<Entry> {
-        find(&self.loads, vm, shape, key)
+        self.find(vm, self.index(LOAD_CACHE_BITS, shape.0, key), shape, key)
     }
 
     #[inline(always)]
     pub(super) fn find_store(&self, vm: &Vm, shape: Shape, key: PropertyKey) -> Option<Entry> {
-        find(&self.stores, vm, shape, key)
+        self.find(vm, LOAD_ROWS + self.index(STORE_CACHE_BITS, shape.0, key), shape, key)
     }
 
     pub(super) fn add_load(&mut self, key: PropertyKey, entry: Entry) {
-        add(&mut self.loads, key, entry);
+        self.add(self.index(LOAD_CACHE_BITS, entry.shape, key), key, entry);
     }
 
     pub(super) fn add_store(&mut self, key: PropertyKey, entry: Entry) {
-        add(&mut self.stores, key, entry);
+        self.add(LOAD_ROWS + self.index(STORE_CACHE_BITS, entry.shape, key), key, entry);
     }
 
     /// Forgets the rows that name a cell which a collection did not reach.
     pub(crate) fn sweep(&mut self, heap: &Heap) {
-        for row in self.loads.iter_mut().chain(self.stores.iter_mut()) {
+        for row in self.rows.iter_mut() {
             let [shape, _, holder, validity, _, key] = *row;
             if shape != 0 && ![shape, holder, validity, key].into_iter().all(|cell| heap.is_marked(cell)) {
                 row[0] = 0;

@@ -11,7 +11,9 @@ mod site;
 
 pub use entry::Entry;
 pub(crate) use megamorphic::Caches;
-pub use megamorphic::{CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, LOAD_CACHE_BITS, STORE_CACHE_BITS};
+pub use megamorphic::{
+    CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, LOAD_CACHE_BITS, STORE_CACHE_BITS, STORE_CACHE_START,
+};
 pub use site::{Feedback, MoreEntries, Site};
 
 use crate::{

@@ -83,32 +83,46 @@ impl JsString {
     }
 
     /// A flat string with room for the rope, where the rope's units go in it, and any part that is already there.
-    fn make_room(self, vm: &mut Vm) -> (JsString, u32, Option<JsString>) {
+    fn make_room(self, vm: &mut Vm) -> Option<(JsString, u32, Option<JsString>)> {
         let (len, wide) = (self.len(vm), self.flags(vm) & WIDE);
         let Some(start) = self.grown_from(vm) else {
-            let flat = JsString::uninitialized(vm, len, wide);
-            return (flat, flat.data(vm), None);
+            let flat = JsString::for_rope(vm, len, wide)?;
+            return Some((flat, flat.data(vm), None));
         };
         let owner = start.left(vm);
         let needed = ((start.data(vm) - owner.data(vm)) >> wide) + len;
         if owner.has(vm, ROOMY) && needed <= owner.len(vm) && !vm.heap.is_immortal(owner.0) {
             owner.set_hash_or_atom(vm, needed);
-            return (owner, start.data(vm), Some(start));
+            return Some((owner, start.data(vm), Some(start)));
         }
         let spare = (len / 4).min(JsString::MAX_LENGTH - len);
-        let flat = JsString::uninitialized(vm, len + spare, wide);
+        let flat = JsString::for_rope(vm, len + spare, wide)?;
         flat.add_flags(vm, ROOMY);
         flat.set_hash_or_atom(vm, len);
         // An image would otherwise carry what was in this memory before.
         vm.heap.region.slice_mut::<u8>(flat.0 + CHARACTERS + (len << wide), spare << wide).fill(0);
-        (flat, flat.data(vm), None)
+        Some((flat, flat.data(vm), None))
+    }
+
+    /// `uninitialized`, for the one allocation that cannot throw and yet can be too large for the heap's reserve.
+    #[inline]
+    fn for_rope(vm: &mut Vm, len: u32, wide: u16) -> Option<JsString> {
+        let size = CHARACTERS + (len << wide);
+        let cell = vm.heap.bump(size).or_else(|| vm.allocate_from_reserve(size))?;
+        vm.heap.region.write(cell, crate::cell::header(len, crate::Kind::String, wide));
+        vm.heap.region.write_at(cell, 8, u64::from(cell + CHARACTERS));
+        Some(JsString(cell))
     }
 
     /// Makes the rope a slice of a flat string.
     #[inline(never)]
     fn flatten_rope(self, vm: &mut Vm) {
         let wide = self.flags(vm) & WIDE;
-        let (flat, data, in_place) = self.make_room(vm);
+        let Some((flat, data, in_place)) = self.make_room(vm) else {
+            // Callers can then read some units, which lie within the region, and no script will ever see them.
+            vm.terminate_for_good();
+            return self.set_data(vm, crate::prefix::END);
+        };
         // Appending leans ropes to the left, so a flat right side is placed at once and the stack stays empty.
         let mut pending = Vec::new();
         let (mut part, mut address) = (self, data);

@@ -81,7 +81,8 @@ Object.assign(Module, {
 
   _resolveFilename(request, parent, _isMain, options) {
     if (builtins.idOf(request) !== undefined) return request;
-    const folders = options?.paths === undefined ? [folderOf(parent)] : validate.array(options.paths, "options.paths").map((from) => path.resolve(from));
+    const given = options?.paths === undefined ? undefined : validate.array(options.paths, "options.paths");
+    const folders = request.startsWith("/") ? ["/"] : (given?.map((from) => path.resolve(from)) ?? [folderOf(parent)]);
     for (const folder of folders) {
       const found = find(folder, request, parent);
       if (found !== undefined) return found;
