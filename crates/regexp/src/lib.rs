@@ -39,7 +39,7 @@ pub use native::{NativeCode, compile_native};
 
 /// How deep groups and classes may nest. Compiling takes time in proportion to depth times length, so a pattern of
 /// more than 2^15 units gets less: 256 levels at the greatest size.
-pub const MAX_NESTING: u32 = 11_585;
+pub const MAX_NESTING: u32 = 11_500;
 /// The most capture groups in a pattern.
 pub const MAX_CAPTURES: u32 = 32767;
 /// The most units in a pattern. A property counts as 256 and, when compiling, its strings count too.
