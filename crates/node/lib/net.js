@@ -9,7 +9,7 @@ function connect(...args) {
   const [options, callback] = normalize(args);
   const socket = new Socket(options);
   if (options.timeout) socket.setTimeout(options.timeout);
-  return socket.connect(options, callback);
+  return socket.destroyed ? socket : socket.connect(options, callback);
 }
 
 const isIP = (text) => ipVersion(String(text));

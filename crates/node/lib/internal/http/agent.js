@@ -13,6 +13,7 @@ function Agent(options) {
   this.keepAlive = Boolean(this.options.keepAlive);
   this.keepAliveMsecs = this.options.keepAliveMsecs ?? 1000;
   this.maxSockets = this.options.maxSockets || Agent.defaultMaxSockets;
+  this.maxTotalSockets = this.options.maxTotalSockets || Infinity;
   this.maxFreeSockets = this.options.maxFreeSockets || 256;
   /** Each holds lists, by the origin's name. */
   this.sockets = { __proto__: null };
@@ -39,24 +40,30 @@ function discard() {
 }
 const IDLE_EVENTS = ["error", "timeout", "data", "end"];
 
-function serveNext(agent, name) {
-  const request = remove(agent.requests, name, agent.requests[name]?.[0]);
-  if (request !== undefined) agent.addRequest(request, request[OPTIONS]);
+const allIn = (lists) => Object.values(lists).flat();
+
+function hasRoom(agent, name) {
+  if (agent.maxTotalSockets < Infinity && allIn(agent.sockets).length >= agent.maxTotalSockets) return false;
+  return (agent.sockets[name]?.length ?? 0) < agent.maxSockets;
+}
+
+/** The origin that has just made room comes first. */
+function serveNext(agent, preferred) {
+  const name = [preferred, ...Object.keys(agent.requests)].find((origin) => origin in agent.requests && hasRoom(agent, origin));
+  if (name === undefined) return;
+  const request = remove(agent.requests, name, agent.requests[name][0]);
+  agent.addRequest(request, request[OPTIONS]);
 }
 
 function open(agent, name, request, options) {
-  let hasOpened = false;
-  function onOpened(error, socket) {
-    if (hasOpened) return;
-    hasOpened = true;
-    if (error) return request.onSocket(undefined, error);
-    add(agent.sockets, name, socket);
-    const forget = () => (remove(agent.sockets, name, socket), remove(agent.freeSockets, name, socket), serveNext(agent, name));
-    socket.once("close", forget).once("agentRemove", forget).on("free", () => putBack(agent, name, socket));
-    request.onSocket(socket);
+  if (agent.maxTotalSockets < Infinity) {
+    const idle = allIn(agent.freeSockets).filter((socket) => !socket.destroyed);
+    if (allIn(agent.sockets).length + idle.length >= agent.maxTotalSockets) idle[0]?.destroy();
   }
-  const socket = agent.createConnection({ ...options, ...agent.options, path: options.socketPath, signal: undefined }, onOpened);
-  if (socket) onOpened(null, socket);
+  agent.createSocket(request, options, (error, socket) => {
+    request.onSocket(socket, error);
+    if (error) serveNext(agent, name);
+  });
 }
 
 function putBack(agent, name, socket) {
@@ -72,19 +79,37 @@ function putBack(agent, name, socket) {
 extend(Agent, EventEmitter, {
   createConnection: (options) => net.connect(options),
 
+  /** The agents of proxy packages override this. */
+  createSocket(_request, options, callback) {
+    const name = this.getName(options);
+    let hasOpened = false;
+    const onOpened = (error, socket) => {
+      if (hasOpened) return;
+      hasOpened = true;
+      if (error) return callback(error);
+      add(this.sockets, name, socket);
+      const forget = () => (remove(this.sockets, name, socket), remove(this.freeSockets, name, socket), serveNext(this, name));
+      socket.once("close", forget).once("agentRemove", forget).on("free", () => putBack(this, name, socket));
+      callback(null, socket);
+    };
+    const socket = this.createConnection({ ...options, ...this.options, path: options.socketPath, signal: undefined }, onOpened);
+    if (socket) onOpened(null, socket);
+  },
+
   getName({ host = "localhost", port = "", localAddress = "", family, socketPath } = {}) {
     return [host, port, localAddress, ...[family, socketPath].filter(Boolean)].join(":");
   },
 
   addRequest(request, options) {
     const name = this.getName(options);
-    const socket = remove(this.freeSockets, name, this.freeSockets[name]?.findLast((free) => !free.destroyed));
+    const find = this.options.scheduling === "fifo" ? "find" : "findLast";
+    const socket = remove(this.freeSockets, name, this.freeSockets[name]?.[find]((free) => !free.destroyed));
     if (socket !== undefined) {
       for (const event of IDLE_EVENTS) socket.removeListener(event, discard);
       this.reuseSocket(socket, request);
       add(this.sockets, name, socket);
       request.onSocket(socket);
-    } else if ((this.sockets[name]?.length ?? 0) < this.maxSockets) {
+    } else if (hasRoom(this, name)) {
       open(this, name, request, options);
     } else {
       request[OPTIONS] = options;
@@ -93,17 +118,18 @@ extend(Agent, EventEmitter, {
   },
 
   keepSocketAlive(socket) {
-    socket.setKeepAlive(true, this.keepAliveMsecs).setTimeout(this.options.timeout ?? 0).unref();
+    const limit = Math.min(this.options.timeout || Infinity, socket._idleLimit ?? Infinity);
+    socket.setKeepAlive(true, this.keepAliveMsecs).setTimeout(limit < Infinity ? limit : 0).unref();
     return true;
   },
 
   reuseSocket(socket, request) {
     request.reusedSocket = true;
-    socket.ref();
+    socket.setTimeout(this.options.timeout ?? 0).ref();
   },
 
   destroy() {
-    for (const socket of [this.sockets, this.freeSockets].flatMap(Object.values).flat()) socket.destroy();
+    for (const socket of [this.sockets, this.freeSockets].flatMap(allIn)) socket.destroy();
   },
 });
 

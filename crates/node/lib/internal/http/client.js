@@ -1,16 +1,19 @@
 // `http.ClientRequest`.
 
+const { AsyncLocalStorage } = require("async_hooks");
 const { Buffer } = require("buffer");
 const net = require("net");
 const { AbortError, codedError, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { MAX_HEADER_SIZE } = require("internal/http/constants");
-const { IncomingMessage, connectionReset, receiveBody, receiveEnd, receiveHead } = require("internal/http/incoming");
+const { IncomingMessage, connectionReset, receiveBody, receiveEnd, receiveHead, throwingLater } = require("internal/http/incoming");
 const outgoing = require("internal/http/outgoing");
 const { MessageParser } = require("internal/http/parser");
 
 const USUALLY_WITHOUT_BODY = ["GET", "HEAD", "DELETE", "OPTIONS", "TRACE", "CONNECT"];
-const MAX_HEAD = Symbol("maxHeaderSize");
+const SETTINGS = Symbol("request settings");
+/** Milliseconds. A connection is given up this long before the server says that it will close it. */
+const KEEP_ALIVE_MARGIN = 1000;
 
 function optionsFrom(input, options) {
   const { URL, urlToHttpOptions } = require("url");
@@ -24,9 +27,9 @@ function chooseAgent({ agent, createConnection }) {
 }
 
 function ClientRequest(input, given, callback) {
-  outgoing.OutgoingMessage.call(this);
   if (typeof given === "function") [given, callback] = [undefined, given];
   const options = optionsFrom(input, given);
+  outgoing.OutgoingMessage.call(this, options);
   const agent = (this.agent = chooseAgent(options));
   const [expected, defaultPort] = [agent?.protocol ?? "http:", options.defaultPort ?? agent?.defaultPort ?? 80];
   this.protocol = options.protocol || expected;
@@ -37,7 +40,13 @@ function ClientRequest(input, given, callback) {
   requestLine(this);
   this.useChunkedEncodingByDefault = !USUALLY_WITHOUT_BODY.includes(this.method);
   this.shouldKeepAlive = agent !== undefined && (agent.keepAlive || Number.isFinite(agent.maxSockets));
-  Object.assign(this, { res: null, aborted: false, reusedSocket: false, [MAX_HEAD]: options.maxHeaderSize ?? MAX_HEADER_SIZE });
+  Object.assign(this, { res: null, aborted: false, reusedSocket: false });
+  this[SETTINGS] = {
+    maxHeaderSize: options.maxHeaderSize ?? MAX_HEADER_SIZE,
+    joinDuplicateHeaders: options.joinDuplicateHeaders,
+    /** A pooled socket calls back in the async context of whichever request opened it. */
+    inContext: AsyncLocalStorage.snapshot(),
+  };
 
   const port = options.port || defaultPort;
   outgoing.mergeHeaders(this, options.headers);
@@ -82,7 +91,7 @@ class Exchange {
 
   constructor(request, socket) {
     [this.#request, this.#socket] = [request, socket];
-    this.#parser = new MessageParser(false, request[MAX_HEAD], this);
+    this.#parser = new MessageParser(false, request[SETTINGS].maxHeaderSize, this);
     this.#listeners = Object.entries({
       data: (bytes) => this.#parser.feed(bytes),
       end: () => (this.#parser.finish(), socket.destroy()),
@@ -90,7 +99,7 @@ class Exchange {
       timeout: () => (this.#response?.emit("timeout"), request.emit("timeout")),
       error: (error) => this.onError(error),
       close: () => this.#onClose(),
-    });
+    }).map(([event, listener]) => [event, (value) => request[SETTINGS].inContext(listener, value)]);
     for (const [event, listener] of this.#listeners) socket.on(event, listener);
     this.#parser.expectMessage();
   }
@@ -102,7 +111,8 @@ class Exchange {
 
   onHead(head) {
     const [request, [statusCode, statusMessage]] = [this.#request, head.line];
-    const response = Object.assign(receiveHead(new IncomingMessage(this.#socket), head), { statusCode, statusMessage, req: request });
+    const response = receiveHead(new IncomingMessage(this.#socket), head, request[SETTINGS].joinDuplicateHeaders);
+    Object.assign(response, { statusCode, statusMessage, req: request });
     response.upgrade = request.method === "CONNECT" || (statusCode === 101 && head.wantsUpgrade);
     if (response.upgrade) return (this.#handOver(response), "stop");
     if (statusCode < 200 && statusCode !== 101) {
@@ -113,9 +123,11 @@ class Exchange {
     }
     const hasBody = request.method !== "HEAD" && statusCode !== 204 && statusCode !== 304;
     this.#response = request.res = response;
-    this.#canReuse = head.keepsAlive && request.shouldKeepAlive && !(hasBody && head.endsWithConnection);
+    const [, idleSeconds = Infinity] = /\btimeout=(\d+)/.exec(response.headers["keep-alive"]) ?? [];
+    this.#socket._idleLimit = idleSeconds * 1000 - KEEP_ALIVE_MARGIN;
+    this.#canReuse = head.keepsAlive && this.#socket._idleLimit > 0 && request.shouldKeepAlive && !(hasBody && head.endsWithConnection);
     response.once("end", () => this.#onConsumed());
-    if (!request.emit("response", response)) response._dump();
+    throwingLater(() => request.emit("response", response) || response._dump());
     return hasBody ? undefined : "none";
   }
 
@@ -123,7 +135,7 @@ class Exchange {
     const [request, socket] = [this.#request, this.#socket];
     this.#release();
     socket.readableFlowing = null;
-    socket.setTimeout(0);
+    socket.setTimeout?.(0);
     response.complete = true;
     socket.emit("agentRemove");
     if (!request.emit(request.method === "CONNECT" ? "connect" : "upgrade", response, socket, this.#parser.takePending())) socket.destroy();
@@ -141,7 +153,7 @@ class Exchange {
 
   #onConsumed() {
     const [request, socket] = [this.#request, this.#socket];
-    if (!this.#canReuse || this.#parser.pendingLength > 0) return void socket.destroySoon();
+    if (!this.#canReuse || this.#parser.pendingLength > 0) return void outgoing.closeAfterWrites(socket);
     if (socket.destroyed) return;
     if (!request.writableFinished) return void request.once("finish", () => this.#onConsumed());
     this.#release();
@@ -175,7 +187,7 @@ extend(ClientRequest, outgoing.OutgoingMessage, {
     if (error) return process.nextTick(() => (this.emit("error", error), outgoing.emitClose(this)));
     // The socket is listened to at once, so that no early error goes unheard.
     new Exchange(this, socket);
-    process.nextTick(outgoing.attachSocket, this, socket);
+    process.nextTick(this[SETTINGS].inContext, outgoing.attachSocket, this, socket);
   },
 
   _implicitHeader() {

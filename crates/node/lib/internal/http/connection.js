@@ -1,14 +1,13 @@
 // A server's side of one connection. Requests are answered one at a time; those that a client sends ahead wait.
 
+const { AsyncLocalStorage } = require("async_hooks");
 const { codedError } = require("internal/errors");
 const { METHODS, STATUS_CODES } = require("internal/http/constants");
-const { connectionReset, receiveBody, receiveEnd, receiveHead } = require("internal/http/incoming");
-const { emitClose, notifyDrain } = require("internal/http/outgoing");
+const { connectionReset, receiveBody, receiveEnd, receiveHead, throwingLater } = require("internal/http/incoming");
+const { closeAfterWrites, emitClose, notifyDrain } = require("internal/http/outgoing");
 const { MessageParser, parseError } = require("internal/http/parser");
 const { Timeout } = require("internal/schedule");
 
-/** The connection stays open this much longer than the client was told, so that the two do not race. */
-const KEEP_ALIVE_GRACE = 1000;
 const STATUS_FOR_ERROR = { HPE_HEADER_OVERFLOW: 431, ERR_HTTP_REQUEST_TIMEOUT: 408 };
 
 class Connection {
@@ -24,6 +23,8 @@ class Connection {
   /** Bounds the time for the next request's head, or for all of the present one. */
   #deadline = null;
   #isWaiting = false;
+  /** Each request starts in the connection's async context, never in that of the request before it. */
+  #inContext = AsyncLocalStorage.snapshot();
 
   constructor(server, socket, options, onGone) {
     [this.#server, this.socket, this.#options, this.onGone] = [server, socket, options, onGone];
@@ -60,24 +61,28 @@ class Connection {
     if (this.#hasFailed) return;
     if (this.#isWaiting) this.#limitRequest(this.#server.headersTimeout);
     this.#parser.feed(bytes);
+    this.#limitReadAhead();
+  }
+
+  #limitReadAhead() {
     if (this.#request?.complete && this.#parser.pendingLength > this.#options.maxHeaderSize) this.socket.pause();
   }
 
   onHead(head) {
     const [server, { socket }, [method, url]] = [this.#server, this, head.line];
     if (!METHODS.includes(method)) return (this.onError(parseError("HPE_INVALID_METHOD", "Invalid method encountered")), "stop");
-    const request = Object.assign(receiveHead(new this.#options.IncomingMessage(socket), head), { method, url });
-    request.upgrade = method === "CONNECT" || (head.wantsUpgrade && server.listenerCount("upgrade") > 0);
+    const request = Object.assign(receiveHead(new this.#options.IncomingMessage(socket), head, this.#options.joinDuplicateHeaders), { method, url });
+    request.upgrade = method === "CONNECT" || (head.wantsUpgrade && Boolean(server.shouldUpgradeCallback(request)));
     if (request.upgrade) return (this.#handOver(request), "stop");
 
-    const response = new this.#options.ServerResponse(request);
+    const response = new this.#options.ServerResponse(request, this.#options.forResponses);
     [this.#request, this.#response] = [request, response];
     this.#limitRequest(server.requestTimeout);
     response.shouldKeepAlive = head.keepsAlive && ++this.#served !== server.maxRequestsPerSocket;
     response._keepAliveTimeout = server.keepAliveTimeout;
     response.assignSocket(socket);
     response.on("finish", () => this.#onAnswered(response));
-    this.#dispatch(request, response);
+    this.#inContext(throwingLater, () => this.#dispatch(request, response));
     return undefined;
   }
 
@@ -91,14 +96,7 @@ class Connection {
     response._expectsContinue = expect !== undefined;
     if (expect !== undefined && server.listenerCount("checkContinue") > 0) return void server.emit("checkContinue", request, response);
     if (expect !== undefined) response.writeContinue();
-    try {
-      server.emit("request", request, response);
-    } catch (error) {
-      // The parser must finish with this message first, or the connection would hang in a program that carries on.
-      process.nextTick(() => {
-        throw error;
-      });
-    }
+    server.emit("request", request, response);
   }
 
   #handOver(request) {
@@ -129,7 +127,7 @@ class Connection {
     process.nextTick(emitClose, response);
     if (!response.shouldKeepAlive) {
       this.#hasFailed = true;
-      this.socket.destroySoon();
+      closeAfterWrites(this.socket);
     } else if (this.#request.complete) {
       this.#next();
     }
@@ -138,23 +136,24 @@ class Connection {
   #next() {
     if (this.#hasFailed) return;
     this.#request = null;
-    const { keepAliveTimeout, headersTimeout } = this.#server;
+    const { keepAliveTimeout, keepAliveTimeoutBuffer, headersTimeout } = this.#server;
     if (this.#parser.pendingLength > 0) {
       this.#limitRequest(headersTimeout);
     } else {
       this.#isWaiting = true;
-      this.#setDeadline(keepAliveTimeout && keepAliveTimeout + KEEP_ALIVE_GRACE, () => this.socket.destroy());
+      this.#setDeadline(keepAliveTimeout && keepAliveTimeout + keepAliveTimeoutBuffer, () => this.socket.destroy());
     }
     this.socket.resume();
     this.#parser.expectMessage();
-    if (this.#request === null && (this.#peerHasEnded || (this.isIdle && this.#options.isClosing))) this.socket.destroySoon();
+    this.#limitReadAhead();
+    if (this.#request === null && (this.#peerHasEnded || (this.isIdle && this.#options.isClosing))) closeAfterWrites(this.socket);
   }
 
   #onPeerEnd() {
     this.#peerHasEnded = true;
     // A client that has stopped sending has usually gone, and the program should hear so.
     if (this.#request?.complete === false) this.socket.destroy();
-    else if (!this.#response?.finished) this.socket.destroySoon();
+    else if (!this.#response?.finished) closeAfterWrites(this.socket);
   }
 
   #onIdleTimeout() {

@@ -13,13 +13,13 @@ function distinct(fields) {
   return values;
 }
 
-function joined(fields) {
+function joined(fields, joinsAll) {
   const headers = {};
   for (let index = 0; index < fields.length; index += 2) {
     const [name, value] = [fields[index].toLowerCase(), fields[index + 1]];
     if (name === "set-cookie") (headers[name] ??= []).push(value);
     else if (!Object.hasOwn(headers, name)) headers[name] = value;
-    else if (!SINGLE.has(name)) headers[name] += (name === "cookie" ? "; " : ", ") + value;
+    else if (joinsAll || !SINGLE.has(name)) headers[name] += (name === "cookie" ? "; " : ", ") + value;
   }
   return headers;
 }
@@ -43,6 +43,7 @@ function IncomingMessage(socket) {
   this.statusMessage = null;
   this._consuming = false;
   this._dumped = false;
+  this._sparesSocket = false;
 }
 
 extend(IncomingMessage, Readable, {
@@ -73,11 +74,18 @@ extend(IncomingMessage, Readable, {
     if (!this.complete && this.socket?.readable) this.socket.resume();
   },
 
+  /** A loop or a pipeline has given up on the body. A server must still be able to say why. */
+  _abandon(error) {
+    this._sparesSocket = this.method !== null;
+    this.destroy(error);
+    if (this._sparesSocket && !this.complete) this.socket?.resume();
+  },
+
   _destroy(error, callback) {
-    if (!this.complete) {
+    if (!this.complete || !this.readableEnded) {
       this.aborted = true;
       this.emit("aborted");
-      this.socket?.destroy();
+      if (!this._sparesSocket) this.socket?.destroy();
     }
     // A peer that hangs up must not end a program that does not listen for it.
     process.nextTick(callback, this.listenerCount("error") > 0 ? error : null);
@@ -91,17 +99,28 @@ extend(IncomingMessage, Readable, {
   },
 });
 
-function receiveHead(message, { minorVersion, fields }) {
+function receiveHead(message, { minorVersion, fields }, joinsDuplicates) {
   message.httpVersionMajor = 1;
   message.httpVersionMinor = minorVersion;
   message.httpVersion = `1.${minorVersion}`;
   message.rawHeaders = fields;
-  message.headers = joined(fields);
+  message.headers = joined(fields, joinsDuplicates);
   return message;
 }
 
+/** Runs a program's listeners. The parser must finish its step even if they throw, or the connection would hang. */
+function throwingLater(action) {
+  try {
+    action();
+  } catch (error) {
+    process.nextTick(() => {
+      throw error;
+    });
+  }
+}
+
 function receiveBody(message, bytes) {
-  if (!message._dumped && !message.destroyed && !message.push(bytes)) message.socket.pause();
+  if (!message._dumped && !message.destroyed) throwingLater(() => message.push(bytes) || message.socket.pause());
 }
 
 function receiveEnd(message, trailers) {
@@ -113,4 +132,4 @@ function receiveEnd(message, trailers) {
 
 const connectionReset = (message) => Object.assign(new Error(message), { code: "ECONNRESET" });
 
-module.exports = { IncomingMessage, connectionReset, receiveBody, receiveEnd, receiveHead };
+module.exports = { IncomingMessage, connectionReset, receiveBody, receiveEnd, receiveHead, throwingLater };

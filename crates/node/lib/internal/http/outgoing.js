@@ -37,11 +37,11 @@ function pairsOf(headers) {
 }
 
 /** A flat list of names and strings. They are checked here, since a value may have changed since it was set. */
-function fieldsOf(pairs) {
+function fieldsOf(pairs, unique = []) {
   const fields = [];
   for (const [name, value] of pairs) {
     validateHeaderName(name);
-    const values = !Array.isArray(value) ? [value] : name.toLowerCase() === "cookie" ? [value.join("; ")] : value;
+    const values = !Array.isArray(value) ? [value] : ["cookie", ...unique].includes(name.toLowerCase()) ? [value.join("; ")] : value;
     for (const item of values) fields.push(name, validateText(`${item}`, `header content ["${name}"]`));
   }
   return fields;
@@ -49,7 +49,7 @@ function fieldsOf(pairs) {
 
 const serialize = (fields) => fields.reduce((text, part, index) => text + part + (index % 2 === 0 ? ": " : "\r\n"), "");
 
-function OutgoingMessage() {
+function OutgoingMessage(options) {
   Stream.call(this);
   this.socket = null;
   this.writable = true;
@@ -64,6 +64,7 @@ function OutgoingMessage() {
   this._hasBody = true;
   this._contentLength = null;
   this._closed = false;
+  this.strictContentLength = false;
   this[STATE] = {
     /** From each name in lower case to the name as it was given and the value. */
     headers: new Map(),
@@ -71,6 +72,10 @@ function OutgoingMessage() {
     removed: new Set(),
     /** Writes that wait for a socket. */
     queue: [],
+    /** Headers whose values share one line. */
+    unique: options?.uniqueHeaders?.map(keyOf) ?? [],
+    rejectsStrayBody: Boolean(options?.rejectNonStandardBodyWrites),
+    bodyLength: 0,
     trailers: "",
     needsDrain: false,
     hasFlushed: false,
@@ -84,8 +89,8 @@ function requireUnsent(message, verb) {
 
 /** Fixes the head, and with it how the body is framed and whether the connection is kept. */
 function storeHead(message, firstLine, keepAliveSeconds) {
-  const { headers, removed } = message[STATE];
-  const fields = fieldsOf(headers.values());
+  const { headers, removed, unique } = message[STATE];
+  const fields = fieldsOf(headers.values(), unique);
   const lacks = (name) => !headers.has(name) && !removed.has(name);
   const framing = [];
   if (headers.has("transfer-encoding")) {
@@ -158,6 +163,25 @@ function toBytes(chunk, encoding) {
 function frame(message, bytes) {
   if (!message._hasBody || bytes.length === 0) return [""];
   return message.chunkedEncoding ? [`${bytes.length.toString(16)}\r\n`, bytes, "\r\n"] : [bytes];
+}
+
+/** Counts bytes of the body, and refuses them if the program has asked for that. */
+function admit(message, bytes, isLast) {
+  const state = message[STATE];
+  const length = state.bodyLength + bytes.length;
+  if (!message._hasBody && state.rejectsStrayBody && length > 0) {
+    throw codedError(Error, "ERR_HTTP_BODY_NOT_ALLOWED", "Adding content for this request method or response status is not allowed.");
+  }
+  const promised = message.strictContentLength && message._hasBody ? Number(message.getHeader("content-length")) : NaN;
+  if (length > promised || (isLast && length < promised)) {
+    throw codedError(Error, "ERR_HTTP_CONTENT_LENGTH_MISMATCH", `The body has ${length} bytes, but its Content-Length is ${promised}`);
+  }
+  state.bodyLength = length;
+}
+
+/** Any duplex may stand in for a socket, so this uses only what they all have. */
+function closeAfterWrites(socket) {
+  socket.end(() => socket.destroy());
 }
 
 function refuseLateWrite(message, callback) {
@@ -235,6 +259,7 @@ extend(OutgoingMessage, Stream, {
     const bytes = toBytes(chunk, encoding);
     if (this.finished) return refuseLateWrite(this, callback);
     if (!this._header) this._implicitHeader();
+    admit(this, bytes, false);
     const hasRoom = send(this, frame(this, bytes), callback);
     this[STATE].needsDrain ||= !hasRoom;
     return hasRoom;
@@ -254,12 +279,14 @@ extend(OutgoingMessage, Stream, {
       this._contentLength = bytes.length;
       this._implicitHeader();
     }
+    admit(this, bytes, true);
     if (callback) this.once("finish", callback);
     this.finished = true;
     send(this, [...frame(this, bytes), this.chunkedEncoding ? `0\r\n${this[STATE].trailers}\r\n` : ""], (error) => {
       this[STATE].hasFlushed = !error;
       if (!error) this.emit("finish");
     });
+    while (this.socket?.writableCorked > 0) this.socket.uncork();
     this.emit("prefinish");
     return this;
   },
@@ -318,6 +345,6 @@ function mergeHeaders(message, headers) {
 }
 
 module.exports = {
-  OutgoingMessage, attachSocket, emitClose, fieldsOf, mergeHeaders, notifyDrain, pairsOf, requireUnsent, serialize,
-  storeHead, validateHeaderName, validateHeaderValue, validateText,
+  OutgoingMessage, attachSocket, closeAfterWrites, emitClose, fieldsOf, mergeHeaders, notifyDrain, pairsOf, requireUnsent,
+  serialize, storeHead, validateHeaderName, validateHeaderValue, validateText,
 };

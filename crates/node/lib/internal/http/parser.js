@@ -20,6 +20,11 @@ function tokensOf(fields, name) {
   return valuesOf(fields, name).flatMap((value) => value.toLowerCase().split(",")).map((token) => token.trim());
 }
 
+function hasBareLineFeed(bytes) {
+  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) if (bytes[at - 1] !== 13) return true;
+  return false;
+}
+
 class MessageParser {
   #pending = EMPTY;
   /** Takes some of the pending bytes, and says whether to go on. `null` between messages and after an error. */
@@ -87,7 +92,7 @@ class MessageParser {
     const found = parse(this.#pending.subarray(0, this.maxHeaderSize));
     if (typeof found === "string") return this.#fail(code, found);
     if (found === undefined) return this.#pending.length >= this.maxHeaderSize && this.#fail("HPE_HEADER_OVERFLOW", "Header overflow");
-    this.#take(found[0]);
+    if (hasBareLineFeed(this.#take(found[0]))) return this.#fail("HPE_CR_EXPECTED", "A line must end with CRLF");
     return found;
   }
 

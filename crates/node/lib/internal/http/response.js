@@ -5,8 +5,8 @@ const { extend } = require("internal/extend");
 const { STATUS_CODES } = require("internal/http/constants");
 const outgoing = require("internal/http/outgoing");
 
-function ServerResponse(request) {
-  outgoing.OutgoingMessage.call(this);
+function ServerResponse(request, options) {
+  outgoing.OutgoingMessage.call(this, options);
   this.req = request;
   this.sendDate = true;
   this._hasBody = request.method !== "HEAD";

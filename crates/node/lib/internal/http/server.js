@@ -9,8 +9,8 @@ const { IncomingMessage } = require("internal/http/incoming");
 const ServerResponse = require("internal/http/response");
 
 const STATE = Symbol("http server");
-/** In milliseconds. */
-const TIMEOUTS = { headersTimeout: 60_000, requestTimeout: 300_000, keepAliveTimeout: 5000 };
+/** In milliseconds. An idle connection outlasts what the client was told by the buffer, so that the two do not race. */
+const TIMEOUTS = { headersTimeout: 60_000, requestTimeout: 300_000, keepAliveTimeout: 5000, keepAliveTimeoutBuffer: 1000 };
 
 function Server(options, listener) {
   if (!(this instanceof Server)) return new Server(options, listener);
@@ -21,11 +21,14 @@ function Server(options, listener) {
   if (options.headersTimeout === undefined && this.requestTimeout > 0) this.headersTimeout = Math.min(this.headersTimeout, this.requestTimeout);
   this.timeout = 0;
   this.maxRequestsPerSocket = 0;
+  this.shouldUpgradeCallback = options.shouldUpgradeCallback ?? (() => this.listenerCount("upgrade") > 0);
   const state = (this[STATE] = {
     connections: new Set(),
     isClosing: false,
     maxHeaderSize: validate.integer(options.maxHeaderSize ?? MAX_HEADER_SIZE, "maxHeaderSize", 1),
     requireHostHeader: options.requireHostHeader ?? true,
+    joinDuplicateHeaders: options.joinDuplicateHeaders,
+    forResponses: { uniqueHeaders: options.uniqueHeaders, rejectNonStandardBodyWrites: options.rejectNonStandardBodyWrites },
     IncomingMessage: options.IncomingMessage ?? IncomingMessage,
     ServerResponse: options.ServerResponse ?? ServerResponse,
   });

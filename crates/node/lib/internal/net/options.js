@@ -1,6 +1,6 @@
 // The arguments that `connect` and `listen` share.
 
-const { codedError, received } = require("internal/errors");
+const { codedError, received, unsupported } = require("internal/errors");
 
 /** Takes options, a path, or a port and a host; then perhaps a callback. */
 function normalize(args) {
@@ -17,6 +17,11 @@ function toPort(port, name) {
   throw codedError(RangeError, "ERR_SOCKET_BAD_PORT", `${name} should be >= 0 and < 65536. Received ${received(port)}.`);
 }
 
+function refuseAbsent(options) {
+  const name = ["blockList", "onread", "reusePort"].find((key) => options?.[key]);
+  if (name !== undefined) throw unsupported(`the ${name} option of node:net`);
+}
+
 const toAddress = (parts) => parts && { address: parts[0], family: parts[1], port: parts[2] };
 
-module.exports = { normalize, toAddress, toPort };
+module.exports = { normalize, refuseAbsent, toAddress, toPort };

@@ -6,7 +6,7 @@ const { errnoOf, describe } = require("internal/errno");
 const { briefSystemError, codedError, invalidValue, isFailure, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const loop = require("internal/loop");
-const { normalize, toAddress, toPort } = require("internal/net/options");
+const { normalize, refuseAbsent, toAddress, toPort } = require("internal/net/options");
 const Socket = require("internal/net/socket");
 const { Timeout } = require("internal/schedule");
 
@@ -19,6 +19,7 @@ function Server(options, listener) {
   if (!(this instanceof Server)) return new Server(options, listener);
   EventEmitter.call(this);
   if (typeof options === "function") [options, listener] = [{}, options];
+  refuseAbsent(options);
   if (listener !== undefined) this.on("connection", listener);
   /** `attempt` counts calls of `listen` and `close`, so that a slow lookup can tell that it is no longer wanted. */
   this[STATE] = { options: validate.object(options ?? {}, "options"), fd: -1, path: undefined, hold: new loop.Hold(), connections: 0, attempt: 0 };
@@ -45,7 +46,8 @@ function acceptAll(server) {
   const socket = new Socket({ fd, allowHalfOpen, pauseOnCreate: pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
   socket.server = server;
   state.connections++;
-  socket.once("close", () => (state.connections--, closeIfDrained(server)));
+  // Not a listener, since programs remove all of those.
+  socket._onClosed = () => (state.connections--, closeIfDrained(server));
   server.emit("connection", socket);
 }
 
@@ -56,7 +58,7 @@ function closeIfDrained(server) {
 /** With no address, it listens on all of them. */
 function open(server, address, port, options) {
   const state = server[STATE];
-  const listen = (host) => native.listen((address = host), port, options.backlog ?? DEFAULT_BACKLOG, Boolean(options.ipv6Only));
+  const listen = (host) => native.listen((address = host), port, options.backlog, Boolean(options.ipv6Only));
   const wantsAny = address === undefined;
   let fd = listen(address ?? "::");
   if (wantsAny && isFailure(fd) && fd !== errnoOf("EADDRINUSE")) fd = listen("0.0.0.0");
@@ -66,6 +68,10 @@ function open(server, address, port, options) {
     return process.nextTick(() => server.emit("error", error));
   }
   Object.assign(state, { fd, path: port === undefined ? address : undefined });
+  // The working folder may have changed by the time that the file is removed.
+  state.file = port === undefined && !address.startsWith("\0") ? require("path").resolve(address) : undefined;
+  const sharing = (options.readableAll ? 0o444 : 0) | (options.writableAll ? 0o222 : 0);
+  if (state.file !== undefined && sharing !== 0) require("fs").chmodSync(state.file, require("fs").statSync(state.file).mode | sharing);
   state.hold.active = true;
   loop.watch(fd, () => acceptAll(server));
   process.nextTick(() => state.fd === fd && server.emit("listening"));
@@ -75,6 +81,8 @@ extend(Server, EventEmitter, {
   listen(...args) {
     const [given, callback] = normalize(args);
     const options = { backlog: args.slice(1).find((argument) => typeof argument === "number"), ...given };
+    refuseAbsent(options);
+    options.backlog = validate.integer(Number(options.backlog || DEFAULT_BACKLOG), "options.backlog", 0, 2 ** 31 - 1);
     if (this.listening) throw codedError(Error, "ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
     if (!("port" in options) && !options.path) throw invalidValue("options", given, 'must have the property "port" or "path"');
     const port = options.port == null && options.path ? undefined : toPort(options.port ?? 0, "options.port");
@@ -102,7 +110,7 @@ extend(Server, EventEmitter, {
     if (this.listening) {
       loop.unwatch(state.fd);
       native.close(state.fd);
-      if (state.path !== undefined && !state.path.startsWith("\0")) require("fs").rmSync(state.path, { force: true });
+      if (state.file !== undefined) require("fs").rmSync(state.file, { force: true });
       state.fd = -1;
       state.hold.active = false;
     }

@@ -8,8 +8,9 @@ const { briefSystemError, check, codedError, isFailure, validate } = require("in
 const { extend } = require("internal/extend");
 const { once } = require("internal/lazy");
 const loop = require("internal/loop");
-const { normalize, toAddress, toPort } = require("internal/net/options");
+const { normalize, refuseAbsent, toAddress, toPort } = require("internal/net/options");
 const { Timeout } = require("internal/schedule");
+const { revive } = require("internal/stream/lifecycle");
 
 const STATE = Symbol("socket");
 /** Reading stops after this many chunks, so that one fast peer cannot starve the rest of the loop. */
@@ -18,11 +19,13 @@ const readBuffer = once(() => Buffer.allocUnsafeSlow(64 * 1024));
 
 function Socket(options = {}) {
   if (!(this instanceof Socket)) return new Socket(options);
+  refuseAbsent(options);
   Duplex.call(this, { ...options, allowHalfOpen: Boolean(options.allowHalfOpen), emitClose: false, objectMode: false });
   this.connecting = false;
   this.bytesRead = 0;
   this.bytesWritten = 0;
   this.server = null;
+  this._onClosed = null;
   this[STATE] = {
     fd: -1,
     hold: new loop.Hold(),
@@ -32,6 +35,8 @@ function Socket(options = {}) {
     write: null,
     timer: null,
     peer: undefined,
+    /** Counts calls of `connect`, so that a slow lookup can tell that it is no longer wanted. */
+    attempt: 0,
     /** To run once it is connected. */
     waiting: [],
   };
@@ -50,14 +55,26 @@ function updateHold(socket) {
   state.hold.active = state.fd >= 0 && (socket.connecting || state.write !== null || !(state.hasEnded || state.isPaused));
 }
 
+/** Readiness is told only once, so reading must go on after a listener that throws. */
+function keepingOnReading(socket, action) {
+  let hasReturned = false;
+  try {
+    action(socket);
+    hasReturned = true;
+  } finally {
+    if (!hasReturned) loop.defer(readAvailable, socket);
+  }
+}
+
 function attach(socket, fd, onConnectable) {
   socket[STATE].fd = fd;
-  const failure = loop.watch(fd, (isReadable, isWritable) => {
+  function onReady(isReadable, isWritable) {
     if (socket.connecting && isWritable) onConnectable();
     if (socket.connecting || socket[STATE].fd !== fd) return;
     if (isWritable && socket[STATE].write !== null) continueWriting(socket);
-    if (isReadable) readAvailable(socket);
-  });
+    if (isReadable) readChunks(socket);
+  }
+  const failure = loop.watch(fd, (isReadable, isWritable) => keepingOnReading(socket, () => onReady(isReadable, isWritable)));
   if (isFailure(failure)) socket.destroy(briefSystemError(failure, "watch"));
   updateHold(socket);
 }
@@ -84,7 +101,9 @@ function whenConnected(socket, action) {
   return socket;
 }
 
-function readAvailable(socket) {
+const readAvailable = (socket) => keepingOnReading(socket, readChunks);
+
+function readChunks(socket) {
   const state = socket[STATE];
   for (let turn = 0; state.fd >= 0 && !socket.connecting && !state.isPaused && !state.hasEnded; turn++) {
     if (turn === READS_PER_TURN) return loop.defer(readAvailable, socket);
@@ -149,7 +168,13 @@ extend(Socket, Duplex, {
   connect(...args) {
     const [options, callback] = normalize(args);
     const port = options.path ? undefined : toPort(options.port, "Port");
+    refuseAbsent(options);
     if (callback) this.once("connect", callback);
+    if (this.destroyed) {
+      revive(this);
+      Object.assign(this[STATE], { hasEnded: false, isPaused: false, peer: undefined });
+    }
+    const attempt = ++this[STATE].attempt;
     this.connecting = true;
     if (options.path) {
       connectTo(this, [validate.string(options.path, "options.path")], undefined, options);
@@ -158,7 +183,7 @@ extend(Socket, Duplex, {
     const host = validate.string(options.host || "localhost", "options.host");
     const lookup = native.ipVersion(host) === 0 && options.lookup ? options.lookup : require("dns").lookup;
     lookup(host, { family: options.family ?? 0, all: true }, (error, found, family) => {
-      if (this.destroyed) return;
+      if (this.destroyed || attempt !== this[STATE].attempt) return;
       const entries = Array.isArray(found) ? found : [{ address: found, family }];
       if (native.ipVersion(host) === 0) this.emit("lookup", error, entries[0].address, entries[0].family, host);
       if (error) this.destroy(error);
@@ -202,7 +227,9 @@ extend(Socket, Duplex, {
     detach(this);
     write?.callback(error ?? briefSystemError(errnoOf("ECANCELED"), "write"));
     callback(error);
-    loop.defer(() => this.emit("close", Boolean(error)));
+    const onClosed = this._onClosed;
+    this._onClosed = null;
+    loop.defer(() => (onClosed?.(), this.emit("close", Boolean(error))));
   },
 
   destroySoon() {

@@ -96,7 +96,8 @@ function destroyStream(stream, reason) {
   if (!stream || isDestroyed(stream)) return;
   const isComplete = (!hasReadableSide(stream) || hasEnded(stream)) && (!hasWritableSide(stream) || hasFinished(stream));
   const error = reason || (isComplete ? undefined : errors.aborted());
-  if (typeof stream.destroy === "function") stream.destroy(error);
+  if (typeof stream._abandon === "function") stream._abandon(error);
+  else if (typeof stream.destroy === "function") stream.destroy(error);
   else if (typeof stream.close === "function") stream.close();
   else nextTick(() => (error && stream.emit("error", error), stream.emit("close")));
 }

@@ -95,6 +95,13 @@ function destroy(stream, error, callback) {
   return stream;
 }
 
+/** Makes a destroyed duplex usable again, with its listeners, pipes and encoding. */
+function revive({ _readableState: reading, _writableState: writing }) {
+  const whole = { destroyed: false, errored: null, errorEmitted: false, closed: false, closeEmitted: false, ended: false };
+  Object.assign(reading, whole, { reading: false, endEmitted: false });
+  Object.assign(writing, whole, { ending: false, finalCalled: false, prefinished: false, finishScheduled: false, finished: false, needDrain: false });
+}
+
 /** Destroys the stream, or only reports the error if it has opted out of that. */
 function fail(stream, error, mustWait = false) {
   if (isDestroyed(stream)) return;
@@ -199,5 +206,5 @@ function defineMembers(prototype, ...groups) {
 
 module.exports = {
   SideState, addAbortSignal, callHook, defineMembers, destroy, exposeState, fail, getDefaultHighWaterMark, lifecycleMembers,
-  recordError, setDefaultHighWaterMark, setUp,
+  recordError, revive, setDefaultHighWaterMark, setUp,
 };

@@ -41,7 +41,7 @@ function resultsOf(stream, callback, options) {
       }
     } finally {
       controller.abort();
-      stream.destroy();
+      (stream._abandon ?? stream.destroy).call(stream);
     }
   })();
 }
