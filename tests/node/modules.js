@@ -23,6 +23,8 @@ const files = {
   "first.mjs": "globalThis.order = ['first'];",
   "second.cjs": "globalThis.order.push('second'); exports.load = new Function('return import(`./detected.js`)');",
   "text.upper": "shout",
+  "cycle.mjs": "export { default } from './cycle.cjs';",
+  "cycle.cjs": "try { require('./cycle.mjs'); } catch (error) { exports.code = error.code; }",
   "node_modules/dual/package.json": '{ "exports": { ".": { "import": "./m.mjs", "require": "./c.js" }, "./lib/*": "./lib/*.js" } }',
   "node_modules/dual/m.mjs": "export default 'import';",
   "node_modules/dual/c.js": "module.exports = 'require';",
@@ -41,6 +43,8 @@ const local = Module.createRequire(path.join(root, "main.js"));
 assert.deepEqual(["app", "#own", "dual", "dual/lib/x", "old", "bare"].map(local), ["self", "self", "require", "x", "old", "bare"]);
 assert.deepEqual(local("./a").seen, ["early"]);
 assert.deepEqual([local("./saved"), local("./data"), local("./folder")], ["a\nb", { a: [1] }, path.join(root, "folder")]);
+assert.equal(local("./cycle.mjs").default.code, "ERR_REQUIRE_CYCLE_MODULE");
+assert.throws(() => local.resolve("./a.js?query"), { code: "MODULE_NOT_FOUND" });
 assert.equal(local("node:fs"), local("fs"));
 for (const runs of [1, 2]) {
   assert.throws(() => local("./throws"), RangeError);
@@ -76,6 +80,7 @@ assert.equal(local("./text"), "SHOUT");
   for (const [name, code] of [
     ["./self", "ERR_MODULE_NOT_FOUND"],
     ["absent", "ERR_MODULE_NOT_FOUND"],
+    ["data:text/javascript,import './a.js'", "ERR_UNSUPPORTED_RESOLVE_REQUEST"],
     ["./folder", "ERR_UNSUPPORTED_DIR_IMPORT"],
     ["./data.json?plain", "ERR_IMPORT_ATTRIBUTE_MISSING"],
     ["./text.upper", "ERR_UNKNOWN_FILE_EXTENSION"],

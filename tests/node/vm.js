@@ -19,3 +19,6 @@ assert.equal(vm.compileFunction("return a * b", ["a", "b"])(6, 7), 42);
 assert.throws(() => vm.runInThisContext("null.x", { filename: "named.js", lineOffset: 4 }), { stack: /named\.js:5/ });
 assert.throws(() => new vm.Script("}"), SyntaxError);
 assert.throws(() => vm.runInContext("1", {}), { code: "ERR_INVALID_ARG_TYPE" });
+
+// Node aborts on this.
+if (process.versions.glowplug) assert.throws(() => vm.compileFunction("", ["a) {} (function ("]), { code: "ERR_INVALID_ARG_VALUE" });

@@ -1,7 +1,7 @@
 // <https://nodejs.org/api/vm.html>
 
 const native = binding("realms");
-const { invalidType, unsupported, validate } = require("internal/errors");
+const { invalidType, invalidValue, unsupported, validate } = require("internal/errors");
 
 const constants = Object.freeze({
   __proto__: null,
@@ -121,9 +121,12 @@ class Script {
 }
 
 function compileFunction(code, parameters = [], options = {}) {
+  for (const name of validate.array(parameters, "params")) {
+    if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(validate.string(name, "params"))) throw invalidValue("params", name, "must hold only names");
+  }
   if (options.contextExtensions?.length > 0) throw unsupported("the contextExtensions option of node:vm");
   const { realm } = options.parsingContext === undefined ? MAIN : contextOf(options.parsingContext, "options.parsingContext");
-  return native.compileFunction(realm, options.filename ?? "", validate.array(parameters, "params"), offset(validate.string(code, "code"), options));
+  return native.compileFunction(realm, options.filename ?? "", parameters, offset(validate.string(code, "code"), options));
 }
 
 module.exports = {

@@ -18,6 +18,9 @@ function Module(id = "", parent = undefined) {
   parent?.children?.push(this);
 }
 
+/** The ES modules that `require` is running. They have no exports to give until they finish. */
+const evaluating = new Set();
+
 const folderOf = (parent) => (parent?.filename ? path.dirname(parent.filename) : process.cwd());
 
 function notFound(request, parent) {
@@ -102,6 +105,7 @@ Object.assign(Module, {
     const filename = Module._resolveFilename(request, parent, isMain);
     const cached = Module._cache[filename];
     if (cached !== undefined) {
+      if (evaluating.has(cached)) throw codedError(Error, "ERR_REQUIRE_CYCLE_MODULE", `Cannot require() ES Module ${filename} in a cycle. (from ${parent?.filename})`);
       if (parent?.children && !parent.children.includes(cached)) parent.children.push(cached);
       return cached.exports;
     }
@@ -124,6 +128,15 @@ function forget(module, filename) {
   delete Module._cache[filename];
   const index = module.parent?.children?.indexOf(module) ?? -1;
   if (index >= 0) module.parent.children.splice(index, 1);
+}
+
+function requireEsModule(module, filename, source) {
+  evaluating.add(module);
+  try {
+    require("internal/modules/esm").requireModule(module, filename, source);
+  } finally {
+    evaluating.delete(module);
+  }
 }
 
 /** The longest ending of the name that has a handler. */
@@ -158,7 +171,7 @@ Object.assign(Module.prototype, {
   _compile(source, filename, format) {
     const body = compileCommonJs(source, filename, format);
     if (body !== undefined) return body.call(this.exports, this.exports, makeRequire(this), this, filename, path.dirname(filename));
-    if (this !== process.mainModule) return require("internal/modules/esm").requireModule(this, filename, source);
+    if (this !== process.mainModule) return requireEsModule(this, filename, source);
     process.mainModule = undefined;
     forget(this, filename);
     return require("internal/modules/entry").runMainModule(toFileUrl(filename), source);

@@ -14,6 +14,8 @@ const givenSources = new Map();
 const wrapped = new Map();
 let mainUrl;
 
+const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
+
 function resolveFile(file, suffix, from, mustExist) {
   const isFolder = native.isFolder(file);
   if (isFolder === false) return toFileUrl(realPath(file)) + suffix;
@@ -26,13 +28,16 @@ function resolveFile(file, suffix, from, mustExist) {
 /** The referrer may also be a script's path, or a name such as "[eval]". */
 function resolve(specifier, referrer, mustExist = true) {
   if (builtins.idOf(specifier) !== undefined) return `node:${builtins.idOf(specifier)}`;
+  if (referrer.startsWith("data:") && !HAS_SCHEME.test(specifier)) {
+    throw codedError(TypeError, "ERR_UNSUPPORTED_RESOLVE_REQUEST", `Cannot resolve '${specifier}' from a data: URL, which is in no folder`);
+  }
   const from = referrer.startsWith("file:") ? splitUrl(referrer)[0] : referrer.startsWith("/") ? referrer : path.resolve("[eval]");
   const folder = from.endsWith("/") ? from : path.dirname(from);
   if (isPath(specifier) || specifier.startsWith("file:")) {
     const [file, suffix] = splitUrl(specifier);
     return resolveFile(path.resolve(folder, file) + (file.length > 1 && file.endsWith("/") ? "/" : ""), suffix, from, mustExist);
   }
-  if (/^[a-z][a-z\d+.-]*:/i.test(specifier)) return specifier;
+  if (HAS_SCHEME.test(specifier)) return specifier;
   const found = search(folder, specifier, [], from);
   if (found !== undefined) return found.startsWith("/") ? toFileUrl(found) : found;
   throw codedError(Error, "ERR_MODULE_NOT_FOUND", `Cannot find package '${specifier}' imported from ${from}`);
@@ -123,7 +128,7 @@ function requireModule(module, filename, source) {
   const [state, reason] = binding("inspect").contents(evaluation);
   if (state === "rejected") throw reason;
   if (state === "pending") {
-    const message = `require() cannot be used on ${filename}, since it or a module that it imports has top-level await. Use import() instead.`;
+    const message = `require() cannot be used on ${filename}, since it is waiting: for a top-level await, or in a cycle with this module. Use import() instead.`;
     throw codedError(Error, "ERR_REQUIRE_ASYNC_MODULE", message);
   }
   if ("module.exports" in namespace) module.exports = namespace["module.exports"];

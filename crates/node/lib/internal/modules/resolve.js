@@ -28,7 +28,8 @@ function findForRequire(folder, specifier, extensions, requester) {
     const extension = ["", ...extensions].find((ending) => isFile(base + ending));
     if (extension !== undefined) return realPath(base + extension);
   }
-  return search(folder, specifier, extensions, requester);
+  const found = search(folder, specifier, extensions, requester);
+  return found?.startsWith("/") && /.[?#]/.test(specifier) && !isFile(found) ? undefined : found;
 }
 
 const ESCAPED_IN_PATH = /[^\w!$&'()*+,./:;=@-]+/gu;

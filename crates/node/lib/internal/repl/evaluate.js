@@ -13,7 +13,23 @@ function* readings(input) {
   // A declaration would be local to the function, so it becomes an assignment to a global.
   if (DECLARATION.test(input)) yield { source: `(async () => void (${expression.replace(DECLARATION, "")}\n))()`, isAsync: true };
   yield { source: `(async () => [(${expression}\n)])()`, isAsync: true };
-  yield { source: `(async () => {${input}\n})()`, isAsync: true };
+  yield { source: `(async () => {${input}\n;return [undefined, ($name) => eval($name)]})()`, isAsync: true };
+}
+
+/** Copies to the global object what statements have declared in their function. `read` gives a variable of its scope. */
+function keepDeclarations(input, read) {
+  const valueIn = (scope, name) => {
+    try {
+      return [scope(name)];
+    } catch {
+      // Not every word is a variable.
+      return undefined;
+    }
+  };
+  for (const name of new Set(input.match(/[\p{ID_Start}$_][\p{ID_Continue}$]*/gu))) {
+    const [inner, outer] = [valueIn(read, name), valueIn(globalThis.eval, name)];
+    if (inner !== undefined && (outer === undefined || !Object.is(inner[0], outer[0]))) Reflect.set(globalThis, name, inner[0]);
+  }
 }
 
 /** Whether more lines could make the input valid. */
@@ -28,8 +44,8 @@ function isUnfinished(input) {
   const source = /\bawait\b/.test(input) ? input.replace(/\bfor\s+await\b/g, "for").replace(/\bawait\b/g, "void") : input;
   const message = complaint(source);
   if (message === undefined) return false;
-  // Closing a template, a comment or a call changes the complaint only if one was open at the very end.
-  return /end of input/.test(message) || ["`", "*/", "\n)"].some((closer) => [undefined, "Unexpected end of input"].includes(complaint(source + closer)));
+  // Closing a template, a comment, a call or a continued string changes the complaint only if one was open at the very end.
+  return /end of input/.test(message) || ["`", "*/", "\n)", ...(input.endsWith("\\") ? ['\n"', "\n'"] : [])].some((closer) => [undefined, "Unexpected end of input"].includes(complaint(source + closer)));
 }
 
 /** `undefined` if the input is unfinished. Otherwise a function that gives the result in an array, or a promise of that. */
@@ -40,7 +56,8 @@ function compile(input, name) {
     if (isPlain && /^\s*await\b/.test(input)) continue;
     try {
       const script = compileScript(name, source);
-      return () => (isAsync ? script.call(globalThis) : [script.call(globalThis)]);
+      const conclude = (result) => (result?.[1] instanceof Function && keepDeclarations(input, result[1]), result);
+      return () => (isAsync ? script.call(globalThis).then(conclude) : [script.call(globalThis)]);
     } catch (error) {
       if (isPlain || failure === undefined) failure = error;
     }
