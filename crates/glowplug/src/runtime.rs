@@ -34,7 +34,7 @@ impl Runtime {
         let wants_machine_code = !options.jitless && options.max_tier >= crate::Tier::Baseline;
         if wants_machine_code {
             #[cfg(feature = "jit")]
-            glowplug_jit::Jit::new(options.perf_map)?.into_iter().for_each(|jit| vm.set_compiler(Box::new(jit)));
+            vm.set_compiler(Box::new(glowplug_jit::Jit::new(options.perf_map)?));
         }
         Ok(Runtime { vm })
     }

@@ -19,9 +19,7 @@ fn script(vm: &mut Vm, name: &str, source: &str) -> Script {
 /// Gives the runtime what an image does not hold.
 fn equip(mut vm: Box<Vm>) -> Box<Vm> {
     #[cfg(feature = "jit")]
-    if let Some(jit) = glowplug_jit::Jit::new(false).unwrap() {
-        vm.set_compiler(Box::new(jit));
-    }
+    vm.set_compiler(Box::new(glowplug_jit::Jit::new(false).unwrap()));
     vm.module_loader = Some(ModuleLoader {
         resolve: |_, specifier, _| Ok(specifier),
         fetch: |vm, _, _| {

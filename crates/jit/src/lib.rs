@@ -19,7 +19,7 @@ pub struct Jit {
 enum State {
     Unused,
     Ready(Box<Installed>),
-    /// The system gives no executable memory, so the interpreter does everything.
+    /// The CPU has no encoder or the system gives no executable memory, so the interpreter does everything.
     Unavailable,
 }
 
@@ -29,14 +29,14 @@ struct Installed {
 }
 
 impl Jit {
-    /// `None` on a CPU for which there is no encoder. With `perf_map`, code is named in `/tmp/perf-PID.map`.
-    pub fn new(perf_map: bool) -> std::io::Result<Option<Jit>> {
+    /// On a CPU for which there is no encoder it compiles nothing. With `perf_map`, code is named in `/tmp/perf-PID.map`.
+    pub fn new(perf_map: bool) -> std::io::Result<Jit> {
         let perf_map = perf_map.then(PerfMap::open).transpose()?;
-        Ok(Masm::is_supported().then(|| Jit { perf_map, masm: Masm::new(), state: State::Unused }))
+        Ok(Jit { perf_map, masm: Masm::new(), state: State::Unused })
     }
 
     fn install_stubs(&mut self) -> Option<Installed> {
-        let mut space = CodeSpace::new().ok()?;
+        let mut space = Masm::is_supported().then(CodeSpace::new)?.ok()?;
         let (stubs, names) = Stubs::generate(&mut self.masm);
         let range = space.install(&mut self.masm)?;
         if let Some(map) = &mut self.perf_map {

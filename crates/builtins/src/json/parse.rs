@@ -84,7 +84,10 @@ impl<'a, U: Unit> Parser<'a, U> {
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
-        self.position += usize::from(found);
+        // Adding `usize::from(found)` instead is miscompiled once inlined: https://github.com/rust-lang/rust/issues/158206
+        if found {
+            self.position += 1;
+        }
         found
     }
 

@@ -110,6 +110,8 @@ impl Function {
 impl Code {
     /// What a call takes from the budget. A loop turn takes one.
     pub const CALL_COST: i32 = CALL_COST;
+    /// Attaching feedback copies a page of the image, so it waits for more than a second call.
+    pub(crate) const BUDGET_IN_IMAGE: i32 = BUDGETS[0];
 
     /// Where a frame that is at the instruction at heap offset `pc` can go on in machine code.
     #[inline]

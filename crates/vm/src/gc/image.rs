@@ -129,11 +129,14 @@ impl<'a> Copier<'a> {
                     self.inner(cell + field!(JsString.data), owner);
                 }
             }
-            Kind::Code if Code(cell).machine(vm).is_some() => {
+            Kind::Code if Code(cell).bytecode(vm).is_some() => {
                 self.put(cell + field!(Code.entry), entry::INTERPRET);
                 self.put(cell + field!(Code.machine), 0u32);
                 self.put(cell + field!(Code.compilations), 0u8);
-                self.put(cell + field!(Code.budget), 0i32);
+                self.put(
+                    cell + field!(Code.budget),
+                    if Code(cell).machine(vm).is_some() { 0 } else { Code::BUDGET_IN_IMAGE },
+                );
             }
             Kind::Bytecode => {
                 let bytecode = Bytecode(cell);

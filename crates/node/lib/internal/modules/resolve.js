@@ -5,7 +5,10 @@ const path = require("path");
 const { codedError } = require("internal/errors");
 const options = require("internal/options");
 
-const isPath = (specifier) => /^(?:\/|\.\.?(?:\/|$))/.test(specifier);
+// These run at every start, where compiling a regular expression would show.
+const NAMES_OF_FOLDERS = ["", ".", ".."];
+const isPath = (specifier) => specifier !== "" && NAMES_OF_FOLDERS.includes(specifier.split("/", 1)[0]);
+const mustBeFolder = (specifier) => NAMES_OF_FOLDERS.includes(specifier.slice(specifier.lastIndexOf("/") + 1));
 const followsLinks = () => !options.has("preserve-symlinks");
 const isFile = (file) => native.isFolder(file) === false;
 const realPath = (file) => (followsLinks() ? native.realPath(file) : file);
@@ -23,7 +26,7 @@ function search(folder, specifier, extensions, requester) {
 /** The file that `require` finds from a folder. */
 function findForRequire(folder, specifier, extensions, requester) {
   // The resolver takes `?` and `#` for parts of a URL, so a path is first tried as it is.
-  if (isPath(specifier) && !/(?:^|\/)\.{0,2}$/.test(specifier)) {
+  if (isPath(specifier) && !mustBeFolder(specifier)) {
     const base = path.resolve(folder, specifier);
     const extension = ["", ...extensions].find((ending) => isFile(base + ending));
     if (extension !== undefined) return realPath(base + extension);
