@@ -82,7 +82,7 @@ function createPath({ sep, delimiter, isSeparator, split, rootOf, tidyRoot, fold
       return [...up.slice(shared).fill(".."), ...down.slice(shared)].join(sep);
     },
     // POSIX leaves a path that starts with exactly two slashes as it is.
-    dirname: (path) => (folderOf(path) === "/" && /^\/\/[^/]/.test(path) ? "//" : folderOf(path) || "."),
+    dirname: (path) => (folderOf(path) === "/" && path[1] === "/" && path.length > 2 && path[2] !== "/" ? "//" : folderOf(path) || "."),
     basename,
     extname,
     format(parts) {
