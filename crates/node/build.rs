@@ -1,21 +1,24 @@
-//! Lists the files in `lib/`, for `library.rs` to include.
+//! Lists the files in `lib/`, for `library.rs` to include, and hashes this crate's sources.
 
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    if env::var_os("CARGO_FEATURE_LIVE_LIB").is_some() {
-        println!("cargo::rerun-if-changed=build.rs");
-        return Ok(());
-    }
-    println!("cargo::rerun-if-changed=lib");
-    let mut rows = String::new();
-    for file in walkdir::WalkDir::new("lib").sort_by_file_name() {
-        let path = file?.into_path();
-        if let Some(id) = path.strip_prefix("lib")?.to_str().and_then(|name| name.strip_suffix(".js")) {
-            writeln!(rows, r#"({id:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/lib/{id}.js"))),"#)?;
+    let has_live_lib = env::var_os("CARGO_FEATURE_LIVE_LIB").is_some();
+    let (mut rows, mut hasher) = (String::new(), DefaultHasher::new());
+    for folder in if has_live_lib { &["src"][..] } else { &["src", "lib"] } {
+        println!("cargo::rerun-if-changed={folder}");
+        for file in walkdir::WalkDir::new(folder).sort_by_file_name() {
+            let path = file?.into_path();
+            path.is_file().then(|| fs::read(&path)).transpose()?.hash(&mut hasher);
+            if let Some(id) = path.to_str().and_then(|name| name.strip_prefix("lib/")?.strip_suffix(".js")) {
+                writeln!(rows, r#"({id:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/lib/{id}.js"))),"#)?;
+            }
         }
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("library.rs"), format!("&[{rows}]"))?)
+    let out = env::var("OUT_DIR")?;
+    fs::write(Path::new(&out).join("source_hash.rs"), hasher.finish().to_string())?;
+    Ok(fs::write(Path::new(&out).join("library.rs"), format!("&[{rows}]"))?)
 }

@@ -48,16 +48,28 @@
     throw new Error(`expected a ${type.name}`);
   };
 
-  /** Runs `body` now. If it is async, it must have finished when the jobs run out. */
-  globalThis.test = (name, body) => {
+  function run([name, body]) {
     const result = body();
     if (result === undefined) return;
     unfinished.add(name);
     result.then(() => unfinished.delete(name));
-  };
+  }
 
-  return () => {
-    if (unfinished.size > 0) throw new Error(`never finished: ${[...unfinished].join(", ")}`);
-    if (checks === 0) throw new Error("the program checked nothing");
+  const postponed = [];
+  let testsBeforePostponing = Infinity;
+
+  /** Runs `body`. If it is async, it must have finished when the jobs run out. */
+  globalThis.test = (name, body) => (testsBeforePostponing-- > 0 ? run([name, body]) : void postponed.push([name, body]));
+
+  return {
+    postponeAfter: (count) => (testsBeforePostponing = count),
+    runPostponed() {
+      testsBeforePostponing = Infinity;
+      for (let index = 0; index < postponed.length; index++) run(postponed[index]);
+    },
+    finish() {
+      if (unfinished.size > 0) throw new Error(`never finished: ${[...unfinished].join(", ")}`);
+      if (checks === 0) throw new Error("the program checked nothing");
+    },
   };
 })();

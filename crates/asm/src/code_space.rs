@@ -1,9 +1,11 @@
 //! Where a runtime's machine code lives.
 
 use crate::Masm;
-use crate::mapping::Mapping;
+use crate::mapping::{GRANULE, Mapping};
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 
 const ALIGNMENT: u32 = 16;
 
@@ -17,6 +19,18 @@ pub struct CodeOffset(pub u32);
 pub struct CodeRange {
     pub offset: CodeOffset,
     pub len: u32,
+}
+
+/// What [`CodeSpace::contents`] gave.
+#[derive(Clone, Copy)]
+pub enum SavedCode<'a> {
+    /// It starts at a multiple of 64 KiB, and the file goes on to the next one after it.
+    File {
+        file: &'a File,
+        position: u64,
+        len: usize,
+    },
+    Bytes(&'a [u8]),
 }
 
 fn footprint(len: u32) -> u32 {
@@ -41,6 +55,35 @@ impl CodeSpace {
     pub fn new() -> io::Result<CodeSpace> {
         let mapping = Mapping::new(CodeSpace::CAPACITY as usize)?;
         Ok(CodeSpace { mapping, top: 0, holes: BTreeMap::new(), holes_by_size: BTreeSet::new() })
+    }
+
+    /// A space that starts with saved code, and that code's range. A file is mapped if that is allowed and possible.
+    pub fn starting_with(saved: SavedCode, may_map: bool) -> io::Result<(CodeSpace, CodeRange)> {
+        let len = match saved {
+            SavedCode::File { len, .. } => len,
+            SavedCode::Bytes(bytes) => bytes.len(),
+        };
+        if len > CodeSpace::CAPACITY as usize {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let (mut space, padded) = (CodeSpace::new()?, len.next_multiple_of(GRANULE));
+        match saved {
+            SavedCode::File { file, position, .. }
+                if may_map && space.mapping.overlay(file, position, padded).is_ok() => {}
+            SavedCode::File { file, position, .. } => {
+                let mut bytes = vec![0; len];
+                file.read_exact_at(&mut bytes, position)?;
+                space.mapping.write(0, &bytes)?;
+            }
+            SavedCode::Bytes(bytes) => space.mapping.write(0, bytes)?,
+        }
+        space.top = padded as u32;
+        Ok((space, CodeRange { offset: CodeOffset(0), len: len as u32 }))
+    }
+
+    /// All of the code. It runs at the start of any space.
+    pub fn contents(&self) -> &[u8] {
+        self.mapping.read(0, self.top as usize)
     }
 
     /// The address at which offset 0 runs.

@@ -12,7 +12,7 @@ mod perf_map;
 mod x64;
 
 pub use buffer::Label;
-pub use code_space::{CodeOffset, CodeRange, CodeSpace};
+pub use code_space::{CodeOffset, CodeRange, CodeSpace, SavedCode};
 pub use operand::{Cond, EQUAL, FReg, FSrc, GREATER, LESS, Mem, Reg, Src, UNORDERED, Width};
 pub use perf_map::PerfMap;
 pub use x64::Masm;

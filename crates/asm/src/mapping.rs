@@ -1,11 +1,13 @@
 //! Executable memory in which no address is ever both writable and executable. All of the crate's `unsafe` is here.
 
 use libc::{PROT_EXEC, PROT_READ, PROT_WRITE, c_int};
+use std::fs::File;
 use std::io;
+use std::os::fd::AsRawFd;
 use std::ptr;
 
 /// A multiple of every page size in use.
-const GRANULE: usize = 64 << 10;
+pub(crate) const GRANULE: usize = 64 << 10;
 const FIRST_BATCH: usize = 16 << 10;
 const LARGEST_BATCH: usize = 256 << 10;
 
@@ -14,6 +16,8 @@ pub(crate) struct Mapping {
     /// A second view of the same pages. Without one, pages are made writable for the length of each write.
     writable: Option<*mut u8>,
     size: usize,
+    /// How much of the start is a file.
+    overlaid: usize,
     prefaulted: usize,
 }
 
@@ -40,12 +44,13 @@ impl Mapping {
     }
 
     fn with_one_view(size: usize) -> io::Result<Mapping> {
-        Ok(Mapping { executable: map(size, libc::MAP_PRIVATE)?, writable: None, size, prefaulted: 0 })
+        Ok(Mapping { executable: map(size, libc::MAP_PRIVATE)?, writable: None, size, overlaid: 0, prefaulted: 0 })
     }
 
     #[cfg(target_os = "linux")]
     fn with_two_views(size: usize) -> io::Result<Mapping> {
-        let mut mapping = Mapping { executable: map(size, libc::MAP_SHARED)?, writable: None, size, prefaulted: 0 };
+        let mut mapping =
+            Mapping { executable: map(size, libc::MAP_SHARED)?, writable: None, size, overlaid: 0, prefaulted: 0 };
         // SAFETY: with an old size of 0, this leaves our shared mapping alone and makes another view of it.
         let view = unsafe { libc::mremap(mapping.executable.cast(), 0, size, libc::MREMAP_MAYMOVE) };
         if view == libc::MAP_FAILED {
@@ -62,6 +67,21 @@ impl Mapping {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    /// Puts a view of part of a file over the start, which can then not be written. A `noexec` mount refuses.
+    pub fn overlay(&mut self, file: &File, position: u64, len: usize) -> io::Result<()> {
+        assert!(len <= self.size && len.is_multiple_of(GRANULE));
+        let (access, flags) = (PROT_READ | PROT_EXEC, libc::MAP_PRIVATE | libc::MAP_FIXED);
+        // SAFETY: the range lies within this mapping, and `&mut self` shows that nothing borrows it.
+        let mapped = unsafe {
+            libc::mmap(self.executable.cast(), len, access, flags, file.as_raw_fd(), position as libc::off_t)
+        };
+        if mapped == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        (self.overlaid, self.prefaulted) = (len, len);
+        Ok(())
+    }
+
     #[inline]
     pub fn base(&self) -> *const u8 {
         self.executable
@@ -75,7 +95,7 @@ impl Mapping {
 
     pub fn write(&mut self, offset: usize, bytes: &[u8]) -> io::Result<()> {
         let end = offset + bytes.len();
-        assert!(end <= self.size);
+        assert!(offset >= self.overlaid && end <= self.size);
         if let Some(writable) = self.writable {
             if end > self.prefaulted {
                 self.prefault(writable, end);
@@ -99,7 +119,7 @@ impl Mapping {
     #[cold]
     fn prefault(&mut self, writable: *mut u8, end: usize) {
         let start = self.prefaulted;
-        let batch = (start / 2).clamp(FIRST_BATCH, LARGEST_BATCH);
+        let batch = ((start - self.overlaid) / 2).clamp(FIRST_BATCH, LARGEST_BATCH);
         self.prefaulted = end.max(start + batch).next_multiple_of(FIRST_BATCH).min(self.size);
         #[cfg(target_os = "linux")]
         for (view, advice) in [(writable, libc::MADV_POPULATE_WRITE), (self.executable, libc::MADV_POPULATE_READ)] {

@@ -19,10 +19,11 @@ static CONSTRUCTORS: [Native; 4] = [
     }),
 ];
 static PROTOTYPE: [Native; 4] = [
-    Native::method("apply", 2, apply).with_thunk(Thunk::FunctionApply),
+    Native::method("apply", 2, apply).with_thunk(Thunk::FunctionApply).hidden(),
     Native::method("bind", 1, bind),
     Native::method("call", 1, |vm, call| call.this().call(vm, call.arg(0), call.rest(1)))
-        .with_thunk(Thunk::FunctionCall),
+        .with_thunk(Thunk::FunctionCall)
+        .hidden(),
     Native::method("toString", 0, to_string),
 ];
 static HAS_INSTANCE: [Native; 1] = [Native::method("[Symbol.hasInstance]", 1, has_instance)];

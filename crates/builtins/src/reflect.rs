@@ -9,8 +9,8 @@ use glowplug_vm::{Call, Completion, Descriptor, Native, Object, PropertyKey, Val
 static FUNCTIONS: [Native; 13] = [
     Native::method("defineProperty", 3, define_property),
     Native::method("deleteProperty", 2, |vm, call| ask_about_key(vm, call, Object::delete)),
-    Native::method("apply", 3, apply),
-    Native::method("construct", 2, construct),
+    Native::method("apply", 3, apply).hidden(),
+    Native::method("construct", 2, construct).hidden(),
     Native::method("get", 2, get),
     Native::method("getOwnPropertyDescriptor", 2, get_own_property_descriptor),
     Native::method("getPrototypeOf", 1, |vm, call| target(vm, call).and_then(|_| prototype_of(vm, call.arg(0)))),

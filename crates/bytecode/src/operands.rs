@@ -49,7 +49,7 @@ impl Operand for bool {
 macro_rules! wrappers {
     ($($(#[$doc:meta])* $name:ident($inner:ty), $role:ident, $format:literal;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, borsh::BorshSerialize, borsh::BorshDeserialize)]
         #[repr(transparent)]
         pub struct $name(pub $inner);
 

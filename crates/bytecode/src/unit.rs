@@ -1,18 +1,19 @@
 //! What compiling a function gives: plain data, which the VM copies into the heap.
 
 use crate::Reg;
+use borsh::{BorshDeserialize, BorshSerialize};
 
 /// The most keys that one `CreateObject` takes; a literal's others are defined one by one.
 pub const MAX_LITERAL_KEYS: usize = 64;
 
 /// A string's code units. It is `Narrow` whenever they all fit.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Text {
     Narrow(Box<[u8]>),
     Wide(Box<[u16]>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub enum Constant {
     String(Text),
     /// Digits in the given radix, with no prefix or separators.
@@ -37,6 +38,7 @@ pub enum Constant {
 
 crate::operands::byte_enum! {
     /// What the VM must know of a function to make its closures and to call them.
+    #[derive(BorshSerialize, BorshDeserialize)]
     pub enum FunctionKind {
         /// An ordinary function: callable and constructible.
         Normal,
@@ -53,7 +55,7 @@ crate::operands::byte_enum! {
 }
 
 /// A function as its parent knows it: enough to make closures, and to compile it on the first call.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct FunctionTemplate {
     pub name: Text,
     /// The value of its `length` property.
@@ -68,7 +70,7 @@ pub struct FunctionTemplate {
     pub body: Body,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub enum Body {
     /// Whatever the front end needs to compile the function later without scanning its inner functions again.
     Lazy(Box<[u8]>),
@@ -76,7 +78,7 @@ pub enum Body {
 }
 
 /// What later compilations need to know of a scope. The VM keeps the bytes, and hands them back innermost first.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct ScopeDescription {
     /// An earlier one of the same function; `None` continues with the scopes around the function.
     pub parent: Option<u32>,
@@ -84,7 +86,7 @@ pub struct ScopeDescription {
 }
 
 /// A throw from an instruction in `start..end` goes to the `Catch` at `target`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Handler {
     pub start: u32,
     pub end: u32,
@@ -92,7 +94,7 @@ pub struct Handler {
 }
 
 /// Registers that entry to the function fills, because only then are they known. Each lies past the parameters.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Prologue {
     /// An `arguments` object that is not yet tied to the parameters.
     pub arguments: Option<Reg>,
@@ -103,7 +105,7 @@ pub struct Prologue {
     pub new_target: Option<Reg>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct CompiledFunction {
     pub code: Vec<u8>,
     pub constants: Vec<Constant>,

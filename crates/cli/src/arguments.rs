@@ -37,6 +37,9 @@ const ACTIONS: &[Flag] = &[
     lettered('p', "print", Takes::Value("CODE"), "Run CODE, and print its value"),
     lettered('c', "check", Takes::Nothing, "Check the syntax, and run nothing"),
     lettered('i', "interactive", Takes::Nothing, "Start the REPL even if the input is not a terminal"),
+    flag("build-snapshot", Takes::Nothing, "Run FILE, then save the heap in a snapshot"),
+    flag("build-snapshot-config", Takes::Value("JSON"), "The same, with the file and settings that JSON gives"),
+    flag("executable", Takes::Value("OUT"), "Have the build write a self-contained program"),
     lettered('h', "help", Takes::Nothing, "Print this help"),
     lettered('v', "version", Takes::Nothing, "Print the version"),
 ];
@@ -56,6 +59,8 @@ const RUNTIME: &[Flag] = &[
     flag("throw-deprecation", Takes::Nothing, "Throw deprecation warnings"),
     flag("max-old-space-size", Takes::Value("MIB"), "Limit the heap"),
     flag("expose-gc", Takes::Nothing, "Define a global `gc` function"),
+    flag("snapshot-blob", Takes::Value("BLOB"), "The snapshot to start from, or to build"),
+    flag("verify-snapshot", Takes::Nothing, "First check all of the snapshot against its checksum"),
     flag("no-boot-snapshot", Takes::Nothing, "Boot from source"),
     flag("print-bytecode", Takes::Nothing, "Print each function's bytecode as it is compiled"),
 ];
@@ -111,6 +116,51 @@ fn text(argument: OsString) -> String {
 impl Launch {
     pub fn has(&self, option: &str) -> bool {
         self.invocation.options.iter().any(|&(name, _)| name == option)
+    }
+
+    /// Of the option's last occurrence.
+    pub fn value_of(&self, option: &str) -> Option<&str> {
+        self.invocation.options.iter().rfind(|&&(name, _)| name == option)?.1.as_deref()
+    }
+
+    pub fn builds_snapshot(&self) -> bool {
+        self.has("build-snapshot") || self.has("build-snapshot-config")
+    }
+
+    /// The options that say where a build goes may also follow its entry, since that is how people write them.
+    fn read_outputs_after_entry(&mut self, arguments: &mut Vec<String>) -> Result<(), String> {
+        while let Some(argument) = arguments.get(1).filter(|_| self.has("build-snapshot")).cloned() {
+            let (given, attached) =
+                argument.split_once('=').map_or((&*argument, None), |(name, value)| (name, Some(value)));
+            let Some(name) =
+                ["executable", "snapshot-blob"].into_iter().find(|&name| given.strip_prefix("--") == Some(name))
+            else {
+                break;
+            };
+            let value = attached.or(arguments.get(2).map(String::as_str)).ok_or(format!("{given} needs a file"))?;
+            self.apply(name, Some(value.into()))?;
+            arguments.drain(1..if attached.is_some() { 2 } else { 3 });
+        }
+        Ok(())
+    }
+
+    fn check_snapshot_options(&self) -> Result<(), String> {
+        if !self.builds_snapshot() {
+            return match (self.has("executable"), self.has("verify-snapshot") && !self.has("snapshot-blob")) {
+                (true, _) => Err("--executable needs --build-snapshot".into()),
+                (_, true) => Err("--verify-snapshot needs --snapshot-blob".into()),
+                _ => Ok(()),
+            };
+        }
+        if let Some(other) = ["eval", "print", "check", "interactive"].into_iter().find(|other| self.has(other)) {
+            return Err(format!("a snapshot is built from a file, and not with --{other}"));
+        }
+        if self.has("executable") && self.has("snapshot-blob") {
+            return Err("a build writes either --executable or --snapshot-blob".into());
+        }
+        let has_entry =
+            self.has("build-snapshot-config") || self.invocation.arguments.first().is_some_and(|entry| entry != "-");
+        if has_entry { Ok(()) } else { Err("--build-snapshot needs the file to run".into()) }
     }
 
     /// Reads options up to the first other argument, and gives that and the rest.
@@ -172,10 +222,19 @@ pub fn parse() -> Result<Command, lexopt::Error> {
         launch.read_node_options(&text(line)).map_err(|error| format!("in NODE_OPTIONS: {error}"))?;
     }
     let (name, mut own) = (given.next().unwrap_or_default(), given.collect::<Vec<_>>());
-    let arguments = launch.read(&mut Parser::from_args(own.clone()), &[ACTIONS, RUNTIME, ENGINE])?;
+    if crate::executable::snapshot_start().is_some() {
+        // The program stands where a script would.
+        let program = std::env::current_exe().map_or_else(|_| name.clone(), |path| text(path.into()));
+        own.insert(0, program);
+        launch.invocation = Invocation { name, arguments: own, ..launch.invocation };
+        return Ok(Command::Run(launch));
+    }
+    let mut arguments = launch.read(&mut Parser::from_args(own.clone()), &[ACTIONS, RUNTIME, ENGINE])?;
     own.truncate(own.len() - arguments.len());
     own.pop_if(|last| last == "--");
+    launch.read_outputs_after_entry(&mut arguments)?;
     launch.invocation = Invocation { name, exec_arguments: own, arguments, ..launch.invocation };
+    launch.check_snapshot_options()?;
     Ok(match (launch.has("help"), launch.has("version")) {
         (true, _) => Command::Help,
         (_, true) => Command::Version,

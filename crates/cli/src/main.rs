@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod executable;
+mod snapshot;
 
 use arguments::{Command, Launch};
 use glowplug_node::Node;
@@ -10,8 +12,9 @@ use std::error::Error;
 use std::io::{self, Write};
 use std::process::exit;
 
-/// These two are as in Node.
+/// These three are as in Node.
 const USAGE_STATUS: i32 = 9;
+const SNAPSHOT_STATUS: i32 = 14;
 const FATAL_STATUS: i32 = 134;
 /// Scripts get the main thread's stack up to this much, less a margin for the arguments and for the engine itself.
 const MAX_STACK_SIZE: u64 = 8 << 20;
@@ -31,17 +34,26 @@ fn run(mut launch: Launch) -> ! {
         launch.engine.stack_size =
             limit.min(MAX_STACK_SIZE).saturating_sub(STACK_MARGIN).max(limit.min(STACK_MARGIN) / 2) as usize;
     }
-    let mut node = boot(&launch).unwrap_or_else(|error| fail(format_args!("cannot start: {error}"), 1));
+    let mut node = match snapshot::restore(&launch) {
+        Some(restored) => restored.unwrap_or_else(|line| fail(line, SNAPSHOT_STATUS)),
+        None => boot(&launch).unwrap_or_else(|error| fail(format_args!("cannot start: {error}"), 1)),
+    };
     if launch.has("print-bytecode") {
         node.0.on_bytecode(|name, listing| print(&format!("function {name}\n{listing}")));
     }
-    fail(node.run(launch.invocation), FATAL_STATUS)
+    let build = node.run(launch.invocation.clone()).unwrap_or_else(|error| fail(error, FATAL_STATUS));
+    let written = snapshot::write(&mut node, &build, launch.has("executable"));
+    let (Ok(line) | Err(line)) = &written;
+    tell(line);
+    let status = i32::from(written.is_err());
+    node.end_build(launch.invocation, status).unwrap_or_else(|error| fail(error, FATAL_STATUS));
+    exit(status)
 }
 
 fn boot(launch: &Launch) -> Result<Node, Box<dyn Error>> {
     #[cfg(feature = "boot-snapshot")]
     if !launch.has("no-boot-snapshot") {
-        return Node::from_boot_snapshot(launch.engine, glowplug_boot::SNAPSHOT);
+        return Ok(Node::from_snapshot(launch.engine, glowplug::Snapshot::Embedded(glowplug_boot::SNAPSHOT))?);
     }
     Node::boot(launch.engine)
 }
@@ -51,8 +63,12 @@ fn print(line: &str) {
     let _ = writeln!(io::stdout(), "{line}");
 }
 
+fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "glowplug: {line}");
+}
+
 /// Ends the process with a line that says why.
 fn fail(reason: impl std::fmt::Display, status: i32) -> ! {
-    let _ = writeln!(io::stderr(), "glowplug: {reason}");
+    tell(reason);
     exit(status)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 type HostFunction = Arc<dyn for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s> + Send + Sync>;
 
-static NATIVES: [Native; 2] = [Native::method("", 0, call_closure), Native::method("", 0, call_binding)];
+static NATIVES: [Native; 2] = [Native::method("", 0, call_closure), Native::method("", 0, call_binding).hidden()];
 
 pub(crate) fn natives() -> Vec<&'static [Native]> {
     let mut tables = glowplug_builtins::natives();
@@ -15,7 +15,7 @@ pub(crate) fn natives() -> Vec<&'static [Native]> {
     tables
 }
 
-/// A host function that captures nothing, and so can be in a snapshot. See [`bindings!`](crate::bindings).
+/// A host function that captures nothing, and so can be in a snapshot. Stack traces leave it out. See [`bindings!`](crate::bindings).
 pub struct Binding {
     pub name: &'static str,
     pub function: for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
@@ -61,19 +61,21 @@ pub(crate) struct Host {
     pub(crate) closures: Vec<HostFunction>,
     bindings: Vec<&'static Binding>,
     states: Vec<Box<dyn Any + Send>>,
+    pub(crate) build_id: u64,
 }
 
 impl Host {
-    pub(crate) fn new(tables: &[&'static [Binding]]) -> Host {
-        Host { closures: Vec::new(), bindings: tables.iter().copied().flatten().collect(), states: Vec::new() }
+    pub(crate) fn new(tables: &[&'static [Binding]], build_id: u64) -> Host {
+        Host {
+            closures: Vec::new(),
+            bindings: tables.iter().copied().flatten().collect(),
+            states: Vec::new(),
+            build_id,
+        }
     }
 
     pub(crate) fn of(vm: &mut Vm) -> &mut Host {
         vm.host.as_mut().and_then(|host| host.downcast_mut()).expect("only this crate sets the host's data")
-    }
-
-    pub(crate) fn binding_names(&self) -> impl Iterator<Item = &'static str> {
-        self.bindings.iter().map(|binding| binding.name)
     }
 }
 
@@ -169,9 +171,10 @@ impl<'s> Context<'s> {
         states.iter_mut().find_map(|state| state.downcast_mut()).expect("it has just been added")
     }
 
-    /// An object that owns `data`, and drops it when it is collected. No snapshot can be written while it lives.
-    pub fn wrap<T: Any + Send>(&mut self, data: T) -> Result<'s> {
-        self.value(|vm| vm.new_host_object(Box::new(data), std::any::type_name::<T>()))
+    /// An object that owns `data`, and drops it when it is collected. No snapshot can be written while it lives,
+    /// and the error calls it by `name`, such as "a database".
+    pub fn wrap<T: Any + Send>(&mut self, name: &'static str, data: T) -> Result<'s> {
+        self.value(|vm| vm.new_host_object(Box::new(data), name))
     }
 
     /// Lends the data of an object from [`Context::wrap`]. Any other value, or one that is already lent, is a TypeError.

@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 mod bytes;
+mod compile_cache;
 mod context;
 mod convert;
 mod error;
@@ -36,6 +37,7 @@ mod source;
 mod value;
 
 pub use bytes::Units;
+pub use compile_cache::CodeStore;
 pub use context::Context;
 pub use convert::{FromValue, IntoValue};
 pub use error::{Error, Exception, Location, Result};
@@ -45,6 +47,6 @@ pub use jobs::Rejection;
 pub use modules::CompiledModule;
 pub use options::{Options, Tier};
 pub use runtime::Runtime;
-pub use snapshot::{AlignedSnapshot, SnapshotError};
+pub use snapshot::{AlignedSnapshot, SNAPSHOT_ALIGNMENT, Snapshot, SnapshotContents, SnapshotError, SnapshotSummary};
 pub use source::read_source;
 pub use value::Value;

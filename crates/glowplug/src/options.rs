@@ -26,6 +26,8 @@ pub struct Options {
     pub heap_limit: usize,
     /// Compile every function to bytecode along with its script, as suits a runtime that will be saved in a snapshot.
     pub eager_bytecode: bool,
+    /// Tells builds of the host apart: a snapshot is refused unless it was written with the same number.
+    pub host_build: u64,
 }
 
 impl Default for Options {
@@ -40,6 +42,7 @@ impl Default for Options {
             stack_size,
             heap_limit: Options::MAX_HEAP_LIMIT,
             eager_bytecode: false,
+            host_build: 0,
         }
     }
 }
@@ -65,6 +68,14 @@ impl Options {
             _ => return Err(format!("unknown option --{name}")),
         }
         Ok(())
+    }
+
+    pub(crate) fn compiler(self) -> std::io::Result<Option<Box<dyn glowplug_vm::Compiler>>> {
+        #[cfg(feature = "jit")]
+        if !self.jitless && self.max_tier >= Tier::Baseline {
+            return Ok(Some(Box::new(glowplug_jit::Jit::new(self.perf_map)?)));
+        }
+        Ok(None)
     }
 
     pub(crate) fn for_vm(self) -> glowplug_vm::Options {

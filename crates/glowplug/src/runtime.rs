@@ -17,7 +17,9 @@ impl Runtime {
 
     /// A runtime in which [`Context::bind`] accepts these tables.
     pub fn with_bindings(options: Options, bindings: &[&'static [Binding]]) -> io::Result<Runtime> {
-        let Runtime { mut vm } = Runtime::around(Vm::new(options.for_vm(), &host::natives())?, options, bindings)?;
+        let mut vm = Vm::new(options.for_vm(), &host::natives())?;
+        vm.host = Some(Box::new(host::Host::new(bindings, crate::snapshot::build_id(options, bindings))));
+        options.compiler()?.into_iter().for_each(|compiler| vm.set_compiler(compiler));
         let made = vm.enter(|vm| {
             glowplug_builtins::new_realm(vm)?;
             let stash = Object::create(vm, Kind::Ordinary, None)?;
@@ -25,17 +27,6 @@ impl Runtime {
             glowplug_vm::Completion::Ok(())
         });
         made.map_err(|_| io::Error::other("the heap or the stack is too small for the standard library"))?;
-        Ok(Runtime { vm })
-    }
-
-    /// Gives a VM all that is not in its heap.
-    pub(crate) fn around(mut vm: Box<Vm>, options: Options, bindings: &[&'static [Binding]]) -> io::Result<Runtime> {
-        vm.host = Some(Box::new(host::Host::new(bindings)));
-        let wants_machine_code = !options.jitless && options.max_tier >= crate::Tier::Baseline;
-        if wants_machine_code {
-            #[cfg(feature = "jit")]
-            vm.set_compiler(Box::new(glowplug_jit::Jit::new(options.perf_map)?));
-        }
         Ok(Runtime { vm })
     }
 

@@ -2,8 +2,8 @@
 
 use glowplug_vm::module::{Module, ModuleLoader};
 use glowplug_vm::{
-    Completion, Generation, Goal, HeapOptions, ImageError, ImageSource, JsString, Kind, Options, Promise, PromiseState,
-    Script, Value, Vm,
+    Compiler, Completion, Generation, Goal, HeapOptions, ImageContents, ImageError, ImageSource, JsString, Kind,
+    Options, Promise, PromiseState, Script, Value, Vm,
 };
 use std::fs::File;
 use std::io::Write;
@@ -16,10 +16,15 @@ fn script(vm: &mut Vm, name: &str, source: &str) -> Script {
     Script::new(vm, source, name, 0)
 }
 
+fn compiler() -> Option<Box<dyn Compiler>> {
+    #[cfg(feature = "jit")]
+    return Some(Box::new(glowplug_jit::Jit::new(false).unwrap()));
+    #[cfg(not(feature = "jit"))]
+    None
+}
+
 /// Gives the runtime what an image does not hold.
 fn equip(mut vm: Box<Vm>) -> Box<Vm> {
-    #[cfg(feature = "jit")]
-    vm.set_compiler(Box::new(glowplug_jit::Jit::new(false).unwrap()));
     vm.module_loader = Some(ModuleLoader {
         resolve: |_, specifier, _| Ok(specifier),
         fetch: |vm, _, _| {
@@ -56,6 +61,7 @@ fn run(vm: &mut Vm, source: &str) -> String {
 
 fn run_first_half() -> Box<Vm> {
     let mut vm = equip(Vm::new(Options::default(), &glowplug_builtins::natives()).unwrap());
+    compiler().into_iter().for_each(|compiler| vm.set_compiler(compiler));
     vm.enter(glowplug_builtins::new_realm).unwrap();
     run(&mut vm, FIRST_HALF);
     vm
@@ -63,25 +69,41 @@ fn run_first_half() -> Box<Vm> {
 
 fn write(vm: &mut Vm) -> (File, Vec<Kind>) {
     let mut file = tempfile::tempfile().unwrap();
-    let census = vm.write_image(BUILD, &mut file).unwrap();
+    let census = vm.write_image(BUILD, ImageContents::Warm, &mut file).unwrap().census;
     (file, Kind::ALL.iter().copied().filter(|&kind| census[kind as usize] == 0).collect())
 }
 
-fn map(file: &File, stress: Option<u32>) -> Box<Vm> {
-    let options = Options { heap: HeapOptions { stress, ..HeapOptions::default() }, ..Options::default() };
-    equip(Vm::from_image(options, &glowplug_builtins::natives(), BUILD, ImageSource::File(file)).unwrap())
+fn bytes_of(vm: &mut Vm, contents: ImageContents) -> Vec<u8> {
+    let mut image = Vec::new();
+    vm.write_image(BUILD, contents, &mut image).unwrap();
+    image
+}
+
+fn restore(source: ImageSource, stress: Option<u32>, compiler: Option<Box<dyn Compiler>>) -> Box<Vm> {
+    let heap = HeapOptions { stress, ..HeapOptions::default() };
+    let options = Options { heap, jitless: compiler.is_none(), ..Options::default() };
+    equip(Vm::from_image(options, &glowplug_builtins::natives(), compiler, BUILD, source).unwrap())
+}
+
+fn map(file: &File) -> Box<Vm> {
+    restore(ImageSource::File { file, start: 0 }, None, compiler())
 }
 
 #[test]
 fn the_second_half_runs_alike_from_an_image() {
     let mut original = run_first_half();
     let (file, missing) = write(&mut original);
-    assert_eq!(missing, [Kind::MachineCode], "each kind of cell must be made in halves.js");
+    let has_machine_code = cfg!(all(feature = "jit", target_arch = "x86_64"));
+    assert_eq!(
+        missing,
+        Vec::from_iter((!has_machine_code).then_some(Kind::MachineCode)),
+        "each kind of cell must be made in halves.js"
+    );
     let expected = run(&mut original, "resume()");
     assert!(expected.starts_with("10,1000000000000000000000000005001,40,46\ntrue,weak,true\n"), "{expected}");
 
-    for stress in [None, Some(3)] {
-        let mut restored = map(&file, stress);
+    for (stress, compiler) in [(None, compiler()), (Some(3), compiler()), (Some(3), None)] {
+        let mut restored = restore(ImageSource::File { file: &file, start: 0 }, stress, compiler);
         assert_ne!(restored.heap.region.base(), original.heap.region.base());
         assert_eq!(run(&mut restored, "resume()"), expected);
     }
@@ -90,44 +112,83 @@ fn the_second_half_runs_alike_from_an_image() {
 #[test]
 fn a_restored_runtime_can_be_written_again() {
     let mut original = run_first_half();
-    let mut restored = map(&write(&mut original).0, None);
+    let mut restored = map(&write(&mut original).0);
     run(&mut restored, "Array.prototype.added = { text: 'in the second ' + 'run' }");
     restored.enter(|vm| vm.collect_garbage(Generation::All));
-    let mut again = map(&write(&mut restored).0, None);
+    let mut again = map(&write(&mut restored).0);
     assert_eq!(run(&mut again, "[].added.text"), "in the second run");
     assert_eq!(run(&mut again, "resume()"), run(&mut original, "resume()"));
 }
 
 #[test]
-fn an_image_can_be_copied_from_memory() {
-    let (mut original, mut image) = (run_first_half(), Vec::new());
-    original.write_image(BUILD, &mut image).unwrap();
-    let copy = Vm::from_image(Options::default(), &glowplug_builtins::natives(), BUILD, ImageSource::Bytes(&image));
-    assert_eq!(run(&mut equip(copy.unwrap()), "resume()"), run(&mut original, "resume()"));
+fn an_image_can_be_copied_from_memory_with_or_without_its_code() {
+    let mut original = run_first_half();
+    let images = [ImageContents::Warm, ImageContents::WithoutCode].map(|contents| bytes_of(&mut original, contents));
+    assert!(images[1].len() < images[0].len() || !cfg!(feature = "jit"));
+    let expected = run(&mut original, "resume()");
+    for image in images {
+        assert_eq!(run(&mut restore(ImageSource::Bytes(&image), Some(50), compiler()), "resume()"), expected);
+    }
 }
 
 #[test]
 fn an_image_holds_no_dead_objects() {
     let mut vm = run_first_half();
-    run(&mut vm, "globalThis.kept = ['still', 'alive'].join('-')");
-    run(&mut vm, "void ['top', 'secret', 'that', 'has', 'died'].join('-')");
-    let mut image = Vec::new();
-    vm.write_image(BUILD, &mut image).unwrap();
-    let holds = |text: &str| image.windows(text.len()).any(|window| window == text.as_bytes());
-    assert!(holds("still-alive") && !holds("top-secret"));
+    let program = r#"
+        const secret = (kind) => ["top", "secret", kind].join("-");
+        const padding = "0123456789".repeat(200);
+        const parts = (text) => [text.slice(0, 30), text.slice(20, 60), text.slice(100, 130)];
+        const read = (object) => object.x;
+        globalThis.kept = ["still", "alive"].join("-");
+        globalThis.slices = parts([padding, secret("slice")].join(""));
+        globalThis.weak = [new WeakMap([[{}, secret("weak value")]])];
+        /match/.exec(secret("match"));
+        new RegExp(secret("pattern")).test("");
+        for (let turn = 0; turn < 50000; turn++) read(turn % 2 ? { [secret("key")]: 1, x: 1 } : Object.create({ x: secret("prototype") }));
+    "#;
+    run(&mut vm, program);
+    let image = bytes_of(&mut vm, ImageContents::Warm);
+    let text = String::from_utf8_lossy(&image);
+    let leaks: Vec<String> = text.split("top-secret-").skip(1).map(|rest| rest.chars().take(9).collect()).collect();
+    assert!(text.contains("still-alive") && leaks.is_empty(), "{leaks:?}");
+    let slices = run(&mut restore(ImageSource::Bytes(&image), Some(1), compiler()), "slices.join()");
+    assert_eq!(slices, [3, 4, 3].map(|count| "0123456789".repeat(count)).join(","));
+}
+
+#[test]
+fn machine_code_in_an_image_serves_later_closures() {
+    let mut vm = run_first_half();
+    let program = "
+        function job(step) {
+            let total = 0;
+            function outer() { const add = () => (total += step); for (let turn = 0; turn < 9000; turn++) add(); }
+            outer();
+            return [total, outer];
+        }
+        const [, first] = job(1);
+    ";
+    run(&mut vm, program);
+    assert_eq!(run(&mut map(&write(&mut vm).0), "first(); [job(2)[0], job(3)[0]].join()"), "18000,27000");
 }
 
 #[test]
 fn a_foreign_or_damaged_image_is_refused() {
-    let (file, _) = write(&mut run_first_half());
-    let natives = glowplug_builtins::natives();
-    let refusal =
-        |natives, build, file| Vm::from_image(Options::default(), natives, build, ImageSource::File(file)).err();
-    assert!(matches!(refusal(&natives, BUILD + 1, &file), Some(ImageError::OtherBuild)));
-    assert!(matches!(refusal(&natives[1..], BUILD, &file), Some(ImageError::OtherBuild)));
-    file.set_len(file.metadata().unwrap().len() - 1).unwrap();
-    assert!(matches!(refusal(&natives, BUILD, &file), Some(ImageError::Truncated)));
-    let mut text = tempfile::tempfile().unwrap();
-    text.write_all(FIRST_HALF.as_bytes()).unwrap();
-    assert!(matches!(refusal(&natives, BUILD, &text), Some(ImageError::NotAnImage)));
+    let (image, natives) = (bytes_of(&mut run_first_half(), ImageContents::Warm), glowplug_builtins::natives());
+    let check = |natives, build, bytes: &[u8]| {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(bytes).unwrap();
+        Vm::verify_image(natives, build, ImageSource::File { file: &file, start: 0 })
+    };
+    assert!(check(&natives, BUILD, &image).is_ok());
+    assert!(matches!(check(&natives, BUILD + 1, &image), Err(ImageError::OtherBuild)));
+    assert!(matches!(check(&natives[1..], BUILD, &image), Err(ImageError::OtherBuild)));
+    for len in [9, 100, image.len() - 1] {
+        assert!(matches!(check(&natives, BUILD, &image[..len]), Err(ImageError::Truncated)));
+    }
+    assert!(matches!(check(&natives, BUILD, FIRST_HALF.as_bytes()), Err(ImageError::NotAnImage)));
+    for at in (16..90).chain([image.len() / 2, image.len() - 1]) {
+        let mut damaged = image.clone();
+        damaged[at] ^= 4;
+        assert!(matches!(check(&natives, BUILD, &damaged), Err(ImageError::Damaged)), "at {at}");
+    }
 }

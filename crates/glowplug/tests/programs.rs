@@ -1,37 +1,65 @@
-//! Runs each program in `tests/js` under each tier and under collector stress. A program checks itself, with the
-//! functions of `prelude.js`: it fails by throwing, by leaving a rejection unhandled, or by not finishing a `test`.
+//! Runs each program in `tests/js` under each tier, under collector stress, and through a snapshot. A program checks
+//! itself, with the functions of `prelude.js`: it fails by throwing, by leaving a rejection unhandled, or by not finishing
+//! a `test`.
 
-use glowplug::{Options, Runtime, Value, read_source};
+use glowplug::{Context, Options, Runtime, Snapshot, SnapshotContents, Value, read_source};
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::{Path, PathBuf};
 
 const PRELUDE: &str = "prelude.js";
-const MODES: [&str; 4] = ["jitless", "max-tier=baseline", "eager-tiers", "gc-stress=61"];
+const STRESS: &str = "gc-stress=61";
+/// The second half of the program's tests runs from a snapshot, under collector stress.
+const SNAPSHOT: &str = "snapshot";
+const MODES: [&str; 5] = ["jitless", "max-tier=baseline", "eager-tiers", STRESS, SNAPSHOT];
+
+glowplug::bindings! {
+    static GLOBALS = {
+        "gc" => |cx| cx.collect_garbage(),
+    };
+}
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/js")
 }
 
-fn run(file: &Path, flag: &str) -> Result<(), Failed> {
+fn options_for(flag: &str) -> Result<Options, String> {
     let mut options = Options::default();
     let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
-    options.apply_flag(name, value)?;
+    options.apply_flag(name, value).map(|()| options)
+}
+
+/// Calls one of the functions that the prelude gives, then runs the jobs.
+fn control<'s>(cx: &mut Context<'s>, name: &str, argument: Value<'s>) -> glowplug::Result<'s, ()> {
+    let controls = cx.stashed(PRELUDE)?;
+    let function = cx.get(controls, name)?;
+    cx.call(function, Value::UNDEFINED, &[argument])?;
+    cx.run_jobs()?;
+    cx.take_unhandled_rejection().map_or(Ok(()), |reason| Err(reason.into()))
+}
+
+fn run(file: &Path, mode: &str) -> Result<(), Failed> {
     let (prelude, source) = (read_source(&folder().join(PRELUDE))?, read_source(file)?);
-    Runtime::new(options)?.with(|cx| {
-        let gc = cx.function("gc", |cx, _| {
-            cx.collect_garbage();
-            Ok(Value::UNDEFINED)
-        })?;
+    let options = if mode == SNAPSHOT { Options::default() } else { options_for(mode)? };
+    let mut runtime = Runtime::with_bindings(options, &[GLOBALS])?;
+    runtime.with(|cx| {
+        let globals = cx.bind(GLOBALS)?;
+        let (gc, controls) = (cx.get(globals, "gc")?, cx.eval(PRELUDE, &prelude)?);
         cx.define(cx.global(), "gc", gc)?;
-        let finish = cx.eval(PRELUDE, &prelude)?;
-        cx.eval(&file.to_string_lossy(), &source)?;
-        cx.run_jobs()?;
-        if let Some(reason) = cx.take_unhandled_rejection() {
-            return Err(reason.into());
+        cx.stash(PRELUDE, controls)?;
+        if mode == SNAPSHOT {
+            let half = cx.to_value(source.matches("\ntest(").count() / 2)?;
+            control(cx, "postponeAfter", half)?;
         }
-        cx.call(finish, Value::UNDEFINED, &[]).map(drop)
+        cx.eval(&file.to_string_lossy(), &source)?;
+        cx.run_jobs()
     })?;
-    Ok(())
+    if mode == SNAPSHOT {
+        let mut file = tempfile::tempfile()?;
+        runtime.write_snapshot(SnapshotContents::Warm, &mut file)?;
+        runtime = Runtime::from_snapshot(options_for(STRESS)?, &[GLOBALS], Snapshot::File { file: &file, start: 0 })?;
+    }
+    Ok(runtime
+        .with(|cx| ["runPostponed", "finish"].into_iter().try_for_each(|step| control(cx, step, Value::UNDEFINED)))?)
 }
 
 fn main() -> std::io::Result<std::process::ExitCode> {

@@ -18,7 +18,7 @@ mod region;
 pub use allocate::{CLASS_COUNT, MAX_SMALL, Run, class_of, class_size};
 pub use buffers::Buffers;
 pub use collect::{CARD_SIZE, Generation};
-pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, ImageError, ImageSource, ImageWriter};
+pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, Image, ImageError, ImageSource, ImageWriter, Section};
 pub use mapping::Mapping;
 pub use native_stack::stack_position;
 pub use region::{Plain, Region};
@@ -123,6 +123,11 @@ impl Heap {
     /// The bytes that count against the limit.
     pub fn size(&self) -> usize {
         self.start as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.buffers.size()
+    }
+
+    /// The offset past the last cell.
+    pub fn extent(&self) -> u32 {
+        self.block_start(self.blocks.len() as u32)
     }
 
     /// Whether `more` bytes can be added within the limit.

@@ -5,9 +5,9 @@ mod convention;
 mod emit;
 mod stubs;
 
-use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap};
-use glowplug_vm::{ArgumentCount, CompileRequest, CompiledCode, Compiler, Frame, Gateway, Value, Vm};
-use stubs::{Stub, Stubs};
+use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap, SavedCode};
+use glowplug_vm::{ArgumentCount, Code, CompileRequest, CompiledCode, Compiler, Frame, Gateway, Value, Vm};
+use stubs::{Name, Stub, Stubs};
 
 /// Costs nothing until the first function is warm.
 pub struct Jit {
@@ -38,19 +38,19 @@ impl Jit {
     fn install_stubs(&mut self) -> Option<Installed> {
         let mut space = Masm::is_supported().then(CodeSpace::new)?.ok()?;
         let (stubs, names) = Stubs::generate(&mut self.masm);
-        let range = space.install(&mut self.masm)?;
-        if let Some(map) = &mut self.perf_map {
-            let ends = names.iter().skip(1).map(|&(start, _)| start).chain([range.len]);
-            for ((start, name), end) in names.iter().zip(ends) {
-                // A profile with a name missing is no reason to stop the program.
-                let _ = map.record(
-                    &space,
-                    CodeRange { offset: CodeOffset(*start), len: end - start },
-                    &format!("{name:?}"),
-                );
-            }
-        }
+        space.install(&mut self.masm)?;
+        self.name_stubs(&space, &names);
         Some(Installed { space, stubs })
+    }
+
+    /// They have just been generated.
+    fn name_stubs(&mut self, space: &CodeSpace, names: &[(u32, Name)]) {
+        let Some(map) = &mut self.perf_map else { return };
+        let ends = names.iter().skip(1).map(|&(start, _)| start).chain([self.masm.position()]);
+        for ((start, name), end) in names.iter().zip(ends) {
+            // A profile with a name missing is no reason to stop the program.
+            let _ = map.record(space, CodeRange { offset: CodeOffset(*start), len: end - start }, &format!("{name:?}"));
+        }
     }
 }
 
@@ -78,22 +78,52 @@ unsafe impl Compiler for Jit {
         let State::Ready(installed) = &mut self.state else { return None };
         self.masm.clear();
         let output = baseline::compile(vm, request, &installed.stubs, &mut self.masm)?;
-        let range = installed.space.install(&mut self.masm)?;
-        if let Some(map) = &mut self.perf_map {
-            let code = request.function.code(vm);
-            let script = code.script(vm).map_or(String::new(), |script| script.name(vm).to_rust(vm));
-            let name = format!("JS:{} {script}@{}", code.name(vm).to_rust(vm), code.start(vm));
-            let _ = map.record(&installed.space, range, &name);
-        }
+        let (range, gateway) = (installed.space.install(&mut self.masm)?, installed.gateway());
+        self.announce(vm, request.code, range.offset.0, range.len);
         let entries =
             output.entries.into_iter().map(|[position, offset]| [position, range.offset.0 + offset]).collect();
-        let compiled = CompiledCode { offset: range.offset.0, size: range.len, references: output.references, entries };
-        Some((compiled, installed.gateway()))
+        Some((
+            CompiledCode { offset: range.offset.0, size: range.len, references: output.references, entries },
+            gateway,
+        ))
     }
 
     fn release(&mut self, offset: u32, size: u32) {
         if let State::Ready(installed) = &mut self.state {
             installed.space.free(CodeRange { offset: CodeOffset(offset), len: size });
         }
+    }
+
+    fn announce(&mut self, vm: &Vm, code: Code, offset: u32, size: u32) {
+        if let (Some(map), State::Ready(installed)) = (&mut self.perf_map, &self.state) {
+            let script = code.script(vm).map_or(String::new(), |script| script.name(vm).to_rust(vm));
+            let name = format!("JS:{} {script}@{}", code.name(vm).to_rust(vm), code.start(vm));
+            let _ = map.record(&installed.space, CodeRange { offset: CodeOffset(offset), len: size }, &name);
+        }
+    }
+
+    fn for_image(&self) -> Box<dyn Compiler> {
+        Box::new(Jit { perf_map: None, masm: Masm::new(), state: State::Unused })
+    }
+
+    /// The stubs' offsets follow the code, so that restoring generates nothing.
+    fn save(&self) -> Vec<u8> {
+        let State::Ready(installed) = &self.state else { return Vec::new() };
+        [installed.space.contents(), &installed.stubs.encode()].concat()
+    }
+
+    fn restore(&mut self, saved: SavedCode) -> Option<Gateway> {
+        // `perf` looks a name up in its map only for anonymous memory.
+        let may_map = self.perf_map.is_none();
+        let (space, range) = Masm::is_supported().then(|| CodeSpace::starting_with(saved, may_map))?.ok()?;
+        let stubs = Stubs::decode_end(space.bytes(range))?;
+        if self.perf_map.is_some() {
+            let (_, names) = Stubs::generate(&mut self.masm);
+            self.name_stubs(&space, &names);
+        }
+        let installed = Box::new(Installed { space, stubs });
+        let gateway = installed.gateway();
+        self.state = State::Ready(installed);
+        Some(gateway)
     }
 }

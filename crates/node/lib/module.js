@@ -4,9 +4,8 @@ const path = require("path");
 const { invalidValue, unsupported } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
+const { compileCacheStatus, ...compileCache } = require("internal/modules/compile_cache");
 const { splitUrl } = require("internal/modules/resolve");
-
-const compileCacheStatus = Object.freeze({ __proto__: null, FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 });
 
 function createRequire(place) {
   const text = typeof place === "string" ? place : place?.href;
@@ -27,11 +26,8 @@ module.exports = Object.assign(Module, {
   runMain: (main = process.argv[1]) => Module._load(main, null, true),
   wrap: (source) => Module.wrapper[0] + source + Module.wrapper[1],
   wrapper: ["(function (exports, require, module, __filename, __dirname) { ", "\n});"],
-
-  // Node's documentation has these report, and not throw, when there is no cache or source map.
-  enableCompileCache: () => ({ status: compileCacheStatus.FAILED, message: "Glowplug does not have a compile cache" }),
-  flushCompileCache() {},
-  getCompileCacheDir: () => undefined,
+  ...compileCache,
+  // Node's documentation has this report, and not throw, when there is no source map.
   findSourceMap: () => undefined,
 });
 

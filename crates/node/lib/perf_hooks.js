@@ -6,6 +6,7 @@ const { DOMException } = require("internal/events/exception");
 const { EventTarget } = require("internal/events/target");
 const loop = require("internal/loop");
 const { sinceStart } = require("internal/process/clock");
+const { oncePerProcess } = require("internal/snapshot/state");
 
 const cloneDetail = (detail) => (detail == null ? null : require("internal/clone/clone").structuredClone(detail));
 
@@ -107,11 +108,11 @@ function timerify(work) {
   }, "name", { value: `timerified ${work.name}` });
 }
 
-let timeOrigin;
+const timeOrigin = oncePerProcess(() => Date.now() - sinceStart());
 
 class Performance extends EventTarget {
   get timeOrigin() {
-    return (timeOrigin ??= Date.now() - sinceStart());
+    return timeOrigin();
   }
 
   now() {

@@ -9,6 +9,7 @@ const { relaySignals, toSignalNumber } = require("internal/process/signals");
 const { streamFor } = require("internal/process/stdio");
 const { emitWarning, printWarning } = require("internal/process/warnings");
 const clock = require("internal/process/clock");
+const { beforeSaving } = require("internal/snapshot/state");
 const { state: uncaught } = require("internal/uncaught");
 
 /** The release of Node whose documentation this runtime follows. */
@@ -131,11 +132,17 @@ Object.defineProperties(process, {
 ["stdin", "stdout", "stderr"].forEach((name, fd) => {
   Object.defineProperty(process, name, { get: () => streamFor(fd), enumerable: true, configurable: true });
 });
-defineLazily(process, "pid", () => native.pid());
-defineLazily(process, "execPath", () => native.executable() ?? process.argv0);
 defineLazily(process, "env", () => require("internal/process/environment").createEnvironment());
-defineLazily(process, "platform", () => ({ macos: "darwin" })[native.target()[0]] ?? native.target()[0]);
-defineLazily(process, "arch", () => ({ x86_64: "x64", aarch64: "arm64" })[native.target()[1]] ?? native.target()[1]);
+
+function forgetProcess() {
+  exitCode = workingDirectory = undefined;
+  defineLazily(process, "pid", () => native.pid());
+  defineLazily(process, "execPath", () => native.executable() ?? process.argv0);
+  defineLazily(process, "platform", () => ({ macos: "darwin" })[native.target()[0]] ?? native.target()[0]);
+  defineLazily(process, "arch", () => ({ x86_64: "x64", aarch64: "arm64" })[native.target()[1]] ?? native.target()[1]);
+}
+forgetProcess();
+beforeSaving(forgetProcess);
 
 relaySignals(process);
 process.on("warning", printWarning);

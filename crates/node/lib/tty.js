@@ -8,6 +8,7 @@ const { extend } = require("internal/extend");
 const { atExit } = require("internal/process/exit");
 const { InputStream, OutputStream } = require("internal/process/streams");
 const { commands } = require("internal/readline/cursor");
+const { beforeSaving } = require("internal/snapshot/state");
 
 const isDescriptor = (fd) => Number.isInteger(fd) && fd >= 0 && fd < 2 ** 31;
 const isatty = (fd) => isDescriptor(fd) && isTerminal(fd);
@@ -19,6 +20,10 @@ function checkDescriptor(fd) {
 
 const rawDescriptors = new Set();
 const restoreTerminals = () => rawDescriptors.forEach((fd) => native.setRawMode(fd, false));
+beforeSaving(() => {
+  restoreTerminals();
+  rawDescriptors.clear();
+});
 
 function ReadStream(fd, options) {
   if (!(this instanceof ReadStream)) return new ReadStream(fd, options);

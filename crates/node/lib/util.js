@@ -6,8 +6,9 @@ const { invalidType, outOfRange, unsupported, validate } = require("internal/err
 const format = require("internal/inspect/format");
 const { inspect } = require("internal/inspect/inspect");
 const { stripEscapes } = require("internal/inspect/style");
-const { defineLazily, once } = require("internal/lazy");
+const { defineLazily } = require("internal/lazy");
 const { peekAt, print } = require("internal/process/stdio");
+const { oncePerProcess } = require("internal/snapshot/state");
 const { callSitesBelow } = require("internal/util/call-sites");
 const { callbackify, deprecate, promisify } = require("internal/util/wrappers");
 
@@ -21,7 +22,7 @@ function inherits(constructor, parent) {
 
 function debuglog(section, callback) {
   const name = section.toUpperCase();
-  const isEnabled = once(() => {
+  const isEnabled = oncePerProcess(() => {
     const patterns = (process.env.NODE_DEBUG ?? "").split(",").filter(Boolean);
     return patterns.some((pattern) => new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`, "i").test(name));
   });

@@ -1,7 +1,6 @@
 // <https://nodejs.org/api/v8.html>
 
 const { absent } = require("internal/absent");
-const { codedError } = require("internal/errors");
 
 function getHeapStatistics() {
   const [used, limit] = binding("engine").heapUsage();
@@ -13,10 +12,6 @@ function getHeapSpaceStatistics() {
   return [{ space_name: "heap", space_size: used, space_used_size: used, space_available_size: limit - used, physical_space_size: used }];
 }
 
-function refuseOutsideSnapshot() {
-  throw codedError(Error, "ERR_NOT_BUILDING_SNAPSHOT", "Operation cannot be invoked when not building startup snapshot");
-}
-
 module.exports = {
   ...require("internal/clone/wire"),
   ...absent("custom serializers", "DefaultDeserializer DefaultSerializer Deserializer Serializer"),
@@ -26,10 +21,5 @@ module.exports = {
   promiseHooks: absent("promise hooks", "createHook onAfter onBefore onInit onSettled"),
   getHeapSpaceStatistics,
   getHeapStatistics,
-  startupSnapshot: {
-    isBuildingSnapshot: () => false,
-    addDeserializeCallback: refuseOutsideSnapshot,
-    addSerializeCallback: refuseOutsideSnapshot,
-    setDeserializeMainFunction: refuseOutsideSnapshot,
-  },
+  startupSnapshot: require("internal/snapshot/callbacks").startupSnapshot,
 };

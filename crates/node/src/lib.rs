@@ -11,9 +11,10 @@ mod errno;
 mod library;
 mod terminal_rescue;
 
-use glowplug::{AlignedSnapshot, Context, Options, Result, Runtime, Value};
+use glowplug::{Context, Options, Result, Runtime, Snapshot, SnapshotContents, SnapshotError, Value};
 use std::error::Error;
 use std::io::Write;
+use std::path::PathBuf;
 
 type Failure = Box<dyn Error>;
 
@@ -21,7 +22,7 @@ type Failure = Box<dyn Error>;
 const ENTRY_POINTS: &str = "node";
 
 /// A command line, taken apart.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Invocation {
     /// The name that the process was run by.
     pub name: String,
@@ -33,13 +34,24 @@ pub struct Invocation {
     pub arguments: Vec<String>,
 }
 
+/// What a program that was run to build a snapshot leaves to be done.
+pub struct Build {
+    pub output: PathBuf,
+    pub contents: SnapshotContents,
+    pub module_count: u32,
+}
+
 /// A booted runtime.
 pub struct Node(pub Runtime);
+
+fn of_this_build(options: Options) -> Options {
+    Options { host_build: include!(concat!(env!("OUT_DIR"), "/source_hash.rs")), ..options }
+}
 
 impl Node {
     /// Boots from source. Modules are loaded as they are needed.
     pub fn boot(options: Options) -> std::result::Result<Node, Failure> {
-        let mut runtime = Runtime::with_bindings(options, &bindings::tables())?;
+        let mut runtime = Runtime::with_bindings(of_this_build(options), &bindings::tables())?;
         runtime.with(|cx| {
             let (bootstrap, module) = (library::compile(cx, "internal/bootstrap")?, cx.object()?);
             let bindings = bindings::by_name(cx)?;
@@ -54,27 +66,53 @@ impl Node {
     pub fn write_boot_snapshot(out: &mut impl Write) -> std::result::Result<(), Failure> {
         let Node(mut runtime) = Node::boot(Options { jitless: true, eager_bytecode: true, ..Options::default() })?;
         runtime.with(|cx| call_entry_point(cx, "loadEverything", &[]).map(drop))?;
-        Ok(runtime.write_snapshot(out)?)
+        Ok(runtime.write_snapshot(SnapshotContents::Warm, out).map(drop)?)
     }
 
-    pub fn from_boot_snapshot(
-        options: Options,
-        snapshot: &AlignedSnapshot<[u8]>,
-    ) -> std::result::Result<Node, Failure> {
-        Ok(Node(Runtime::from_snapshot(options, &bindings::tables(), snapshot)?))
+    /// From the boot snapshot or an application's.
+    pub fn from_snapshot(options: Options, snapshot: Snapshot) -> std::result::Result<Node, SnapshotError> {
+        Runtime::from_snapshot(of_this_build(options), &bindings::tables(), snapshot).map(Node)
     }
 
-    /// Runs the program and the event loop, and ends the process. It returns only if scripts were terminated.
-    pub fn run(&mut self, invocation: Invocation) -> glowplug::Error {
+    pub fn verify_snapshot(snapshot: Snapshot) -> std::result::Result<(), SnapshotError> {
+        snapshot.verify(of_this_build(Options::default()), &bindings::tables())
+    }
+
+    /// Runs the program and the event loop, and ends the process. It returns only if scripts were terminated, or if the
+    /// heap is ready to be saved; [`Node::end_build`] must follow that.
+    pub fn run(&mut self, invocation: Invocation) -> std::result::Result<Build, glowplug::Error> {
         self.0.use_module_hooks();
-        let outcome = self.0.with(|cx| {
+        self.call_with("run", invocation, |cx, build| {
+            let [output, is_warm, module_count] = ["output", "isWarm", "moduleCount"].map(|key| cx.get(build, key));
+            let contents = if cx.convert(is_warm?)? { SnapshotContents::Warm } else { SnapshotContents::WithoutCode };
+            Ok(Build {
+                output: cx.convert::<String>(output?)?.into(),
+                contents,
+                module_count: cx.convert(module_count?)?,
+            })
+        })
+    }
+
+    /// Has the builder's `exit` listeners run, and ends the process with the status. It returns only as `run` does.
+    pub fn end_build(&mut self, invocation: Invocation, status: i32) -> std::result::Result<(), glowplug::Error> {
+        self.call_with("leaveBuild", invocation, |cx, exit| {
+            let status = cx.to_value(status)?;
+            cx.call(exit, Value::UNDEFINED, &[status]).map(drop)
+        })
+    }
+
+    fn call_with<T>(
+        &mut self,
+        entry_point: &str,
+        invocation: Invocation,
+        then: impl for<'s> FnOnce(&mut Context<'s>, Value<'s>) -> Result<'s, T>,
+    ) -> std::result::Result<T, glowplug::Error> {
+        self.0.with(|cx| {
             let Invocation { name, exec_arguments, options, arguments } = invocation;
             let invocation = cx.to_value((name, exec_arguments, options, arguments))?;
-            call_entry_point(cx, "run", &[invocation]).map(drop)
-        });
-        outcome
-            .err()
-            .unwrap_or(glowplug::Error { message: "the event loop did not end the process".into(), location: None })
+            let result = call_entry_point(cx, entry_point, &[invocation])?;
+            then(cx, result)
+        })
     }
 }
 

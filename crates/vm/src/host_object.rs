@@ -37,7 +37,7 @@ impl HostObjects {
 }
 
 impl Vm {
-    /// `name` is for messages.
+    /// `name` is for messages, with its article.
     pub fn new_host_object(&mut self, data: Data, name: &'static str) -> Completion<Object> {
         self.heap.note_external_allocation(ASSUMED_SIZE);
         self.ensure_room(0)?;

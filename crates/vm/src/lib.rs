@@ -43,14 +43,15 @@ mod vm;
 pub use bigint::BigInt;
 pub use cell::{Cell, Holds};
 pub use code::{
-    Bytecode, Code, CompileRequest, CompiledCode, Compiler, Gateway, LineAndColumn, MachineCode, ScopeInfo, Script,
-    entry,
+    Bytecode, Code, CodeStore, CompileRequest, CompiledCode, Compiler, Gateway, LineAndColumn, MachineCode, ScopeInfo,
+    Script, entry,
 };
 pub use convert::PreferredType;
 pub use coroutine::{Coroutine, CoroutineState};
 pub use error::{Completion, Termination, Throw};
 pub use frame::{ArgumentCount, Frame};
 pub use function::{Function, function_field};
+pub use gc::{Census, ImageContents, ImageSummary};
 pub use glowplug_bytecode::{FunctionKind, Goal, Resumption};
 pub use glowplug_heap::{Generation, HeapOptions, IMAGE_ALIGNMENT, ImageError, ImageSource};
 pub use intrinsics::Intrinsic;

@@ -95,11 +95,12 @@ pub struct Native {
     symbol: Option<PropertyKey>,
     pub(crate) thunk: Option<Thunk>,
     pub(crate) step: Option<(Kind, StepFn)>,
+    pub(crate) is_hidden: bool,
 }
 
 impl Native {
     pub const fn method(name: &'static str, length: u16, function: NativeFn) -> Native {
-        Native { name, length, function, role: Role::Method, symbol: None, thunk: None, step: None }
+        Native { name, length, function, role: Role::Method, symbol: None, thunk: None, step: None, is_hidden: false }
     }
 
     /// It returns an object whenever it is constructing.
@@ -127,6 +128,12 @@ impl Native {
         Native { thunk: Some(thunk), ..self }
     }
 
+    /// For a function that only passes a call on or helps the engine: stack traces leave it out.
+    #[must_use]
+    pub const fn hidden(self) -> Native {
+        Native { is_hidden: true, ..self }
+    }
+
     /// For an iterator's `next`: loops over an object of `kind` call `step` instead, and make no result objects.
     #[must_use]
     pub const fn stepping(self, kind: Kind, step: StepFn) -> Native {
@@ -134,6 +141,7 @@ impl Native {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Natives {
     pub(crate) rows: Vec<&'static Native>,
     /// Each table's address and the number of its first row, by address.

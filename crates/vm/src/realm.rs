@@ -30,6 +30,8 @@ cell! {
         pub(crate) timers: Option<Table>,
         pub(crate) next_deadline: u64,
         pub(crate) frozen_atoms: Option<Bytes>,
+        /// The offset of each [`crate::MachineCode`] in the image.
+        pub(crate) machine_code: Option<Bytes>,
         pub(crate) script_count: u32,
         /// From a source to its patterns, in two generations.
         pub(crate) recent_patterns: Option<Table>,

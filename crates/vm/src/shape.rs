@@ -57,7 +57,7 @@ cell! {
         pub object_kind: Kind,
         /// Of the property that this shape added.
         attributes: u8,
-        key: Option<crate::Symbol>,
+        pub(crate) key: Option<crate::Symbol>,
         pub(crate) parent: Option<Shape>,
         /// From keys to packed [`Slot`]s. Shared shapes along a chain share one, each using its first `count` entries.
         pub(crate) table: Option<Table>,

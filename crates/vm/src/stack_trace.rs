@@ -2,8 +2,7 @@
 
 use crate::error::ThrowSite;
 use crate::{
-    Cell, Code, Completion, CoroutineState, Function, Intrinsic, Kind, List, Object, Script, Thunk, Value, Values, Vm,
-    name,
+    Cell, Code, Completion, CoroutineState, Function, Intrinsic, Kind, List, Object, Script, Value, Values, Vm, name,
 };
 use glowplug_bytecode::Reg;
 
@@ -54,11 +53,7 @@ impl StackFrame {
             || self.function.object() == code.realm(vm).intrinsic(vm, Intrinsic::FunctionPrototype)
             || (code.is_built_in(vm)
                 && code.name(vm).as_flat(vm).and_then(|name| name.units(vm).get(0)) == Some(b'$'.into()))
-            || code.native(vm).is_some_and(crate::module::is_import_job)
-            || matches!(
-                code.native(vm).and_then(|native| native.thunk),
-                Some(Thunk::FunctionCall | Thunk::FunctionApply)
-            )
+            || code.native(vm).is_some_and(|native| native.is_hidden)
     }
 }
 

@@ -1,6 +1,6 @@
 //! One runtime's state outside the heap.
 
-use crate::code::Tiers;
+use crate::code::{CompileCache, Tiers};
 use crate::error::ThrowSite;
 use crate::frame::ValueStack;
 use crate::ic::Caches;
@@ -57,6 +57,7 @@ pub struct Vm {
     pub(crate) stack: ValueStack,
     pub(crate) caches: Caches,
     pub(crate) tiers: Tiers,
+    pub(crate) compile_cache: CompileCache,
     pub roots: Roots,
     pub options: Options,
     pub(crate) atoms: Atoms,
@@ -106,13 +107,13 @@ pub mod vm_field {
 impl Vm {
     /// A runtime with no realm yet. `natives` are all the tables of native functions that it will ever use.
     pub fn new(options: Options, natives: &[&'static [Native]]) -> io::Result<Box<Vm>> {
-        let mut vm = Vm::around(Heap::new(options.heap, prefix::END)?, options, natives)?;
+        let mut vm = Vm::around(Heap::new(options.heap, prefix::END)?, options, Natives::new(natives))?;
         prefix::write(&mut vm);
         vm.enter(|vm| vm.roots = Roots::new(vm));
         Ok(vm)
     }
 
-    pub(crate) fn around(heap: Heap, options: Options, natives: &[&'static [Native]]) -> io::Result<Box<Vm>> {
+    pub(crate) fn around(heap: Heap, options: Options, natives: Natives) -> io::Result<Box<Vm>> {
         let stack = ValueStack::new(options.native_stack)?;
         Ok(Box::new(Vm {
             heap,
@@ -122,10 +123,11 @@ impl Vm {
             stack,
             caches: Caches::new(),
             tiers: Tiers::new(),
+            compile_cache: CompileCache::default(),
             roots: Roots(0),
             options,
             atoms: Atoms::default(),
-            natives: Natives::new(natives),
+            natives,
             buffers: Vec::new(),
             old_buffers: 0,
             has_cleared_weak_references: false,

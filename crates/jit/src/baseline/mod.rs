@@ -58,7 +58,7 @@ struct Compiler<'a> {
 }
 
 pub(crate) fn compile(vm: &Vm, request: &CompileRequest, stubs: &Stubs, masm: &mut Masm) -> Option<Output> {
-    let code = request.function.code(vm);
+    let code = request.code;
     let bytecode = code.bytecode(vm)?;
     let bytes = Some(bytecode.bytes(vm)).filter(|bytes| bytes.len() <= MAX_BYTECODE_SIZE)?;
     let mut compiler = Compiler {

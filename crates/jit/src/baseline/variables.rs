@@ -67,8 +67,8 @@ impl Compiler<'_> {
 
     /// The scope at this depth, if it is the same for every closure.
     fn fixed_scope(&mut self, depth: u16) -> Option<Scope> {
-        self.request.fixed_scope_depth.filter(|&fixed| depth >= fixed)?;
-        let scope = self.request.function.scope(self.vm)?.ancestor(self.vm, depth);
+        let (first, innermost) = self.request.fixed_scopes?;
+        let scope = innermost.ancestor(self.vm, depth.checked_sub(first)?);
         self.keep(scope.offset());
         Some(scope)
     }

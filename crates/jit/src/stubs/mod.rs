@@ -133,6 +133,16 @@ impl Stubs {
         (Stubs(labels.map(|label| CodeOffset(masm.label_position(label)))), names)
     }
 
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        self.0.iter().flat_map(|offset| offset.0.to_le_bytes()).collect()
+    }
+
+    /// `bytes` end with what `encode` gave.
+    pub(crate) fn decode_end(bytes: &[u8]) -> Option<Stubs> {
+        let words = bytes.as_rchunks().1.last_chunk()?;
+        Some(Stubs(words.map(|word| CodeOffset(u32::from_le_bytes(word)))))
+    }
+
     #[inline]
     pub(crate) fn offset(&self, stub: Stub) -> CodeOffset {
         self.0[stub as usize]

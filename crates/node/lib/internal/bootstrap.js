@@ -26,5 +26,6 @@ loaded.set("internal/bootstrap", module);
 module.exports = {
   loadEverything: () => engine.libraryIds().forEach((id) => load(id)),
   run: (invocation) => load("internal/main").run(invocation),
+  leaveBuild: (invocation) => load("internal/main").leaveBuild(invocation),
 };
 load("internal/globals");

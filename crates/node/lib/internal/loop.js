@@ -3,17 +3,25 @@
 const native = binding("event_loop");
 const { asyncContext } = binding("engine");
 const { check } = require("internal/errors");
+const { beforeSaving, state: snapshot } = require("internal/snapshot/state");
 const { invoke } = require("internal/ticks");
 
 let holdCount = 0;
+let eventCount = 0;
 
 /** Keeps the process alive while it is both active and referenced. */
 class Hold {
   #isActive = false;
   #isReferenced = true;
+  #isPassive;
+
+  /** A passive one waits only for what others may never do, so it does not keep the build of a snapshot going. */
+  constructor(isPassive = false) {
+    this.#isPassive = isPassive;
+  }
 
   #change(isActive, isReferenced) {
-    holdCount += (isActive && isReferenced) - (this.#isActive && this.#isReferenced);
+    if (!(this.#isPassive && snapshot.isBuilding)) holdCount += (isActive && isReferenced) - (this.#isActive && this.#isReferenced);
     this.#isActive = isActive;
     this.#isReferenced = isReferenced;
   }
@@ -55,6 +63,8 @@ function unwatch(fd) {
   if (watchers.delete(fd)) native.unwatch(fd);
 }
 
+beforeSaving(() => [...watchers.keys()].forEach(unwatch));
+
 /** Calls back in the next turn's I/O phase, as the end of an asynchronous operation does. */
 function defer(callback, ...args) {
   deferred.push([callback, asyncContext(), undefined, args]);
@@ -68,6 +78,7 @@ function whenFinished(task, callback) {
 function poll(timeout) {
   if (watchers.size === 0 && tasks.size === 0 && timeout === 0) return;
   const ready = check(native.wait(timeout), "poll");
+  eventCount += ready.length;
   // A callback may close a descriptor whose number is then used again, so the watchers are looked up first.
   const listeners = ready.map((fd, index) => (index % 2 === 0 ? watchers.get(fd) : undefined));
   for (let index = 0; index < ready.length; index += 2) {
@@ -99,4 +110,4 @@ function run() {
   }
 }
 
-module.exports = { Hold, defer, isAlive, run, unwatch, watch, whenFinished };
+module.exports = { Hold, defer, eventCount: () => eventCount, hasTasks: () => tasks.size > 0, isAlive, run, unwatch, watch, whenFinished };

@@ -5,32 +5,75 @@ const { reportUnsettledEntry, runEntry } = require("internal/modules/entry");
 const options = require("internal/options");
 const clock = require("internal/process/clock");
 const { emitExit } = require("internal/process/exit");
+const { beforeSaving, enterProcess, state } = require("internal/snapshot/state");
 const { invoke } = require("internal/ticks");
 const process = require("process");
 
 /** The options that only set a property of the process. */
 const PROCESS_FLAGS = { "no-deprecation": "noDeprecation", "throw-deprecation": "throwDeprecation", "trace-deprecation": "traceDeprecation" };
 
-function run([name, execArguments, given, programArguments]) {
+function start([name, execArguments, given, programArguments]) {
   clock.start();
   options.setOptions(given);
   process.argv0 = name;
-  process.execArgv = execArguments;
-  process.argv = [process.execPath, ...programArguments];
+  // In a snapshot, a module may already have these two.
+  process.execArgv.push(...execArguments);
+  process.argv.push(process.execPath, ...programArguments);
   for (const [option] of given) {
     if (Object.hasOwn(PROCESS_FLAGS, option)) process[PROCESS_FLAGS[option]] = true;
     if (option === "expose-gc") globalThis.gc = binding("engine").collectGarbage;
   }
+  if (state.isRestored) enterProcess();
+}
 
-  if (binding("child").hasChannel()) invoke(require("internal/child/channel").connectToParent);
-  invoke(runEntry);
+beforeSaving(() => {
+  for (const option of Object.keys(PROCESS_FLAGS)) if (options.has(option)) delete process[PROCESS_FLAGS[option]];
+  if (options.has("expose-gc")) delete globalThis.gc;
+  options.setOptions([]);
+  process.argv0 = "";
+  process.argv.length = process.execArgv.length = 0;
+});
+
+function runUntilIdle(entry) {
+  invoke(entry);
   do {
     loop.run();
     invoke(() => process.emit("beforeExit", process.exitCode ?? 0));
   } while (loop.isAlive());
   reportUnsettledEntry();
-  invoke(emitExit);
-  process.reallyExit(process.exitCode ?? 0);
 }
 
-module.exports = { run };
+function resume() {
+  const { deserialize, main } = require("internal/snapshot/callbacks").callbacks;
+  for (const [callback, data] of deserialize) callback(data);
+  if (main === undefined) runEntry();
+  else main[0].call(undefined, main[1]);
+}
+
+function exit(status) {
+  invoke(emitExit);
+  process.reallyExit(status ?? process.exitCode ?? 0);
+}
+
+/** It returns only from building a snapshot. */
+function run(invocation) {
+  start(invocation);
+  if (binding("process").hasVariable("NODE_COMPILE_CACHE")) require("internal/modules/compile_cache").enableCompileCache();
+  if (options.has("build-snapshot") || options.has("build-snapshot-config")) {
+    return require("internal/snapshot/build").build(() => runUntilIdle(runEntry));
+  }
+  if (binding("child").hasChannel()) invoke(require("internal/child/channel").connectToParent);
+  runUntilIdle(state.isRestored ? resume : runEntry);
+  return exit();
+}
+
+/** The builder's `exit` listeners run once the file is written, so that the snapshot still has them. */
+function leaveBuild(invocation) {
+  start(invocation);
+  return (status) => {
+    process.exitCode = status;
+    exit(status);
+  };
+}
+
+module.exports = { leaveBuild, run };

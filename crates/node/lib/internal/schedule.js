@@ -3,6 +3,7 @@
 const { asyncContext } = binding("engine");
 const { now } = binding("process");
 const { Hold } = require("internal/loop");
+const { beforeSaving } = require("internal/snapshot/state");
 const { invoke } = require("internal/ticks");
 
 const MAX_DELAY = 2 ** 31 - 1;
@@ -34,6 +35,12 @@ function remove(entry) {
   if (last !== entry) settle(last, entry.index);
   entry.index = -1;
 }
+
+beforeSaving(() => {
+  const shift = (by) => heap.forEach((entry) => (entry.due += by));
+  shift(-now());
+  return heap.length > 0 && (() => shift(now()));
+});
 
 /** The timeouts that have been converted to numbers. */
 const byId = new Map();
@@ -196,4 +203,6 @@ function timeToWait() {
   return heap.length > 0 ? Math.max(0, heap[0].due - now()) : undefined;
 }
 
-module.exports = { Immediate, Timeout, cancelImmediate, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };
+const hasReferencedTimers = () => heap.some((entry) => entry.timeout.hasRef());
+
+module.exports = { Immediate, Timeout, cancelImmediate, hasReferencedTimers, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };

@@ -8,6 +8,8 @@ use hmac::digest::core_api::BlockSizeUser;
 use hmac::digest::{Digest, FixedOutput, KeyInit};
 use subtle::ConstantTimeEq;
 
+const HASH: &str = "a crypto hash or HMAC with no digest yet";
+
 glowplug::bindings! {
     pub(super) static TABLE = {
         "algorithms" => |cx| ALGORITHMS.iter().map(|algorithm| algorithm.name).collect::<Vec<_>>(),
@@ -15,10 +17,10 @@ glowplug::bindings! {
         "start" => |cx, index: usize, key: Option<Value>| {
             let algorithm = algorithm(cx, index)?;
             let state = (algorithm.start)(key.map(|key| cx.bytes(key)).transpose()?.as_deref());
-            cx.wrap(state)?
+            cx.wrap(HASH, state)?
         },
         "update" => |cx, state: Value, data: Value| cx.with_wrapped(state, |cx, state: &mut Box<dyn State>| absorb(cx, state, data))?,
-        "copy" => |cx, state: Value| cx.with_wrapped(state, |cx, state: &mut Box<dyn State>| cx.wrap(state.copy()))?,
+        "copy" => |cx, state: Value| cx.with_wrapped(state, |cx, state: &mut Box<dyn State>| cx.wrap(HASH, state.copy()))?,
         "digest" => |cx, state: Value| cx.with_wrapped(state, |cx, state: &mut Box<dyn State>| cx.array_buffer(&state.digest()))?,
         // Gives the key, or a task that does.
         "pbkdf2" => |cx, index: usize, password: Value, salt: Value, rounds: u32, length: usize, is_task: bool| {

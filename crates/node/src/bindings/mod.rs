@@ -10,6 +10,7 @@ macro_rules! tables {
 
 mod buffer;
 mod child;
+mod compile_cache;
 mod crypto;
 mod engine;
 mod event_loop;
@@ -32,6 +33,7 @@ mod zlib;
 tables! {
     buffer,
     child,
+    compile_cache,
     crypto,
     engine,
     event_loop,

@@ -21,6 +21,7 @@ glowplug::bindings! {
         "target" => |cx| (env::consts::OS, env::consts::ARCH),
         "environment" => |cx| env::vars_os().map(|(name, value)| (text(name), text(value))).collect::<Vec<_>>(),
         "executable" => |cx| env::current_exe().ok().map(text),
+        "hasVariable" => |cx, name: String| env::var_os(name).is_some_and(|value| !value.is_empty()),
         "cwd" => |cx| or_errno(env::current_dir().map(text)),
         "chdir" => |cx, path: String| or_errno(env::set_current_dir(path)),
         "pid" => |cx| std::process::id(),

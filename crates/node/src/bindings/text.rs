@@ -9,7 +9,7 @@ glowplug::bindings! {
         "newDecoder" => |cx, label: String, keeps_bom: bool| {
             let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| cx.type_error("Unknown encoding"))?;
             let decoder = if keeps_bom { encoding.new_decoder_without_bom_handling() } else { encoding.new_decoder_with_bom_removal() };
-            cx.wrap(Some(decoder))?
+            cx.wrap("a TextDecoder in the middle of a stream", Some(decoder))?
         },
         // Gives nothing if `is_fatal` and the bytes are malformed. A decoder is spent after its last call.
         "decode" => |cx, decoder: Value, source: Value, is_last: bool, is_fatal: bool| {

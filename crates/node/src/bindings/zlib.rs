@@ -11,7 +11,7 @@ glowplug::bindings! {
         // It compresses if there is a level.
         "open" => |cx, format: String, level: Option<u32>, window_bits: u8, dictionary: Option<Value>| {
             let dictionary = dictionary.map(|bytes| cx.bytes(bytes).map(|bytes| bytes.to_vec())).transpose()?;
-            cx.wrap(Some(Coder::new(&format, level, window_bits.clamp(9, 15), dictionary)))?
+            cx.wrap("an unfinished zlib stream", Some(Coder::new(&format, level, window_bits.clamp(9, 15), dictionary)))?
         },
         // Frees its memory, which the collector does not count.
         "close" => |cx, coder: Value| cx.with_wrapped(coder, |_, coder: &mut Option<Coder>| Ok(coder.take().is_some()))?,

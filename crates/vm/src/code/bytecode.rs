@@ -8,7 +8,8 @@ use crate::{
     Values, Vm,
 };
 use glowplug_bytecode::{
-    Body, CompiledFunction, Constant, FunctionTemplate, Opcode, Prologue, Reg, Role, Text, instructions,
+    Body, CompileError, CompiledFunction, Constant, FunctionKind, FunctionTemplate, Opcode, Prologue, Reg, Role, Text,
+    instructions,
 };
 
 cell! {
@@ -111,13 +112,41 @@ impl Code {
         Ok(code)
     }
 
+    /// Compiles a function that was put off, without loading the result. `None` for any other function.
+    pub(super) fn generate(self, vm: &Vm) -> Option<Result<CompiledFunction, CompileError>> {
+        let (script, saved) = self.script(vm).zip(self.saved(vm))?;
+        let scopes = ScopeInfo::chain(vm, self.scopes(vm));
+        Some(glowplug_bytecode::compile_lazy(script.text(vm), saved.get(vm), &scopes, script.options(vm)))
+    }
+
     /// Makes the bytecode of a function that was put off.
     pub(crate) fn compile_lazily(self, vm: &mut Vm) -> Completion<()> {
-        let Some((script, saved)) = self.script(vm).zip(self.saved(vm)) else { return Ok(()) };
-        let scopes = ScopeInfo::chain(vm, self.scopes(vm));
-        match glowplug_bytecode::compile_lazy(script.text(vm), saved.get(vm), &scopes, script.options(vm)) {
-            Ok(compiled) => self.load(vm, script, &compiled),
-            Err(error) => Err(vm.compile_error(&error)),
+        let Some(script) = self.script(vm).filter(|_| self.bytecode(vm).is_none()) else { return Ok(()) };
+        match self.generate_through_cache(vm) {
+            Some(Ok(compiled)) => self.load(vm, script, &compiled),
+            Some(Err(error)) => Err(vm.compile_error(&error)),
+            None => Ok(()),
+        }
+    }
+
+    /// Drops the feedback, and the bytecode too if compiling it again would make no difference. No frame is running.
+    pub(crate) fn shed(self, vm: &mut Vm) {
+        let Some(bytecode) = self.bytecode(vm) else { return };
+        Feedback::detach(vm, bytecode);
+        self.set_compilations(vm, 0);
+        let constants = bytecode.constants(vm);
+        let has_identity = |index| {
+            let cell = constants.get(vm, index).as_cell::<Values>();
+            cell.is_some_and(|cell| matches!(cell.kind(vm), Kind::Code | Kind::Values))
+        };
+        let may_be_suspended = matches!(
+            self.function_kind(vm),
+            FunctionKind::Generator | FunctionKind::Async | FunctionKind::AsyncGenerator
+        );
+        let is_needed = may_be_suspended || self.saved(vm).is_none() || (0..constants.len(vm)).any(has_identity);
+        if !is_needed {
+            self.set_bytecode(vm, None);
+            self.set_budget(vm, 0);
         }
     }
 
@@ -167,8 +196,6 @@ impl Code {
         self.set_parameter_count(vm, compiled.parameter_count);
         self.set_register_count(vm, compiled.register_count);
         self.add_flags(vm, if arguments | rest | new_target == 0 { 0 } else { Code::HAS_PROLOGUE });
-        self.set_saved(vm, None);
-        self.set_scopes(vm, None);
         Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! Machine code as the VM knows it, and the hook that a compiler plugs into.
 
-use crate::cell::{cell, header};
-use crate::{ArgumentCount, Cell, Completion, Frame, Function, Kind, Value, Vm};
+use crate::cell::{KIND, cell, header};
+use crate::{ArgumentCount, Cell, Code, Completion, Frame, Kind, Scope, Value, Vm, field};
+use glowplug_asm::SavedCode;
 
 /// The values of [`crate::Code::entry`]. Each is an offset in the compiler's code space, where the low ones are fixed.
 pub mod entry {
@@ -19,10 +20,10 @@ pub mod entry {
 }
 
 pub struct CompileRequest {
-    /// One of the closures. It has bytecode and feedback.
-    pub function: Function,
-    /// From this depth outwards, every closure that the code will run for has the same scopes as `function`.
-    pub fixed_scope_depth: Option<u16>,
+    /// It has bytecode and feedback.
+    pub code: Code,
+    /// At this depth, every closure that the code will run for has this scope.
+    pub fixed_scopes: Option<(u16, Scope)>,
     /// How many times the function has been compiled before.
     pub version: u8,
     /// It will not be compiled again, so what the feedback has not yet seen must run well too.
@@ -56,6 +57,14 @@ pub unsafe trait Compiler: Send {
     fn compile(&mut self, vm: &Vm, request: &CompileRequest) -> Option<(CompiledCode, Gateway)>;
     /// The code can no longer run.
     fn release(&mut self, offset: u32, size: u32);
+    /// Names restored code for profilers.
+    fn announce(&mut self, vm: &Vm, code: Code, offset: u32, size: u32);
+    /// Another of its kind, with no code yet.
+    fn for_image(&self) -> Box<dyn Compiler>;
+    /// All of its code.
+    fn save(&self) -> Vec<u8>;
+    /// Starts with what `save` gave. `None` if that cannot run here.
+    fn restore(&mut self, saved: SavedCode) -> Option<Gateway>;
 }
 
 cell! {
@@ -63,6 +72,7 @@ cell! {
     pub struct MachineCode {
         pub code_offset: u32,
         pub code_size: u32,
+        pub(crate) owner: Code,
         /// An older version, which frames may still be running.
         pub(crate) previous: Option<MachineCode>,
         pub(crate) reference_count: u32,
@@ -71,15 +81,28 @@ cell! {
 }
 
 impl MachineCode {
-    pub(crate) fn new(vm: &mut Vm, compiled: &CompiledCode, previous: Option<MachineCode>) -> Completion<MachineCode> {
-        let words = [&compiled.references[..], compiled.entries.as_flattened()].concat();
-        let size = u64::from(MachineCode::SIZE) + 4 * words.len() as u64;
-        let code = MachineCode(vm.try_allocate(size, header(compiled.offset, Kind::MachineCode, 0))?);
-        code.set_code_size(vm, compiled.size);
-        code.set_previous(vm, previous);
-        code.set_reference_count(vm, compiled.references.len() as u32);
-        code.set_entry_count(vm, compiled.entries.len() as u32);
-        vm.heap.region.slice_mut(code.0 + MachineCode::SIZE, words.len() as u32).copy_from_slice(&words);
+    /// The words of the cell.
+    pub(crate) fn encode(compiled: &CompiledCode, owner: Code, previous: Option<MachineCode>) -> Vec<u32> {
+        let mut words = vec![0; MachineCode::SIZE as usize / 4];
+        for (field, word) in [
+            (field!(MachineCode.code_offset), compiled.offset),
+            (KIND.into(), Kind::MachineCode as u32),
+            (field!(MachineCode.code_size), compiled.size),
+            (field!(MachineCode.owner), owner.0),
+            (field!(MachineCode.previous), previous.map_or(0, Cell::offset)),
+            (field!(MachineCode.reference_count), compiled.references.len() as u32),
+            (field!(MachineCode.entry_count), compiled.entries.len() as u32),
+        ] {
+            words[field as usize / 4] = word;
+        }
+        words.extend(compiled.references.iter().chain(compiled.entries.as_flattened()));
+        words
+    }
+
+    pub(crate) fn new(vm: &mut Vm, compiled: &CompiledCode, owner: Code) -> Completion<MachineCode> {
+        let words = MachineCode::encode(compiled, owner, owner.machine(vm));
+        let code = MachineCode(vm.try_allocate(4 * words.len() as u64, header(0, Kind::MachineCode, 0))?);
+        vm.heap.region.slice_mut(code.0, words.len() as u32).copy_from_slice(&words);
         Ok(code)
     }
 

@@ -1,12 +1,16 @@
 //! A function's code in each of its forms: source, bytecode and machine code.
 
 mod bytecode;
+mod cache;
+pub(crate) mod for_image;
 mod handlers;
 mod machine;
 mod script;
 mod tiers;
 
 pub use bytecode::Bytecode;
+pub use cache::CodeStore;
+pub(crate) use cache::CompileCache;
 pub use machine::{CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, entry};
 pub use script::{LineAndColumn, ScopeInfo, Script};
 pub(crate) use tiers::Tiers;
@@ -36,7 +40,7 @@ cell! {
         /// The range in the script's source. For a native function, `start` is its number.
         pub start: u32,
         pub end: u32,
-        /// The scopes around the function and what the first pass noted of it, until it is compiled.
+        /// The scopes around the function and what the first pass noted of it, from which it is compiled.
         scopes: Option<ScopeInfo>,
         saved: Option<Bytes>,
         /// The newest, which is in use only if `entry` says so.
@@ -131,7 +135,11 @@ impl Code {
 
     /// For the instruction at this position in the bytecode.
     pub fn source_position(self, vm: &Vm, position: u32) -> SourcePosition {
-        let positions = self.bytecode(vm).map_or(&[][..], |bytecode| bytecode.positions(vm).get(vm));
-        glowplug_bytecode::source_position(positions, position)
+        let find = |positions: &[u8]| glowplug_bytecode::source_position(positions, position);
+        match self.bytecode(vm) {
+            Some(bytecode) => find(bytecode.positions(vm).get(vm)),
+            // An image may have an error's frames without their bytecode.
+            None => find(&self.generate(vm).and_then(Result::ok).unwrap_or_default().positions),
+        }
     }
 }

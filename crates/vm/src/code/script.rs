@@ -109,7 +109,13 @@ impl Script {
 
     /// The function for a goal with no scopes around it. Top-level code is called with the global object as `this`.
     pub fn compile(self, vm: &mut Vm, goal: Goal) -> Completion<Function> {
-        let template = self.parse(vm, goal).map_err(|error| self.refuse(vm, &error))?;
+        let parsed = match goal {
+            Goal::FunctionBody { parameters } => {
+                self.parse_through_cache(vm, Some(parameters), |vm| self.parse(vm, goal), |template| &template.body)
+            }
+            _ => self.parse(vm, goal),
+        };
+        let template = parsed.map_err(|error| self.refuse(vm, &error))?;
         self.instantiate(vm, &template, None, None)
     }
 

@@ -8,7 +8,9 @@ use crate::{Cell, Code, CompileRequest, Compiler, Completion, Function, Gateway,
 /// What a call takes from the budget. A loop turn takes one.
 pub(crate) const CALL_COST: i32 = 4;
 /// The budget before the first compilation, then before each look at whether another would pay.
-const BUDGETS: [i32; 5] = [160, 1200, 4000, 12_000, 30_000];
+pub(super) const BUDGETS: [i32; 5] = [160, 1200, 4000, 12_000, 30_000];
+/// A function that the compile cache knows to get hot waits only for some feedback.
+const BUDGET_IF_KNOWN_HOT: i32 = 48;
 const MAX_COMPILATIONS: u8 = 6;
 /// A larger function is compiled only after a budget in proportion, since most of it is likely to be cold.
 const TYPICAL_BYTECODE_SIZE: u32 = 1024;
@@ -19,10 +21,10 @@ const BUDGETS_BEFORE_STARTING: u8 = 32;
 pub(crate) struct Tiers {
     pub(crate) services: Services,
     pub(crate) gateway: Gateway,
-    compiler: Option<Box<dyn Compiler>>,
-    patience: u8,
-    /// All that has not been released.
-    machine_code: Vec<MachineCode>,
+    pub(super) compiler: Option<Box<dyn Compiler>>,
+    pub(super) patience: u8,
+    /// All that has been made in this run, and not released.
+    pub(super) machine_code: Vec<MachineCode>,
 }
 
 impl Tiers {
@@ -61,7 +63,8 @@ impl Function {
         vm.poll()?;
         let is_first_call = code.bytecode(vm).is_none();
         code.compile_lazily(vm)?;
-        let Some(bytecode) = code.bytecode(vm).filter(|_| eager || !is_first_call) else { return Ok(()) };
+        let was_hot = code.compilations(vm) == 0 && vm.compile_cache.knows_as_hot(vm, code);
+        let Some(bytecode) = code.bytecode(vm).filter(|_| eager || was_hot || !is_first_call) else { return Ok(()) };
         let had_feedback = bytecode.feedback(vm).is_some();
         if !had_feedback {
             Feedback::attach(vm, bytecode)?;
@@ -74,6 +77,7 @@ impl Function {
         let compilations = code.compilations(vm);
         let budget = match vm.tiers.compiler {
             Some(_) if eager && compilations < MAX_COMPILATIONS => 3 * CALL_COST,
+            Some(_) if was_hot && !had_feedback => BUDGET_IF_KNOWN_HOT,
             Some(_) if is_due => {
                 BUDGETS[usize::from(compilations).min(BUDGETS.len() - 1)]
                     * (1 + bytecode.len(vm) / TYPICAL_BYTECODE_SIZE).min(16) as i32
@@ -89,19 +93,19 @@ impl Function {
         let Some(mut compiler) = vm.tiers.compiler.take_if(|_| vm.tiers.patience == 0) else { return Ok(()) };
         vm.caches.grow();
         let (code, version) = (self.code(vm), self.code(vm).compilations(vm));
-        let fixed_scope_depth = code.assume_scopes(vm);
-        let request =
-            CompileRequest { function: self, fixed_scope_depth, version, is_last: version + 1 >= MAX_COMPILATIONS };
+        let fixed_scopes = code.assume_scopes(vm, self);
+        let request = CompileRequest { code, fixed_scopes, version, is_last: version + 1 >= MAX_COMPILATIONS };
         let compiled = compiler.compile(vm, &request);
         vm.tiers.compiler = Some(compiler);
         code.set_compilations(vm, version.saturating_add(1));
         code.remove_flags(vm, Code::CHANGED);
         let Some((compiled, gateway)) = compiled else { return Ok(()) };
         // The feedback and the closure keep the references alive meanwhile.
-        let machine = MachineCode::new(vm, &compiled, code.machine(vm))?;
+        let machine = MachineCode::new(vm, &compiled, code)?;
         vm.tiers.machine_code.push(machine);
         vm.tiers.gateway = gateway;
         code.set_machine(vm, Some(machine));
+        code.note_hot(vm);
         code.set_entry(vm, compiled.offset);
         Ok(())
     }
@@ -120,13 +124,21 @@ impl Code {
         machine.entry_at(vm, pc - self.bytecode(vm)?.first_instruction())
     }
 
+    /// The function, and those around it from the innermost.
+    pub(super) fn with_ancestors(self, vm: &Vm) -> impl Iterator<Item = Code> {
+        std::iter::successors(Some(self), |code| code.parent(vm))
+    }
+
     /// All closures of a function lie inside the scopes of any function around it that has had only one closure.
-    /// This gives the depth at which those scopes start, and has a second closure undo the assumption.
-    fn assume_scopes(self, vm: &mut Vm) -> Option<u16> {
-        let single = std::iter::successors(Some(self), |code| code.parent(vm))
-            .find(|code| !code.has(vm, Code::MANY_CLOSURES))?;
+    /// This finds the innermost such function from that of `closure` outwards, gives the depth at which its scopes
+    /// start with the first of them, and has a second closure undo the assumption.
+    pub(super) fn assume_scopes(self, vm: &mut Vm, closure: Function) -> Option<(u16, Scope)> {
+        let single = closure.code(vm).with_ancestors(vm).find(|code| !code.has(vm, Code::MANY_CLOSURES))?;
+        let depth_in = |code: Code| code.scope_count(vm).checked_sub(single.scope_count(vm));
+        let mut scopes = std::iter::successors(closure.scope(vm), |scope| scope.parent(vm));
+        let fixed = (depth_in(self)?, scopes.nth(depth_in(closure.code(vm))?.into())?);
         single.add_flags(vm, Code::SCOPES_ASSUMED);
-        self.scope_count(vm).checked_sub(single.scope_count(vm))
+        Some(fixed)
     }
 
     /// For a function's first and second closure.

@@ -1,6 +1,8 @@
-//! One collection. A young one treats weak references as strong; a full one clears them.
+//! One collection. A young one treats weak references as strong; a full one clears them. The one before an image is
+//! written also takes feedback as weak, and the stacks as empty.
 
 use super::trace::{Tracer, trace, values};
+use crate::ic::{Entry, Feedback, Site};
 use crate::table::ENTRY_VALUE;
 use crate::{Cell, Kind, Object, Shape, Table, Validity, Value, Values, Vm};
 use glowplug_heap::{CARD_SIZE, Generation};
@@ -9,6 +11,8 @@ use std::collections::HashMap;
 struct Marker<'a> {
     vm: &'a mut Vm,
     is_full: bool,
+    is_for_image: bool,
+    feedback: Vec<Feedback>,
     weak_tables: Vec<Table>,
     weak_refs: Vec<Object>,
     /// Those with a single transition.
@@ -51,7 +55,9 @@ impl Tracer for Marker<'_> {
 
     fn takes_weak(&mut self, cell: u32, kind: Kind) -> bool {
         match kind {
+            Kind::Feedback | Kind::MoreEntries if !self.is_for_image => return false,
             _ if !self.is_full => {}
+            Kind::Feedback => self.feedback.push(Feedback(cell)),
             Kind::Table => self.weak_tables.push(Table(cell)),
             Kind::WeakRef => self.weak_refs.push(Object(cell)),
             Kind::Shape if Shape(cell).transitions(self.vm) != 0 => self.shapes.push(Shape(cell)),
@@ -78,6 +84,9 @@ impl Marker<'_> {
     fn mark_roots(&mut self) {
         let vm = &mut *self.vm;
         vm.heap.mark(vm.roots.0);
+        if self.is_for_image {
+            return;
+        }
         vm.heap.mark(vm.thrown_at.map_or(0, crate::error::ThrowSite::cell));
         vm.heap.mark_native_stack(vm.stack_base);
         let bottom = vm.stack.bottom();
@@ -165,6 +174,43 @@ impl Marker<'_> {
         }
     }
 
+    /// Whether an object with this shape could be made again, from what is alive.
+    fn may_recur(&self, shape: Shape) -> bool {
+        let (vm, is_marked) = (&*self.vm, |cell: Option<u32>| self.vm.heap.is_marked(cell.unwrap_or(0)));
+        let mut unmarked =
+            std::iter::successors(Some(shape), |shape| shape.parent(vm)).take_while(|shape| !is_marked(Some(shape.0)));
+        unmarked.all(|shape| {
+            !shape.has(vm, Shape::OWNED)
+                && is_marked(shape.prototype(vm).map(Cell::offset))
+                && is_marked(shape.key(vm).map(Cell::offset))
+        })
+    }
+
+    fn is_worth_keeping(&self, entry: Entry) -> bool {
+        let has_holder = if entry.has(Entry::ADDS) {
+            self.may_recur(Shape(entry.holder))
+        } else {
+            self.vm.heap.is_marked(entry.holder)
+        };
+        has_holder && (entry.shape == 0 || (entry.is_live(self.vm) && self.may_recur(Shape(entry.shape))))
+    }
+
+    /// Keeps the entries that would bring no object or name back to life.
+    fn prune_feedback(&mut self) {
+        while let Some(feedback) = self.feedback.pop() {
+            for site in feedback.sites(self.vm) {
+                for address in site.addresses(self.vm) {
+                    let entry = Some(Entry::read(self.vm, address)).filter(|&entry| self.is_worth_keeping(entry));
+                    let entry = entry.unwrap_or_default();
+                    entry.write(self.vm, address);
+                    [entry.shape, entry.holder, entry.validity].into_iter().for_each(|cell| self.vm.heap.mark(cell));
+                }
+                [Site::MORE, Site::KEY].into_iter().for_each(|field| self.reference(site.0 + field));
+            }
+            self.drain();
+        }
+    }
+
     fn clear_weak_references(&mut self) {
         for table in std::mem::take(&mut self.weak_tables) {
             let weak_part = if table.has(self.vm, Table::WEAK_KEYS) { 0 } else { ENTRY_VALUE };
@@ -216,14 +262,26 @@ impl Marker<'_> {
 }
 
 impl Vm {
-    #[inline(never)]
     pub fn collect_garbage(&mut self, generation: Generation) {
+        self.collect(generation, false);
+    }
+
+    /// No script is running, and the host holds no value.
+    pub(super) fn collect_for_image(&mut self) {
+        (self.exception, self.thrown_at, self.continuing) = (Value::UNDEFINED, None, None);
+        self.collect(Generation::All, true);
+    }
+
+    #[inline(never)]
+    fn collect(&mut self, generation: Generation, is_for_image: bool) {
         assert!(self.stack_base != 0, "the heap is used outside `Vm::enter`");
         let is_full = generation == Generation::All;
         let (written, cards) = self.heap.begin_collection(generation);
         let mut marker = Marker {
             vm: self,
             is_full,
+            is_for_image,
+            feedback: Vec::new(),
             weak_tables: Vec::new(),
             weak_refs: Vec::new(),
             shapes: Vec::new(),
@@ -236,6 +294,10 @@ impl Vm {
         marker.mark_roots();
         marker.drain();
         marker.mark_ephemerons();
+        if is_for_image {
+            marker.prune_feedback();
+            marker.mark_ephemerons();
+        }
         marker.clear_weak_references();
 
         self.atoms.sweep(is_full, |atom| self.heap.is_marked(atom));

@@ -4,6 +4,8 @@ mod collect;
 mod image;
 mod trace;
 
+pub use image::{Census, ImageContents, ImageSummary};
+
 use crate::{Completion, Termination, Vm};
 use glowplug_heap::Generation;
 

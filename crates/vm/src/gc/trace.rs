@@ -132,6 +132,7 @@ fn trace_rare(tracer: &mut impl Tracer, cell: u32, kind: Kind, first: u32) {
             }
         }
         Kind::Bytecode => fields::<Bytecode>(tracer, cell),
+        Kind::Feedback | Kind::MoreEntries if tracer.takes_weak(cell, kind) => {}
         Kind::Feedback => {
             for site in (0..first).map(|index| cell + Feedback::SIZE + index * Site::SIZE) {
                 entry(tracer, site);

@@ -37,7 +37,7 @@ impl Entry {
         Entry { shape: word(0), info: word(1), holder: word(2), validity: word(3) }
     }
 
-    pub(super) fn write(self, vm: &mut Vm, address: u32) {
+    pub(crate) fn write(self, vm: &mut Vm, address: u32) {
         vm.heap.region.slice_mut(address, 4).copy_from_slice(&[self.shape, self.info, self.holder, self.validity]);
     }
 

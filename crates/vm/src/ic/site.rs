@@ -43,6 +43,17 @@ impl Feedback {
         bytecode.set_feedback(vm, Some(feedback));
         Ok(())
     }
+
+    pub(crate) fn detach(vm: &mut Vm, bytecode: Bytecode) {
+        for (position, _) in Bytecode::operands(bytecode.bytes(vm), Role::Site).collect::<Vec<_>>() {
+            vm.heap.region.write(bytecode.first_instruction() + position, 0u32);
+        }
+        bytecode.set_feedback(vm, None);
+    }
+
+    pub(crate) fn sites(self, vm: &Vm) -> impl Iterator<Item = Site> + use<> {
+        (0..self.count(vm)).map(move |index| Site(self.0 + HEADER_SIZE + Site::SIZE * index))
+    }
 }
 
 /// The heap offset of an entry, a [`MoreEntries`] and a key. The site at zero belongs to all functions that have no
@@ -73,7 +84,7 @@ impl Site {
     }
 
     #[inline(always)]
-    fn addresses(self, vm: &Vm) -> impl Iterator<Item = u32> + use<> {
+    pub(crate) fn addresses(self, vm: &Vm) -> impl Iterator<Item = u32> + use<> {
         let more = self.more(vm);
         let count = if more > Site::MEGAMORPHIC { MoreEntries(more).count(vm) } else { 0 };
         std::iter::once(self.0).chain((0..count).map(move |index| more + HEADER_SIZE + 16 * index))

@@ -5,14 +5,10 @@ use super::load::{is_type_attribute, refuse_attribute};
 use crate::{Call, Completion, Function, Intrinsic, JsString, List, Native, Promise, PropertyKey, Value, Vm};
 
 pub(super) static NATIVES: [Native; 3] = [
-    Native::method("", 0, load_and_evaluate),
+    Native::method("", 0, load_and_evaluate).hidden(),
     Native::method("", 0, resolve_with_namespace),
     Native::method("", 1, |vm, call| promise_of(vm, call).reject(vm, call.arg(0)).map(|()| Value::UNDEFINED)),
 ];
-
-pub(crate) fn is_import_job(native: &Native) -> bool {
-    std::ptr::eq(native, &NATIVES[0])
-}
 
 /// Each of these functions has captured the promise first.
 fn promise_of(vm: &Vm, call: Call) -> Promise {

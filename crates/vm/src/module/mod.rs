@@ -14,7 +14,7 @@ use crate::{
     Completion, Function, JsString, Kind, Native, Object, Promise, Scope, Script, Table, Units, Value, Values, Vm,
 };
 use glowplug_bytecode::{CompileError, CompiledModule, Export, Import, Text};
-pub(crate) use import::{import_dynamically, is_import_job};
+pub(crate) use import::import_dynamically;
 pub use load::{ModuleLoader, ModuleType};
 pub(crate) use namespace::Namespace;
 
@@ -116,7 +116,8 @@ impl Module {
 
     /// A module of the current realm, with the script's name.
     pub fn compile(vm: &mut Vm, script: Script) -> Completion<Module> {
-        let compiled = Module::parse(vm, script).map_err(|error| script.refuse(vm, &error))?;
+        let parsed = script.parse_through_cache(vm, None, |vm| Module::parse(vm, script), |module| &module.link.body);
+        let compiled = parsed.map_err(|error| script.refuse(vm, &error))?;
         Module::new(vm, script, &compiled)
     }
 

@@ -1,14 +1,19 @@
-//! Running patterns. Their machine code is a cache outside the heap, which an image does not carry.
+//! Running patterns. Their machine code is in a space of its own, which may start with an image's.
 
 use super::{Pattern, Span};
-use crate::{Bytes, Completion, Flat, Throw, Units, Vm};
-use glowplug_asm::{CodeRange, CodeSpace, Masm, PerfMap};
+use crate::{Bytes, Cell, Completion, Flat, Throw, Units, Vm};
+use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap, SavedCode};
 use glowplug_regexp::{Encoding, Input, Matcher, NativeCode, Outcome};
 
 /// What a run adds to a pattern's heat, beside one for each unit that it may have to scan.
 const HEAT_PER_RUN: u32 = 48;
 /// By this heat, interpreting has cost about as much as compiling will.
 const COMPILE_HEAT: u32 = 1024;
+
+/// The flag of a pattern that has run on such a subject.
+const fn has_run(encoding: Encoding) -> u16 {
+    0x100 << encoding as u16
+}
 
 #[derive(Clone, Copy)]
 struct Compiled {
@@ -29,9 +34,45 @@ pub(crate) struct Patterns {
     matcher: Matcher,
     backend: Option<Backend>,
     compiled: Vec<Compiled>,
+    has_image_code: bool,
+}
+
+/// Gives the code for each encoding that each pattern has run on. The heap of `image` is the image's.
+pub(crate) fn compile_for_image(image: &mut Vm, patterns: &[Pattern]) -> (Vec<u8>, u32) {
+    let Ok(mut space) = CodeSpace::new() else { return (Vec::new(), 0) };
+    let (mut masm, mut count) = (Masm::new(), 0);
+    for &pattern in patterns {
+        let [latin1, utf16] = [Encoding::Latin1, Encoding::Utf16].map(|encoding| {
+            let program = pattern.program(image).filter(|_| pattern.has(image, has_run(encoding)))?;
+            glowplug_regexp::compile_native(program.get(image), encoding, &mut masm, &mut space)
+        });
+        pattern.set_latin1_image_code(image, latin1.map_or(0, |range| range.offset.0 + 1));
+        pattern.set_utf16_image_code(image, utf16.map_or(0, |range| range.offset.0 + 1));
+        count += u32::from(latin1.or(utf16).is_some());
+    }
+    (space.contents().to_vec(), count)
 }
 
 impl Patterns {
+    /// `saved` is what `compile_for_image` gave.
+    pub(crate) fn restore(&mut self, saved: SavedCode) {
+        if let Some(Ok((space, _))) = Masm::is_supported().then(|| CodeSpace::starting_with(saved, true)) {
+            (self.backend, self.has_image_code) = (Some(Backend { space, masm: Masm::new(), perf_map: None }), true);
+        }
+    }
+
+    #[inline(always)]
+    fn code(&self, vm: &Vm, pattern: Pattern, encoding: Encoding) -> Option<CodeOffset> {
+        let made = self.entry(vm, pattern).and_then(|entry| entry.code[encoding as usize]);
+        made.map(|range| range.offset).or_else(|| {
+            let saved = match encoding {
+                Encoding::Latin1 => pattern.latin1_image_code(vm),
+                Encoding::Utf16 => pattern.utf16_image_code(vm),
+            };
+            saved.checked_sub(1).filter(|_| self.has_image_code).map(CodeOffset)
+        })
+    }
+
     #[inline(always)]
     fn entry(&self, vm: &Vm, pattern: Pattern) -> Option<&Compiled> {
         self.compiled.get(pattern.machine_index(vm) as usize).filter(|entry| entry.owner == pattern)
@@ -67,7 +108,7 @@ impl Pattern {
     pub fn find(self, vm: &mut Vm, subject: Flat, start: u64) -> Completion<Option<Span>> {
         let Some(left) = u64::from(subject.len(vm)).checked_sub(start) else { return Ok(None) };
         let encoding = if subject.is_wide(vm) { Encoding::Utf16 } else { Encoding::Latin1 };
-        let code = match vm.patterns.entry(vm, self).and_then(|entry| entry.code[encoding as usize]) {
+        let code = match vm.patterns.code(vm, self, encoding) {
             Some(code) => Ok(code),
             None => self.warm_up(vm, encoding, left as u32)?,
         };
@@ -79,9 +120,9 @@ impl Pattern {
         };
         let Patterns { matcher, backend, .. } = &mut vm.patterns;
         let outcome = match (program, backend) {
-            (Ok(range), Some(backend)) => {
-                // SAFETY: `compile_native` made this range from the pattern's program, and only `sweep` frees it.
-                let code = unsafe { NativeCode::at(&backend.space, range.offset) };
+            (Ok(offset), Some(backend)) => {
+                // SAFETY: `compile_native` made this code from the pattern's program, and only `sweep` frees it.
+                let code = unsafe { NativeCode::at(&backend.space, offset) };
                 matcher.execute(code, input, start as usize, region.interrupt_word())
             }
             (program, _) => {
@@ -97,18 +138,19 @@ impl Pattern {
 
     /// For a run with no machine code at hand. Gives new machine code if the pattern is warm, or else its program.
     #[inline(never)]
-    fn warm_up(self, vm: &mut Vm, encoding: Encoding, scanned: u32) -> Completion<Result<CodeRange, Bytes>> {
+    fn warm_up(self, vm: &mut Vm, encoding: Encoding, scanned: u32) -> Completion<Result<CodeOffset, Bytes>> {
         let program = self.program(vm).map_or_else(|| self.compile(vm), Ok::<_, Throw>)?;
         if vm.options.jitless {
             return Ok(Err(program));
         }
+        self.add_flags(vm, has_run(encoding));
         let heat = self.heat(vm) + HEAT_PER_RUN + scanned;
         let is_due = heat >= COMPILE_HEAT || vm.options.eager_tiers;
         self.set_heat(vm, if is_due { 0 } else { heat });
         Ok(is_due.then(|| self.compile_native(vm, program, encoding)).flatten().ok_or(program))
     }
 
-    fn compile_native(self, vm: &mut Vm, program: Bytes, encoding: Encoding) -> Option<CodeRange> {
+    fn compile_native(self, vm: &mut Vm, program: Bytes, encoding: Encoding) -> Option<CodeOffset> {
         if vm.patterns.backend.is_none() && Masm::is_supported() {
             let perf_map = vm.options.perf_map.then(PerfMap::open).and_then(Result::ok);
             vm.patterns.backend = Some(Backend { space: CodeSpace::new().ok()?, masm: Masm::new(), perf_map });
@@ -126,6 +168,6 @@ impl Pattern {
         }
         let index = self.machine_index(vm) as usize;
         vm.patterns.compiled[index].code[encoding as usize] = Some(range);
-        Some(range)
+        Some(range.offset)
     }
 }

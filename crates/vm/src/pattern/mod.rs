@@ -3,7 +3,7 @@
 
 mod engine;
 
-pub(crate) use engine::{Patterns, sweep};
+pub(crate) use engine::{Patterns, compile_for_image, sweep};
 pub use glowplug_regexp::Flags;
 
 use crate::cell::cell;
@@ -19,7 +19,7 @@ pub const LAST_INDEX_SLOT: u32 = 0;
 const CACHED_SOURCES: u32 = 1024;
 
 cell! {
-    /// Internal slot 0 of a RegExp object. Its flags are the expression's.
+    /// Internal slot 0 of a RegExp object. Its low flags are the expression's.
     pub struct Pattern {
         pub source: Flat,
         program: Option<Bytes>,
@@ -31,8 +31,11 @@ cell! {
         heat: u32,
         /// Where [`Patterns`] keeps its machine code, if the entry there names this pattern.
         machine_index: u32,
+        /// For each encoding: one more than the offset of its machine code in the image, or zero.
+        pub(crate) latin1_image_code: u32,
+        pub(crate) utf16_image_code: u32,
         /// The next cached pattern with the same source.
-        sibling: Option<Pattern>,
+        pub(crate) sibling: Option<Pattern>,
     }
 }
 
@@ -45,6 +48,14 @@ pub struct Span {
 
 fn wide_copy(vm: &Vm, text: Flat) -> Vec<u16> {
     text.units(vm).iter().collect()
+}
+
+impl crate::Realm {
+    pub(crate) fn forget_last_match(self, vm: &mut Vm) {
+        self.set_last_pattern(vm, None);
+        self.set_last_subject(vm, None);
+        self.set_last_input(vm, None);
+    }
 }
 
 impl Pattern {

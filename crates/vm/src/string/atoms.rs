@@ -9,6 +9,8 @@ use crate::{Bytes, Cell, Flat, JsString, PropertyKey, Units, Vm};
 use std::hash::Hasher;
 
 const LONGEST_PROBE: usize = 200;
+/// The frozen table has a filter of a word for this many slots, so that a new name touches few pages of a large image.
+const SLOTS_PER_FILTER_WORD: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Atoms {
@@ -17,7 +19,7 @@ pub(crate) struct Atoms {
     seed: u64,
     /// The entries added since the last collection.
     young: Vec<u64>,
-    /// A seed, then the slots.
+    /// A seed, a Bloom filter, then the slots.
     pub(crate) frozen: Option<Bytes>,
 }
 
@@ -34,9 +36,15 @@ fn home(entry: u64, slots: &[u64]) -> usize {
     (entry >> 32) as usize & (slots.len() - 1)
 }
 
+/// The word of a filter of `len` words for an atom's place, and its bits there.
 #[inline]
-fn find(vm: &Vm, slots: &[u64], seed: u64, hash: u32, units: Units) -> Option<JsString> {
-    let place = placement(seed, hash, units);
+fn filter_bits(place: u32, len: usize) -> (usize, u64) {
+    let mixed = u64::from(place).wrapping_mul(crate::table::HASH_MULTIPLIER);
+    (place as usize & (len - 1), [58, 52, 46, 40].into_iter().fold(0, |bits, shift| bits | 1 << (mixed >> shift & 63)))
+}
+
+#[inline]
+fn find(vm: &Vm, slots: &[u64], place: u32, units: Units) -> Option<JsString> {
     let mut index = place as usize;
     loop {
         let entry = *slots.get(index & slots.len().wrapping_sub(1)).filter(|&&entry| entry != 0)?;
@@ -103,7 +111,12 @@ impl Atoms {
         let mut table = Atoms { seed: vm.atoms.seed | frozen_seed, ..Atoms::default() };
         let entries = atoms.iter().map(|&(atom, offset)| entry(vm, table.seed, atom) >> 32 << 32 | u64::from(offset));
         table.rebuild(entries.collect());
-        std::iter::once(table.seed).chain(table.slots).flat_map(u64::to_ne_bytes).collect()
+        let mut filter = vec![0; table.slots.len() / SLOTS_PER_FILTER_WORD];
+        for entry in table.entries() {
+            let (word, bits) = filter_bits((entry >> 32) as u32, filter.len());
+            filter[word] |= bits;
+        }
+        std::iter::once(table.seed).chain(filter).chain(table.slots).flat_map(u64::to_ne_bytes).collect()
     }
 }
 
@@ -115,12 +128,16 @@ impl Vm {
     #[inline]
     fn find_atom(&self, hash: u32, units: Units) -> Option<JsString> {
         if let Some(table) = self.atoms.frozen
-            && let [seed, slots @ ..] = self.heap.region.slice::<u64>(table.0 + 8, table.count(self) / 8)
-            && let Some(atom) = find(self, slots, *seed, hash, units)
+            && let [seed, words @ ..] = self.heap.region.slice::<u64>(table.0 + 8, table.count(self) / 8)
+            && let (filter, slots) = words.split_at(words.len() / (SLOTS_PER_FILTER_WORD + 1))
+            && let place = placement(*seed, hash, units)
+            && let (word, bits) = filter_bits(place, filter.len())
+            && filter[word] & bits == bits
+            && let Some(atom) = find(self, slots, place, units)
         {
             return Some(atom);
         }
-        find(self, &self.atoms.slots, self.atoms.seed, hash, units)
+        find(self, &self.atoms.slots, placement(self.atoms.seed, hash, units), units)
     }
 
     /// Enters a flat string whose hash is set.

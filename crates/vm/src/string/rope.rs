@@ -8,7 +8,7 @@ const MIN_ROOMY_LENGTH: u32 = 1024;
 
 impl JsString {
     #[inline(always)]
-    pub(super) fn left(self, vm: &Vm) -> JsString {
+    pub(crate) fn left(self, vm: &Vm) -> JsString {
         JsString(vm.heap.region.read_at(self.0, LEFT as i16))
     }
 

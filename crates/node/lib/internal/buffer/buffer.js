@@ -4,6 +4,7 @@ const native = binding("buffer");
 const { BASE64, BASE64URL, HEX, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding } = require("internal/buffer/encodings");
 const { methods: numberMethods, outOfBounds } = require("internal/buffer/numbers");
 const { invalidType, invalidValue, outOfRange, validate } = require("internal/errors");
+const { state: snapshot } = require("internal/snapshot/state");
 const { isAnyArrayBuffer, isTypedArray, isUint8Array } = require("internal/util/types");
 
 const MAX_LENGTH = Number.MAX_SAFE_INTEGER;
@@ -46,7 +47,8 @@ let pool = new ArrayBuffer(0);
 let poolUsed = 0;
 
 function allocate(size) {
-  if (size === 0 || size >= Buffer.poolSize >>> 1) return new Bytes(size);
+  // In a snapshot, the pool would hold the bytes of dead buffers.
+  if (size === 0 || size >= Buffer.poolSize >>> 1 || snapshot.isBuilding) return new Bytes(size);
   if (poolUsed + size > pool.byteLength) {
     pool = new ArrayBuffer(Buffer.poolSize);
     poolUsed = 0;

@@ -5,6 +5,7 @@ const EventEmitter = require("internal/emitter");
 const { briefSystemError, isFailure, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const loop = require("internal/loop");
+const resources = require("internal/snapshot/resources");
 
 /** Active while the child runs. */
 const HOLD = Symbol("hold");
@@ -46,10 +47,12 @@ extend(ChildProcess, EventEmitter, {
     };
     if (child.errno) return process.nextTick(end, child.errno, null, launchError(child.errno, "spawn", options));
     this[HOLD].active = true;
+    resources.opened(this, "child process", options.file);
     loop.watch(child.ended, (isReadable) => {
       if (!isReadable) return;
       loop.unwatch(child.ended);
       this[HOLD].active = false;
+      resources.closed(this);
       // Output that is ready in this turn comes first.
       loop.defer(end, ...reap(child));
     });

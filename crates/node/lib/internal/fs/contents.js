@@ -4,6 +4,7 @@ const native = binding("fs");
 const { Buffer } = require("buffer");
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { MAX_INT32, checked, throwIfAborted, toDescriptor, toFlags, toMode, toOptions, toPath } = require("internal/fs/arguments");
+const resources = require("internal/snapshot/resources");
 
 const CHUNK_SIZE = 64 * 1024;
 const BYTES = "an instance of Buffer, TypedArray, or DataView";
@@ -12,6 +13,14 @@ function* open(isAsync, given, flags, givenMode) {
   const [path, bits, mode] = [toPath(given), toFlags(flags), toMode(givenMode, 0o666)];
   const waits = isAsync && native.openingMayWait(path);
   return checked(waits ? yield checked(native.openInTask(path, bits, mode), "open", path) : native.open(path, bits, mode), "open", path);
+}
+
+/** `open`, for a descriptor that the program gets. */
+function* openForProgram(isAsync, path, flags, mode) {
+  const place = resources.callerPlace();
+  const fd = yield* open(isAsync, path, flags, mode);
+  resources.opened(fd, "file", path, place);
+  return fd;
 }
 
 function* readInto(isAsync, fd, buffer, start, length, position) {
@@ -166,4 +175,4 @@ const writing = (defaultFlag) => function* (isAsync, file, data, given) {
   checked(closing, "close");
 };
 
-module.exports = { Pieces, withReadBuffer, operations: { open, read, readv, write, writev, readFile, writeFile: writing("w"), appendFile: writing("a") } };
+module.exports = { Pieces, withReadBuffer, operations: { open: openForProgram, read, readv, write, writev, readFile, writeFile: writing("w"), appendFile: writing("a") } };

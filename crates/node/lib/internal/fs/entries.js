@@ -7,6 +7,7 @@ const { codedError, isFailure, unsupported, validate } = require("internal/error
 const { checked, encodeName, joinName, toDescriptor, toFlags, toMode, toOptions, toPath, toSeconds } = require("internal/fs/arguments");
 const { COPYFILE_EXCL, COPYFILE_FICLONE_FORCE, UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
 const { Dirent, StatFs, toStats } = require("internal/fs/stats");
+const resources = require("internal/snapshot/resources");
 
 const isMissing = (result) => result === errnoOf("ENOENT") || result === errnoOf("ENOTDIR");
 const toOwner = (id, name) => validate.integer(id, name, -1, 2 ** 32 - 1) >>> 0;
@@ -110,7 +111,10 @@ const operations = {
   utimes: onPath("utime", withTimes),
   lutimes: onPath("lutime", withTimes),
   futimes: onDescriptor("futime", withTimes),
-  close: onDescriptor("close"),
+  close(fd) {
+    resources.closed(fd);
+    checked(native.close(toDescriptor(fd)), "close");
+  },
   fsync: onDescriptor("fsync"),
   fdatasync: onDescriptor("fdatasync"),
   ftruncate: onDescriptor("ftruncate", (length) => [toLength(length)]),

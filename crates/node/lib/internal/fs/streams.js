@@ -4,6 +4,7 @@ const { Buffer } = require("buffer");
 const { codedError, outOfRange, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { toDescriptor, toOptions, toPath } = require("internal/fs/arguments");
+const resources = require("internal/snapshot/resources");
 const { Readable, Writable, finished } = require("stream");
 
 const STATE = Symbol("file");
@@ -15,7 +16,7 @@ function prepare(stream, path, given, defaultFlags) {
   for (const key in source) options[key] = source[key];
   const handle = typeof options.fd === "object" ? options.fd : null;
   /** `isBusy` is set during a read or write, which closing must wait for. */
-  stream[STATE] = { fs: options.fs ?? require("fs"), handle, flush: options.flush, isBusy: false, whenIdle: null };
+  stream[STATE] = { fs: options.fs ?? require("fs"), handle, flush: options.flush, isBusy: false, whenIdle: null, place: resources.callerPlace() };
   stream.fd = options.fd == null ? null : toDescriptor(handle?.fd ?? options.fd);
   if (stream.fd === null) Object.assign(stream, { path: toPath(path), flags: options.flags ?? defaultFlags, mode: options.mode ?? 0o666 });
   stream.start = stream.pos = options.start === undefined ? undefined : validate.integer(options.start, "start", 0);
@@ -86,6 +87,7 @@ function openFile(stream, callback) {
   stream[STATE].fs.open(stream.path, stream.flags, stream.mode, (error, fd) => {
     if (error) return callback(error);
     stream.fd = fd;
+    resources.opened(fd, "file", stream.path, stream[STATE].place);
     callback();
     stream.emit("open", fd);
     stream.emit("ready");

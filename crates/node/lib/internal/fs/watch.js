@@ -7,14 +7,15 @@ const { isFailure, unsupported, validate } = require("internal/errors");
 const { checked, encodeName, joinName, toOptions, toPath } = require("internal/fs/arguments");
 const { UV_DIRENT_DIR } = require("internal/fs/constants");
 const { toStats } = require("internal/fs/stats");
-const { once } = require("internal/lazy");
 const loop = require("internal/loop");
+const resources = require("internal/snapshot/resources");
+const { oncePerProcess } = require("internal/snapshot/state");
 const { basename, resolve } = require("path");
 const timers = require("timers");
 
 /** The callbacks of each watch, by its id. Users may have few queues, so all watchers share one. */
 const subscribers = new Map();
-const queue = once(() => {
+const queue = oncePerProcess(() => {
   const fd = checked(native.open(), "watch");
   loop.watch(fd, () => {
     for (const [id, isRename, name] of native.take(fd)) for (const deliver of subscribers.get(id) ?? []) loop.defer(deliver, isRename, name);
@@ -36,7 +37,7 @@ function subscribe(path, callback) {
 }
 
 class FSWatcher extends EventEmitter {
-  #hold = new loop.Hold();
+  #hold = new loop.Hold(true);
   /** By the path within the watched folder. */
   #stops = new Map();
   #root;
@@ -48,6 +49,7 @@ class FSWatcher extends EventEmitter {
     this.#add("", false);
     this.#hold.referenced = options.persistent ?? true;
     this.#hold.active = true;
+    resources.opened(this, "file watcher", root);
   }
 
   #add(relative, announces) {
@@ -85,6 +87,7 @@ class FSWatcher extends EventEmitter {
   close() {
     if (!this.#hold.active) return;
     this.#hold.active = false;
+    resources.closed(this);
     for (const stop of this.#stops.values()) stop();
     process.nextTick(() => this.emit("close"));
   }

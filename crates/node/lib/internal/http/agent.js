@@ -3,6 +3,7 @@
 const EventEmitter = require("events");
 const net = require("net");
 const { extend } = require("internal/extend");
+const resources = require("internal/snapshot/resources");
 
 function Agent(options) {
   if (!(this instanceof Agent)) return new Agent(options);
@@ -71,6 +72,7 @@ function putBack(agent, name, socket) {
   if (!isWanted || !socket.writable || !agent.keepSocketAlive(socket)) return void socket.destroy();
   remove(agent.sockets, name, socket);
   add(agent.freeSockets, name, socket);
+  resources.setDiscardable(socket, () => socket.destroy());
   for (const event of IDLE_EVENTS) socket.on(event, discard);
   agent.emit("free", socket);
   serveNext(agent, name);
@@ -106,6 +108,7 @@ extend(Agent, EventEmitter, {
     const socket = remove(this.freeSockets, name, this.freeSockets[name]?.[find]((free) => !free.destroyed));
     if (socket !== undefined) {
       for (const event of IDLE_EVENTS) socket.removeListener(event, discard);
+      resources.setDiscardable(socket, undefined);
       this.reuseSocket(socket, request);
       add(this.sockets, name, socket);
       request.onSocket(socket);

@@ -4,6 +4,7 @@ const path = require("path");
 const { codedError, invalidValue, unsupported, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { compileCommonJs, declaredFormat, readText } = require("internal/modules/files");
+const { recall, remember } = require("internal/modules/known");
 const { findForRequire, isPath, toFileUrl } = require("internal/modules/resolve");
 
 function Module(id = "", parent = undefined) {
@@ -33,8 +34,9 @@ function notFound(request, parent) {
 function find(folder, request, parent) {
   const key = `${request}\0${folder}`;
   const found = Module._pathCache[key] ?? findForRequire(folder, request, Object.keys(Module._extensions), parent?.filename);
-  if (found !== undefined) Module._pathCache[key] = found;
-  return found;
+  if (found === undefined) return recall("require", folder, request, Object.keys(Module._extensions));
+  remember("require", folder, request, found);
+  return (Module._pathCache[key] = found);
 }
 
 Object.assign(Module, {

@@ -57,6 +57,8 @@ function runFile(given) {
   const format = declaredFormat(filename);
   if (options.has("check")) return checkSyntax(readText(filename), filename, format);
   if (format === "module") return runMainModule(toFileUrl(filename));
+  // A script that is named on the command line runs, even if it is the one that built the snapshot.
+  if (process.mainModule?.filename === filename) delete Module._cache[filename];
   Module._load(absolute, null, true);
 }
 

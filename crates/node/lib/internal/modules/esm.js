@@ -7,6 +7,7 @@ const { codedError, isFailure, unsupported } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module } = require("internal/modules/commonjs");
 const { compileCommonJs, declaredFormat, readText } = require("internal/modules/files");
+const { recall, remember } = require("internal/modules/known");
 const { isPath, realPath, search, splitUrl, toFileUrl } = require("internal/modules/resolve");
 
 /** By URL: sources that are not read from a file, and the functions that give wrapped modules their exports. */
@@ -18,7 +19,11 @@ const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
 
 function resolveFile(file, suffix, from, mustExist) {
   const isFolder = native.isFolder(file);
-  if (isFolder === false) return toFileUrl(realPath(file)) + suffix;
+  const found = isFolder === false ? realPath(file) : recall("import", "/", file);
+  if (found !== undefined) {
+    remember("import", "/", file, found);
+    return toFileUrl(found) + suffix;
+  }
   if (!mustExist) return toFileUrl(file) + suffix;
   const details = { url: toFileUrl(file) + suffix };
   if (isFailure(isFolder)) throw codedError(Error, "ERR_MODULE_NOT_FOUND", `Cannot find module '${file}' imported from ${from}`, details);
@@ -38,9 +43,10 @@ function resolve(specifier, referrer, mustExist = true) {
     return resolveFile(path.resolve(folder, file) + (file.length > 1 && file.endsWith("/") ? "/" : ""), suffix, from, mustExist);
   }
   if (HAS_SCHEME.test(specifier)) return specifier;
-  const found = search(folder, specifier, [], from);
-  if (found !== undefined) return found.startsWith("/") ? toFileUrl(found) : found;
-  throw codedError(Error, "ERR_MODULE_NOT_FOUND", `Cannot find package '${specifier}' imported from ${from}`);
+  const found = search(folder, specifier, [], from) ?? recall("import", folder, specifier);
+  if (found === undefined) throw codedError(Error, "ERR_MODULE_NOT_FOUND", `Cannot find package '${specifier}' imported from ${from}`);
+  remember("import", folder, specifier, found);
+  return found.startsWith("/") ? toFileUrl(found) : found;
 }
 
 function exportOf(exports, name) {
@@ -87,6 +93,9 @@ function loadFile(url, wantsJson) {
   if (/^\.[cm]?ts$/.test(extension)) throw Object.assign(unsupported(`TypeScript support, which ${file} needs`), { code: "ERR_UNKNOWN_FILE_EXTENSION" });
   if (!["", ".js", ".mjs", ".cjs"].includes(extension)) {
     throw codedError(TypeError, "ERR_UNKNOWN_FILE_EXTENSION", `Unknown file extension "${extension}" for ${file}`);
+  }
+  if (file in Module._cache && isFailure(native.isFolder(file))) {
+    return wrap(url, Object.keys(Object(Module._cache[file].exports)), loadCommonJs, ["default", "module.exports"]);
   }
   const [source, format] = [readText(file), declaredFormat(file)];
   if (format !== "commonjs" && compileCommonJs(source, file, format) === undefined) return source;

@@ -9,6 +9,7 @@ const loop = require("internal/loop");
 const { normalize, refuseAbsent, toAddress, toPort } = require("internal/net/options");
 const Socket = require("internal/net/socket");
 const { Timeout } = require("internal/schedule");
+const resources = require("internal/snapshot/resources");
 
 const STATE = Symbol("server");
 const DEFAULT_BACKLOG = 511;
@@ -22,7 +23,7 @@ function Server(options, listener) {
   refuseAbsent(options);
   if (listener !== undefined) this.on("connection", listener);
   /** `attempt` counts calls of `listen` and `close`, so that a slow lookup can tell that it is no longer wanted. */
-  this[STATE] = { options: validate.object(options ?? {}, "options"), fd: -1, path: undefined, hold: new loop.Hold(), connections: 0, attempt: 0 };
+  this[STATE] = { options: validate.object(options ?? {}, "options"), fd: -1, path: undefined, hold: new loop.Hold(true), connections: 0, attempt: 0, place: undefined };
 }
 
 function acceptAll(server) {
@@ -44,6 +45,7 @@ function acceptAll(server) {
   }
   const { allowHalfOpen, pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark } = state.options;
   const socket = new Socket({ fd, allowHalfOpen, pauseOnCreate: pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
+  resources.opened(socket, "socket", "accepted by a server", state.place);
   socket.server = server;
   state.connections++;
   // Not a listener, since programs remove all of those.
@@ -73,6 +75,7 @@ function open(server, address, port, options) {
   const sharing = (options.readableAll ? 0o444 : 0) | (options.writableAll ? 0o222 : 0);
   if (state.file !== undefined && sharing !== 0) require("fs").chmodSync(state.file, require("fs").statSync(state.file).mode | sharing);
   state.hold.active = true;
+  resources.opened(server, "server", undefined, state.place);
   loop.watch(fd, () => acceptAll(server));
   process.nextTick(() => state.fd === fd && server.emit("listening"));
 }
@@ -87,6 +90,7 @@ extend(Server, EventEmitter, {
     if (!("port" in options) && !options.path) throw invalidValue("options", given, 'must have the property "port" or "path"');
     const port = options.port == null && options.path ? undefined : toPort(options.port ?? 0, "options.port");
     const attempt = ++this[STATE].attempt;
+    this[STATE].place = resources.callerPlace();
     if (callback) this.once("listening", callback);
     validate.abortSignal(options.signal, "options.signal")?.addEventListener("abort", () => this.close(), { once: true });
     if (options.signal?.aborted) return this.close();
@@ -113,6 +117,7 @@ extend(Server, EventEmitter, {
       if (state.file !== undefined) require("fs").rmSync(state.file, { force: true });
       state.fd = -1;
       state.hold.active = false;
+      resources.closed(this);
     }
     closeIfDrained(this);
     return this;

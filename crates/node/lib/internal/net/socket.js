@@ -6,16 +6,17 @@ const { Duplex } = require("stream");
 const { errnoOf } = require("internal/errno");
 const { briefSystemError, check, codedError, isFailure, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
-const { once } = require("internal/lazy");
 const loop = require("internal/loop");
 const { normalize, refuseAbsent, toAddress, toPort } = require("internal/net/options");
 const { Timeout } = require("internal/schedule");
+const resources = require("internal/snapshot/resources");
+const { oncePerProcess } = require("internal/snapshot/state");
 const { revive } = require("internal/stream/lifecycle");
 
 const STATE = Symbol("socket");
 /** Reading stops after this many chunks, so that one fast peer cannot starve the rest of the loop. */
 const READS_PER_TURN = 32;
-const readBuffer = once(() => Buffer.allocUnsafeSlow(64 * 1024));
+const readBuffer = oncePerProcess(() => Buffer.allocUnsafeSlow(64 * 1024));
 
 function Socket(options = {}) {
   if (!(this instanceof Socket)) return new Socket(options);
@@ -39,6 +40,7 @@ function Socket(options = {}) {
     attempt: 0,
     /** To run once it is connected. */
     waiting: [],
+    place: undefined,
   };
   if (options.noDelay) this.setNoDelay(true);
   if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
@@ -68,6 +70,7 @@ function keepingOnReading(socket, action) {
 
 function attach(socket, fd, onConnectable) {
   socket[STATE].fd = fd;
+  resources.opened(socket, "socket", undefined, socket[STATE].place);
   function onReady(isReadable, isWritable) {
     if (socket.connecting && isWritable) onConnectable();
     if (socket.connecting || socket[STATE].fd !== fd) return;
@@ -86,6 +89,7 @@ function detach(socket) {
   // The standard streams' numbers must not be given to other files.
   if (state.fd > 2) native.close(state.fd);
   state.fd = -1;
+  resources.closed(socket);
   updateHold(socket);
 }
 
@@ -169,6 +173,7 @@ extend(Socket, Duplex, {
     const [options, callback] = normalize(args);
     const port = options.path ? undefined : toPort(options.port, "Port");
     refuseAbsent(options);
+    this[STATE].place = resources.callerPlace();
     if (callback) this.once("connect", callback);
     if (this.destroyed) {
       revive(this);

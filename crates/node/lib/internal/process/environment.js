@@ -2,11 +2,17 @@
 
 const { setTimeZone } = binding("engine");
 const { codedError } = require("internal/errors");
+const { beforeSaving } = require("internal/snapshot/state");
 
 function createEnvironment() {
   const variables = {};
   const store = (name, value) => Object.defineProperty(variables, name, { value, writable: true, enumerable: true, configurable: true });
-  for (const [name, value] of binding("process").environment()) store(name, value);
+  const fill = () => binding("process").environment().forEach(([name, value]) => store(name, value));
+  fill();
+  beforeSaving(() => {
+    for (const name of Object.keys(variables)) delete variables[name];
+    return fill;
+  });
 
   function set(_, name, value) {
     store(`${name}`, `${value}`);

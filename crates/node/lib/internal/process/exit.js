@@ -1,6 +1,7 @@
 // Ending the process.
 
 const native = binding("process");
+const { state } = require("internal/snapshot/state");
 
 const cleanUps = new Set();
 
@@ -9,7 +10,8 @@ const atExit = (cleanUp) => cleanUps.add(cleanUp);
 
 function exitNow(status) {
   for (const cleanUp of cleanUps) cleanUp();
-  native.exit(status | 0);
+  // A build that ends here has written nothing.
+  native.exit(status | 0 || Number(state.isBuilding));
 }
 
 /** Only the first call does anything. */

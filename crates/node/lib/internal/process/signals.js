@@ -4,6 +4,7 @@ const native = binding("signals");
 const { briefSystemError, codedError, isFailure } = require("internal/errors");
 const { once } = require("internal/lazy");
 const loop = require("internal/loop");
+const { beforeSaving } = require("internal/snapshot/state");
 
 /** From names such as "SIGINT" to numbers. */
 const signalNumbers = once(() => ({ __proto__: null, ...Object.fromEntries(native.all()) }));
@@ -15,27 +16,42 @@ function toSignalNumber(signal) {
   return number;
 }
 
-/** By number: the descriptor and the callbacks. */
+/** By number. */
 const listening = new Map();
+
+function listen(signal) {
+  const { name, number, callbacks } = signal;
+  signal.fd = native.listen(number);
+  if (isFailure(signal.fd)) throw briefSystemError(signal.fd, "uv_signal_start");
+  loop.watch(signal.fd, () => {
+    for (let count = native.take(number); count > 0; count--) for (const listener of [...callbacks]) listener(name, number);
+  });
+}
+
+function stopListening({ fd, number }) {
+  loop.unwatch(fd);
+  native.restoreDefault(number);
+}
+
+beforeSaving(() => {
+  listening.forEach(stopListening);
+  return listening.size > 0 && (() => listening.forEach(listen));
+});
 
 /** Gives a function that stops listening. It keeps nothing alive. */
 function onSignal(name, callback) {
   const number = toSignalNumber(name);
   if (!listening.has(number)) {
-    const [fd, callbacks] = [native.listen(number), new Set()];
-    if (isFailure(fd)) throw briefSystemError(fd, "uv_signal_start");
-    listening.set(number, { fd, callbacks });
-    loop.watch(fd, () => {
-      for (let count = native.take(number); count > 0; count--) for (const listener of [...callbacks]) listener(name, number);
-    });
+    const signal = { name, number, fd: -1, callbacks: new Set() };
+    listen(signal);
+    listening.set(number, signal);
   }
-  const { fd, callbacks } = listening.get(number);
-  callbacks.add(callback);
+  const signal = listening.get(number);
+  signal.callbacks.add(callback);
   return () => {
-    if (!callbacks.delete(callback) || callbacks.size > 0) return;
+    if (!signal.callbacks.delete(callback) || signal.callbacks.size > 0) return;
     listening.delete(number);
-    loop.unwatch(fd);
-    native.restoreDefault(number);
+    stopListening(signal);
   };
 }
 

@@ -5,13 +5,13 @@ const { Buffer } = require("buffer");
 const { errnoOf } = require("internal/errno");
 const { briefSystemError, isFailure } = require("internal/errors");
 const { extend } = require("internal/extend");
-const { once } = require("internal/lazy");
 const loop = require("internal/loop");
+const { beforeSaving, oncePerProcess } = require("internal/snapshot/state");
 const { Readable, Writable } = require("stream");
 
 const STATE = Symbol("input");
 const WRITE = Symbol("write");
-const readBuffer = once(() => Buffer.allocUnsafeSlow(64 * 1024));
+const readBuffer = oncePerProcess(() => Buffer.allocUnsafeSlow(64 * 1024));
 
 function InputStream(fd, options) {
   // With no reading ahead, pausing leaves the rest of the input for a child process or for the shell.
@@ -95,12 +95,31 @@ function reopen(error, callback) {
   this._writableState = new Writable.WritableState({ decodeStrings: false }, this);
 }
 
+/** Makes the stream what the descriptor now calls for. It gives a function that undoes what it set up outside it. */
+function connect(stream, fd, write, isTerminal) {
+  const Type = isTerminal ? require("tty")[fd === 0 ? "ReadStream" : "WriteStream"] : fd === 0 ? InputStream : OutputStream;
+  const encoding = stream._readableState?.encoding;
+  Type.call(Object.setPrototypeOf(stream, Type.prototype), fd);
+  if (fd === 0) {
+    if (encoding) stream.setEncoding(encoding);
+    return () => stopReading(stream);
+  }
+  Object.assign(stream, { [WRITE]: write, _isStdio: true, _destroy: reopen, destroySoon: stream.destroy });
+  return isTerminal ? require("internal/process/signals").onSignal("SIGWINCH", () => stream._refreshSize()) : undefined;
+}
+
+/** A module in a snapshot may keep the stream, so the same object serves the next process. */
 function createStream(fd, write) {
-  const isTerminal = binding("process").isTerminal(fd);
-  if (fd === 0) return isTerminal ? new (require("tty").ReadStream)(fd) : new InputStream(fd);
-  const stream = isTerminal ? new (require("tty").WriteStream)(fd) : new OutputStream(fd);
-  if (isTerminal) require("internal/process/signals").onSignal("SIGWINCH", () => stream._refreshSize());
-  return Object.assign(stream, { [WRITE]: write, _isStdio: true, _destroy: reopen, destroySoon: stream.destroy });
+  const { isTerminal } = binding("process");
+  const stream = {};
+  const disconnect = connect(stream, fd, write, isTerminal(fd));
+  beforeSaving(() => {
+    disconnect?.();
+    for (const key of ["isTTY", "isRaw", "columns", "rows"]) delete stream[key];
+    connect(stream, fd, write, false);
+    return () => isTerminal(fd) && connect(stream, fd, write, true);
+  });
+  return stream;
 }
 
 module.exports = { InputStream, OutputStream, createStream };

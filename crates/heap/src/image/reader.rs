@@ -1,0 +1,118 @@
+//! Checking and mapping an image.
+
+use super::{ALIGNMENT, Header, ImageError};
+use crate::{Heap, HeapOptions};
+use std::fs::File;
+use std::hash::Hasher;
+use std::os::unix::fs::FileExt;
+use twox_hash::XxHash3_64;
+
+/// Where an image is.
+#[derive(Clone, Copy)]
+pub enum ImageSource<'a> {
+    /// The rest of the file from `start`, which is a multiple of [`ALIGNMENT`].
+    File { file: &'a File, start: u64 },
+    /// If these bytes are part of the executable, and aligned to [`ALIGNMENT`], they are mapped from its file.
+    Bytes(&'a [u8]),
+}
+
+#[derive(Clone, Copy)]
+pub enum Section<'a> {
+    /// Zeros follow it, up to a multiple of [`ALIGNMENT`].
+    File {
+        file: &'a File,
+        position: u64,
+        len: usize,
+    },
+    Bytes(&'a [u8]),
+}
+
+/// An image whose header and length have been checked.
+pub struct Image<'a> {
+    header: Header,
+    source: ImageSource<'a>,
+    executable: Option<(File, u64)>,
+}
+
+/// The running executable, and the position in it of these bytes.
+fn find_in_executable(bytes: &[u8]) -> Option<(File, u64)> {
+    let position = crate::mapping::position_in_executable(bytes).filter(|position| position % ALIGNMENT as u64 == 0)?;
+    let (file, mut header) = (File::open("/proc/self/exe").ok()?, [0; Header::SIZE]);
+    // The link names the dynamic loader instead, if that was run by hand.
+    file.read_exact_at(&mut header, position).ok()?;
+    bytes.starts_with(&header).then_some((file, position))
+}
+
+impl<'a> Image<'a> {
+    pub fn open(source: ImageSource<'a>, fingerprint: u64) -> Result<Image<'a>, ImageError> {
+        let (header, len, executable) = match source {
+            ImageSource::Bytes(bytes) => {
+                (Header::decode(bytes, fingerprint)?, bytes.len() as u64, find_in_executable(bytes))
+            }
+            ImageSource::File { file, start } => {
+                let (len, mut bytes) = (file.metadata()?.len().saturating_sub(start), [0; Header::SIZE]);
+                let bytes = &mut bytes[..len.min(Header::SIZE as u64) as usize];
+                file.read_exact_at(bytes, start)?;
+                (Header::decode(bytes, fingerprint)?, len, None)
+            }
+        };
+        if len != header.position(header.lengths.len()) {
+            return Err(ImageError::Truncated);
+        }
+        Ok(Image { header, source, executable })
+    }
+
+    /// Reads all of the image, to compare it with its checksum.
+    pub fn verify(&self) -> Result<(), ImageError> {
+        let mut checksum = XxHash3_64::new();
+        match self.source {
+            ImageSource::Bytes(bytes) => checksum.write(&bytes[Header::SIZE..]),
+            ImageSource::File { file, start } => {
+                let mut chunk = vec![0; ALIGNMENT];
+                for at in (0..self.header.position(self.header.lengths.len())).step_by(ALIGNMENT) {
+                    file.read_exact_at(&mut chunk, start + at)?;
+                    checksum.write(&chunk[if at == 0 { Header::SIZE } else { 0 }..]);
+                }
+            }
+        }
+        if checksum.finish() == self.header.body_checksum { Ok(()) } else { Err(ImageError::Damaged) }
+    }
+
+    pub fn root(&self) -> u32 {
+        self.header.root
+    }
+
+    fn section(&self, index: usize) -> Option<Section<'_>> {
+        let (at, len) = (self.header.position(index), self.header.lengths[index] as usize);
+        let section = match (&self.executable, self.source) {
+            (Some((file, start)), _) => Section::File { file, position: start + at, len },
+            (None, ImageSource::File { file, start }) => Section::File { file, position: start + at, len },
+            (None, ImageSource::Bytes(bytes)) => Section::Bytes(&bytes[at as usize..][..len]),
+        };
+        (len > 0).then_some(section)
+    }
+
+    /// The sections of machine code that are not empty, if they were made for this `machine`.
+    pub fn code(&self, machine: u64) -> [Option<Section<'_>>; 2] {
+        [2, 3].map(|index| self.section(index).filter(|_| self.header.machine == machine))
+    }
+
+    /// A heap that starts with the image's cells. Mapping reads none of them.
+    pub fn map(&self, options: HeapOptions) -> std::io::Result<Heap> {
+        let cells = (self.header.lengths[0] as usize).next_multiple_of(ALIGNMENT);
+        let mut heap = Heap::new(options, cells as u32)?;
+        match self.section(0) {
+            Some(Section::File { file, position, .. }) => heap.region.overlay(cells, file, position)?,
+            Some(Section::Bytes(bytes)) => heap.region.slice_mut(0, bytes.len() as u32).copy_from_slice(bytes),
+            None => {}
+        }
+        match self.section(1) {
+            Some(Section::File { file, position, len }) => {
+                heap.buffers.overlay(len.next_multiple_of(ALIGNMENT), file, position)?;
+            }
+            Some(Section::Bytes(bytes)) => heap.buffers.start_with(bytes)?,
+            None => {}
+        }
+        Ok(heap)
+    }
+}

@@ -1,0 +1,85 @@
+//! Making an image.
+
+use super::{ALIGNMENT, Header, MAX_CELLS};
+use crate::{Heap, HeapOptions, STATE, STATE_PRISTINE};
+use std::hash::Hasher;
+use std::io::{self, Write};
+use twox_hash::XxHash3_64;
+
+/// Copies cells, compacted, into a scratch heap in which its user rewrites their references.
+pub struct ImageWriter {
+    pub copy: Heap,
+    prefix: u32,
+    end: u32,
+    /// The new offset for each eight bytes of the source.
+    forwarding: Vec<u32>,
+    buffers: Vec<u8>,
+}
+
+impl ImageWriter {
+    /// The first `prefix` bytes keep their offsets, and refer to nothing after them.
+    pub fn new(source: &Heap, prefix: u32) -> io::Result<ImageWriter> {
+        let mut copy = Heap::new(HeapOptions::default(), MAX_CELLS)?;
+        copy.region.slice_mut(0, prefix).copy_from_slice(source.region.slice::<u8>(0, prefix));
+        let forwarding = vec![0; source.extent() as usize / 8];
+        Ok(ImageWriter { copy, prefix, end: prefix, forwarding, buffers: Vec::new() })
+    }
+
+    /// Gives the source's `cell` a place in the image, with these contents.
+    pub fn place(&mut self, cell: u32, contents: &[u8]) -> io::Result<u32> {
+        let copy = self.append(contents)?;
+        self.forwarding[cell as usize / 8] = copy;
+        Ok(copy)
+    }
+
+    /// The offset in the image of a cell that has been placed.
+    pub fn forwarded(&self, cell: u32) -> u32 {
+        if cell < self.prefix {
+            return cell;
+        }
+        let copy = self.forwarding[cell as usize / 8];
+        assert!(copy != 0, "a cell that the image refers to has no place in it");
+        copy
+    }
+
+    /// Adds a cell that the source does not have.
+    pub fn append(&mut self, cell: &[u8]) -> io::Result<u32> {
+        let copy = self.end;
+        let end = u32::try_from(copy as usize + cell.len().next_multiple_of(8)).ok().filter(|&end| end <= MAX_CELLS);
+        self.end = end.ok_or_else(|| io::Error::other("the heap is too large for a snapshot"))?;
+        self.copy.region.slice_mut(copy, cell.len() as u32).copy_from_slice(cell);
+        self.copy.region.write(copy + STATE, STATE_PRISTINE);
+        Ok(copy)
+    }
+
+    /// Adds to the second region, giving the new offset.
+    pub fn append_buffer(&mut self, bytes: &[u8]) -> usize {
+        let offset = self.buffers.len();
+        self.buffers.extend_from_slice(bytes);
+        self.buffers.resize((self.buffers.len() + 1).next_multiple_of(16), 0);
+        offset
+    }
+
+    /// Gives the size of what it wrote. `machine` says what can run the `code`.
+    pub fn finish(
+        self,
+        fingerprint: u64,
+        root: u32,
+        machine: u64,
+        code: [&[u8]; 2],
+        out: &mut impl Write,
+    ) -> io::Result<u64> {
+        let sections = [self.copy.region.slice(0, self.end), &self.buffers, code[0], code[1]];
+        let zeros = vec![0; ALIGNMENT];
+        let padding = |len: usize| &zeros[..len.next_multiple_of(ALIGNMENT) - len];
+        let body = sections.into_iter().flat_map(|section| [section, padding(section.len())]);
+        let body = std::iter::once(padding(Header::SIZE)).chain(body);
+        let mut checksum = XxHash3_64::new();
+        body.clone().for_each(|piece| checksum.write(piece));
+        let lengths = sections.map(|section| section.len() as u64);
+        let header = Header { fingerprint, root, machine, lengths, body_checksum: checksum.finish() };
+        out.write_all(&header.encode())?;
+        body.into_iter().try_for_each(|piece| out.write_all(piece))?;
+        Ok(header.position(sections.len()))
+    }
+}

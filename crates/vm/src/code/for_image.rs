@@ -1,0 +1,111 @@
+//! The machine code of an image's functions. It is compiled anew once the cells have their places in the image, so it
+//! has all of the feedback, lies close together, and needs no relocation.
+
+use super::tiers::BUDGETS;
+use crate::cell::header;
+use crate::{Cell, Code, CompileRequest, CompiledCode, Compiler, Function, Kind, MachineCode, Roots, Vm, entry, field};
+use glowplug_asm::SavedCode;
+use glowplug_heap::ImageWriter;
+use rustc_hash::FxHashMap;
+use std::io;
+
+impl Code {
+    fn forget_machine_code(self, vm: &mut Vm) {
+        self.set_entry(vm, entry::INTERPRET);
+        self.set_machine(vm, None);
+        self.set_budget(vm, self.budget(vm).min(BUDGETS[0]));
+    }
+
+    /// How many times it has been due for machine code, which is a measure of its use.
+    pub(crate) fn heat(self, vm: &Vm) -> u8 {
+        self.compilations(vm)
+    }
+
+    pub(crate) fn has_feedback(self, vm: &Vm) -> bool {
+        self.bytecode(vm).is_some_and(|bytecode| bytecode.feedback(vm).is_some())
+    }
+}
+
+impl Vm {
+    fn image_machine_code(&self) -> impl Iterator<Item = MachineCode> {
+        let list = self.roots.machine_code(self).map_or(&[][..], |list| list.get(self));
+        list.as_chunks().0.iter().map(|&cell| MachineCode(u32::from_ne_bytes(cell)))
+    }
+
+    /// Sends every function back to the interpreter. None is running.
+    pub(crate) fn forget_machine_code(&mut self) {
+        let all = self.image_machine_code().chain(self.tiers.machine_code.iter().copied());
+        for code in all.map(|machine| machine.owner(self)).collect::<Vec<_>>() {
+            code.forget_machine_code(self);
+        }
+        self.roots.set_machine_code(self, None);
+    }
+
+    /// Makes the code of the image that this runtime started from ready to run, or else drops it.
+    pub(crate) fn restore_machine_code(&mut self, saved: Option<SavedCode>) {
+        if self.roots.machine_code(self).is_none() {
+            return;
+        }
+        let gateway = self.tiers.compiler.as_mut().zip(saved).and_then(|(compiler, saved)| compiler.restore(saved));
+        let Some(gateway) = gateway else { return self.forget_machine_code() };
+        (self.tiers.gateway, self.tiers.patience) = (gateway, 0);
+        self.caches.grow();
+        if let Some(mut compiler) = self.tiers.compiler.take_if(|_| self.options.perf_map) {
+            for machine in self.image_machine_code() {
+                compiler.announce(self, machine.owner(self), machine.code_offset(self), machine.code_size(self));
+            }
+            self.tiers.compiler = Some(compiler);
+        }
+    }
+
+    pub(crate) fn compiler_for_image(&self) -> Option<Box<dyn Compiler>> {
+        self.tiers.compiler.as_ref().map(|compiler| compiler.for_image())
+    }
+}
+
+/// Compiles the `codes` that have feedback and can still be called. The heap of `image` is the image's, in which nothing
+/// can be allocated, and `functions` are all of its closures.
+pub(crate) fn compile(
+    image: &mut Vm,
+    compiler: &mut dyn Compiler,
+    codes: &[Code],
+    functions: &[Function],
+) -> Vec<(Code, CompiledCode)> {
+    let closures: FxHashMap<Code, Function> =
+        functions.iter().map(|&function| (function.code(image), function)).collect();
+    let mut compiled = Vec::new();
+    for &code in codes {
+        // Any function around it that has a closure may be called again, so only the scopes around all such are fixed.
+        let outermost = code.with_ancestors(image).filter_map(|code| closures.get(&code)).last();
+        let Some(&outermost) = outermost.filter(|_| code.has_feedback(image)) else { continue };
+        let (fixed_scopes, version) = (code.assume_scopes(image, outermost), code.heat(image).min(1));
+        if let Some((output, _)) =
+            compiler.compile(image, &CompileRequest { code, fixed_scopes, version, is_last: false })
+        {
+            code.set_entry(image, output.offset);
+            code.set_compilations(image, version + 1);
+            code.set_budget(image, BUDGETS[usize::from(version) + 1]);
+            code.remove_flags(image, Code::CHANGED);
+            compiled.push((code, output));
+        }
+    }
+    compiled
+}
+
+/// Adds the cells for what `compile` gave.
+pub(crate) fn append(writer: &mut ImageWriter, roots: Roots, compiled: Vec<(Code, CompiledCode)>) -> io::Result<()> {
+    if compiled.is_empty() {
+        return Ok(());
+    }
+    let mut list = header(4 * compiled.len() as u32, Kind::Bytes, 0).to_ne_bytes().to_vec();
+    for (code, output) in compiled {
+        // All that the code refers to is immortal.
+        let words = MachineCode::encode(&CompiledCode { references: Vec::new(), ..output }, code, None);
+        let machine = writer.append(&words.into_iter().flat_map(u32::to_ne_bytes).collect::<Vec<_>>())?;
+        writer.copy.region.write(code.0 + field!(Code.machine), machine);
+        list.extend(machine.to_ne_bytes());
+    }
+    let list = writer.append(&list)?;
+    writer.copy.region.write(roots.0 + field!(Roots.machine_code), list);
+    Ok(())
+}
