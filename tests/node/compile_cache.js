@@ -46,7 +46,7 @@ for (const damage of [() => "", (bytes) => bytes.subarray(0, 40), (bytes) => byt
   assert.equal(run(["main.mjs"]), "two undefined");
 }
 
-const enable = (argument, env = {}) => JSON.parse(run(["-p", `JSON.stringify([module.constructor.enableCompileCache(${argument}), require("module").getCompileCacheDir()])`], env));
+const enable = (argument, env = {}) => JSON.parse(run(["-p", `JSON.stringify([require("module").enableCompileCache(${argument}), require("module").getCompileCacheDir()])`], env));
 assert.deepEqual(enable("'cache'"), [{ status: 1, directory: path.resolve("cache") }, path.resolve(folder)]);
 assert.equal(enable("", { TMPDIR: "temporary" })[0].directory, path.resolve("temporary/node-compile-cache"));
 assert.equal(enable("{ directory: 'other' }", { NODE_COMPILE_CACHE: "cache" })[0].status, 2);
