@@ -21,6 +21,10 @@ export default [
     languageOptions: { globals: readonly("binding", "process") },
   },
   {
+    files: ["crates/inspector/src/**"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
     files: ["tests/node/**", "examples/**"],
     languageOptions: { globals: globals.node },
   },

@@ -4,7 +4,7 @@ const assert = require("node:assert/strict");
 
 process.noDeprecation = true;
 const ENTRY_POINTS = {
-  cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest", https: "Server", inspector: "Session",
+  cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest", https: "Server",
   punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync", "stream/web": "ReadableStream", tls: "TLSSocket",
   trace_events: "createTracing", wasi: "WASI", worker_threads: "Worker",
 };

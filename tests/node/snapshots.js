@@ -1,33 +1,16 @@
 // Building and restoring application snapshots, through the command.
 
 const assert = require("node:assert/strict");
-const { spawn, spawnSync } = require("node:child_process");
+const { spawn } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
+const { failed, run, succeeded, write } = require("./support/command.js");
 
-function write(files) {
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(name), { recursive: true });
-    fs.writeFileSync(name, text);
-  }
-}
-
-const run = (args, options, command = process.execPath) => spawnSync(command, args, { encoding: "utf8", ...options });
 const PRELUDE = "const snapshot = require('v8').startupSnapshot, main = snapshot.setDeserializeMainFunction;\n";
 
 function build(source, options) {
   write({ "entry.js": PRELUDE + source });
   return run(["--snapshot-blob", "app.blob", "--build-snapshot", "entry.js"], options);
-}
-
-function succeeded({ status, stdout, stderr }) {
-  assert.equal(status, 0, stderr);
-  return stdout;
-}
-
-function failed({ status, stderr }, wantedStatus, pattern) {
-  assert.match(stderr, pattern);
-  assert.equal(status, wantedStatus);
 }
 
 const restore = (args = [], options) => run(["--snapshot-blob", path.resolve("app.blob"), ...args], options);

@@ -2,7 +2,7 @@
 
 use crate::description::{Description, Origin};
 use crate::generator::Generator;
-use crate::{CompileError, CompiledFunction, CompiledModule, FunctionTemplate, Source};
+use crate::{CompileError, CompiledFunction, CompiledModule, Counting, FunctionTemplate, Source};
 use glowplug_syntax::{self as syntax, ParseOptions, Surroundings};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +13,7 @@ pub struct Options {
     pub eager: bool,
     /// The engine's own JavaScript: strict, and with `$call(f, thisValue, ...args)` as a plain call.
     pub builtin: bool,
+    pub counting: Counting,
 }
 
 /// What the whole source is.
@@ -54,10 +55,9 @@ pub fn compile(source: Source, goal: Goal, options: Options) -> Result<FunctionT
         Goal::DynamicFunction { parameters_end } => (syntax::Goal::DynamicFunction { parameters_end }, &[]),
     };
     let call_site = scopes.first().map(|bytes| Description::new(bytes).header().surroundings);
-    let options = options.for_parser(call_site.unwrap_or_default() - Surroundings::MODULE);
-    let tree = syntax::parse(source, goal, options)?;
-    Generator::new(&tree, scopes, Origin { surroundings: options.surroundings, position: 0 }, options.stack_limit)
-        .root()
+    let parsing = options.for_parser(call_site.unwrap_or_default() - Surroundings::MODULE);
+    let tree = syntax::parse(source, goal, parsing)?;
+    Generator::new(&tree, scopes, Origin { surroundings: parsing.surroundings, position: 0 }, options).root()
 }
 
 /// Compiles a `Body::Lazy`. `source` is the whole script, and `scopes` describe those around it, innermost first.
@@ -69,11 +69,11 @@ pub fn compile_lazy(
 ) -> Result<CompiledFunction, CompileError> {
     let (origin, record) = Origin::read(saved);
     let tree = syntax::parse_function(source, record, options.for_parser(origin.surroundings))?;
-    Generator::new(&tree, scopes, origin, options.stack_limit).root_body()
+    Generator::new(&tree, scopes, origin, options).root_body()
 }
 
 pub fn compile_module(source: Source, options: Options) -> Result<CompiledModule, CompileError> {
-    let options = options.for_parser(Surroundings::MODULE | Surroundings::STRICT);
-    let tree = syntax::parse(source, syntax::Goal::Module, options)?;
-    Generator::new(&tree, &[], Origin { surroundings: options.surroundings, position: 0 }, options.stack_limit).module()
+    let parsing = options.for_parser(Surroundings::MODULE | Surroundings::STRICT);
+    let tree = syntax::parse(source, syntax::Goal::Module, parsing)?;
+    Generator::new(&tree, &[], Origin { surroundings: parsing.surroundings, position: 0 }, options).module()
 }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod compile;
+mod coverage;
 mod description;
 mod disassemble;
 mod emitter;
@@ -16,6 +17,7 @@ mod runtime;
 mod unit;
 
 pub use compile::{Goal, Options, compile, compile_lazy, compile_module};
+pub use coverage::{Appearance, Block, BlockKind, Counting};
 pub use disassemble::{disassemble, disassemble_function};
 pub use encoding::{Operands, instructions};
 pub use glowplug_syntax::{CompileError, Source};

@@ -33,6 +33,8 @@ opcodes! {
     CoerceThis {}
     /// Throws the ReferenceError for `name` if `src` is the hole. The name `this` gives the error about `super()`.
     CheckInitialized { src: Reg, name: Const }
+    /// Adds one to a counter for coverage.
+    Count { counter: u32 }
 
     /// A scope of `size` slots, of which the first `defined` are `undefined` and the rest holes.
     CreateScope { dst: Reg, parent: Reg, size: u32, defined: u32 }

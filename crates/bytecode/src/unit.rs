@@ -1,6 +1,6 @@
 //! What compiling a function gives: plain data, which the VM copies into the heap.
 
-use crate::Reg;
+use crate::{Appearance, Block, Reg};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 /// The most keys that one `CreateObject` takes; a literal's others are defined one by one.
@@ -68,6 +68,7 @@ pub struct FunctionTemplate {
     /// The innermost of the parent's `scopes` around this function; `None` if it sees only those around the parent.
     pub scope: Option<u32>,
     pub body: Body,
+    pub appearance: Appearance,
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
@@ -119,4 +120,6 @@ pub struct CompiledFunction {
     /// All registers, from `r0` to the end of the last window.
     pub register_count: u16,
     pub prologue: Prologue,
+    /// By the counter's number.
+    pub blocks: Vec<Block>,
 }

@@ -65,11 +65,39 @@ const RUNTIME: &[Flag] = &[
     flag("print-bytecode", Takes::Nothing, "Print each function's bytecode as it is compiled"),
 ];
 
+const DIAGNOSTICS: &[Flag] = &[
+    flag("coverage", Takes::Nothing, "Report which code ran: a table, lcov.info and a page"),
+    flag("coverage-dir", Takes::Value("FOLDER"), "Where that goes (default: coverage)"),
+    flag("coverage-node-modules", Takes::Nothing, "Report on node_modules too"),
+    flag("coverage-threshold", Takes::Value("PERCENT"), "Exit with 1 if fewer of the lines ran"),
+    flag("prof", Takes::Nothing, "Say where the time went, and write a flame graph"),
+    flag("cpu-prof", Takes::Nothing, "Write a .cpuprofile"),
+    flag("cpu-prof-dir", Takes::Value("FOLDER"), "Where that goes"),
+    flag("cpu-prof-name", Takes::Value("NAME"), "Its name"),
+    flag("cpu-prof-interval", Takes::Value("US"), "Microseconds between samples (default: 1000)"),
+    flag("inspect", Takes::Optional("[HOST:]PORT"), "Serve the DevTools protocol (default: 127.0.0.1:9229)"),
+    flag("inspect-wait", Takes::Optional("[HOST:]PORT"), "The same, and wait for a client before running"),
+    flag("inspect-brk", Takes::Optional("[HOST:]PORT"), "The same as --inspect-wait"),
+    flag("inspect-port", Takes::Value("[HOST:]PORT"), "The default address for those and inspector.open"),
+];
+
+/// Each of these options means nothing without one of the others.
+const NEEDS: &[(&str, &[&str])] = &[
+    ("coverage-dir", &["coverage"]),
+    ("coverage-node-modules", &["coverage"]),
+    ("coverage-threshold", &["coverage"]),
+    ("cpu-prof-dir", &["cpu-prof"]),
+    ("cpu-prof-name", &["cpu-prof"]),
+    ("cpu-prof-interval", &["cpu-prof", "prof"]),
+    ("executable", &["build-snapshot", "build-snapshot-config"]),
+    ("verify-snapshot", &["snapshot-blob"]),
+];
+
 /// `Options::apply_flag` takes these.
 const ENGINE: &[Flag] = &[
     flag("jitless", Takes::Nothing, "Make no machine code at all"),
     flag("max-tier", Takes::Value("TIER"), "Stop functions at `interpreter` or `baseline`"),
-    flag("perf-map", Takes::Nothing, "Name machine code in /tmp/perf-PID.map, for Linux perf"),
+    flag("perf-basic-prof", Takes::Nothing, "Name machine code in /tmp/perf-PID.map, for Linux perf"),
     flag("eager-tiers", Takes::Nothing, "For testing: compile each function and pattern on its first run"),
     flag("gc-stress", Takes::Optional("N"), "For testing: collect garbage every N allocations (default 1)"),
 ];
@@ -82,7 +110,9 @@ const CHOICES: &[(&str, &[&str])] = &[
 
 pub fn help() -> String {
     let mut text = String::from("Usage: glowplug [OPTIONS] [FILE | -] [ARGUMENTS]\n\nRuns JavaScript, as Node does.\n");
-    for (title, flags) in [("What to run", ACTIONS), ("Runtime", RUNTIME), ("Engine", ENGINE)] {
+    for (title, flags) in
+        [("What to run", ACTIONS), ("Runtime", RUNTIME), ("Coverage and profiles", DIAGNOSTICS), ("Engine", ENGINE)]
+    {
         let _ = writeln!(text, "\n{title}:");
         for Flag { long, short, takes, help } in flags {
             let value = match takes {
@@ -91,7 +121,7 @@ pub fn help() -> String {
                 Takes::Optional(name) => format!("[={name}]"),
             };
             let short = short.map_or("   ".into(), |letter| format!("-{letter},"));
-            let _ = writeln!(text, "  {short} {:<28} {help}", format!("--{long}{value}"));
+            let _ = writeln!(text, "  {short} {:<30} {help}", format!("--{long}{value}"));
         }
     }
     text
@@ -144,13 +174,14 @@ impl Launch {
         Ok(())
     }
 
-    fn check_snapshot_options(&self) -> Result<(), String> {
+    fn check_combinations(&self) -> Result<(), String> {
+        if let Some((option, needed)) =
+            NEEDS.iter().find(|(option, needed)| self.has(option) && !needed.iter().any(|other| self.has(other)))
+        {
+            return Err(format!("--{option} needs --{}", needed[0]));
+        }
         if !self.builds_snapshot() {
-            return match (self.has("executable"), self.has("verify-snapshot") && !self.has("snapshot-blob")) {
-                (true, _) => Err("--executable needs --build-snapshot".into()),
-                (_, true) => Err("--verify-snapshot needs --snapshot-blob".into()),
-                _ => Ok(()),
-            };
+            return Ok(());
         }
         if let Some(other) = ["eval", "print", "check", "interactive"].into_iter().find(|other| self.has(other)) {
             return Err(format!("a snapshot is built from a file, and not with --{other}"));
@@ -198,6 +229,12 @@ impl Launch {
             let mebibytes: u32 =
                 word.parse().ok().filter(|&size| size > 0).ok_or(format!("--{name} needs a number of MiB"))?;
             self.engine.heap_limit = (mebibytes as usize) << 20;
+        } else if name == "coverage-threshold"
+            && !word.parse().is_ok_and(|percent: f64| (0.0..=100.0).contains(&percent))
+        {
+            return Err(format!("--{name} needs a number from 0 to 100"));
+        } else if name == "cpu-prof-interval" && !word.parse().is_ok_and(|microseconds: u32| microseconds > 0) {
+            return Err(format!("--{name} needs a number of microseconds"));
         } else if let Some((_, words)) =
             CHOICES.iter().find(|&&(option, words)| option == name && !words.contains(&word))
         {
@@ -209,7 +246,7 @@ impl Launch {
 
     fn read_node_options(&mut self, line: &str) -> Result<(), lexopt::Error> {
         let words = shlex::split(line).ok_or("a quote is not closed")?;
-        match self.read(&mut Parser::from_args(words), &[RUNTIME, ENGINE])?.first() {
+        match self.read(&mut Parser::from_args(words), &[RUNTIME, DIAGNOSTICS, ENGINE])?.first() {
             Some(word) => Err(format!("{word} is not an option").into()),
             None => Ok(()),
         }
@@ -229,12 +266,12 @@ pub fn parse() -> Result<Command, lexopt::Error> {
         launch.invocation = Invocation { name, arguments: own, ..launch.invocation };
         return Ok(Command::Run(launch));
     }
-    let mut arguments = launch.read(&mut Parser::from_args(own.clone()), &[ACTIONS, RUNTIME, ENGINE])?;
+    let mut arguments = launch.read(&mut Parser::from_args(own.clone()), &[ACTIONS, RUNTIME, DIAGNOSTICS, ENGINE])?;
     own.truncate(own.len() - arguments.len());
     own.pop_if(|last| last == "--");
     launch.read_outputs_after_entry(&mut arguments)?;
     launch.invocation = Invocation { name, exec_arguments: own, arguments, ..launch.invocation };
-    launch.check_snapshot_options()?;
+    launch.check_combinations()?;
     Ok(match (launch.has("help"), launch.has("version")) {
         (true, _) => Command::Help,
         (_, true) => Command::Version,

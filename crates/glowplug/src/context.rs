@@ -111,10 +111,10 @@ impl<'s> Context<'s> {
         })
     }
 
-    fn compile(&mut self, name: &str, source: Value<'s>, goal: Goal) -> Result<'s> {
+    fn compile(&mut self, name: &str, source: Value<'s>, goal: Goal, flags: u16) -> Result<'s> {
         self.value(|vm| {
             let (source, name) = (source.raw.to_string(vm)?, JsString::from_text(vm, name)?);
-            Script::new(vm, source, name, 0).compile(vm, goal)
+            Script::new(vm, source, name, flags).compile(vm, goal)
         })
     }
 
@@ -126,7 +126,7 @@ impl<'s> Context<'s> {
 
     /// `compile_script`, for a source that is already a JavaScript string.
     pub fn compile_script_from(&mut self, name: &str, source: Value<'s>) -> Result<'s> {
-        self.compile(name, source, Goal::Script)
+        self.compile(name, source, Goal::Script, 0)
     }
 
     /// A function with this body, which is how a CommonJS file runs.
@@ -137,7 +137,13 @@ impl<'s> Context<'s> {
 
     /// `compile_function`, for a body that is already a JavaScript string.
     pub fn compile_function_from(&mut self, name: &str, parameters: &[&str], body: Value<'s>) -> Result<'s> {
-        self.compile(name, body, Goal::FunctionBody { parameters })
+        self.compile(name, body, Goal::FunctionBody { parameters }, 0)
+    }
+
+    /// `compile_function`, for the host's own code. Coverage, the compile cache and the list of scripts leave it out.
+    pub fn compile_internal_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<'s> {
+        let body = self.string(body)?;
+        self.compile(name, body, Goal::FunctionBody { parameters }, Script::INTERNAL)
     }
 
     /// Runs a script, and gives the value of its last statement.

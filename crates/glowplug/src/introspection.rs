@@ -39,6 +39,16 @@ impl<'s> Context<'s> {
         value.raw.as_object().map(|object| classify(object.kind(self.vm)))
     }
 
+    /// What `typeof` gives.
+    pub fn type_of(&mut self, value: Value<'s>) -> String {
+        value.raw.type_of(self.vm).to_rust(self.vm)
+    }
+
+    /// A short description, as in the engine's messages.
+    pub fn display(&mut self, value: Value<'s>) -> String {
+        value.raw.display(self.vm)
+    }
+
     /// `None` if the value is not a promise.
     pub fn promise_state(&mut self, value: Value<'s>) -> Option<PromiseState<'s>> {
         Some(match Promise::from_value(self.vm, value.raw)?.state(self.vm) {

@@ -15,8 +15,9 @@ fn call_hook(vm: &mut Vm, name: &str, arguments: &[glowplug_vm::Value]) -> Compl
 const LOADER: ModuleLoader = ModuleLoader {
     resolve: |vm, specifier, referrer| call_hook(vm, "resolve", &[specifier.into(), referrer.into()])?.to_string(vm),
     fetch: |vm, name, module_type| {
-        let source = call_hook(vm, "load", &[name.into(), (module_type == ModuleType::Json).into()])?.to_string(vm)?;
-        let script = Script::new(vm, source, name, 0);
+        let source = call_hook(vm, "load", &[name.into(), (module_type == ModuleType::Json).into()])?;
+        let (flags, source) = (if source.is_object() { Script::INTERNAL } else { 0 }, source.to_string(vm)?);
+        let script = Script::new(vm, source, name, flags);
         Module::compile(vm, script)
     },
     initialize_meta: |vm, module, meta| {
@@ -35,7 +36,8 @@ impl<'s> Context<'s> {
     /// The object has three methods:
     ///
     /// - `resolve(specifier, referrer)` gives a module's name. The referrer is the name of a module or script.
-    /// - `load(name, isJson)` gives the source of a JavaScript module, whatever type the import asked for.
+    /// - `load(name, isJson)` gives the source of a JavaScript module, whatever type the import asked for. Source
+    ///   that the host has made up comes as a `String` object, and coverage leaves it out.
     /// - `initializeMeta(name, meta)` gives `import.meta` its properties.
     pub fn set_module_hooks(&mut self, hooks: Value<'s>) -> Result<'s, ()> {
         self.stash(HOOKS, hooks)
@@ -58,7 +60,7 @@ impl<'s> Context<'s> {
     pub fn check_module_syntax(&mut self, name: &str, source: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
             let (source, name) = (source.raw.to_string(vm)?, JsString::from_text(vm, name)?);
-            let script = Script::new(vm, source, name, 0);
+            let script = Script::new(vm, source, name, Script::INTERNAL);
             Module::compile(vm, script).map(drop)
         })
     }

@@ -56,8 +56,8 @@ impl Options {
         match (name, value) {
             ("jitless", None) => self.jitless = true,
             ("eager-tiers", None) => self.eager_tiers = true,
-            ("perf-map", None) => self.perf_map = true,
-            ("jitless" | "eager-tiers" | "perf-map", Some(_)) => return Err(format!("--{name} takes no value")),
+            ("perf-basic-prof", None) => self.perf_map = true,
+            ("jitless" | "eager-tiers" | "perf-basic-prof", Some(_)) => return Err(format!("--{name} takes no value")),
             ("max-tier", Some("interpreter")) => self.max_tier = Tier::Interpreter,
             ("max-tier", Some("baseline")) => self.max_tier = Tier::Baseline,
             ("max-tier", _) => return Err("expected --max-tier=interpreter or --max-tier=baseline".into()),

@@ -21,7 +21,7 @@ pub use collect::{CARD_SIZE, Generation};
 pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, Image, ImageError, ImageSource, ImageWriter, Section};
 pub use mapping::Mapping;
 pub use native_stack::stack_position;
-pub use region::{Plain, Region};
+pub use region::{Plain, Region, RemoteWord};
 
 use allocate::{Block, Class};
 

@@ -13,6 +13,8 @@ pub struct Mapping {
 
 // SAFETY: a mapping is plain memory, owned by this value alone.
 unsafe impl Send for Mapping {}
+// SAFETY: a shared mapping gives only its address, and advice that changes no contents.
+unsafe impl Sync for Mapping {}
 
 impl Mapping {
     pub fn reserve(len: usize) -> io::Result<Mapping> {

@@ -6,7 +6,8 @@
 use crate::Mapping;
 use std::fs::File;
 use std::io;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
 
 const SIZE: usize = 1 << 32;
 const HUGE_PAGE: usize = 2 << 20;
@@ -27,11 +28,28 @@ plain!(u8, u16, u32, u64, i32, f64);
 
 pub struct Region {
     base: *mut u8,
-    mapping: Mapping,
+    mapping: Arc<Mapping>,
 }
 
 // SAFETY: `base` points into `mapping`, which moves with it.
 unsafe impl Send for Region {}
+
+/// A region's interrupt word, for another thread. It may outlive the region.
+#[derive(Clone)]
+pub struct RemoteWord {
+    mapping: Weak<Mapping>,
+    position: usize,
+}
+
+impl RemoteWord {
+    /// Makes the word at least `value`.
+    pub fn raise(&self, value: usize) {
+        if let Some(mapping) = self.mapping.upgrade() {
+            // SAFETY: this is the word of `Region::interrupt_word`, and `mapping` keeps it mapped.
+            unsafe { AtomicUsize::from_ptr(mapping.start().add(self.position).cast()) }.fetch_max(value, SeqCst);
+        }
+    }
+}
 
 impl Region {
     /// Where [`Region::interrupt_word`] is, from the base.
@@ -46,11 +64,23 @@ impl Region {
         // A program that stays within the first small pages keeps a small footprint.
         let small_pages = (immortal_bytes as usize + HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE).min(SIZE);
         mapping.prefer_huge_pages(lead + small_pages, SIZE - small_pages);
-        Ok(Region { base: mapping.start().wrapping_add(lead), mapping })
+        Ok(Region { base: mapping.start().wrapping_add(lead), mapping: Arc::new(mapping) })
     }
 
     pub(crate) fn overlay(&mut self, len: usize, file: &File, position: u64) -> io::Result<()> {
-        self.mapping.overlay(self.base as usize - self.mapping.start() as usize, len, file, position)
+        let lead = self.lead();
+        Arc::get_mut(&mut self.mapping).ok_or(io::ErrorKind::ResourceBusy)?.overlay(lead, len, file, position)
+    }
+
+    fn lead(&self) -> usize {
+        self.base as usize - self.mapping.start() as usize
+    }
+
+    pub fn remote_word(&self) -> RemoteWord {
+        RemoteWord {
+            mapping: Arc::downgrade(&self.mapping),
+            position: self.lead() - Self::INTERRUPT_WORD.unsigned_abs() as usize,
+        }
     }
 
     /// The address of offset zero. The eight bytes before it are always zero.

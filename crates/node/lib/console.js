@@ -1,6 +1,7 @@
 // <https://nodejs.org/api/console.html>
 
 const { codedError, validate } = require("internal/errors");
+const { state: inspector } = require("internal/inspector");
 const { peekAt, print, streamFor } = require("internal/process/stdio");
 
 const STATE = Symbol("console");
@@ -58,7 +59,9 @@ function format(state, fd, values) {
   return require("internal/inspect/format").formatWithOptions(optionsFor(state, fd), ...values);
 }
 
-const printer = (fd) => function (...values) {
+/** `kind` is what the inspector calls it. */
+const printer = (fd, kind) => function (...values) {
+  if (inspector.isInUse && this === module.exports) binding("inspector").reportConsoleCall(kind, values);
   writeLine(this[STATE], fd, format(this[STATE], fd, values));
 };
 
@@ -82,12 +85,12 @@ function group(...values) {
 }
 
 const methods = {
-  log: printer(OUT),
-  info: printer(OUT),
-  debug: printer(OUT),
-  dirxml: printer(OUT),
-  warn: printer(ERROR),
-  error: printer(ERROR),
+  log: printer(OUT, "log"),
+  info: printer(OUT, "info"),
+  debug: printer(OUT, "debug"),
+  dirxml: printer(OUT, "dirxml"),
+  warn: printer(ERROR, "warning"),
+  error: printer(ERROR, "error"),
   group,
   groupCollapsed: group,
 
@@ -159,5 +162,10 @@ Object.defineProperty(Console, Symbol.hasInstance, {
 });
 
 // As in Node, the last three show nothing unless an inspector is attached.
-module.exports = Object.assign(initialize({}, [], {}), { Console, profile: ignore, profileEnd: ignore, timeStamp: ignore });
+module.exports = Object.assign(initialize({}, [], {}), {
+  Console,
+  profile: (title = "") => binding("inspector").startConsoleProfile(`${title}`),
+  profileEnd: (title = "") => binding("inspector").endConsoleProfile(`${title}`),
+  timeStamp: ignore,
+});
 Object.defineProperty(module.exports, Symbol.toStringTag, { value: "console", configurable: true });

@@ -44,7 +44,7 @@ Object.assign(process, {
   version: `v${NODE_VERSION}`,
   versions: { node: NODE_VERSION, glowplug: native.version() },
   release: { name: "node" },
-  features: { inspector: false, debug: false, ipv6: true, tls: false, require_module: true, typescript: false },
+  features: { inspector: true, debug: false, ipv6: true, tls: false, require_module: true, typescript: false },
   config: { target_defaults: {}, variables: {} },
   argv: [],
   argv0: "",

@@ -8,7 +8,9 @@
 mod bindings;
 mod descriptor;
 mod errno;
+mod last_rites;
 mod library;
+mod reports;
 mod terminal_rescue;
 
 use glowplug::{Context, Options, Result, Runtime, Snapshot, SnapshotContents, SnapshotError, Value};
@@ -82,7 +84,7 @@ impl Node {
     /// heap is ready to be saved; [`Node::end_build`] must follow that.
     pub fn run(&mut self, invocation: Invocation) -> std::result::Result<Build, glowplug::Error> {
         self.0.use_module_hooks();
-        self.call_with("run", invocation, |cx, build| {
+        let outcome = self.call_with("run", invocation, |cx, build| {
             let [output, is_warm, module_count] = ["output", "isWarm", "moduleCount"].map(|key| cx.get(build, key));
             let contents = if cx.convert(is_warm?)? { SnapshotContents::Warm } else { SnapshotContents::WithoutCode };
             Ok(Build {
@@ -90,7 +92,11 @@ impl Node {
                 contents,
                 module_count: cx.convert(module_count?)?,
             })
-        })
+        });
+        if outcome.is_err() {
+            let _ = self.0.with(|cx| Ok(reports::finish(cx, 1)));
+        }
+        outcome
     }
 
     /// Has the builder's `exit` listeners run, and ends the process with the status. It returns only as `run` does.

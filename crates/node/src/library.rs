@@ -35,7 +35,7 @@ pub(crate) use files::ids;
 /// The function whose body is the file. It is strict.
 pub(crate) fn compile<'s>(cx: &mut Context<'s>, id: &str) -> Result<'s, Value<'s>> {
     let source = files::source(id).ok_or_else(|| cx.type_error(&format!("The runtime has no file named {id}")))?;
-    cx.compile_function(
+    cx.compile_internal_function(
         &format!("node:{id}"),
         &["module", "exports", "require", "binding"],
         &format!("'use strict';{source}"),

@@ -1,7 +1,9 @@
-//! Takes a terminal out of raw mode when a signal ends the process, which no script gets the chance to do.
+//! The handlers for signals that end the process, which do what no script gets the chance to: take a terminal out of raw
+//! mode, and have reports written.
 
 #![allow(unsafe_code)]
 
+use crate::last_rites::LastRites;
 use rustix::termios::{OptionalActions, Termios, tcsetattr};
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -44,4 +46,16 @@ impl TerminalRescue {
         // SAFETY: the handler only loads atomics and calls `tcsetattr`, which is async-signal-safe. It cannot panic.
         unsafe { signal_hook::low_level::register(signal, handler) }.map(drop)
     }
+}
+
+/// Has the signal ring the bell of `rites`, where it would have ended the process.
+pub(crate) fn put_off(signal: i32, is_fatal: Arc<AtomicBool>, rites: Arc<LastRites>) -> io::Result<()> {
+    let handler = move || {
+        if is_fatal.load(SeqCst) {
+            rites.signal.store(signal, SeqCst);
+            _ = rustix::io::write(&rites.bell, &[0]);
+        }
+    };
+    // SAFETY: the handler only uses atomics and calls `write`, which is async-signal-safe. It cannot panic.
+    unsafe { signal_hook::low_level::register(signal, handler) }.map(drop)
 }

@@ -66,6 +66,33 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub fn get(self, position: u32) -> Option<u16> {
+        match self {
+            Source::Latin1(text) => text.get(position as usize).map(|&byte| byte.into()),
+            Source::Utf16(text) => text.get(position as usize).copied(),
+        }
+    }
+
+    /// Where the first token from `position` on starts. The source is known to be well formed.
+    pub fn next_token(self, mut position: u32) -> u32 {
+        let at = |position: u32| self.get(position).and_then(|unit| char::from_u32(unit.into()));
+        let first = |from: u32, is_wanted: &dyn Fn(u32) -> bool| {
+            (from..self.len() as u32).find(|&at| is_wanted(at)).unwrap_or(self.len() as u32)
+        };
+        loop {
+            position = match (at(position), at(position + 1)) {
+                (Some('/'), Some('*')) => {
+                    first(position + 2, &|star| at(star) == Some('*') && at(star + 1) == Some('/')) + 2
+                }
+                (Some('/'), Some('/')) => {
+                    first(position + 2, &|end| matches!(at(end), Some('\n' | '\r' | '\u{2028}' | '\u{2029}')))
+                }
+                (Some(space), _) if space.is_whitespace() || space == '\u{feff}' => position + 1,
+                _ => return position,
+            };
+        }
+    }
+
     /// The text of a range, for messages.
     pub fn display(self, start: u32, end: u32) -> String {
         match self.slice(start, end) {

@@ -152,8 +152,9 @@ pub enum Kind {
     If { test: NodeId, then: NodeId, otherwise: NodeId },
     While { test: NodeId, body: NodeId },
     DoWhile { body: NodeId, test: NodeId },
-    /// `head` is the initializer statement, the test and the update.
-    For { scope: ScopeId, head: List, body: NodeId, head_has_closure: bool },
+    /// `head` is the initializer statement, the test and the update. The flags are for the first of those, and for all that
+    /// follows it, where a direct `eval` counts too.
+    For { scope: ScopeId, head: List, body: NodeId, head_has_closure: bool, rest_has_closure: bool },
     /// `head` is the target or declaration, and the subject.
     ForEach { iteration: Iteration, scope: ScopeId, head: List, body: NodeId, head_has_closure: bool },
     Switch { subject: NodeId, scope: ScopeId, cases: List },
@@ -285,6 +286,8 @@ pub struct Class {
     pub members: List,
     pub instance_initializer: Option<FunctionId>,
     pub static_initializer: Option<FunctionId>,
+    /// For those two: from the start of the first field or static block to the end of the last.
+    pub initializer_ranges: [(u32, u32); 2],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -129,7 +129,7 @@ impl Coroutine {
         (0..op.live).for_each(|index| vm.init_value(saved.address(index.into()), frame.slot(index.into())));
         vm.heap.barrier(saved.0);
         saved.set_live(vm, op.live.into());
-        saved.set_position(vm, vm.pc - code.bytecode(vm).map_or(0, |bytecode| bytecode.first_instruction()));
+        saved.set_position(vm, code.position_of(vm, vm.pc).unwrap_or(0));
         coroutine.set_state(vm, state);
         Ok(result)
     }
@@ -148,8 +148,8 @@ impl Coroutine {
         self.set_state(vm, Running);
         vm.with_frame(0, false, |vm, frame| {
             (0..saved.live(vm)).for_each(|index| frame.set_slot(index as usize, vm.read_value(saved.address(index))));
-            let first = frame.callee().code(vm).bytecode(vm).map_or(0, |bytecode| bytecode.first_instruction());
-            let suspend = first + saved.position(vm);
+            let place = frame.callee().code(vm).locate(vm, saved.position(vm));
+            let suspend = place.map_or(0, |(bytecode, within)| bytecode.first_instruction() + within);
             let received = Pc::at(vm, suspend).read::<op::Suspend>().received;
             frame.set(received, value);
             frame.set(received.plus(1), Value::int(resumption as i32));

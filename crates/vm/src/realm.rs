@@ -33,6 +33,9 @@ cell! {
         /// The offset of each [`crate::MachineCode`] in the image.
         pub(crate) machine_code: Option<Bytes>,
         pub(crate) script_count: u32,
+        /// Their keys are the program's scripts: held weakly, and held while a tool wants them.
+        pub(crate) scripts: Option<Table>,
+        pub(crate) kept_scripts: Option<Table>,
         /// From a source to its patterns, in two generations.
         pub(crate) recent_patterns: Option<Table>,
         pub(crate) older_patterns: Option<Table>,

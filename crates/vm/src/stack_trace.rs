@@ -60,16 +60,19 @@ impl StackFrame {
 impl Vm {
     /// Innermost first.
     pub fn stack_frames(&self) -> impl Iterator<Item = StackFrame> {
-        let mut next = Some((self.frame, self.pc));
+        self.frames_from(self.frame, self.pc)
+    }
+
+    pub(crate) fn frames_from(&self, frame: crate::Frame, pc: u32) -> impl Iterator<Item = StackFrame> {
+        let mut next = Some((frame, pc));
         let frames = std::iter::from_fn(move || {
             let (frame, pc) = next?;
             let (function, caller) = (frame.callee(), frame.caller(self)?);
             next = Some((caller.frame, caller.pc));
-            let bytecode = function.code(self).bytecode(self).filter(|_| pc != 0);
             Some(StackFrame {
                 function,
                 this: frame.get(Reg::THIS).present().unwrap_or(Value::UNDEFINED),
-                bytecode_position: bytecode.map(|bytecode| pc - bytecode.first_instruction()),
+                bytecode_position: function.code(self).position_of(self, pc),
                 is_construction: caller.constructs,
                 is_async: false,
             })

@@ -7,11 +7,10 @@ use crate::ic::Caches;
 use crate::native::Natives;
 use crate::string::Atoms;
 use crate::table::random_seed;
-use crate::{Buffer, Completion, Frame, Native, Realm, Roots, Termination, Throw, Value, prefix};
+use crate::{Buffer, Frame, Native, Realm, Roots, Termination, Value, prefix};
 use glowplug_heap::{Heap, HeapOptions, stack_position};
 use std::any::Any;
 use std::io;
-use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -40,9 +39,6 @@ impl Default for Options {
         }
     }
 }
-
-/// The interrupt word's value when the script must stop at its next poll. Otherwise it is the native stack's limit.
-const INTERRUPTED: usize = usize::MAX;
 
 pub type BytecodeListener = Box<dyn FnMut(&str, &str) + Send>;
 
@@ -74,7 +70,10 @@ pub struct Vm {
     pub(crate) continuing: Option<crate::Coroutine>,
     pub(crate) termination: Option<Termination>,
     /// No script may run again.
-    is_spent: bool,
+    pub(crate) is_spent: bool,
+    pub(crate) interrupts: crate::interrupt::Interrupts,
+    pub(crate) coverage: crate::coverage::Coverage,
+    pub(crate) recording: Option<Box<crate::Recording>>,
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
     pub(crate) stack_limit: usize,
@@ -137,6 +136,9 @@ impl Vm {
             continuing: None,
             termination: None,
             is_spent: false,
+            interrupts: Default::default(),
+            coverage: Default::default(),
+            recording: None,
             stack_base: 0,
             stack_limit: 0,
             patterns: Default::default(),
@@ -160,11 +162,7 @@ impl Vm {
         }
         self.stack_base = stack_position();
         self.stack_limit = self.stack_base.saturating_sub(self.options.native_stack);
-        let _ = self
-            .heap
-            .region
-            .interrupt_word()
-            .fetch_update(Relaxed, Relaxed, |word| (word != INTERRUPTED).then_some(self.stack_limit));
+        self.arm_stack_limit();
         let result = below(self, work);
         self.stack_base = 0;
         result
@@ -176,45 +174,6 @@ impl Vm {
         self.frame.callee().code(self).realm(self)
     }
 
-    /// The lowest address that the native stack may reach.
-    pub fn stack_limit(&self) -> usize {
-        self.stack_limit
-    }
-
-    /// Each recursion calls this. It polls too.
-    #[inline(always)]
-    pub fn check_stack(&mut self) -> Completion<()> {
-        if stack_position() < self.heap.region.interrupt_word().load(Relaxed) { Err(self.overflow()) } else { Ok(()) }
-    }
-
-    /// Each loop whose length a script chooses calls this, unless every turn calls a function.
-    #[inline(always)]
-    pub fn poll(&mut self) -> Completion<()> {
-        if self.heap.region.interrupt_word().load(Relaxed) == INTERRUPTED { Err(self.overflow()) } else { Ok(()) }
-    }
-
-    /// The error for a stack that is too deep, unless it is an interruption that made it look so.
-    #[cold]
-    pub(crate) fn overflow(&mut self) -> Throw {
-        if self.heap.region.interrupt_word().load(Relaxed) == INTERRUPTED {
-            return self.terminate(Termination::Interrupted);
-        }
-        self.range_error("Maximum call stack size exceeded")
-    }
-
-    /// Unwinds all scripts. No `catch` or `finally` runs.
-    #[cold]
-    pub fn terminate(&mut self, reason: Termination) -> Throw {
-        self.termination.get_or_insert(reason);
-        self.heap.region.interrupt_word().store(INTERRUPTED, Relaxed);
-        self.rethrow(Value::UNDEFINED)
-    }
-
-    /// Why scripts are being terminated, if they are.
-    pub fn termination(&self) -> Option<Termination> {
-        self.termination
-    }
-
     /// From 0 up to 1, by xorshift128+.
     pub fn random(&mut self) -> f64 {
         if self.random_state == [0; 2] {
@@ -224,22 +183,5 @@ impl Vm {
         let mixed = older ^ older << 23;
         self.random_state = [newer, mixed ^ mixed >> 18 ^ newer ^ newer >> 5];
         (older.wrapping_add(newer) >> 11) as f64 / (1u64 << 53) as f64
-    }
-
-    /// For when an operation that cannot fail has had to leave the heap wrong.
-    #[cold]
-    pub(crate) fn terminate_for_good(&mut self) {
-        self.is_spent = true;
-        self.terminate(Termination::HeapLimit);
-    }
-
-    /// Why scripts were terminated, if they were. They can then run again, unless that was for good.
-    pub fn take_termination(&mut self) -> Option<Termination> {
-        if self.is_spent {
-            return self.termination;
-        }
-        let reason = self.termination.take()?;
-        self.heap.region.interrupt_word().store(self.stack_limit, Relaxed);
-        Some(reason)
     }
 }

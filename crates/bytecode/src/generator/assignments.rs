@@ -4,7 +4,7 @@ use super::closures::Naming;
 use super::patterns::Binds;
 use super::references::Reference;
 use super::{Generator, HINT};
-use crate::{Reg, op};
+use crate::{BlockKind, Reg, op};
 use glowplug_syntax::{BinaryOperator, Kind, LogicalOperator, NodeId};
 
 impl Generator<'_> {
@@ -19,7 +19,7 @@ impl Generator<'_> {
             }
             Kind::Assign { target, value, at } => {
                 let reference = self.reference(target, end);
-                self.assign(reference, value, self.naming_for(target), hint, at)
+                self.assigning_to(target, |this| this.assign(reference, value, this.naming_for(target), hint, at))
             }
             Kind::CompoundAssign { operator, target, value, at } => {
                 self.compound(operator, target, value, hint, at, end)
@@ -92,6 +92,7 @@ impl Generator<'_> {
         let dst = self.register_of(reference).unwrap_or_else(|| self.code.allocate());
         self.load(dst, reference, self.position_of(target));
         self.short_circuit(operator, dst, done);
+        self.count(BlockKind::ExtraArm, at, at, end);
         self.compute_named(value, self.naming_for(target), dst);
         self.store_again(reference, dst, at);
         self.code.bind(done);

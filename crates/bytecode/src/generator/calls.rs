@@ -77,7 +77,8 @@ impl Generator<'_> {
         true
     }
 
-    pub(super) fn call(&mut self, callee: NodeId, mut arguments: &[NodeId], optional: bool, at: u32, dst: Reg) {
+    /// After a `?.`, `link_end` is where the call ends.
+    pub(super) fn call(&mut self, callee: NodeId, mut arguments: &[NodeId], link_end: Option<u32>, at: u32, dst: Reg) {
         let (kind, mut subject) = (self.tree[callee].kind, callee);
         if matches!(kind, Kind::Super) {
             return self.super_call(callee, Some(arguments), at, dst);
@@ -94,8 +95,8 @@ impl Generator<'_> {
             }
             _ => self.callee(callee, window),
         };
-        self.skip_chain_if(optional, window);
-        let is_eval = matches!(kind, Kind::Identifier(Name::EVAL)) && !optional;
+        link_end.into_iter().for_each(|end| self.optional_link(window, callee, end));
+        let is_eval = matches!(kind, Kind::Identifier(Name::EVAL)) && link_end.is_none();
         let end = is_eval.then(|| self.code.label());
         let count = match end {
             Some(end) => {

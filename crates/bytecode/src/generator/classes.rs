@@ -3,7 +3,7 @@
 use super::closures::Naming;
 use super::scopes::HomeScope;
 use super::{Argument, Generator};
-use crate::{Reg, Runtime, op};
+use crate::{Appearance, FunctionTemplate, Reg, Runtime, op};
 use glowplug_syntax::{
     BindingFlags, BindingKind, Class, ClassId, FunctionId, Kind, Name, NodeId, PropertyKind, Surroundings, Uses,
 };
@@ -44,18 +44,18 @@ impl Generator<'_> {
                 self.code.emit(op::StoreSlot { scope: home.register, slot: HomeScope::HOME_SLOT, src: side.object });
             }
         }
-        self.define_members(&self.tree[class.members], &mut sides);
+        self.assigning_to(NodeId::NONE, |this| this.define_members(&this.tree[class.members], &mut sides));
 
         let [instance, statics] = &mut sides;
         if let Some((initializer, home)) = class.instance_initializer.zip(instance.home) {
-            let src = self.initializer_closure(initializer, instance);
+            let src = self.initializer_closure(&class, initializer, instance);
             self.code.emit(op::StoreSlot { scope: home.register, slot: HomeScope::FIELDS_SLOT, src });
         }
         if self.tree.bindings(class.name_scope).any(|binding| binding.flags.contains(BindingFlags::USED)) {
             self.initialize(class.name, constructor);
         }
         if let Some(initializer) = class.static_initializer {
-            let function = self.initializer_closure(initializer, statics);
+            let function = self.initializer_closure(&class, initializer, statics);
             self.code.at(self.tree[node].start);
             self.call_method(function, function, constructor, &[]);
         }
@@ -80,9 +80,20 @@ impl Generator<'_> {
         Side { object, home: (is_needed || has_user).then(|| self.create_home_scope()) }
     }
 
-    fn initializer_closure(&mut self, initializer: FunctionId, side: &mut Side) -> Reg {
-        let dst = self.code.allocate();
-        self.in_home_scope(side.home.as_mut(), |this| this.closure(dst, initializer, Naming::None));
+    fn initializer_closure(&mut self, class: &Class, initializer: FunctionId, side: &mut Side) -> Reg {
+        let (dst, is_static) = (self.code.allocate(), class.static_initializer == Some(initializer));
+        let (start, end) = class.initializer_ranges[usize::from(is_static)];
+        self.in_home_scope(side.home.as_mut(), |this| {
+            let template = this.template_of(initializer, Naming::None, Some(this.tree[initializer].start));
+            let appearance = Appearance {
+                start,
+                end,
+                is_instance_initializer: !is_static,
+                is_static_initializer: is_static,
+                ..template.appearance
+            };
+            this.create_closure(dst, FunctionTemplate { appearance, ..template });
+        });
         dst
     }
 
@@ -166,9 +177,10 @@ impl Generator<'_> {
             self.code.release(top);
             match tree[member].kind {
                 Kind::Field { key, value, saved_key, .. } => {
+                    self.count_node(crate::BlockKind::Statement, 0, member);
                     self.define_field(key, value, saved_key, tree[member].start)
                 }
-                Kind::Block { .. } => self.statement(member),
+                Kind::Block { .. } => self.without_continuation(member, |this| this.statement(member)),
                 _ => {}
             }
         }

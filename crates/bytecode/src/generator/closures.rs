@@ -2,7 +2,7 @@
 
 use super::Generator;
 use crate::description::Origin;
-use crate::{Body, Constant, FunctionKind, FunctionTemplate, Reg, Runtime, Text, op};
+use crate::{Appearance, Body, Constant, FunctionKind, FunctionTemplate, Reg, Runtime, Text, op};
 use glowplug_syntax::{Function, FunctionBody, FunctionFlags, FunctionForm, FunctionId, Kind, Name, NodeId};
 
 /// The name that an anonymous function gets from where it stands.
@@ -94,6 +94,16 @@ impl Generator<'_> {
         self.create_closure(dst, FunctionTemplate { start, end, ..template });
     }
 
+    /// Compiles `work`, in which a function with no name is known by `target`, or by nothing if that is absent.
+    #[inline(always)]
+    pub(super) fn assigning_to<T>(&mut self, target: NodeId, work: impl FnOnce(&mut Self) -> T) -> T {
+        let position = if target.is_some() { self.tree[target].start + 1 } else { 0 };
+        let outer = std::mem::replace(&mut self.function.assigned_to, position);
+        let result = work(self);
+        self.function.assigned_to = outer;
+        result
+    }
+
     pub(super) fn create_closure(&mut self, dst: Reg, template: FunctionTemplate) {
         let (scope, function) = (self.scope_register(), self.code.constant(Constant::Function(template)));
         self.code.emit(op::CreateClosure { dst, scope, function });
@@ -123,7 +133,13 @@ impl Generator<'_> {
             }
             _ => Body::Compiled(Box::new(self.compile_function(function, position))),
         };
+        let (start, end) = match function.body {
+            FunctionBody::DefaultConstructor => (0, 0),
+            _ => (function.start, function.end),
+        };
+        let (assigned_to, is_unreachable) = (self.function.assigned_to, !self.code.is_reachable());
         FunctionTemplate {
+            appearance: Appearance { start, end, assigned_to, is_unreachable, ..Appearance::default() },
             name: self.function_name(function, naming),
             length: function.length,
             kind: kind_of(function),

@@ -81,9 +81,11 @@ impl Generator<'_> {
         loop {
             let second = self.code.label();
             self.branch(test, false, second);
+            self.count_operand(test, test, then);
             arm(self, then);
             self.code.jump(end);
             self.code.bind(second);
+            self.count_operand(test, then, otherwise);
             let Kind::Conditional { test: a, then: b, otherwise: c } = self.tree[otherwise].kind else { break };
             (test, then, otherwise) = (a, b, c);
             self.code.release(top);
@@ -110,6 +112,7 @@ impl Generator<'_> {
             && let Some(next) = self.spine.pop()
         {
             visit(self, operand);
+            self.count_operand(operand, operand, next);
             operand = next;
         }
         operand

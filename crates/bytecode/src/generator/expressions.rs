@@ -106,6 +106,7 @@ impl Generator<'_> {
                     }
                     _ => self.branch(left, operator == LogicalOperator::Or, end),
                 }
+                self.count_operand(left, left, right);
                 self.effect(right);
                 self.code.bind(end);
             }
@@ -170,9 +171,12 @@ impl Generator<'_> {
                 self.member(node, object, at, dst);
             }
             Kind::Call { callee, arguments, optional, at } => {
-                self.call(callee, &self.tree[arguments], optional, at, dst)
+                let link_end = optional.then_some(self.tree[node].end);
+                self.assigning_to(NodeId::NONE, |this| this.call(callee, &this.tree[arguments], link_end, at, dst));
             }
-            Kind::New { callee, arguments } => self.construct(callee, &self.tree[arguments], start, dst),
+            Kind::New { callee, arguments } => {
+                self.assigning_to(NodeId::NONE, |this| this.construct(callee, &this.tree[arguments], start, dst));
+            }
             Kind::OptionalChain(inner) => {
                 self.optional_chain(|this| this.compute(inner, dst), |this| this.code.emit(op::LoadUndefined { dst }));
             }
@@ -181,13 +185,17 @@ impl Generator<'_> {
                 self.code.at(start);
                 self.runtime(dst, Runtime::Import, &[specifier.into(), options.into(), Reg::CALLEE.into()]);
             }
-            Kind::Yield { argument, delegates: false } => self.yield_value(argument, start, dst),
-            Kind::Yield { argument, delegates: true } => self.yield_all(argument, start, dst),
-            Kind::Await(operand) => {
-                let src = self.value(operand);
-                self.code.at(start);
-                self.await_value(dst, src);
+            Kind::Yield { argument, delegates: false } => {
+                self.suspension(node, |this| this.yield_value(argument, start, dst))
             }
+            Kind::Yield { argument, delegates: true } => {
+                self.suspension(node, |this| this.yield_all(argument, start, dst))
+            }
+            Kind::Await(operand) => self.suspension(node, |this| {
+                let src = this.value(operand);
+                this.code.at(start);
+                this.await_value(dst, src);
+            }),
             _ => self.code.emit(op::LoadUndefined { dst }),
         }
         self.code.release(top);

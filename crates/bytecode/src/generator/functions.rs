@@ -6,7 +6,7 @@ use super::variables::{Place, Readiness};
 use super::{Argument, FunctionState, Generator};
 use crate::description::Nature;
 use crate::emitter::Emitter;
-use crate::{CompileError, CompiledFunction, Constant, FunctionTemplate, Reg, Runtime, op};
+use crate::{BlockKind, CompileError, CompiledFunction, Constant, FunctionTemplate, Reg, Runtime, op};
 use glowplug_syntax::{
     Binding, BindingKind, Function, FunctionBody, FunctionFlags, FunctionForm, Kind, List, Name, NodeId, ScopeId,
     ScopeKind, Surroundings,
@@ -49,7 +49,8 @@ impl Generator<'_> {
         self.code.dedicate(Reg::THIS, Name::THIS);
         self.code.at(start);
         body(self);
-        self.function = outer_state;
+        let unused = std::mem::replace(&mut self.function, outer_state).unused_functions;
+        self.code.function.constants.extend(unused.into_iter().map(Constant::Function));
         std::mem::replace(&mut self.code, outer_code).finish().unwrap_or_else(|| {
             self.fail(start, "Function is too large to compile".into());
             CompiledFunction::default()
@@ -73,6 +74,7 @@ impl Generator<'_> {
         self.in_function(state, function.start, |this| match function.body {
             FunctionBody::Parsed { scope, parameters, statements } => {
                 this.code.reserve(function.end.saturating_sub(function.start) as usize);
+                this.count(BlockKind::Function, 0, function.start, function.end);
                 this.function_code(function, scope, &this.tree[parameters], statements);
             }
             _ => this.default_constructor(function.start),

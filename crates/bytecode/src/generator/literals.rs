@@ -113,9 +113,15 @@ impl Generator<'_> {
     }
 
     pub(super) fn property_value(&mut self, property: NodeId, naming: Naming, home: Option<&mut HomeScope>, dst: Reg) {
-        if let Kind::Property { value, .. } = self.tree[property].kind {
+        if let Kind::Property { value, computed, .. } = self.tree[property].kind {
             let home = home.filter(|_| self.needs_home(property));
             self.in_home_scope(home, |this| this.compute_named(value, naming, dst));
+            if computed
+                && matches!(self.tree[value].kind, Kind::Function(function) if self.tree[function].name == Name::EMPTY)
+                && let Some(Constant::Function(template)) = self.code.function.constants.last_mut()
+            {
+                template.appearance.has_computed_name = true;
+            }
         }
     }
 

@@ -4,8 +4,8 @@ use super::Generator;
 use super::control::Control;
 use super::patterns::Binds;
 use crate::emitter::Label;
-use crate::{Reg, op};
-use glowplug_syntax::{BindingKind, Iteration, Kind, List, Name, NodeId, ScopeId};
+use crate::{BlockKind, Reg, op};
+use glowplug_syntax::{BindingKind, Iteration, Kind, Name, NodeId, ScopeId};
 
 /// A `for…in`, `for…of` or `for await` whose scope is open.
 #[derive(Clone, Copy)]
@@ -31,6 +31,7 @@ impl ForEach {
 impl Generator<'_> {
     fn loop_body(&mut self, body: NodeId) {
         let next = self.code.label();
+        self.count_node(BlockKind::Body, 0, body);
         self.with_control(Control::Continue(next), |this| this.statement(body));
         self.code.bind(next);
     }
@@ -45,18 +46,20 @@ impl Generator<'_> {
     /// With `clones_scope`, each turn has its own copy of the innermost scope.
     pub(super) fn loop_statement(
         &mut self,
+        node: NodeId,
         test: NodeId,
         update: NodeId,
         body: NodeId,
         clones_scope: bool,
-        start: u32,
     ) {
+        let (start, by_turn) = (self.tree[node].start, self.continuation_by_turn(node));
         self.breakable(|this, end| {
             let head = this.code.loop_head();
             if test.is_some() {
-                this.branch(test, false, end);
+                this.branch(test, false, by_turn.map_or(end, |(_, after)| after));
             }
             this.loop_body(body);
+            this.increment(by_turn.and_then(|(counter, _)| counter));
             if clones_scope {
                 this.clone_scope();
             }
@@ -76,24 +79,18 @@ impl Generator<'_> {
         });
     }
 
-    pub(super) fn for_statement(
-        &mut self,
-        scope: ScopeId,
-        head: List,
-        body: NodeId,
-        head_has_closure: bool,
-        start: u32,
-    ) {
+    pub(super) fn for_statement(&mut self, node: NodeId) {
+        let Kind::For { scope, head, body, head_has_closure, .. } = self.tree[node].kind else { return };
         let [init, test, update] = self.tree[head] else { return };
         let clones_scope = matches!(self.tree[init].kind, Kind::Declaration { kind: BindingKind::Let, .. });
         let has_scope = self.enter_scope(scope);
         let clones_scope = clones_scope && has_scope;
         self.with_resources(scope, |this| {
-            this.statement(init);
+            this.plain_statement(init);
             if clones_scope && head_has_closure {
                 this.clone_scope();
             }
-            this.loop_statement(test, update, body, clones_scope, start);
+            this.loop_statement(node, test, update, body, clones_scope);
         });
         if has_scope {
             self.close_scope();

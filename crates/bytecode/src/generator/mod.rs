@@ -13,6 +13,7 @@ mod closures;
 mod conditions;
 mod control;
 mod coroutines;
+mod counters;
 mod disposal;
 mod expressions;
 mod functions;
@@ -29,7 +30,10 @@ mod variables;
 
 use crate::description::Origin;
 use crate::emitter::{Emitter, Label};
-use crate::{CompileError, Const, Constant, Hint, Reg, Runtime, Site, SourcePosition, Text, op};
+use crate::{
+    CompileError, Const, Constant, Counting, FunctionTemplate, Hint, Options, Reg, Runtime, Site, SourcePosition, Text,
+    op,
+};
 use control::Control;
 use glowplug_syntax::{FunctionForm, Name, NodeId, Spelling, Surroundings, Tree, is_past_stack_limit};
 use scopes::OpenScope;
@@ -62,6 +66,15 @@ struct FunctionState {
     chain_end: Option<Label>,
     /// Where a derived constructor checks what it returns, and the register for that.
     epilogue: Option<(Label, Reg)>,
+    /// As in [`crate::Appearance`], for the value being compiled.
+    assigned_to: u32,
+    /// The rest is for coverage. Nothing can reach the statement being compiled.
+    is_dead: bool,
+    /// Of the innermost list.
+    last_statement: NodeId,
+    claim: Option<counters::Claim>,
+    /// Declarations that nothing uses. They become the last constants, so that the others are as without counters.
+    unused_functions: Vec<FunctionTemplate>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,6 +90,7 @@ pub(crate) struct Generator<'a> {
     tree: &'a Tree<'a>,
     origin: Origin,
     stack_limit: usize,
+    counting: Counting,
     error: Option<CompileError>,
     code: Emitter,
     function: FunctionState,
@@ -117,11 +131,12 @@ fn text_of(spelling: Spelling) -> Text {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(tree: &'a Tree<'a>, scopes: &[&'a [u8]], origin: Origin, stack_limit: usize) -> Generator<'a> {
+    pub fn new(tree: &'a Tree<'a>, scopes: &[&'a [u8]], origin: Origin, options: Options) -> Generator<'a> {
         let mut generator = Generator {
             tree,
             origin,
-            stack_limit,
+            stack_limit: options.stack_limit,
+            counting: options.counting,
             error: None,
             code: Emitter::new(),
             function: FunctionState::new(FunctionForm::Script, origin.surroundings, Some(origin.position)),
@@ -259,6 +274,11 @@ impl FunctionState {
             resources: Reg::CALLEE,
             chain_end: None,
             epilogue: None,
+            assigned_to: 0,
+            is_dead: false,
+            last_statement: NodeId::NONE,
+            claim: None,
+            unused_functions: Vec::new(),
         }
     }
 }

@@ -30,6 +30,7 @@ impl Generator<'_> {
             end: tree[tree.root].end,
             scope: None,
             body: Body::Compiled(Box::new(link)),
+            appearance: Default::default(),
         };
         let cell_numbers: FxHashMap<Name, u32> = cells.iter().copied().zip(0..).collect();
         let import = |Imported { request, name }| Import { request, name: name.map(|name| self.text(name)) };

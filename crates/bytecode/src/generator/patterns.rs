@@ -66,6 +66,7 @@ impl Generator<'_> {
         if default.is_some() {
             let is_defined = self.code.label();
             self.code.branch(is_defined, |target| op::JumpIfUndefined { src, expect: false, target });
+            self.count_node(crate::BlockKind::ExtraArm, self.tree[default].start, default);
             self.compute_named(default, self.naming_for(node), src);
             self.code.bind(is_defined);
         }

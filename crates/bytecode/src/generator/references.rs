@@ -93,10 +93,11 @@ impl Generator<'_> {
     /// Evaluates the rest of a member whose object is known.
     pub(super) fn member_of(&mut self, object: Reg, member: NodeId, until: u32) -> Reference {
         let kind = self.tree[member].kind;
-        if let Kind::Member { optional, .. } | Kind::Index { optional, .. } | Kind::PrivateMember { optional, .. } =
-            kind
+        if let Kind::Member { optional: true, object: before, .. }
+        | Kind::Index { optional: true, object: before, .. }
+        | Kind::PrivateMember { optional: true, object: before, .. } = kind
         {
-            self.skip_chain_if(optional, object);
+            self.optional_link(object, before, self.tree[member].end);
         }
         match kind {
             Kind::Index { key, .. } => match self.named_key(key) {
@@ -109,9 +110,11 @@ impl Generator<'_> {
         }
     }
 
-    pub(super) fn skip_chain_if(&mut self, optional: bool, src: Reg) {
-        if let Some(end) = self.function.chain_end.filter(|_| optional) {
-            self.code.branch(end, |target| op::JumpIfNullish { src, expect: true, target });
+    /// The `?.` after `before`, whose value is in `src`. The link ends at `end`.
+    pub(super) fn optional_link(&mut self, src: Reg, before: NodeId, end: u32) {
+        if let Some(skipped) = self.function.chain_end {
+            self.code.branch(skipped, |target| op::JumpIfNullish { src, expect: true, target });
+            self.count_after(crate::BlockKind::Arm, before, end);
         }
     }
 

@@ -240,10 +240,15 @@ impl<'a> Generator<'a> {
 
     pub(super) fn hoist_functions(&mut self, id: ScopeId, includes: impl Fn(&Binding) -> bool) {
         let tree = self.tree;
-        for binding in
-            tree.bindings(id).filter(|binding| binding.flags.contains(BindingFlags::USED) && includes(binding))
-        {
+        for binding in tree.bindings(id).filter(|binding| includes(binding)) {
             let Some(function) = binding.function else { continue };
+            if !binding.flags.contains(BindingFlags::USED) {
+                if self.counts() {
+                    let template = self.template_of(function, Naming::Static(binding.name), Some(tree[id].start));
+                    self.function.unused_functions.push(template);
+                }
+                continue;
+            }
             let top = self.code.top();
             let dst = self.register_to_initialize(binding.name);
             self.closure_at(dst, function, Naming::Static(binding.name), tree[id].start);

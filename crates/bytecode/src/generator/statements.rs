@@ -5,11 +5,16 @@ use super::control::{Control, Exit};
 use super::patterns::Binds;
 use super::variables::Readiness;
 use crate::emitter::Label;
-use crate::{Reg, Runtime, op};
+use crate::{BlockKind, Counting, Reg, Runtime, op};
 use glowplug_syntax::{BindingKind, FunctionFlags, Kind, List, Name, NodeId, ScopeId, ScopeKind};
 
 impl Generator<'_> {
+    #[inline]
     pub(super) fn statement(&mut self, node: NodeId) {
+        if self.counts() { self.counted_statement(node) } else { self.plain_statement(node) }
+    }
+
+    pub(super) fn plain_statement(&mut self, node: NodeId) {
         if self.is_too_deep(node) {
             return;
         }
@@ -27,11 +32,9 @@ impl Generator<'_> {
             }
             Kind::Block { scope, body } => self.block(scope, body),
             Kind::If { .. } => self.if_statement(node),
-            Kind::While { test, body } => self.loop_statement(test, NodeId::NONE, body, false, start),
+            Kind::While { test, body } => self.loop_statement(node, test, NodeId::NONE, body, false),
             Kind::DoWhile { body, test } => self.do_while(body, test, start),
-            Kind::For { scope, head, body, head_has_closure } => {
-                self.for_statement(scope, head, body, head_has_closure, start)
-            }
+            Kind::For { .. } => self.for_statement(node),
             Kind::ForEach { .. } => self.for_each(node),
             Kind::Switch { subject, scope, cases } => self.switch(subject, scope, &self.tree[cases]),
             Kind::Labelled { label, body } => {
@@ -87,6 +90,7 @@ impl Generator<'_> {
 
     /// The statements of an open scope. Those of a function's own body always run in order, up to its end.
     pub(super) fn statements(&mut self, scope: ScopeId, body: List, is_function_body: bool) {
+        let outer_last = self.counts().then(|| self.note_last_statement(&self.tree[body], is_function_body));
         self.with_resources(scope, |this| {
             for &statement in &this.tree[body] {
                 this.statement(statement);
@@ -100,6 +104,7 @@ impl Generator<'_> {
                 }
             }
         });
+        self.function.last_statement = outer_last.unwrap_or(NodeId::NONE);
     }
 
     fn is_super_call(&self, statement: NodeId) -> bool {
@@ -120,7 +125,8 @@ impl Generator<'_> {
             self.bind_element(target, src, binds);
         } else if value.is_some() || binds == Binds::New {
             let reference = self.target_reference(target, binds, 0);
-            self.assign(reference, value, self.naming_for(target), None, self.tree[target].start);
+            let (naming, at) = (self.naming_for(target), self.tree[target].start);
+            self.assigning_to(target, |this| this.assign(reference, value, naming, None, at));
         }
         self.code.release(top);
     }
@@ -144,18 +150,24 @@ impl Generator<'_> {
         self.reset_completion();
         while let Kind::If { test, then, otherwise } = self.tree[node].kind {
             match self.jump_target(then) {
-                Some((index, label)) if !self.is_guarded(index) => self.branch(test, true, label),
+                Some((index, label)) if !self.is_guarded(index) && !self.counts() => self.branch(test, true, label),
                 _ => {
-                    let next = self.code.label();
+                    let (next, choice, middle) = (self.code.label(), self.tree[node].start, self.tree[then].end);
                     self.branch(test, false, next);
-                    self.statement(then);
-                    if otherwise.is_some() {
+                    self.count_node(BlockKind::Arm, choice, then);
+                    self.without_continuation(then, |this| this.statement(then));
+                    if otherwise.is_some() || self.counting == Counting::Everything {
                         self.code.jump(end);
                     }
                     self.code.bind(next);
+                    let kind = if otherwise.is_some() { BlockKind::Arm } else { BlockKind::ExtraArm };
+                    self.count(kind, choice, middle, self.tree[node].end);
                 }
             }
             node = otherwise;
+            if matches!(self.tree[node].kind, Kind::If { .. }) {
+                self.count_node(BlockKind::Statement, 0, node);
+            }
         }
         self.statement(node);
         self.code.bind(end);
@@ -191,8 +203,18 @@ impl Generator<'_> {
             return self.try_catch(block, handler);
         }
         self.with_finalizer(
-            |this| this.try_catch(block, handler),
+            |this| {
+                this.try_catch(block, handler);
+                if handler.is_some() {
+                    this.count(BlockKind::Continuation, 0, this.tree[handler].end, this.tree[handler].end);
+                }
+            },
             |this, _, _| {
+                this.count_after(
+                    BlockKind::Body,
+                    if handler.is_some() { handler } else { block },
+                    this.tree[finalizer].end,
+                );
                 let Some(completion) = this.function.completion else { return this.statement(finalizer) };
                 let saved = this.code.allocate();
                 this.code.copy(saved, completion);
@@ -204,20 +226,22 @@ impl Generator<'_> {
     }
 
     fn try_catch(&mut self, block: NodeId, handler: NodeId) {
-        let Kind::Catch { scope, parameter, body } = self.tree[handler].kind else { return self.statement(block) };
+        let guarded = |this: &mut Self| this.without_continuation(block, |this| this.statement(block));
+        let Kind::Catch { scope, parameter, body } = self.tree[handler].kind else { return guarded(self) };
         let exception = self.code.allocate();
         let handler = |this: &mut Self| {
+            this.count_node(BlockKind::Body, 0, handler);
             this.reset_completion();
             let has_scope = this.enter_scope(scope);
             if parameter.is_some() {
                 this.bind_element(parameter, exception, Binds::New);
             }
-            this.statement(body);
+            this.without_continuation(body, |this| this.statement(body));
             if has_scope {
                 this.close_scope();
             }
         };
-        self.with_handler(exception, |this| this.statement(block), handler);
+        self.with_handler(exception, guarded, handler);
         self.code.release(exception);
     }
 }

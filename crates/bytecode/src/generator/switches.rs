@@ -2,8 +2,8 @@
 
 use super::Generator;
 use super::control::Control;
-use crate::Reg;
 use crate::emitter::Label;
+use crate::{BlockKind, Reg};
 use glowplug_syntax::{Kind, NodeId, ScopeId};
 
 /// Fewer cases are compared one by one.
@@ -37,7 +37,10 @@ impl Generator<'_> {
             for (&case, &label) in cases.iter().zip(&labels) {
                 let Kind::Case { body, .. } = tree[case].kind else { continue };
                 this.code.bind(label);
+                this.count_node(BlockKind::Arm, tree[subject].start, case);
+                let outer_last = this.counts().then(|| this.note_last_statement(&tree[body], false));
                 tree[body].iter().for_each(|&statement| this.statement(statement));
+                this.function.last_statement = outer_last.unwrap_or(NodeId::NONE);
                 first_variable = this.forget_initializations(first_variable);
             }
         });

@@ -87,6 +87,12 @@ impl Compiler<'_> {
     }
 
     pub(super) fn return_value(&mut self, src: Option<Reg>) {
+        if self.request.miss_counts.is_some() {
+            let (slow, join) = self.slow(Stub::Operation, &[]);
+            self.masm.branch(W64, Below, SP, Mem::at(HEAP, Region::INTERRUPT_WORD), slow);
+            self.masm.bind(join);
+            self.facts.forget_t0();
+        }
         match src {
             Some(src) => self.load(T0, src),
             None => self.masm.mov(W64, T0, UNDEFINED),
@@ -122,6 +128,14 @@ impl Compiler<'_> {
             self.masm.move_if(W32, Ne, T1, tag::OBJECT as i32, T0, slot(window.plus(1)));
         }
         self.store(dst, if constructing { Fact::Object } else { Fact::None });
+    }
+
+    pub(super) fn count(&mut self, counter: u32) {
+        if let Some(counters) = self.code.bytecode(self.vm).and_then(|bytecode| bytecode.counters(self.vm)) {
+            let count = self.masm.listed_mem(HEAP, counters.offset()).plus(item(counter) as i32);
+            self.masm.add_to_memory(W64, count, 1);
+        }
+        self.facts.keep_t0();
     }
 
     /// The budget is also how a loop polls, and how it moves to newer code.

@@ -196,6 +196,7 @@ impl Compiler<'_> {
             I::Clear(op) => (0..op.count).for_each(|index| self.store_constant(op.first.plus(index), UNDEFINED)),
             I::CoerceThis(_) => self.coerce_this(),
             I::CheckInitialized(op) => self.check_initialized(op.src),
+            I::Count(op) => self.count(op.counter),
 
             I::CreateScope(op) => self.create_scope(op),
             I::CloneScope(op) => self.operation_into(op.scope),

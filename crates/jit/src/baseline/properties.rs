@@ -11,7 +11,7 @@ use glowplug_asm::{Label, Mem, T0, T1, T3, T5};
 use glowplug_bytecode::{Reg, op};
 use glowplug_vm::ic::{self, Entry, Site};
 use glowplug_vm::interpreter::hint;
-use glowplug_vm::{JsString, Kind, Object, Shape, field, name, tag};
+use glowplug_vm::{Cell, JsString, Kind, Object, Shape, field, name, tag};
 
 /// Outside hot code, further entries are left to the stub.
 const COLD_ENTRIES: usize = 2;
@@ -92,8 +92,18 @@ impl Compiler<'_> {
         }
     }
 
+    fn count_miss(&mut self, site: Site) {
+        let feedback = self.code.bytecode(self.vm).and_then(|bytecode| bytecode.feedback(self.vm));
+        if let Some((counts, feedback)) = self.request.miss_counts.zip(feedback) {
+            let (counts, index) = (self.keep(counts.offset()), (site.0 - feedback.offset()) / Site::SIZE);
+            let count = self.masm.listed_mem(HEAP, counts).plus(item(index) as i32);
+            self.masm.add_to_memory(W64, count, 1);
+        }
+    }
+
     pub(super) fn get_named(&mut self, dst: Reg, object: Reg, key: u32, site: Site, stub: Stub) {
         if site.is_megamorphic(self.vm) && stub == Stub::GetNamed {
+            self.count_miss(site);
             self.masm.mov_listed(T3, key);
             return self.stub_into(dst, Stub::GetMegamorphic, &[object]);
         }
@@ -143,6 +153,7 @@ impl Compiler<'_> {
 
     pub(super) fn set_named(&mut self, object: Reg, src: Reg, key: u32, site: Site, stub: Stub) {
         if site.is_megamorphic(self.vm) {
+            self.count_miss(site);
             self.load(T5, src);
             self.masm.mov_listed(T3, key + if stub == Stub::DefineNamed { ic::DEFINING } else { 0 });
             return self.call_stub(Stub::SetMegamorphic, &[object]);

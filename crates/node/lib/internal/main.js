@@ -58,8 +58,11 @@ function exit(status) {
 /** It returns only from building a snapshot. */
 function run(invocation) {
   start(invocation);
-  if (binding("process").hasVariable("NODE_COMPILE_CACHE")) require("internal/modules/compile_cache").enableCompileCache();
-  if (options.has("build-snapshot") || options.has("build-snapshot-config")) {
+  const { hasVariable } = binding("process");
+  if (options.hasAny("coverage", "cpu-prof", "prof") || hasVariable("NODE_V8_COVERAGE") || hasVariable("GLOWPLUG_COVERAGE")) require("internal/reports").startReports();
+  if (options.hasAny("inspect", "inspect-wait", "inspect-brk")) require("internal/inspector").startInspector();
+  if (hasVariable("NODE_COMPILE_CACHE")) require("internal/modules/compile_cache").enableCompileCache();
+  if (options.hasAny("build-snapshot", "build-snapshot-config")) {
     return require("internal/snapshot/build").build(() => runUntilIdle(runEntry));
   }
   if (binding("child").hasChannel()) invoke(require("internal/child/channel").connectToParent);

@@ -10,6 +10,7 @@ module.exports = {
   /** The value of each occurrence. */
   allOf,
   has: (name) => given.some((option) => option[0] === name),
+  hasAny: (...names) => given.some((option) => names.includes(option[0])),
   /** The value of the last occurrence. */
   valueOf: (name) => allOf(name).at(-1),
 };

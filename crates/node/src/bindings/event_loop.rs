@@ -21,7 +21,7 @@ glowplug::bindings! {
             or_errno(poller(cx).and_then(|poller| poller.poll.registry().deregister(&mut SourceFd(&fd.number()))))
         },
         // Gives each ready descriptor, then 1 if it is readable plus 2 if it is writable. A hang-up or error is both.
-        "wait" => |cx, milliseconds: Option<f64>| or_errno(poller(cx).and_then(|poller| poller.wait(milliseconds))),
+        "wait" => |cx, milliseconds: Option<f64>| or_errno(cx.idle(|cx| poller(cx).and_then(|poller| poller.wait(milliseconds)))),
         "takeFinishedTask" => |cx| {
             let finished = cx.state::<Option<Poller>>().as_ref().and_then(|poller| poller.finished.try_recv().ok());
             match finished {
@@ -72,6 +72,12 @@ impl Poller {
         });
         Ok(ready.collect())
     }
+}
+
+/// Ends a wait from another thread. The loop then calls a function, which is where interrupt handlers run.
+pub(crate) fn waker(cx: &mut Context) -> io::Result<impl Fn() + Send + Sync + use<>> {
+    let waker = Arc::clone(&poller(cx)?.waker);
+    Ok(move || _ = waker.wake())
 }
 
 /// Runs blocking work on a thread of its own. The id that this gives is for `whenFinished` in `loop.js`.

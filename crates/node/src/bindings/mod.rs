@@ -13,16 +13,18 @@ mod child;
 mod compile_cache;
 mod crypto;
 mod engine;
-mod event_loop;
+pub(crate) mod event_loop;
 mod fs;
 mod fs_watch;
 mod http;
 mod inspect;
+mod inspector;
 mod modules;
 mod net;
 mod os;
 mod process;
 mod realms;
+mod reports;
 mod segments;
 mod signals;
 mod text;
@@ -41,11 +43,13 @@ tables! {
     fs_watch,
     http,
     inspect,
+    inspector,
     modules,
     net,
     os,
     process,
     realms,
+    reports,
     segments,
     signals,
     text,

@@ -47,8 +47,14 @@ glowplug::bindings! {
             true => write_all(fd, cx.to_string(data)?.as_bytes()),
             false => write_all(fd, cx.bytes(data)?),
         }),
-        "exit" => |cx, status: i32| end(|| std::process::exit(status)),
-        "abort" => |cx| end(|| std::process::abort()),
+        "exit" => |cx, status: i32| {
+            let status = crate::last_rites::finish(cx, status);
+            end(|| std::process::exit(status))
+        },
+        "abort" => |cx| {
+            crate::reports::finish(cx, 1);
+            end(|| std::process::abort())
+        },
     };
 }
 

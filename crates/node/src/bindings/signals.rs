@@ -1,11 +1,12 @@
 //! Signals, which reach the event loop through a socket.
 
 use crate::errno::or_errno;
+use crate::last_rites::{self, LastRites};
 use crate::terminal_rescue::{self, TerminalRescue};
 use glowplug::Context;
 use nix::sys::signal::Signal;
 use nix::unistd::Pid;
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 use std::io::{self, Read};
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
@@ -16,7 +17,7 @@ glowplug::bindings! {
     pub(super) static TABLE = {
         "all" => |cx| Signal::iterator().map(|signal| (signal.as_str(), signal as i32)).collect::<Vec<_>>(),
         // Gives a descriptor that is readable when the signal has come. It is the same each time.
-        "listen" => |cx, signal: i32| or_errno(cx.state::<Listeners>().listen(signal)),
+        "listen" => |cx, signal: i32| or_errno(listen(cx, signal)),
         "restoreDefault" => |cx, signal: i32| {
             cx.state::<Listeners>().0.get(&signal).into_iter().for_each(|listener| listener.acts_by_default.store(true, SeqCst))
         },
@@ -27,7 +28,10 @@ glowplug::bindings! {
         },
         "send" => |cx, pid: i32, signal: i32| {
             let signal = (signal != 0).then(|| Signal::try_from(signal)).transpose();
-            or_errno(signal.and_then(|signal| nix::sys::signal::kill(Pid::from_raw(pid), signal)))
+            let sent = signal.and_then(|signal| nix::sys::signal::kill(Pid::from_raw(pid), signal));
+            // A program that ends itself in this way expects to go no further.
+            last_rites::perform_if_due(cx);
+            or_errno(sent)
         },
     };
 }
@@ -41,37 +45,48 @@ struct Listener {
 #[derive(Default)]
 struct Listeners(HashMap<i32, Listener>, Arc<TerminalRescue>);
 
-/// Makes sure that the signals which need it reach the rescue.
-pub(super) fn terminal_rescue(cx: &mut Context) -> io::Result<Arc<TerminalRescue>> {
+fn listener<'c>(cx: &'c mut Context, signal: i32) -> io::Result<&'c mut Listener> {
+    let rites = last_rites::of(cx).filter(|_| last_rites::SIGNALS.contains(&signal));
     let Listeners(listeners, rescue) = cx.state();
-    for signal in terminal_rescue::SIGNALS {
-        if let Entry::Vacant(place) = listeners.entry(signal) {
-            place.insert(Listener::new(signal, rescue)?).acts_by_default.store(true, SeqCst);
-        }
-    }
-    Ok(Arc::clone(rescue))
+    let listener = listeners.remove(&signal).map_or_else(|| Listener::new(signal, rescue, rites), Ok)?;
+    Ok(listeners.entry(signal).or_insert(listener))
 }
 
-impl Listeners {
-    fn listen(&mut self, signal: i32) -> io::Result<i32> {
-        let listener = self.0.remove(&signal).map_or_else(|| Listener::new(signal, &self.1), Ok)?;
-        listener.acts_by_default.store(false, SeqCst);
-        Ok(self.0.entry(signal).or_insert(listener).socket.as_raw_fd())
+fn listen(cx: &mut Context, signal: i32) -> io::Result<i32> {
+    let listener = listener(cx, signal)?;
+    listener.acts_by_default.store(false, SeqCst);
+    Ok(listener.socket.as_raw_fd())
+}
+
+/// Makes sure that the signals which need it reach the rescue.
+pub(super) fn terminal_rescue(cx: &mut Context) -> io::Result<Arc<TerminalRescue>> {
+    terminal_rescue::SIGNALS.into_iter().try_for_each(|signal| listener(cx, signal).map(drop))?;
+    Ok(Arc::clone(&cx.state::<Listeners>().1))
+}
+
+/// Has reports written when a signal ends the process. It comes before any other use of signals.
+pub(super) fn finish_reports_on_signals(cx: &mut Context) -> io::Result<()> {
+    if last_rites::of(cx).is_some() {
+        return Ok(());
     }
+    last_rites::prepare(cx)?;
+    last_rites::SIGNALS.into_iter().try_for_each(|signal| listener(cx, signal).map(drop))
 }
 
 impl Listener {
-    fn new(signal: i32, rescue: &Arc<TerminalRescue>) -> io::Result<Listener> {
+    fn new(signal: i32, rescue: &Arc<TerminalRescue>, rites: Option<Arc<LastRites>>) -> io::Result<Listener> {
         if signal_hook::consts::FORBIDDEN.contains(&signal) {
             return Err(io::Error::from_raw_os_error(libc::EINVAL));
         }
-        let ((socket, writer), acts_by_default) = (UnixStream::pair()?, Arc::new(AtomicBool::new(false)));
+        let ((socket, writer), acts_by_default) = (UnixStream::pair()?, Arc::new(AtomicBool::new(true)));
         socket.set_nonblocking(true)?;
         if terminal_rescue::SIGNALS.contains(&signal) {
             Arc::clone(rescue).register(signal, Arc::clone(&acts_by_default))?;
         }
-        // The runtime ignores SIGPIPE from the start.
-        if signal != libc::SIGPIPE && signal_hook::low_level::signal_name(signal).is_some() {
+        if let Some(rites) = rites {
+            terminal_rescue::put_off(signal, Arc::clone(&acts_by_default), rites)?;
+        } else if signal != libc::SIGPIPE && signal_hook::low_level::signal_name(signal).is_some() {
+            // The runtime ignores SIGPIPE from the start.
             signal_hook::flag::register_conditional_default(signal, Arc::clone(&acts_by_default))?;
         }
         signal_hook::low_level::pipe::register(signal, writer)?;

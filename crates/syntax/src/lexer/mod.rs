@@ -142,8 +142,10 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads the first token, after any hashbang line.
-    pub fn start(&mut self) {
-        let from = with_text!(self.source, text => if starts_with(text, 0, b"#!") { line_end(text, 0) } else { 0 });
+    pub fn start(&mut self, allows_byte_order_mark: bool) {
+        let first = usize::from(matches!(self.source, Source::Utf16([0xfeff, ..])) && allows_byte_order_mark);
+        let from =
+            with_text!(self.source, text => if starts_with(text, first, b"#!") { line_end(text, first) } else { 0 });
         self.seek(from as u32);
     }
 

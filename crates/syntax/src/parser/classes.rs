@@ -11,6 +11,13 @@ struct Initializer {
     members: Vec<NodeId>,
     uses: Uses,
     captures: Uses,
+    range: Option<(u32, u32)>,
+}
+
+impl Initializer {
+    fn extend_range(&mut self, start: u32, end: u32) {
+        self.range.get_or_insert((start, end)).1 = end;
+    }
 }
 
 #[derive(Default)]
@@ -94,6 +101,7 @@ impl Parser<'_> {
             members,
             instance_initializer,
             static_initializer,
+            initializer_ranges: body.initializers.each_ref().map(|initializer| initializer.range.unwrap_or_default()),
         };
         self.classes.push(class);
         Ok(self.node(Kind::Class(ClassId(self.classes.len() as u32 - 1)), start))
@@ -130,10 +138,12 @@ impl Parser<'_> {
     }
 
     fn class_member(&mut self, body: &mut ClassBody) -> Parsed<()> {
+        let start = self.start();
         let is_static = self.is_modifier(Name::STATIC) && self.eat(TokenKind::Identifier);
         if is_static && self.kind() == TokenKind::LeftBrace {
             let block = self.in_initializer(&mut body.initializers[1], true)?;
             body.initializers[1].members.push(block);
+            body.initializers[1].extend_range(start, self.lexer.previous_end);
             return Ok(());
         }
         let head = self.property_head(true)?;
@@ -153,7 +163,7 @@ impl Parser<'_> {
             self.declare_private(name, &head, is_field, is_static)?;
         }
         let member = if is_field {
-            self.field(&head, is_static, body)?
+            self.field(&head, start, is_static, body)?
         } else {
             let (kind, value) = self.method(&head)?;
             self.node(Kind::Property { kind, computed: head.computed, is_static, key: head.key, value }, head.start)
@@ -181,7 +191,7 @@ impl Parser<'_> {
         Err(self.fail_at(head.key, problem))
     }
 
-    fn field(&mut self, head: &PropertyHead, is_static: bool, body: &mut ClassBody) -> Parsed {
+    fn field(&mut self, head: &PropertyHead, start: u32, is_static: bool, body: &mut ClassBody) -> Parsed {
         let mut saved_key = Name::EMPTY;
         if head.computed {
             saved_key = self.lexer.names.intern_str(&format!("%key{}", body.computed_field_count));
@@ -190,6 +200,7 @@ impl Parser<'_> {
         }
         let initializer = &mut body.initializers[usize::from(is_static)];
         let value = if self.eat(TokenKind::Assign) { self.in_initializer(initializer, false)? } else { NodeId::NONE };
+        initializer.extend_range(start, self.lexer.previous_end);
         self.semicolon()?;
         Ok(self.node(Kind::Field { is_static, key: head.key, value, saved_key }, head.start))
     }

@@ -68,7 +68,8 @@ impl Parser<'_> {
         }
         let length = self.items.len() as u16;
         let parameters = Parameters { list: self.list(0), length, is_simple: true };
-        self.lexer.start();
+        // A CommonJS file keeps its byte order mark, so that positions are those of the file.
+        self.lexer.start(form == FunctionForm::Ordinary);
         let statements = if is_module { self.module_items()? } else { self.body_statements(true)? };
         if self.kind() != TokenKind::End {
             return Err(self.unexpected());

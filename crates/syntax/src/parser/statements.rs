@@ -162,6 +162,7 @@ impl Parser<'_> {
     pub(super) fn declaration_statement(&mut self, kind: BindingKind) -> Parsed {
         let declaration = self.declaration(kind)?;
         self.semicolon()?;
+        self.nodes[declaration.0 as usize].end = self.lexer.previous_end;
         Ok(declaration)
     }
 
@@ -357,7 +358,7 @@ impl Parser<'_> {
             init = self.node(Kind::Expression(value), first.start);
         }
         self.context.forbids_in = false;
-        let head_has_closure = self.closure_count != closures;
+        let (head_has_closure, before_rest) = (self.closure_count != closures, (self.closure_count, self.eval_count));
         self.expect(TokenKind::Semicolon)?;
         let test = if self.kind() == TokenKind::Semicolon { NodeId::NONE } else { self.expression()? };
         self.expect(TokenKind::Semicolon)?;
@@ -365,7 +366,8 @@ impl Parser<'_> {
         self.expect(TokenKind::RightParen)?;
         let body = self.loop_body()?;
         self.close_scope();
-        Ok(Kind::For { scope, head: self.list_of(&[init, test, update]), body, head_has_closure })
+        let rest_has_closure = (self.closure_count, self.eval_count) != before_rest;
+        Ok(Kind::For { scope, head: self.list_of(&[init, test, update]), body, head_has_closure, rest_has_closure })
     }
 
     fn for_each(

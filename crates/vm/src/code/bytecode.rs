@@ -4,12 +4,12 @@ use crate::cell::{cell, header};
 use crate::ic::Feedback;
 use crate::pattern::Pattern;
 use crate::{
-    Attributes, BigInt, Bytes, Cell, Code, Completion, Intrinsic, Kind, List, Realm, ScopeInfo, Script, Shape, Value,
-    Values, Vm,
+    Activity, Attributes, BigInt, Bytes, Cell, Code, Completion, Intrinsic, Kind, List, Realm, ScopeInfo, Script,
+    Shape, Value, Values, Vm,
 };
 use glowplug_bytecode::{
-    Body, CompileError, CompiledFunction, Constant, FunctionKind, FunctionTemplate, Opcode, Prologue, Reg, Role, Text,
-    instructions,
+    Body, CompileError, CompiledFunction, Constant, FunctionKind, FunctionTemplate, Opcode, Options, Prologue, Reg,
+    Role, Text, instructions,
 };
 
 cell! {
@@ -20,7 +20,12 @@ cell! {
         pub(crate) constants: Values,
         pub(crate) positions: Bytes,
         handler_table: Option<Bytes>,
-        pub(crate) feedback: Option<Feedback>,
+        pub feedback: Option<Feedback>,
+        /// For coverage: two 64-bit words for each of the `blocks`, all of the counts first.
+        pub counters: Option<Bytes>,
+        pub(crate) blocks: Option<Bytes>,
+        /// The function's bytecode from before it had counters.
+        pub(crate) previous: Option<Bytecode>,
         /// The prologue's registers, or zero.
         arguments: u16,
         rest: u16,
@@ -34,6 +39,17 @@ impl Bytecode {
     #[inline(always)]
     pub fn first_instruction(self) -> u32 {
         self.0 + Bytecode::SIZE
+    }
+
+    #[inline]
+    pub(crate) fn contains(self, vm: &Vm, pc: u32) -> bool {
+        pc.wrapping_sub(self.first_instruction()) < self.len(vm)
+    }
+
+    /// See [`Code::position_of`].
+    #[inline]
+    pub(crate) fn first_position(self, vm: &Vm) -> u32 {
+        self.previous(vm).map_or(0, |previous| previous.len(vm))
     }
 
     pub fn bytes(self, vm: &Vm) -> &[u8] {
@@ -97,42 +113,67 @@ impl Code {
         code.set_start(vm, template.start);
         code.set_end(vm, template.end);
         code.set_scopes(vm, scopes);
-        code.set_flags(vm, if template.strict { Code::STRICT } else { 0 });
+        let appearance = template.appearance;
+        code.set_own_start(vm, appearance.start);
+        code.set_own_end(vm, appearance.end);
+        code.set_assigned_to(vm, appearance.assigned_to);
+        let flags = [
+            (template.strict, Code::STRICT),
+            (appearance.is_unreachable, Code::UNREACHABLE),
+            (appearance.is_instance_initializer, Code::INSTANCE_INITIALIZER),
+            (appearance.is_static_initializer, Code::STATIC_INITIALIZER),
+            (appearance.has_computed_name, Code::COMPUTED_NAME),
+        ];
+        code.set_flags(vm, flags.into_iter().map(|(is_set, flag)| u16::from(is_set) * flag).sum());
         match &template.body {
             Body::Lazy(saved) => {
                 let saved = Bytes::new(vm, saved)?;
                 code.set_saved(vm, Some(saved));
             }
-            Body::Compiled(compiled) => {
-                code.load(vm, script, compiled)?;
-                // Its first call is not yet its second.
-                code.set_budget(vm, if vm.options.eager_tiers { 0 } else { super::tiers::CALL_COST });
-            }
+            Body::Compiled(compiled) => code.load(vm, script, compiled)?,
         }
         Ok(code)
     }
 
     /// Compiles a function that was put off, without loading the result. `None` for any other function.
-    pub(super) fn generate(self, vm: &Vm) -> Option<Result<CompiledFunction, CompileError>> {
+    pub(crate) fn generate_with(self, vm: &Vm, options: Options) -> Option<Result<CompiledFunction, CompileError>> {
         let (script, saved) = self.script(vm).zip(self.saved(vm))?;
         let scopes = ScopeInfo::chain(vm, self.scopes(vm));
-        Some(glowplug_bytecode::compile_lazy(script.text(vm), saved.get(vm), &scopes, script.options(vm)))
+        Some(glowplug_bytecode::compile_lazy(script.text(vm), saved.get(vm), &scopes, options))
+    }
+
+    pub(super) fn generate(self, vm: &Vm) -> Option<Result<CompiledFunction, CompileError>> {
+        self.generate_with(vm, self.script(vm)?.options(vm))
+    }
+
+    /// Whether it was put off, or is the top level of its script.
+    pub(crate) fn stands_alone(self, vm: &Vm) -> bool {
+        self.saved(vm).is_some() || self.parent(vm).is_none()
+    }
+
+    /// For one that stands alone.
+    pub(crate) fn generate_again(self, vm: &Vm) -> Result<CompiledFunction, CompileError> {
+        let top_level = || match self.script(vm).map(|script| script.parse_again(vm, self.scopes(vm))).transpose()? {
+            Some(Body::Compiled(compiled)) => Ok(*compiled),
+            _ => Ok(CompiledFunction::default()),
+        };
+        self.generate(vm).unwrap_or_else(top_level)
     }
 
     /// Makes the bytecode of a function that was put off.
     pub(crate) fn compile_lazily(self, vm: &mut Vm) -> Completion<()> {
         let Some(script) = self.script(vm).filter(|_| self.bytecode(vm).is_none()) else { return Ok(()) };
-        match self.generate_through_cache(vm) {
+        vm.during(Activity::Compiling, |vm| match self.generate_through_cache(vm) {
             Some(Ok(compiled)) => self.load(vm, script, &compiled),
             Some(Err(error)) => Err(vm.compile_error(&error)),
             None => Ok(()),
-        }
+        })
     }
 
     /// Drops the feedback, and the bytecode too if compiling it again would make no difference. No frame is running.
     pub(crate) fn shed(self, vm: &mut Vm) {
         let Some(bytecode) = self.bytecode(vm) else { return };
-        Feedback::detach(vm, bytecode);
+        self.versions(vm).collect::<Vec<_>>().into_iter().for_each(|version| Feedback::detach(vm, version));
         self.set_compilations(vm, 0);
         let constants = bytecode.constants(vm);
         let has_identity = |index| {
@@ -143,14 +184,18 @@ impl Code {
             self.function_kind(vm),
             FunctionKind::Generator | FunctionKind::Async | FunctionKind::AsyncGenerator
         );
-        let is_needed = may_be_suspended || self.saved(vm).is_none() || (0..constants.len(vm)).any(has_identity);
+        let is_needed = may_be_suspended
+            || bytecode.counters(vm).is_some()
+            || self.saved(vm).is_none()
+            || (0..constants.len(vm)).any(has_identity);
         if !is_needed {
             self.set_bytecode(vm, None);
             self.set_budget(vm, 0);
         }
     }
 
-    fn load(self, vm: &mut Vm, script: Script, compiled: &CompiledFunction) -> Completion<()> {
+    /// If it already has bytecode, the same source has been compiled with counters, and the constants stay as they are.
+    pub(crate) fn load(self, vm: &mut Vm, script: Script, compiled: &CompiledFunction) -> Completion<()> {
         vm.check_stack()?;
         if !script.has(vm, Script::BUILT_IN)
             && let Some(mut listener) = vm.on_bytecode.take()
@@ -166,7 +211,14 @@ impl Code {
             info.set_description(vm, description);
             loader.scopes.push(vm, Value::cell(info))?;
         }
-        let constants = loader.list(vm, compiled.constants.iter().map(Some))?;
+        let previous = self.bytecode(vm);
+        let kept = previous.map_or(Values::EMPTY, |previous| previous.constants(vm));
+        let constants = loader.list(vm, kept, compiled.constants.iter().map(Some))?;
+        let (mut counters, mut blocks) = (None, None);
+        if !compiled.blocks.is_empty() {
+            counters = Some(Bytes::new(vm, &vec![0; 16 * compiled.blocks.len()])?);
+            blocks = Some(Bytes::new(vm, &borsh::to_vec(&compiled.blocks).unwrap_or_default())?);
+        }
         let positions = Bytes::new(vm, &compiled.positions)?;
         let handlers = super::handlers::encode(&compiled.handlers);
         let handlers = (!handlers.is_empty()).then(|| Bytes::new(vm, &handlers)).transpose()?;
@@ -185,6 +237,9 @@ impl Code {
         bytecode.set_positions(vm, positions);
         bytecode.set_handler_table(vm, handlers);
         bytecode.set_feedback(vm, None);
+        bytecode.set_counters(vm, counters);
+        bytecode.set_blocks(vm, blocks);
+        bytecode.set_previous(vm, previous);
         let [arguments, rest, new_target] = [prologue.arguments, prologue.rest, prologue.new_target]
             .map(|register| register.map_or(0, |register| register.0));
         bytecode.set_arguments(vm, arguments);
@@ -194,7 +249,7 @@ impl Code {
 
         self.set_bytecode(vm, Some(bytecode));
         self.set_parameter_count(vm, compiled.parameter_count);
-        self.set_register_count(vm, compiled.register_count);
+        self.set_register_count(vm, compiled.register_count.max(self.register_count(vm)));
         self.add_flags(vm, if arguments | rest | new_target == 0 { 0 } else { Code::HAS_PROLOGUE });
         Ok(())
     }
@@ -219,10 +274,20 @@ impl Loader {
         index.map(|index| self.scopes.get(vm, index).assume()).or(self.code.scopes(vm))
     }
 
-    fn list<'a>(&self, vm: &mut Vm, items: impl ExactSizeIterator<Item = Option<&'a Constant>>) -> Completion<Values> {
+    /// The first items are those of `kept`.
+    fn list<'a>(
+        &self,
+        vm: &mut Vm,
+        kept: Values,
+        items: impl ExactSizeIterator<Item = Option<&'a Constant>>,
+    ) -> Completion<Values> {
         let values = Values::filled(vm, items.len() as u32, Value::UNDEFINED)?;
         for (index, item) in (0..).zip(items) {
-            let value = item.map_or(Ok(Value::UNDEFINED), |constant| self.constant(vm, constant))?;
+            let value = match item {
+                _ if index < kept.len(vm) => kept.get(vm, index),
+                Some(constant) => self.constant(vm, constant)?,
+                None => Value::UNDEFINED,
+            };
             values.set(vm, index, value);
         }
         Ok(values)
@@ -261,7 +326,7 @@ impl Loader {
                 Value::cell(inner)
             }
             Constant::Scope(index) => self.scope(vm, *index).map_or(Value::UNDEFINED, Value::cell),
-            Constant::List(items) => Value::cell(self.list(vm, items.iter().map(Option::as_ref))?),
+            Constant::List(items) => Value::cell(self.list(vm, Values::EMPTY, items.iter().map(Option::as_ref))?),
         })
     }
 }

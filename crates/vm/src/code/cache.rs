@@ -5,7 +5,7 @@
 
 use crate::{Cell, Code, Script, Units, Vm};
 use borsh::{BorshDeserialize, BorshSerialize};
-use glowplug_bytecode::{Body, CompileError, CompiledFunction, Constant};
+use glowplug_bytecode::{Body, CompileError, CompiledFunction, Constant, Counting};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use twox_hash::{XxHash3_64, XxHash3_128};
@@ -104,6 +104,11 @@ impl Vm {
 }
 
 impl Script {
+    fn is_compiled_plainly(self, vm: &Vm) -> bool {
+        let options = self.options(vm);
+        !options.eager && options.counting == Counting::Nothing
+    }
+
     /// The result of `parse`, which makes the same of the same source and `goal`. `body_of` gives its top-level code.
     pub(crate) fn parse_through_cache<T: BorshSerialize + BorshDeserialize>(
         self,
@@ -113,7 +118,7 @@ impl Script {
         body_of: fn(&T) -> &Body,
     ) -> Result<T, CompileError> {
         let is_worth_it =
-            self.flags(vm) == 0 && self.source(vm).len(vm) >= MIN_SOURCE_LENGTH && !vm.options.eager_bytecode;
+            self.flags(vm) == 0 && self.source(vm).len(vm) >= MIN_SOURCE_LENGTH && self.is_compiled_plainly(vm);
         if vm.compile_cache.store.is_none() || !is_worth_it {
             return parse(vm);
         }
@@ -142,7 +147,8 @@ impl Code {
     }
 
     pub(super) fn generate_through_cache(self, vm: &mut Vm) -> Option<Result<CompiledFunction, CompileError>> {
-        let Some((entry, range)) = self.cache_entry(vm) else { return self.generate(vm) };
+        let is_plain = self.script(vm)?.is_compiled_plainly(vm);
+        let Some((entry, range)) = self.cache_entry(vm).filter(|_| is_plain) else { return self.generate(vm) };
         if let Some(cached) = entry.functions.get(&range).and_then(|bytes| borsh::from_slice(bytes).ok()) {
             return Some(Ok(cached));
         }

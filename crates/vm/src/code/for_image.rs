@@ -3,19 +3,13 @@
 
 use super::tiers::BUDGETS;
 use crate::cell::header;
-use crate::{Cell, Code, CompileRequest, CompiledCode, Compiler, Function, Kind, MachineCode, Roots, Vm, entry, field};
+use crate::{Cell, Code, CompileRequest, CompiledCode, Compiler, Function, Kind, MachineCode, Roots, Vm, field};
 use glowplug_asm::SavedCode;
 use glowplug_heap::ImageWriter;
 use rustc_hash::FxHashMap;
 use std::io;
 
 impl Code {
-    fn forget_machine_code(self, vm: &mut Vm) {
-        self.set_entry(vm, entry::INTERPRET);
-        self.set_machine(vm, None);
-        self.set_budget(vm, self.budget(vm).min(BUDGETS[0]));
-    }
-
     /// How many times it has been due for machine code, which is a measure of its use.
     pub(crate) fn heat(self, vm: &Vm) -> u8 {
         self.compilations(vm)
@@ -32,11 +26,23 @@ impl Vm {
         list.as_chunks().0.iter().map(|&cell| MachineCode(u32::from_ne_bytes(cell)))
     }
 
+    fn compiled_functions(&self) -> Vec<Code> {
+        self.image_machine_code()
+            .chain(self.tiers.machine_code.iter().copied())
+            .map(|machine| machine.owner(self))
+            .collect()
+    }
+
+    /// Has every function compiled again when it is next due.
+    pub(crate) fn retire_machine_code(&mut self) {
+        self.compiled_functions().into_iter().for_each(|code| code.leave_machine_code(self));
+    }
+
     /// Sends every function back to the interpreter. None is running.
     pub(crate) fn forget_machine_code(&mut self) {
-        let all = self.image_machine_code().chain(self.tiers.machine_code.iter().copied());
-        for code in all.map(|machine| machine.owner(self)).collect::<Vec<_>>() {
-            code.forget_machine_code(self);
+        for code in self.compiled_functions() {
+            code.leave_machine_code(self);
+            code.set_machine(self, None);
         }
         self.roots.set_machine_code(self, None);
     }
@@ -80,7 +86,7 @@ pub(crate) fn compile(
         let Some(&outermost) = outermost.filter(|_| code.has_feedback(image)) else { continue };
         let (fixed_scopes, version) = (code.assume_scopes(image, outermost), code.heat(image).min(1));
         if let Some((output, _)) =
-            compiler.compile(image, &CompileRequest { code, fixed_scopes, version, is_last: false })
+            compiler.compile(image, &CompileRequest { code, fixed_scopes, version, is_last: false, miss_counts: None })
         {
             code.set_entry(image, output.offset);
             code.set_compilations(image, version + 1);

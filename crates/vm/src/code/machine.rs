@@ -1,7 +1,7 @@
 //! Machine code as the VM knows it, and the hook that a compiler plugs into.
 
 use crate::cell::{KIND, cell, header};
-use crate::{ArgumentCount, Cell, Code, Completion, Frame, Kind, Scope, Value, Vm, field};
+use crate::{ArgumentCount, Bytes, Cell, Code, Completion, Frame, Kind, Scope, Value, Vm, field};
 use glowplug_asm::SavedCode;
 
 /// The values of [`crate::Code::entry`]. Each is an offset in the compiler's code space, where the low ones are fixed.
@@ -28,6 +28,9 @@ pub struct CompileRequest {
     pub version: u8,
     /// It will not be compiled again, so what the feedback has not yet seen must run well too.
     pub is_last: bool,
+    /// While a profile is recorded: a 64-bit count for each site, of its uses while it is megamorphic. The code must also
+    /// poll when it returns.
+    pub miss_counts: Option<Bytes>,
 }
 
 pub struct CompiledCode {

@@ -5,6 +5,7 @@ mod cache;
 pub(crate) mod for_image;
 mod handlers;
 mod machine;
+mod naming;
 mod script;
 mod tiers;
 
@@ -40,6 +41,10 @@ cell! {
         /// The range in the script's source. For a native function, `start` is its number.
         pub start: u32,
         pub end: u32,
+        /// These three are from its [`glowplug_bytecode::Appearance`].
+        pub(crate) own_start: u32,
+        pub(crate) own_end: u32,
+        assigned_to: u32,
         /// The scopes around the function and what the first pass noted of it, from which it is compiled.
         scopes: Option<ScopeInfo>,
         saved: Option<Bytes>,
@@ -64,6 +69,15 @@ impl Code {
     pub(crate) const SCOPES_ASSUMED: u16 = 1 << 4;
     /// Its feedback has changed since it was last compiled.
     pub(crate) const CHANGED: u16 = 1 << 5;
+    pub(crate) const HAS_RUN: u16 = 1 << 6;
+    /// It was compiled before counting started.
+    pub(crate) const WANTS_COUNTERS: u16 = 1 << 7;
+    /// A reading of its counters has found a call.
+    pub(crate) const TAKEN: u16 = 1 << 8;
+    pub(crate) const UNREACHABLE: u16 = 1 << 9;
+    const INSTANCE_INITIALIZER: u16 = 1 << 10;
+    const STATIC_INITIALIZER: u16 = 1 << 11;
+    const COMPUTED_NAME: u16 = 1 << 12;
 
     fn new(vm: &mut Vm, realm: Realm, kind: FunctionKind, shape: Shape, name: JsString, length: u16) -> Code {
         let code: Code = vm.new_cell(Kind::Code);
@@ -133,13 +147,39 @@ impl Code {
         }
     }
 
+    /// The bytecode with the instruction at heap offset `pc`, which a running frame may have from before the newest.
+    #[inline]
+    pub(crate) fn bytecode_with(self, vm: &Vm, pc: u32) -> Option<Bytecode> {
+        self.versions(vm).find(|bytecode| bytecode.contains(vm, pc))
+    }
+
+    #[inline]
+    pub(crate) fn versions(self, vm: &Vm) -> impl Iterator<Item = Bytecode> {
+        std::iter::successors(self.bytecode(vm), |bytecode| bytecode.previous(vm))
+    }
+
+    /// A position counts through all versions of the bytecode, so that it keeps its meaning.
+    #[inline]
+    pub(crate) fn position_of(self, vm: &Vm, pc: u32) -> Option<u32> {
+        self.bytecode_with(vm, pc).map(|bytecode| bytecode.first_position(vm) + pc - bytecode.first_instruction())
+    }
+
+    /// The bytecode with that position, and the position within it.
+    #[inline]
+    pub(crate) fn locate(self, vm: &Vm, position: u32) -> Option<(Bytecode, u32)> {
+        self.versions(vm).find_map(|bytecode| Some((bytecode, position.checked_sub(bytecode.first_position(vm))?)))
+    }
+
     /// For the instruction at this position in the bytecode.
     pub fn source_position(self, vm: &Vm, position: u32) -> SourcePosition {
-        let find = |positions: &[u8]| glowplug_bytecode::source_position(positions, position);
-        match self.bytecode(vm) {
-            Some(bytecode) => find(bytecode.positions(vm).get(vm)),
+        match self.locate(vm, position) {
+            Some((bytecode, within)) => glowplug_bytecode::source_position(bytecode.positions(vm).get(vm), within),
             // An image may have an error's frames without their bytecode.
-            None => find(&self.generate(vm).and_then(Result::ok).unwrap_or_default().positions),
+            None => {
+                let options = glowplug_bytecode::Options { stack_limit: vm.stack_limit(), ..Default::default() };
+                let compiled = self.generate_with(vm, options).and_then(Result::ok).unwrap_or_default();
+                glowplug_bytecode::source_position(&compiled.positions, position)
+            }
         }
     }
 }

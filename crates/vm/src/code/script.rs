@@ -1,8 +1,8 @@
 //! Scripts, and compiling their source to bytecode.
 
 use crate::cell::cell;
-use crate::{Bytes, Cell, Code, Completion, Flat, Function, JsString, Kind, Scope, Throw, Units, Value, Vm};
-use glowplug_bytecode::{CompileError, FunctionTemplate, Goal, Options, Source};
+use crate::{Activity, Bytes, Cell, Code, Completion, Flat, Function, JsString, Kind, Scope, Throw, Units, Value, Vm};
+use glowplug_bytecode::{Body, CompileError, Counting, FunctionTemplate, Goal, Options, Source};
 
 cell! {
     pub struct Script {
@@ -16,6 +16,10 @@ cell! {
         /// For `eval` code, the function that ran it and the position in that function's bytecode.
         pub caller: Option<Code>,
         pub caller_position: u32,
+        pub(crate) top_level: Option<Code>,
+        /// How it was compiled: for a function's body, the parameters with commas between; for the `Function`
+        /// constructor, where they end; otherwise `undefined`.
+        parameters: Value,
     }
 }
 
@@ -50,6 +54,9 @@ impl Script {
     pub const BUILT_IN: u16 = 1;
     /// From `eval` or the `Function` constructor.
     pub const EVAL: u16 = 2;
+    /// The embedder's own: coverage, the compile cache and the list of scripts leave it out.
+    pub const INTERNAL: u16 = 4;
+    pub const MODULE: u16 = 8;
 
     pub fn new(vm: &mut Vm, source: JsString, name: JsString, flags: u16) -> Script {
         let (source, id) = (source.flatten(vm), vm.roots.script_count(vm).wrapping_add(1));
@@ -59,6 +66,7 @@ impl Script {
         script.set_name(vm, name);
         script.set_id(vm, id);
         script.set_owner(vm, Value::UNDEFINED);
+        script.set_parameters(vm, Value::UNDEFINED);
         script.set_flags(vm, flags);
         script
     }
@@ -87,12 +95,35 @@ impl Script {
             stack_limit: vm.stack_limit(),
             eager: vm.options.eager_bytecode,
             builtin: self.has(vm, Script::BUILT_IN),
+            counting: if self.has(vm, Script::BUILT_IN | Script::INTERNAL) {
+                Counting::Nothing
+            } else {
+                vm.coverage.counting
+            },
         }
     }
 
     /// The first pass. It allocates nothing, so a direct `eval`'s scopes can be borrowed from the heap.
     pub fn parse(self, vm: &Vm, goal: Goal) -> Result<FunctionTemplate, CompileError> {
         glowplug_bytecode::compile(self.text(vm), goal, self.options(vm))
+    }
+
+    /// Its top level, as it was first compiled inside these scopes.
+    pub(super) fn parse_again(self, vm: &Vm, scopes: Option<ScopeInfo>) -> Result<Body, CompileError> {
+        if self.has(vm, Script::MODULE) {
+            return crate::module::Module::parse(vm, self).map(|module| module.link.body);
+        }
+        let (chain, list) =
+            (ScopeInfo::chain(vm, scopes), self.parameters(vm).as_string().map(|list| list.to_rust(vm)));
+        let parameters: Option<Vec<&str>> = list.as_ref().map(|list| list.split_terminator(',').collect());
+        let goal = match (&parameters, self.parameters(vm).as_number()) {
+            (Some(parameters), _) => Goal::FunctionBody { parameters },
+            (_, Some(end)) => Goal::DynamicFunction { parameters_end: end as u32 },
+            _ if !chain.is_empty() => Goal::DirectEval { scopes: &chain },
+            _ if self.has(vm, Script::EVAL) => Goal::IndirectEval,
+            _ => Goal::Script,
+        };
+        self.parse(vm, goal).map(|template| template.body)
     }
 
     /// Makes the function that `parse` described, in the current realm, inside these scopes.
@@ -104,13 +135,25 @@ impl Script {
         scope: Option<Scope>,
     ) -> Completion<Function> {
         let code = Code::from_template(vm, vm.realm(), self, template, scopes)?;
+        self.set_top_level(vm, Some(code));
+        self.register(vm)?;
         Ok(Function::closure(vm, code, scope))
     }
 
     /// The function for a goal with no scopes around it. Top-level code is called with the global object as `this`.
     pub fn compile(self, vm: &mut Vm, goal: Goal) -> Completion<Function> {
+        vm.during(Activity::Compiling, |vm| self.compile_now(vm, goal))
+    }
+
+    fn compile_now(self, vm: &mut Vm, goal: Goal) -> Completion<Function> {
         let parsed = match goal {
+            Goal::DynamicFunction { parameters_end } => {
+                self.set_parameters(vm, parameters_end.into());
+                self.parse(vm, goal)
+            }
             Goal::FunctionBody { parameters } => {
+                let list = JsString::from_text(vm, &parameters.join(","))?;
+                self.set_parameters(vm, list.into());
                 self.parse_through_cache(vm, Some(parameters), |vm| self.parse(vm, goal), |template| &template.body)
             }
             _ => self.parse(vm, goal),
@@ -133,7 +176,13 @@ impl Script {
         let table = self.line_starts(vm).map_or_else(|| self.find_line_starts(vm), Ok)?;
         let (starts, _) = table.get(vm).as_chunks();
         let line = starts.partition_point(|&start| u32::from_ne_bytes(start) <= position);
-        Ok(LineAndColumn { line: line as u32, column: position - u32::from_ne_bytes(starts[line - 1]) + 1 })
+        let start = u32::from_ne_bytes(starts[line - 1]).max(self.first_column(vm));
+        Ok(LineAndColumn { line: line as u32, column: position.saturating_sub(start) + 1 })
+    }
+
+    /// A byte order mark takes up no column.
+    fn first_column(self, vm: &Vm) -> u32 {
+        u32::from(self.source(vm).units(vm).get(0) == Some(0xfeff))
     }
 
     fn find_line_starts(self, vm: &mut Vm) -> Completion<Bytes> {
@@ -150,7 +199,8 @@ impl Script {
     pub fn line_at(self, vm: &Vm, position: u32) -> Units<'_> {
         let units = self.source(vm).units(vm);
         let position = (position as usize).min(units.len());
-        let start = units.slice(0, position).iter().rposition(ends_line).map_or(0, |at| at + 1);
+        let start =
+            units.slice(0, position).iter().rposition(ends_line).map_or(self.first_column(vm) as usize, |at| at + 1);
         let rest = units.slice(start, units.len());
         rest.slice(0, rest.iter().position(ends_line).unwrap_or(rest.len()))
     }

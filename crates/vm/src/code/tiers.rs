@@ -3,7 +3,9 @@
 
 use crate::ic::Feedback;
 use crate::interpreter::Services;
-use crate::{Cell, Code, CompileRequest, Compiler, Completion, Function, Gateway, MachineCode, Scope, Vm, entry};
+use crate::{
+    Activity, Cell, Code, CompileRequest, Compiler, Completion, Function, Gateway, MachineCode, Scope, Vm, entry,
+};
 
 /// What a call takes from the budget. A loop turn takes one.
 pub(crate) const CALL_COST: i32 = 4;
@@ -60,9 +62,13 @@ impl Function {
     pub(crate) fn tier_up(self, vm: &mut Vm) -> Completion<()> {
         let (code, eager) = (self.code(vm), vm.options.eager_tiers);
         code.set_budget(vm, 0);
-        vm.poll()?;
-        let is_first_call = code.bytecode(vm).is_none();
+        vm.poll_between_instructions()?;
         code.compile_lazily(vm)?;
+        if code.has(vm, Code::WANTS_COUNTERS) {
+            vm.during(Activity::Compiling, |vm| code.add_counters(vm))?;
+        }
+        let is_first_call = !code.has(vm, Code::HAS_RUN);
+        code.add_flags(vm, Code::HAS_RUN);
         let was_hot = code.compilations(vm) == 0 && vm.compile_cache.knows_as_hot(vm, code);
         let Some(bytecode) = code.bytecode(vm).filter(|_| eager || was_hot || !is_first_call) else { return Ok(()) };
         let had_feedback = bytecode.feedback(vm).is_some();
@@ -72,7 +78,7 @@ impl Function {
         let is_due = code.entry(vm) == entry::INTERPRET
             || (code.has(vm, Code::CHANGED) && code.compilations(vm) < MAX_COMPILATIONS);
         if is_due && (had_feedback || eager) {
-            self.compile(vm)?;
+            vm.during(Activity::Compiling, |vm| self.compile(vm))?;
         }
         let compilations = code.compilations(vm);
         let budget = match vm.tiers.compiler {
@@ -90,11 +96,18 @@ impl Function {
 
     fn compile(self, vm: &mut Vm) -> Completion<()> {
         vm.tiers.patience = if vm.options.eager_tiers { 0 } else { vm.tiers.patience.saturating_sub(1) };
+        let miss_counts = vm.miss_counts_for(self.code(vm))?;
         let Some(mut compiler) = vm.tiers.compiler.take_if(|_| vm.tiers.patience == 0) else { return Ok(()) };
         vm.caches.grow();
         let (code, version) = (self.code(vm), self.code(vm).compilations(vm));
         let fixed_scopes = code.assume_scopes(vm, self);
-        let request = CompileRequest { code, fixed_scopes, version, is_last: version + 1 >= MAX_COMPILATIONS };
+        let request = CompileRequest {
+            code,
+            fixed_scopes,
+            version,
+            is_last: version.saturating_add(1) >= MAX_COMPILATIONS,
+            miss_counts,
+        };
         let compiled = compiler.compile(vm, &request);
         vm.tiers.compiler = Some(compiler);
         code.set_compilations(vm, version.saturating_add(1));
@@ -121,11 +134,20 @@ impl Code {
     #[inline]
     pub(crate) fn machine_entry_at(self, vm: &Vm, pc: u32) -> Option<u32> {
         let machine = self.machine(vm).filter(|_| self.entry(vm) != entry::INTERPRET)?;
-        machine.entry_at(vm, pc - self.bytecode(vm)?.first_instruction())
+        let newest = self.bytecode(vm).filter(|bytecode| bytecode.contains(vm, pc))?;
+        machine.entry_at(vm, pc - newest.first_instruction())
+    }
+
+    /// Has calls go to the interpreter until it is compiled again. Frames that are running its machine code go on.
+    pub(crate) fn leave_machine_code(self, vm: &mut Vm) {
+        if self.entry(vm) != entry::INTERPRET {
+            self.set_entry(vm, entry::INTERPRET);
+            self.set_budget(vm, self.budget(vm).min(BUDGETS[0]));
+        }
     }
 
     /// The function, and those around it from the innermost.
-    pub(super) fn with_ancestors(self, vm: &Vm) -> impl Iterator<Item = Code> {
+    pub(crate) fn with_ancestors(self, vm: &Vm) -> impl Iterator<Item = Code> {
         std::iter::successors(Some(self), |code| code.parent(vm))
     }
 
@@ -155,10 +177,7 @@ impl Code {
         // Frames that are running the old code belong to the old closures, so they can go on.
         let mut pending = vec![self];
         while let Some(code) = pending.pop() {
-            if code.entry(vm) != entry::INTERPRET {
-                code.set_entry(vm, entry::INTERPRET);
-                code.set_budget(vm, code.budget(vm).min(BUDGETS[0]));
-            }
+            code.leave_machine_code(vm);
             pending.extend(code.bytecode(vm).into_iter().flat_map(|bytecode| bytecode.inner_functions(vm)));
         }
     }

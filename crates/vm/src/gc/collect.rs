@@ -84,6 +84,8 @@ impl Marker<'_> {
     fn mark_roots(&mut self) {
         let vm = &mut *self.vm;
         vm.heap.mark(vm.roots.0);
+        vm.heap.mark(vm.coverage.kept_aside.map_or(0, Cell::offset));
+        vm.recording.iter().flat_map(|recording| recording.cells()).for_each(|cell| vm.heap.mark(cell));
         if self.is_for_image {
             return;
         }
@@ -263,7 +265,7 @@ impl Marker<'_> {
 
 impl Vm {
     pub fn collect_garbage(&mut self, generation: Generation) {
-        self.collect(generation, false);
+        self.during(crate::Activity::Collecting, |vm| vm.collect(generation, false));
     }
 
     /// No script is running, and the host holds no value.

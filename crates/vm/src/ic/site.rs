@@ -150,7 +150,7 @@ impl Vm {
     pub(crate) fn note_feedback_change(&mut self) {
         let code = self.frame.callee().code(self);
         code.add_flags(self, Code::CHANGED);
-        if let Some(feedback) = code.bytecode(self).and_then(|bytecode| bytecode.feedback(self)) {
+        if let Some(feedback) = code.bytecode_with(self, self.pc).and_then(|bytecode| bytecode.feedback(self)) {
             self.heap.barrier(feedback.0);
         }
     }

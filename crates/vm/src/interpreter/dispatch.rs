@@ -245,6 +245,11 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc) -> Value {
                     frame.set(Reg::THIS, slow!(CoerceThis));
                 },
                 CheckInitialized => slow!(CheckInitialized, frame.get(op.src).present()),
+                Count => {
+                    let counters = frame.callee().code(vm).bytecode(vm).and_then(|bytecode| bytecode.counters(vm));
+                    let address = counters.map_or(0, Cell::offset) + crate::cell::HEADER_SIZE + 8 * op.counter;
+                    vm.heap.region.write(address, vm.heap.region.read::<u64>(address) + 1)
+                },
 
                 CloneScope => frame.set(op.scope, slow!(CloneScope)),
                 LoadSlot => frame.set(op.dst, frame.get(op.scope).assume::<Scope>().get(vm, op.slot)),
@@ -386,8 +391,18 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc) -> Value {
                     call!(op, Call, Object::CALLABLE, false)
                 },
                 Construct => call!(op, Construct, Object::CONSTRUCTOR, true),
-                Return => leave!(frame.get(op.src)),
-                ReturnUndefined => leave!(Value::UNDEFINED),
+                Return => {
+                    if vm.wants_attention() {
+                        operations::Return(vm, frame, pc.offset(vm));
+                    }
+                    leave!(frame.get(pc.read::<op::Return>().src))
+                },
+                ReturnUndefined => {
+                    if vm.wants_attention() {
+                        operations::ReturnUndefined(vm, frame, pc.offset(vm));
+                    }
+                    leave!(Value::UNDEFINED)
+                },
                 Suspend => leave!(slow!(Suspend)),
 
                 ForInNext => {

@@ -9,7 +9,12 @@ use glowplug_bytecode::Reg;
 #[inline(always)]
 pub(super) fn try_enter(vm: &mut Vm, frame: Frame, code: Code, count: ArgumentCount) -> bool {
     let budget = code.budget(vm) - Code::CALL_COST;
-    if budget < 0 || count.is_constructing() || code.has(vm, Code::HAS_PROLOGUE) || !vm.stack.has_room_at(frame) {
+    if budget < 0
+        || count.is_constructing()
+        || code.has(vm, Code::HAS_PROLOGUE)
+        || !vm.stack.has_room_at(frame)
+        || vm.wants_attention()
+    {
         return false;
     }
     code.set_budget(vm, budget);
@@ -39,7 +44,7 @@ fn admit(vm: &mut Vm, frame: Frame, code: Code, count: ArgumentCount) -> Complet
     if !vm.stack.has_room_at(frame) {
         return Err(vm.overflow());
     }
-    vm.check_stack()?;
+    vm.check_entry()?;
     if code.budget(vm) < 0 { frame.callee().tier_up(vm) } else { Ok(()) }
 }
 

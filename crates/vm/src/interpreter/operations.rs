@@ -116,7 +116,7 @@ operations! { |vm, frame, op|
     JumpIfCompare => compare(vm, frame.get(op.lhs), frame.get(op.rhs), op.relation),
     JumpIfCompareInt => compare(vm, frame.get(op.lhs), Value::int(op.rhs), op.relation),
 
-    GetNamed => ic::load_at_site(vm, Site(op.site.0), frame.get(op.object), key(op.key)),
+    GetNamed => vm.missing(|vm| ic::load_at_site(vm, Site(op.site.0), frame.get(op.object), key(op.key))),
     GetLength => {
         let object = frame.get(op.object);
         if let Some(array) = object.as_kind(vm, Kind::Array) {
@@ -131,12 +131,12 @@ operations! { |vm, frame, op|
         if key == name::length && object.try_truncate(vm, value)? {
             return Ok(());
         }
-        let done = ic::store_at_site(vm, Site(op.site.0), object, key, value, Store::Assign)?;
+        let done = vm.missing(|vm| ic::store_at_site(vm, Site(op.site.0), object, key, value, Store::Assign))?;
         if done || !op.strict { Ok(()) } else { Err(target.refused_assignment(vm, key)) }
     },
     DefineNamed => {
         let (object, key): (Object, _) = (frame.get(op.object).assume(), key(op.key));
-        let done = ic::store_at_site(vm, Site(op.site.0), object, key, frame.get(op.src), Store::Define)?;
+        let done = vm.missing(|vm| ic::store_at_site(vm, Site(op.site.0), object, key, frame.get(op.src), Store::Define))?;
         if done { Ok(()) } else { Err(object.refused_definition(vm, key)) }
     },
     GetKeyed => get_keyed(vm, frame.get(op.object), frame.get(op.key)),
@@ -198,6 +198,8 @@ operations! { |vm, frame, op|
         callee.apply(vm, frame.get(op.window.plus(1)), frame.get(op.window.plus(2)).assume(), true)
     },
     CallRuntime => crate::runtime::call(vm, op.function, frame.slice(op.first, op.count.into())),
+    Return => before_leaving(vm),
+    ReturnUndefined => before_leaving(vm),
     Throw => Err::<(), _>(vm.throw(frame.get(op.src))),
     Rethrow => Err::<(), _>(vm.rethrow(frame.get(op.src))),
     Catch => Value::EXCEPTION.into_completion().or_else(|throw| vm.catch(throw)),
@@ -218,7 +220,13 @@ operations! { |vm, frame, op|
     },
     IteratorClose => if op.quietly { iterator(frame, op.state).close_quietly(vm) } else { iterator(frame, op.state).close(vm) },
     CreateCoroutine => Coroutine::create(vm, frame.callee()).map(|coroutine| coroutine.0),
-    Suspend => Coroutine::suspend(vm, frame, op),
+    Suspend => before_leaving(vm).and_then(|()| Coroutine::suspend(vm, frame, op)),
+}
+
+#[inline(always)]
+fn before_leaving(vm: &mut Vm) -> Completion<()> {
+    vm.sample();
+    Ok(())
 }
 
 #[inline(always)]

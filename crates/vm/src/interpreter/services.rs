@@ -67,7 +67,7 @@ impl Services {
 }
 
 pub(super) fn handler(vm: &Vm, frame: Frame, pc: u32) -> Option<u32> {
-    frame.callee().code(vm).bytecode(vm)?.handler_for(vm, pc)
+    frame.callee().code(vm).bytecode_with(vm, pc)?.handler_for(vm, pc)
 }
 
 extern "C" fn has_handler(vm: &mut Vm, frame: Frame, pc: u32) -> Value {

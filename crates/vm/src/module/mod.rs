@@ -11,7 +11,7 @@ mod namespace;
 
 use crate::cell::cell;
 use crate::{
-    Completion, Function, JsString, Kind, Native, Object, Promise, Scope, Script, Table, Units, Value, Values, Vm,
+    Cell, Completion, Function, JsString, Kind, Native, Object, Promise, Scope, Script, Table, Units, Value, Values, Vm,
 };
 use glowplug_bytecode::{CompileError, CompiledModule, Export, Import, Text};
 pub(crate) use import::import_dynamically;
@@ -116,15 +116,19 @@ impl Module {
 
     /// A module of the current realm, with the script's name.
     pub fn compile(vm: &mut Vm, script: Script) -> Completion<Module> {
-        let parsed = script.parse_through_cache(vm, None, |vm| Module::parse(vm, script), |module| &module.link.body);
-        let compiled = parsed.map_err(|error| script.refuse(vm, &error))?;
-        Module::new(vm, script, &compiled)
+        vm.during(crate::Activity::Compiling, |vm| {
+            let parsed =
+                script.parse_through_cache(vm, None, |vm| Module::parse(vm, script), |module| &module.link.body);
+            let compiled = parsed.map_err(|error| script.refuse(vm, &error))?;
+            Module::new(vm, script, &compiled)
+        })
     }
 
     /// Makes the module that `parse` described.
     pub fn new(vm: &mut Vm, script: Script, compiled: &CompiledModule) -> Completion<Module> {
         let module = Module::empty(vm, script.name(vm));
         script.set_owner(vm, Value::cell(module));
+        script.add_flags(vm, Script::MODULE);
         module.set_has_top_level_await(vm, compiled.is_async);
         let link = script.instantiate(vm, &compiled.link, None, None)?;
         module.set_function(vm, Some(link));

@@ -106,6 +106,11 @@ impl Pattern {
     /// The first match at or after `start`; for a sticky pattern, only at `start`.
     #[inline]
     pub fn find(self, vm: &mut Vm, subject: Flat, start: u64) -> Completion<Option<Span>> {
+        vm.during(crate::Activity::RegExp, |vm| self.search(vm, subject, start))
+    }
+
+    #[inline(always)]
+    fn search(self, vm: &mut Vm, subject: Flat, start: u64) -> Completion<Option<Span>> {
         let Some(left) = u64::from(subject.len(vm)).checked_sub(start) else { return Ok(None) };
         let encoding = if subject.is_wide(vm) { Encoding::Utf16 } else { Encoding::Latin1 };
         let code = match vm.patterns.code(vm, self, encoding) {

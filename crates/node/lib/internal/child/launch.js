@@ -25,6 +25,9 @@ function normalize(command, ...rest) {
   if (options.shell) [file, args] = [options.shell === true ? "/bin/sh" : validate.string(options.shell, "options.shell"), ["-c", [file, ...args].join(" ")]];
   const [env, envPairs] = [options.env || process.env, []];
   for (const name in env) if (env[name] !== undefined) envPairs.push(withoutNul(`${name}=${env[name]}`, `options.env['${name}']`));
+  for (const name of require("internal/reports").INHERITED_VARIABLES) {
+    if (process.env[name] && !(name in env)) envPairs.push(`${name}=${process.env[name]}`);
+  }
   validate.integer(options.timeout ?? 0, "timeout", 0);
   validate.abortSignal(options.signal, "options.signal");
   toSignal(options.killSignal);

@@ -3,7 +3,7 @@
 const path = require("path");
 const { codedError, invalidValue, unsupported, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
-const { compileCommonJs, declaredFormat, readText } = require("internal/modules/files");
+const { compileCommonJs, declaredFormat, readScript, readText } = require("internal/modules/files");
 const { recall, remember } = require("internal/modules/known");
 const { findForRequire, isPath, toFileUrl } = require("internal/modules/resolve");
 
@@ -46,7 +46,7 @@ Object.assign(Module, {
   _extensions: {
     __proto__: null,
     ".js"(module, filename) {
-      module._compile(readText(filename), filename, declaredFormat(filename));
+      module._compile(readScript(filename), filename, declaredFormat(filename));
     },
     ".json"(module, filename) {
       const text = readText(filename);

@@ -6,7 +6,7 @@ const path = require("path");
 const { codedError, isFailure, unsupported } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module } = require("internal/modules/commonjs");
-const { compileCommonJs, declaredFormat, readText } = require("internal/modules/files");
+const { compileCommonJs, declaredFormat, readText, withoutByteOrderMark } = require("internal/modules/files");
 const { recall, remember } = require("internal/modules/known");
 const { isPath, realPath, search, splitUrl, toFileUrl } = require("internal/modules/resolve");
 
@@ -58,6 +58,9 @@ function exportOf(exports, name) {
   }
 }
 
+/** Marks source that is no part of the program. */
+const madeUp = (source) => Object(source);
+
 function wrap(url, names, load, defaultNames = ["default"]) {
   const own = [...names].filter((name) => !defaultNames.includes(name) && name.isWellFormed());
   wrapped.set(url, () => {
@@ -66,7 +69,7 @@ function wrap(url, names, load, defaultNames = ["default"]) {
   });
   const exported = [...defaultNames.map((name) => [0, name]), ...own.map((name, index) => [index + 1, name])];
   const variables = Array.from({ length: own.length + 1 }, (_, index) => `_${index}`);
-  return `const [${variables}] = import.meta.load(); export { ${exported.map(([index, name]) => `_${index} as ${JSON.stringify(name)}`)} };`;
+  return madeUp(`const [${variables}] = import.meta.load(); export { ${exported.map(([index, name]) => `_${index} as ${JSON.stringify(name)}`)} };`);
 }
 
 function checkType(url, isJson, wantsJson) {
@@ -122,7 +125,7 @@ function initializeMeta(url, meta) {
 
 /** Gives the promise of the module's evaluation, and its namespace. */
 function importNow(url, source) {
-  if (source !== undefined) givenSources.set(url, source);
+  if (source !== undefined) givenSources.set(url, typeof source === "string" ? withoutByteOrderMark(source) : source);
   try {
     return native.importNow(url);
   } finally {
@@ -145,7 +148,7 @@ function requireModule(module, filename, source) {
   else {
     // Compiled code looks for this mark before it takes `default` for the default export.
     const quoted = JSON.stringify(url);
-    module.exports = importNow(`node:facade/${url}`, `export * from ${quoted}; export { default } from ${quoted}; export const __esModule = true;`)[1];
+    module.exports = importNow(`node:facade/${url}`, madeUp(`export * from ${quoted}; export { default } from ${quoted}; export const __esModule = true;`))[1];
   }
 }
 

@@ -6,15 +6,17 @@ const { check, codedError, isFailure } = require("internal/errors");
 
 const withoutByteOrderMark = (text) => (text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
 
-function decoded(text, file) {
+function checkEncoding(text, file) {
   // Neither byte of UTF-16's byte order mark is valid in UTF-8.
   if (text.startsWith("\ufffd\ufffd") && text.slice(2, 6).includes("\0")) {
     throw codedError(SyntaxError, "ERR_ENCODING_INVALID_ENCODED_DATA", `${file} is saved as UTF-16. Save it as UTF-8`);
   }
-  return withoutByteOrderMark(text);
+  return text;
 }
 
-const readText = (file) => decoded(check(native.readText(file), "open", { path: file }), file);
+/** As in Node, CommonJS keeps a byte order mark, which counts in the offsets of coverage. */
+const readScript = (file) => checkEncoding(check(native.readText(file), "open", { path: file }), file);
+const readText = (file) => withoutByteOrderMark(readScript(file));
 
 /** By folder. */
 const packageTypes = new Map();
@@ -25,7 +27,7 @@ function readPackageType(folder, requester) {
   const text = native.readText(file);
   if (isFailure(text)) return folder === "/" ? undefined : packageType(path.dirname(folder), requester);
   try {
-    return JSON.parse(decoded(text, file))?.type;
+    return JSON.parse(withoutByteOrderMark(checkEncoding(text, file)))?.type;
   } catch (error) {
     throw codedError(Error, "ERR_INVALID_PACKAGE_CONFIG", `Invalid package config ${file} while loading ${requester}: ${error.message}`);
   }
@@ -66,11 +68,11 @@ function compileUnlessModule(compile, source, name, format) {
 
 function parsesAsModule(source, name) {
   try {
-    native.checkSyntax(name, source);
+    native.checkSyntax(name, withoutByteOrderMark(source));
     return true;
   } catch {
     return false;
   }
 }
 
-module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, readText, withoutByteOrderMark };
+module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, readScript, readText, withoutByteOrderMark };

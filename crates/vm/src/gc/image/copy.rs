@@ -152,8 +152,13 @@ impl Copier<'_> {
         match Object(cell).kind(vm) {
             Kind::String => return self.rewrite_string(JsString(cell), copy),
             Kind::Code if Code(cell).bytecode(vm).is_some() => {
-                self.put(cell + u32::from(crate::cell::FLAGS), Code(cell).flags(vm) & !Code::SCOPES_ASSUMED);
-                self.put(cell + field!(Code.budget), Code::BUDGET_IN_IMAGE);
+                // Marking a first call would copy a page, and an embedder that compiles everything has no use for the mark.
+                let flags = Code(cell).flags(vm) | if vm.options.eager_bytecode { Code::HAS_RUN } else { 0 };
+                self.put(cell + u32::from(crate::cell::FLAGS), flags & !(Code::SCOPES_ASSUMED | Code::WANTS_COUNTERS));
+                self.put(
+                    cell + field!(Code.budget),
+                    if flags & Code::HAS_RUN != 0 { Code::BUDGET_IN_IMAGE } else { 0 },
+                );
             }
             Kind::Bytecode => {
                 let bytecode = Bytecode(cell);

@@ -83,6 +83,7 @@ impl Vm {
     /// Leaves reachable only what the program can still use. It can go on afterwards.
     fn prepare_for_image(&mut self, contents: ImageContents) {
         self.forget_machine_code();
+        self.roots.set_kept_scripts(self, None);
         self.roots.set_recent_patterns(self, None);
         self.roots.set_older_patterns(self, None);
         self.collect_garbage(glowplug_heap::Generation::All);
@@ -118,6 +119,20 @@ impl Vm {
 
     /// Writes all that the roots reach. No script is running. `build` must differ between builds of the engine.
     pub fn write_image(
+        &mut self,
+        build: u64,
+        contents: ImageContents,
+        out: &mut impl Write,
+    ) -> io::Result<ImageSummary> {
+        // Scripts that coverage keeps are no part of the image, but this runtime goes on needing them.
+        self.coverage.kept_aside = self.roots.kept_scripts(self);
+        let written = self.write_reachable(build, contents, out);
+        let kept = self.coverage.kept_aside.take();
+        self.roots.set_kept_scripts(self, kept);
+        written
+    }
+
+    fn write_reachable(
         &mut self,
         build: u64,
         contents: ImageContents,

@@ -1,0 +1,87 @@
+//! The scripts that a program has loaded, and what is running.
+
+use crate::{Context, Result};
+use glowplug_vm::{Cell, LineAndColumn, Script, Vm};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ScriptInfo {
+    /// Later scripts have higher ones.
+    pub id: u32,
+    /// Empty for code from `eval` or the `Function` constructor.
+    pub name: String,
+    pub is_module: bool,
+}
+
+/// A place in a function.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub function: String,
+    /// `None` for a built-in.
+    pub script: Option<ScriptInfo>,
+    /// Both count from one.
+    pub line: u32,
+    pub column: u32,
+}
+
+pub(crate) fn info(vm: &Vm, script: Script) -> ScriptInfo {
+    let name = if script.has(vm, Script::EVAL) { String::new() } else { script.name(vm).to_rust(vm) };
+    ScriptInfo { id: script.id(vm), name, is_module: script.has(vm, Script::MODULE) }
+}
+
+/// `position` is in the source.
+pub(crate) fn place(vm: &mut Vm, code: glowplug_vm::Code, position: u32) -> Place {
+    let script = code.script(vm).filter(|_| !code.is_built_in(vm));
+    // A full heap has no room for the table of lines, and a profile is worth having without them.
+    let found = script.and_then(|script| script.line_and_column(vm, position).ok());
+    let LineAndColumn { line, column } = found.unwrap_or(LineAndColumn { line: 0, column: 0 });
+    Place { function: code.debug_name(vm), script: script.map(|script| info(vm, script)), line, column }
+}
+
+impl<'s> Context<'s> {
+    /// Those newer than the one with this id, oldest first. One that has been collected is missing, and so is code from
+    /// `eval`, unless scripts are being kept.
+    pub fn scripts_after(&self, id: u32) -> Vec<ScriptInfo> {
+        self.vm
+            .scripts()
+            .into_iter()
+            .filter(|script| script.id(self.vm) > id)
+            .map(|script| info(self.vm, script))
+            .collect()
+    }
+
+    /// The source of each of these scripts that is still there, given to `read` as UTF-16 or Latin-1.
+    pub fn with_sources<T>(
+        &self,
+        is_wanted: impl Fn(u32) -> bool,
+        mut read: impl FnMut(u32, crate::Units) -> T,
+    ) -> Vec<T> {
+        let wanted = self.vm.scripts().into_iter().filter(|script| is_wanted(script.id(self.vm)));
+        wanted.map(|script| read(script.id(self.vm), script.source(self.vm).units(self.vm))).collect()
+    }
+
+    /// Keeps every script until as many calls of [`Context::release_scripts`].
+    pub fn keep_scripts(&mut self) -> Result<'s, ()> {
+        self.run(Vm::keep_scripts)
+    }
+
+    pub fn release_scripts(&mut self) {
+        self.vm.release_scripts();
+    }
+
+    /// Has the [interrupt handler](Context::on_interrupt) run before each new script does.
+    pub fn announce_scripts(&mut self, is_wanted: bool) {
+        self.vm.announce_scripts(is_wanted);
+    }
+
+    /// Where the program's running functions are, innermost first.
+    pub fn call_stack(&mut self, limit: usize) -> Vec<Place> {
+        let in_program = |frame: glowplug_vm::StackFrame| {
+            let (_, position) =
+                frame.source_position(self.vm).filter(|(script, _)| !script.has(self.vm, Script::INTERNAL))?;
+            Some((frame.function.code(self.vm), position))
+        };
+        let frames: Vec<_> = self.vm.stack_frames().filter_map(in_program).take(limit).collect();
+        self.vm
+            .in_realm(self.realm, |vm| frames.into_iter().map(|(code, position)| place(vm, code, position)).collect())
+    }
+}

@@ -1,0 +1,53 @@
+// Starts the coverage and the profiles that the command line and the environment ask for.
+
+const native = binding("reports");
+const path = require("path");
+const options = require("internal/options");
+const { exitNow } = require("internal/process/exit");
+const { print } = require("internal/process/stdio");
+
+/** In microseconds. */
+const DEFAULT_INTERVAL = 1000;
+
+/** Under `--coverage`, it tells children whether `node_modules` is wanted and where to leave their counts. */
+const FOR_CHILDREN = "GLOWPLUG_COVERAGE";
+
+/** As in Node: `CPU.date.time.pid.thread.number.extension`. */
+function defaultName(prefix, extension) {
+  const now = new Date();
+  const digits = (...parts) => parts.map((part) => `${part}`.padStart(2, "0")).join("");
+  const [date, time] = [digits(now.getFullYear(), now.getMonth() + 1, now.getDate()), digits(now.getHours(), now.getMinutes(), now.getSeconds())];
+  return `${prefix}.${date}.${time}.${process.pid}.0.001.${extension}`;
+}
+
+function startCoverage() {
+  const { env } = process;
+  if (env.NODE_V8_COVERAGE) native.startV8Coverage((env.NODE_V8_COVERAGE = path.resolve(env.NODE_V8_COVERAGE)));
+  // A child may inherit the option too, through `fork` or NODE_OPTIONS.
+  if (env[FOR_CHILDREN]) return native.startCoverageForParent(env[FOR_CHILDREN].slice(1), env[FOR_CHILDREN][0] === "1");
+  if (!options.has("coverage")) return;
+  const [folder, withNodeModules] = [path.resolve(options.valueOf("coverage-dir") ?? "coverage"), options.has("coverage-node-modules")];
+  env[FOR_CHILDREN] = Number(withNodeModules) + native.startCoverage(folder, withNodeModules, Number(options.valueOf("coverage-threshold") ?? 0));
+}
+
+function startProfiles() {
+  const interval = Number(options.valueOf("cpu-prof-interval") ?? DEFAULT_INTERVAL);
+  if (options.has("cpu-prof")) {
+    const name = options.valueOf("cpu-prof-name")?.replaceAll("${pid}", process.pid) ?? defaultName("CPU", "cpuprofile");
+    native.startProfile(path.resolve(options.valueOf("cpu-prof-dir") ?? "", name), interval, false);
+  }
+  if (options.has("prof")) native.startProfile(path.resolve(`flamegraph-${process.pid}.html`), interval, true);
+}
+
+function startReports() {
+  try {
+    native.prepare(process.cwd());
+    startCoverage();
+    startProfiles();
+  } catch (error) {
+    print(2, `glowplug: cannot start coverage or a profile: ${error.message}\n`);
+    exitNow(1);
+  }
+}
+
+module.exports = { INHERITED_VARIABLES: ["NODE_V8_COVERAGE", FOR_CHILDREN], startReports };

@@ -1,0 +1,24 @@
+//! Sessions of the DevTools protocol.
+
+use super::event_loop::waker;
+use glowplug::Value;
+use glowplug_inspector::protocol::{self, Target};
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        // Gives the reason if it fails.
+        "listen" => |cx, host: String, port: u16, title: String, url: String, product: String| {
+            let listening = waker(cx).and_then(|wake| protocol::listen(cx, &host, port, Target { title, url, product }, wake));
+            listening.err().map(|error| error.to_string())
+        },
+        "close" => |cx| protocol::close(cx),
+        "url" => |cx| protocol::url(cx),
+        "waitForDebugger" => |cx| protocol::wait_for_debugger(cx),
+        "connect" => |cx, listener: Value| protocol::connect(cx, listener)?,
+        "post" => |cx, session: u32, message: String| protocol::post(cx, session, &message),
+        "disconnect" => |cx, session: u32| protocol::disconnect(cx, session),
+        "reportConsoleCall" => |cx, kind: String, arguments: Vec<Value>| protocol::report_console_call(cx, &kind, &arguments),
+        "startConsoleProfile" => |cx, title: String| protocol::start_console_profile(cx, &title),
+        "endConsoleProfile" => |cx, title: String| protocol::end_console_profile(cx, &title),
+    };
+}
