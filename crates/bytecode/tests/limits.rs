@@ -5,7 +5,7 @@ use glowplug_bytecode::{CompileError, Goal, Options, Source, compile};
 /// Compiles everything with 512 KiB of stack.
 fn check(text: &str) -> Result<(), CompileError> {
     let marker = 0_u8;
-    let options = Options { stack_limit: &raw const marker as usize - (512 << 10), eager: true, builtin: false };
+    let options = Options { stack_limit: &raw const marker as usize - (512 << 10), eager: true, ..Options::default() };
     compile(Source::Latin1(text.as_bytes()), Goal::Script, options).map(drop)
 }
 
