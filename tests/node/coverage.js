@@ -90,3 +90,7 @@ assert.equal(ranges(collect(["cached.js"]), "long.js")[1], "mark: 0 35 1, 28 32 
 write({ "mapped.js": "1\r\n//# sourceMappingURL=maps/a.map\n", "maps/a.map": '{ "version": 3, "sourceRoot": "../src/", "sources": ["a.ts"], "mappings": "" }' });
 const [[url, { lineLengths, data }]] = Object.entries(collect(["mapped.js"])[0]["source-map-cache"]);
 assert.deepEqual([lineLengths, data.sources], [[2, 31, 0], [new URL("src/a.ts", url).href]]);
+
+const inline = Buffer.from('{ "sources": ["/C#/b.ts"], "sourcesContent": ["\\ud800"] }').toString("base64").replaceAll("=", "");
+write({ "inline.js": `//# sourceMappingURL=data:application/json;base64,${inline}\n/* licence */ 1;` });
+assert.deepEqual(Object.values(collect(["inline.js"])[0]["source-map-cache"])[0].data.sources, ["file:///C%23/b.ts"]);

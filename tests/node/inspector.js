@@ -36,6 +36,9 @@ async function inProcess() {
   const evaluate = (expression, options) => session.post("Runtime.evaluate", { expression, ...options });
   assert.deepEqual(await evaluate("[1, 2]"), { result: { type: "object", subtype: "array", className: "Array", description: "Array(2)" } });
   assert.deepEqual((await evaluate("new Promise((done) => setTimeout(done, 1, { a: 1 }))", { awaitPromise: true, returnByValue: true })).result.value, { a: 1 });
+  for (const options of [{ throwOnSideEffect: true }, { timeout: 1 }, { contextId: 2 }]) await assert.rejects(evaluate("globalThis.touched = 1", options), /-32000/);
+  assert.equal(globalThis.touched, undefined);
+  assert.equal((await evaluate(`"\ud83d\\\\ud83d😀".length`)).result.value, 9);
   assert.equal((await evaluate("-0")).result.unserializableValue, "-0");
   assert.match((await evaluate("missing")).exceptionDetails.exception.description, /^ReferenceError/);
 

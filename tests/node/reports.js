@@ -45,6 +45,19 @@ assert.ok(fs.existsSync("other/lcov.info"));
 failed(run(["--coverage", "--coverage-threshold=75.1", "main.mjs"]), 1, /75.0% of lines are covered, which is below the threshold of 75.1%/);
 failed(run(["--coverage", "--coverage-dir=main.mjs", "main.mjs"]), 1, /cannot write .*main.mjs/);
 failed(run(["--coverage-threshold=1", "main.mjs"]), 9, /needs --coverage/);
+failed(run(["--coverage", "--coverage-threshold=1", "-e", "1"]), 1, /no file of the project/);
+assert.match(succeeded(run(["--coverage", "index.js"], { cwd: "node_modules/dependency" })), /^index.js +100.0%/m);
+
+write({
+  "borrower.mjs": `import vm from "node:vm";
+for (const filename of [import.meta.filename, "/nowhere.js"]) vm.runInThisContext("0", { filename });
+await import("./loaded.mjs").catch(() => {});
+process.kill(process.pid, "SIGHUP");`,
+  "loaded.mjs": 'import "./throws.mjs";\nconsole.log();',
+  "throws.mjs": "throw 1;",
+});
+const { signal, stdout } = run(["--coverage", "borrower.mjs"]);
+assert.deepEqual([signal, ...stdout.match(/^\S+js +\d+/gm).map((row) => row.replace(/ +/, " "))], ["SIGHUP", "borrower.mjs 100", "loaded.mjs 0", "throws.mjs 100"]);
 
 // The loop goes on until it has used some time, however slow the machine is.
 write({

@@ -32,4 +32,9 @@ impl Context<'_> {
         self.vm.set_interrupt_callback(run_handlers);
         InterruptHandle(self.vm.interrupter())
     }
+
+    /// For a host function that waits for long, during which no script would run them.
+    pub fn run_interrupt_handlers(&mut self) {
+        run_handlers(self.vm);
+    }
 }

@@ -4,6 +4,7 @@
 
 pub mod coverage_report;
 mod formats;
+mod json;
 pub mod profile_report;
 pub mod protocol;
 mod server;

@@ -1,7 +1,7 @@
 //! The source maps that scripts name, for the `source-map-cache` of a coverage file.
 
 use crate::formats::url_of;
-use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use glowplug::{Context, ScriptInfo, Units};
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
@@ -11,20 +11,24 @@ fn ends_line(unit: u16) -> bool {
     matches!(unit, 10 | 0x2028 | 0x2029)
 }
 
-/// From the last `//# sourceMappingURL=` comment among those that end the source.
+/// From the last `//# sourceMappingURL=` comment. Above the source's last code it must have a line to itself, since it
+/// might otherwise be in a string.
 pub(crate) fn url_in(source: Units) -> Option<String> {
-    let mut end = source.len();
+    let (mut end, mut has_passed_code) = (source.len(), false);
     while end > 0 {
         let start = source.slice(0, end).iter().rposition(ends_line).map_or(0, |at| at + 1);
         let line = source.slice(start, end).to_rust();
-        let comment = line
+        let is_comment = line.trim_start().starts_with("//");
+        let url = line
             .rsplit_once("sourceMappingURL=")
-            .filter(|(before, _)| ["//# ", "//@ "].iter().any(|mark| before.ends_with(mark)));
-        match comment.map(|(_, url)| url.trim_end()) {
-            Some(url) if !url.contains([' ', '"', '\'', '`']) => return Some(url.into()),
-            _ if line.trim().is_empty() || line.trim_start().starts_with("//") => end = start.saturating_sub(1),
-            _ => break,
+            .filter(|(before, _)| ["//# ", "//@ "].iter().any(|mark| before.ends_with(mark)))
+            .map(|(_, url)| url.trim_end())
+            .filter(|url| (is_comment || !has_passed_code) && !url.contains([' ', '"', '\'', '`', '{']));
+        if let Some(url) = url {
+            return Some(url.into());
         }
+        has_passed_code |= !is_comment && !line.trim().is_empty();
+        end = start.saturating_sub(1);
     }
     None
 }
@@ -38,15 +42,18 @@ pub(crate) fn line_lengths(source: Units) -> Vec<usize> {
 fn load(script: &Url, reference: &str) -> Option<Value> {
     let place = script.join(reference).ok()?;
     let (bytes, base) = match place.scheme() {
-        "data" => (base64::prelude::BASE64_STANDARD.decode(reference.split_once(";base64,")?.1).ok()?, script),
+        "data" => {
+            (BASE64_STANDARD_NO_PAD.decode(reference.split_once(";base64,")?.1.trim_end_matches('=')).ok()?, script)
+        }
         _ => (std::fs::read(place.to_file_path().ok().filter(|path| path.is_file())?).ok()?, &place),
     };
     let mut map: Map<String, Value> =
-        serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).ok()?;
+        crate::json::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).ok()?;
     let root = map.insert("sourceRoot".into(), "".into());
     let root = root.as_ref().and_then(Value::as_str).unwrap_or_default();
     for source in map.get_mut("sources")?.as_array_mut()? {
-        if let Some(Ok(url)) = source.as_str().map(|name| base.join(&format!("{root}{name}"))) {
+        let Some(name) = source.as_str().map(|name| format!("{root}{name}")) else { continue };
+        if let Ok(url) = Url::from_file_path(&name).or_else(|()| base.join(&name)) {
             *source = url.as_str().into();
         }
     }

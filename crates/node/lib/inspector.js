@@ -89,5 +89,13 @@ module.exports = {
   close: () => native.close(),
   url: () => native.url(),
   waitForDebugger,
-  console: { log: reporter("log"), info: reporter("info"), debug: reporter("debug"), warn: reporter("warning"), error: reporter("error") },
+  console: {
+    ...Object.fromEntries(["log", "info", "debug", "error", "dir", "dirxml", "table", "trace", "clear"].map((kind) => [kind, reporter(kind)])),
+    warn: reporter("warning"),
+    group: reporter("startGroup"),
+    groupCollapsed: reporter("startGroupCollapsed"),
+    groupEnd: reporter("endGroup"),
+    profile: (title = "") => native.startConsoleProfile(`${title}`),
+    profileEnd: (title = "") => native.endConsoleProfile(`${title}`),
+  },
 };

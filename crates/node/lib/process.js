@@ -60,6 +60,9 @@ Object.assign(process, {
     emitExit();
     process.reallyExit(process.exitCode ?? 0);
   },
+  get debugPort() {
+    return require("internal/inspector").defaultAddress().port;
+  },
   reallyExit: exitNow,
   abort: () => native.abort(),
 

@@ -64,6 +64,7 @@ pub(crate) fn finish(cx: &mut Context, status: i32) -> i32 {
     let status = reports::finish(cx, status);
     rites.iter().for_each(|rites| rites.has_begun.store(false, SeqCst));
     perform_if_due(cx);
+    crate::bindings::signals::restore_defaults(cx);
     glowplug_inspector::protocol::wait_for_disconnect(cx);
     status
 }

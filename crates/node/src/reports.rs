@@ -58,7 +58,7 @@ pub(crate) fn write_v8_coverage(cx: &mut Context, folder: &Path) {
 
 /// Says whether all is well.
 fn report_coverage(cx: &mut Context, report: &CoverageReport, base: &Path) -> bool {
-    let mut counts = coverage_report::collect(cx, report.with_node_modules);
+    let mut counts = coverage_report::collect(cx, base, report.with_node_modules);
     for file in fs::read_dir(&report.from_children).into_iter().flatten().flatten() {
         // One that does not parse is from a child that is still writing it.
         counts.extend(
@@ -72,6 +72,10 @@ fn report_coverage(cx: &mut Context, report: &CoverageReport, base: &Path) -> bo
         write(&report.folder.join("index.html"), coverage_report::html(&files, base))
     });
     let lines: Tally = files.iter().map(Summary::line_tally).sum();
+    if files.is_empty() {
+        tell("glowplug: no file of the project was loaded, so there is no coverage");
+        return is_written && report.threshold == 0.0;
+    }
     let is_enough = 100.0 * lines.covered as f64 >= report.threshold * lines.total as f64;
     if !is_enough {
         tell(&format!(
@@ -102,7 +106,7 @@ pub(crate) fn finish(cx: &mut Context, status: i32) -> i32 {
     if let Some((folder, with_node_modules)) = for_parent.filter(|(folder, _)| folder.is_dir()) {
         attempt(&folder, || {
             let (mut file, _) = tempfile::NamedTempFile::new_in(&folder)?.keep()?;
-            file.write_all(&coverage_report::encode(&coverage_report::collect(cx, with_node_modules))?)
+            file.write_all(&coverage_report::encode(&coverage_report::collect(cx, &base, with_node_modules))?)
         });
     }
     let is_well = coverage.is_none_or(|report| report_coverage(cx, &report, &base));

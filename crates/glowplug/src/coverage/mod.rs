@@ -119,7 +119,7 @@ impl<'s> Context<'s> {
         self.coverage(None)
     }
 
-    /// Every counter of every function, whatever has been taken, in the wanted scripts that have run.
+    /// Every counter of every function, whatever has been taken, in the wanted modules and scripts that have run.
     pub fn coverage_totals(
         &mut self,
         is_wanted: impl Fn(&ScriptInfo) -> bool,
@@ -127,7 +127,7 @@ impl<'s> Context<'s> {
         let scripts: Vec<_> = self.vm.scripts().into_iter().map(|script| (info(self.vm, script), script)).collect();
         let mut totals = Vec::new();
         for (info, script) in scripts.into_iter().filter(|(info, _)| is_wanted(info)) {
-            if script.counts(self.vm, Reading::HasRun).iter().any(|function| function.has_run) {
+            if info.is_module || script.counts(self.vm, Reading::HasRun).iter().any(|function| function.has_run) {
                 totals.push((info, script.counts(self.vm, Reading::Totals)));
             }
         }

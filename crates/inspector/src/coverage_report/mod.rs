@@ -14,7 +14,7 @@ pub use table::table;
 use glowplug::{BlockKind, Context, FunctionCounts, ScriptInfo};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use url::Url;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,9 +64,10 @@ fn counts_of(functions: Vec<FunctionCounts>) -> Vec<(Key, u64)> {
     counts
 }
 
-/// Of the files that have run.
-pub fn collect(cx: &mut Context, with_node_modules: bool) -> Vec<FileCounts> {
-    let is_wanted = |path: PathBuf| with_node_modules || !path.iter().any(|part| part == "node_modules");
+/// Of the files that have been loaded. The project at `base` may itself be in a `node_modules`.
+pub fn collect(cx: &mut Context, base: &Path, with_node_modules: bool) -> Vec<FileCounts> {
+    let is_package = |path: &Path| path.strip_prefix(base).unwrap_or(path).iter().any(|part| part == "node_modules");
+    let is_wanted = |path: PathBuf| (with_node_modules || !is_package(&path)) && path.is_file();
     let totals = cx.coverage_totals(|script| path_of(script).is_some_and(is_wanted));
     let mut by_id: HashMap<u32, _> =
         totals.into_iter().map(|(script, functions)| (script.id, (script, functions))).collect();
@@ -95,5 +96,11 @@ pub fn summarize(files: Vec<FileCounts>) -> Vec<Summary> {
         let sums = merged.entry((path, source)).or_default();
         counts.into_iter().for_each(|(key, count)| *sums.entry(key).or_default() += count);
     }
+    // A script may only have borrowed a file's name.
+    let is_as_saved = |(path, source): &&(PathBuf, String)| {
+        std::fs::read(path).is_ok_and(|saved| String::from_utf8_lossy(&saved).ends_with(source.as_str()))
+    };
+    let saved: HashMap<PathBuf, String> = merged.keys().filter(is_as_saved).cloned().collect();
+    merged.retain(|(path, source), _| saved.get(path).is_none_or(|saved| saved == source));
     merged.into_iter().map(|((path, source), counts)| Summary::new(path, &source, counts)).collect()
 }

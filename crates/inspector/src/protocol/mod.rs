@@ -145,7 +145,7 @@ fn reply(cx: &mut Context, to: SessionId, id: Option<i64>, outcome: Answer) {
 
 fn dispatch(cx: &mut Context, session: SessionId, text: &str) {
     let refusal = |code, message: &str| Err(Failure { code, message: message.into() });
-    let Ok(message) = serde_json::from_str::<Json>(text) else {
+    let Ok(message) = crate::json::parse::<Json>(text.as_bytes()) else {
         return reply(cx, session, None, refusal(-32700, "Message must be valid JSON"));
     };
     let outcome = match (message["id"].as_i64(), message["method"].as_str()) {

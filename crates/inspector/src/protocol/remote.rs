@@ -9,10 +9,13 @@ use crate::server::{Event, Server};
 use glowplug::Context;
 use serde_json::json;
 use std::io::{self, Write};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 /// When this many wait, clients' further messages stay in their sockets.
 const QUEUE_LENGTH: usize = 16;
+/// While it waits for a client, the host gets a turn this often, to act on a signal.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 pub(super) struct Remote {
     events: Receiver<Event>,
@@ -79,10 +82,13 @@ pub fn serve_pending(cx: &mut Context) {
 }
 
 fn serve_while(cx: &mut Context, goes_on: fn(&mut Context) -> bool) {
-    while goes_on(cx)
-        && let Some(event) = cx.idle(|cx| inspector(cx).remote.as_ref()?.events.recv().ok())
-    {
-        handle(cx, event);
+    let next = |cx: &mut Context| inspector(cx).remote.as_ref().map(|remote| remote.events.recv_timeout(LONGEST_WAIT));
+    while goes_on(cx) {
+        match cx.idle(next) {
+            Some(Ok(event)) => handle(cx, event),
+            Some(Err(RecvTimeoutError::Timeout)) => cx.run_interrupt_handlers(),
+            _ => break,
+        }
     }
 }
 

@@ -80,7 +80,7 @@ fn describe<'s>(cx: &mut Context<'s>, value: Value<'s>) -> Json {
 fn to_json<'s>(cx: &mut Context<'s>, value: Value<'s>) -> Option<Json> {
     let stringify = ["JSON", "stringify"].iter().try_fold(cx.global(), |object, key| cx.get(object, key)).ok()?;
     let text = cx.call(stringify, Value::UNDEFINED, &[value]).ok()?;
-    if text.is_string() { serde_json::from_str(&cx.to_string(text).ok()?).ok() } else { Some(json!({})) }
+    if text.is_string() { crate::json::parse(cx.to_string(text).ok()?.as_bytes()).ok() } else { Some(json!({})) }
 }
 
 fn fulfilled<'s>(cx: &mut Context<'s>, value: Value<'s>, by_value: bool) -> Answer {
@@ -128,6 +128,13 @@ fn answer_when_settled<'s>(
 pub(super) fn evaluate(cx: &mut Context, call: &Call) -> Answer {
     let (expression, by_value, awaits) =
         (call.text("expression")?, call.flag("returnByValue")?, call.flag("awaitPromise")?);
+    // A client that asks for these relies on them: DevTools previews half-typed input with both.
+    if call.flag("throwOnSideEffect")? || call.parameters.get("timeout").is_some() {
+        return Err(Failure::new("throwOnSideEffect and timeout are not supported, so nothing was evaluated"));
+    }
+    if call.parameters.get("contextId").is_some_and(|id| *id != CONTEXT_ID) {
+        return Err(Failure::new("Cannot find context with specified id"));
+    }
     let outcome = cx.eval("", expression).and_then(|value| match cx.promise_state(value).filter(|_| awaits) {
         None => Ok(Some(value)),
         Some(PromiseState::Fulfilled(value)) => Ok(Some(value)),

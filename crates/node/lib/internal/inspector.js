@@ -36,4 +36,4 @@ function startInspector() {
   if (listen() && (options.has("inspect-wait") || options.has("inspect-brk"))) native.waitForDebugger();
 }
 
-module.exports = { listen, startInspector, state };
+module.exports = { defaultAddress, listen, startInspector, state };

@@ -26,7 +26,7 @@ mod process;
 mod realms;
 mod reports;
 mod segments;
-mod signals;
+pub(crate) mod signals;
 mod text;
 mod tty;
 mod url;

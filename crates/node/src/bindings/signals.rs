@@ -28,6 +28,9 @@ glowplug::bindings! {
         },
         "send" => |cx, pid: i32, signal: i32| {
             let signal = (signal != 0).then(|| Signal::try_from(signal)).transpose();
+            if pid == Pid::this().as_raw() && signal.is_ok_and(|signal| signal.is_some_and(|signal| is_fatal(cx, signal))) {
+                crate::reports::finish(cx, 1);
+            }
             let sent = signal.and_then(|signal| nix::sys::signal::kill(Pid::from_raw(pid), signal));
             // A program that ends itself in this way expects to go no further.
             last_rites::perform_if_due(cx);
@@ -50,6 +53,18 @@ fn listener<'c>(cx: &'c mut Context, signal: i32) -> io::Result<&'c mut Listener
     let Listeners(listeners, rescue) = cx.state();
     let listener = listeners.remove(&signal).map_or_else(|| Listener::new(signal, rescue, rites), Ok)?;
     Ok(listeners.entry(signal).or_insert(listener))
+}
+
+fn is_fatal(cx: &mut Context, signal: Signal) -> bool {
+    use Signal::*;
+    let listener = cx.state::<Listeners>().0.get(&(signal as i32));
+    listener.is_none_or(|listener| listener.acts_by_default.load(SeqCst))
+        && !matches!(signal, SIGCHLD | SIGCONT | SIGPIPE | SIGSTOP | SIGTSTP | SIGTTIN | SIGTTOU | SIGURG | SIGWINCH)
+}
+
+/// For when the program's listeners can no longer run.
+pub(crate) fn restore_defaults(cx: &mut Context) {
+    cx.state::<Listeners>().0.values().for_each(|listener| listener.acts_by_default.store(true, SeqCst));
 }
 
 fn listen(cx: &mut Context, signal: i32) -> io::Result<i32> {
