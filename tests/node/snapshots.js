@@ -156,3 +156,23 @@ child.stdout.once("data", () => {
 });
 child.stdout.on("data", (data) => (output += data));
 child.on("close", (status) => assert.deepEqual([status, output], [0, "ready\nd\n"]));
+
+// Named imports and pools of random bytes follow the process, and a preload comes first.
+write({
+  "named.mjs": `import { pid } from "node:process";
+    import { startupSnapshot } from "node:v8";
+    const pool = crypto.getRandomValues(new Uint32Array(4)), changed = crypto.getRandomValues(new Uint32Array(4)).fill(7);
+    startupSnapshot.setDeserializeMainFunction(() => (console.log(pid === process.pid, changed.join()), console.error(pool.join())));`,
+  "first.js": "console.log('first', typeof process.send)",
+});
+succeeded(run(["--snapshot-blob", "app.blob", "--build-snapshot", "named.mjs"]));
+const [one, other] = [0, 1].map(() => run(["-r", "./first.js", "--snapshot-blob", "app.blob"]));
+assert.equal(succeeded(one), "first undefined\ntrue 7,7,7,7\n");
+assert.notEqual(one.stderr, other.stderr);
+
+assert.equal(succeeded(build("require('child_process').fork('first.js')")), "first function\n");
+failed(build("require('fs').watchFile('first.js', () => {})"), 1, /file watcher .*entry.js:2:/);
+
+// The runtime's own dead objects keep nothing in the file.
+succeeded(build("require('child_process').spawn('true', { stdio: 'ignore' }).kept = { ...process.env }", { env: { ...process.env, NAME_OF_A_SECRET: "1" } }));
+assert.ok(!fs.readFileSync("app.blob").includes("NAME_OF_A_SECRET"));

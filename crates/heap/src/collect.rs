@@ -42,6 +42,15 @@ impl Heap {
         self.remembered.push(owner);
     }
 
+    /// Stops taking as roots the immortal cells that nothing can reach any more. A full collection has just run.
+    pub fn forget_immortals(&mut self, is_dead: impl Fn(u32) -> bool) {
+        self.written_immortals.retain(|&cell| !is_dead(cell));
+    }
+
+    pub fn written_immortals(&self) -> &[u32] {
+        &self.written_immortals
+    }
+
     /// The barrier for a slot of a large store, which is `owner` or belongs to it. Only the slot's card is scanned.
     #[inline]
     pub fn card_barrier(&mut self, owner: u32, slot: u32) {

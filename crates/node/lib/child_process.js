@@ -27,10 +27,11 @@ function spawn(...args) {
   return child;
 }
 
-/** The child must run its module, not the parent's `-e` program. */
+/** The child must run its module, not the parent's `-e` program or its snapshot. */
 function inheritedExecArgv() {
-  const isEval = (argument) => /^(?:-e|-p|-pe|--eval|--print)$/.test(argument);
-  return process.execArgv.filter((argument, at, all) => !isEval(argument) && !isEval(all[at - 1]) && !/^--(?:eval|print|input-type)=/.test(argument));
+  const takesNext = (argument) => /^(?:-e|-p|-pe|--eval|--print|--snapshot-blob|--build-snapshot-config|--executable)$/.test(argument);
+  const isAlone = (argument) => /^--(?:(?:eval|print|input-type|snapshot-blob|build-snapshot-config|executable)=|(?:build|verify)-snapshot$)/.test(argument);
+  return process.execArgv.filter((argument, at, all) => !takesNext(argument) && !takesNext(all[at - 1]) && !isAlone(argument));
 }
 
 function fork(modulePath, ...rest) {

@@ -47,7 +47,7 @@ function resume() {
   const { deserialize, main } = require("internal/snapshot/callbacks").callbacks;
   for (const [callback, data] of deserialize) callback(data);
   if (main === undefined) runEntry();
-  else main[0].call(undefined, main[1]);
+  else runEntry(() => main[0].call(undefined, main[1]));
 }
 
 function exit(status) {

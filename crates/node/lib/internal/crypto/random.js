@@ -1,12 +1,33 @@
-// Random values from the system. None is kept in the heap, where a snapshot could repeat it.
+// Random values from the system. None is drawn ahead, since a snapshot would repeat it.
 
 const native = binding("crypto");
 const { Buffer } = require("buffer");
 const { check, invalidType, outOfRange, validate } = require("internal/errors");
 const loop = require("internal/loop");
+const { beforeSaving, state } = require("internal/snapshot/state");
 const { isAnyArrayBuffer } = require("internal/util/types");
 
 const MAX_RANGE = 2 ** 48 - 1;
+
+/** Libraries draw random bytes ahead, into pools. These are the buffers that a build has filled, with each range's bytes. */
+const pools = new WeakMap();
+const poolReferences = [];
+
+function notePool(bytes) {
+  if (!pools.has(bytes.buffer)) poolReferences.push(new WeakRef(bytes.buffer));
+  pools.set(bytes.buffer, (pools.get(bytes.buffer) ?? new Map()).set(bytes.byteOffset, bytes.slice()));
+}
+
+beforeSaving(() => () => {
+  for (const buffer of poolReferences.map((reference) => reference.deref()).filter(Boolean)) {
+    for (const [offset, drawn] of pools.get(buffer)) {
+      const bytes = offset + drawn.length <= buffer.byteLength && !buffer.detached && new Uint8Array(buffer, offset, drawn.length);
+      if (bytes && Buffer.compare(bytes, drawn) === 0) fill(bytes);
+    }
+  }
+});
+
+const fill = (bytes) => check(native.fillRandom(bytes), "getrandom");
 
 /** The offset and size count elements. */
 function randomFillSync(target, offset = 0, size = undefined) {
@@ -16,7 +37,9 @@ function randomFillSync(target, offset = 0, size = undefined) {
   const unit = target.BYTES_PER_ELEMENT ?? 1;
   const most = target.byteLength / unit - validate.integer(offset, "offset", 0, target.byteLength / unit);
   const length = validate.integer(size ?? most, "size", 0, most) * unit;
-  check(native.fillRandom(new Uint8Array(target.buffer ?? target, (target.byteOffset ?? 0) + offset * unit, length)), "getrandom");
+  const bytes = new Uint8Array(target.buffer ?? target, (target.byteOffset ?? 0) + offset * unit, length);
+  fill(bytes);
+  if (state.isBuilding) notePool(bytes);
   return target;
 }
 
@@ -28,7 +51,9 @@ function randomFill(...args) {
 const answer = (value, callback) => (callback === undefined ? value : loop.defer(validate.function(callback, "callback"), null, value));
 
 function randomBytes(size, callback) {
-  return answer(randomFillSync(Buffer.alloc(validate.integer(Math.trunc(validate.number(size, "size")), "size", 0, 2 ** 31 - 1))), callback);
+  const bytes = Buffer.alloc(validate.integer(Math.trunc(validate.number(size, "size")), "size", 0, 2 ** 31 - 1));
+  fill(bytes);
+  return answer(bytes, callback);
 }
 
 function randomInt(min, max, callback) {

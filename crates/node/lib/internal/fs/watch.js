@@ -9,6 +9,7 @@ const { UV_DIRENT_DIR } = require("internal/fs/constants");
 const { toStats } = require("internal/fs/stats");
 const loop = require("internal/loop");
 const resources = require("internal/snapshot/resources");
+const { state } = require("internal/snapshot/state");
 const { oncePerProcess } = require("internal/snapshot/state");
 const { basename, resolve } = require("path");
 const timers = require("timers");
@@ -132,10 +133,12 @@ class StatWatcher extends EventEmitter {
       last = look();
       if (fingerprint(last) !== fingerprint(before)) report(last, before);
     }, validate.integer(interval, "interval", 0, 2 ** 32 - 1));
-    if (!persistent) this.unref();
+    if (!persistent || state.isBuilding) this.unref();
+    resources.opened(this, "file watcher", path);
   }
 
   stop() {
+    resources.closed(this);
     timers.clearInterval(this.#timer);
     process.nextTick(() => this.emit("stop"));
   }

@@ -103,10 +103,11 @@ function runProgram() {
   require("internal/repl/main").start();
 }
 
-function runEntry() {
+/** `program` runs after the modules that are to be loaded first. */
+function runEntry(program = runProgram) {
   for (const request of options.allOf("require")) moduleAt(path.resolve("[preload]")).require(request);
   const importFrom = ([specifier, ...rest]) => {
-    if (specifier === undefined) runProgram();
+    if (specifier === undefined) program();
     else runModule(esm().resolve(specifier, "[preload]"), undefined, () => importFrom(rest));
   };
   importFrom(options.allOf("import"));

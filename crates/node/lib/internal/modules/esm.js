@@ -9,6 +9,7 @@ const { Module } = require("internal/modules/commonjs");
 const { compileCommonJs, declaredFormat, readText, withoutByteOrderMark } = require("internal/modules/files");
 const { recall, remember } = require("internal/modules/known");
 const { isPath, realPath, search, splitUrl, toFileUrl } = require("internal/modules/resolve");
+const { beforeSaving } = require("internal/snapshot/state");
 
 /** By URL: sources that are not read from a file, and the functions that give wrapped modules their exports. */
 const givenSources = new Map();
@@ -61,15 +62,27 @@ function exportOf(exports, name) {
 /** Marks source that is no part of the program. */
 const madeUp = (source) => Object(source);
 
+/** What is imported by name, such as `pid`, must be the new process's after a restore. */
+function followProcess(names, [process, ...values], assign) {
+  const assignPrimitives = (read) => assign([process, ...values.map((value, index) => (Object(value) === value ? value : read(names[index])))]);
+  values = values.map((value) => (Object(value) === value ? value : undefined));
+  beforeSaving(() => {
+    assignPrimitives(() => undefined);
+    return () => assignPrimitives((name) => exportOf(process, name));
+  });
+}
+
 function wrap(url, names, load, defaultNames = ["default"]) {
   const own = [...names].filter((name) => !defaultNames.includes(name) && name.isWellFormed());
-  wrapped.set(url, () => {
+  wrapped.set(url, (assign) => {
     const exports = load();
-    return [exports, ...own.map((name) => exportOf(exports, name))];
+    const values = [exports, ...own.map((name) => exportOf(exports, name))];
+    assign(values);
+    if (url === "node:process") followProcess(own, values, assign);
   });
   const exported = [...defaultNames.map((name) => [0, name]), ...own.map((name, index) => [index + 1, name])];
   const variables = Array.from({ length: own.length + 1 }, (_, index) => `_${index}`);
-  return madeUp(`const [${variables}] = import.meta.load(); export { ${exported.map(([index, name]) => `_${index} as ${JSON.stringify(name)}`)} };`);
+  return madeUp(`let ${variables}; import.meta.load((values) => ([${variables}] = values)); export { ${exported.map(([index, name]) => `_${index} as ${JSON.stringify(name)}`)} };`);
 }
 
 function checkType(url, isJson, wantsJson) {

@@ -3,6 +3,7 @@
 const fs = require("fs");
 const path = require("path");
 const loop = require("internal/loop");
+const { survivePastFileSizeLimit } = require("internal/modules/compile_cache");
 const { readText } = require("internal/modules/files");
 const { loadedCount } = require("internal/modules/known");
 const options = require("internal/options");
@@ -68,8 +69,9 @@ function refuseOpenResources() {
 
 /** A socket that stays silent would keep the build waiting for ever. A child may only be slow. */
 function watchForStalls() {
-  let [seconds, eventCount] = [0, 0];
+  let [seconds, eventCount, totalSeconds] = [0, 0, 0];
   const check = () => {
+    if (++totalSeconds === PATIENCE_SECONDS && hasReferencedTimers()) print(2, "glowplug: the build goes on until its timers have fired, or are cleared or unref'ed\n");
     seconds = eventCount === loop.eventCount() && !hasReferencedTimers() && !loop.hasTasks() ? seconds + 1 : 0;
     eventCount = loop.eventCount();
     if (seconds !== PATIENCE_SECONDS) return;
@@ -97,6 +99,7 @@ function build(runProgram) {
   state.isBuilding = true;
   atExit(explainExit);
   const watchdog = watchForStalls();
+  survivePastFileSizeLimit();
   runProgram();
   while (callbacks.serialize.length > 0) {
     const [callback, data] = callbacks.serialize.shift();
@@ -109,7 +112,7 @@ function build(runProgram) {
   refuseOpenResources();
   if (process.exitCode) {
     hasExplained = true;
-    print(2, `glowplug: no snapshot was written, since the program set the exit status ${process.exitCode}\n`);
+    print(2, `glowplug: no snapshot was written, since the program ended with the status ${process.exitCode}\n`);
     process.exit();
   }
   if (options.has("executable") && !callbacks.main) fail("an executable needs a call to v8.startupSnapshot.setDeserializeMainFunction");

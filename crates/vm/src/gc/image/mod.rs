@@ -15,6 +15,7 @@ use crate::{
 };
 use glowplug_asm::SavedCode;
 use glowplug_heap::{Image, ImageError, ImageSource, ImageWriter, Section};
+use rustc_hash::FxHashSet;
 use std::hash::{Hash, Hasher};
 use std::io::{self, Write};
 use survey::Survey;
@@ -89,7 +90,11 @@ impl Vm {
         self.collect_garbage(glowplug_heap::Generation::All);
         let survey = Survey::of(self);
         let (realms, patterns) = (survey.of_kind::<Realm>(Kind::Realm), survey.of_kind::<Pattern>(Kind::Pattern));
+        // A dead cell of the image that this runtime started from would keep the keys of weak tables alive.
+        let dead: FxHashSet<u32> =
+            self.heap.written_immortals().iter().copied().filter(|&cell| !survey.has_reached(cell)).collect();
         let (codes, ropes) = (survey.of_kind::<Code>(Kind::Code), survey.ropes);
+        self.heap.forget_immortals(|cell| dead.contains(&cell));
         realms.into_iter().for_each(|realm| realm.forget_last_match(self));
         patterns.into_iter().for_each(|pattern| pattern.set_sibling(self, None));
         if contents == ImageContents::WithoutCode {
