@@ -14,12 +14,6 @@ beforeSaving(() => {
   folder = undefined;
 });
 
-/** Has a write past `ulimit -f` fail, where it would have ended the process. */
-function survivePastFileSizeLimit() {
-  const signals = binding("signals");
-  signals.listen(new Map(signals.all()).get("SIGXFSZ"));
-}
-
 function enableCompileCache(options) {
   const given = typeof options === "object" ? options?.directory : options;
   if (given !== undefined && typeof given !== "string") throw invalidType("directory", "of type string", given);
@@ -29,9 +23,9 @@ function enableCompileCache(options) {
   const [own, reason] = native.enable(directory);
   if (own === undefined) return { status: compileCacheStatus.FAILED, message: `Cannot use the cache directory: ${reason}` };
   folder = own;
-  survivePastFileSizeLimit();
+  require("internal/process/file_size").survivePastFileSizeLimit();
   atExit(native.flush);
   return { status: compileCacheStatus.ENABLED, directory };
 }
 
-module.exports = { compileCacheStatus, enableCompileCache, flushCompileCache: () => native.flush(), getCompileCacheDir: () => folder, survivePastFileSizeLimit };
+module.exports = { compileCacheStatus, enableCompileCache, flushCompileCache: () => native.flush(), getCompileCacheDir: () => folder };

@@ -3,11 +3,11 @@
 const fs = require("fs");
 const path = require("path");
 const loop = require("internal/loop");
-const { survivePastFileSizeLimit } = require("internal/modules/compile_cache");
 const { readText } = require("internal/modules/files");
 const { loadedCount } = require("internal/modules/known");
 const options = require("internal/options");
 const { atExit, emitExit } = require("internal/process/exit");
+const { survivePastFileSizeLimit } = require("internal/process/file_size");
 const { print } = require("internal/process/stdio");
 const { Timeout, hasReferencedTimers } = require("internal/schedule");
 const { callbacks } = require("internal/snapshot/callbacks");
