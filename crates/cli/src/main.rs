@@ -1,8 +1,11 @@
 //! The `glowplug` command.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 mod arguments;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod entry;
 mod executable;
 mod snapshot;
 

@@ -49,7 +49,8 @@ glowplug::bindings! {
         }),
         "exit" => |cx, status: i32| {
             let status = crate::last_rites::finish(cx, status);
-            end(|| std::process::exit(status))
+            // Nothing is buffered, so the C library has nothing to do on the way out.
+            end(|| signal_hook::low_level::exit(status))
         },
         "abort" => |cx| {
             crate::reports::finish(cx, 1);
