@@ -80,6 +80,6 @@ const { functionName, lineNumber, columnNumber } = nodes.find((node) => node.chi
 assert.deepEqual([functionName, lineNumber, columnNumber], ["spin", 2, 13]);
 
 const { stderr } = run(["--prof", "work.js"]);
-assert.match(stderr, /% {2}baseline code[^]*% {2}\w+( \w+)? +<\/script> {2}work.js:2:[^]*\d{5} {2}\.x in <\/script> {2}work.js:2:/);
+assert.match(stderr, /% {2}(baseline|optimized) code[^]*% {2}\w+( \w+)? +<\/script> {2}work.js:2:[^]*\d{5} {2}\.x in <\/script> {2}work.js:2:/);
 const graph = fs.readFileSync(/Flame graph: (.*)/.exec(stderr)[1], "utf8");
 assert.ok(graph.includes(">&lt;/script&gt;  work.js") && graph.split("</script>").length === 2);

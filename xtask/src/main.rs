@@ -14,7 +14,7 @@ xtask/test262-known-failures.txt. A FILTER keeps the tests whose path contains i
   --verbose         Show known failures too
   --proposals       Also run the proposals in features.txt
   --timeout=SECONDS Fail a test that takes longer (default 60)
-  --jitless, --max-tier=TIER, --eager-tiers, --gc-stress[=N]
+  --jitless, --max-tier=TIER, --eager-tiers, --deopt-stress, --gc-stress[=N]
                     As for the glowplug command
 ";
 

@@ -16,4 +16,6 @@ pub use code_space::{CodeOffset, CodeRange, CodeSpace, SavedCode};
 pub use operand::{Cond, EQUAL, FReg, FSrc, GREATER, LESS, Mem, Reg, Src, UNORDERED, Width};
 pub use perf_map::PerfMap;
 pub use x64::Masm;
-pub use x64::registers::{ARG, F0, F1, F2, F3, FP, RESULT, S0, S1, S2, S3, S4, SP, T0, T1, T2, T3, T4, T5, T6};
+pub use x64::registers::{
+    ARG, F0, F1, F2, FLOATS, FP, RESULT, S0, S1, S2, S3, S4, SP, T0, T1, T2, T3, T4, T5, T6, TEMPORARIES,
+};

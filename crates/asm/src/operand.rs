@@ -101,7 +101,7 @@ impl From<Mem> for FSrc {
 }
 
 /// An integer comparison: `Lt` to `Ge` are signed, `Below` to `AboveEq` unsigned.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Cond {
     Eq,
     Ne,
@@ -116,6 +116,17 @@ pub enum Cond {
 }
 
 impl Cond {
+    pub const fn holds(self, lhs: i32, rhs: i32) -> bool {
+        match self {
+            Cond::Eq => lhs == rhs,
+            Cond::Lt => lhs < rhs,
+            Cond::Le => lhs <= rhs,
+            Cond::Below => (lhs as u32) < rhs as u32,
+            Cond::BelowEq => lhs as u32 <= rhs as u32,
+            _ => !self.invert().holds(lhs, rhs),
+        }
+    }
+
     /// The condition that holds exactly when this one does not.
     #[inline]
     pub const fn invert(self) -> Cond {

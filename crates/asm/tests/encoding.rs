@@ -112,7 +112,7 @@ fn every_register_in_the_remaining_forms() {
         check(&format!("movsxd {r},{half}"), |m, _| m.sign_extend32(reg, reg));
         check(&format!("movsx {half},word[rax]"), |m, _| m.load_signed(W16, reg, Mem::at(T0, 0)));
         check(&format!("movq xmm1,{r}"), |m, _| m.bits_to_f64(F1, reg));
-        check(&format!("movq {r},xmm3"), |m, _| m.f64_to_bits(reg, F3));
+        check(&format!("movq {r},xmm3"), |m, _| m.f64_to_bits(reg, FLOATS[0]));
         check(&format!("xorps xmm1,xmm1; cvtsi2sd xmm1,{half}"), |m, _| m.int32_to_f64(F1, reg));
         check(&format!("test ecx,ecx; cmove {r},rdx"), |m, _| m.move_if(W32, Cond::Eq, T1, 0, reg, T2));
     }

@@ -60,6 +60,7 @@ pub(crate) struct Entry {
     pub ready_at: u32,
     pub kind: BindingKind,
     pub is_cell: bool,
+    pub is_reassigned: bool,
 }
 
 const SEED: usize = 10;
@@ -125,7 +126,11 @@ pub(crate) fn describe(
         for field in [spelling.bytes.len() as u32, entry.slot, entry.ready_at] {
             bytes.extend(field.to_le_bytes());
         }
-        bytes.extend([spelling.wide.into(), entry.kind as u8, entry.is_cell.into()]);
+        bytes.extend([
+            spelling.wide.into(),
+            entry.kind as u8,
+            u8::from(entry.is_cell) | u8::from(entry.is_reassigned) << 1,
+        ]);
         bytes.extend_from_slice(spelling.bytes);
     }
     bytes.into()
@@ -165,7 +170,8 @@ impl<'a> Description<'a> {
                     slot: word(entry, 4),
                     ready_at: word(entry, 8),
                     kind,
-                    is_cell: byte(entry, 14) != 0,
+                    is_cell: byte(entry, 14) & 1 != 0,
+                    is_reassigned: byte(entry, 14) & 2 != 0,
                 });
             }
             bucket = (bucket + 1) & mask;

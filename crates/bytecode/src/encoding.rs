@@ -74,6 +74,12 @@ macro_rules! opcodes {
                 usize::from(SIZES[self as usize])
             }
 
+            /// A hint is an instruction's last byte.
+            pub fn has_hint(self) -> bool {
+                const FIELDS: &[&[&str]] = &[$(&[$(stringify!($field)),*],)*];
+                FIELDS[self as usize].last() == Some(&"hint")
+            }
+
             /// Where in the instruction its operand with this role is. No instruction has two, `Plain` aside.
             #[inline]
             pub fn position_of(self, role: Role) -> Option<usize> {

@@ -43,10 +43,11 @@ opcodes! {
     /// `scope` is not `r0`, here and in `StoreSlot`.
     LoadSlot { dst: Reg, scope: Reg, slot: u32 }
     StoreSlot { scope: Reg, slot: u32, src: Reg }
-    /// Reads from the scope `depth` parents above the one that the function closes over.
-    LoadOuter { dst: Reg, depth: u16, slot: u32 }
+    /// Reads from the scope `depth` parents above the one that the function closes over. A `fixed` slot keeps the
+    /// first value that it gets, other than the hole and `undefined`.
+    LoadOuter { dst: Reg, depth: u16, slot: u32, fixed: bool }
     /// `LoadOuter` and `CheckInitialized` in one.
-    LoadOuterChecked { dst: Reg, depth: u16, slot: u32, name: Const }
+    LoadOuterChecked { dst: Reg, depth: u16, slot: u32, name: Const, fixed: bool }
     StoreOuter { depth: u16, slot: u32, src: Reg }
     /// A global lexical binding or a property of the global object. Under `typeof`, a missing one is `undefined`.
     LoadGlobal { dst: Reg, name: Const, site: Site, in_typeof: bool }
@@ -165,9 +166,9 @@ opcodes! {
     ForInOpen { state: Reg, src: Reg }
     ForInNext { dst: Reg, state: Reg, done: Target }
     /// GetIterator (sync), with its record in two registers, which only the `Iterator…` instructions may read.
-    IteratorOpen { state: Reg, src: Reg }
+    IteratorOpen { state: Reg, src: Reg, hint: Hint }
     /// IteratorStepValue.
-    IteratorNext { dst: Reg, state: Reg, done: Target }
+    IteratorNext { dst: Reg, state: Reg, done: Target, hint: Hint }
     /// IteratorClose. With `quietly`, for a throw completion, it discards what `return` gives or throws.
     IteratorClose { state: Reg, quietly: bool }
 
@@ -177,4 +178,11 @@ opcodes! {
     /// Saves the first `live` registers and leaves the frame. On resumption `received` holds the value sent and the
     /// next register a `Resumption`; the code that follows acts on it. An `Await` can also throw at once.
     Suspend { coroutine: Reg, src: Reg, received: Reg, live: u16, reason: Suspension }
+}
+
+impl Opcode {
+    /// Whether it has the operands of `Call`, and runs a frame in its window.
+    pub fn is_call(self) -> bool {
+        matches!(self, Opcode::Call | Opcode::CallPlain | Opcode::Construct)
+    }
 }

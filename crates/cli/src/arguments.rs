@@ -96,9 +96,12 @@ const NEEDS: &[(&str, &[&str])] = &[
 /// `Options::apply_flag` takes these.
 const ENGINE: &[Flag] = &[
     flag("jitless", Takes::Nothing, "Make no machine code at all"),
-    flag("max-tier", Takes::Value("TIER"), "Stop functions at `interpreter` or `baseline`"),
+    flag("max-tier", Takes::Value("TIER"), "Stop functions at `interpreter`, `baseline` or `optimizer` (the default)"),
+    flag("trace-tiers", Takes::Nothing, "Say what is compiled, how long it takes, and why code is discarded"),
+    flag("print-ir", Takes::Nothing, "Print the optimizer's graph of each function"),
     flag("perf-basic-prof", Takes::Nothing, "Name machine code in /tmp/perf-PID.map, for Linux perf"),
     flag("eager-tiers", Takes::Nothing, "For testing: compile each function and pattern on its first run"),
+    flag("deopt-stress", Takes::Nothing, "For testing: leave optimized code often, for no reason"),
     flag("gc-stress", Takes::Optional("N"), "For testing: collect garbage every N allocations (default 1)"),
 ];
 

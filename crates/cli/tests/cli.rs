@@ -75,9 +75,15 @@ fn help_and_version() {
 #[test]
 fn engine_flags_do_not_change_the_result() {
     let code = "let sum = 0; for (let i = 0; i < 500; i++) sum += /\\d+/.exec('n' + i)[0].length; sum";
-    for flag in
-        ["--jitless", "--max-tier=interpreter", "--max-tier=baseline", "--eager-tiers", "--gc-stress", "--gc-stress=9"]
-    {
+    for flag in [
+        "--jitless",
+        "--max-tier=interpreter",
+        "--max-tier=baseline",
+        "--eager-tiers",
+        "--deopt-stress",
+        "--gc-stress",
+        "--gc-stress=9",
+    ] {
         assert_eq!(run(&[flag, "-p", code]), printed("1390\n"), "{flag}");
     }
     let listing = run(&["--print-bytecode", "-e", "(function twice(x) { return x * 2 })(1)"]).out;
@@ -90,7 +96,7 @@ fn a_bad_command_line_gets_one_line() {
         (&["--fast", "a.js"][..], "unknown option --fast"),
         (&["-x"], "unknown option -x"),
         (&["--gc-stress=0", "a.js"], "--gc-stress=N needs a whole number above zero"),
-        (&["--max-tier=top", "a.js"], "expected --max-tier=interpreter or --max-tier=baseline"),
+        (&["--max-tier=top", "a.js"], "--max-tier must be interpreter, baseline or optimizer"),
         (&["-e"], "missing argument for option '-e'"),
         (&["--input-type=json"], "--input-type takes one of: commonjs, module"),
     ] {
@@ -278,4 +284,11 @@ fn the_console_formats_as_node_does() {
     let (outcome, expected) = (run(&[file.to_str().unwrap()]), include_str!("console/values.out"));
     outcome.out.lines().zip(expected.lines()).for_each(|(line, expected)| assert_eq!(line, expected));
     assert_eq!(outcome, printed(expected));
+}
+
+#[test]
+fn a_closed_standard_stream_does_not_lend_its_number_to_a_file() {
+    let script = r#"exec "$0" -p "require('fs').openSync('/dev/zero') > 2" <&- 2>&-"#;
+    let output = Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_glowplug")]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "true\n");
 }

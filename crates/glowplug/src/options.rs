@@ -1,11 +1,13 @@
 //! How a runtime is set up.
 
+use std::io::Write;
 use std::num::NonZeroU32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Interpreter,
     Baseline,
+    Optimizer,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +20,12 @@ pub struct Options {
     pub eager_tiers: bool,
     /// For testing: collect garbage after this many allocations.
     pub gc_stress: Option<NonZeroU32>,
+    /// For testing: leave optimized code often, for no reason.
+    pub deopt_stress: bool,
+    /// Say on standard error what is compiled, how long it takes, and why code is discarded.
+    pub trace_tiers: bool,
+    /// Print the optimizer's graphs on standard error.
+    pub print_ir: bool,
     /// Name machine code in `/tmp/perf-PID.map`, for Linux `perf`.
     pub perf_map: bool,
     /// How many bytes of the thread's stack scripts may use. The thread needs 256 KiB more than this.
@@ -34,7 +42,10 @@ impl Default for Options {
     fn default() -> Options {
         let stack_size = glowplug_vm::Options::default().native_stack;
         Options {
-            max_tier: Tier::Baseline,
+            max_tier: Tier::Optimizer,
+            deopt_stress: false,
+            trace_tiers: false,
+            print_ir: false,
             jitless: false,
             eager_tiers: false,
             gc_stress: None,
@@ -57,10 +68,16 @@ impl Options {
             ("jitless", None) => self.jitless = true,
             ("eager-tiers", None) => self.eager_tiers = true,
             ("perf-basic-prof", None) => self.perf_map = true,
-            ("jitless" | "eager-tiers" | "perf-basic-prof", Some(_)) => return Err(format!("--{name} takes no value")),
+            ("deopt-stress", None) => self.deopt_stress = true,
+            ("trace-tiers", None) => self.trace_tiers = true,
+            ("print-ir", None) => self.print_ir = true,
+            ("jitless" | "eager-tiers" | "perf-basic-prof" | "deopt-stress" | "trace-tiers" | "print-ir", Some(_)) => {
+                return Err(format!("--{name} takes no value"));
+            }
             ("max-tier", Some("interpreter")) => self.max_tier = Tier::Interpreter,
             ("max-tier", Some("baseline")) => self.max_tier = Tier::Baseline,
-            ("max-tier", _) => return Err("expected --max-tier=interpreter or --max-tier=baseline".into()),
+            ("max-tier", Some("optimizer")) => self.max_tier = Tier::Optimizer,
+            ("max-tier", _) => return Err("--max-tier must be interpreter, baseline or optimizer".into()),
             ("gc-stress", _) => {
                 let interval = value.unwrap_or("1").parse();
                 self.gc_stress = Some(interval.map_err(|_| "--gc-stress=N needs a whole number above zero")?);
@@ -83,7 +100,19 @@ impl Options {
             stress: self.gc_stress.map(NonZeroU32::get),
             limit: self.heap_limit.min(Options::MAX_HEAP_LIMIT),
         };
-        let Options { jitless, eager_tiers, eager_bytecode, perf_map, stack_size, .. } = self;
-        glowplug_vm::Options { heap, native_stack: stack_size, jitless, eager_tiers, eager_bytecode, perf_map }
+        let Options { jitless, eager_tiers, eager_bytecode, perf_map, stack_size, deopt_stress, .. } = self;
+        let print: fn(&str) = |text| _ = writeln!(std::io::stderr(), "{text}");
+        glowplug_vm::Options {
+            heap,
+            native_stack: stack_size,
+            jitless,
+            eager_tiers,
+            eager_bytecode,
+            perf_map,
+            deopt_stress,
+            optimizes: cfg!(feature = "jit") && !jitless && self.max_tier == Tier::Optimizer,
+            trace_tiers: self.trace_tiers.then_some(print),
+            print_ir: self.print_ir.then_some(print),
+        }
     }
 }

@@ -10,7 +10,7 @@ const PRELUDE: &str = "prelude.js";
 const STRESS: &str = "gc-stress=61";
 /// The second half of the program's tests runs from a snapshot, under collector stress.
 const SNAPSHOT: &str = "snapshot";
-const MODES: [&str; 5] = ["jitless", "max-tier=baseline", "eager-tiers", STRESS, SNAPSHOT];
+const MODES: [&str; 6] = ["jitless", "max-tier=optimizer", "eager-tiers", "eager-tiers,deopt-stress", STRESS, SNAPSHOT];
 
 glowplug::bindings! {
     static GLOBALS = {
@@ -22,10 +22,13 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/js")
 }
 
-fn options_for(flag: &str) -> Result<Options, String> {
+fn options_for(flags: &str) -> Result<Options, String> {
     let mut options = Options::default();
-    let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
-    options.apply_flag(name, value).map(|()| options)
+    for flag in flags.split(',') {
+        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+        options.apply_flag(name, value)?;
+    }
+    Ok(options)
 }
 
 /// Calls one of the functions that the prelude gives, then runs the jobs.

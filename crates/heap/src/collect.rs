@@ -12,6 +12,7 @@ const MAX_YOUNG_BUDGET: usize = 32 << 20;
 pub(crate) const MIN_OLD_BUDGET: usize = 64 << 20;
 /// Under stress, one collection in this many is a full one.
 const STRESS_FULL_PERIOD: u64 = 8;
+const FETCH_AHEAD: usize = 12;
 pub const CARD_SIZE: u32 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,7 +124,6 @@ impl Heap {
         let (word, bit) = (&mut self.marks[relative as usize / 512], 1 << (relative / 8 % 64));
         if *word & bit == 0 {
             *word |= bit;
-            self.region.prefetch(cell);
             self.mark_stack.push(cell);
         }
     }
@@ -170,7 +170,14 @@ impl Heap {
     /// A marked cell whose references have yet to be marked.
     #[inline(always)]
     pub fn next_to_trace(&mut self) -> Option<u32> {
-        let cell = self.mark_stack.pop()?;
+        // A cell waits in the queue while its memory is fetched.
+        while self.fetching.len() < FETCH_AHEAD
+            && let Some(cell) = self.mark_stack.pop()
+        {
+            self.region.prefetch(cell);
+            self.fetching.push_back(cell);
+        }
+        let cell = self.fetching.pop_front()?;
         self.region.write_at(cell, STATE as u16, STATE_OLD);
         Some(cell)
     }

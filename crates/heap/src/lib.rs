@@ -74,6 +74,7 @@ pub struct Heap {
     /// During a full collection, the marks from before it.
     previous_marks: Option<Vec<u64>>,
     mark_stack: Vec<u32>,
+    fetching: std::collections::VecDeque<u32>,
     remembered: Vec<u32>,
     written_immortals: Vec<u32>,
     card_bits: Vec<u64>,
@@ -106,6 +107,7 @@ impl Heap {
             marks: Vec::new(),
             previous_marks: None,
             mark_stack: Vec::new(),
+            fetching: Default::default(),
             remembered: Vec::new(),
             written_immortals: Vec::new(),
             card_bits: Vec::new(),

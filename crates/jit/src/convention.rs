@@ -2,7 +2,8 @@
 //!
 //! A function is entered with `FRAME` at its frame, the callee's offset in `T0`, its `Code` in `T1` and the
 //! `ArgumentCount` in `T2`. It leaves a value or `Value::EXCEPTION` in `T0`, keeps the pinned registers, and has
-//! nothing on the native stack but its frame pointer, so that a running frame can enter it anywhere.
+//! nothing on the native stack but its frame pointer, so that a running frame can enter it anywhere. Optimized code
+//! then makes room for its own words below that.
 
 use glowplug_asm::{Mem, Reg, S0, S1, S2, S3, S4};
 use glowplug_bytecode as bytecode;
@@ -33,6 +34,11 @@ pub(crate) const fn slot(register: bytecode::Reg) -> Mem {
 /// Slot `index + first`.
 pub(crate) const fn indexed_slot(index: Reg, first: i32) -> Mem {
     Mem::indexed(FRAME, index, 8, 8 * first - FRAME_BIAS)
+}
+
+/// From the frame pointer of optimized code to one of its words.
+pub(crate) const fn native_word(index: u16) -> i32 {
+    -8 * (index as i32 + 1)
 }
 
 /// The upper half of a value in memory.

@@ -3,7 +3,7 @@
 use crate::convention::*;
 use glowplug_asm::Cond::{Above, AboveEq, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
-use glowplug_asm::{Cond, F0, FReg, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
+use glowplug_asm::{Cond, EQUAL, F0, F2, FReg, LESS, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
 use glowplug_heap::{Run, class_of, class_size};
 use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
 use glowplug_vm::{
@@ -278,4 +278,17 @@ impl Emit for Masm {
 /// Whether compiled code reads and writes the elements of such typed arrays itself.
 pub(crate) fn has_typed_path(kind: Kind) -> bool {
     (Kind::Int8Array..=Kind::Float64Array).contains(&kind)
+}
+
+/// `Math.round`: the ceiling, less one if that is more than half away. `dst` is not `src`, and neither is `F2`, which it
+/// changes.
+pub(crate) fn round_half_up(masm: &mut Masm, dst: FReg, src: FReg) {
+    let done = masm.label();
+    masm.ceil_f64(dst, src);
+    masm.load_imm_f64(F2, (-0.5f64).to_bits());
+    masm.add_f64(F2, dst);
+    masm.branch_f64(LESS | EQUAL | UNORDERED, F2, src, done);
+    masm.load_imm_f64(F2, 1f64.to_bits());
+    masm.sub_f64(dst, F2);
+    masm.bind(done);
 }

@@ -3,10 +3,15 @@
 mod baseline;
 mod convention;
 mod emit;
+mod optimizer;
+mod prologue;
 mod stubs;
 
 use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap, SavedCode};
-use glowplug_vm::{ArgumentCount, Code, CompileRequest, CompiledCode, Compiler, Frame, Gateway, Value, Vm};
+use glowplug_vm::{
+    ArgumentCount, CompileRequest, CompiledCode, Compiler, Frame, Gateway, MachineCode, OptimizeRequest, OptimizedCode,
+    Plan, Value, Vm,
+};
 use stubs::{Name, Stub, Stubs};
 
 /// Costs nothing until the first function is warm.
@@ -14,6 +19,7 @@ pub struct Jit {
     perf_map: Option<PerfMap>,
     masm: Masm,
     state: State,
+    worker: optimizer::Worker,
 }
 
 enum State {
@@ -32,7 +38,7 @@ impl Jit {
     /// On a CPU for which there is no encoder it compiles nothing. With `perf_map`, code is named in `/tmp/perf-PID.map`.
     pub fn new(perf_map: bool) -> std::io::Result<Jit> {
         let perf_map = perf_map.then(PerfMap::open).transpose()?;
-        Ok(Jit { perf_map, masm: Masm::new(), state: State::Unused })
+        Ok(Jit { perf_map, masm: Masm::new(), state: State::Unused, worker: Default::default() })
     }
 
     fn install_stubs(&mut self) -> Option<Installed> {
@@ -79,7 +85,6 @@ unsafe impl Compiler for Jit {
         self.masm.clear();
         let output = baseline::compile(vm, request, &installed.stubs, &mut self.masm)?;
         let (range, gateway) = (installed.space.install(&mut self.masm)?, installed.gateway());
-        self.announce(vm, request.code, range.offset.0, range.len);
         let entries =
             output.entries.into_iter().map(|[position, offset]| [position, range.offset.0 + offset]).collect();
         Some((
@@ -88,22 +93,38 @@ unsafe impl Compiler for Jit {
         ))
     }
 
+    fn start_optimizing(&mut self, vm: &Vm, request: &OptimizeRequest) -> Option<Plan> {
+        let State::Ready(installed) = &self.state else { return None };
+        self.worker.start(vm, request, &installed.stubs)
+    }
+
+    fn take_optimized(&mut self, waits: bool) -> Option<OptimizedCode> {
+        let (State::Ready(installed), finished) = (&mut self.state, self.worker.take(waits)?) else { return None };
+        let (range, exits) =
+            finished.output.and_then(|(mut masm, exits)| Some((installed.space.install(&mut masm)?, exits))).unzip();
+        let (offset, size) = range.map_or((0, 0), |range| (range.offset.0, range.len));
+        Some(OptimizedCode { job: finished.job, offset, size, exits: exits.unwrap_or_default(), time: finished.time })
+    }
+
     fn release(&mut self, offset: u32, size: u32) {
-        if let State::Ready(installed) = &mut self.state {
+        if let (State::Ready(installed), 1..) = (&mut self.state, size) {
             installed.space.free(CodeRange { offset: CodeOffset(offset), len: size });
         }
     }
 
-    fn announce(&mut self, vm: &Vm, code: Code, offset: u32, size: u32) {
+    fn announce(&mut self, vm: &Vm, machine: MachineCode) {
+        let (code, offset, size) = (machine.owner(vm), machine.code_offset(vm), machine.code_size(vm));
+        // As in V8's names.
+        let mark = if machine.exits(vm).is_some() { "*" } else { "" };
         if let (Some(map), State::Ready(installed)) = (&mut self.perf_map, &self.state) {
             let script = code.script(vm).map_or(String::new(), |script| script.name(vm).to_rust(vm));
-            let name = format!("JS:{} {script}@{}", code.name(vm).to_rust(vm), code.start(vm));
+            let name = format!("JS:{mark}{} {script}@{}", code.name(vm).to_rust(vm), code.start(vm));
             let _ = map.record(&installed.space, CodeRange { offset: CodeOffset(offset), len: size }, &name);
         }
     }
 
     fn for_image(&self) -> Box<dyn Compiler> {
-        Box::new(Jit { perf_map: None, masm: Masm::new(), state: State::Unused })
+        Box::new(Jit { perf_map: None, masm: Masm::new(), state: State::Unused, worker: Default::default() })
     }
 
     /// The stubs' offsets follow the code, so that restoring generates nothing.

@@ -38,6 +38,16 @@ impl Symbol {
 pub struct PropertyKey(pub(crate) Value);
 
 impl PropertyKey {
+    /// For an atom that spells no index.
+    pub fn of_atom_at(offset: u32) -> PropertyKey {
+        PropertyKey(JsString(offset).into())
+    }
+
+    /// For a symbol or a private name.
+    pub fn of_symbol(symbol: Value) -> PropertyKey {
+        PropertyKey(symbol)
+    }
+
     pub const MAX_INDEX: u32 = u32::MAX - 1;
 
     /// `index` is at most `MAX_INDEX`.

@@ -7,7 +7,7 @@ macro_rules! kinds {
         cells { $($(#[$cell_doc:meta])* $cell:ident,)* }
         objects { $($(#[$object_doc:meta])* $object:ident: $slots:literal,)* }
     ) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
         pub enum Kind { $($(#[$cell_doc])* $cell,)* $($(#[$object_doc])* $object,)* }
 

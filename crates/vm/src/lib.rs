@@ -46,8 +46,8 @@ mod vm;
 pub use bigint::BigInt;
 pub use cell::{Cell, Holds};
 pub use code::{
-    Bytecode, Code, CodeStore, CompileRequest, CompiledCode, Compiler, Gateway, LineAndColumn, MachineCode, ScopeInfo,
-    Script, entry,
+    Assumption, Bytecode, Code, CodeStore, CompileRequest, CompiledCode, Compiler, Gateway, LineAndColumn, MachineCode,
+    OptimizeRequest, OptimizedCode, Plan, ScopeInfo, Script, entry,
 };
 pub use convert::PreferredType;
 pub use coroutine::{Coroutine, CoroutineState};

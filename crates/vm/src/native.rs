@@ -93,7 +93,7 @@ pub struct Native {
     pub(crate) function: NativeFn,
     pub(crate) role: Role,
     symbol: Option<PropertyKey>,
-    pub(crate) thunk: Option<Thunk>,
+    pub thunk: Option<Thunk>,
     pub(crate) step: Option<(Kind, StepFn)>,
     pub(crate) is_hidden: bool,
 }

@@ -4,7 +4,7 @@ use crate::value::tag;
 use crate::{BigInt, Completion, JsString, PreferredType, Unpacked, Value, Vm, number};
 use std::cmp::Ordering;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Arithmetic {
     Add,
     Sub,

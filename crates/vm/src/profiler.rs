@@ -3,6 +3,8 @@
 //! Another thread ticks, and the next poll records the stack. While it records there is a poll wherever the running
 //! function changes, on the way in and on the way out, so each tick goes to the function that it fell in.
 
+use crate::cell::HEADER_SIZE;
+use crate::ic::Site;
 use crate::{Bytecode, Bytes, Code, Completion, Frame, Vm, entry};
 use glowplug_bytecode::Role;
 use rustc_hash::FxHashMap;
@@ -78,6 +80,7 @@ fn activity_of(vm: &Vm, code: Code) -> Activity {
         Some(native) if native.is_hidden && native.name.is_empty() => Activity::Host,
         _ if code.is_built_in(vm) => Activity::BuiltIn,
         _ if code.entry(vm) == entry::INTERPRET => Activity::Interpreter,
+        _ if code.is_optimized(vm) => Activity::Optimized,
         _ => Activity::Baseline,
     }
 }
@@ -118,6 +121,12 @@ impl Vm {
         Ok(Some(counts))
     }
 
+    /// The counts that baseline code was given for a function, and the address of the site's among them.
+    pub fn miss_counter(&self, code: Code, bytecode: Bytecode, site: Site) -> Option<(Bytes, u32)> {
+        let counts = *self.recording.as_ref()?.miss_counts.get(&(code, bytecode))?;
+        Some((counts, counts.0 + HEADER_SIZE + 8 * ((site.0 - bytecode.feedback(self)?.0) / Site::SIZE)))
+    }
+
     pub fn stop_recording(&mut self) {
         self.recording = None;
     }
@@ -128,6 +137,16 @@ impl Vm {
         if self.wants_attention() {
             self.record(self.frame, self.pc);
         }
+    }
+
+    /// The innermost frame may be one that was inlined, whose own code is of a lower tier.
+    pub(crate) fn sample_optimized_code(&mut self) {
+        if self.frame.callee().code(self).is_built_in(self) {
+            self.sample()
+        } else {
+            self.during_past(Activity::Optimized)
+        }
+        self.sample();
     }
 
     /// For a frame that is being entered.

@@ -25,6 +25,14 @@ pub struct Options {
     pub eager_bytecode: bool,
     /// Machine code is named in the file where Linux `perf` looks.
     pub perf_map: bool,
+    /// Hot functions go on from the baseline compiler to the optimizer.
+    pub optimizes: bool,
+    /// Optimized code is left often, for no reason.
+    pub deopt_stress: bool,
+    /// Gets a line for each function that is compiled, and each whose code is discarded.
+    pub trace_tiers: Option<fn(&str)>,
+    /// Gets each graph that the optimizer is about to make code from.
+    pub print_ir: Option<fn(&str)>,
 }
 
 impl Default for Options {
@@ -36,6 +44,10 @@ impl Default for Options {
             eager_tiers: false,
             eager_bytecode: false,
             perf_map: false,
+            optimizes: false,
+            deopt_stress: false,
+            trace_tiers: None,
+            print_ir: None,
         }
     }
 }
@@ -100,6 +112,7 @@ pub mod vm_field {
     pub const PC: usize = offset_of!(Vm, pc);
     pub const STACK_LIMIT: usize = offset_of!(Vm, stack) + offset_of!(ValueStack, limit);
     pub const CACHES: usize = offset_of!(Vm, caches) + offset_of!(Caches, rows);
+    pub const STRESS: usize = offset_of!(Vm, tiers) + offset_of!(Tiers, stress);
     pub const SERVICES: usize = offset_of!(Vm, tiers) + offset_of!(Tiers, services);
 }
 

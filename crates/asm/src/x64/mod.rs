@@ -3,6 +3,7 @@
 mod control;
 mod encode;
 mod float;
+mod halves;
 mod integer;
 mod listed;
 pub(crate) mod registers;

@@ -30,7 +30,13 @@ registers! { Reg:
     RESULT = 0,
 }
 
-registers! { FReg: F0 = 0, F1 = 1, F2 = 2, F3 = 3, }
+registers! { FReg: F0 = 0, F1 = 1, F2 = 2, }
+
+/// All of the temporaries, for a register allocator.
+pub const TEMPORARIES: [Reg; 7] = [T0, T1, T2, T3, T4, T5, T6];
+/// The floating-point registers that have no name.
+pub const FLOATS: [FReg; 12] =
+    [FReg(3), FReg(4), FReg(5), FReg(6), FReg(8), FReg(9), FReg(10), FReg(11), FReg(12), FReg(13), FReg(14), FReg(15)];
 
 /// The first arguments of a C call. They are temporaries too.
 pub const ARG: [Reg; 4] = [T4, T3, T2, T1];

@@ -1,6 +1,7 @@
 //! Loops. `Loop` is unconditional, so a test at the top costs a turn no more than one at the bottom would.
 
 use super::Generator;
+use super::HINT;
 use super::control::Control;
 use super::patterns::Binds;
 use crate::emitter::Label;
@@ -164,10 +165,10 @@ impl Generator<'_> {
 
     fn for_of(&mut self, each: ForEach, end: Label) {
         let (state, at) = (self.code.allocate_many(2), self.tree[each.target].start);
-        self.open_subject(each, |this, src| this.code.emit(op::IteratorOpen { state, src }));
+        self.open_subject(each, |this, src| this.code.emit(op::IteratorOpen { state, src, hint: HINT }));
         let (dst, head) = (self.register_for_each(each), self.code.loop_head());
         self.code.at(at);
-        self.code.branch(end, |done| op::IteratorNext { dst, state, done });
+        self.code.branch(end, |done| op::IteratorNext { dst, state, done, hint: HINT });
         let guarded = self.guarded(|this| this.turn(each, dst));
         self.code.repeat(head);
         self.close_on_exits(guarded, |this, quietly| {

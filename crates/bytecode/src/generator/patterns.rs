@@ -162,7 +162,7 @@ impl Generator<'_> {
 
     fn array_pattern(&mut self, elements: &[NodeId], src: Reg, binds: Binds) {
         let state = self.code.allocate_many(2);
-        self.code.emit(op::IteratorOpen { state, src });
+        self.code.emit(op::IteratorOpen { state, src, hint: HINT });
         if elements.iter().all(|&element| self.is_plain_element(element, binds)) {
             return self.plain_array_pattern(elements, state, binds);
         }
@@ -194,7 +194,7 @@ impl Generator<'_> {
                 let element = node.is_some().then(|| self.prepare_element(node, binds, None));
                 let dst = element.as_ref().map_or_else(|| self.code.allocate(), |element| element.register);
                 if has_values {
-                    self.code.branch(label, |done| op::IteratorNext { dst, state, done });
+                    self.code.branch(label, |done| op::IteratorNext { dst, state, done, hint: HINT });
                 } else {
                     self.code.bind(label);
                     self.code.emit(op::LoadUndefined { dst });
@@ -224,13 +224,13 @@ impl Generator<'_> {
         self.code.emit(op::LoadBool { dst: is_done, value: true });
         if is_rest {
             let (next, head) = (self.code.allocate(), self.code.loop_head());
-            self.code.branch(exhausted, |done| op::IteratorNext { dst: next, state, done });
+            self.code.branch(exhausted, |done| op::IteratorNext { dst: next, state, done, hint: HINT });
             self.code.emit(op::Append { array: dst, first: next, count: 1 });
             self.code.repeat(head);
             self.code.bind(exhausted);
         } else {
             let has_value = self.code.label();
-            self.code.branch(exhausted, |done| op::IteratorNext { dst, state, done });
+            self.code.branch(exhausted, |done| op::IteratorNext { dst, state, done, hint: HINT });
             self.code.emit(op::LoadBool { dst: is_done, value: false });
             self.code.jump(has_value);
             self.code.bind(exhausted);

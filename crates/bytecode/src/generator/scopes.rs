@@ -128,6 +128,7 @@ impl<'a> Generator<'a> {
             self.declare(Variable {
                 readiness,
                 ready_at: binding.ready_at,
+                is_reassigned: binding.flags.contains(BindingFlags::REASSIGNED),
                 ..Variable::new(binding.name, binding.kind, place)
             });
         }
@@ -210,6 +211,7 @@ impl<'a> Generator<'a> {
         self.declare(Variable {
             readiness,
             ready_at: binding.ready_at,
+            is_reassigned: binding.flags.contains(BindingFlags::REASSIGNED),
             ..Variable::new(binding.name, binding.kind, place)
         });
     }
@@ -318,7 +320,16 @@ impl<'a> Generator<'a> {
         let entries = self.variables[scope.first_variable..end].iter().filter_map(|variable| {
             let (Place::Slot(slot) | Place::Cell(slot)) = variable.place else { return None };
             let is_cell = matches!(variable.place, Place::Cell(_));
-            Some((variable.name, Entry { slot, ready_at: variable.ready_at, kind: variable.kind, is_cell }))
+            Some((
+                variable.name,
+                Entry {
+                    slot,
+                    ready_at: variable.ready_at,
+                    kind: variable.kind,
+                    is_cell,
+                    is_reassigned: variable.is_reassigned,
+                },
+            ))
         });
         let position_outside = self.function.position.filter(|_| parent.is_none());
         let header = Header { nature: scope.nature, surroundings: Surroundings::empty(), position_outside };

@@ -32,6 +32,7 @@ pub(super) struct Variable {
     pub place: Place,
     pub readiness: Readiness,
     pub ready_at: u32,
+    pub is_reassigned: bool,
     /// Its index in `Generator::scopes`.
     pub scope: u32,
     /// What `NameState::variable` was before it.
@@ -40,7 +41,16 @@ pub(super) struct Variable {
 
 impl Variable {
     pub fn new(name: Name, kind: BindingKind, place: Place) -> Variable {
-        Variable { name, kind, place, readiness: Readiness::Ready, ready_at: 0, scope: 0, shadowed: 0 }
+        Variable {
+            name,
+            kind,
+            place,
+            readiness: Readiness::Ready,
+            ready_at: 0,
+            is_reassigned: false,
+            scope: 0,
+            shadowed: 0,
+        }
     }
 
     /// A later slot of a private method or accessor.
@@ -49,6 +59,10 @@ impl Variable {
             Place::Slot(slot) => Variable { place: Place::Slot(slot + number), ..self },
             _ => self,
         }
+    }
+
+    fn has_fixed_slot(self) -> bool {
+        !self.is_reassigned || matches!(self.place, Place::Cell(_))
     }
 
     /// Its register, if assigning to it is no more than writing that.
@@ -80,7 +94,12 @@ impl Generator<'_> {
             if let Some(entry) = description.find(&self.tree.names, name) {
                 let place = if entry.is_cell { Place::Cell(entry.slot) } else { Place::Slot(entry.slot) };
                 let readiness = if position >= entry.ready_at { Readiness::Ready } else { Readiness::Unknown };
-                return Variable { readiness, scope: index as u32, ..Variable::new(name, entry.kind, place) };
+                return Variable {
+                    readiness,
+                    is_reassigned: entry.is_reassigned,
+                    scope: index as u32,
+                    ..Variable::new(name, entry.kind, place)
+                };
             }
             position = description.header().position_outside.unwrap_or(position);
         }
@@ -91,7 +110,11 @@ impl Generator<'_> {
     pub(super) fn find_in_scope(&self, name: Name, scope: usize) -> Option<Variable> {
         if let Some(description) = self.scopes[scope].described {
             let entry = description.find(&self.tree.names, name)?;
-            return Some(Variable { scope: scope as u32, ..Variable::new(name, entry.kind, Place::Slot(entry.slot)) });
+            return Some(Variable {
+                scope: scope as u32,
+                is_reassigned: entry.is_reassigned,
+                ..Variable::new(name, entry.kind, Place::Slot(entry.slot))
+            });
         }
         let variable = |number: u32| number.checked_sub(1).map(|index| self.variables[index as usize]);
         std::iter::successors(variable(self.names[name.0 as usize].variable), |inner| variable(inner.shadowed))
@@ -182,7 +205,7 @@ impl Generator<'_> {
     fn load_slot(&mut self, dst: Reg, variable: Variable, slot: u32) {
         match self.scope_of(variable) {
             Ok(scope) => self.code.emit(op::LoadSlot { dst, scope, slot }),
-            Err(depth) => self.code.emit(op::LoadOuter { dst, depth, slot }),
+            Err(depth) => self.code.emit(op::LoadOuter { dst, depth, slot, fixed: variable.has_fixed_slot() }),
         }
     }
 
@@ -250,7 +273,7 @@ impl Generator<'_> {
         {
             let name = self.string(variable.name);
             self.code.at(position);
-            return self.code.emit(op::LoadOuterChecked { dst, depth, slot, name });
+            return self.code.emit(op::LoadOuterChecked { dst, depth, slot, name, fixed: variable.has_fixed_slot() });
         }
         let (top, scratch) = (self.code.top(), self.code.scratch(dst));
         let src = self.load_checked(scratch, variable, position);

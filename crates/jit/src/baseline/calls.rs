@@ -4,81 +4,51 @@ use super::Compiler;
 use super::operands::Fact;
 use crate::convention::*;
 use crate::emit::Emit;
+use crate::prologue::Prologue;
 use crate::stubs::Stub;
-use glowplug_asm::Cond::{AboveEq, Below, Eq, Ge, Lt, Ne};
-use glowplug_asm::Width::{W32, W64};
-use glowplug_asm::{Label, Mem, SP, T0, T1, T2, T3, T6};
-use glowplug_bytecode::{Prologue, Reg, Target};
+use glowplug_asm::Cond::{Below, Eq, Ne};
+use glowplug_asm::Width::{W8, W32, W64};
+use glowplug_asm::{Mem, SP, T0, T1, T2, T3, T5, T6};
+use glowplug_bytecode::{Reg, Target};
 use glowplug_heap::Region;
-use glowplug_vm::{ArgumentCount, Cell, Code, Frame, FunctionKind, Object, field, tag, vm_field};
+use glowplug_vm::ic::{CallTarget, Entry, Site};
+use glowplug_vm::{ArgumentCount, Cell, Code, Object, cell, field, function_field, tag};
+use std::mem::offset_of;
 
 impl Compiler<'_> {
-    pub(super) fn prologue(&mut self, prologue: Prologue) {
-        let [filled, body] = self.new_labels();
-        self.masm.enter_frame();
-        let in_full = self.out_of_line(move |compiler| {
-            compiler.masm.call_code(compiler.stubs.offset(Stub::Enter));
-            compiler.masm.jump(body);
-        });
-        self.masm.branch(W64, Below, SP, Mem::at(HEAP, Region::INTERRUPT_WORD), in_full);
-        if self.code.register_count(self.vm) > Frame::MAX_UNCHECKED_SLOTS {
-            self.masm.branch(W64, AboveEq, FRAME, in_vm(vm_field::STACK_LIMIT), in_full);
+    pub(super) fn prologue(&mut self, registers: glowplug_bytecode::Prologue) {
+        let prologue = Prologue::of(self.vm, self.code, registers);
+        let paths = prologue.emit(self.masm, self.stubs);
+        self.out_of_line(move |compiler| prologue.emit_rare_paths(compiler.masm, compiler.stubs, paths));
+        if self.request.calls.is_some() {
+            let flags = self.masm.listed_mem(HEAP, self.code.offset()).plus(i32::from(cell::FLAGS) + 1);
+            self.masm.or_to_memory(W8, flags, i32::from(Code::WAS_CALLED >> 8));
         }
-        self.masm.count_down(at(T1, field!(Code.budget)), Code::CALL_COST, true, in_full);
-        match (prologue.arguments, prologue.rest) {
-            (Some(_), Some(_)) => self.masm.jump(in_full),
-            (Some(_), None) => self.create_arguments(prologue.arguments_has_callee, in_full),
-            (None, Some(_)) => self.create_rest(in_full),
-            (None, None) => {}
-        }
-        let parameters = i32::from(self.code.parameter_count(self.vm));
-        let constructs = self.code.closure_flags(self.vm) & Object::CONSTRUCTOR != 0;
-        if parameters > 0 || constructs {
-            // A construction's count is negative.
-            let adapt =
-                self.out_of_line(move |compiler| compiler.adapt(prologue.new_target, constructs, in_full, filled));
-            self.masm.branch(W32, Lt, T2, parameters, adapt);
-        }
-        if let Some(new_target) = prologue.new_target {
-            self.masm.store(W64, slot(new_target), UNDEFINED);
-        }
-        self.masm.bind(filled);
-        if let Some(list) = prologue.arguments.or(prologue.rest) {
-            self.masm.store(W64, slot(list), T6);
-        }
-        self.masm.bind(body);
     }
 
-    /// The rest of the prologue, for a construction or a call with too few arguments. It keeps `T6`.
-    fn adapt(&mut self, new_target: Option<Reg>, constructs: bool, in_full: Label, body: Label) {
-        let (parameters, [called, pad]) = (i32::from(self.code.parameter_count(self.vm)), self.new_labels());
-        if constructs {
-            let makes_this = self.code.function_kind(self.vm) != FunctionKind::DerivedConstructor;
-            self.masm.branch(W32, Ge, T2, 0, called);
-            if makes_this {
-                self.masm.call_code(self.stubs.offset(Stub::NewThis));
-                self.masm.branch(W32, Eq, T0, 0, in_full);
-            }
-            if let Some(new_target) = new_target {
-                self.masm.mov(W64, T1, slot(Reg::THIS));
-                self.masm.store(W64, slot(new_target), T1);
-            }
-            if makes_this {
-                self.masm.store(W64, slot(Reg::THIS), T0);
-            }
-            self.masm.and(W32, T2, !ArgumentCount::CONSTRUCTING as i32);
-            self.masm.branch(W32, Ge, T2, parameters, body);
-            self.masm.jump(pad);
+    /// For a call to the function in `T0`, whose frame is `FRAME`.
+    fn record_target(&mut self, index: u32) {
+        let Some(calls) = self.request.calls else { return };
+        let (site, [known]) = (calls.call_site(index), self.new_labels());
+        let field =
+            move |compiler: &mut Compiler, field: usize| compiler.masm.listed_mem(HEAP, site.0).plus(field as i32);
+        if site.call_target(self.vm) == CallTarget::Many {
+            return;
         }
-        self.masm.bind(called);
-        if let Some(new_target) = new_target {
-            self.masm.store(W64, slot(new_target), UNDEFINED);
-        }
-        self.masm.bind(pad);
-        self.masm.store(W64, indexed_slot(T2, 2), UNDEFINED);
-        self.masm.add(W32, T2, 1);
-        self.masm.branch(W32, Lt, T2, parameters, pad);
-        self.masm.jump(body);
+        let other = self.out_of_line(move |compiler| {
+            compiler.masm.mov(W32, T1, at(T0, function_field::CODE));
+            let holder = field(compiler, offset_of!(Entry, holder));
+            compiler.masm.branch(W32, Eq, T1, holder, known);
+            let info = field(compiler, offset_of!(Entry, info));
+            compiler.masm.branch(W32, Eq, info, Site::MANY_TARGETS as i32, known);
+            compiler.masm.mov_listed(T5, calls.offset());
+            compiler.masm.mov(W32, T6, index as i32);
+            compiler.masm.call_code(compiler.stubs.offset(Stub::RecordCall));
+            compiler.masm.jump(known);
+        });
+        let holder = field(self, offset_of!(Entry, holder));
+        self.masm.branch(W32, Ne, T0, holder, other);
+        self.masm.bind(known);
     }
 
     pub(super) fn leave(&mut self) {
@@ -105,7 +75,7 @@ impl Compiler<'_> {
         self.masm.store_extended_listed(slot(window).plus(-8), self.pc());
         self.masm.add(W64, FRAME, distance);
         self.masm.mov(W32, T2, ArgumentCount::new(count.into(), constructing).0 as i32);
-        if self.is_hot() {
+        if self.is_hot() || self.request.calls.is_some() {
             // A call instruction of its own lets the CPU predict this site's target apart from all others.
             let [ready] = self.new_labels();
             let refuse = self.out_of_line(move |compiler| {
@@ -114,6 +84,7 @@ impl Compiler<'_> {
             });
             self.masm.load_payload(T0, slot_at(0), tag::OBJECT, refuse);
             self.masm.branch_flags(Eq, T0, if constructing { Object::CONSTRUCTOR } else { Object::CALLABLE }, refuse);
+            self.record_target(self.calls_before);
             let entry = self.masm.load_entry();
             self.masm.bind(ready);
             self.masm.call_reg(entry);

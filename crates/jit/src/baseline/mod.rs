@@ -49,6 +49,7 @@ struct Compiler<'a> {
     position: u32,
     /// The end of the last outermost loop that has begun.
     loop_end: u32,
+    calls_before: u32,
     facts: Facts,
     slow_paths: Vec<SlowPath<'a>>,
     /// Returns `T0`.
@@ -74,6 +75,7 @@ pub(crate) fn compile(vm: &Vm, request: &CompileRequest, stubs: &Stubs, masm: &m
         loops: Vec::new(),
         position: 0,
         loop_end: 0,
+        calls_before: 0,
         facts: Facts::new(code.register_count(vm)),
         slow_paths: Vec::with_capacity(bytes.len() / 12),
         references: Vec::new(),
@@ -129,6 +131,7 @@ impl Compiler<'_> {
                 is_reachable =
                     !matches!(opcode, Jump | Loop | JumpTable | Return | ReturnUndefined | Throw | Rethrow | Suspend);
             }
+            self.calls_before += u32::from(opcode.is_call());
         }
     }
 

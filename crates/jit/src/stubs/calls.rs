@@ -5,9 +5,9 @@ use crate::convention::*;
 use crate::emit::Emit;
 use glowplug_asm::Cond::{Above, Eq, Le, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
-use glowplug_asm::{ARG, Mem, Reg, S0, S1, S2, S3, S4, T0, T1, T2, T3, T4, T5, T6};
+use glowplug_asm::{ARG, FLOATS, FP, Mem, Reg, S0, S1, S2, S3, S4, SP, T0, T1, T2, T3, T4, T5, T6, TEMPORARIES};
 use glowplug_bytecode::{Opcode, op};
-use glowplug_vm::interpreter::Service;
+use glowplug_vm::interpreter::{Assist, Service};
 use glowplug_vm::object::ELEMENTS_START;
 use glowplug_vm::{Accessor, ArgumentCount, Code, Kind, Object, Value, field, function_field, tag, vm_field};
 use std::mem::offset_of;
@@ -89,12 +89,15 @@ impl Generator<'_> {
     }
 
     pub(super) fn thrown(&mut self) {
-        let [handled] = self.labels();
+        let [handled, in_optimized] = self.labels();
         self.enter_frame();
+        self.lea(W64, T0, Mem::at(FP, 16));
+        self.branch(W64, Ne, T0, Mem::at(FP, 0), in_optimized);
         self.pass_frame();
         self.call_mem(service(Service::HasHandler));
         self.leave_frame();
         self.branch(W64, Eq, T0, TRUE, handled);
+        self.bind(in_optimized);
         self.leave_frame();
         self.bind(handled);
         self.return_exception();
@@ -258,6 +261,37 @@ impl Generator<'_> {
 
     pub(super) fn element_barrier(&mut self) {
         self.call_barrier(Service::ElementBarrier);
+    }
+
+    pub(super) fn record_call(&mut self) {
+        self.enter_frame();
+        self.push_pair(T0, T2);
+        self.mov(W32, ARG[3], T6);
+        self.mov(W32, T2, T5);
+        self.pass_frame();
+        self.call_mem(service(Service::RecordCall));
+        self.pop_pair(T0, T2);
+        self.leave_frame();
+        self.ret();
+    }
+
+    pub(super) fn assist(&mut self) {
+        let word = |index: usize| Mem::at(SP, 8 * index as i32);
+        let floats = || FLOATS.into_iter().enumerate().map(|(index, float)| (word(TEMPORARIES.len() + index), float));
+        self.enter_frame();
+        self.sub(W64, SP, 8 * (TEMPORARIES.len() + FLOATS.len()).next_multiple_of(2) as i32);
+        TEMPORARIES.into_iter().enumerate().for_each(|(index, register)| self.store(W64, word(index), register));
+        floats().for_each(|(word, float)| self.store_f64(word, float));
+        self.pass_frame();
+        self.mov(W64, ARG[2], Mem::at(FP, 0));
+        self.mov(W64, ARG[3], SP);
+        self.call_mem(service(Service::Assist));
+        self.mov(W64, T1, Mem::at(FP, 0));
+        self.store(W64, Mem::at(T1, native_word(Assist::REQUEST)), T0);
+        TEMPORARIES.into_iter().enumerate().for_each(|(index, register)| self.mov(W64, register, word(index)));
+        floats().for_each(|(word, float)| self.load_f64(float, word));
+        self.leave_frame();
+        self.ret();
     }
 
     pub(super) fn create_closure(&mut self) {

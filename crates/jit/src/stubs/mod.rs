@@ -3,8 +3,8 @@
 //! Unless its comment says otherwise, a stub stands for one instruction: it is called with the instruction's heap
 //! offset in `T2`, may change every temporary, and leaves in `T0` what the instruction's operation would. It handles the
 //! common cases and jumps to `Operation` for the rest. If that throws, the stub returns `Value::EXCEPTION` where the
-//! function has a handler for the instruction, and otherwise returns from the function itself: so outside `try`, callers
-//! need no test.
+//! function has a handler for the instruction, and otherwise returns from the function itself: so outside `try`, baseline
+//! code needs no test. To optimized code, which has more on the native stack, a stub always returns.
 
 mod calls;
 mod elements;
@@ -21,7 +21,7 @@ use glowplug_vm::{Thunk, entry};
 
 macro_rules! stubs {
     ($($(#[$doc:meta])* $name:ident => $generate:ident,)*) => {
-        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub(crate) enum Stub { $($(#[$doc])* $name,)* }
 
         const GENERATORS: &[(Stub, fn(&mut Generator))] = &[$((Stub::$name, |generator| generator.$generate()),)*];
@@ -54,6 +54,10 @@ stubs! {
     Barrier => barrier,
     /// Takes the object in `T0` and the index in `T1`, and no instruction.
     ElementBarrier => element_barrier,
+    /// Takes the feedback in `T5` and the index in `T6`, with `FRAME` at the callee. It keeps `T0` and `T2`.
+    RecordCall => record_call,
+    /// `Service::Assist`, for optimized code. It keeps every register, and leaves the result in the place of the request.
+    Assist => assist,
     /// Takes the `Code` in `T1` and the scope in `T3`.
     CreateClosure => create_closure,
 
@@ -93,6 +97,7 @@ stubs! {
     BuiltinTags => builtin_tags,
 }
 
+#[derive(Clone)]
 pub(crate) struct Stubs([CodeOffset; GENERATORS.len()]);
 
 /// What starts at an offset, for profiles.

@@ -4,12 +4,10 @@
 use super::properties::{Cache, INFO};
 use super::{Generator, Stub};
 use crate::convention::*;
-use crate::emit::Emit;
+use crate::emit::{Emit, round_half_up};
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Ge, Gt, Le, Lt, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
-use glowplug_asm::{
-    Cond, EQUAL, F0, F1, F2, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6, UNORDERED,
-};
+use glowplug_asm::{Cond, F0, F1, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_vm::ic::Entry;
 use glowplug_vm::{
     Cell, Code, Frame, InterestingKey, Intrinsic, JsString, Kind, Object, Realm, Table, TableStore, Thunk, Value,
@@ -431,18 +429,4 @@ impl Generator<'_> {
         self.branch(W64, Gt, T0, i32::MAX, native);
         self.return_int();
     }
-}
-
-/// `Math.round`: the ceiling, less one if that is more than half away. It changes `T0`, `F2` and `src`.
-fn round_half_up(masm: &mut Masm, dst: FReg, src: FReg) {
-    let done = masm.label();
-    masm.ceil_f64(dst, src);
-    masm.mov_imm64(T0, (-0.5f64).to_bits());
-    masm.bits_to_f64(F2, T0);
-    masm.add_f64(F2, dst);
-    masm.branch_f64(LESS | EQUAL | UNORDERED, F2, src, done);
-    masm.mov_imm64(T0, 1f64.to_bits());
-    masm.bits_to_f64(src, T0);
-    masm.sub_f64(dst, src);
-    masm.bind(done);
 }

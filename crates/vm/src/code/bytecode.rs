@@ -21,6 +21,10 @@ cell! {
         pub(crate) positions: Bytes,
         handler_table: Option<Bytes>,
         pub feedback: Option<Feedback>,
+        /// See [`crate::ic::CallTarget`].
+        pub calls: Option<Feedback>,
+        /// The speculations that have failed.
+        pub(super) failures: Option<Bytes>,
         /// For coverage: two 64-bit words for each of the `blocks`, all of the counts first.
         pub counters: Option<Bytes>,
         pub(crate) blocks: Option<Bytes>,
@@ -237,6 +241,8 @@ impl Code {
         bytecode.set_positions(vm, positions);
         bytecode.set_handler_table(vm, handlers);
         bytecode.set_feedback(vm, None);
+        bytecode.set_calls(vm, None);
+        bytecode.set_failures(vm, None);
         bytecode.set_counters(vm, counters);
         bytecode.set_blocks(vm, blocks);
         bytecode.set_previous(vm, previous);

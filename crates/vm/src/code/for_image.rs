@@ -1,9 +1,13 @@
 //! The machine code of an image's functions. It is compiled anew once the cells have their places in the image, so it
 //! has all of the feedback, lies close together, and needs no relocation.
 
+use super::machine::Speculation;
 use super::tiers::BUDGETS;
 use crate::cell::header;
-use crate::{Cell, Code, CompileRequest, CompiledCode, Compiler, Function, Kind, MachineCode, Roots, Vm, field};
+use crate::{
+    Cell, Code, CompileRequest, CompiledCode, Compiler, Function, Kind, MachineCode, OptimizeRequest, OptimizedCode,
+    Roots, Vm, field,
+};
 use glowplug_asm::SavedCode;
 use glowplug_heap::ImageWriter;
 use rustc_hash::FxHashMap;
@@ -26,11 +30,16 @@ impl Vm {
         list.as_chunks().0.iter().map(|&cell| MachineCode(u32::from_ne_bytes(cell)))
     }
 
+    pub(super) fn all_machine_code(&self) -> impl Iterator<Item = MachineCode> {
+        self.image_machine_code().chain(self.tiers.machine_code.iter().copied())
+    }
+
     fn compiled_functions(&self) -> Vec<Code> {
-        self.image_machine_code()
-            .chain(self.tiers.machine_code.iter().copied())
-            .map(|machine| machine.owner(self))
-            .collect()
+        self.all_machine_code().map(|machine| machine.owner(self)).collect()
+    }
+
+    pub(crate) fn discard_all_optimized(&mut self, reason: &str) {
+        self.compiled_functions().into_iter().for_each(|code| code.discard_optimized(self, &reason));
     }
 
     /// Has every function compiled again when it is next due.
@@ -41,9 +50,12 @@ impl Vm {
     /// Sends every function back to the interpreter. None is running.
     pub(crate) fn forget_machine_code(&mut self) {
         for code in self.compiled_functions() {
+            code.set_optimized(self, None);
             code.leave_machine_code(self);
             code.set_machine(self, None);
+            code.remove_flags(self, Code::WARM | Code::RECORDS_CALLS);
         }
+        self.tiers.pending.clear();
         self.roots.set_machine_code(self, None);
     }
 
@@ -56,17 +68,43 @@ impl Vm {
         let Some(gateway) = gateway else { return self.forget_machine_code() };
         (self.tiers.gateway, self.tiers.patience) = (gateway, 0);
         self.caches.grow();
-        if let Some(mut compiler) = self.tiers.compiler.take_if(|_| self.options.perf_map) {
-            for machine in self.image_machine_code() {
-                compiler.announce(self, machine.owner(self), machine.code_offset(self), machine.code_size(self));
-            }
-            self.tiers.compiler = Some(compiler);
+        if !self.options.optimizes {
+            self.discard_all_optimized("the optimizer is off");
+        }
+        if self.options.perf_map {
+            self.image_machine_code().collect::<Vec<_>>().into_iter().for_each(|machine| self.announce(machine));
         }
     }
 
     pub(crate) fn compiler_for_image(&self) -> Option<Box<dyn Compiler>> {
         self.tiers.compiler.as_ref().map(|compiler| compiler.for_image())
     }
+}
+
+pub(crate) struct Compiled {
+    code: Code,
+    baseline: CompiledCode,
+    optimized: Option<(OptimizedCode, Speculation)>,
+}
+
+/// For a function that was hot enough for that while building.
+fn optimize(
+    image: &mut Vm,
+    compiler: &mut dyn Compiler,
+    code: Code,
+    closure: Function,
+) -> Option<(OptimizedCode, Speculation)> {
+    let was_hot = code.optimizations(image) > 0;
+    code.set_optimizations(image, was_hot.into());
+    code.set_exits(image, 0);
+    if !(was_hot && image.options.optimizes) {
+        return None;
+    }
+    let request = OptimizeRequest { serial: 0, ..code.request_for(image, closure, 0) };
+    let plan = compiler.start_optimizing(image, &request)?;
+    let done = compiler.take_optimized(true).filter(|done| done.size > 0)?;
+    code.set_entry(image, done.offset);
+    Some((done, Speculation::new(image, &request, &plan.assumptions)))
 }
 
 /// Compiles the `codes` that have feedback and can still be called. The heap of `image` is the image's, in which nothing
@@ -76,7 +114,7 @@ pub(crate) fn compile(
     compiler: &mut dyn Compiler,
     codes: &[Code],
     functions: &[Function],
-) -> Vec<(Code, CompiledCode)> {
+) -> Vec<Compiled> {
     let closures: FxHashMap<Code, Function> =
         functions.iter().map(|&function| (function.code(image), function)).collect();
     let mut compiled = Vec::new();
@@ -85,33 +123,49 @@ pub(crate) fn compile(
         let outermost = code.with_ancestors(image).filter_map(|code| closures.get(&code)).last();
         let Some(&outermost) = outermost.filter(|_| code.has_feedback(image)) else { continue };
         let (fixed_scopes, version) = (code.assume_scopes(image, outermost), code.heat(image).min(1));
-        if let Some((output, _)) =
-            compiler.compile(image, &CompileRequest { code, fixed_scopes, version, is_last: false, miss_counts: None })
-        {
+        if let Some((output, _)) = compiler.compile(
+            image,
+            &CompileRequest { code, fixed_scopes, version, is_last: false, miss_counts: None, calls: None },
+        ) {
             code.set_entry(image, output.offset);
             code.set_compilations(image, version + 1);
             code.set_budget(image, BUDGETS[usize::from(version) + 1]);
             code.remove_flags(image, Code::CHANGED);
-            compiled.push((code, output));
+            let optimized = optimize(image, compiler, code, outermost);
+            compiled.push(Compiled { code, baseline: output, optimized });
         }
     }
     compiled
 }
 
 /// Adds the cells for what `compile` gave.
-pub(crate) fn append(writer: &mut ImageWriter, roots: Roots, compiled: Vec<(Code, CompiledCode)>) -> io::Result<()> {
+pub(crate) fn append(writer: &mut ImageWriter, roots: Roots, compiled: Vec<Compiled>) -> io::Result<()> {
     if compiled.is_empty() {
         return Ok(());
     }
-    let mut list = header(4 * compiled.len() as u32, Kind::Bytes, 0).to_ne_bytes().to_vec();
-    for (code, output) in compiled {
-        // All that the code refers to is immortal.
-        let words = MachineCode::encode(&CompiledCode { references: Vec::new(), ..output }, code, None);
-        let machine = writer.append(&words.into_iter().flat_map(u32::to_ne_bytes).collect::<Vec<_>>())?;
-        writer.copy.region.write(code.0 + field!(Code.machine), machine);
-        list.extend(machine.to_ne_bytes());
+    let bytes_cell = |bytes: &[u8]| [&header(bytes.len() as u32, Kind::Bytes, 0).to_ne_bytes(), bytes].concat();
+    let mut list = Vec::new();
+    let mut add =
+        |writer: &mut ImageWriter, code: Code, field: u32, output: CompiledCode, speculation: &Speculation| {
+            // All that the code refers to is immortal.
+            let words =
+                MachineCode::encode(&CompiledCode { references: Vec::new(), ..output }, code, None, speculation);
+            let machine = writer.append(&words.into_iter().flat_map(u32::to_ne_bytes).collect::<Vec<_>>())?;
+            writer.copy.region.write(code.0 + field, machine);
+            list.extend(machine.to_ne_bytes());
+            io::Result::Ok(())
+        };
+    let mut all_optimized = Vec::new();
+    for Compiled { code, baseline, optimized } in compiled {
+        add(writer, code, field!(Code.machine), baseline, &Speculation::default())?;
+        all_optimized.extend(optimized.map(|optimized| (code, optimized)));
     }
-    let list = writer.append(&list)?;
+    for (code, (done, mut speculation)) in all_optimized {
+        speculation.exits = writer.append(&bytes_cell(&done.exits))?;
+        let output = CompiledCode { offset: done.offset, size: done.size, references: Vec::new(), entries: Vec::new() };
+        add(writer, code, field!(Code.optimized), output, &speculation)?;
+    }
+    let list = writer.append(&bytes_cell(&list))?;
     writer.copy.region.write(roots.0 + field!(Roots.machine_code), list);
     Ok(())
 }

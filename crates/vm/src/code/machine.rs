@@ -1,7 +1,8 @@
 //! Machine code as the VM knows it, and the hook that a compiler plugs into.
 
-use crate::cell::{KIND, cell, header};
-use crate::{ArgumentCount, Bytes, Cell, Code, Completion, Frame, Kind, Scope, Value, Vm, field};
+use crate::cell::{KIND, cell};
+use crate::ic::Feedback;
+use crate::{ArgumentCount, Assumption, Bytes, Cell, Code, Frame, Function, Kind, Scope, Value, Vm, field};
 use glowplug_asm::SavedCode;
 
 /// The values of [`crate::Code::entry`]. Each is an offset in the compiler's code space, where the low ones are fixed.
@@ -31,6 +32,44 @@ pub struct CompileRequest {
     /// While a profile is recorded: a 64-bit count for each site, of its uses while it is megamorphic. The code must also
     /// poll when it returns.
     pub miss_counts: Option<Bytes>,
+    /// Where the code must record its calls' targets. It then also sets [`Code::WAS_CALLED`].
+    pub calls: Option<Feedback>,
+}
+
+pub struct OptimizeRequest {
+    /// It has baseline code.
+    pub code: Code,
+    /// The heap offset of the loop at which frames enter the code, or zero if calls do.
+    pub start: u32,
+    /// Tells this version's exits from those of the function's other versions.
+    pub serial: u8,
+    /// The code's assumptions hold for as long as [`Code::generation`] is this.
+    pub generation: u8,
+    /// The one closure that the code will run for.
+    pub only_closure: Option<Function>,
+    pub fixed_scopes: Option<(u16, Scope)>,
+    /// An instruction that has never run may become an exit.
+    pub prunes: bool,
+    /// The code must also poll when it, or a function that it has inlined, returns.
+    pub is_profiled: bool,
+}
+
+/// What is known of optimized code before it is made.
+pub struct Plan {
+    /// Is not used twice by one compiler.
+    pub job: u32,
+    pub references: Vec<u32>,
+    pub assumptions: Vec<Assumption>,
+}
+
+pub struct OptimizedCode {
+    pub job: u32,
+    pub offset: u32,
+    /// Zero if the compiler gave up.
+    pub size: u32,
+    /// Encoded [`crate::interpreter::Exit`]s.
+    pub exits: Vec<u8>,
+    pub time: std::time::Duration,
 }
 
 pub struct CompiledCode {
@@ -58,10 +97,14 @@ pub struct Gateway {
 pub unsafe trait Compiler: Send {
     /// `None` leaves the function as it is.
     fn compile(&mut self, vm: &Vm, request: &CompileRequest) -> Option<(CompiledCode, Gateway)>;
+    /// Reads all that it needs of the heap, and leaves the rest of the work to another thread. `None` is a refusal.
+    fn start_optimizing(&mut self, vm: &Vm, request: &OptimizeRequest) -> Option<Plan>;
+    /// Installs the result of the oldest job, if it is done or if the caller `waits` for it.
+    fn take_optimized(&mut self, waits: bool) -> Option<OptimizedCode>;
     /// The code can no longer run.
     fn release(&mut self, offset: u32, size: u32);
-    /// Names restored code for profilers.
-    fn announce(&mut self, vm: &Vm, code: Code, offset: u32, size: u32);
+    /// Names the code for profilers.
+    fn announce(&mut self, vm: &Vm, machine: MachineCode);
     /// Another of its kind, with no code yet.
     fn for_image(&self) -> Box<dyn Compiler>;
     /// All of its code.
@@ -75,17 +118,53 @@ cell! {
     pub struct MachineCode {
         pub code_offset: u32,
         pub code_size: u32,
-        pub(crate) owner: Code,
+        pub owner: Code,
         /// An older version, which frames may still be running.
         pub(crate) previous: Option<MachineCode>,
         pub(crate) reference_count: u32,
         pub(crate) entry_count: u32,
+        /// The rest are for optimized code. Its first references are the names of its assumptions.
+        assumption_count: u32,
+        pub exits: Option<Bytes>,
+        pub(crate) start: u32,
+        pub(crate) serial: u32,
+        generation: u32,
+    }
+}
+
+/// What only optimized code has.
+#[derive(Default)]
+pub(crate) struct Speculation {
+    start: u32,
+    serial: u8,
+    generation: u8,
+    assumptions: Vec<u32>,
+    pub(super) exits: u32,
+}
+
+impl Speculation {
+    /// The assumptions are watched from now on.
+    pub(super) fn new(vm: &mut Vm, request: &OptimizeRequest, assumptions: &[Assumption]) -> Speculation {
+        let OptimizeRequest { start, serial, generation, .. } = *request;
+        assumptions.iter().for_each(|assumption| assumption.watch(vm));
+        Speculation {
+            start,
+            serial,
+            generation,
+            assumptions: assumptions.iter().map(|assumption| assumption.name()).collect(),
+            exits: 0,
+        }
     }
 }
 
 impl MachineCode {
     /// The words of the cell.
-    pub(crate) fn encode(compiled: &CompiledCode, owner: Code, previous: Option<MachineCode>) -> Vec<u32> {
+    pub(crate) fn encode(
+        compiled: &CompiledCode,
+        owner: Code,
+        previous: Option<MachineCode>,
+        speculation: &Speculation,
+    ) -> Vec<u32> {
         let mut words = vec![0; MachineCode::SIZE as usize / 4];
         for (field, word) in [
             (field!(MachineCode.code_offset), compiled.offset),
@@ -93,20 +172,41 @@ impl MachineCode {
             (field!(MachineCode.code_size), compiled.size),
             (field!(MachineCode.owner), owner.0),
             (field!(MachineCode.previous), previous.map_or(0, Cell::offset)),
-            (field!(MachineCode.reference_count), compiled.references.len() as u32),
+            (field!(MachineCode.reference_count), (speculation.assumptions.len() + compiled.references.len()) as u32),
             (field!(MachineCode.entry_count), compiled.entries.len() as u32),
+            (field!(MachineCode.assumption_count), speculation.assumptions.len() as u32),
+            (field!(MachineCode.exits), speculation.exits),
+            (field!(MachineCode.start), speculation.start),
+            (field!(MachineCode.serial), speculation.serial.into()),
+            (field!(MachineCode.generation), speculation.generation.into()),
         ] {
             words[field as usize / 4] = word;
         }
-        words.extend(compiled.references.iter().chain(compiled.entries.as_flattened()));
+        words.extend(speculation.assumptions.iter().chain(&compiled.references).chain(compiled.entries.as_flattened()));
         words
     }
 
-    pub(crate) fn new(vm: &mut Vm, compiled: &CompiledCode, owner: Code) -> Completion<MachineCode> {
-        let words = MachineCode::encode(compiled, owner, owner.machine(vm));
-        let code = MachineCode(vm.try_allocate(4 * words.len() as u64, header(0, Kind::MachineCode, 0))?);
+    /// It never collects garbage, since some of the references may come from caches that keep nothing alive.
+    pub(crate) fn new(
+        vm: &mut Vm,
+        compiled: &CompiledCode,
+        owner: Code,
+        previous: Option<MachineCode>,
+        speculation: &Speculation,
+    ) -> Option<MachineCode> {
+        let words = MachineCode::encode(compiled, owner, previous, speculation);
+        let code = MachineCode(vm.heap.allocate((4 * words.len() as u32).next_multiple_of(8))?);
         vm.heap.region.slice_mut(code.0, words.len() as u32).copy_from_slice(&words);
-        Ok(code)
+        Some(code)
+    }
+
+    pub(super) fn assumptions(self, vm: &Vm) -> &[u32] {
+        vm.heap.region.slice(self.0 + MachineCode::SIZE, self.assumption_count(vm))
+    }
+
+    /// For optimized code: whether it has not been discarded.
+    pub(crate) fn is_current(self, vm: &Vm) -> bool {
+        self.generation(vm) == self.owner(vm).generation(vm).into()
     }
 
     pub(crate) fn entry_at(self, vm: &Vm, position: u32) -> Option<u32> {

@@ -1,18 +1,24 @@
 //! A function's code in each of its forms: source, bytecode and machine code.
 
+mod assumptions;
 mod bytecode;
 mod cache;
 pub(crate) mod for_image;
 mod handlers;
 mod machine;
 mod naming;
+mod optimized;
 mod script;
 mod tiers;
 
+pub use assumptions::Assumption;
+pub(crate) use assumptions::GLOBAL_STATE;
 pub use bytecode::Bytecode;
 pub use cache::CodeStore;
 pub(crate) use cache::CompileCache;
-pub use machine::{CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, entry};
+pub use machine::{
+    CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, OptimizeRequest, OptimizedCode, Plan, entry,
+};
 pub use script::{LineAndColumn, ScopeInfo, Script};
 pub(crate) use tiers::Tiers;
 
@@ -50,12 +56,21 @@ cell! {
         saved: Option<Bytes>,
         /// The newest, which is in use only if `entry` says so.
         pub(crate) machine: Option<MachineCode>,
+        /// The newest of its optimized versions.
+        optimized: Option<MachineCode>,
         parent: Option<Code>,
         /// How many scopes each of its closures has around it.
         scope_count: u16,
         function_kind_index: u8,
         /// How many times it has been compiled to machine code.
         compilations: u8,
+        /// How much budget it has had, in thousands.
+        spent: u8,
+        optimizations: u8,
+        /// How many times its optimized code has been discarded.
+        pub generation: u8,
+        /// How many checks have failed in this generation.
+        exits: u8,
     }
 }
 
@@ -71,13 +86,19 @@ impl Code {
     pub(crate) const CHANGED: u16 = 1 << 5;
     pub(crate) const HAS_RUN: u16 = 1 << 6;
     /// It was compiled before counting started.
-    pub(crate) const WANTS_COUNTERS: u16 = 1 << 7;
+    pub const WANTS_COUNTERS: u16 = 1 << 7;
     /// A reading of its counters has found a call.
     pub(crate) const TAKEN: u16 = 1 << 8;
     pub(crate) const UNREACHABLE: u16 = 1 << 9;
     const INSTANCE_INITIALIZER: u16 = 1 << 10;
     const STATIC_INITIALIZER: u16 = 1 << 11;
     const COMPUTED_NAME: u16 = 1 << 12;
+    /// It is optimized when its budget next runs out.
+    pub(crate) const WARM: u16 = 1 << 13;
+    /// Set by baseline code that records calls. Without it, a warm function is spending its time in one call.
+    pub const WAS_CALLED: u16 = 1 << 14;
+    /// Its baseline code records calls.
+    const RECORDS_CALLS: u16 = 1 << 15;
 
     fn new(vm: &mut Vm, realm: Realm, kind: FunctionKind, shape: Shape, name: JsString, length: u16) -> Code {
         let code: Code = vm.new_cell(Kind::Code);

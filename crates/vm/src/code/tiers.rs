@@ -1,5 +1,5 @@
 //! When a function moves up: to bytecode on its first call, to feedback on its second, to machine code when it is warm,
-//! and to new machine code, a few times, when its feedback has changed.
+//! and to new machine code, a few times, when its feedback has changed. `optimized.rs` takes it from there.
 
 use crate::ic::Feedback;
 use crate::interpreter::Services;
@@ -27,6 +27,11 @@ pub(crate) struct Tiers {
     pub(super) patience: u8,
     /// All that has been made in this run, and not released.
     pub(super) machine_code: Vec<MachineCode>,
+    /// The optimized code that is being made, with its job's number.
+    pub(super) pending: Vec<(u32, MachineCode)>,
+    /// Under `deopt_stress`, optimized code counts this down, and exits when it is negative.
+    pub(crate) stress: i32,
+    stress_rounds: u32,
 }
 
 impl Tiers {
@@ -37,7 +42,16 @@ impl Tiers {
             compiler: None,
             patience: BUDGETS_BEFORE_STARTING,
             machine_code: Vec::new(),
+            pending: Vec::new(),
+            stress: 0,
+            stress_rounds: 0,
         }
+    }
+
+    /// The intervals vary, so that a loop does not always exit at the same check.
+    pub(crate) fn wind_up_stress(&mut self) {
+        self.stress_rounds = self.stress_rounds.wrapping_add(1);
+        self.stress = (self.stress_rounds.wrapping_mul(0x9e37_79b1) >> 26) as i32;
     }
 }
 
@@ -47,8 +61,16 @@ impl Vm {
         self.tiers.compiler.get_or_insert(compiler);
     }
 
+    pub(super) fn announce(&mut self, machine: MachineCode) {
+        if let Some(mut compiler) = self.tiers.compiler.take_if(|_| self.options.perf_map) {
+            compiler.announce(self, machine);
+            self.tiers.compiler = Some(compiler);
+        }
+    }
+
     pub(crate) fn release_dead_machine_code(&mut self) {
         let dead: Vec<_> = self.tiers.machine_code.extract_if(.., |code| !self.heap.is_marked(code.0)).collect();
+        self.tiers.pending.retain(|(_, code)| self.heap.is_marked(code.0));
         for code in dead {
             let (offset, size) = (code.code_offset(self), code.code_size(self));
             self.tiers.compiler.iter_mut().for_each(|compiler| compiler.release(offset, size));
@@ -57,12 +79,14 @@ impl Vm {
 }
 
 impl Function {
-    /// The budget has run out. This is also how running code polls for interruption.
+    /// The budget has run out, perhaps in the loop that starts at that heap offset. This is also how running code polls
+    /// for interruption.
     #[cold]
-    pub(crate) fn tier_up(self, vm: &mut Vm) -> Completion<()> {
+    pub(crate) fn tier_up(self, vm: &mut Vm, loop_start: Option<u32>) -> Completion<()> {
         let (code, eager) = (self.code(vm), vm.options.eager_tiers);
         code.set_budget(vm, 0);
         vm.poll_between_instructions()?;
+        vm.install_optimized_code(false)?;
         code.compile_lazily(vm)?;
         if code.has(vm, Code::WANTS_COUNTERS) {
             vm.during(Activity::Compiling, |vm| code.add_counters(vm))?;
@@ -76,7 +100,8 @@ impl Function {
             Feedback::attach(vm, bytecode)?;
         }
         let is_due = code.entry(vm) == entry::INTERPRET
-            || (code.has(vm, Code::CHANGED) && code.compilations(vm) < MAX_COMPILATIONS);
+            || (code.has(vm, Code::CHANGED) && code.compilations(vm) < MAX_COMPILATIONS)
+            || (code.should_record_calls(vm) && !code.has(vm, Code::RECORDS_CALLS));
         if is_due && (had_feedback || eager) {
             vm.during(Activity::Compiling, |vm| self.compile(vm))?;
         }
@@ -90,13 +115,20 @@ impl Function {
             }
             _ => BUDGETS[BUDGETS.len() - 1],
         };
-        code.set_budget(vm, budget);
+        let mut until_optimized = None;
+        let is_newest = loop_start.is_none_or(|start| bytecode.contains(vm, start));
+        code.note_budget(vm, budget);
+        if code.has(vm, Code::RECORDS_CALLS) && code.entry(vm) != entry::INTERPRET && is_newest {
+            until_optimized = vm.during(Activity::Compiling, |vm| self.consider_optimizing(vm, loop_start))?;
+        }
+        code.set_budget(vm, until_optimized.unwrap_or(budget));
         Ok(())
     }
 
     fn compile(self, vm: &mut Vm) -> Completion<()> {
         vm.tiers.patience = if vm.options.eager_tiers { 0 } else { vm.tiers.patience.saturating_sub(1) };
         let miss_counts = vm.miss_counts_for(self.code(vm))?;
+        let calls = self.code(vm).prepare_call_sites(vm)?;
         let Some(mut compiler) = vm.tiers.compiler.take_if(|_| vm.tiers.patience == 0) else { return Ok(()) };
         vm.caches.grow();
         let (code, version) = (self.code(vm), self.code(vm).compilations(vm));
@@ -107,19 +139,24 @@ impl Function {
             version,
             is_last: version.saturating_add(1) >= MAX_COMPILATIONS,
             miss_counts,
+            calls,
         };
         let compiled = compiler.compile(vm, &request);
         vm.tiers.compiler = Some(compiler);
         code.set_compilations(vm, version.saturating_add(1));
-        code.remove_flags(vm, Code::CHANGED);
+        code.remove_flags(vm, Code::CHANGED | Code::RECORDS_CALLS);
+        code.add_flags(vm, if calls.is_some() { Code::RECORDS_CALLS } else { 0 });
         let Some((compiled, gateway)) = compiled else { return Ok(()) };
-        // The feedback and the closure keep the references alive meanwhile.
-        let machine = MachineCode::new(vm, &compiled, code)?;
+        let Some(machine) = MachineCode::new(vm, &compiled, code, code.machine(vm), &Default::default()) else {
+            return Ok(());
+        };
         vm.tiers.machine_code.push(machine);
         vm.tiers.gateway = gateway;
         code.set_machine(vm, Some(machine));
         code.note_hot(vm);
-        code.set_entry(vm, compiled.offset);
+        code.set_entry(vm, code.optimized_from(vm, 0).unwrap_or(compiled.offset));
+        vm.trace(code, format_args!("baseline: {} bytes", compiled.size));
+        vm.announce(machine);
         Ok(())
     }
 }
@@ -140,6 +177,7 @@ impl Code {
 
     /// Has calls go to the interpreter until it is compiled again. Frames that are running its machine code go on.
     pub(crate) fn leave_machine_code(self, vm: &mut Vm) {
+        self.discard_optimized(vm, &"its baseline code was retired");
         if self.entry(vm) != entry::INTERPRET {
             self.set_entry(vm, entry::INTERPRET);
             self.set_budget(vm, self.budget(vm).min(BUDGETS[0]));

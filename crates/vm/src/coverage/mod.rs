@@ -90,6 +90,8 @@ impl Vm {
     pub fn set_counting(&mut self, counting: Counting) {
         let was_off = std::mem::replace(&mut self.coverage.counting, counting) == Counting::Nothing;
         if was_off && counting != Counting::Nothing {
+            // Optimized code may have any of them inlined.
+            self.discard_all_optimized("coverage has started");
             let functions: Vec<Code> = self.scripts().into_iter().flat_map(|script| script.functions(self)).collect();
             functions.into_iter().for_each(|code| code.want_counters(self));
         }

@@ -99,7 +99,7 @@ impl Entry {
 
     /// The slot's contents.
     #[inline(always)]
-    pub(crate) fn contents(self, vm: &Vm, object: Object) -> Value {
+    pub fn contents(self, vm: &Vm, object: Object) -> Value {
         vm.read_value(self.address(vm, object))
     }
 

@@ -1,10 +1,10 @@
-//! Global variables. Each that code has cached lives in a cell: a scope of one slot.
+//! Global variables. Each that code has cached lives in a cell: a scope of its value and its state.
 
 use super::Site;
 use crate::{Attributes, Cell, Completion, Object, PropertyKey, Realm, Scope, Script, Slot, Value, Vm};
 
-/// A global `let`, `const` or `class` is a scope of its value and whether it is constant.
-const IS_CONSTANT: u32 = 1;
+/// The cell of a global `let`, `const` or `class` also says whether it is constant.
+const IS_CONSTANT: u32 = crate::code::GLOBAL_STATE + 1;
 
 impl Realm {
     /// The cell of a global lexical binding, whose slot 0 is the value.
@@ -23,7 +23,7 @@ impl Realm {
                 Slot { attributes: slot.attributes.without(Attributes::IN_CELL), ..slot },
             )?;
         }
-        let cell = Scope::of(vm, &[Value::HOLE, is_constant.into()]);
+        let cell = Scope::of(vm, &[Value::HOLE, Value::UNDEFINED, is_constant.into()]);
         self.lexicals(vm).set(vm, name.0, Value::cell(cell))?;
         Ok(cell)
     }
@@ -35,7 +35,7 @@ fn cache_property(vm: &mut Vm, site: Site, global: Object, name: PropertyKey, sl
         return Ok(());
     }
     if !slot.attributes.has(Attributes::IN_CELL) {
-        let cell = Scope::of(vm, &[global.slot(vm, slot.index)]);
+        let cell = Scope::of(vm, &[global.slot(vm, slot.index), Value::UNDEFINED]);
         global.change_attributes(vm, name, Slot { attributes: slot.attributes.with(Attributes::IN_CELL), ..slot })?;
         global.set_slot(vm, slot.index, Value::cell(cell));
     }
@@ -80,6 +80,7 @@ impl Vm {
                 return Err(self.type_error("Assignment to constant variable."));
             }
             site.record_global(self, cell);
+            cell.let_global_vary(self);
             cell.set(self, 0, value);
             return Ok(());
         }
@@ -87,7 +88,9 @@ impl Vm {
         match global.lookup(self, name)? {
             Some(slot) if slot.attributes.writable() => {
                 global.write_property(self, name, slot, value);
-                cache_property(self, site, global, name, slot)
+                cache_property(self, site, global, name, slot)?;
+                site.global_cell(self).into_iter().for_each(|cell| cell.let_global_vary(self));
+                Ok(())
             }
             _ if strict && !global.has_key(self, name)? => Err(self.not_defined(name)),
             _ => Value::from(global).put(self, name, value, strict),

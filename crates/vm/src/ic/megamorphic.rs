@@ -74,6 +74,14 @@ impl Caches {
         self.find(vm, LOAD_ROWS + self.index(STORE_CACHE_BITS, shape.0, key), shape, key)
     }
 
+    pub(super) fn loads_of(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
+        let rows = self.rows[..LOAD_ROWS]
+            .iter()
+            .enumerate()
+            .filter(move |(index, row)| row[5] == key.offset() && *index == self.index(LOAD_CACHE_BITS, row[0], key));
+        rows.map(|(_, &[shape, info, holder, validity, ..])| Entry { shape, info, holder, validity })
+    }
+
     pub(super) fn add_load(&mut self, key: PropertyKey, entry: Entry) {
         self.add(self.index(LOAD_CACHE_BITS, entry.shape, key), key, entry);
     }

@@ -4,11 +4,14 @@
 //! [`Site`] holds an instruction's first entry and up to four more. Past that, and for computed keys and native code,
 //! entries go in the two megamorphic caches. An entry only repeats what the full algorithm has just been found to do.
 
+mod calls;
 mod entry;
 mod global;
 mod megamorphic;
 mod site;
 
+pub use calls::CallTarget;
+pub(crate) use calls::record_call;
 pub use entry::Entry;
 pub(crate) use megamorphic::Caches;
 pub use megamorphic::{
@@ -226,6 +229,9 @@ fn store_uncached(
                 let is_watched =
                     object.has(vm, Object::WATCHED) || (key == name::prototype && object.is(vm, Kind::Function));
                 let entry = entry.filter(|_| !is_watched && shape.allow_caching(vm, Shape::CACHED));
+                if entry.is_some() && shape.is_owned(vm) {
+                    object.let_vary(vm);
+                }
                 Ok((true, entry.map(|entry| Entry { shape: shape.0, ..entry })))
             }
             _ => in_full(vm),
@@ -251,6 +257,23 @@ fn store_uncached(
     Ok((true, Entry::of_addition(vm, object, shape).map(|entry| Entry { validity, ..entry })))
 }
 
+impl Vm {
+    /// What the megamorphic cache knows of loading a key.
+    pub fn cached_load(&self, shape: Shape, key: PropertyKey) -> Option<Entry> {
+        self.caches.find_load(self, shape, key).filter(|entry| entry.is_live(self))
+    }
+
+    /// The same for assigning to it, or for adding it if it is a private name.
+    pub fn cached_store(&self, shape: Shape, key: PropertyKey) -> Option<Entry> {
+        self.caches.find_store(self, shape, key).filter(|entry| entry.is_live(self))
+    }
+
+    /// For a private name, which has no site: the cached loads of it, whatever their shapes.
+    pub fn cached_loads(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
+        self.caches.loads_of(key).filter(|entry| entry.is_live(self))
+    }
+}
+
 /// The entry for a private name that the object has.
 #[inline]
 pub(crate) fn locate_private(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<Entry> {
@@ -260,6 +283,10 @@ pub(crate) fn locate_private(vm: &mut Vm, object: Object, key: PropertyKey) -> O
         let entry = Entry { shape: shape.0, ..Entry::of_slot(vm, object, slot)? };
         if shape.allow_caching(vm, Shape::CACHED) {
             vm.caches.add_load(key, entry);
+        }
+        // The entry serves for stores too.
+        if shape.is_owned(vm) {
+            object.let_vary(vm);
         }
         Some(entry)
     })

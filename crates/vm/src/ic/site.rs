@@ -25,14 +25,18 @@ impl MoreEntries {
 }
 
 impl Feedback {
+    pub(crate) fn new(vm: &mut Vm, count: u32) -> Completion<Feedback> {
+        let size = u64::from(HEADER_SIZE) + u64::from(Site::SIZE) * u64::from(count);
+        let feedback = Feedback(vm.try_allocate(size, header(count, Kind::Feedback, 0))?);
+        vm.heap.region.slice_mut::<u64>(feedback.0 + HEADER_SIZE, count * Site::SIZE / 8).fill(0);
+        Ok(feedback)
+    }
+
     /// Makes the sites, and writes their offsets into the instructions.
     pub(crate) fn attach(vm: &mut Vm, bytecode: Bytecode) -> Completion<()> {
         let first = bytecode.first_instruction();
         let operands: Vec<_> = Bytecode::operands(bytecode.bytes(vm), Role::Site).collect();
-        let count = operands.len() as u32;
-        let size = u64::from(HEADER_SIZE) + u64::from(Site::SIZE) * u64::from(count);
-        let feedback = Feedback(vm.try_allocate(size, header(count, Kind::Feedback, 0))?);
-        vm.heap.region.slice_mut::<u64>(feedback.0 + HEADER_SIZE, count * Site::SIZE / 8).fill(0);
+        let feedback = Feedback::new(vm, operands.len() as u32)?;
         for (index, (position, opcode)) in (0..).zip(operands) {
             let site = feedback.0 + HEADER_SIZE + Site::SIZE * index;
             vm.heap.region.write(first + position, site);
@@ -49,6 +53,7 @@ impl Feedback {
             vm.heap.region.write(bytecode.first_instruction() + position, 0u32);
         }
         bytecode.set_feedback(vm, None);
+        bytecode.set_calls(vm, None);
     }
 
     pub(crate) fn sites(self, vm: &Vm) -> impl Iterator<Item = Site> + use<> {
@@ -88,6 +93,20 @@ impl Site {
         let more = self.more(vm);
         let count = if more > Site::MEGAMORPHIC { MoreEntries(more).count(vm) } else { 0 };
         std::iter::once(self.0).chain((0..count).map(move |index| more + HEADER_SIZE + 16 * index))
+    }
+
+    /// Whether its instruction has run since it got the site.
+    pub fn was_used(self, vm: &Vm) -> bool {
+        Entry::read(vm, self.0) != Entry::default() || self.more(vm) != 0
+    }
+
+    /// Leaves a mark that matches no shape, in case what the instruction now does cannot be cached.
+    #[inline(always)]
+    pub(crate) fn used(self, vm: &mut Vm) -> Site {
+        if !self.was_used(vm) {
+            Entry { info: Entry::OUTLINE, ..Entry::default() }.write(vm, self.0);
+        }
+        self
     }
 
     /// The entries that can still match.

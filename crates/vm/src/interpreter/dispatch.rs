@@ -115,7 +115,8 @@ fn next_array_element(vm: &Vm, frame: Frame, state: Reg) -> Option<Value> {
 }
 
 /// Runs until `outermost` returns or throws. Calls to other interpreted functions stay within this one loop.
-pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc) -> Value {
+/// With `hands_over`, it does not call machine code for that frame, but gives it as an [`super::Exit`] does.
+pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) -> Value {
     let (mut frame, mut pc) = (outermost, start);
     'dispatch: loop {
         let has_left_frame = 'throw: {
@@ -308,6 +309,9 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc) -> Value {
                     jump_if!(code.budget(vm) >= 0, op.target);
                     let entry = slow!(Loop).payload();
                     jump_if!(entry == 0, { pc.read::<op::Loop>().target });
+                    if hands_over && frame == outermost {
+                        return Value::tagged(super::Exit::GO_ON.tag(), entry);
+                    }
                     match vm.resume_compiled(frame, entry) {
                         Value::EXCEPTION => break 'throw true,
                         result => leave!(result),

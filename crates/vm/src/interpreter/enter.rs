@@ -45,7 +45,7 @@ fn admit(vm: &mut Vm, frame: Frame, code: Code, count: ArgumentCount) -> Complet
         return Err(vm.overflow());
     }
     vm.check_entry()?;
-    if code.budget(vm) < 0 { frame.callee().tier_up(vm) } else { Ok(()) }
+    if code.budget(vm) < 0 { frame.callee().tier_up(vm, None) } else { Ok(()) }
 }
 
 /// Makes `this`, pads the arguments and fills the prologue's registers.
@@ -106,7 +106,7 @@ pub(crate) extern "C" fn interpret(vm: &mut Vm, frame: Frame, count: ArgumentCou
             Err(_) => return Value::EXCEPTION,
         }
     }
-    run(vm, frame, first_instruction(vm, code))
+    run(vm, frame, first_instruction(vm, code), false)
 }
 
 /// Goes on with a coroutine's frame from the instruction at heap offset `pc`, in the best tier that it has.
@@ -115,11 +115,11 @@ pub(crate) fn resume(vm: &mut Vm, frame: Frame, pc: u32) -> Value {
     let code = frame.callee().code(vm);
     (vm.frame, vm.pc) = (frame, pc);
     code.set_budget(vm, code.budget(vm) - Code::CALL_COST);
-    if code.budget(vm) < 0 && frame.callee().tier_up(vm).is_err() {
+    if code.budget(vm) < 0 && frame.callee().tier_up(vm, None).is_err() {
         return Value::EXCEPTION;
     }
     match code.machine_entry_at(vm, pc) {
         Some(entry) => vm.resume_compiled(frame, entry),
-        None => run(vm, frame, Pc::at(vm, pc)),
+        None => run(vm, frame, Pc::at(vm, pc), false),
     }
 }

@@ -66,7 +66,10 @@ operations! { |vm, frame, op|
     LoadOuterChecked => Err::<(), _>(vm.uninitialized(JsString(op.name.0))),
     CreateScope => Scope::new(vm, scope(vm, frame, op.parent), op.size, op.defined),
     CloneScope => frame.get(op.scope).assume::<Scope>().copy(vm),
-    LoadGlobal => vm.load_global(Site(op.site.0), key(op.name), op.in_typeof),
+    LoadGlobal => {
+        let site = Site(op.site.0).used(vm);
+        vm.load_global(site, key(op.name), op.in_typeof)
+    },
     StoreGlobal => vm.store_global(Site(op.site.0), key(op.name), frame.get(op.src), op.strict),
 
     Add => arithmetic(vm, Arithmetic::Add, frame.get(op.lhs), frame.get(op.rhs)),
@@ -101,9 +104,9 @@ operations! { |vm, frame, op|
     In => has(vm, frame.get(op.object), frame.get(op.key)),
 
     Loop => {
-        frame.callee().tier_up(vm)?;
-        let target = vm.pc.wrapping_add_signed(op.target.0);
-        Ok(Value::int(frame.callee().code(vm).machine_entry_at(vm, target).unwrap_or(0) as i32))
+        let (code, start) = (frame.callee().code(vm), vm.pc.wrapping_add_signed(op.target.0));
+        frame.callee().tier_up(vm, Some(start))?;
+        Ok(Value::int(code.optimized_from(vm, start).or_else(|| code.machine_entry_at(vm, start)).unwrap_or(0) as i32))
     },
     JumpIfTruthy => {
         let value = frame.get(op.src);
@@ -116,7 +119,10 @@ operations! { |vm, frame, op|
     JumpIfCompare => compare(vm, frame.get(op.lhs), frame.get(op.rhs), op.relation),
     JumpIfCompareInt => compare(vm, frame.get(op.lhs), Value::int(op.rhs), op.relation),
 
-    GetNamed => vm.missing(|vm| ic::load_at_site(vm, Site(op.site.0), frame.get(op.object), key(op.key))),
+    GetNamed => {
+        let site = Site(op.site.0).used(vm);
+        vm.missing(|vm| ic::load_at_site(vm, site, frame.get(op.object), key(op.key)))
+    },
     GetLength => {
         let object = frame.get(op.object);
         if let Some(array) = object.as_kind(vm, Kind::Array) {
@@ -126,12 +132,12 @@ operations! { |vm, frame, op|
         ic::load_at_site(vm, Site(op.site.0), object, name::length)
     },
     SetNamed => {
-        let (target, key, value) = (frame.get(op.object), key(op.key), frame.get(op.src));
+        let (target, key, value, site) = (frame.get(op.object), key(op.key), frame.get(op.src), Site(op.site.0).used(vm));
         let Some(object) = target.as_object() else { return target.put(vm, key, value, op.strict) };
         if key == name::length && object.try_truncate(vm, value)? {
             return Ok(());
         }
-        let done = vm.missing(|vm| ic::store_at_site(vm, Site(op.site.0), object, key, value, Store::Assign))?;
+        let done = vm.missing(|vm| ic::store_at_site(vm, site, object, key, value, Store::Assign))?;
         if done || !op.strict { Ok(()) } else { Err(target.refused_assignment(vm, key)) }
     },
     DefineNamed => {
@@ -207,12 +213,14 @@ operations! { |vm, frame, op|
     ForInOpen => for_in::open(vm, frame, op.state, frame.get(op.src)),
     ForInNext => for_in::next(vm, frame, op.state),
     IteratorOpen => {
+        note(vm, hint::OTHER);
         let [iterator, next] = IteratorRecord::open(vm, frame.get(op.src))?.to_stored();
         frame.set(op.state, iterator);
         frame.set(op.state.plus(1), next);
         Ok(())
     },
     IteratorNext => {
+        note(vm, hint::OTHER);
         let mut record = iterator(frame, op.state);
         let value = record.step(vm)?;
         frame.set(op.state.plus(1), record.next);

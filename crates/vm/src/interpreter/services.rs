@@ -24,6 +24,10 @@ pub enum Service {
     Barrier,
     /// `(object, index)`: the write barrier for a dense element.
     ElementBarrier,
+    /// `(callee's frame, feedback, index)`: records the target of a call.
+    RecordCall,
+    /// `(frame, native frame, saved registers)`: see [`super::Assist`].
+    Assist,
 }
 
 const OPERATIONS: usize = Opcode::ALL.len();
@@ -39,16 +43,18 @@ impl Service {
             Service::HasHandler => OPERATIONS + 3,
             Service::Barrier => OPERATIONS + 4,
             Service::ElementBarrier => OPERATIONS + 5,
+            Service::RecordCall => OPERATIONS + 6,
+            Service::Assist => OPERATIONS + 7,
         }
     }
 }
 
 #[repr(transparent)]
-pub(crate) struct Services([usize; OPERATIONS + 6]);
+pub(crate) struct Services([usize; OPERATIONS + 8]);
 
 impl Services {
     pub(crate) fn new() -> Services {
-        let mut table = [0; OPERATIONS + 6];
+        let mut table = [0; OPERATIONS + 8];
         for &(opcode, operation) in operations::ALL {
             table[Service::Operation(opcode).index()] = operation as usize;
         }
@@ -59,6 +65,8 @@ impl Services {
             (Service::HasHandler, has_handler as *const ()),
             (Service::Barrier, barrier as *const ()),
             (Service::ElementBarrier, element_barrier as *const ()),
+            (Service::RecordCall, crate::ic::record_call as *const ()),
+            (Service::Assist, super::assist::assist as *const ()),
         ] {
             table[service.index()] = function as usize;
         }
@@ -78,7 +86,7 @@ extern "C" fn barrier(vm: &mut Vm, owner: u32) {
     vm.heap.barrier(owner);
 }
 
-extern "C" fn element_barrier(vm: &mut Vm, object: u32, index: u32) {
+pub(super) extern "C" fn element_barrier(vm: &mut Vm, object: u32, index: u32) {
     let object = crate::Object(object);
     object.set_dense(vm, index, vm.read_value(object.element_address(vm, index)));
 }

@@ -77,6 +77,7 @@ impl Buffer {
             dropped.fill(0);
         }
         self.0.set_word(vm, LENGTH, length);
+        vm.break_protectors(crate::Protector::FixedBuffers as u32);
         let epoch = vm.heap.region.read::<u64>(prefix::BUFFER_EPOCH);
         vm.heap.region.write(prefix::BUFFER_EPOCH, epoch + 1);
     }

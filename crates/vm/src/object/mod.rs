@@ -19,6 +19,7 @@ pub(crate) use behavior::Behavior;
 pub use buffer::Buffer;
 pub use descriptor::{Accessor, Attributes, Descriptor, Property};
 pub(crate) use elements::Described;
+pub(crate) use elements::MAX_DENSE;
 pub use elements::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
 pub use integrity::Integrity;
 pub(crate) use named::Origin;
@@ -57,6 +58,10 @@ impl Object {
     /// `Object.prototype` or `Array.prototype`.
     pub(crate) const STANDARD_PROTOTYPE: u16 = 1 << 9;
     pub(crate) const IMMUTABLE_PROTOTYPE: u16 = 1 << 10;
+    /// Optimized code has its named properties as constants.
+    pub(crate) const ASSUMED: u16 = 1 << 11;
+    /// None may.
+    pub(crate) const VARIES: u16 = 1 << 12;
 
     /// With none of these, a hole in the store is an absent own property.
     pub const HOLES_ARE_UNUSUAL: u16 = Object::SPARSE | Object::EXOTIC_ELEMENTS;

@@ -14,13 +14,16 @@ pub(crate) enum Origin {
 }
 
 const MAX_SHARED_PROPERTIES: u32 = 128;
+/// A constructor is likely to add the same ones to its next object.
+const MAX_CONSTRUCTED_PROPERTIES: u32 = 1020;
 /// Computed keys follow any transition, but make new ones only for small objects and while there are few.
 const MAX_KEYED_PROPERTIES: u32 = 24;
 const MAX_KEYED_TRANSITIONS: u32 = 256;
 /// Past this, changing attributes or the prototype gives the object a shape of its own, rather than a replayed one.
 const MAX_REPLAYED_PROPERTIES: u32 = 40;
-/// An owned shape that is retired this often is no longer cached.
+/// An owned shape that is retired this often is cached only once it has been looked up that many times more.
 const MAX_RETIREMENTS: u32 = 24;
+const LOOKUPS_TO_SETTLE: u32 = 400;
 
 /// How many out-of-line slots an object has, at least, when it uses `used`. A cached addition relies on it.
 pub(crate) fn slot_capacity(used: u32) -> u32 {
@@ -46,7 +49,9 @@ impl Shape {
         let is_table = origin == Origin::Keyed
             && (self.count(vm) >= MAX_KEYED_PROPERTIES
                 || self.transition_table(vm).is_some_and(|table| table.len(vm) >= MAX_KEYED_TRANSITIONS));
-        if is_table || self.count(vm) >= MAX_SHARED_PROPERTIES {
+        let is_constructed = origin == Origin::Named && self.has(vm, Shape::LEARNED);
+        if is_table || self.count(vm) >= if is_constructed { MAX_CONSTRUCTED_PROPERTIES } else { MAX_SHARED_PROPERTIES }
+        {
             return Ok(None);
         }
         self.with_property(vm, key, attributes).map(Some)
@@ -57,6 +62,10 @@ impl Shape {
     pub(crate) fn allow_caching(self, vm: &mut Vm, reliance: u16) -> bool {
         if !self.is_owned(vm) {
             return true;
+        }
+        if self.countdown(vm) >= MAX_RETIREMENTS {
+            let has_settled = self.countdown(vm) >= MAX_RETIREMENTS + LOOKUPS_TO_SETTLE;
+            self.set_countdown(vm, if has_settled { MAX_RETIREMENTS - 1 } else { self.countdown(vm) + 1 });
         }
         let allowed = self.countdown(vm) < MAX_RETIREMENTS;
         if allowed && self.flags(vm) & reliance != reliance {
@@ -103,6 +112,7 @@ impl Object {
 
     #[inline(always)]
     pub fn set_slot(self, vm: &mut Vm, index: u32, value: Value) {
+        self.revoke_assumption(vm);
         let (cell, word) = self.locate(vm, index);
         let store_size = if cell == self.0 { 0 } else { 8 * Values(cell).len(vm) };
         vm.write_value(self.0, store_size, cell + 8 * word, value);
@@ -127,7 +137,9 @@ impl Object {
             crate::Function(self.0).set_instance_shape(vm, None);
         }
         if slot.attributes.has(Attributes::IN_CELL) {
-            self.slot(vm, slot.index).assume::<Scope>().set(vm, 0, value);
+            let cell: Scope = self.slot(vm, slot.index).assume();
+            cell.let_global_vary(vm);
+            cell.set(vm, 0, value);
         } else {
             self.set_slot(vm, slot.index, value);
         }
@@ -220,6 +232,7 @@ impl Object {
         if slot.attributes.has(Attributes::IN_CELL) {
             let cell: Scope = self.slot(vm, slot.index).assume();
             self.set_slot(vm, slot.index, cell.get(vm, 0));
+            cell.let_global_vary(vm);
             cell.set(vm, 0, Value::HOLE);
         }
     }
@@ -286,6 +299,7 @@ impl Object {
 
     /// An owned shape that may be changed in the way that would break `reliance`.
     pub(crate) fn shape_to_change(self, vm: &mut Vm, reliance: u16) -> Completion<Shape> {
+        self.revoke_assumption(vm);
         let old = self.own_shape(vm)?;
         if !old.has(vm, reliance) {
             old.set_enumerable_keys(vm, None);

@@ -2,7 +2,8 @@
 
 use crate::cell::cell;
 use crate::{
-    Cell, Completion, InterestingKey, Intrinsic, Kind, Object, PropertyKey, Shape, Value, Vm, name, prefix, symbol,
+    Assumption, Cell, Completion, InterestingKey, Intrinsic, Kind, Object, PropertyKey, Shape, Value, Vm, name, prefix,
+    symbol,
 };
 
 cell! {
@@ -26,6 +27,8 @@ cell! {
 
 impl Validity {
     pub const ALWAYS: Validity = Validity(0);
+    /// Optimized code relies on it.
+    pub(crate) const ASSUMED: u16 = 1;
 
     #[inline(always)]
     pub fn holds(self, vm: &Vm) -> bool {
@@ -36,6 +39,9 @@ impl Validity {
         let mut pending = Vec::new();
         let mut next = Some(self);
         while let Some(cell) = next {
+            if cell.holds(vm) && cell.has(vm, Validity::ASSUMED) {
+                Assumption::Valid(cell).revoke(vm);
+            }
             cell.set_valid(vm, 0);
             let mut dependent = Validity(cell.first_dependent(vm));
             while dependent.0 != 0 {
@@ -90,6 +96,8 @@ pub enum Protector {
     Promise = 8,
     /// No property that `RegExp.prototype` started with, nor `RegExp[@@species]`, has changed.
     RegExp = 16,
+    /// No buffer has been detached or resized.
+    FixedBuffers = 32,
 }
 
 impl Vm {
@@ -98,9 +106,12 @@ impl Vm {
         self.heap.region.read::<u32>(prefix::BROKEN_PROTECTORS) & protector as u32 == 0
     }
 
-    fn break_protectors(&mut self, bits: u32) {
+    pub(crate) fn break_protectors(&mut self, bits: u32) {
         let broken = self.heap.region.read::<u32>(prefix::BROKEN_PROTECTORS);
-        self.heap.region.write(prefix::BROKEN_PROTECTORS, broken | bits);
+        if bits & !broken != 0 {
+            Assumption::Protectors.revoke(self);
+            self.heap.region.write(prefix::BROKEN_PROTECTORS, broken | bits);
+        }
     }
 
     /// Marks the objects that protectors rely on, once a realm's built-ins are complete.

@@ -129,6 +129,12 @@ impl View {
         self.0.set_word(vm, EPOCH, vm.heap.region.read(prefix::BUFFER_EPOCH));
     }
 
+    /// The offset of its bytes and its length, if what it has cached of them is current.
+    pub fn cached_extent(self, vm: &Vm) -> Option<(u64, u64)> {
+        let is_current = self.0.word(vm, EPOCH) == vm.heap.region.read::<u64>(prefix::BUFFER_EPOCH);
+        is_current.then(|| (self.0.word(vm, DATA), self.0.word(vm, LENGTH)))
+    }
+
     /// In elements; zero if the view is out of bounds.
     #[inline(always)]
     pub fn len(self, vm: &mut Vm) -> u64 {

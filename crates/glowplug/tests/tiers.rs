@@ -1,0 +1,49 @@
+//! Runs generated programs in every tier, and compares their results. `TIERS_SEEDS=FIRST..END` chooses other programs.
+
+use glowplug::{Options, Runtime, Value};
+use std::ops::Range;
+
+const GENERATOR: &str = include_str!("../../../tests/tiers/generator.js");
+const MODES: [&[(&str, Option<&str>)]; 4] = [
+    &[("eager-tiers", None), ("max-tier", Some("baseline"))],
+    &[("eager-tiers", None)],
+    &[("eager-tiers", None), ("deopt-stress", None)],
+    &[("eager-tiers", None), ("gc-stress", Some("37"))],
+];
+
+/// These have each found a fault.
+const FINDINGS: [u32; 1] = [7545];
+
+fn seeds() -> Range<u32> {
+    let given = std::env::var("TIERS_SEEDS").unwrap_or_else(|_| "0..60".into());
+    let (first, end) = given.split_once("..").expect("TIERS_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn digest(source: &str, flags: &[(&str, Option<&str>)]) -> String {
+    let mut options = Options::default();
+    flags.iter().for_each(|&(name, value)| options.apply_flag(name, value).unwrap());
+    let outcome = Runtime::new(options).unwrap().with(|cx| {
+        let digest = cx.eval("generated.js", source)?;
+        cx.to_string(digest)
+    });
+    outcome.unwrap_or_else(|error| error.to_string())
+}
+
+#[test]
+fn generated_programs_give_the_same_results_in_every_tier() {
+    let (mut generator, mut differing, mut finished) = (Runtime::new(Options::default()).unwrap(), Vec::new(), 0);
+    for seed in seeds().chain(FINDINGS) {
+        let source = generator.with(|cx| {
+            let (generate, seed) = (cx.eval("generator.js", GENERATOR)?, cx.to_value(seed)?);
+            let source = cx.call(generate, Value::UNDEFINED, &[seed])?;
+            cx.to_string(source)
+        });
+        let source = source.unwrap();
+        let expected = digest(&source, &[("jitless", None)]);
+        finished += usize::from(expected.parse::<i32>().is_ok());
+        differing.extend(MODES.iter().filter(|flags| digest(&source, flags) != expected).map(|flags| (seed, flags)));
+    }
+    assert!(differing.is_empty(), "{differing:?}");
+    assert!(10 * finished >= 9 * seeds().len(), "only {finished} programs ran to their ends");
+}

@@ -1,0 +1,103 @@
+//! Making objects, arrays, scopes and closures.
+
+use super::Builder;
+use crate::optimizer::ir::{Allocation, Field, Node, Op, Type};
+use crate::prologue::{Arguments, Layout};
+use glowplug_bytecode::{Opcode, Operands, Reg, op};
+use glowplug_vm::{Cell, Code, Shape, Value};
+
+/// Larger cells are left to the operation.
+pub(super) const MAX_VALUES: usize = 32;
+
+impl Builder<'_> {
+    pub(super) fn allocate(&mut self, cell: Allocation, values: &[Node]) -> Node {
+        let node = self.add(Op::Allocate(cell), values);
+        if let Some((shape, ..)) = cell.header() {
+            let shape = self.keep(shape);
+            self.learn_shape(node, shape);
+        }
+        if cell.first_element().is_some() {
+            self.path.known.untouched_list = Some(node);
+        }
+        node
+    }
+
+    pub(super) fn registers(&self, first: Reg, count: u16) -> Vec<Node> {
+        (0..count).map(|index| self.get(first.plus(index))).collect()
+    }
+
+    pub(super) fn new_array(&mut self, elements: &[Node]) -> Node {
+        let layout = Layout::of(self.vm, self.frame.code.realm(self.vm).array_shape(self.vm));
+        self.allocate(Allocation::Array(layout), elements)
+    }
+
+    pub(super) fn new_arguments(&mut self, start: Arguments, function: Node, values: &[Node]) -> Node {
+        let (length, iterator) = (self.constant(Value::int(values.len() as i32)), self.constant(start.iterator));
+        let callee = start.callee.map_or(function, |accessor| self.constant(accessor));
+        self.allocate(Allocation::Arguments(start.layout), &[&[length, callee, iterator], values].concat())
+    }
+
+    pub(super) fn create_object(&mut self, op: op::CreateObject) {
+        if usize::from(op.count) > MAX_VALUES {
+            return self.creation_into(op.dst, Type::OBJECT);
+        }
+        let layout = Layout::of(self.vm, Shape::at(op.keys.0));
+        let object = self.allocate(Allocation::Object(layout), &self.registers(op.first, op.count));
+        self.set(op.dst, object);
+    }
+
+    pub(super) fn create_array(&mut self, op: op::CreateArray) {
+        if usize::from(op.count) > MAX_VALUES {
+            return self.creation_into(op.dst, Type::OBJECT);
+        }
+        let array = self.new_array(&self.registers(op.first, op.count));
+        self.set(op.dst, array);
+    }
+
+    fn scope_operand(&mut self, scope: Reg) -> Node {
+        if scope == Reg::CALLEE { self.outer_scope(0) } else { self.get(scope) }
+    }
+
+    pub(super) fn create_scope(&mut self, op: op::CreateScope) {
+        if op.size as usize > MAX_VALUES {
+            return self.creation_into(op.dst, Type::INTERNAL);
+        }
+        let mut values = vec![self.scope_operand(op.parent)];
+        values.extend(
+            (0..op.size).map(|slot| self.constant(if slot < op.defined { Value::UNDEFINED } else { Value::HOLE })),
+        );
+        let scope = self.allocate(Allocation::Scope, &values);
+        self.set(op.dst, scope);
+    }
+
+    pub(super) fn clone_scope(&mut self, register: Reg) {
+        let (bytes, old) = (self.frame.bytecode.bytes(self.vm), self.get(register));
+        let earlier =
+            self.frame.flow.steps[..self.frame.index].iter().rev().filter(|step| step.opcode == Opcode::CreateScope);
+        let creation = earlier
+            .map(|step| op::CreateScope::decode(&bytes[step.position as usize..]))
+            .find(|op| register == { op.dst });
+        let Some(size) = creation.map(|op| op.size).filter(|&size| size as usize <= MAX_VALUES) else {
+            return self.creation_into(register, Type::INTERNAL);
+        };
+        let fields = [Field::Parent].into_iter().chain((0..size).map(Field::Variable));
+        let values = Vec::from_iter(fields.map(|field| self.add(Op::Load(field), &[old])));
+        let scope = self.allocate(Allocation::Scope, &values);
+        self.set(register, scope);
+    }
+
+    pub(super) fn create_closure(&mut self, op: op::CreateClosure) {
+        let (vm, code) = (self.vm, Code::at(op.function.0));
+        if !code.has(vm, Code::MANY_CLOSURES) {
+            return self.creation_into(op.dst, Type::OBJECT);
+        }
+        let cell = Allocation::Closure {
+            code: code.offset(),
+            shape: code.closure_shape(vm).offset(),
+            flags: code.closure_flags(vm),
+        };
+        let scope = self.scope_operand(op.scope);
+        let closure = self.allocate(cell, &[scope]);
+        self.set(op.dst, closure);
+    }
+}

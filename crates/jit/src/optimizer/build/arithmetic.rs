@@ -1,0 +1,132 @@
+//! Arithmetic, ordering and conversions.
+
+use super::Builder;
+use super::frames::Effects;
+use crate::optimizer::ir::{Node, Op, Rep, Test, Type};
+use crate::stubs::Stub;
+use glowplug_asm::{self as asm, Cond};
+use glowplug_bytecode::{Hint, Reg, Relation};
+use glowplug_vm::interpreter::hint;
+use glowplug_vm::{Arithmetic, Value};
+
+/// A register, or an int32 that is part of the instruction.
+type Operand = Result<Reg, i32>;
+
+impl Builder<'_> {
+    fn operand(&mut self, operand: Operand) -> Node {
+        operand.map(|register| self.get(register)).unwrap_or_else(|value| self.constant(Value::int(value)))
+    }
+
+    /// `op` is `ToInt32`, `ToFloat` or `Truncate`.
+    pub(super) fn number(&mut self, op: Op, value: Node) -> Node {
+        match self.graph.unboxed(value) {
+            Some(number) if self.graph.rep(number) == op.rep() => number,
+            Some(number) if op != Op::ToInt32 => self.add(op, &[number]),
+            number => self.checked(op, &[number.unwrap_or(value)]),
+        }
+    }
+
+    /// Whether the code may rely on there being no objects among the values, so that converting them runs no script.
+    fn effects_on(&mut self, values: [Node; 2], seen: Hint) -> Effects {
+        if seen.0 & hint::OTHER != 0 || !self.speculates(1) {
+            return Effects::Any;
+        }
+        values.into_iter().for_each(|value| self.guard(Test::Type(Type::OBJECT), &[value], false));
+        Effects::None
+    }
+
+    pub(super) fn binary(&mut self, operator: Arithmetic, dst: Reg, lhs: Reg, rhs: Operand, seen: Hint) {
+        use Arithmetic::*;
+        let (values, is_bitwise) =
+            ([self.get(lhs), self.operand(rhs)], matches!(operator, BitAnd | BitOr | BitXor | Shl | Sar | Shr));
+        let unhandled = if is_bitwise { hint::STRING } else { hint::STRING | hint::OTHER };
+        // An instruction that has not run yet has no hint.
+        let may_be_numbers = is_bitwise || values.iter().all(|&value| self.type_of(value).may_be(Type::NUMBER));
+        if seen.0 & unhandled != 0 || operator == Pow || !may_be_numbers || !self.speculates(0) {
+            let effects = self.effects_on(values, seen);
+            return match (operator, rhs) {
+                (Add, Ok(rhs)) => {
+                    let joins = values.iter().any(|&value| self.type_of(value) == Type::STRING);
+                    self.stub_into(dst, if joins { Type::STRING } else { Type::ANY }, Stub::Add, &[lhs, rhs], effects)
+                }
+                _ => self.stub_into(dst, Type::ANY, Stub::Operation, &[], effects),
+            };
+        }
+        let result = if is_bitwise {
+            let inputs = values.map(|value| self.number(Op::Truncate, value));
+            let bits = self.add(Op::Wrapping(operator), &inputs);
+            if operator == Shr { self.unsigned(bits, seen.0 != 0) } else { bits }
+        } else if seen.0 == 0 && !values.iter().any(|&value| self.type_of(value) == Type::DOUBLE) {
+            let inputs = values.map(|value| self.number(Op::ToInt32, value));
+            self.checked(Op::Checked(operator), &inputs)
+        } else {
+            let inputs = values.map(|value| self.number(Op::ToFloat, value));
+            self.add(Op::Real(operator), &inputs)
+        };
+        self.set_number(dst, result);
+    }
+
+    /// The number that 32 bits stand for when they have no sign.
+    pub(super) fn unsigned(&mut self, bits: Node, may_be_large: bool) -> Node {
+        if may_be_large {
+            return self.add(Op::UnsignedToFloat, &[bits]);
+        }
+        let zero = self.graph.int(0);
+        self.guard(Test::Int(Cond::Lt), &[bits, zero], false);
+        bits
+    }
+
+    pub(super) fn compare(&mut self, lhs: Reg, rhs: Operand, relation: Relation, seen: Hint) {
+        let values = [self.get(lhs), self.operand(rhs)];
+        if seen.0 & (hint::STRING | hint::OTHER) != 0 || !self.speculates(0) {
+            let effects = self.effects_on(values, seen);
+            let holds = self.stub(Stub::Operation, &[], effects);
+            return self.jump_if(Test::Is(Value::TRUE), &[holds], true);
+        }
+        let is_float = |builder: &mut Self, value| {
+            builder.graph.unboxed(value).is_some_and(|number| builder.graph.rep(number) == Rep::Float64)
+        };
+        if seen.0 == 0 && !values.into_iter().any(|value| is_float(self, value)) {
+            let inputs = values.map(|value| self.number(Op::ToInt32, value));
+            let cond = match relation.0 & !asm::UNORDERED {
+                asm::LESS => Cond::Lt,
+                asm::GREATER => Cond::Gt,
+                outcomes if outcomes & asm::LESS != 0 => Cond::Le,
+                _ => Cond::Ge,
+            };
+            return self.jump_if(Test::Int(cond), &inputs, true);
+        }
+        let inputs = values.map(|value| self.number(Op::ToFloat, value));
+        self.jump_if(Test::Float(relation.0), &inputs, true);
+    }
+
+    pub(super) fn convert_to_number(&mut self, dst: Reg, src: Reg) {
+        let value = self.get(src);
+        if !self.speculates(0) {
+            return self.either(
+                Test::Type(Type::NUMBER),
+                &[value],
+                |builder| builder.set(dst, value),
+                |builder| builder.operation_into(dst),
+            );
+        }
+        self.require(value, Type::NUMBER);
+        self.set(dst, value);
+    }
+
+    pub(super) fn convert_to_string(&mut self, dst: Reg, src: Reg) {
+        let value = self.get(src);
+        let convert = |builder: &mut Self| {
+            let effects = builder.effects_on([value; 2], Hint(0));
+            builder.stub_into(dst, Type::STRING, Stub::Operation, &[], effects);
+        };
+        self.either(Test::Type(Type::STRING), &[value], |builder| builder.set(dst, value), convert);
+    }
+
+    pub(super) fn convert_to_key(&mut self, dst: Reg, src: Reg) {
+        match self.effects_on([self.get(src); 2], Hint(0)) {
+            Effects::None => self.set(dst, self.get(src)),
+            Effects::Any => self.operation_into(dst),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The common cases of built-ins, in the place of calls to them.
+
+use super::Builder;
+use super::calls::Invocation;
+use crate::emit::has_typed_path;
+use crate::optimizer::ir::{Field, Math, Node, Op, Test, Type};
+use glowplug_asm::Cond;
+use glowplug_bytecode::Reg;
+use glowplug_vm::{Arithmetic, Cell, Code, InterestingKey, Kind, Object, Protector, Shape, Thunk, Value};
+
+/// Ways of speculating, which follow those of the call itself.
+const FIRST_WAY: u32 = 3;
+const SECOND_WAY: u32 = 4;
+
+impl Builder<'_> {
+    /// Says whether it has done the call.
+    pub(super) fn intrinsic(&mut self, code: Code, call: &Invocation) -> bool {
+        let thunk = code.native(self.vm).and_then(|native| native.thunk).filter(|_| !call.constructs);
+        let Some((thunk, dst)) = thunk.zip(call.dst) else { return false };
+        if !self.speculates(FIRST_WAY) {
+            return thunk == Thunk::StringCharCodeAt && self.char_code_or_nan(dst, call).is_some();
+        }
+        self.common_case(thunk, dst, call).is_some()
+    }
+
+    fn common_case(&mut self, thunk: Thunk, dst: Reg, call: &Invocation) -> Option<()> {
+        let this = call.this;
+        let value = match (thunk, &call.arguments[..]) {
+            (Thunk::FunctionCall, [receiver, arguments @ ..]) => {
+                return self.pass_on(call, *receiver, arguments.to_vec());
+            }
+            (Thunk::FunctionApply, &[receiver, list]) => {
+                return self.pass_on(call, receiver, self.untouched_elements(list)?);
+            }
+            (Thunk::ArrayIsArray, &[value]) => return self.is_array(dst, value),
+            (Thunk::ArrayPush, &[value]) if self.vm.holds(Protector::NoInheritedElements) => self.push(this, value),
+            (Thunk::ArrayPop, []) => self.pop(this),
+            (Thunk::ObjectToString, _) => self.builtin_tag(this)?,
+            (Thunk::TypedArrayLength, []) => {
+                let kind = Shape::at(
+                    self.known_shape(this).or_else(|| Some(self.known_object(this)?.shape(self.vm).offset()))?,
+                )
+                .object_kind(self.vm);
+                let (.., length) = has_typed_path(kind).then(|| self.extent_of(this, kind))?;
+                length
+            }
+            (Thunk::StringCharCodeAt | Thunk::StringCodePointAt | Thunk::StringCharAt, &[index]) => {
+                self.read_string(thunk, this, index)
+            }
+            (Thunk::StringFromCharCode, &[unit]) => {
+                let unit = self.number(Op::ToInt32, unit);
+                self.character(unit)
+            }
+            (Thunk::MathImul, &[left, right]) => {
+                self.on_numbers(Op::Truncate, Op::Wrapping(Arithmetic::Mul), &[left, right])
+            }
+            (Thunk::MathClz32, &[value]) => self.on_numbers(Op::Truncate, Op::LeadingZeros, &[value]),
+            (Thunk::MathMin, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Math(Math::Min), both),
+            (Thunk::MathMax, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Math(Math::Max), both),
+            (_, &[value]) => {
+                let function = match thunk {
+                    Thunk::MathAbs => Math::Abs,
+                    Thunk::MathFloor => Math::Floor,
+                    Thunk::MathCeil => Math::Ceil,
+                    Thunk::MathTrunc => Math::Trunc,
+                    Thunk::MathRound => Math::Round,
+                    Thunk::MathSqrt => Math::Sqrt,
+                    _ => return None,
+                };
+                self.on_numbers(Op::ToFloat, Op::Math(function), &[value])
+            }
+            _ => return None,
+        };
+        if self.graph.rep(value) == crate::optimizer::ir::Rep::Tagged {
+            self.set(dst, value)
+        } else {
+            self.set_number(dst, value)
+        }
+        Some(())
+    }
+
+    fn on_numbers(&mut self, conversion: Op, op: Op, values: &[Node]) -> Node {
+        let inputs = Vec::from_iter(values.iter().map(|&value| self.number(conversion, value)));
+        self.add(op, &inputs)
+    }
+
+    /// For `call` and `apply`.
+    fn pass_on(&mut self, call: &Invocation, this: Node, arguments: Vec<Node>) -> Option<()> {
+        call.window?;
+        if !self.known_object(call.this).is_some_and(|function| function.is_callable(self.vm)) {
+            self.require(call.this, Type::OBJECT);
+            self.guard(Test::Flags(Object::CALLABLE), &[call.this], true);
+        }
+        // A list that holds `apply` and itself cannot be untouched, so this ends.
+        self.invoke(&Invocation { callee: call.this, this, arguments, ..*call });
+        Some(())
+    }
+
+    fn is_array(&mut self, dst: Reg, value: Node) -> Option<()> {
+        let no = |builder: &mut Self| builder.set_constant(dst, Value::FALSE);
+        let of_object = |builder: &mut Self| {
+            builder.either(
+                Test::Kind(Kind::Array),
+                &[value],
+                |builder| builder.set_constant(dst, Value::TRUE),
+                |builder| {
+                    builder.guard(Test::Kind(Kind::Proxy), &[value], false);
+                    no(builder);
+                },
+            );
+        };
+        self.either(Test::Type(Type::OBJECT), &[value], of_object, no);
+        Some(())
+    }
+
+    fn plus(&mut self, number: Node, constant: i32) -> Node {
+        let constant = self.graph.int(constant);
+        self.add(Op::Wrapping(Arithmetic::Add), &[number, constant])
+    }
+
+    fn push(&mut self, array: Node, value: Node) -> Node {
+        self.require_kind(array, Kind::Array);
+        let length = self.add(Op::Load(Field::ArrayLength), &[array]);
+        self.put_element(array, length, value);
+        self.plus(length, 1)
+    }
+
+    fn pop(&mut self, array: Node) -> Node {
+        self.require_kind(array, Kind::Array);
+        self.guard(Test::Flags(Object::ADDING_IS_UNUSUAL), &[array], false);
+        let length = self.add(Op::Load(Field::ArrayLength), &[array]);
+        let (last, hole) = (self.plus(length, -1), self.constant(Value::HOLE));
+        let (elements, value) = self.present_element(array, last);
+        self.add(Op::StoreElement, &[elements, last, hole]);
+        self.add(Op::Store(Field::ArrayLength), &[array, last]);
+        value
+    }
+
+    fn builtin_tag(&mut self, value: Node) -> Option<Node> {
+        self.type_of(value).may_be(Type::OBJECT).then_some(())?;
+        self.require(value, Type::OBJECT);
+        self.guard(Test::MayHave(InterestingKey::ToStringTag as u16), &[value], false);
+        Some(match self.known_shape(value) {
+            Some(shape) => self.constant(Shape::at(shape).object_kind(self.vm).untagged_description().atom().into()),
+            None => self.add(Op::BuiltinTag, &[value]),
+        })
+    }
+
+    fn read_string(&mut self, thunk: Thunk, text: Node, index: Node) -> Node {
+        self.require(text, Type::STRING);
+        let index = self.number(Op::ToInt32, index);
+        let unit = self.unit_at(text, index);
+        if thunk == Thunk::StringCodePointAt {
+            let first_surrogate = self.graph.int(0xd800);
+            self.guard(Test::Int(Cond::Below), &[unit, first_surrogate], true);
+        }
+        if thunk == Thunk::StringCharAt { self.character(unit) } else { unit }
+    }
+
+    /// Scanners read past the end of their text.
+    fn char_code_or_nan(&mut self, dst: Reg, call: &Invocation) -> Option<()> {
+        let (text, &index) = (call.this, call.arguments.first().filter(|_| self.speculates(SECOND_WAY))?);
+        self.require(text, Type::STRING);
+        let (index, length) = (self.number(Op::ToInt32, index), self.add(Op::Load(Field::Count), &[text]));
+        let within = |builder: &mut Self| {
+            let unit = builder.checked(Op::LoadUnit, &[text, index]);
+            builder.set_number(dst, unit);
+        };
+        self.either(Test::Int(Cond::Below), &[index, length], within, |builder| builder.set_constant(dst, Value::NAN));
+        Some(())
+    }
+}

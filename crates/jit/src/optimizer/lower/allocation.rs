@@ -1,0 +1,72 @@
+//! Making cells.
+
+use super::registers::Place;
+use super::{Emitter, Operands};
+use crate::convention::*;
+use crate::emit::Emit;
+use crate::optimizer::ir::Allocation;
+use glowplug_asm::Reg;
+use glowplug_asm::Width::{W32, W64};
+use glowplug_vm::cell::header;
+use glowplug_vm::interpreter::Assist;
+use glowplug_vm::object::{ELEMENTS_START, OBJECT_SIZE};
+use glowplug_vm::{Kind, Object, Scope, field, function_field, tag};
+
+impl Emitter<'_> {
+    /// `cell` = the offset of a new cell with this header.
+    fn allocate_cell(&mut self, cell: Reg, size: u32, header: u64, scratch: Reg) {
+        let [allocated] = self.new_labels();
+        let slow = self.out_of_line(move |emitter| {
+            let result = emitter.assist(Assist::Allocate, &[Place::Constant(size.into())]);
+            emitter.masm.mov(W32, cell, result);
+            emitter.masm.jump(allocated);
+        });
+        self.masm.allocate(cell, size, scratch, slow);
+        self.masm.bind(allocated);
+        self.masm.store_imm64(at(cell, 0u32), header);
+    }
+
+    fn fill(&mut self, cell: Reg, start: u32, values: &[Place]) {
+        (0..).zip(values).for_each(|(index, &value)| self.store(at(cell, start + 8 * index), value));
+    }
+
+    pub(super) fn allocate(&mut self, cell: Allocation, operands: &Operands) {
+        let (dst, scratch, values) = (operands.dst(), operands.temporaries[0], &operands.inputs[..]);
+        let (slots, elements) = values.split_at(cell.first_element().unwrap_or(values.len()));
+        let count = elements.len() as u32;
+        let store = operands.temporaries.get(1).copied().filter(|_| count > 0);
+        if let Some(store) = store {
+            self.allocate_cell(store, ELEMENTS_START + 8 * count, header(count + 1, Kind::Values, 0), scratch);
+            self.masm.store_imm64(at(store, item(0)), u64::from(count) << 32 | u64::from(ELEMENTS_START));
+            self.fill(store, ELEMENTS_START, elements);
+        }
+        match cell {
+            Allocation::Scope => {
+                let size = values.len() as u32 - 1;
+                self.allocate_cell(dst, item(size), header(0, Kind::Scope, size as u16), scratch);
+                self.masm.store(W32, at(dst, field!(Scope.parent)), values[0].src());
+                self.fill(dst, item(0), &values[1..]);
+                return self.masm.set_high_half(dst, tag::CELL);
+            }
+            Allocation::Closure { code, shape, flags } => {
+                self.allocate_cell(dst, function_field::SIZE, header(shape, Kind::Function, flags), scratch);
+                self.masm.store_listed(at(dst, function_field::CODE), code);
+                self.masm.store(W32, at(dst, function_field::SCOPE), values[0].src());
+                self.masm.store(W64, at(dst, function_field::INSTANCE_SHAPE), 0);
+            }
+            Allocation::Object(layout) | Allocation::Array(layout) | Allocation::Arguments(layout) => {
+                self.allocate_cell(dst, layout.size, header(layout.shape, layout.kind, 0), scratch);
+                self.fill(dst, OBJECT_SIZE, slots);
+            }
+        }
+        if let Allocation::Array(_) = cell {
+            self.masm.store(W64, internal(dst, 0), count as i32);
+        }
+        self.masm.store(W64, at(dst, field!(Object.slots)), 0);
+        if let Some(store) = store {
+            self.masm.add(W32, store, ELEMENTS_START as i32);
+            self.masm.store(W32, at(dst, field!(Object.elements)), store);
+        }
+        self.masm.set_high_half(dst, tag::OBJECT);
+    }
+}

@@ -1,0 +1,213 @@
+//! When a function is optimized, and what becomes of that code.
+//!
+//! A function has a version for its calls, and one for each loop that a running frame has entered it at. All of them
+//! belong to its present *generation*. Discarding them starts the next, which running frames notice when they next rely
+//! on an assumption.
+
+use super::machine::Speculation;
+use crate::ic::Feedback;
+use crate::{
+    Bytecode, Bytes, Cell, Code, CompiledCode, Compiler, Completion, Function, MachineCode, OptimizeRequest, Vm, entry,
+};
+use std::fmt::{Arguments, Display};
+
+/// In thousands of budget. Optimizing sooner makes runs of a few hundred milliseconds slower, even with a core to spare.
+const SPENT_BEFORE_RECORDING: u8 = 120;
+/// What a function must use up, with its call targets recorded, to be optimized. It doubles with each generation.
+const WARMING_BUDGET: i32 = 12_000;
+/// How often a function looks whether the worker has finished, or moves to code that is ready.
+const WAITING_BUDGET: i32 = 600;
+/// A rare exit costs less than compiling again.
+const EXITS_BEFORE_DISCARDING: u8 = 8;
+const MAX_GENERATIONS: u8 = 10;
+const MAX_OPTIMIZATIONS: u8 = 40;
+/// Up to this generation, code that has never run is left out.
+const LAST_PRUNING_GENERATION: u8 = 3;
+
+impl Bytecode {
+    fn failures_in(self, vm: &Vm) -> &[[u8; 8]] {
+        self.failures(vm).map_or(&[], |list| list.get(vm).as_chunks().0)
+    }
+
+    /// Whether a speculation has failed that was made at this position, on feedback with this fingerprint.
+    pub fn has_failed(self, vm: &Vm, position: u32, fingerprint: u32) -> bool {
+        self.failures_in(vm).contains(&failure(position, fingerprint))
+    }
+
+    pub(crate) fn note_failure(self, vm: &mut Vm, position: u32, fingerprint: u32) -> Completion<()> {
+        if !self.has_failed(vm, position, fingerprint) {
+            let list = [self.failures_in(vm).as_flattened(), &failure(position, fingerprint)].concat();
+            let list = Bytes::new(vm, &list)?;
+            self.set_failures(vm, Some(list));
+        }
+        Ok(())
+    }
+}
+
+fn failure(position: u32, fingerprint: u32) -> [u8; 8] {
+    (u64::from(position) << 32 | u64::from(fingerprint)).to_ne_bytes()
+}
+
+impl Code {
+    pub(crate) fn optimized_versions(self, vm: &Vm) -> impl Iterator<Item = MachineCode> {
+        std::iter::successors(self.optimized(vm), |machine| machine.previous(vm))
+    }
+
+    /// The present generation's code for calls, where `start` is zero, or for the loop that starts at that heap offset.
+    pub(crate) fn optimized_from(self, vm: &Vm, start: u32) -> Option<u32> {
+        let mut current = self.optimized_versions(vm).take_while(|machine| machine.is_current(vm));
+        current
+            .find(|machine| machine.start(vm) == start && machine.code_size(vm) > 0)
+            .map(|found| found.code_offset(vm))
+    }
+
+    pub(crate) fn is_optimized(self, vm: &Vm) -> bool {
+        self.optimized_from(vm, 0).is_some()
+    }
+
+    pub(crate) fn discard_optimized(self, vm: &mut Vm, reason: &dyn Display) {
+        if !self.optimized(vm).is_some_and(|newest| newest.is_current(vm)) {
+            return;
+        }
+        vm.trace(self, format_args!("discarded: {reason}"));
+        if self.is_optimized(vm) {
+            self.set_entry(vm, self.machine(vm).map_or(entry::INTERPRET, |baseline| baseline.code_offset(vm)));
+        }
+        self.set_generation(vm, self.generation(vm) + 1);
+        self.set_exits(vm, 0);
+        self.remove_flags(vm, Code::WARM);
+        self.hasten(vm);
+    }
+
+    /// Has a frame that is in the interpreter move to machine code soon.
+    pub(crate) fn hasten(self, vm: &mut Vm) {
+        self.set_budget(vm, self.budget(vm).min(WAITING_BUDGET));
+    }
+
+    /// A check in the present generation's code has failed.
+    pub(crate) fn count_exit(self, vm: &mut Vm, reason: &dyn Display) {
+        self.set_exits(vm, self.exits(vm) + 1);
+        if self.exits(vm) >= if vm.options.eager_tiers { 2 } else { EXITS_BEFORE_DISCARDING } {
+            self.discard_optimized(vm, reason);
+        }
+    }
+
+    pub(super) fn request_for(self, vm: &mut Vm, closure: Function, start: u32) -> OptimizeRequest {
+        OptimizeRequest {
+            code: self,
+            start,
+            serial: self.optimizations(vm),
+            generation: self.generation(vm),
+            only_closure: Some(closure)
+                .filter(|closure| closure.code(vm) == self && !self.has(vm, Code::MANY_CLOSURES)),
+            fixed_scopes: self.assume_scopes(vm, closure),
+            prunes: self.generation(vm) <= LAST_PRUNING_GENERATION,
+            is_profiled: vm.recording.is_some(),
+        }
+    }
+
+    /// Its baseline code is being given this budget.
+    pub(super) fn note_budget(self, vm: &mut Vm, budget: i32) {
+        self.set_spent(vm, self.spent(vm).saturating_add((budget / 1000).try_into().unwrap_or(u8::MAX)));
+    }
+
+    pub(super) fn should_record_calls(self, vm: &Vm) -> bool {
+        vm.options.optimizes && (self.spent(vm) >= SPENT_BEFORE_RECORDING || vm.options.eager_tiers)
+    }
+
+    /// The sites in which its baseline code should record what it calls, if it should.
+    pub(super) fn prepare_call_sites(self, vm: &mut Vm) -> Completion<Option<Feedback>> {
+        let Some(bytecode) = self.bytecode(vm).filter(|_| self.should_record_calls(vm)) else { return Ok(None) };
+        if bytecode.calls(vm).is_none() {
+            let count =
+                glowplug_bytecode::instructions(bytecode.bytes(vm)).filter(|(_, opcode)| opcode.is_call()).count();
+            let calls = Feedback::new(vm, count as u32)?;
+            bytecode.set_calls(vm, Some(calls));
+        }
+        Ok(bytecode.calls(vm))
+    }
+}
+
+impl Function {
+    /// For a function with baseline code that records calls, whose budget has run out. `loop_start` is the heap offset
+    /// of the loop in which it did. This gives the next budget, unless the function is not to be optimized.
+    pub(super) fn consider_optimizing(self, vm: &mut Vm, loop_start: Option<u32>) -> Completion<Option<i32>> {
+        let (code, is_eager) = (self.code(vm), vm.options.eager_tiers);
+        if code.generation(vm) >= MAX_GENERATIONS || code.optimizations(vm) >= MAX_OPTIMIZATIONS {
+            return Ok(None);
+        }
+        let waiting = if is_eager { 0 } else { WAITING_BUDGET };
+        let is_pending = vm.tiers.pending.iter().any(|(_, machine)| machine.owner(vm) == code);
+        if is_pending || loop_start.is_some_and(|start| code.optimized_from(vm, start).is_some()) {
+            return Ok(Some(waiting));
+        }
+        if !code.has(vm, Code::WARM) {
+            code.set_flags(vm, code.flags(vm) & !Code::WAS_CALLED | Code::WARM);
+            return Ok(Some(if is_eager { 0 } else { WARMING_BUDGET << code.generation(vm) }));
+        }
+        code.remove_flags(vm, Code::WARM);
+        let is_called = loop_start.is_none() || code.has(vm, Code::WAS_CALLED);
+        if let Some(start) = (is_called && !code.is_optimized(vm)).then_some(0).or(loop_start)
+            && let Some(mut compiler) = vm.tiers.compiler.take()
+        {
+            self.start_optimizing(vm, &mut *compiler, start);
+            vm.tiers.compiler = Some(compiler);
+        }
+        if is_eager {
+            vm.install_optimized_code(true)?;
+        }
+        Ok(Some(waiting))
+    }
+
+    fn start_optimizing(self, vm: &mut Vm, compiler: &mut dyn Compiler, start: u32) {
+        let (code, request) = (self.code(vm), self.code(vm).request_for(vm, self, start));
+        code.set_optimizations(vm, request.serial + 1);
+        let Some(plan) = compiler.start_optimizing(vm, &request) else {
+            code.set_optimizations(vm, MAX_OPTIMIZATIONS);
+            return;
+        };
+        // This stands in for the code: it keeps the references alive, and is discarded as the code would be.
+        let speculation = Speculation::new(vm, &request, &plan.assumptions);
+        let nothing = CompiledCode { offset: 0, size: 0, references: plan.references, entries: Vec::new() };
+        let Some(pending) = MachineCode::new(vm, &nothing, code, code.optimized(vm), &speculation) else { return };
+        code.set_optimized(vm, Some(pending));
+        vm.tiers.machine_code.push(pending);
+        vm.tiers.pending.push((plan.job, pending));
+    }
+}
+
+impl Vm {
+    /// Takes what the worker has finished, or with `waits` all that it has been given.
+    pub(super) fn install_optimized_code(&mut self, waits: bool) -> Completion<()> {
+        while !self.tiers.pending.is_empty()
+            && let Some(done) = self.tiers.compiler.as_mut().and_then(|compiler| compiler.take_optimized(waits))
+        {
+            let pending = self.tiers.pending.extract_if(.., |&mut (job, _)| job == done.job).next();
+            let pending = pending.map(|(_, machine)| machine).filter(|machine| machine.is_current(self));
+            let (Some(pending), true) = (pending, done.size > 0) else {
+                pending.into_iter().for_each(|refused| refused.owner(self).set_optimizations(self, MAX_OPTIMIZATIONS));
+                self.tiers.compiler.iter_mut().for_each(|compiler| compiler.release(done.offset, done.size));
+                continue;
+            };
+            let (code, exits) = (pending.owner(self), Bytes::new(self, &done.exits)?);
+            pending.set_code_offset(self, done.offset);
+            pending.set_code_size(self, done.size);
+            pending.set_exits(self, Some(exits));
+            if pending.start(self) == 0 {
+                code.set_entry(self, done.offset);
+            }
+            let (place, milliseconds) =
+                (if pending.start(self) == 0 { "calls" } else { "a loop" }, done.time.as_secs_f64() * 1e3);
+            self.trace(code, format_args!("optimized for {place}: {} bytes in {milliseconds:.3} ms", done.size));
+            self.announce(pending);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn trace(&self, code: Code, event: Arguments) {
+        if let Some(print) = self.options.trace_tiers {
+            let script = code.script(self).map(|script| script.name(self).to_rust(self)).unwrap_or_default();
+            print(&format!("[{} {script}@{}] {event}", code.name(self).to_rust(self), code.start(self)));
+        }
+    }
+}

@@ -1,0 +1,194 @@
+// Generates programs that warm functions up and then change their types, shapes and prototypes. Each gives a digest of all
+// that it computed, by which `crates/glowplug/tests/tiers.rs` compares the tiers. The script's value is the generator.
+
+(function generateProgram(seed) {
+  let state = (Math.imul(seed, 0x9e3779b1) + 0x1234567) | 0 || 1;
+  const random = (limit) => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 4) % limit;
+  };
+  const pick = (choices) => choices[random(choices.length)];
+  const some = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+  const INTS = ["0", "1", "2", "3", "7", "-1", "31", "255", "256", "65536", "1073741824", "2147483647", "-2147483648"];
+  const DOUBLES = ["0.5", "-0", "-1.5", "NaN", "Infinity", "4294967295", "2147483648", "1e21", "3e9", "2 ** 70 + 2 ** 20"];
+  const OTHERS = ["undefined", "null", "true", "false", '""', '"a"', '"12"', '"é€"', "5n", "0n", "symbol", "tricky", "[]", "[1, , 3]", "proxy"];
+  const KEYS = ["x", "y", "z"];
+  const TYPED = ["Int8", "Uint8", "Uint8Clamped", "Int16", "Uint16", "Int32", "Uint32", "Float32", "Float64"];
+  const OBJECTS = ["new A(1, 2)", "new B(3, 4)", "new Old(5, 6)", "({ x: 1, y: 2 })", "({ y: 1.5, x: 2 })", "({ x: 1, y: 2, z: 3, m: () => 4 })", "Object.create(base)"];
+  const FUNCTION_COUNT = 2 + random(4);
+  // Most programs keep to a few kinds of operation, so that their speculations last.
+  const wildness = pick([0, 0, 2, 8, 25]);
+  const isWild = () => random(100) < wildness;
+
+  let [current, depth, names] = [0, 0, 0];
+  let [numbers, objects] = [[], []];
+  const deeper = (make, shallow) => {
+    if (depth >= 4) return shallow();
+    depth++;
+    const made = make();
+    depth--;
+    return made;
+  };
+  const literal = () => `(${pick(isWild() ? OTHERS : random(6) ? INTS : DOUBLES)})`;
+  const leaf = () => pick([literal, () => pick(numbers), () => pick(numbers), () => pick(numbers), () => pick(["captured", "fixed", "shared"])])();
+  const index = () => pick([() => `${number()} & 3`, () => `${number()} & 3`, () => `${random(4)}`, () => (random(4) ? `${pick(numbers)} & 7` : `${number()} % 9`)])();
+  const object = () => deeper(pick([
+    ...some(8, () => () => pick(objects)),
+    () => `new ${pick(["A", "B", "Old", "Wrapper"])}(${number()}, ${number()})`,
+    () => `({ x: ${number()}, y: ${number()} })`,
+    () => `(${condition()} ? ${object()} : ${object()})`,
+    () => "base",
+  ]), () => pick(objects));
+  const list = () => pick(["list", "list", "list", "typed", "typed", "constantTyped", "text"]);
+  const callee = () => (current > 0 ? `f${random(current)}` : "helper");
+  const inputs = () => `${number()}, ${number()}, ${object()}, list, typed, text`;
+  const condition = () => deeper(pick([
+    ...some(3, () => () => `${number()} ${pick(["<", "<=", ">", ">=", "===", "!==", "==", "!="])} ${number()}`),
+    () => number(),
+    () => `!(${condition()})`,
+    () => `(${condition()}) ${pick(["&&", "||"])} (${condition()})`,
+    () => `typeof ${pick([number, object])()} === "${pick(["number", "string", "object", "function", "undefined", "boolean", "bigint"])}"`,
+    () => `${object()} instanceof ${pick(["A", "B", "Old"])}`,
+    () => `${object()} ${pick(["===", "==", "!="])} ${pick([object(), "null"])}`,
+    () => `(${index()}) in list`,
+    () => `text[${index()}] === ${pick(['"a"', '"b"', "text[0]"])}`,
+    () => `text + ${number()} ${pick(["===", "<", "=="])} ${pick(['"abcd1"', "text + 1"])}`,
+    () => `Array.isArray(${pick([list(), "proxy"])})`,
+    () => `isSmall(${number()})`,
+  ]), leaf);
+  const number = () => deeper(pick([
+    ...some(6, () => leaf),
+    ...some(5, () => () => `(${number()} ${pick(["+", "+", "-", "*", "&", "|", "^", "<<", ">>", ">>>", "/", "%"])} ${number()})`),
+    () => `((${number()} + ${number()} - ${number()}) ${pick(["| 0", ">>> 0", "& 255"])})`,
+    () => `(${pick(["-", "+", "~"])} ${number()})`,
+    () => `(${pick(numbers)}${pick(["++", "--"])})`,
+    () => `(${condition()} ? ${number()} : ${number()})`,
+    () => `Math.${pick(["abs", "floor", "ceil", "round", "trunc", "sqrt", "clz32"])}(${number()})`,
+    () => `Math.${pick(["min", "max", "imul"])}(${number()}, ${number()})`,
+    ...some(3, () => () => `${object()}.${pick(random(8) ? ["x", "y"] : ["z", "total", "secret"])}`),
+    () => `(${object()}.m?.(${number()}) ?? 0)`,
+    ...some(2, () => () => `${list()}[${index()}]`),
+    () => `${list()}.length`,
+    () => `text.${pick(["charCodeAt", "codePointAt"])}(${index()})`,
+    () => `String.fromCharCode(${number()} & 511).length`,
+    () => `helper(${number()})`,
+    () => (depth < 3 ? pick([`${callee()}(${inputs()})`, `${callee()}.call(null, ${inputs()})`, `${callee()}.apply(base, [${inputs()}])`]) : leaf()),
+    () => `${pick(["sum", "rest"])}(${some(random(4), number)})`,
+    () => `((value) => value + ${number()})(${number()})`,
+    () => `Object.prototype.toString.call(${pick([object, list, leaf])()}).length`,
+    () => `\`\${${number()}}\`.length`,
+    () => `(map.get(${index()}) ?? 1)`,
+  ]), leaf);
+
+  const block = (added = []) => {
+    const outer = [numbers, objects];
+    [numbers, objects] = [[...numbers, ...added], [...objects]];
+    const body = deeper(() => some(1 + random(3), statement).join("\n"), () => `see(${leaf()});`);
+    [numbers, objects] = outer;
+    return `{\n${body}\n}`;
+  };
+  const declare = (group, make) => {
+    const [name, text] = [`v${names++}`, make()];
+    group().push(name);
+    return `let ${name} = ${text};`;
+  };
+  const loop = (head) => `${head.text} { if (--fuel < 0) break; ${block(head.names)} ${random(4) ? "" : `if (${condition()}) ${pick(["break", "continue"])};`} }`;
+  const statement = () => pick([
+    ...some(3, () => () => declare(() => numbers, number)),
+    () => declare(() => objects, object),
+    ...some(4, () => () => `${pick(numbers)} ${pick(["=", "+=", "^=", "-="])} ${number()};`),
+    ...some(2, () => () => `see(${pick([number, number, object])()});`),
+    () => `${pick(objects)} = ${object()};`,
+    ...some(2, () => () => `${object()}.${pick(random(8) ? KEYS : ["total", "secret"])} = ${number()};`),
+    () => `${pick(["captured", "shared"])} = ${number()};`,
+    ...some(2, () => () => `${pick(["list", "typed", "constantTyped"])}[${index()}] = ${number()};`),
+    () => `if (list.length < 12) list.push(${number()}); else see(list.pop());`,
+    ...some(2, () => () => `if (${condition()}) ${block()}${random(2) ? "" : ` else ${block()}`}`),
+    () => `if (${condition()}) return ${number()};`,
+    ...some(3, () => () => ((i) => loop({ text: `for (let ${i} = 0; ${i} < ${pick(["3", "6", "list.length"])}; ${i}++)`, names: [i] }))(`i${names++}`)),
+    () => ((item) => loop({ text: `for (let ${item} of ${pick(["list", "list", "typed", `[${number()}, ${number()}]`, `counter(${number()})`])})`, names: [item] }))(`e${names++}`),
+    () => ((key, holder) => `for (const ${key} in ${holder}) see(${holder}[${key}]);`)(`k${names++}`, pick(objects)),
+    () => `[${pick(numbers)}, ${pick(numbers)}] = ${pick([`[${number()}, ${number()}]`, `pair(${number()})`, "list"])};`,
+    () => `switch (${number()}) { case 0: case 1: ${block()} case 2: ${block()} break; case 3: case 4: case 5: break; default: ${block()} }`,
+    () => `try ${block()} ${random(3) ? `catch (error) { see(error); ${block()} }` : `finally ${block()}`}`,
+    () => `if ((${number()} & 15) === 5) ${pick(["throw 7", "see(new Error().stack.split('\\n', 3).join())"])};`,
+    () => `list.${pick(["forEach", "some", "map"])}((item) => { ${pick(numbers)} += item; });`,
+    () => `later = () => ${pick(numbers)}; see(earlier()); earlier = later;`,
+    () => `if (turn === trigger) change();`,
+  ])();
+
+  const functions = some(FUNCTION_COUNT, (at) => {
+    [current, numbers, objects] = [at, ["a", "b"], ["o"]];
+    const body = some(2 + random(5), statement).join("\n");
+    return `function f${at}(a, b, o, list, typed, text) {${random(2) ? '"use strict";' : ""} if (--fuel < 0) return 0;\n${body}\nreturn ${number()};\n}`;
+  });
+  const value = () => pick(pick([INTS, INTS, DOUBLES, OTHERS]));
+  const change = () => pick([
+    ...some(5, () => () => `${pick(["first", "second", "captured", "shared", `items[${random(6)}]`, `subject.${pick(KEYS)}`, `base.${pick(KEYS)}`])} = ${value()}`),
+    ...some(3, () => () => `subject = ${pick([...OBJECTS, "proxy", "tricky", '"text"'])}`),
+    () => `${pick(["A", "B", "Old"])}.prototype.m = function (n) { return n + ${random(9)}; }`,
+    () => `Old.prototype = { x: ${value()} }`,
+    () => `delete ${pick(["subject.x", "base.x", "items[1]", "A.prototype.m", "B.prototype.m"])}`,
+    () => `Object.defineProperty(${pick(["subject", "base", "A.prototype", "Object.prototype"])}, "${pick(KEYS)}", { get() { return captured++; }, set(value) { see(value); }, configurable: true })`,
+    () => `Object.setPrototypeOf(${pick(["subject", "B.prototype", "items", "B"])}, ${pick(["base", "Old.prototype", "Old"])})`,
+    () => `Object.${pick(["freeze", "seal", "preventExtensions"])}(${pick(["subject", "items", "base"])})`,
+    () => `Object.defineProperty(A, Symbol.hasInstance, { value: () => true })`,
+    () => `${pick(["base", "A.prototype", "subject"])}[Symbol.toStringTag] = "Tagged"`,
+    () => `Array.prototype[${random(7)}] = ${value()}`,
+    () => `Array.prototype[Symbol.iterator] = function* () { yield 9; }`,
+    () => `Math.${pick(["abs", "floor", "max"])} = (n) => n`,
+    () => `helper = (n) => n * 3`,
+    () => `items.length = ${random(5)}`,
+    () => `view = new ${pick(TYPED)}Array(${random(8)})`,
+    () => `${pick(["view", "constantTyped"])}.buffer.transfer()`,
+    () => `string = ${pick(['"€uro"', '""', '"a".repeat(20) + string'])}`,
+  ])();
+  const turns = 30 + random(60);
+
+  return `(function () {
+let digest = 0, fuel = 0, turn = 0, captured = 1, later, earlier = () => 0;
+const fixed = ${pick(INTS)}, trigger = ${random(turns)}, symbol = Symbol(), map = new Map([[1, 2], [2, 0.5]]);
+globalThis.shared = 2;
+function see(value) {
+  const isObject = typeof value === "object" && value !== null;
+  const text = value instanceof Error ? value.name + value.message : isObject ? Object.keys(value).map((key) => key + typeof value[key] + (typeof value[key] === "number" ? value[key] : "")).join() : Object.is(value, -0) ? "-0" : typeof value === "function" ? "function" : String(value);
+  for (let at = 0; at < text.length && at < 200; at++) digest = (Math.imul(digest, 31) + text.charCodeAt(at)) | 0;
+}
+class A {
+  #secret = 3;
+  constructor(x, y) { this.x = x; this.y = y; }
+  m(n) { return this.x + n; }
+  get total() { return this.x - this.y; }
+  set total(value) { this.y = value; }
+  get secret() { return this.#secret; }
+  set secret(value) { this.#secret = value; }
+}
+class B extends A {
+  constructor(x, y) { super(y, x); this.z = 1; }
+  m(n) { return super.m(n) * 2; }
+}
+function Old(x, y) { this.x = x; this.y = y; }
+Old.prototype.m = function (n) { return n | this.y; };
+function Wrapper() { return this.start.apply(this, arguments); }
+Wrapper.prototype.start = function (x, y) { this.x = x; this.y = y; if (x === 7) return base; };
+function sum() { let total = 0; for (let at = 0; at < arguments.length; at++) total += arguments[at]; return total; }
+function* counter(n) { for (let at = 0; at < 3; at++) yield n + at; }
+const rest = (head, ...tail) => tail.length + (tail[0] ?? head), pair = (n) => [n, 1], isSmall = (n) => n < 4;
+let helper = (n) => n + 1;
+const base = { x: 8, y: 9 }, tricky = { valueOf: () => captured++ }, proxy = new Proxy([4, 5], {}), constantTyped = new ${pick(TYPED)}Array([1, 2, 3, 4]);
+let first = 1, second = 2, subject = ${pick(OBJECTS)}, items = [1, 2, 3, 4], view = new ${pick(TYPED)}Array([5, 6, 7, 200]), string = "abcd";
+const others = [${some(1 + random(3), () => pick(OBJECTS))}];
+${functions.join("\n")}
+function change() { try { ${change()}; } catch (error) { see(error); } }
+for (; turn < ${turns}; turn++) {
+  fuel = 60;
+  ${some(random(5), () => `if (turn === ${10 + random(turns)}) try { ${change()}; } catch (error) { see(error); }`).join("\n  ")}
+  try { see(f${FUNCTION_COUNT - 1}(first, ${pick(["second", "turn"])}, ${pick(["subject", "turn & 1 ? subject : others[turn % others.length]"])}, items, view, string)); } catch (error) { see(error); }
+}
+[captured, shared, subject, items, base].forEach(see);
+return digest;
+})()`;
+});
