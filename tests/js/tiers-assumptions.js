@@ -45,6 +45,15 @@ test("a running loop sees what its callee changes", () => {
     ["const base = { get n() { return 1; } }, a = Object.create(base)", "a.n", "Object.defineProperty(base, 'n', { get: () => 2 })"],
     ["function F() {} F.prototype.n = 1", "new F().n", "F.prototype = { n: 2 }"],
     ["function F() {} const f = new F()", "f instanceof F ? 1 : 2", "F.prototype = {}"],
+    ["class A {} class B extends A {}", "new B() instanceof A ? 1 : 2", "Object.setPrototypeOf(B.prototype, null)"],
+    ["class A {} class B {}", "new B() instanceof A ? 2 : 1", "Object.setPrototypeOf(B.prototype, new A())"],
+    ["class A {} class B {}", "new B() instanceof A ? 2 : 1", "Object.setPrototypeOf(B.prototype, new Proxy({}, { getPrototypeOf: () => A.prototype }))"],
+    ["class A {}", "Object.prototype.toString.call(new A()).length === 15 ? 1 : 2", "A.prototype[Symbol.toStringTag] = 'A'"],
+    ...["A.prototype.valueOf = () => 2", "B.prototype.valueOf = () => 2", "B.prototype[Symbol.toPrimitive] = () => 2", "n = '2'", "n = new Number(2)"].map((change) =>
+      ["let n = 1; class A { constructor() { this.n = n; } valueOf() { return this.n; } toString() { return '2'; } } class B extends A {}", "new B() * 1", change]),
+    ["let n = 'a'; class A { constructor() { this.n = n; } toString() { return this.n; } }", "`${new A()}`.length", "n = 10"],
+    ["const map = new Map([['a', 1]])", "map.get('a')", "map.set('a', 2)"],
+    ["const set = new Set([0.5, 7])", "set.has(0.5) && set.has(7) ? 1 : 2", "set.delete(7)"],
     ["const view = Uint8Array.of(1)", "view[0] ?? 2", "view.buffer.transfer()"],
     ["const list = [, 0]", "list[0] ?? 1", "Object.setPrototypeOf(list, [2])"],
     ["const a = {}", "Object.prototype.toString.call(a) === '[object Object]' ? 1 : 2", "a[Symbol.toStringTag] = 'A'"],
@@ -89,4 +98,28 @@ test("a stack trace has the functions that were inlined", () => {
   for (let turn = 0; turn < 50000; turn++) attempt(holder);
   holder.fails = true;
   for (let turn = 0; turn < 50; turn++) same(attempt(holder), ["inner", "value", "outer", "attempt"]);
+});
+
+test("an exit from an inlined call keeps its registers, also where a later `finally` will use their slots", () => {
+  function inner(first, second, holder) {
+    second += first;
+    const type = typeof second;
+    return [holder.value, type, second];
+  }
+  function outer(holder) {
+    const result = inner(1, 2, holder);
+    try {
+      try {
+        if (!result) return 0;
+      } finally {
+        holder.done = true;
+      }
+    } finally {
+      holder.done = true;
+    }
+    return result;
+  }
+  for (let turn = 0; turn < 20; turn++) inner(1, 2, { value: 1, done: false });
+  for (let turn = 0; turn < 50000; turn++) Reflect.apply(outer, null, [{ value: 1, done: false }]);
+  same(outer({ done: false, value: 2 }), [2, "number", 3]);
 });

@@ -42,6 +42,7 @@
     () => `(${condition()} ? ${object()} : ${object()})`,
     () => "base",
   ]), () => pick(objects));
+  const key = () => pick([index, index, number, object, () => `text[${index()}]`, () => `text + (${index()})`])();
   const list = () => pick(["list", "list", "list", "typed", "typed", "constantTyped", "text"]);
   const callee = () => (current > 0 ? `f${random(current)}` : "helper");
   const inputs = () => `${number()}, ${number()}, ${object()}, list, typed, text`;
@@ -80,7 +81,11 @@
     () => `((value) => value + ${number()})(${number()})`,
     () => `Object.prototype.toString.call(${pick([object, list, leaf])()}).length`,
     () => `\`\${${number()}}\`.length`,
-    () => `(map.get(${index()}) ?? 1)`,
+    () => `(map.get(${key()}) ?? 1)`,
+    () => `${pick(["map", "set"])}.has(${key()})`,
+    () => `(${pick(objects)}.x, ${pick(objects)} ${pick(["*", "+", "|", ">>>", "<"])} ${pick([number, object])()})`,
+    () => `(${pick(["+", "-"])}${object()})`,
+    () => `\`\${${object()}}\`.length`,
   ]), leaf);
 
   const block = (added = []) => {
@@ -105,6 +110,7 @@
     ...some(2, () => () => `${object()}.${pick(random(8) ? KEYS : ["total", "secret"])} = ${number()};`),
     () => `${pick(["captured", "shared"])} = ${number()};`,
     ...some(2, () => () => `${pick(["list", "typed", "constantTyped"])}[${index()}] = ${number()};`),
+    () => pick([`map.set(${key()}, ${number()});`, `set.add(${key()});`, `${pick(["map", "set"])}.delete(${key()});`]),
     () => `if (list.length < 12) list.push(${number()}); else see(list.pop());`,
     ...some(2, () => () => `if (${condition()}) ${block()}${random(2) ? "" : ` else ${block()}`}`),
     () => `if (${condition()}) return ${number()};`,
@@ -130,10 +136,12 @@
     ...some(5, () => () => `${pick(["first", "second", "captured", "shared", `items[${random(6)}]`, `subject.${pick(KEYS)}`, `base.${pick(KEYS)}`])} = ${value()}`),
     ...some(3, () => () => `subject = ${pick([...OBJECTS, "proxy", "tricky", '"text"'])}`),
     () => `${pick(["A", "B", "Old"])}.prototype.m = function (n) { return n + ${random(9)}; }`,
+    () => `${pick(["A.prototype", "B.prototype", "subject", "Object.prototype"])}[${pick(['"valueOf"', '"toString"', "Symbol.toPrimitive"])}] = function () { return ${pick(["this.y", "this.z", "captured++"])}; }`,
+    () => `map.clear()`,
     () => `Old.prototype = { x: ${value()} }`,
     () => `delete ${pick(["subject.x", "base.x", "items[1]", "A.prototype.m", "B.prototype.m"])}`,
     () => `Object.defineProperty(${pick(["subject", "base", "A.prototype", "Object.prototype"])}, "${pick(KEYS)}", { get() { return captured++; }, set(value) { see(value); }, configurable: true })`,
-    () => `Object.setPrototypeOf(${pick(["subject", "B.prototype", "items", "B"])}, ${pick(["base", "Old.prototype", "Old"])})`,
+    () => `Object.setPrototypeOf(${pick(["subject", "A.prototype", "B.prototype", "items", "B"])}, ${pick(["base", "Old.prototype", "Old"])})`,
     () => `Object.${pick(["freeze", "seal", "preventExtensions"])}(${pick(["subject", "items", "base"])})`,
     () => `Object.defineProperty(A, Symbol.hasInstance, { value: () => true })`,
     () => `${pick(["base", "A.prototype", "subject"])}[Symbol.toStringTag] = "Tagged"`,
@@ -150,7 +158,7 @@
 
   return `(function () {
 let digest = 0, fuel = 0, turn = 0, captured = 1, later, earlier = () => 0;
-const fixed = ${pick(INTS)}, trigger = ${random(turns)}, symbol = Symbol(), map = new Map([[1, 2], [2, 0.5]]);
+const fixed = ${pick(INTS)}, trigger = ${random(turns)}, symbol = Symbol(), map = new Map([[1, 2], [2, 0.5]]), set = new Set([0, "a"]);
 globalThis.shared = 2;
 function see(value) {
   const isObject = typeof value === "object" && value !== null;
@@ -161,6 +169,8 @@ class A {
   #secret = 3;
   constructor(x, y) { this.x = x; this.y = y; }
   m(n) { return this.x + n; }
+  valueOf() { return this.x; }
+  toString() { return this.y; }
   get total() { return this.x - this.y; }
   set total(value) { this.y = value; }
   get secret() { return this.#secret; }

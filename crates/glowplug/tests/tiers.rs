@@ -11,9 +11,6 @@ const MODES: [&[(&str, Option<&str>)]; 4] = [
     &[("eager-tiers", None), ("gc-stress", Some("37"))],
 ];
 
-/// These have each found a fault.
-const FINDINGS: [u32; 1] = [7545];
-
 fn seeds() -> Range<u32> {
     let given = std::env::var("TIERS_SEEDS").unwrap_or_else(|_| "0..60".into());
     let (first, end) = given.split_once("..").expect("TIERS_SEEDS is FIRST..END");
@@ -33,7 +30,7 @@ fn digest(source: &str, flags: &[(&str, Option<&str>)]) -> String {
 #[test]
 fn generated_programs_give_the_same_results_in_every_tier() {
     let (mut generator, mut differing, mut finished) = (Runtime::new(Options::default()).unwrap(), Vec::new(), 0);
-    for seed in seeds().chain(FINDINGS) {
+    for seed in seeds() {
         let source = generator.with(|cx| {
             let (generate, seed) = (cx.eval("generator.js", GENERATOR)?, cx.to_value(seed)?);
             let source = cx.call(generate, Value::UNDEFINED, &[seed])?;

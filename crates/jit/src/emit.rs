@@ -1,14 +1,19 @@
 //! Short sequences that know about values and cells, for stubs and compilers alike.
 
 use crate::convention::*;
-use glowplug_asm::Cond::{Above, AboveEq, Eq, Ne};
+use glowplug_asm::Cond::{Above, AboveEq, Below, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Cond, EQUAL, F0, F2, FReg, LESS, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
 use glowplug_heap::{Run, class_of, class_size};
 use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
 use glowplug_vm::{
-    Code, JsString, Kind, Object, Protector, Shape, field, function_field, prefix, string, tag, view_slot, vm_field,
+    Cell, Code, JsString, Kind, Object, Protector, Shape, Table, TableStore, field, function_field, prefix, string,
+    table, tag, view_slot, vm_field,
 };
+
+/// What `find_entry` gives in place of an entry's offset, which is above both.
+pub(crate) const NO_ENTRY: i32 = 0;
+pub(crate) const UNSURE_OF_ENTRY: i32 = 1;
 
 pub(crate) trait Emit {
     fn masm(&mut self) -> &mut Masm;
@@ -106,6 +111,50 @@ pub(crate) trait Emit {
         self.write_header(dst, capacity + 1, Kind::Values, 0, scratch);
         self.masm().mov_imm64(scratch, u64::from(capacity) << 32 | u64::from(ELEMENTS_START));
         self.masm().store(W64, at(dst, item(0)), scratch);
+    }
+
+    /// `dst` = the offset of the key's entry in a `Map` or `Set`. `dst` is not `key`.
+    fn find_entry(&mut self, dst: Reg, collection: Reg, key: Reg, [hash, store]: [Reg; 2]) {
+        let masm = self.masm();
+        let [text, hashed, own_hash, next, absent, unsure, done] = std::array::from_fn(|_| masm.label());
+        masm.mov(W32, store, collection);
+        masm.mov(W32, store, internal(store, 0));
+        masm.mov(W32, store, at(store, field!(Table.store)));
+        masm.branch(W32, Eq, store, 0, absent);
+        masm.branch(W64, Ne, at(store, field!(TableStore.seed)), 0, unsure);
+        masm.tag_to(dst, key);
+        masm.branch(W32, Eq, dst, tag::STRING as i32, text);
+        masm.branch(W32, Below, dst, tag::INT as i32, unsure);
+        masm.branch(W32, Eq, dst, tag::BIGINT as i32, unsure);
+        masm.xor(W64, dst, key);
+        masm.mov_imm64(hash, table::HASH_MULTIPLIER);
+        masm.mul(W64, hash, dst);
+        masm.shr(W64, hash, 32);
+        masm.jump(hashed);
+        masm.bind(absent);
+        masm.mov(W32, dst, NO_ENTRY);
+        masm.jump(done);
+        masm.bind(text);
+        masm.mov(W32, dst, key);
+        masm.branch_flags(Eq, dst, string::FORWARDED, own_hash);
+        masm.mov(W32, dst, at(dst, field!(JsString.hash_or_atom)));
+        masm.bind(own_hash);
+        masm.mov(W32, hash, at(dst, field!(JsString.hash_or_atom)));
+        masm.branch(W32, Eq, hash, 0, unsure);
+        masm.bind(hashed);
+        masm.mov(W32, dst, at(store, field!(TableStore.capacity)));
+        masm.sub(W32, dst, 1);
+        masm.and(W32, dst, hash);
+        masm.lea(W32, dst, Mem::indexed(store, dst, 4, TableStore::SIZE as i32 - table::ENTRY_NEXT as i32));
+        masm.bind(next);
+        masm.mov(W32, dst, at(dst, table::ENTRY_NEXT));
+        masm.branch(W32, Eq, dst, NO_ENTRY, done);
+        masm.add(W32, dst, store);
+        masm.branch(W64, Eq, key, at(dst, 0u32), done);
+        masm.branch(W32, Ne, hash, at(dst, table::ENTRY_HASH), next);
+        masm.bind(unsure);
+        masm.mov(W32, dst, UNSURE_OF_ENTRY);
+        masm.bind(done);
     }
 
     /// The address of a dense element, which may be a hole. `elements` gets the address of element zero.

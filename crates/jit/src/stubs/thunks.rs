@@ -4,14 +4,14 @@
 use super::properties::{Cache, INFO};
 use super::{Generator, Stub};
 use crate::convention::*;
-use crate::emit::{Emit, round_half_up};
-use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Ge, Gt, Le, Lt, Ne};
+use crate::emit::{Emit, NO_ENTRY, UNSURE_OF_ENTRY, round_half_up};
+use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Ge, Gt, Le, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
 use glowplug_asm::{Cond, F0, F1, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_vm::ic::Entry;
 use glowplug_vm::{
-    Cell, Code, Frame, InterestingKey, Intrinsic, JsString, Kind, Object, Realm, Table, TableStore, Thunk, Value,
-    entry, field, function_field, name, string, table, tag, view_slot,
+    Code, Frame, InterestingKey, Intrinsic, Kind, Object, Realm, Thunk, Value, entry, field, function_field, name,
+    table, tag, view_slot,
 };
 
 const THIS: Mem = slot_at(1);
@@ -367,8 +367,8 @@ impl Generator<'_> {
         self.load_argument(T5, 0, native);
         self.load_this(T0, kind, native);
         self.masm.call(self.stub(Stub::FindInTable));
-        self.branch(W64, Lt, T0, 0, native);
-        self.branch(W32, Eq, T0, 0, absent);
+        self.branch(W32, Eq, T0, UNSURE_OF_ENTRY, native);
+        self.branch(W32, Eq, T0, NO_ENTRY, absent);
         if wants_value {
             self.mov(W64, T0, at(T0, table::ENTRY_VALUE));
             self.ret();
@@ -378,45 +378,9 @@ impl Generator<'_> {
         self.bind_return(absent, if wants_value { UNDEFINED } else { FALSE });
     }
 
-    /// Called with a `Map` or `Set` in `T0` and a key in `T5`. It gives the entry's offset, zero if there is none, or
-    /// a negative number if it cannot tell. It keeps `T2`.
+    /// Called with a `Map` or `Set` in `T0` and a key in `T5`. It keeps `T2`.
     pub(super) fn find_in_table(&mut self) {
-        let [text, hashed, own_hash, next, found, absent, unsure] = self.labels();
-        self.mov(W32, T4, internal(T0, 0));
-        self.mov(W32, T4, at(T4, field!(Table.store)));
-        self.branch(W32, Eq, T4, 0, absent);
-        self.branch(W64, Ne, at(T4, field!(TableStore.seed)), 0, unsure);
-        self.tag_to(T6, T5);
-        self.branch(W32, Eq, T6, tag::STRING as i32, text);
-        self.branch(W32, Below, T6, tag::INT as i32, unsure);
-        self.branch(W32, Eq, T6, tag::BIGINT as i32, unsure);
-        self.xor(W64, T6, T5);
-        self.mov_imm64(T3, table::HASH_MULTIPLIER);
-        self.mul(W64, T3, T6);
-        self.shr(W64, T3, 32);
-        self.jump(hashed);
-        self.bind(text);
-        self.mov(W32, T6, T5);
-        self.branch_flags(Eq, T6, string::FORWARDED, own_hash);
-        self.mov(W32, T6, at(T6, field!(JsString.hash_or_atom)));
-        self.bind(own_hash);
-        self.mov(W32, T3, at(T6, field!(JsString.hash_or_atom)));
-        self.branch(W32, Eq, T3, 0, unsure);
-        self.bind(hashed);
-        self.mov(W32, T0, at(T4, field!(TableStore.capacity)));
-        self.sub(W32, T0, 1);
-        self.and(W32, T0, T3);
-        self.lea(W32, T0, Mem::indexed(T4, T0, 4, TableStore::SIZE as i32 - table::ENTRY_NEXT as i32));
-        self.bind(next);
-        self.mov(W32, T0, at(T0, table::ENTRY_NEXT));
-        self.branch(W32, Eq, T0, 0, found);
-        self.add(W32, T0, T4);
-        self.branch(W64, Eq, T5, at(T0, 0u32), found);
-        self.branch(W32, Ne, T3, at(T0, table::ENTRY_HASH), next);
-        self.bind_return(unsure, -1);
-        self.bind(absent);
-        self.mov(W32, T0, 0);
-        self.bind(found);
+        self.find_entry(T0, T0, T5, [T3, T4]);
         self.ret();
     }
 

@@ -28,14 +28,14 @@ impl Tracer for Marker<'_> {
 
     #[inline(always)]
     fn reference(&mut self, at: u32) {
-        self.vm.heap.mark(self.vm.heap.region.read(at));
+        self.mark(self.vm.heap.region.read(at));
     }
 
     #[inline(always)]
     fn value(&mut self, at: u32) {
         let value = self.vm.read_value(at);
         if value.is_heap() {
-            self.vm.heap.mark(value.payload());
+            self.mark(value.payload());
         }
     }
 
@@ -69,6 +69,13 @@ impl Tracer for Marker<'_> {
 }
 
 impl Marker<'_> {
+    #[inline(always)]
+    fn mark(&mut self, cell: u32) {
+        let heap = &mut self.vm.heap;
+        debug_assert!(heap.is_marked(cell) || heap.cell_containing(cell) == Some(cell), "{cell:#x} has been freed");
+        heap.mark(cell);
+    }
+
     #[inline(never)]
     fn scan_again(&mut self, store: Values) {
         values(self, store.address(0), store.len(self.vm));

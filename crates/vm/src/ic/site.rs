@@ -56,6 +56,10 @@ impl Feedback {
         bytecode.set_calls(vm, None);
     }
 
+    fn has_site(self, vm: &Vm, site: Site) -> bool {
+        (self.0..self.0 + HEADER_SIZE + Site::SIZE * self.count(vm)).contains(&site.0)
+    }
+
     pub(crate) fn sites(self, vm: &Vm) -> impl Iterator<Item = Site> + use<> {
         (0..self.count(vm)).map(move |index| Site(self.0 + HEADER_SIZE + Site::SIZE * index))
     }
@@ -125,6 +129,7 @@ impl Site {
         if entry.shape == 0 || !self.is_learning(vm) {
             return;
         }
+        debug_assert!(vm.running_feedback().is_some_and(|feedback| feedback.has_site(vm, self)));
         let same = self.addresses(vm).find(|&address| Entry::read(vm, address).shape == entry.shape);
         let unused = same.or_else(|| self.addresses(vm).find(|&address| !Entry::read(vm, address).is_live(vm)));
         match unused.or_else(|| self.extend(vm)) {
@@ -167,10 +172,13 @@ impl Site {
 impl Vm {
     /// Follows each change to the running function's sites or hints.
     pub(crate) fn note_feedback_change(&mut self) {
-        let code = self.frame.callee().code(self);
-        code.add_flags(self, Code::CHANGED);
-        if let Some(feedback) = code.bytecode_with(self, self.pc).and_then(|bytecode| bytecode.feedback(self)) {
+        self.frame.callee().code(self).add_flags(self, Code::CHANGED);
+        if let Some(feedback) = self.running_feedback() {
             self.heap.barrier(feedback.0);
         }
+    }
+
+    fn running_feedback(&self) -> Option<Feedback> {
+        self.frame.callee().code(self).bytecode_with(self, self.pc)?.feedback(self)
     }
 }

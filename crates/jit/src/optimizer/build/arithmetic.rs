@@ -7,10 +7,15 @@ use crate::stubs::Stub;
 use glowplug_asm::{self as asm, Cond};
 use glowplug_bytecode::{Hint, Reg, Relation};
 use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Arithmetic, Value};
+use glowplug_vm::{Arithmetic, Value, name};
 
 /// A register, or an int32 that is part of the instruction.
 type Operand = Result<Reg, i32>;
+
+fn is_bitwise(operator: Arithmetic) -> bool {
+    use Arithmetic::*;
+    matches!(operator, BitAnd | BitOr | BitXor | Shl | Sar | Shr)
+}
 
 impl Builder<'_> {
     fn operand(&mut self, operand: Operand) -> Node {
@@ -37,8 +42,13 @@ impl Builder<'_> {
 
     pub(super) fn binary(&mut self, operator: Arithmetic, dst: Reg, lhs: Reg, rhs: Operand, seen: Hint) {
         use Arithmetic::*;
-        let (values, is_bitwise) =
-            ([self.get(lhs), self.operand(rhs)], matches!(operator, BitAnd | BitOr | BitXor | Shl | Sar | Shr));
+        let values = [self.get(lhs), self.operand(rhs)];
+        if operator != Pow
+            && let Some(numbers) = self.converted_to_numbers(values)
+        {
+            return self.compute(operator, dst, numbers, true);
+        }
+        let is_bitwise = is_bitwise(operator);
         let unhandled = if is_bitwise { hint::STRING } else { hint::STRING | hint::OTHER };
         // An instruction that has not run yet has no hint.
         let may_be_numbers = is_bitwise || values.iter().all(|&value| self.type_of(value).may_be(Type::NUMBER));
@@ -52,11 +62,15 @@ impl Builder<'_> {
                 _ => self.stub_into(dst, Type::ANY, Stub::Operation, &[], effects),
             };
         }
-        let result = if is_bitwise {
+        self.compute(operator, dst, values, seen.0 != 0);
+    }
+
+    fn compute(&mut self, operator: Arithmetic, dst: Reg, values: [Node; 2], has_seen_doubles: bool) {
+        let result = if is_bitwise(operator) {
             let inputs = values.map(|value| self.number(Op::Truncate, value));
             let bits = self.add(Op::Wrapping(operator), &inputs);
-            if operator == Shr { self.unsigned(bits, seen.0 != 0) } else { bits }
-        } else if seen.0 == 0 && !values.iter().any(|&value| self.type_of(value) == Type::DOUBLE) {
+            if operator == Arithmetic::Shr { self.unsigned(bits, has_seen_doubles) } else { bits }
+        } else if !has_seen_doubles && !values.iter().any(|&value| self.type_of(value) == Type::DOUBLE) {
             let inputs = values.map(|value| self.number(Op::ToInt32, value));
             self.checked(Op::Checked(operator), &inputs)
         } else {
@@ -78,6 +92,9 @@ impl Builder<'_> {
 
     pub(super) fn compare(&mut self, lhs: Reg, rhs: Operand, relation: Relation, seen: Hint) {
         let values = [self.get(lhs), self.operand(rhs)];
+        if let Some(numbers) = self.converted_to_numbers(values) {
+            return self.compare_as_doubles(numbers, relation);
+        }
         if seen.0 & (hint::STRING | hint::OTHER) != 0 || !self.speculates(0) {
             let effects = self.effects_on(values, seen);
             let holds = self.stub(Stub::Operation, &[], effects);
@@ -96,13 +113,18 @@ impl Builder<'_> {
             };
             return self.jump_if(Test::Int(cond), &inputs, true);
         }
+        self.compare_as_doubles(values, relation);
+    }
+
+    fn compare_as_doubles(&mut self, values: [Node; 2], relation: Relation) {
         let inputs = values.map(|value| self.number(Op::ToFloat, value));
         self.jump_if(Test::Float(relation.0), &inputs, true);
     }
 
     pub(super) fn convert_to_number(&mut self, dst: Reg, src: Reg) {
-        let value = self.get(src);
-        if !self.speculates(0) {
+        let converted = self.converted(self.get(src), name::valueOf);
+        let value = converted.unwrap_or(self.get(src));
+        if converted.is_none() && !self.speculates(0) {
             return self.either(
                 Test::Type(Type::NUMBER),
                 &[value],
@@ -116,6 +138,10 @@ impl Builder<'_> {
 
     pub(super) fn convert_to_string(&mut self, dst: Reg, src: Reg) {
         let value = self.get(src);
+        if let Some(text) = self.converted(value, name::toString) {
+            self.require(text, Type::STRING);
+            return self.set(dst, text);
+        }
         let convert = |builder: &mut Self| {
             let effects = builder.effects_on([value; 2], Hint(0));
             builder.stub_into(dst, Type::STRING, Stub::Operation, &[], effects);

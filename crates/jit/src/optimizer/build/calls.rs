@@ -142,7 +142,7 @@ impl Builder<'_> {
         elements.iter().all(|&element| self.graph.value_of(element) != Some(Value::HOLE)).then(|| elements.to_vec())
     }
 
-    fn call_out(&mut self, code: Option<Code>, call: &Invocation) {
+    pub(super) fn call_out(&mut self, code: Option<Code>, call: &Invocation) {
         let Some((dst, register)) = call.dst.zip(call.window) else { return };
         let (window, link) = (self.frame.base + register.0, self.constant(Value::tagged(0, self.pc())));
         self.link_frames();
@@ -254,7 +254,7 @@ impl Builder<'_> {
         links.extend(own.filter(|(_, register)| !register.is_in_frame).map(|(slot, register)| (slot, register.value)));
         let callee = Activation {
             base,
-            caller: Some(self.state_during(true)),
+            caller: Some(self.state_during(Some(distance))),
             links,
             is_construction: call.constructs,
             is_guarded: self.has_handler(),

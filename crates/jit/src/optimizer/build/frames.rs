@@ -31,16 +31,18 @@ impl Builder<'_> {
         *self.state.insert(state)
     }
 
-    /// For while the instruction is running a function, after which it may throw, or with `may_return` go on.
-    pub(super) fn state_during(&mut self, may_return: bool) -> State {
+    /// For while the instruction is running a function. It may throw, or go on if the function is inlined at this distance.
+    pub(super) fn state_during(&mut self, inlined_at: Option<u16>) -> State {
         let flow = Rc::clone(&self.frame.flow);
         let (step, after) = (&flow.steps[self.frame.index], flow.live_before(self.frame.index + 1));
         let is_needed = |&register: &u16| {
             register < Reg::FIRST_PARAMETER.0
                 || step.handler.is_some_and(|handler| flow.live_before(handler).has(register))
-                || (may_return && after.has(register) && !step.summary.writes[0].contains(&register))
+                || (inlined_at.is_some() && after.has(register) && !step.summary.writes[0].contains(&register))
         };
-        self.describe(flow.live_before(self.frame.index).iter().filter(is_needed))
+        // What a `finally` reads on only some ways in looks live on all of them, even while a callee has its slot.
+        let is_own = |&register: &u16| inlined_at.is_none_or(|distance| register + 1 < distance);
+        self.describe(flow.live_before(self.frame.index).iter().filter(is_needed).filter(is_own))
     }
 
     pub(super) fn has_handler(&self) -> bool {
@@ -78,7 +80,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn add_throwing(&mut self, op: Op, inputs: &[Node]) -> Node {
-        let exit = self.has_handler().then(|| (self.state_during(false), ExitReason::Thrown));
+        let exit = self.has_handler().then(|| (self.state_during(None), ExitReason::Thrown));
         let node = self.add(op, inputs);
         self.graph[node].exit = exit;
         node

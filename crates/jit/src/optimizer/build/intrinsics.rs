@@ -2,7 +2,7 @@
 
 use super::Builder;
 use super::calls::Invocation;
-use crate::emit::has_typed_path;
+use crate::emit::{NO_ENTRY, UNSURE_OF_ENTRY, has_typed_path};
 use crate::optimizer::ir::{Field, Math, Node, Op, Test, Type};
 use glowplug_asm::Cond;
 use glowplug_bytecode::Reg;
@@ -20,10 +20,10 @@ impl Builder<'_> {
         if !self.speculates(FIRST_WAY) {
             return thunk == Thunk::StringCharCodeAt && self.char_code_or_nan(dst, call).is_some();
         }
-        self.common_case(thunk, dst, call).is_some()
+        self.common_case(thunk, code, dst, call).is_some()
     }
 
-    fn common_case(&mut self, thunk: Thunk, dst: Reg, call: &Invocation) -> Option<()> {
+    fn common_case(&mut self, thunk: Thunk, code: Code, dst: Reg, call: &Invocation) -> Option<()> {
         let this = call.this;
         let value = match (thunk, &call.arguments[..]) {
             (Thunk::FunctionCall, [receiver, arguments @ ..]) => {
@@ -33,6 +33,10 @@ impl Builder<'_> {
                 return self.pass_on(call, receiver, self.untouched_elements(list)?);
             }
             (Thunk::ArrayIsArray, &[value]) => return self.is_array(dst, value),
+            (Thunk::MapGet | Thunk::MapHas | Thunk::SetHas, &[key]) => {
+                self.look_up(thunk, code, dst, call, key);
+                return Some(());
+            }
             (Thunk::ArrayPush, &[value]) if self.vm.holds(Protector::NoInheritedElements) => self.push(this, value),
             (Thunk::ArrayPop, []) => self.pop(this),
             (Thunk::ObjectToString, _) => self.builtin_tag(this)?,
@@ -113,6 +117,28 @@ impl Builder<'_> {
         Some(())
     }
 
+    fn look_up(&mut self, thunk: Thunk, code: Code, dst: Reg, call: &Invocation, key: Node) {
+        self.require_kind(call.this, if thunk == Thunk::SetHas { Kind::Set } else { Kind::Map });
+        let entry = self.add(Op::FindEntry, &[call.this, key]);
+        let [absent, unsure] = [NO_ENTRY, UNSURE_OF_ENTRY].map(|outcome| [entry, self.graph.int(outcome)]);
+        let present = |builder: &mut Self| match thunk {
+            Thunk::MapGet => {
+                let value = builder.add(Op::Load(Field::EntryValue), &[entry]);
+                builder.set(dst, value);
+            }
+            _ => builder.set_constant(dst, Value::TRUE),
+        };
+        let missing = if thunk == Thunk::MapGet { Value::UNDEFINED } else { Value::FALSE };
+        self.either(Test::Int(Cond::Above), &unsure, present, |builder| {
+            builder.either(
+                Test::Int(Cond::Eq),
+                &absent,
+                |builder| builder.set_constant(dst, missing),
+                |builder| builder.call_out(Some(code), call),
+            )
+        });
+    }
+
     fn plus(&mut self, number: Node, constant: i32) -> Node {
         let constant = self.graph.int(constant);
         self.add(Op::Wrapping(Arithmetic::Add), &[number, constant])
@@ -139,7 +165,7 @@ impl Builder<'_> {
     fn builtin_tag(&mut self, value: Node) -> Option<Node> {
         self.type_of(value).may_be(Type::OBJECT).then_some(())?;
         self.require(value, Type::OBJECT);
-        self.guard(Test::MayHave(InterestingKey::ToStringTag as u16), &[value], false);
+        self.require_absence(value, InterestingKey::ToStringTag);
         Some(match self.known_shape(value) {
             Some(shape) => self.constant(Shape::at(shape).object_kind(self.vm).untagged_description().atom().into()),
             None => self.add(Op::BuiltinTag, &[value]),

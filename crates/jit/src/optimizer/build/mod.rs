@@ -8,6 +8,7 @@ mod allocation;
 mod arithmetic;
 mod branches;
 mod calls;
+mod chains;
 mod elements;
 mod flow;
 mod frames;

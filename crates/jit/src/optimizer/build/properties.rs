@@ -9,9 +9,7 @@ use glowplug_asm::Cond;
 use glowplug_bytecode::{Reg, op};
 use glowplug_vm::ic::{self, Entry, Site};
 use glowplug_vm::interpreter::hint;
-use glowplug_vm::{
-    Accessor, Assumption, Cell, Function, InterestingKey, Kind, Object, PropertyKey, Shape, Validity, Value, name, tag,
-};
+use glowplug_vm::{Accessor, Assumption, Cell, Function, Kind, Object, PropertyKey, Shape, Validity, Value, name, tag};
 
 /// A site has no more entries than this either.
 const MAX_SHAPES: usize = 5;
@@ -125,10 +123,14 @@ impl Builder<'_> {
         }
     }
 
-    fn through(&mut self, entry: Entry, access: &impl Fn(&mut Self, Entry)) {
+    pub(super) fn rely_on(&mut self, entry: Entry) {
         if entry.validity != 0 {
             self.assumes(Assumption::Valid(Validity::at(entry.validity)));
         }
+    }
+
+    fn through(&mut self, entry: Entry, access: &impl Fn(&mut Self, Entry)) {
+        self.rely_on(entry);
         access(self, entry);
     }
 
@@ -147,7 +149,7 @@ impl Builder<'_> {
         }
     }
 
-    fn contents(&mut self, entry: Entry, receiver: Node, key: u32) -> Node {
+    pub(super) fn contents(&mut self, entry: Entry, receiver: Node, key: u32) -> Node {
         if entry.is_absence() {
             return self.constant(Value::UNDEFINED);
         }
@@ -378,14 +380,14 @@ impl Builder<'_> {
     }
 
     /// The data property of a constant, if a cache knows where it is.
-    fn load_from_constant(&mut self, object: Object, key: PropertyKey) -> Option<Node> {
+    pub(super) fn load_from_constant(&mut self, object: Object, key: PropertyKey) -> Option<Node> {
         let entry = self.vm.cached_load(object.shape(self.vm), key).filter(|entry| !entry.has(Entry::ACCESSOR))?;
         let receiver = self.constant(object.into());
         if !self.assumes(Assumption::Properties(object)) {
             let test = self.shape_test([entry.shape]);
             self.guard(test, &[receiver], true);
         }
-        self.through(entry, &|_, _| {});
+        self.rely_on(entry);
         Some(self.contents(entry, receiver, key.offset()))
     }
 
@@ -403,22 +405,5 @@ impl Builder<'_> {
             Some(value) => self.set(dst, value),
             None => self.stub_into(dst, Type::ANY, Stub::GetSuper, &[home.plus(2), home.plus(1), home], Effects::Any),
         }
-    }
-
-    pub(super) fn instance_of(&mut self, op: op::InstanceOf) {
-        let (vm, constructor) = (self.vm, self.get(op.constructor));
-        let is_ordinary =
-            |function: &Object| function.is(vm, Kind::Function) && !function.may_have(vm, InterestingKey::HasInstance);
-        let function = self
-            .known_object(constructor)
-            .filter(is_ordinary)
-            .filter(|function| self.speculates(function.shape(vm).offset()));
-        let Some(prototype) = function.and_then(|function| self.load_from_constant(function, name::prototype)) else {
-            return self.stub_into(op.dst, Type::BOOLEAN, Stub::InstanceOf, &[op.value, op.constructor], Effects::Any);
-        };
-        self.guard(Test::MayHave(InterestingKey::HasInstance as u16), &[constructor], false);
-        self.require(prototype, Type::OBJECT);
-        let result = self.checked(Op::Inherits, &[self.get(op.value), prototype]);
-        self.set(op.dst, result);
     }
 }

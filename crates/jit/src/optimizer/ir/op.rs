@@ -136,6 +136,8 @@ pub(crate) enum Field {
     ViewLength,
     /// The address of a view's first byte.
     ViewData,
+    /// Of what `Op::FindEntry` gave.
+    EntryValue,
 }
 
 impl Field {
@@ -147,9 +149,12 @@ impl Field {
             Field::Shape => Memory::SHAPES,
             Field::ArrayLength => Memory::LENGTHS,
             Field::Elements | Field::Capacity => Memory::STORES,
-            Field::Slots | Field::InstanceShape | Field::Prototype | Field::ViewLength | Field::ViewData => {
-                Memory::WORLD
-            }
+            Field::Slots
+            | Field::InstanceShape
+            | Field::Prototype
+            | Field::ViewLength
+            | Field::ViewData
+            | Field::EntryValue => Memory::WORLD,
         }
     }
 }
@@ -324,6 +329,8 @@ pub(crate) enum Op {
     Character,
     /// `(value, prototype)`: a boolean. It exits at a proxy.
     Inherits,
+    /// `(collection, key)`, as [`crate::emit::Emit::find_entry`] gives it.
+    FindEntry,
     /// What `Object.prototype.toString` gives for an object with no tag.
     BuiltinTag,
     /// The first input if it is an object, or else the second.
@@ -382,7 +389,7 @@ impl Op {
             | Allocate(_)
             | Call { .. }
             | Stub { .. }
-            | Load(Field::Property { .. } | Field::Variable(_)) => Rep::Tagged,
+            | Load(Field::Property { .. } | Field::Variable(_) | Field::EntryValue) => Rep::Tagged,
             Float(_)
             | ToFloat
             | UnsignedToFloat
@@ -400,7 +407,7 @@ impl Op {
             | LoadTyped(..)
             | LoadUnit
             | Load(Field::ArrayLength | Field::Count | Field::Capacity | Field::ViewLength) => Rep::Int32,
-            Offset(_) | Buffers | Load(_) => Rep::Word,
+            Offset(_) | Buffers | FindEntry | Load(_) => Rep::Word,
             _ => Rep::None,
         }
     }
@@ -430,7 +437,7 @@ impl Op {
                 Test::Flags(_) | Test::StandardPrototype | Test::MayHave(_) | Test::Assumptions => Memory::WORLD,
                 _ => Memory::NONE,
             },
-            Op::RefreshView | Op::Inherits => Memory::WORLD,
+            Op::RefreshView | Op::Inherits | Op::FindEntry => Memory::WORLD,
             _ => Memory::NONE,
         }
     }

@@ -12,7 +12,7 @@ use glowplug_asm::{Label, Mem, Reg, Width};
 use glowplug_vm::interpreter::Assist;
 use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, OBJECT_SIZE};
 use glowplug_vm::{
-    JsString, Kind, Object, Scope, Shape, cell, field, function_field, prefix, string, tag, view_slot, vm_field,
+    JsString, Kind, Object, Scope, Shape, cell, field, function_field, prefix, string, table, tag, view_slot, vm_field,
 };
 
 fn layout_of(field: Field) -> (Width, u32) {
@@ -30,6 +30,7 @@ fn layout_of(field: Field) -> (Width, u32) {
         Field::Elements => (W32, field!(Object.elements)),
         Field::ViewLength => (W32, OBJECT_SIZE + 8 * view_slot::LENGTH),
         Field::ViewData => (W64, OBJECT_SIZE + 8 * view_slot::DATA),
+        Field::EntryValue => (W64, table::ENTRY_VALUE),
     }
 }
 
@@ -203,6 +204,10 @@ impl Emitter<'_> {
                 self.masm.set_high_half(operands.dst(), tag::STRING);
             }
             Op::Inherits => self.inherits(operands, next),
+            Op::FindEntry => {
+                let scratch = [operands.temporaries[0], operands.temporaries[1]];
+                self.masm.find_entry(operands.dst(), operands.reg(0), operands.reg(1), scratch);
+            }
             Op::BuiltinTag => {
                 let (kind, address) = (operands.temporaries[0], self.field(inputs[0], cell::KIND));
                 self.masm.mov(W8, kind, address);

@@ -84,6 +84,7 @@ pub(super) fn definition_of(graph: &Graph, node: Node) -> Definition {
         | Op::Truncate
         | Op::LoadUnit
         | Op::Inherits
+        | Op::FindEntry
         | Op::ObjectOr
         | Op::LeadingZeros
         | Op::Allocate(_) => Definition::Early,
@@ -94,6 +95,7 @@ pub(super) fn definition_of(graph: &Graph, node: Node) -> Definition {
 pub(super) fn temporaries_of(op: Op) -> usize {
     match op {
         Op::Real(Arithmetic::Rem)
+        | Op::FindEntry
         | Op::Math(Math::Min | Math::Max)
         | Op::Allocate(Allocation::Array(_) | Allocation::Arguments(_)) => 2,
         Op::Guard(test, _) | Op::Branch(test) => match test {
