@@ -147,22 +147,15 @@ impl Heap {
             .then(|| self.start + cell)
     }
 
-    /// Marks the cell that `offset` points into, if there is one.
-    pub fn mark_candidate(&mut self, offset: u32) {
-        if let Some(cell) = self.cell_containing(offset) {
-            self.mark(cell);
-        }
-    }
-
-    /// Marks whatever the registers and the native stack below `stack_base` may refer to.
-    pub fn mark_native_stack(&mut self, stack_base: usize) {
+    /// Visits each offset that the registers and the native stack below `stack_base` may hold.
+    pub fn visit_native_stack(&mut self, stack_base: usize, mut visit: impl FnMut(&mut Heap, u32)) {
         let base = self.region.base() as usize;
         native_stack::for_each_word(stack_base, |word| {
             let address = u32::try_from(word.wrapping_sub(base)).unwrap_or(0);
             for offset in [word as u32, (word >> 32) as u32, address] {
-                self.mark_candidate(offset);
+                visit(self, offset);
                 // A pointer just past a cell keeps it too.
-                self.mark_candidate(offset.wrapping_sub(1));
+                visit(self, offset.wrapping_sub(1));
             }
         });
     }

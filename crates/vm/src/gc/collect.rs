@@ -1,6 +1,7 @@
 //! One collection. A young one treats weak references as strong; a full one clears them. The one before an image is
 //! written also takes feedback as weak, and the stacks as empty.
 
+use super::candidates::Candidates;
 use super::trace::{Tracer, trace, values};
 use crate::ic::{Entry, Feedback, Site};
 use crate::table::ENTRY_VALUE;
@@ -18,6 +19,7 @@ struct Marker<'a> {
     /// Those with a single transition.
     shapes: Vec<Shape>,
     validities: Vec<Validity>,
+    candidates: Candidates,
 }
 
 impl Tracer for Marker<'_> {
@@ -84,7 +86,7 @@ impl Marker<'_> {
     #[inline]
     fn mark_candidate(&mut self, value: Value) {
         if value.is_heap() {
-            self.vm.heap.mark_candidate(value.payload());
+            self.candidates.offer(&mut self.vm.heap, value.payload());
         }
     }
 
@@ -97,15 +99,23 @@ impl Marker<'_> {
             return;
         }
         vm.heap.mark(vm.thrown_at.map_or(0, crate::error::ThrowSite::cell));
-        vm.heap.mark_native_stack(vm.stack_base);
+        vm.heap.visit_native_stack(vm.stack_base, |heap, offset| self.candidates.offer(heap, offset));
         let bottom = vm.stack.bottom();
         let slots = vm.frame.slots_above(bottom) + vm.frame_size();
         self.mark_candidate(self.vm.exception);
         (0..slots).for_each(|index| self.mark_candidate(bottom.slot(index)));
     }
 
+    #[inline(always)]
+    fn next_to_trace(&mut self) -> Option<u32> {
+        self.vm.heap.next_to_trace().or_else(|| {
+            self.candidates.mark_stores(self.vm);
+            self.vm.heap.next_to_trace()
+        })
+    }
+
     fn drain(&mut self) {
-        while let Some(cell) = self.vm.heap.next_to_trace() {
+        while let Some(cell) = self.next_to_trace() {
             trace(self, cell);
         }
     }
@@ -172,7 +182,7 @@ impl Marker<'_> {
                     links.push((entry, last_links.insert(key.payload(), links.len() as u32)));
                 }
             }
-            while let Some(cell) = self.vm.heap.next_to_trace() {
+            while let Some(cell) = self.next_to_trace() {
                 trace(self, cell);
                 let mut link = last_links.remove(&cell);
                 while let Some((entry, earlier)) = link.map(|link| links[link as usize]) {
@@ -295,6 +305,7 @@ impl Vm {
             weak_refs: Vec::new(),
             shapes: Vec::new(),
             validities: Vec::new(),
+            candidates: Candidates::default(),
         };
         written.into_iter().for_each(|cell| trace(&mut marker, cell));
         for card in cards {

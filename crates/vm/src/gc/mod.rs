@@ -1,5 +1,6 @@
 //! Collecting garbage, and writing images: the two things that must know what each cell refers to.
 
+mod candidates;
 mod collect;
 mod image;
 mod trace;

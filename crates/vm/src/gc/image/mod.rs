@@ -6,6 +6,7 @@ mod copy;
 mod slices;
 mod survey;
 
+use super::candidates::is_stale;
 use crate::cell::{HEADER_SIZE, header};
 use crate::code::for_image;
 use crate::native::Natives;
@@ -42,13 +43,6 @@ pub struct ImageSummary {
     /// How many patterns have machine code.
     pub compiled_patterns: u32,
     pub census: Census,
-}
-
-/// Whether a slot that is scanned conservatively names a cell that has died.
-fn is_stale(vm: &Vm, at: u32) -> bool {
-    let value = vm.read_value(at);
-    let cell = value.payload();
-    value.is_heap() && !vm.heap.is_immortal(cell) && vm.heap.cell_containing(cell) != Some(cell)
 }
 
 fn hash_of(value: impl Hash) -> u64 {
