@@ -73,11 +73,12 @@
     () => `(${object()}.m?.(${number()}) ?? 0)`,
     ...some(2, () => () => `${list()}[${index()}]`),
     () => `${list()}.length`,
+    () => `[${some(1 + random(4), number)}][${index()}]`,
     () => `text.${pick(["charCodeAt", "codePointAt"])}(${index()})`,
     () => `String.fromCharCode(${number()} & 511).length`,
     () => `helper(${number()})`,
     () => (depth < 3 ? pick([`${callee()}(${inputs()})`, `${callee()}.call(null, ${inputs()})`, `${callee()}.apply(base, [${inputs()}])`]) : leaf()),
-    () => `${pick(["sum", "rest"])}(${some(random(4), number)})`,
+    () => `${pick(["sum", "rest", "nth", "opaque[0]", "opaque[1]", "new opaque[1]"])}(${some(random(random(9) ? 4 : 9), number)})`,
     () => `((value) => value + ${number()})(${number()})`,
     () => `Object.prototype.toString.call(${pick([object, list, leaf])()}).length`,
     () => `\`\${${number()}}\`.length`,
@@ -123,6 +124,11 @@
     () => `if ((${number()} & 15) === 5) ${pick(["throw 7", "see(new Error().stack.split('\\n', 3).join())"])};`,
     () => `list.${pick(["forEach", "some", "map"])}((item) => { ${pick(numbers)} += item; });`,
     () => `later = () => ${pick(numbers)}; see(earlier()); earlier = later;`,
+    () => ((name) => `const ${name} = () => ${number()}; ${pick(numbers)} = ${name}();`)(`h${names++}`),
+    () => ((label) => `${label}: try { ${block()} if (${condition()}) break ${label}; ${block()} } finally ${block()}`)(`l${names++}`),
+    () => `[${pick(numbers)} = ${number()}, ${pick(numbers)}] = [${pick([number(), "undefined"])}, ${number()}];`,
+    () => `({ z: ${pick(numbers)} = ${number()} } = ${object()});`,
+    () => ((item) => `for (const ${item} of (function* () { ${number()}; yield ${number()}; if (${condition()}) yield ${number()}; })()) see(${item});`)(`g${names++}`),
     () => `if (turn === trigger) change();`,
   ])();
 
@@ -185,6 +191,8 @@ Old.prototype.m = function (n) { return n | this.y; };
 function Wrapper() { return this.start.apply(this, arguments); }
 Wrapper.prototype.start = function (x, y) { this.x = x; this.y = y; if (x === 7) return base; };
 function sum() { let total = 0; for (let at = 0; at < arguments.length; at++) total += arguments[at]; return total; }
+function nth() { "use strict"; const last = arguments[arguments.length - 1]; see(last); return arguments[last & 3]; }
+const opaque = [new Proxy(sum, {}), new Proxy(nth, {})];
 function* counter(n) { for (let at = 0; at < 3; at++) yield n + at; }
 const rest = (head, ...tail) => tail.length + (tail[0] ?? head), pair = (n) => [n, 1], isSmall = (n) => n < 4;
 let helper = (n) => n + 1;

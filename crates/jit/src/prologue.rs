@@ -3,7 +3,7 @@
 use crate::convention::*;
 use crate::emit::Emit;
 use crate::stubs::{Stub, Stubs};
-use glowplug_asm::Cond::{AboveEq, Below, Eq, Ge, Lt};
+use glowplug_asm::Cond::{Above, AboveEq, Below, Eq, Ge, Lt};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{Label, Masm, Mem, SP, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::{self as bytecode, Reg};
@@ -66,6 +66,9 @@ pub(crate) struct Prologue {
     /// How many slots of the value stack the code uses.
     pub(crate) extent: u16,
     pub(crate) counts_calls: bool,
+    /// `arguments` is not made. From this slot on are the number of arguments and [`Prologue::MAX_LOOSE`] values, filled up with
+    /// holes. Or the number is `undefined`, and it has been made after all.
+    pub(crate) loose_arguments: Option<u16>,
 }
 
 /// The labels that the rare paths share with the common one.
@@ -78,6 +81,8 @@ pub(crate) struct RarePaths {
 }
 
 impl Prologue {
+    pub(crate) const MAX_LOOSE: u16 = 6;
+
     pub(crate) fn of(vm: &Vm, code: Code, registers: bytecode::Prologue) -> Prologue {
         Prologue {
             registers,
@@ -88,6 +93,7 @@ impl Prologue {
             array: Layout::of(vm, code.realm(vm).array_shape(vm)),
             extent: code.register_count(vm),
             counts_calls: true,
+            loose_arguments: None,
         }
     }
 
@@ -103,7 +109,10 @@ impl Prologue {
         }
         match (self.registers.arguments, self.registers.rest) {
             (Some(_), Some(_)) => masm.jump(in_full),
-            (Some(_), None) => self.create_arguments(masm, stubs, in_full),
+            (Some(_), None) => match self.loose_arguments {
+                Some(first) => copy_loose_arguments(masm, first.into(), in_full),
+                None => self.create_arguments(masm, stubs, in_full),
+            },
             (None, Some(_)) => {
                 allocate_with_arguments(masm, stubs, self.array, self.parameters, in_full);
                 masm.store(W64, internal(T0, 0), T5);
@@ -118,7 +127,8 @@ impl Prologue {
             masm.store(W64, slot(new_target), UNDEFINED);
         }
         masm.bind(filled);
-        if let Some(list) = self.registers.arguments.or(self.registers.rest) {
+        if let Some(list) = self.registers.arguments.or(self.registers.rest).filter(|_| self.loose_arguments.is_none())
+        {
             masm.store(W64, slot(list), T6);
         }
         masm.bind(body);
@@ -128,6 +138,9 @@ impl Prologue {
     pub(crate) fn emit_rare_paths(self, masm: &mut Masm, stubs: &Stubs, paths: RarePaths) {
         masm.bind(paths.in_full);
         masm.call_code(stubs.offset(Stub::Enter));
+        if let Some(count) = self.loose_arguments {
+            masm.store(W64, slot_at(count.into()), UNDEFINED);
+        }
         masm.jump(paths.body);
         if self.parameters > 0 || self.constructs {
             masm.bind(paths.adapt);
@@ -177,6 +190,22 @@ impl Prologue {
         masm.mov_imm64_listed(T3, iterator.tag(), iterator.payload());
         (0..).zip([T5, T1, T3]).for_each(|(index, value)| masm.store(W64, internal(T0, index), value));
     }
+}
+
+fn copy_loose_arguments(masm: &mut Masm, first: i32, fail: Label) {
+    let (most, copied) = (i32::from(Prologue::MAX_LOOSE), masm.label());
+    masm.mov(W32, T3, T2);
+    masm.and(W32, T3, !ArgumentCount::CONSTRUCTING as i32);
+    masm.branch(W32, Above, T3, most, fail);
+    (1..=most).for_each(|index| masm.store(W64, slot_at(first + index), HOLE));
+    for index in 0..most {
+        masm.branch(W32, Eq, T3, index, copied);
+        masm.mov(W64, T4, slot_at(2 + index));
+        masm.store(W64, slot_at(first + 1 + index), T4);
+    }
+    masm.bind(copied);
+    masm.box_int(T3);
+    masm.store(W64, slot_at(first), T3);
 }
 
 /// `T0` = an object whose elements are the arguments from `first` on, `T6` = its value, and `T5` = their number.

@@ -1,13 +1,16 @@
 //! Making objects, arrays, scopes and closures.
 
 use super::Builder;
-use crate::optimizer::ir::{Allocation, Field, Node, Op, Type};
-use crate::prologue::{Arguments, Layout};
+use crate::optimizer::ir::{Allocation, Field, Node, Op, Test, Type};
+use crate::prologue::{Arguments, Layout, Prologue};
 use glowplug_bytecode::{Opcode, Operands, Reg, op};
 use glowplug_vm::{Cell, Code, Shape, Value};
 
 /// Larger cells are left to the operation.
 pub(super) const MAX_VALUES: usize = 32;
+
+/// A way of speculating that no instruction has.
+const LOOSE_ARGUMENTS: u32 = u32::MAX;
 
 impl Builder<'_> {
     pub(super) fn allocate(&mut self, cell: Allocation, values: &[Node]) -> Node {
@@ -31,10 +34,42 @@ impl Builder<'_> {
         self.allocate(Allocation::Array(layout), elements)
     }
 
-    pub(super) fn new_arguments(&mut self, start: Arguments, function: Node, values: &[Node]) -> Node {
-        let (length, iterator) = (self.constant(Value::int(values.len() as i32)), self.constant(start.iterator));
+    pub(super) fn new_arguments(&mut self, start: Arguments, function: Node, length: Node, values: &[Node]) -> Node {
+        let iterator = self.constant(start.iterator);
         let callee = start.callee.map_or(function, |accessor| self.constant(accessor));
         self.allocate(Allocation::Arguments(start.layout), &[&[length, callee, iterator], values].concat())
+    }
+
+    /// For the outermost function, if it only reads its `arguments`: the graph makes that, so that a pass can remove it.
+    pub(super) fn take_loose_arguments(&mut self) {
+        let (vm, code, prologue) = (self.vm, self.frame.code, self.frame.bytecode.prologue(self.vm));
+        let Some(register) = prologue.arguments.filter(|_| prologue.rest.is_none()) else { return };
+        let mut users = self
+            .frame
+            .flow
+            .steps
+            .iter()
+            .filter(|step| step.summary.reads.iter().any(|read| read.contains(&register.0)));
+        if !(users.all(|step| matches!(step.opcode, Opcode::GetLength | Opcode::GetKeyed))
+            && self.speculates(LOOSE_ARGUMENTS))
+        {
+            return;
+        }
+        let first = code.register_count(vm).max(Reg::FIRST_PARAMETER.0 + Prologue::MAX_LOOSE);
+        let (end, entry) = (first + 1 + Prologue::MAX_LOOSE, &mut self.graph.entry.prologue);
+        (entry.loose_arguments, entry.extent) = (Some(first), end);
+        let values = Vec::from_iter((first..end).map(|slot| self.add(Op::LoadFrame(slot), &[])));
+        // It is no guard, since those may exit for no reason, and only a frame that has its `arguments` can go on from here.
+        if let Some(made) = self.fork(Test::Type(Type::INT), &values[..1], true) {
+            let loose = self.path.clone();
+            self.follow(made);
+            self.leave(self.failure());
+            self.follow(loose);
+        }
+        let start = Arguments::of(vm, code, prologue.arguments_has_callee);
+        let arguments = self.new_arguments(start, self.get(Reg::CALLEE), values[0], &values[1..]);
+        self.set(register, arguments);
+        self.path.known.untouched_list = None;
     }
 
     pub(super) fn create_object(&mut self, op: op::CreateObject) {

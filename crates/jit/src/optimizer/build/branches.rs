@@ -5,7 +5,6 @@ use super::frames::Effects;
 use crate::optimizer::ir::{Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{TypeName, op};
-use glowplug_vm::interpreter::ExitReason;
 use glowplug_vm::{Cell, JsString, Object, Value, string};
 
 impl Builder<'_> {
@@ -82,9 +81,20 @@ impl Builder<'_> {
             let index = builder.add(Op::Payload, &[value]);
             switch(builder, index);
         };
+        let of_double = |builder: &mut Self| {
+            let float = builder.number(Op::ToFloat, value);
+            let index = builder.add(Op::Truncate, &[float]);
+            let whole = builder.add(Op::ToFloat, &[index]);
+            let is_whole = Test::Float(glowplug_asm::EQUAL);
+            builder.either(
+                is_whole,
+                &[whole, float],
+                |builder| switch(builder, index),
+                |builder| builder.conclude(true),
+            );
+        };
         self.either(Test::Type(Type::INT), &[value], of_int, |builder| {
-            builder.guard_for(ExitReason::Unhandled, Test::Type(Type::DOUBLE), &[value], false);
-            builder.conclude(true);
+            builder.either(Test::Type(Type::DOUBLE), &[value], of_double, |builder| builder.conclude(true));
         });
     }
 }

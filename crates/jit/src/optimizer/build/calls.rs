@@ -223,7 +223,8 @@ impl Builder<'_> {
         }
         if let Some(register) = prologue.arguments {
             let start = Arguments::of(vm, code, prologue.arguments_has_callee);
-            values[usize::from(register.0)] = self.new_arguments(start, call.callee, &call.arguments);
+            let length = self.constant(Value::int(call.arguments.len() as i32));
+            values[usize::from(register.0)] = self.new_arguments(start, call.callee, length, &call.arguments);
         }
         values.into_iter().map(|value| Register { value, is_in_frame: false }).collect()
     }

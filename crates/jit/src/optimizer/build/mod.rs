@@ -165,6 +165,8 @@ impl Builder<'_> {
         }
         if self.request.start != 0 {
             self.guard_for(ExitReason::Unhandled, Test::Room, &[], true);
+        } else {
+            self.take_loose_arguments();
         }
     }
 

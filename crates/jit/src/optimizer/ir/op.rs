@@ -310,6 +310,8 @@ pub(crate) enum Op {
     LoadItem,
     /// `(elements, index)`, which may give the hole.
     LoadElement,
+    /// `(index, value…)`: the value at that position, or else the last.
+    Choose,
     /// `(elements, index, value)`
     StoreElement,
     /// `(object, index, value)`: replaces or adds an element of an object that allows both. It exits if that would leave a
@@ -382,6 +384,7 @@ impl Op {
             | LoadFrame(_)
             | LoadItem
             | LoadElement
+            | Choose
             | Character
             | Inherits
             | BuiltinTag

@@ -183,6 +183,12 @@ impl Emitter<'_> {
                 self.masm.mov(W64, operands.dst(), at(operands.dst(), 0u32));
             }
             Op::LoadElement => self.masm.mov(W64, operands.dst(), indexed(operands.reg(0), inputs[1], 3, 0)),
+            Op::Choose => {
+                for (position, &value) in (0..).zip(&inputs[1..]) {
+                    self.copy(value, Place::Reg(operands.dst()));
+                    self.masm.branch(W32, Eq, operands.reg(0), position, next);
+                }
+            }
             Op::StoreElement => self.store(indexed(operands.reg(0), inputs[1], 3, 0), inputs[2]),
             Op::PutElement => self.put_element(operands),
             Op::RefreshView => {

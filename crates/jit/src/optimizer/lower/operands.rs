@@ -51,7 +51,7 @@ pub(super) fn use_of(op: Op, index: usize) -> Use {
         (Op::Checked(Arithmetic::Div), _) => Use::Register,
         (Op::Checked(_) | Op::Wrapping(_), 1) => Use::Immediate,
         (Op::LoadElement | Op::StoreElement | Op::LoadTyped(..) | Op::StoreTyped(..), 1) => Use::Index,
-        (Op::LoadTyped(..) | Op::StoreTyped(..), 2) | (Op::Allocate(_), _) => Use::Anywhere,
+        (Op::LoadTyped(..) | Op::StoreTyped(..), 2) | (Op::Allocate(_), _) | (Op::Choose, 1..) => Use::Anywhere,
         (Op::StoreTyped(..), 3) | (Op::ElementBarrier, 1) => Use::Immediate,
         (
             Op::Load(_)
@@ -85,6 +85,7 @@ pub(super) fn definition_of(graph: &Graph, node: Node) -> Definition {
         | Op::LoadUnit
         | Op::Inherits
         | Op::FindEntry
+        | Op::Choose
         | Op::ObjectOr
         | Op::LeadingZeros
         | Op::Allocate(_) => Definition::Early,

@@ -1,11 +1,15 @@
 //! Removing the allocations that only exits can see. Loads from them have mostly been forwarded already.
 //!
 //! A cell may be stored to only in the straight run of blocks that starts with its own. So its contents at any point are
-//! known without phis.
+//! known without phis. A short list that is only read may be read at any index, which then chooses among its elements.
 
-use crate::optimizer::ir::{Allocation, Block, Graph, Inputs, Node, Op, State, StateData};
+use crate::optimizer::ir::{Allocation, Block, Field, Graph, Inputs, Node, Op, State, StateData, Test};
 use crate::prologue::Layout;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Of the cells that one removed cell may stand for. Each exit describes them all, and does so by recursion.
+const MAX_NESTED_CELLS: usize = 24;
+const MAX_CHOICES: usize = 8;
 
 /// By block: the first of the run that it is in. Each block of a run always leads to the next, and only from there.
 fn runs(graph: &Graph) -> FxHashMap<Block, Block> {
@@ -20,7 +24,24 @@ fn runs(graph: &Graph) -> FxHashMap<Block, Block> {
     firsts
 }
 
+/// Whether a list that nothing else has seen passes the guard.
+fn list_passes(graph: &Graph, list: Allocation, test: Test, expected: bool) -> bool {
+    list.first_element().and(list.header()).is_some_and(|(shape, _, flags)| match test {
+        Test::Shape(set) => graph.shape_sets[set as usize].contains(&shape) == expected,
+        Test::Flags(wanted) => (flags & wanted != 0) == expected,
+        Test::StandardPrototype => expected,
+        _ => false,
+    })
+}
+
+/// The inputs that are elements, if the node makes a short list.
+fn choices(graph: &Graph, list: Node) -> Option<&[Node]> {
+    let Op::Allocate(cell) = graph[list].op else { return None };
+    Some(&graph[list].inputs[cell.first_element()?..]).filter(|elements| (1..=MAX_CHOICES).contains(&elements.len()))
+}
+
 fn find_removable(graph: &Graph) -> FxHashSet<Node> {
+    let (mut sizes, mut stores) = (FxHashMap::<Node, usize>::default(), FxHashSet::default());
     let (runs, mut homes, mut escaping) = (runs(graph), FxHashMap::<Node, (Block, Allocation)>::default(), Vec::new());
     for &block in &graph.order {
         for &node in graph[block].phis.iter().chain(&graph[block].nodes) {
@@ -30,12 +51,26 @@ fn find_removable(graph: &Graph) -> FxHashSet<Node> {
             let harmless = match op {
                 Op::Allocate(cell) => {
                     homes.insert(node, (runs[&block], cell));
+                    match 1 + inputs.iter().filter_map(|input| sizes.get(input)).sum::<usize>() {
+                        size @ ..=MAX_NESTED_CELLS => _ = sizes.insert(node, size),
+                        _ => escaping.push(node),
+                    }
                     inputs.len()
                 }
                 Op::Store(field) => {
                     usize::from(is_at_home && home.is_some_and(|(_, cell)| cell.input_of(field).is_some()))
                 }
                 Op::Transition { .. } => usize::from(is_at_home && matches!(home, Some((_, Allocation::Object(_))))),
+                Op::Guard(test, expected) => {
+                    usize::from(home.is_some_and(|&(_, cell)| list_passes(graph, cell, test, expected)))
+                }
+                Op::Load(Field::ArrayLength) => usize::from(matches!(home, Some((_, Allocation::Array(_))))),
+                Op::Load(Field::Elements) if choices(graph, inputs[0]).is_some() => {
+                    stores.insert(node);
+                    escaping.extend(choices(graph, inputs[0]).unwrap_or_default());
+                    1
+                }
+                Op::Load(Field::Capacity) | Op::LoadElement => 1,
                 Op::Load(field) => {
                     let index = home.and_then(|(_, cell)| cell.input_of(field));
                     // The load's own uses are not followed, so a cell that it may give must stay.
@@ -50,7 +85,7 @@ fn find_removable(graph: &Graph) -> FxHashSet<Node> {
     }
     let mut removable: FxHashSet<Node> = homes.into_keys().collect();
     while let Some(node) = escaping.pop() {
-        if removable.remove(&node) {
+        if removable.remove(&node) || stores.remove(&node) {
             escaping.extend(&graph[node].inputs);
         }
     }
@@ -61,6 +96,8 @@ struct Pass<'a> {
     graph: &'a mut Graph,
     /// What each removed cell holds by now.
     contents: FxHashMap<Node, (Allocation, Inputs)>,
+    /// For each removed load of the address of a list's elements: those elements.
+    stores: FxHashMap<Node, Inputs>,
     /// Since the last store to one of them: the nodes that stand for the cells, and the states that have those.
     virtuals: FxHashMap<Node, Node>,
     states: FxHashMap<State, State>,
@@ -103,11 +140,28 @@ impl Pass<'_> {
             self.contents.insert(node, (cell, inputs));
             return false;
         }
+        if let Some(elements) = inputs.first().and_then(|store| self.stores.get(store)) {
+            if op == Op::LoadElement {
+                self.graph[node].op = Op::Choose;
+                self.graph[node].inputs = inputs[1..].iter().chain(elements).copied().collect();
+                return true;
+            }
+            let capacity = self.graph.int(elements.len() as i32);
+            self.graph.replace(node, capacity);
+            return false;
+        }
         let Some((cell, values)) = inputs.first().and_then(|cell| self.contents.get_mut(cell)) else {
             self.graph[node].exit = self.graph[node].exit.map(|(state, reason)| (self.rewrite(state), reason));
             return true;
         };
         match (op, *cell) {
+            (Op::Load(Field::Elements), _) => {
+                _ = self.stores.insert(node, values[cell.first_element().unwrap_or(0)..].into())
+            }
+            (Op::Load(Field::ArrayLength), _) => {
+                let length = self.graph.int(values.len() as i32);
+                self.graph.replace(node, length);
+            }
             (Op::Load(field), _) => {
                 cell.input_of(field).into_iter().for_each(|index| self.graph.replace(node, values[index]))
             }
@@ -133,8 +187,8 @@ pub(super) fn run(graph: &mut Graph) -> bool {
     if removable.is_empty() {
         return false;
     }
-    let mut pass =
-        Pass { graph, contents: FxHashMap::default(), virtuals: FxHashMap::default(), states: FxHashMap::default() };
+    let (contents, stores, virtuals, states) = Default::default();
+    let mut pass = Pass { graph, contents, stores, virtuals, states };
     for block in pass.graph.order.clone() {
         let mut nodes = std::mem::take(&mut pass.graph[block].nodes);
         nodes.retain(|&node| pass.visit(node, &removable));

@@ -22,6 +22,8 @@ pub(super) fn run(graph: &mut Graph) {
     }
     redundancy::run(graph);
     phis::remove_trivial(graph);
+    // The passes from here on remove nodes that only the loops' states may name.
+    graph.loops.iter_mut().for_each(|each| each.exit = None);
     dead_code::run(graph);
     if escape::run(graph) {
         unboxing::run(graph);
