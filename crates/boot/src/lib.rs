@@ -2,7 +2,6 @@
 
 #![forbid(unsafe_code)]
 
-use glowplug::AlignedSnapshot;
-
-pub static SNAPSHOT: &AlignedSnapshot<[u8]> =
-    &AlignedSnapshot(*include_bytes!(concat!(env!("OUT_DIR"), "/boot.snapshot")));
+pub fn snapshot() -> glowplug::Snapshot<'static> {
+    glowplug::include_snapshot!("boot.snapshot")
+}

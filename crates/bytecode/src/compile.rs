@@ -3,12 +3,11 @@
 use crate::description::{Description, Origin};
 use crate::generator::Generator;
 use crate::{CompileError, CompiledFunction, CompiledModule, Counting, FunctionTemplate, Source};
-use glowplug_syntax::{self as syntax, ParseOptions, Surroundings};
+use glowplug_syntax::{self as syntax, ParseOptions, StackLimit, Surroundings};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// The lowest address that the native stack may reach.
-    pub stack_limit: usize,
+pub struct Options<'a> {
+    pub stack_limit: StackLimit<'a>,
     /// Compiles inner functions now, rather than on their first calls.
     pub eager: bool,
     /// The engine's own JavaScript: strict, and with `$call(f, thisValue, ...args)` as a plain call.
@@ -35,8 +34,8 @@ pub enum Goal<'a> {
     },
 }
 
-impl Options {
-    fn for_parser(self, mut surroundings: Surroundings) -> ParseOptions {
+impl<'a> Options<'a> {
+    fn for_parser(self, mut surroundings: Surroundings) -> ParseOptions<'a> {
         if self.builtin {
             surroundings |= Surroundings::BUILTIN | Surroundings::STRICT;
         }

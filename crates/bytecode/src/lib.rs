@@ -20,7 +20,7 @@ pub use compile::{Goal, Options, compile, compile_lazy, compile_module};
 pub use coverage::{Appearance, Block, BlockKind, Counting};
 pub use disassemble::{disassemble, disassemble_function};
 pub use encoding::{Operands, instructions};
-pub use glowplug_syntax::{CompileError, Source};
+pub use glowplug_syntax::{CompileError, Source, StackLimit};
 pub use module::*;
 pub use opcodes::{Instruction, Opcode, op};
 pub use operands::*;

@@ -1,11 +1,12 @@
 //! Programs that are very long, very deep or cut short give a result or an error, and never a panic.
 
-use glowplug_bytecode::{CompileError, Goal, Options, Source, compile};
+use glowplug_bytecode::{CompileError, Goal, Options, Source, StackLimit, compile};
 
 /// Compiles everything with 512 KiB of stack.
 fn check(text: &str) -> Result<(), CompileError> {
     let marker = 0_u8;
-    let options = Options { stack_limit: &raw const marker as usize - (512 << 10), eager: true, ..Options::default() };
+    let stack_limit = StackLimit { lowest: &raw const marker as usize - (512 << 10), ..StackLimit::default() };
+    let options = Options { stack_limit, eager: true, ..Options::default() };
     compile(Source::Latin1(text.as_bytes()), Goal::Script, options).map(drop)
 }
 

@@ -56,7 +56,7 @@ fn run(mut launch: Launch) -> ! {
 fn boot(launch: &Launch) -> Result<Node, Box<dyn Error>> {
     #[cfg(feature = "boot-snapshot")]
     if !launch.has("no-boot-snapshot") {
-        return Ok(Node::from_snapshot(launch.engine, glowplug::Snapshot::Embedded(glowplug_boot::SNAPSHOT))?);
+        return Ok(Node::from_snapshot(launch.engine, glowplug_boot::snapshot())?);
     }
     Node::boot(launch.engine)
 }

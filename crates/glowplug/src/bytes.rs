@@ -38,6 +38,7 @@ impl<'s> Context<'s> {
         Ok(flat.units(self.vm))
     }
 
+    /// A new string, which may have lone surrogates.
     pub fn string_from_units(&mut self, units: Units) -> Result<'s> {
         self.value(|vm| JsString::from_units(vm, units))
     }

@@ -1,16 +1,33 @@
 //! Making, reading and running things.
 
 use crate::{Result, Value};
-use glowplug_vm::{Cell, Completion, Goal, JsString, Object, Realm, Script, Values, Vm};
+use glowplug_vm::{Cell, Completion, Goal, JsString, Object, PropertyKey, Realm, Script, Values, Vm};
+use smallvec::SmallVec;
+use std::marker::PhantomData;
 
 type Raw = glowplug_vm::Value;
 
-/// Access to a runtime, in one of its realms.
+/// Access to a runtime, in one of its realms. Neither it nor its values can reach another runtime or another thread:
+///
+/// ```compile_fail
+/// # let [mut first, mut second] = [(); 2].map(|()| glowplug::Runtime::new(Default::default()).unwrap());
+/// first.with(|cx| {
+///     let foreign = cx.object()?;
+///     Ok(second.with(|other| other.get(foreign, "x").map(drop)))
+/// });
+/// ```
+///
+/// ```compile_fail
+/// # let mut runtime = glowplug::Runtime::new(Default::default()).unwrap();
+/// runtime.with(|cx| Ok(std::thread::scope(|scope| drop(scope.spawn(|| cx.collect_garbage())))));
+/// ```
 pub struct Context<'s> {
     pub(crate) vm: &'s mut Vm,
     pub(crate) realm: Realm,
     /// A linked list of all that has been handed out. A context is always on the stack, where the collector sees this.
     roots: Values,
+    /// Invariant, and neither `Send` nor `Sync`: the collector scans the stack of the thread that entered.
+    thread: PhantomData<*mut &'s ()>,
 }
 
 impl Drop for Context<'_> {
@@ -22,7 +39,7 @@ impl Drop for Context<'_> {
 
 impl<'s> Context<'s> {
     pub(crate) fn new(vm: &'s mut Vm, realm: Realm) -> Context<'s> {
-        Context { vm, realm, roots: Values::EMPTY }
+        Context { vm, realm, roots: Values::EMPTY, thread: PhantomData }
     }
 
     pub(crate) fn root(&mut self, value: Raw) -> Value<'s> {
@@ -41,10 +58,35 @@ impl<'s> Context<'s> {
         Ok(self.root(value))
     }
 
+    /// Runs `work` with values of its own, which are let go when it ends. A long loop needs this, since a context keeps all that
+    /// it has handed out. `inputs` are passed in; for any other value, use a [`Handle`](crate::Handle).
+    ///
+    /// ```
+    /// let mut runtime = glowplug::Runtime::new(glowplug::Options { heap_limit: 16 << 20, ..Default::default() })?;
+    /// runtime.with(|cx| {
+    ///     let make = cx.eval("make.js", "() => new Array(10000).fill(0)")?;
+    ///     (0..1000).try_for_each(|_| cx.scope([make], |cx, [make]| cx.apply(make, ())))
+    /// })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn scope<T, const N: usize>(
+        &mut self,
+        inputs: [Value<'s>; N],
+        work: impl for<'i> FnOnce(&mut Context<'i>, [Value<'i>; N]) -> Result<'i, T>,
+    ) -> Result<'s, T> {
+        let mut inner = Context::new(self.vm, self.realm);
+        let result = work(&mut inner, inputs.map(|input| Value::rooted(input.raw)));
+        let result = result.map_err(|exception| (exception.value().raw, exception.place));
+        drop(inner);
+        result.map_err(|(value, place)| self.exception(value, place))
+    }
+
+    /// The realm's global object.
     pub fn global(&self) -> Value<'s> {
         Value::rooted(self.realm.global(self.vm).into())
     }
 
+    /// A new string.
     pub fn string(&mut self, text: &str) -> Result<'s> {
         self.value(|vm| JsString::from_text(vm, text))
     }
@@ -54,6 +96,7 @@ impl<'s> Context<'s> {
         self.value(|vm| Ok(Object::new(vm)))
     }
 
+    /// A new array.
     pub fn array(&mut self, items: &[Value<'s>]) -> Result<'s> {
         self.value(|vm| {
             let array = Object::new_array(vm);
@@ -66,14 +109,51 @@ impl<'s> Context<'s> {
         self.run(|vm| Ok(value.raw.to_string(vm)?.to_rust(vm)))
     }
 
+    /// Converts as unary `+` does.
     pub fn to_number(&mut self, value: Value<'s>) -> Result<'s, f64> {
         self.run(|vm| value.raw.to_number(vm))
     }
 
+    /// `object[key]`
     pub fn get(&mut self, object: Value<'s>, key: &str) -> Result<'s> {
         self.value(|vm| {
             let key = vm.key(key);
             object.raw.get(vm, key)
+        })
+    }
+
+    /// `object[index]`
+    pub fn get_index(&mut self, object: Value<'s>, index: u32) -> Result<'s> {
+        self.value(|vm| {
+            vm.poll()?;
+            let key = PropertyKey::from_position(vm, index.into());
+            object.raw.get(vm, key)
+        })
+    }
+
+    /// As `Object.keys` gives them.
+    pub fn keys(&mut self, object: Value<'s>) -> Result<'s, Vec<String>> {
+        self.run(|vm| {
+            let object = object.raw.require_object(vm, "The value")?;
+            let (keys, mut names) = (object.own_keys(vm)?, Vec::new());
+            for index in 0..keys.len() {
+                vm.poll()?;
+                let key = PropertyKey::from_stored(keys.get(vm, index));
+                if key.as_symbol().is_none()
+                    && object.get_own_property(vm, key)?.is_some_and(|found| found.attributes.enumerable())
+                {
+                    names.push(key.to_value(vm).to_string(vm)?.to_rust(vm));
+                }
+            }
+            Ok(names)
+        })
+    }
+
+    /// Adds a property as an object literal does, so that no setter runs and `__proto__` is a name like any other.
+    pub fn add_property(&mut self, object: Value<'s>, key: &str, value: Value<'s>) -> Result<'s, ()> {
+        self.run(|vm| {
+            let key = vm.key(key);
+            object.raw.require_object(vm, "The target")?.create_data_property(vm, key, value.raw)
         })
     }
 
@@ -93,7 +173,7 @@ impl<'s> Context<'s> {
         })
     }
 
-    /// Keeps a value for later contexts of this runtime, out of scripts' sight.
+    /// Keeps a value for later contexts of this runtime and of those from its snapshots, out of scripts' sight.
     pub fn stash(&mut self, name: &str, value: Value<'s>) -> Result<'s, ()> {
         self.set(Value::rooted(self.vm.roots.host(self.vm)), name, value)
     }
@@ -103,8 +183,9 @@ impl<'s> Context<'s> {
         self.get(Value::rooted(self.vm.roots.host(self.vm)), name)
     }
 
+    /// Calls a function. See [`Context::apply`] for Rust's own types.
     pub fn call(&mut self, function: Value<'s>, this: Value<'s>, arguments: &[Value<'s>]) -> Result<'s> {
-        let arguments: Vec<Raw> = arguments.iter().map(|argument| argument.raw).collect();
+        let arguments: SmallVec<[Raw; 8]> = arguments.iter().map(|argument| argument.raw).collect();
         self.value(|vm| {
             vm.check_argument_count(arguments.len() as u64)?;
             function.raw.call(vm, this.raw, &arguments)
@@ -152,6 +233,7 @@ impl<'s> Context<'s> {
         self.call(script, self.global(), &[])
     }
 
+    /// `new constructor(...arguments)`
     pub fn construct(&mut self, constructor: Value<'s>, arguments: &[Value<'s>]) -> Result<'s> {
         let arguments: Vec<Raw> = arguments.iter().map(|argument| argument.raw).collect();
         self.value(|vm| {
@@ -171,10 +253,12 @@ impl<'s> Context<'s> {
         glowplug_builtins::set_time_zone(self.vm, name);
     }
 
+    /// Runs a full collection now.
     pub fn collect_garbage(&mut self) {
         self.vm.collect_garbage(glowplug_vm::Generation::All);
     }
 
+    /// Empties an `ArrayBuffer` for good, as a transfer does.
     pub fn detach_buffer(&mut self, buffer: Value<'s>) -> Result<'s, ()> {
         let buffer = buffer.raw.as_kind(self.vm, glowplug_vm::Kind::ArrayBuffer);
         let buffer = buffer.and_then(|buffer| glowplug_vm::Buffer::from_value(self.vm, buffer.into()));

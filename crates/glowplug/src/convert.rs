@@ -1,26 +1,59 @@
 //! Between JavaScript values and Rust types.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::Object;
+use glowplug_vm::{BigInt, Kind};
 
-/// Nothing is coerced: a value of another type, or a number out of range, is a TypeError.
+const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
+
+/// A type that a value can be read as. Nothing is coerced: a value of another type, or a number out of range, is a TypeError.
 pub trait FromValue<'s>: Sized {
+    /// Reads the value.
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Self>;
 }
 
+/// A type that can become a value.
 pub trait IntoValue<'s> {
+    /// Makes the value.
     fn into_value(self, cx: &mut Context<'s>) -> Result<'s>;
 }
 
 impl<'s> Context<'s> {
+    /// From JavaScript to Rust.
+    #[inline]
     pub fn convert<T: FromValue<'s>>(&mut self, value: Value<'s>) -> Result<'s, T> {
         T::from_value(self, value)
     }
 
+    /// From Rust to JavaScript.
+    #[inline]
     pub fn to_value(&mut self, value: impl IntoValue<'s>) -> Result<'s> {
         value.into_value(self)
     }
 
+    #[inline]
+    pub(crate) fn exact_integer(&self, value: Value<'s>) -> Option<i128> {
+        let is_safe = |number: &f64| number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER as f64;
+        value.raw.as_int().map(i128::from).or_else(|| match value.as_number() {
+            Some(number) => Some(number).filter(is_safe).map(|number| number as i128),
+            None => value.raw.as_bigint()?.to_i128(self.vm),
+        })
+    }
+
+    #[inline]
+    fn integer(&mut self, integer: i128) -> Result<'s> {
+        if integer.unsigned_abs() <= MAX_SAFE_INTEGER {
+            return Ok(Value::from(integer as i64 as f64));
+        }
+        self.value(|vm| Ok(BigInt::from_i128(vm, integer)))
+    }
+
+    /// An array's length, if a copy with items of that size would fit within the heap's limit. A sparse one may be of any length.
+    pub(crate) fn affordable_length(&mut self, array: Value<'s>, item_size: usize) -> Result<'s, u32> {
+        let length = self.expect(array.raw.as_kind(self.vm, Kind::Array), array, "an array")?.array_length(self.vm);
+        self.run(|vm| vm.ensure_room(item_size.saturating_mul(length as usize))).map(|()| length)
+    }
+
+    #[inline]
     fn expect<T>(&mut self, found: Option<T>, value: Value<'s>, expected: &str) -> Result<'s, T> {
         found.ok_or_else(|| self.type_error(&format!("Expected {expected}, got {}", value.raw.describe(self.vm))))
     }
@@ -44,22 +77,33 @@ macro_rules! conversions {
     )*};
 }
 
+/// A number that is whole, or a `BigInt`. One that a number cannot hold exactly becomes a `BigInt`.
 macro_rules! integers {
-    ($($type:ty),*) => {
-        conversions! {$(
-            $type: concat!("an integer that fits in ", stringify!($type)),
-            |value: Value| value.as_number().filter(|number| number.fract() == 0.0).and_then(|number| (number as i128).try_into().ok()),
-            |integer| Value::from(integer as f64);
-        )*}
-    };
+    ($($type:ty),*) => {$(
+        impl<'s> FromValue<'s> for $type {
+            #[inline]
+            fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, $type> {
+                let found = cx.exact_integer(value).and_then(|integer| integer.try_into().ok());
+                cx.expect(found, value, concat!("an integer that fits in ", stringify!($type)))
+            }
+        }
+
+        impl<'s> IntoValue<'s> for $type {
+            #[inline]
+            fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+                cx.integer(self as i128)
+            }
+        }
+    )*};
 }
 
 conversions! {
     Value<'s>: "any value", Some, Value::from;
     bool: "a boolean", Value::as_bool, Value::from;
     f64: "a number", Value::as_number, Value::from;
+    f32: "a number", |value: Value| Some(value.as_number()? as f32), |number| Value::from(f64::from(number));
 }
-integers!(u8, u16, i32, u32, i64, u64, usize);
+integers!(i8, u8, i16, u16, i32, u32, i64, u64, i128, usize);
 
 /// Lone surrogates become U+FFFD.
 impl<'s> FromValue<'s> for String {
@@ -78,6 +122,13 @@ impl<'s> IntoValue<'s> for &str {
 impl<'s> IntoValue<'s> for String {
     fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
         cx.string(&self)
+    }
+}
+
+/// Any value will do.
+impl<'s> FromValue<'s> for () {
+    fn from_value(_: &mut Context<'s>, _: Value<'s>) -> Result<'s, ()> {
+        Ok(())
     }
 }
 
@@ -101,11 +152,17 @@ impl<'s, T: IntoValue<'s>> IntoValue<'s> for Option<T> {
     }
 }
 
+/// An `Err` is thrown as an `Error` with that message.
+impl<'s, T: IntoValue<'s>, E: std::fmt::Display> IntoValue<'s> for std::result::Result<T, E> {
+    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+        self.map_err(|error| cx.error(&error.to_string()))?.into_value(cx)
+    }
+}
+
 impl<'s, T: FromValue<'s>> FromValue<'s> for Vec<T> {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Vec<T>> {
-        let array: Object = cx.expect(value.raw.as_kind(cx.vm, glowplug_vm::Kind::Array), value, "an array")?;
-        let item = |cx: &mut Context<'s>, index: u32| cx.value(|vm| array.get_at(vm, index.into()));
-        (0..array.array_length(cx.vm)).map(|index| item(cx, index).and_then(|item| cx.convert(item))).collect()
+        let length = cx.affordable_length(value, size_of::<T>())?;
+        (0..length).map(|index| cx.get_index(value, index).and_then(|item| cx.convert(item))).collect()
     }
 }
 
@@ -116,7 +173,7 @@ impl<'s, T: IntoValue<'s>> IntoValue<'s> for Vec<T> {
     }
 }
 
-/// A tuple becomes an array.
+/// A tuple is an array of that length.
 macro_rules! tuples {
     ($(($($item:ident),*))*) => {$(
         impl<'s, $($item: IntoValue<'s>),*> IntoValue<'s> for ($($item,)*) {
@@ -125,6 +182,15 @@ macro_rules! tuples {
                 let ($($item,)*) = self;
                 let items = [$($item.into_value(cx)?),*];
                 cx.array(&items)
+            }
+        }
+
+        impl<'s, $($item: FromValue<'s>),*> FromValue<'s> for ($($item,)*) {
+            #[allow(non_snake_case)]
+            fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Self> {
+                let items = cx.convert::<Vec<Value>>(value)?.try_into().ok();
+                let [$($item),*] = cx.expect(items, value, "an array of the tuple's length")?;
+                Ok(($(cx.convert($item)?,)*))
             }
         }
     )*};

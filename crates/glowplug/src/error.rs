@@ -1,9 +1,11 @@
 //! What goes wrong in scripts, and where.
 
+use crate::host::Host;
 use crate::{Context, Value};
 use glowplug_vm::{Completion, Intrinsic, Script, Termination, Throw, Vm, name};
 use std::fmt;
 
+/// What most methods of a [`Context`] give.
 pub type Result<'s, T = Value<'s>> = std::result::Result<T, Exception<'s>>;
 
 /// A thrown value, or the unwinding of scripts that were terminated. A host function may return one to throw it.
@@ -29,6 +31,7 @@ impl<'s> From<Value<'s>> for Exception<'s> {
 /// A place in a script's source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
+    /// The name that the script was given.
     pub script: String,
     /// From one.
     pub line: u32,
@@ -38,12 +41,58 @@ pub struct Location {
     pub text: [String; 2],
 }
 
+/// Why a call into a runtime failed. The runtime can be used again after any of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A script or a host function threw, or the source has a syntax error.
+    Thrown,
+    /// A promise was rejected with no handler, and [`Runtime::on_unhandled_rejection`](crate::Runtime::on_unhandled_rejection) has no hook.
+    UnhandledRejection,
+    /// A promise is pending, and no job or future is left that could settle it.
+    Stalled,
+    /// See [`InterruptHandle::terminate`](crate::InterruptHandle::terminate).
+    Interrupted,
+    /// See [`Runtime::set_deadline`](crate::Runtime::set_deadline).
+    TimedOut,
+    /// See [`Options::heap_limit`](crate::Options::heap_limit).
+    HeapLimit,
+    /// See [`Options::stack_size`](crate::Options::stack_size).
+    StackLimit,
+}
+
 /// An [`Exception`] as plain data.
+///
+/// ```
+/// let mut runtime = glowplug::Runtime::new(Default::default())?;
+/// let error = runtime.eval::<()>("main.js", "function fail() { null.x }\nfail()").unwrap_err();
+/// assert!(error.message.starts_with("TypeError: Cannot read properties of null (reading 'x')\n    at fail (main.js:1:24)"));
+/// assert_eq!(error.location.map(|place| place.line), Some(1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Error {
+    /// What sort of failure it is.
+    pub kind: ErrorKind,
     /// An error's `stack`, or any other value as a string.
     pub message: String,
+    /// Where it was thrown.
     pub location: Option<Location>,
+}
+
+impl From<ErrorKind> for Error {
+    fn from(kind: ErrorKind) -> Error {
+        let message = match kind {
+            ErrorKind::Thrown => "a script threw",
+            ErrorKind::UnhandledRejection => "a promise was rejected with no handler",
+            ErrorKind::Stalled => "the promise is pending, and nothing is left that could settle it",
+            ErrorKind::Interrupted => "interrupted",
+            ErrorKind::TimedOut => "the deadline has passed",
+            ErrorKind::HeapLimit => "out of memory: the heap reached its limit",
+            ErrorKind::StackLimit => "the stack reached its limit",
+        };
+        Error { kind, message: message.into(), location: None }
+    }
 }
 
 impl fmt::Display for Error {
@@ -69,23 +118,37 @@ impl<'s> Context<'s> {
     /// Takes over the pending exception.
     pub(crate) fn caught(&mut self, _: Throw) -> Exception<'s> {
         let (value, place) = (self.vm.take_exception(), self.vm.thrown_at());
+        self.exception(value, place)
+    }
+
+    pub(crate) fn exception(&mut self, value: glowplug_vm::Value, place: Option<(Script, u32)>) -> Exception<'s> {
         if let Some((script, _)) = place {
             self.root(glowplug_vm::Value::cell(script));
         }
         Exception { value: self.root(value), place }
     }
 
-    /// A new `TypeError`, for a host function to return.
+    fn new_error(&mut self, prototype: Intrinsic, message: &str) -> Exception<'s> {
+        self.value(|vm| vm.new_error(prototype, message)).map_or_else(|failure| failure, Exception::from)
+    }
+
+    /// A new `Error`, for a host function to return.
+    pub fn error(&mut self, message: &str) -> Exception<'s> {
+        self.new_error(Intrinsic::ErrorPrototype, message)
+    }
+
+    /// A new `TypeError`.
     pub fn type_error(&mut self, message: &str) -> Exception<'s> {
-        let error = self.value(|vm| vm.new_error(Intrinsic::TypeErrorPrototype, message));
-        error.map_or_else(|failure| failure, Exception::from)
+        self.new_error(Intrinsic::TypeErrorPrototype, message)
     }
 
     /// Why scripts are being terminated, if they are. None can run until [`Runtime::with`](crate::Runtime::with) returns.
-    pub fn termination(&self) -> Option<&'static str> {
-        self.vm.termination().map(|reason| match reason {
-            Termination::Interrupted => "interrupted",
-            Termination::HeapLimit => "out of memory: the heap reached its limit",
+    pub fn termination(&mut self) -> Option<ErrorKind> {
+        Some(match self.vm.termination()? {
+            Termination::Interrupted if Host::of(self.vm).watch.is_overdue() => ErrorKind::TimedOut,
+            Termination::Interrupted | Termination::HostPanic => ErrorKind::Interrupted,
+            Termination::HeapLimit => ErrorKind::HeapLimit,
+            Termination::StackLimit => ErrorKind::StackLimit,
         })
     }
 
@@ -100,15 +163,20 @@ impl<'s> Context<'s> {
         self.location(Exception { value: Value::UNDEFINED, place: self.vm.thrown_at() })
     }
 
+    /// The exception as plain data. Reading its `stack` may run a script.
     pub fn to_error(&mut self, exception: Exception<'s>) -> Error {
-        if let Some(reason) = self.termination() {
-            return Error { message: reason.into(), location: None };
+        if let Some(kind) = self.termination() {
+            return kind.into();
         }
         let thrown = exception.value.raw;
         let message = self.run(|vm| {
             let stack = thrown.as_object().map(|error| error.get(vm, name::stack)).transpose()?;
             Ok(stack.filter(|stack| stack.is_string()).unwrap_or(thrown).to_string(vm)?.to_rust(vm))
         });
-        Error { message: message.unwrap_or_else(|_| thrown.display(self.vm)), location: self.location(exception) }
+        Error {
+            kind: ErrorKind::Thrown,
+            message: message.unwrap_or_else(|_| thrown.display(self.vm)),
+            location: self.location(exception),
+        }
     }
 }

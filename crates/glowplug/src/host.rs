@@ -1,13 +1,20 @@
 //! Functions that the host writes in Rust. They sit in a table of the runtime, and the heap knows each by its index.
 
+use crate::handle::Handles;
+use crate::interrupt::Watch;
+use crate::tasks::Tasks;
 use crate::{Context, Result, Value};
-use glowplug_vm::{Attributes, Completion, Function, JsString, Kind, Native, Object, Vm, name};
+use glowplug_vm::{Attributes, Completion, Function, HostData, JsString, Kind, Native, Object, Vm, name};
 use std::any::Any;
 use std::sync::Arc;
 
 type HostFunction = Arc<dyn for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s> + Send + Sync>;
 
-static NATIVES: [Native; 2] = [Native::method("", 0, call_closure), Native::method("", 0, call_binding).hidden()];
+static NATIVES: [Native; 3] = [
+    Native::method("", 0, call_closure),
+    Native::method("", 0, call_binding).hidden(),
+    Native::constructor("", 0, construct_binding).hidden(),
+];
 
 pub(crate) fn natives() -> Vec<&'static [Native]> {
     let mut tables = glowplug_builtins::natives();
@@ -17,7 +24,9 @@ pub(crate) fn natives() -> Vec<&'static [Native]> {
 
 /// A host function that captures nothing, and so can be in a snapshot. Stack traces leave it out. See [`bindings!`](crate::bindings).
 pub struct Binding {
+    /// Its property's name.
     pub name: &'static str,
+    /// What it does.
     pub function: for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
 }
 
@@ -46,9 +55,8 @@ macro_rules! bindings {
     };) => {
         $visibility static $table: &[$crate::Binding] = &[$($crate::Binding {
             name: $name,
-            function: |$cx, _call| {
-                let mut _arguments = _call.args();
-                $(let $argument: $type = $cx.convert(_arguments.next().unwrap_or($crate::Value::UNDEFINED))?;)*
+            function: |$cx, call| {
+                $crate::convert_arguments!($cx, call $(, $argument: $type)*);
                 let result = $body;
                 $cx.to_value(result)
             },
@@ -56,22 +64,36 @@ macro_rules! bindings {
     };
 }
 
+#[doc(hidden)]
+#[macro_export]
+macro_rules! convert_arguments {
+    ($cx:ident, $call:ident $(, $argument:ident: $type:ty)*) => {
+        let mut _arguments = $call.args();
+        $(let $argument: $type = $cx.convert(_arguments.next().unwrap_or($crate::Value::UNDEFINED))?;)*
+    };
+}
+
 /// What this crate keeps in the VM.
+#[derive(Default)]
 pub(crate) struct Host {
-    pub(crate) closures: Vec<HostFunction>,
     bindings: Vec<&'static Binding>,
     states: Vec<Box<dyn Any + Send>>,
     pub(crate) build_id: u64,
+    pub(crate) handles: Handles,
+    pub(crate) watch: Watch,
+    pub(crate) tasks: Option<Tasks>,
 }
 
 impl Host {
     pub(crate) fn new(tables: &[&'static [Binding]], build_id: u64) -> Host {
-        Host {
-            closures: Vec::new(),
-            bindings: tables.iter().copied().flatten().collect(),
-            states: Vec::new(),
-            build_id,
+        Host { bindings: tables.iter().copied().flatten().collect(), build_id, ..Host::default() }
+    }
+
+    pub(crate) fn state<T: Any + Default + Send>(&mut self) -> &mut T {
+        if !self.states.iter().any(|state| state.is::<T>()) {
+            self.states.push(Box::new(T::default()));
         }
+        self.states.iter_mut().find_map(|state| state.downcast_mut()).expect("it has just been added")
     }
 
     pub(crate) fn of(vm: &mut Vm) -> &mut Host {
@@ -87,6 +109,7 @@ pub struct Call<'s> {
 }
 
 impl<'s> Call<'s> {
+    /// The receiver, as it was passed.
     pub fn this(self) -> Value<'s> {
         self.this
     }
@@ -96,6 +119,7 @@ impl<'s> Call<'s> {
         Value::rooted(self.raw.arg(index))
     }
 
+    /// Those that were passed.
     pub fn args(self) -> impl ExactSizeIterator<Item = Value<'s>> {
         (0..self.raw.args().len()).map(move |index| self.arg(index))
     }
@@ -103,7 +127,8 @@ impl<'s> Call<'s> {
 
 fn call_closure(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
     let index = call.callee().captured(vm, 0).payload();
-    let function = Arc::clone(&Host::of(vm).closures[index as usize]);
+    let function = vm.host_data(index).and_then(|row| row.data.as_ref()?.downcast_ref::<HostFunction>()).cloned();
+    let function = function.expect("the function keeps the owner of its data, which scripts cannot reach");
     dispatch(vm, call, &*function)
 }
 
@@ -111,6 +136,14 @@ fn call_binding(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
     let index = call.callee().captured(vm, 0).payload();
     let function = Host::of(vm).bindings[index as usize].function;
     dispatch(vm, call, function)
+}
+
+fn construct_binding(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
+    if call.new_target().is_none() {
+        let name = call.callee().object().get(vm, name::name)?.display(vm);
+        return Err(vm.type_error(&format!("Class constructor {name} cannot be invoked without 'new'")));
+    }
+    call_binding(vm, call)?.require_object(vm, "What a constructor gives").map(Into::into)
 }
 
 #[inline]
@@ -122,28 +155,32 @@ fn dispatch(
     // A script that is being terminated must have no further effect.
     vm.poll()?;
     let realm = vm.realm();
-    let mut context = Context::new(vm, realm);
-    let result = function(&mut context, Call { raw: call, this: Value::rooted(call.this()) });
-    // A termination goes on, even if the host has ignored it.
-    context.vm.poll()?;
-    result.map(|value| value.raw).map_err(|exception| match exception.place {
-        Some(_) => context.vm.rethrow(exception.value().raw),
-        None => context.vm.throw(exception.value().raw),
-    })
+    let outcome = vm.call_host(|vm| {
+        let mut context = Context::new(vm, realm);
+        let result = function(&mut context, Call { raw: call, this: Value::rooted(call.this()) });
+        // A termination goes on, even if the host has ignored it.
+        context.vm.poll()?;
+        result.map(|value| value.raw).map_err(|exception| match exception.place {
+            Some(_) => context.vm.rethrow(exception.value().raw),
+            None => context.vm.throw(exception.value().raw),
+        })
+    });
+    outcome?
 }
 
 impl<'s> Context<'s> {
-    /// A function that scripts can call. `body` is kept for as long as the runtime is.
+    /// A function that scripts can call. `body` is dropped when it is collected. No snapshot can be written until then: see
+    /// [`Binding`]. A [`Handle`](crate::Handle) in `body` keeps its value alive even if only that value refers to the function.
     pub fn function(
         &mut self,
         name: &str,
         body: impl for<'c> Fn(&mut Context<'c>, Call<'c>) -> Result<'c> + Send + Sync + 'static,
     ) -> Result<'s> {
+        let body: HostFunction = Arc::new(body);
+        let data = HostData { name: "a function from `Context::function`", data: Some(Box::new(body)), save: |_| None };
         self.value(|vm| {
-            let closures = &mut Host::of(vm).closures;
-            closures.push(Arc::new(body));
-            let index = closures.len() - 1;
-            named_function(vm, &NATIVES[0], index, name)
+            let (owner, index) = vm.new_host_object(None, data)?;
+            named_function(vm, &NATIVES[0], &[index.into(), owner.into()], name)
         })
     }
 
@@ -152,10 +189,7 @@ impl<'s> Context<'s> {
         self.value(|vm| {
             let functions = Object::create(vm, Kind::Ordinary, None)?;
             for binding in table {
-                let index = Host::of(vm).bindings.iter().position(|&known| std::ptr::eq(known, binding));
-                let index =
-                    index.ok_or_else(|| vm.type_error("The runtime was not made with this table of bindings"))?;
-                let (function, key) = (named_function(vm, &NATIVES[1], index, binding.name)?, vm.key(binding.name));
+                let (function, key) = (function_of(vm, binding)?, vm.key(binding.name));
                 functions.create_data_property(vm, key, function)?;
             }
             Ok(functions)
@@ -164,40 +198,30 @@ impl<'s> Context<'s> {
 
     /// The runtime's one value of this type, which is made on first use. It is not saved in a snapshot.
     pub fn state<T: Any + Default + Send>(&mut self) -> &mut T {
-        let states = &mut Host::of(self.vm).states;
-        if !states.iter().any(|state| state.is::<T>()) {
-            states.push(Box::new(T::default()));
-        }
-        states.iter_mut().find_map(|state| state.downcast_mut()).expect("it has just been added")
-    }
-
-    /// An object that owns `data`, and drops it when it is collected. No snapshot can be written while it lives,
-    /// and the error calls it by `name`, such as "a database".
-    pub fn wrap<T: Any + Send>(&mut self, name: &'static str, data: T) -> Result<'s> {
-        self.value(|vm| vm.new_host_object(Box::new(data), name))
-    }
-
-    /// Lends the data of an object from [`Context::wrap`]. Any other value, or one that is already lent, is a TypeError.
-    pub fn with_wrapped<T: Any, R>(
-        &mut self,
-        object: Value<'s>,
-        work: impl FnOnce(&mut Context<'s>, &mut T) -> Result<'s, R>,
-    ) -> Result<'s, R> {
-        let Some(mut data) = self.vm.host_data(object.raw).and_then(Option::take) else {
-            return Err(self.type_error("The value is not a host object that can be used now"));
-        };
-        let result = match data.downcast_mut() {
-            Some(data) => work(self, data),
-            None => Err(self.type_error("The host object is of another type")),
-        };
-        if let Some(place) = self.vm.host_data(object.raw) {
-            *place = Some(data);
-        }
-        result
+        Host::of(self.vm).state()
     }
 }
 
-fn named_function(vm: &mut Vm, native: &'static Native, index: usize, name: &str) -> Completion<Function> {
-    let (function, name) = (Function::native(vm, native, &[index.into()]), JsString::new(vm, name));
-    function.object().define(vm, name::name, name, Attributes::CONFIGURABLE).map(|()| function)
+fn named_function(
+    vm: &mut Vm,
+    native: &'static Native,
+    captured: &[glowplug_vm::Value],
+    name: &str,
+) -> Completion<Object> {
+    let (function, name) = (Function::native(vm, native, captured).object(), JsString::from_text(vm, name)?);
+    function.define(vm, name::name, name, Attributes::CONFIGURABLE).map(|()| function)
+}
+
+fn bound(vm: &mut Vm, native: &'static Native, binding: &'static Binding) -> Completion<Object> {
+    let index = Host::of(vm).bindings.iter().position(|&known| std::ptr::eq(known, binding));
+    let index = index.ok_or_else(|| vm.type_error("The runtime was not made with this table of bindings"))?;
+    named_function(vm, native, &[index.into()], binding.name)
+}
+
+pub(crate) fn function_of(vm: &mut Vm, binding: &'static Binding) -> Completion<Object> {
+    bound(vm, &NATIVES[1], binding)
+}
+
+pub(crate) fn constructor_of(vm: &mut Vm, binding: &'static Binding) -> Completion<Object> {
+    bound(vm, &NATIVES[2], binding)
 }

@@ -26,6 +26,7 @@ classes! {
     WeakSet, Promise, ArrayBuffer, SharedArrayBuffer, DataView, WeakRef, Generator = Kind::AsyncGenerator,
 }
 
+/// Whether a promise has settled, and with what.
 #[derive(Clone, Copy, Debug)]
 pub enum PromiseState<'s> {
     Pending,

@@ -1,14 +1,38 @@
 //! The job queue, and what passes along it.
 
-use crate::{Context, Result, Value};
+use crate::{Context, Error, ErrorKind, Result, Runtime, Value};
 use glowplug_vm::Vm;
 
 /// A promise that was rejected and has no handler, or one that has got a handler since it was reported.
 #[derive(Clone, Copy, Debug)]
 pub struct Rejection<'s> {
+    /// The one that was rejected.
     pub promise: Value<'s>,
+    /// What it was rejected with.
     pub reason: Value<'s>,
+    /// Whether it has a handler now.
     pub is_handled: bool,
+}
+
+type Hook = Box<dyn FnMut(&Error) + Send>;
+
+#[derive(Default)]
+struct RejectionHook(Option<Hook>);
+
+impl Runtime {
+    /// Has `hook` told of each promise that is rejected and still has no handler when the jobs have run. With no hook, the first
+    /// one fails [`Runtime::settle`] or [`Runtime::finish`].
+    ///
+    /// ```
+    /// let (mut runtime, (sender, reports)) = (glowplug::Runtime::new(Default::default())?, std::sync::mpsc::channel());
+    /// runtime.on_unhandled_rejection(move |error| _ = sender.send(error.message.clone()));
+    /// runtime.with(|cx| cx.eval("main.js", "Promise.reject('lost')").and_then(|_| cx.run_jobs()))?;
+    /// assert_eq!(reports.try_recv()?, "lost");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn on_unhandled_rejection(&mut self, hook: impl FnMut(&Error) + Send + 'static) {
+        crate::host::Host::of(&mut self.vm).state::<RejectionHook>().0 = Some(Box::new(hook));
+    }
 }
 
 impl<'s> Context<'s> {
@@ -17,9 +41,21 @@ impl<'s> Context<'s> {
         self.run(|vm| function.raw.require_callable(vm).map(|function| vm.enqueue_callback(function)))
     }
 
-    /// Runs promise jobs until there are none, or one throws.
+    /// Runs promise jobs until there are none, or one throws. Then any hook hears of the unhandled rejections.
     pub fn run_jobs(&mut self) -> Result<'s, ()> {
-        self.run(Vm::run_jobs)
+        self.run(Vm::run_jobs)?;
+        while self.state::<RejectionHook>().0.is_some()
+            && let Some(error) = self.scope([], |cx, []| Ok(cx.take_unhandled_error()))?
+        {
+            self.run(Vm::poll)?;
+            self.state::<RejectionHook>().0.iter_mut().for_each(|hook| hook(&error));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn take_unhandled_error(&mut self) -> Option<Error> {
+        let reason = self.take_unhandled_rejection()?;
+        Some(Error { kind: ErrorKind::UnhandledRejection, ..self.to_error(reason.into()) })
     }
 
     /// The oldest news of a rejected promise. It is not given again.
@@ -38,6 +74,7 @@ impl<'s> Context<'s> {
         self.root(self.vm.roots.async_context(self.vm))
     }
 
+    /// See [`Context::async_context`].
     pub fn set_async_context(&mut self, context: Value<'s>) {
         self.vm.roots.set_async_context(self.vm, context.raw);
     }

@@ -20,11 +20,14 @@
 #![forbid(unsafe_code)]
 
 mod bytes;
+mod class;
 mod compile_cache;
 mod context;
 mod convert;
 mod coverage;
 mod error;
+mod file_loader;
+mod handle;
 mod host;
 mod interrupt;
 mod introspection;
@@ -36,25 +39,37 @@ mod profile;
 mod realms;
 mod runtime;
 mod scripts;
+#[cfg(feature = "serde")]
+mod serde;
 mod snapshot;
 mod source;
+mod tasks;
+mod typed;
 mod value;
 
+#[cfg(feature = "serde")]
+pub use crate::serde::Serde;
 pub use bytes::Units;
+pub use class::HostClass;
 pub use compile_cache::CodeStore;
 pub use context::Context;
 pub use convert::{FromValue, IntoValue};
 pub use coverage::{Block, BlockKind, CoverageMode, CoverageRange, FunctionCounts, FunctionCoverage, ScriptCoverage};
-pub use error::{Error, Exception, Location, Result};
+pub use error::{Error, ErrorKind, Exception, Location, Result};
+pub use file_loader::FileLoader;
+pub use handle::Handle;
 pub use host::{Binding, Call};
 pub use interrupt::InterruptHandle;
 pub use introspection::{Class, PromiseState};
 pub use jobs::Rejection;
-pub use modules::CompiledModule;
+pub use modules::{CompiledModule, ModuleLoader};
 pub use options::{Options, Tier};
 pub use profile::{Activity, Profile, ProfileNode, ProfileSample, Profiling};
 pub use runtime::Runtime;
 pub use scripts::{Place, ScriptInfo};
-pub use snapshot::{AlignedSnapshot, SNAPSHOT_ALIGNMENT, Snapshot, SnapshotContents, SnapshotError, SnapshotSummary};
+pub use snapshot::{
+    AlignedSnapshot, OwnedSnapshot, SNAPSHOT_ALIGNMENT, Snapshot, SnapshotContents, SnapshotError, SnapshotSummary,
+};
 pub use source::read_source;
+pub use typed::{Arguments, TypedFunction};
 pub use value::Value;

@@ -1,40 +1,71 @@
-//! Modules, and a loader that reads them from files.
+//! Modules, and the host's part in loading them.
 
-use crate::{Context, Result, Runtime, Value, read_source};
-use glowplug_vm::module::{Module, ModuleLoader, ModuleType};
+use crate::host::Host;
+use crate::{Context, Result, Runtime, Value};
+use glowplug_vm::module::{self, Module, ModuleType};
 use glowplug_vm::{Completion, Intrinsic, JsString, Object, Script, Vm, name};
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use std::path::Path;
+use std::io;
 
-const ESCAPED_IN_URLS: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'"')
-    .add(b'#')
-    .add(b'%')
-    .add(b'<')
-    .add(b'>')
-    .add(b'?')
-    .add(b'\\')
-    .add(b'`')
-    .add(b'{')
-    .add(b'}');
+/// Finds and reads modules. An error is thrown, with its message, where the module is imported.
+///
+/// ```
+/// use std::io;
+///
+/// struct Library;
+///
+/// impl glowplug::ModuleLoader for Library {
+///     fn load(&mut self, name: &str) -> io::Result<String> {
+///         match name {
+///             "main" => Ok("import { half } from 'numbers'; export default 2 * half".into()),
+///             "numbers" => Ok("export const half = await 21".into()),
+///             _ => Err(io::ErrorKind::NotFound.into()),
+///         }
+///     }
+/// }
+///
+/// let mut runtime = glowplug::Runtime::new(Default::default())?;
+/// runtime.set_module_loader(Library);
+/// let main: glowplug::Handle = pollster::block_on(runtime.settle(|cx| cx.import("main")))?;
+/// let answer: u32 = runtime.with(|cx| {
+///     let main = cx.open(&main)?;
+///     let answer = cx.get(main, "default")?;
+///     cx.convert(answer)
+/// })?;
+/// assert_eq!(answer, 42);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait ModuleLoader: Send + 'static {
+    /// The one name by which a module is known. `referrer` is the name of the script that imports it, or empty for the host.
+    fn resolve(&mut self, specifier: &str, _referrer: &str) -> io::Result<String> {
+        Ok(specifier.into())
+    }
+
+    /// The module's source, or its JSON if the import has `type: "json"`. A realm does not ask again once it has the module.
+    fn load(&mut self, name: &str) -> io::Result<String>;
+
+    /// The properties of the module's `import.meta`.
+    fn meta(&mut self, _name: &str) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+}
+
+#[derive(Default)]
+struct Loader(Option<Box<dyn ModuleLoader>>);
+
+fn ask<T>(vm: &mut Vm, question: impl FnOnce(&mut dyn ModuleLoader) -> T) -> Completion<T> {
+    vm.call_host(|vm| question(Host::of(vm).state::<Loader>().0.as_deref_mut().expect("it is set with these hooks")))
+}
 
 fn resolve(vm: &mut Vm, specifier: JsString, referrer: JsString) -> Completion<JsString> {
     let (specifier, referrer) = (specifier.to_rust(vm), referrer.to_rust(vm));
-    let path = specifier.strip_prefix("file://").unwrap_or(&specifier);
-    let found = if ["./", "../", "/"].iter().any(|start| path.starts_with(start)) {
-        let file = Path::new(&referrer).with_file_name("").join(&*percent_decode_str(path).decode_utf8_lossy());
-        file.canonicalize().map_err(|error| error.to_string())
-    } else {
-        Err("a specifier must start with ./, ../, / or file://".into())
-    };
-    match found {
-        Ok(file) => JsString::from_text(vm, &file.to_string_lossy()),
-        Err(why) => Err(vm.throw_error(
-            Intrinsic::ErrorPrototype,
-            &format!("Cannot find module '{specifier}' imported from {referrer}: {why}"),
-        )),
-    }
+    let name =
+        ask(vm, |loader| loader.resolve(&specifier, &referrer).map_err(|error| error.to_string()))?.map_err(|why| {
+            vm.throw_error(
+                Intrinsic::ErrorPrototype,
+                &format!("Cannot find module '{specifier}' imported from {referrer}: {why}"),
+            )
+        })?;
+    JsString::from_text(vm, &name)
 }
 
 fn fetch(vm: &mut Vm, name: JsString, module_type: ModuleType) -> Completion<Module> {
@@ -42,8 +73,8 @@ fn fetch(vm: &mut Vm, name: JsString, module_type: ModuleType) -> Completion<Mod
     if module_type == ModuleType::JavaScript && path.ends_with(".json") {
         return Err(vm.type_error(&format!("Module \"{path}\" needs an import attribute of \"type: json\"")));
     }
-    let text = read_source(Path::new(&path))
-        .map_err(|error| vm.throw_error(Intrinsic::ErrorPrototype, &format!("Cannot read module {path}: {error}")))?;
+    let text = ask(vm, |loader| loader.load(&path).map_err(|error| error.to_string()))?
+        .map_err(|why| vm.throw_error(Intrinsic::ErrorPrototype, &format!("Cannot read module {path}: {why}")))?;
     let source = JsString::from_text(vm, &text)?;
     if module_type == ModuleType::JavaScript {
         let script = Script::new(vm, source, name, 0);
@@ -54,20 +85,18 @@ fn fetch(vm: &mut Vm, name: JsString, module_type: ModuleType) -> Completion<Mod
 }
 
 fn initialize_meta(vm: &mut Vm, module: Module, meta: Object) -> Completion<()> {
-    let file = module.name(vm).to_rust(vm);
-    let folder = Path::new(&file).parent().map(Path::to_string_lossy).unwrap_or_default();
-    let url = format!("file://{}", utf8_percent_encode(&file, ESCAPED_IN_URLS));
-    [("dirname", &*folder), ("filename", &file), ("url", &url)].into_iter().try_for_each(|(key, text)| {
-        let (key, text) = (vm.key(key), JsString::from_text(vm, text)?);
+    let name = module.name(vm).to_rust(vm);
+    ask(vm, |loader| loader.meta(&name))?.into_iter().try_for_each(|(key, text)| {
+        let (key, text) = (vm.key(key), JsString::from_text(vm, &text)?);
         meta.create_data_property(vm, key, text)
     })
 }
 
 impl Runtime {
-    /// Lets scripts import any file that the process can read, by a path relative to their own name. Until this is
-    /// called, every import fails.
-    pub fn allow_file_imports(&mut self) {
-        self.vm.module_loader = Some(ModuleLoader { resolve, fetch, initialize_meta });
+    /// Until this is called, every import fails. A snapshot has the modules that are loaded, but not the loader.
+    pub fn set_module_loader(&mut self, loader: impl ModuleLoader) {
+        Host::of(&mut self.vm).state::<Loader>().0 = Some(Box::new(loader));
+        self.vm.module_loader = Some(module::ModuleLoader { resolve, fetch, initialize_meta });
     }
 }
 
@@ -76,6 +105,12 @@ impl Runtime {
 pub struct CompiledModule<'s>(Value<'s>);
 
 impl<'s> Context<'s> {
+    /// `import(specifier)`: a promise of the module's namespace. See [`ModuleLoader`] for an example.
+    pub fn import(&mut self, specifier: &str) -> Result<'s> {
+        let specifier = self.string(specifier)?;
+        self.value(|vm| Ok(module::import_dynamically(vm, specifier.raw, Value::UNDEFINED.raw, JsString::EMPTY)?.0))
+    }
+
     /// Finds a module's syntax errors, and makes it the one that imports of `name` get.
     pub fn compile_module(&mut self, name: &str, source: &str) -> Result<'s, CompiledModule<'s>> {
         let module = self.value(|vm| {

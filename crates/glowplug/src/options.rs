@@ -3,13 +3,27 @@
 use std::io::Write;
 use std::num::NonZeroU32;
 
+/// A way of running functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
+    /// Bytecode.
     Interpreter,
+    /// Machine code that is quick to make.
     Baseline,
+    /// Machine code that is quick to run, made on another thread.
     Optimizer,
 }
 
+/// A runtime's limits and tiers.
+///
+/// ```
+/// use glowplug::{ErrorKind, Options, Runtime};
+///
+/// let mut runtime = Runtime::new(Options { heap_limit: 8 << 20, ..Options::default() })?;
+/// let error = runtime.eval::<()>("greedy.js", "for (const all = []; ; ) try { all.push({}) } catch {}").unwrap_err();
+/// assert_eq!(error.kind, ErrorKind::HeapLimit);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// The highest tier that functions reach.
@@ -28,10 +42,13 @@ pub struct Options {
     pub print_ir: bool,
     /// Name machine code in `/tmp/perf-PID.map`, for Linux `perf`.
     pub perf_map: bool,
-    /// How many bytes of the thread's stack scripts may use. The thread needs 256 KiB more than this.
+    /// How many bytes of the thread's stack scripts may use, by default 1 MiB. On Linux they get less if the thread has less.
+    /// Elsewhere, and on a stack that the host has made itself, there must be 256 KiB more than this.
     pub stack_size: usize,
-    /// Bytes of objects and buffers. A script that needs more is terminated. At most [`Options::MAX_HEAP_LIMIT`] apply.
+    /// Bytes of objects, buffers and machine code. A script that needs more is stopped. At most [`Options::MAX_HEAP_LIMIT`] apply.
     pub heap_limit: usize,
+    /// As in Node, a stack that is too deep or one allocation that is too large is a RangeError, which scripts can catch.
+    pub catchable_limits: bool,
     /// Compile every function to bytecode along with its script, as suits a runtime that will be saved in a snapshot.
     pub eager_bytecode: bool,
     /// Tells builds of the host apart: a snapshot is refused unless it was written with the same number.
@@ -52,6 +69,7 @@ impl Default for Options {
             perf_map: false,
             stack_size,
             heap_limit: Options::MAX_HEAP_LIMIT,
+            catchable_limits: false,
             eager_bytecode: false,
             host_build: 0,
         }
@@ -59,6 +77,7 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The default limit, and the most that a heap can have.
     pub const MAX_HEAP_LIMIT: usize = glowplug_vm::HeapOptions::MAX_LIMIT;
 
     /// Applies one of the engine's command-line flags, given its name without the dashes and any value after `=`.
@@ -105,6 +124,7 @@ impl Options {
         glowplug_vm::Options {
             heap,
             native_stack: stack_size,
+            catchable_limits: self.catchable_limits,
             jitless,
             eager_tiers,
             eager_bytecode,

@@ -19,6 +19,7 @@ pub struct Profiling {
     start: Instant,
 }
 
+/// A function, as called through one chain of callers.
 #[derive(Clone, Copy, Debug)]
 pub struct ProfileNode {
     /// An earlier node.
@@ -27,6 +28,7 @@ pub struct ProfileNode {
     pub function: u32,
 }
 
+/// What the runtime was doing at one tick.
 #[derive(Clone, Copy, Debug)]
 pub struct ProfileSample {
     /// `None` if no function was running.
@@ -38,6 +40,7 @@ pub struct ProfileSample {
     pub time: Duration,
 }
 
+/// The samples of one recording.
 #[derive(Clone, Debug)]
 pub struct Profile {
     pub start: Instant,

@@ -1,10 +1,21 @@
 //! A heap with a realm in it.
 
-use crate::{Binding, Context, Error, Options, Result, host};
-use glowplug_vm::{Kind, Object, Vm};
+use crate::host::{self, Host};
+use crate::{Binding, Context, Error, Options, Result, Value};
+use glowplug_vm::{Kind, Object, Termination, Vm};
 use std::io;
 
-/// One JavaScript engine. Runtimes share nothing, and each is used by one thread at a time.
+/// One JavaScript engine. Runtimes share nothing. One may move between threads, and is used by one at a time.
+///
+/// It has the ECMAScript library and nothing else: no files, network, environment or console, unless the host adds them.
+///
+/// ```
+/// let mut runtime = glowplug::Runtime::new(Default::default())?;
+/// runtime.eval::<()>("setup.js", "var count = 41")?;
+/// let count: u32 = std::thread::spawn(move || runtime.eval("next.js", "++count")).join().unwrap()?;
+/// assert_eq!(count, 42);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Runtime {
     pub(crate) vm: Box<Vm>,
 }
@@ -15,16 +26,16 @@ impl Runtime {
         Runtime::with_bindings(options, &[])
     }
 
-    /// A runtime in which [`Context::bind`] accepts these tables.
+    /// A runtime in which [`Context::bind`] and [`Context::class`] accept these tables.
     pub fn with_bindings(options: Options, bindings: &[&'static [Binding]]) -> io::Result<Runtime> {
         let mut vm = Vm::new(options.for_vm(), &host::natives())?;
-        vm.host = Some(Box::new(host::Host::new(bindings, crate::snapshot::build_id(options, bindings))));
+        vm.host = Some(Box::new(Host::new(bindings, crate::snapshot::build_id(options, bindings))));
         options.compiler()?.into_iter().for_each(|compiler| vm.set_compiler(compiler));
         let made = vm.enter(|vm| {
             glowplug_builtins::new_realm(vm)?;
             let stash = Object::create(vm, Kind::Ordinary, None)?;
             vm.roots.set_host(vm, stash.into());
-            glowplug_vm::Completion::Ok(())
+            vm.poll()
         });
         made.map_err(|_| io::Error::other("the heap or the stack is too small for the standard library"))?;
         Ok(Runtime { vm })
@@ -35,17 +46,44 @@ impl Runtime {
         self.vm.on_bytecode = Some(Box::new(listener));
     }
 
-    /// Runs `work` in the runtime's first realm. An exception that it passes on becomes plain data.
+    /// Runs `work` in the runtime's first realm. An exception that it passes on becomes plain data. If scripts were stopped
+    /// by a limit, that is the result whatever `work` gives, and the runtime can be used again.
+    ///
+    /// # Panics
+    /// If `work`, a host function or another of the host's hooks does. Scripts are stopped first, and cannot catch it.
     pub fn with<T>(
         &mut self,
         work: impl for<'s> FnOnce(&mut Context<'s>) -> Result<'s, T>,
     ) -> std::result::Result<T, Error> {
-        self.vm.enter(|vm| {
+        let run = |vm: &mut Vm| {
             let realm = vm.roots.first_realm(vm).expect("`new` made a realm");
+            crate::handle::release_dropped(vm);
             let mut context = Context::new(vm, realm);
+            if Host::of(context.vm).watch.is_overdue() {
+                _ = context.vm.terminate(Termination::Interrupted);
+            }
             let result = work(&mut context).map_err(|exception| context.to_error(exception));
-            context.vm.take_termination();
-            result
-        })
+            context.termination().map_or(result, |kind| Err(kind.into()))
+        };
+        let outcome = self.vm.enter(|vm| vm.call_host(run));
+        self.end_entry();
+        outcome.unwrap_or_else(|_| unreachable!("the panic has been resumed"))
+    }
+
+    /// For when the runtime is back in the host's hands.
+    pub(crate) fn end_entry(&mut self) {
+        if self.vm.take_termination() == Some(Termination::HeapLimit) {
+            // What the scripts held is garbage now, though a collection has only just found it alive.
+            self.vm.enter(|vm| vm.collect_garbage(glowplug_vm::Generation::All));
+            self.vm.take_termination();
+        }
+        if let Some(panic) = self.vm.take_host_panic() {
+            std::panic::resume_unwind(panic);
+        }
+    }
+
+    /// Runs a script, and converts the value of its last statement. See [`Runtime::settle`] for a promise.
+    pub fn eval<T: for<'s> crate::FromValue<'s>>(&mut self, name: &str, source: &str) -> std::result::Result<T, Error> {
+        self.with(|cx| cx.eval(name, source).and_then(|value: Value| cx.convert(value)))
     }
 }

@@ -3,6 +3,7 @@
 use crate::{Context, Result};
 use glowplug_vm::{Cell, LineAndColumn, Script, Vm};
 
+/// A script or module that the runtime has compiled.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ScriptInfo {
     /// Later scripts have higher ones.
@@ -64,6 +65,7 @@ impl<'s> Context<'s> {
         self.run(Vm::keep_scripts)
     }
 
+    /// Lets the scripts that were being kept be collected again.
     pub fn release_scripts(&mut self) {
         self.vm.release_scripts();
     }

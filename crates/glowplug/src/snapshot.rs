@@ -22,12 +22,36 @@ const _: () = assert!(align_of::<AlignedSnapshot<u8>>() == glowplug_vm::IMAGE_AL
 /// Where a snapshot is. It may hold machine code, and is trusted as an executable is.
 #[derive(Clone, Copy)]
 pub enum Snapshot<'a> {
+    /// See [`include_snapshot!`](crate::include_snapshot).
     Embedded(&'a AlignedSnapshot<[u8]>),
     /// The rest of the file from `start`. It is mapped, so it may be replaced but must not be written to.
     File {
+        /// It is open for reading.
         file: &'a File,
+        /// A multiple of [`SNAPSHOT_ALIGNMENT`].
         start: u64,
     },
+}
+
+/// A snapshot in memory, from [`Runtime::snapshot`]. Threads may share it. Its runtimes share the pages that they do not write to,
+/// and may outlive it.
+#[derive(Debug)]
+pub struct OwnedSnapshot(File);
+
+impl<'a> From<&'a OwnedSnapshot> for Snapshot<'a> {
+    fn from(owned: &'a OwnedSnapshot) -> Snapshot<'a> {
+        Snapshot::File { file: &owned.0, start: 0 }
+    }
+}
+
+/// The [`Snapshot`] that `build.rs` has written, with [`Runtime::write_snapshot`], to the file of this name in `OUT_DIR`.
+#[macro_export]
+macro_rules! include_snapshot {
+    ($name:literal) => {{
+        static BYTES: &$crate::AlignedSnapshot<[u8]> =
+            &$crate::AlignedSnapshot(*include_bytes!(concat!(env!("OUT_DIR"), "/", $name)));
+        $crate::Snapshot::Embedded(BYTES)
+    }};
 }
 
 impl<'a> Snapshot<'a> {
@@ -47,9 +71,13 @@ impl<'a> Snapshot<'a> {
 /// What a snapshot holds.
 #[derive(Clone, Copy, Debug)]
 pub struct SnapshotSummary {
+    /// Its size.
     pub bytes: u64,
+    /// How many functions need no parsing.
     pub functions_with_bytecode: u32,
+    /// How many versions of functions are compiled.
     pub functions_with_machine_code: u32,
+    /// How many regular expressions are compiled.
     pub patterns_with_machine_code: u32,
 }
 
@@ -64,12 +92,15 @@ pub(crate) fn build_id(options: Options, bindings: &[&'static [Binding]]) -> u64
 impl Runtime {
     /// Writes all that the runtime's realm and stash reach. The runtime can go on afterwards.
     pub fn write_snapshot(&mut self, contents: SnapshotContents, out: &mut impl Write) -> io::Result<SnapshotSummary> {
-        let host = Host::of(&mut self.vm);
-        if !host.closures.is_empty() {
-            return Err(io::Error::other("a function from `Context::function` cannot be saved; use a `Binding`"));
+        crate::handle::release_dropped(&mut self.vm);
+        let Host { build_id, tasks, .. } = Host::of(&mut self.vm);
+        if tasks.as_ref().is_some_and(|tasks| !tasks.is_empty()) {
+            return Err(io::Error::other("a future is still pending, and cannot be saved"));
         }
-        let build = host.build_id;
-        let image = self.vm.write_image(build, contents, out)?;
+        let build = *build_id;
+        let image = self.vm.write_image(build, contents, out);
+        self.end_entry();
+        let image = image?;
         Ok(SnapshotSummary {
             bytes: image.bytes,
             functions_with_bytecode: image.census[Kind::Bytecode as usize],
@@ -78,14 +109,37 @@ impl Runtime {
         })
     }
 
+    /// [`Runtime::write_snapshot`], to memory.
+    ///
+    /// ```
+    /// use glowplug::{Options, Runtime};
+    ///
+    /// let mut builder = Runtime::new(Options::default())?;
+    /// builder.eval::<()>("library.js", "var visits = 0")?;
+    /// let snapshot = builder.snapshot()?;
+    /// for _request in 0..3 {
+    ///     let mut runtime = Runtime::from_snapshot(Options::default(), &[], &snapshot)?;
+    ///     assert_eq!(runtime.eval::<u32>("request.js", "++visits")?, 1);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(&mut self) -> io::Result<OwnedSnapshot> {
+        #[cfg(target_os = "linux")]
+        let mut file = File::from(rustix::fs::memfd_create("glowplug snapshot", rustix::fs::MemfdFlags::CLOEXEC)?);
+        #[cfg(not(target_os = "linux"))]
+        let mut file = tempfile::tempfile()?;
+        self.write_snapshot(SnapshotContents::Warm, &mut file).map(|_| OwnedSnapshot(file))
+    }
+
     /// A runtime that goes on from where the snapshot's was. `bindings` are those that it was made with.
-    pub fn from_snapshot(
+    pub fn from_snapshot<'a>(
         options: Options,
         bindings: &[&'static [Binding]],
-        snapshot: Snapshot,
+        snapshot: impl Into<Snapshot<'a>>,
     ) -> Result<Runtime, SnapshotError> {
         let build = build_id(options, bindings);
-        let mut vm = Vm::from_image(options.for_vm(), &host::natives(), options.compiler()?, build, snapshot.source())?;
+        let mut vm =
+            Vm::from_image(options.for_vm(), &host::natives(), options.compiler()?, build, snapshot.into().source())?;
         vm.host = Some(Box::new(Host::new(bindings, build)));
         Ok(Runtime { vm })
     }

@@ -19,6 +19,7 @@ impl Value<'_> {
         Value { raw, context: PhantomData }
     }
 
+    /// Functions and arrays are objects too. `null` is not.
     pub fn is_object(self) -> bool {
         self.raw.is_object()
     }
@@ -27,6 +28,7 @@ impl Value<'_> {
         self.raw.is_string()
     }
 
+    /// `None` for any other type; nothing is converted.
     pub fn as_number(self) -> Option<f64> {
         self.raw.as_number()
     }

@@ -9,7 +9,7 @@ fn log_under(flag: &str, value: Option<&str>, files: &[(&str, &str)]) -> String 
     let mut options = Options::default();
     options.apply_flag(flag, value).unwrap();
     let mut runtime = Runtime::new(options).unwrap();
-    runtime.allow_file_imports();
+    runtime.set_module_loader(glowplug::FileLoader);
     let log = runtime.with(|cx| {
         let lines = cx.eval("log", "const lines = []; var log = (...words) => lines.push(words.join(' ')); lines")?;
         let module = cx.compile_module(&main.to_string_lossy(), files[0].1)?;

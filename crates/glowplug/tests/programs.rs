@@ -23,7 +23,7 @@ fn folder() -> PathBuf {
 }
 
 fn options_for(flags: &str) -> Result<Options, String> {
-    let mut options = Options::default();
+    let mut options = Options { catchable_limits: true, ..Options::default() };
     for flag in flags.split(',') {
         let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         options.apply_flag(name, value)?;
@@ -42,7 +42,7 @@ fn control<'s>(cx: &mut Context<'s>, name: &str, argument: Value<'s>) -> glowplu
 
 fn run(file: &Path, mode: &str) -> Result<(), Failed> {
     let (prelude, source) = (read_source(&folder().join(PRELUDE))?, read_source(file)?);
-    let options = if mode == SNAPSHOT { Options::default() } else { options_for(mode)? };
+    let options = options_for(if mode == SNAPSHOT { "max-tier=optimizer" } else { mode })?;
     let mut runtime = Runtime::with_bindings(options, &[GLOBALS])?;
     runtime.with(|cx| {
         let globals = cx.bind(GLOBALS)?;

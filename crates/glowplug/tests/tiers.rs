@@ -18,7 +18,7 @@ fn seeds() -> Range<u32> {
 }
 
 fn digest(source: &str, flags: &[(&str, Option<&str>)]) -> String {
-    let mut options = Options::default();
+    let mut options = Options { catchable_limits: true, ..Options::default() };
     flags.iter().for_each(|&(name, value)| options.apply_flag(name, value).unwrap());
     let outcome = Runtime::new(options).unwrap().with(|cx| {
         let digest = cx.eval("generated.js", source)?;

@@ -83,7 +83,11 @@ impl Heap {
             return Some(if full { Generation::All } else { Generation::Young });
         }
         (self.young_bytes >= self.young_budget).then(|| {
-            if self.old_bytes + self.buffers.size() > self.old_budget { Generation::All } else { Generation::Young }
+            if self.old_bytes + self.buffers.size() + self.code_bytes > self.old_budget {
+                Generation::All
+            } else {
+                Generation::Young
+            }
         })
     }
 
@@ -182,7 +186,7 @@ impl Heap {
         if self.last_was_full {
             self.classes.iter_mut().for_each(|class| class.reusable.clear());
             (0..self.blocks.len() as u32).rev().for_each(|block| self.take_stock(block));
-            self.old_budget = MIN_OLD_BUDGET.max(2 * (self.old_bytes + self.buffers.size()));
+            self.old_budget = MIN_OLD_BUDGET.max(2 * (self.old_bytes + self.buffers.size() + self.code_bytes));
         } else {
             young_blocks.into_iter().rev().for_each(|block| self.take_stock(block));
             // When much survives, waiting longer gives more of it time to die.

@@ -20,7 +20,7 @@ pub use buffers::Buffers;
 pub use collect::{CARD_SIZE, Generation};
 pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, Image, ImageError, ImageSource, ImageWriter, Section};
 pub use mapping::Mapping;
-pub use native_stack::stack_position;
+pub use native_stack::{stack_position, thread_stack};
 pub use region::{Plain, Region, RemoteWord};
 
 use allocate::{Block, Class};
@@ -79,6 +79,7 @@ pub struct Heap {
     written_immortals: Vec<u32>,
     card_bits: Vec<u64>,
     dirty_cards: Vec<u32>,
+    code_bytes: usize,
     young_bytes: usize,
     young_budget: usize,
     old_bytes: usize,
@@ -112,6 +113,7 @@ impl Heap {
             written_immortals: Vec::new(),
             card_bits: Vec::new(),
             dirty_cards: Vec::new(),
+            code_bytes: 0,
             young_bytes: 0,
             young_budget: collect::MIN_YOUNG_BUDGET,
             old_bytes: 0,
@@ -124,7 +126,17 @@ impl Heap {
 
     /// The bytes that count against the limit.
     pub fn size(&self) -> usize {
-        self.start as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.buffers.size()
+        self.start as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.buffers.size() + self.code_bytes
+    }
+
+    /// Counts machine code, which lives elsewhere, against the limit.
+    pub fn add_code(&mut self, bytes: u32) {
+        self.code_bytes += bytes as usize;
+        self.note_external_allocation(bytes as usize);
+    }
+
+    pub fn remove_code(&mut self, bytes: u32) {
+        self.code_bytes -= bytes as usize;
     }
 
     /// The offset past the last cell.

@@ -1,6 +1,7 @@
 //! Reading the machine's own stack and registers.
 
 use std::arch::asm;
+use std::ops::Range;
 
 /// Roughly the stack pointer. Stacks grow downwards.
 #[inline(always)]
@@ -14,6 +15,39 @@ pub fn stack_position() -> usize {
         asm!("mov {}, sp", out(reg) position, options(nomem, nostack, preserves_flags));
     }
     position
+}
+
+/// The addresses that this thread's stack may take. It is empty if they are not known.
+#[cfg(target_os = "linux")]
+pub fn thread_stack() -> Range<usize> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: these only write to `limit`.
+    let (is_main, name, _) = unsafe {
+        (
+            libc::gettid() == libc::getpid(),
+            libc::getauxval(libc::AT_EXECFN),
+            libc::getrlimit(libc::RLIMIT_STACK, &mut limit),
+        )
+    };
+    if is_main {
+        // The executable's name is at the top of this stack. Asking the C library would have it parse `/proc/self/maps`.
+        let top = name as usize + libc::PATH_MAX as usize;
+        return top.saturating_sub(limit.rlim_cur as usize)..top;
+    }
+    let (mut attributes, mut start, mut size) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only once they have been filled in.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
+            libc::pthread_attr_getstack(attributes.as_ptr(), &mut start, &mut size);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    start as usize..start as usize + size
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn thread_stack() -> Range<usize> {
+    0..0
 }
 
 /// Visits the callee-saved registers, and each word of this thread's stack below `base`.

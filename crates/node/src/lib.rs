@@ -47,7 +47,7 @@ pub struct Build {
 pub struct Node(pub Runtime);
 
 fn of_this_build(options: Options) -> Options {
-    Options { host_build: include!(concat!(env!("OUT_DIR"), "/source_hash.rs")), ..options }
+    Options { catchable_limits: true, host_build: include!(concat!(env!("OUT_DIR"), "/source_hash.rs")), ..options }
 }
 
 impl Node {

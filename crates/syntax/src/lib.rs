@@ -14,6 +14,8 @@ mod scope;
 mod token;
 mod tree;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 pub use names::{Name, Names, Spelling};
 pub use parser::{parse, parse_function};
 use scope::BindingId;
@@ -119,9 +121,8 @@ pub enum Goal<'a> {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct ParseOptions {
-    /// The lowest address that the native stack may reach.
-    pub stack_limit: usize,
+pub struct ParseOptions<'a> {
+    pub stack_limit: StackLimit<'a>,
     /// Builds the tree of every inner function.
     pub eager: bool,
     pub surroundings: Surroundings,
@@ -155,9 +156,26 @@ impl std::fmt::Display for CompileError {
 
 impl std::error::Error for CompileError {}
 
-/// Whether the native stack has grown past `limit`.
-#[inline(always)]
-pub fn is_past_stack_limit(limit: usize) -> bool {
-    let marker = std::mem::MaybeUninit::<u8>::uninit();
-    (marker.as_ptr() as usize) < limit
+/// Where recursion must stop.
+#[derive(Clone, Copy, Debug)]
+pub struct StackLimit<'a> {
+    /// The lowest address that the native stack may reach.
+    pub lowest: usize,
+    /// Another thread stops the work by storing `usize::MAX` here.
+    pub interrupt: &'a AtomicUsize,
+}
+
+impl Default for StackLimit<'_> {
+    fn default() -> Self {
+        static NEVER: AtomicUsize = AtomicUsize::new(0);
+        StackLimit { lowest: 0, interrupt: &NEVER }
+    }
+}
+
+impl StackLimit<'_> {
+    #[inline(always)]
+    pub fn is_reached(self) -> bool {
+        let marker = std::mem::MaybeUninit::<u8>::uninit();
+        (marker.as_ptr() as usize) < self.lowest || self.interrupt.load(Ordering::Relaxed) == usize::MAX
+    }
 }

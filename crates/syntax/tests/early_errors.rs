@@ -10,7 +10,8 @@ fn check(text: &str, goal: Goal) -> Result<(), CompileError> {
         _ => Surroundings::empty(),
     };
     let [lazy, eager] = [false, true].map(|eager| {
-        parse(Source::Utf16(&units), goal, ParseOptions { stack_limit: 0, eager, surroundings }).map(drop)
+        parse(Source::Utf16(&units), goal, ParseOptions { stack_limit: Default::default(), eager, surroundings })
+            .map(drop)
     });
     assert_eq!(lazy, eager, "{text}");
     lazy

@@ -13,6 +13,9 @@ pub type Completion<T = Value> = Result<T, Throw>;
 pub enum Termination {
     Interrupted,
     HeapLimit,
+    StackLimit,
+    /// See [`Vm::call_host`].
+    HostPanic,
 }
 
 /// Where the last exception came from.

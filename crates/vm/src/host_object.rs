@@ -1,21 +1,24 @@
 //! Objects that own Rust data. The data is in a table outside the heap, and is dropped when the object dies.
+//!
+//! The object has its row's number under a private name. In an image it has there what its save hook gave.
 
-use crate::{Completion, Kind, Object, Value, Vm, symbol};
+use crate::{Bytes, Completion, Kind, Object, Value, Vm, symbol};
 use glowplug_heap::Heap;
 use std::any::Any;
 
-type Data = Box<dyn Any + Send>;
+pub type SaveHook = fn(&dyn Any) -> Option<Vec<u8>>;
 
-struct Row {
-    owner: Object,
-    name: &'static str,
+pub struct HostData {
+    /// For messages.
+    pub name: &'static str,
     /// `None` while it is lent.
-    data: Option<Data>,
+    pub data: Option<Box<dyn Any + Send>>,
+    pub save: SaveHook,
 }
 
 #[derive(Default)]
 pub(crate) struct HostObjects {
-    rows: Vec<Option<Row>>,
+    rows: Vec<Option<(Object, HostData)>>,
     free: Vec<u32>,
 }
 
@@ -23,37 +26,84 @@ pub(crate) struct HostObjects {
 const ASSUMED_SIZE: usize = 8 << 10;
 
 impl HostObjects {
-    pub(crate) fn sweep(&mut self, heap: &Heap) {
-        for (index, row) in (0..).zip(&mut self.rows) {
-            if row.take_if(|row| !heap.is_marked(row.owner.0)).is_some() {
-                self.free.push(index);
-            }
-        }
+    /// Gives the data of those that are not marked.
+    pub(crate) fn sweep(&mut self, heap: &Heap) -> Vec<HostData> {
+        let take = |(index, row): (u32, &mut Option<(Object, HostData)>)| {
+            let (_, data) = row.take_if(|(owner, _)| !heap.is_marked(owner.0))?;
+            self.free.push(index);
+            Some(data)
+        };
+        (0..).zip(&mut self.rows).filter_map(take).collect()
     }
 
-    pub(crate) fn any_name(&self) -> Option<&'static str> {
-        self.rows.iter().flatten().map(|row| row.name).next()
+    fn owner(&self, index: usize) -> Option<Object> {
+        self.rows[index].as_ref().map(|&(owner, _)| owner)
     }
 }
 
 impl Vm {
-    /// `name` is for messages, with its article.
-    pub fn new_host_object(&mut self, data: Data, name: &'static str) -> Completion<Object> {
-        self.heap.note_external_allocation(ASSUMED_SIZE);
+    /// Gives the object, and the number of its data.
+    pub fn new_host_object(&mut self, prototype: Option<Object>, data: HostData) -> Completion<(Object, u32)> {
         self.ensure_room(0)?;
-        let owner = Object::create(self, Kind::Ordinary, None)?;
+        let owner = Object::create(self, Kind::Ordinary, prototype)?;
+        self.attach_host_data(owner, data).map(|index| (owner, index))
+    }
+
+    /// For a new object, or one that has `saved_host_data`.
+    pub fn attach_host_data(&mut self, owner: Object, data: HostData) -> Completion<u32> {
+        self.heap.note_external_allocation(ASSUMED_SIZE);
         let HostObjects { rows, free } = &mut self.host_objects;
         let index = free.pop().unwrap_or_else(|| {
             rows.push(None);
             rows.len() as u32 - 1
         });
-        rows[index as usize] = Some(Row { owner, name, data: Some(data) });
-        owner.set_private(self, symbol::host_data, index.into()).map(|()| owner)
+        rows[index as usize] = Some((owner, data));
+        owner.set_private(self, symbol::host_data, index.into()).map(|()| index)
     }
 
-    /// Where a host object's data is kept.
-    pub fn host_data(&mut self, value: Value) -> Option<&mut Option<Data>> {
-        let index = value.as_object()?.get_private(self, symbol::host_data)?.payload();
-        Some(&mut self.host_objects.rows.get_mut(index as usize)?.as_mut()?.data)
+    /// The number of a host object's data.
+    pub fn host_data_index(&mut self, value: Value) -> Option<u32> {
+        Some(value.as_object()?.get_private(self, symbol::host_data)?.as_int()? as u32)
+    }
+
+    #[inline]
+    pub fn host_data(&mut self, index: u32) -> Option<&mut HostData> {
+        self.host_objects.rows.get_mut(index as usize)?.as_mut().map(|(_, data)| data)
+    }
+
+    /// For a host object that has come from an image and has no data yet: its data's name, and what the save hook gave.
+    pub fn saved_host_data(&mut self, value: Value) -> Option<(&[u8], &[u8])> {
+        let record = value.as_object()?.get_private(self, symbol::host_data)?.as_cell::<Bytes>()?.get(self);
+        let (length, rest) = record.split_first_chunk()?;
+        rest.split_at_checked(u32::from_ne_bytes(*length) as usize)
+    }
+
+    fn save_host_object(&mut self, index: u32) -> Option<Bytes> {
+        let save = |vm: &mut Vm| {
+            let HostData { name, data, save } = vm.host_data(index)?;
+            Some([&(name.len() as u32).to_ne_bytes()[..], name.as_bytes(), &save(data.as_deref()?)?].concat())
+        };
+        let record = self.call_host(save).ok()??;
+        self.in_realm(self.roots.first_realm(self)?, |vm| Bytes::new(vm, &record)).ok()
+    }
+
+    /// Gives the name of one that cannot be saved, if there is any.
+    pub(crate) fn save_host_objects(&mut self) -> Option<&'static str> {
+        for index in 0..self.host_objects.rows.len() {
+            let Some(owner) = self.host_objects.owner(index) else { continue };
+            let record = self.save_host_object(index as u32);
+            if record.is_none_or(|record| owner.set_private(self, symbol::host_data, Value::cell(record)).is_err()) {
+                return self.host_data(index as u32).map(|data| data.name);
+            }
+        }
+        None
+    }
+
+    /// Undoes `save_host_objects`.
+    pub(crate) fn reattach_host_objects(&mut self) {
+        for index in 0..self.host_objects.rows.len() {
+            // Replacing a value cannot fail.
+            self.host_objects.owner(index).map(|owner| owner.set_private(self, symbol::host_data, index.into()));
+        }
     }
 }

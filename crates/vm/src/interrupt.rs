@@ -4,6 +4,7 @@
 //! a poll. A value above any address makes that check fail.
 
 use crate::{Completion, Termination, Throw, Value, Vm};
+use glowplug_bytecode::StackLimit;
 use glowplug_heap::{RemoteWord, stack_position};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -41,6 +42,11 @@ impl Interrupter {
         self.word.raise(ATTENTION);
     }
 
+    /// Terminates the script that is running, or else the next one.
+    pub fn terminate(&self) {
+        self.word.raise(INTERRUPTED);
+    }
+
     /// Has the callback run when a script next calls a function or has turned a loop for a while.
     pub fn request_callback(&self) {
         self.requests.wants_callback.store(true, SeqCst);
@@ -70,14 +76,18 @@ impl Vm {
         let _ = self.word().fetch_update(SeqCst, SeqCst, |word| (word < ATTENTION).then_some(self.stack_limit));
     }
 
-    /// The lowest address that the native stack may reach.
-    pub fn stack_limit(&self) -> usize {
-        self.stack_limit
+    pub(crate) fn stack_limit(&self) -> StackLimit<'_> {
+        StackLimit { lowest: self.stack_limit, interrupt: self.word() }
     }
 
     #[inline(always)]
     pub(crate) fn wants_attention(&self) -> bool {
         self.word().load(Relaxed) >= ATTENTION
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.word().load(Relaxed) == INTERRUPTED
     }
 
     /// Each recursion calls this. It polls too.
@@ -101,7 +111,7 @@ impl Vm {
     #[cold]
     fn attend(&mut self) -> Completion<()> {
         self.sample();
-        if self.word().load(Relaxed) == INTERRUPTED { Err(self.overflow()) } else { Ok(()) }
+        if self.is_interrupted() { Err(self.overflow()) } else { Ok(()) }
     }
 
     /// `check_stack`, for a frame that is being entered.
@@ -154,11 +164,17 @@ impl Vm {
 
     /// The error for a stack that is too deep, unless it is an interruption that made it look so.
     #[cold]
-    pub(crate) fn overflow(&mut self) -> Throw {
-        if self.word().load(Relaxed) == INTERRUPTED {
+    pub fn overflow(&mut self) -> Throw {
+        if self.is_interrupted() {
             return self.terminate(Termination::Interrupted);
         }
-        self.range_error("Maximum call stack size exceeded")
+        self.reach_limit(Termination::StackLimit, "Maximum call stack size exceeded")
+    }
+
+    /// For a limit that leaves room for scripts to go on, if the host lets them.
+    #[cold]
+    pub(crate) fn reach_limit(&mut self, limit: Termination, message: &str) -> Throw {
+        if self.options.catchable_limits { self.range_error(message) } else { self.terminate(limit) }
     }
 
     /// Unwinds all scripts. No `catch` or `finally` runs.
@@ -187,8 +203,15 @@ impl Vm {
             return self.termination;
         }
         let reason = self.termination.take()?;
-        self.word().store(self.stack_limit, SeqCst);
-        self.keep_attention_if_wanted();
+        self.cancel_interruption();
         Some(reason)
+    }
+
+    /// Forgets an [`Interrupter::terminate`] that has stopped no script yet.
+    pub fn cancel_interruption(&mut self) {
+        if self.termination.is_none() {
+            self.word().store(self.stack_limit, SeqCst);
+            self.keep_attention_if_wanted();
+        }
     }
 }

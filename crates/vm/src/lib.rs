@@ -58,6 +58,7 @@ pub use function::{Function, function_field};
 pub use gc::{Census, ImageContents, ImageSummary};
 pub use glowplug_bytecode::{Block, BlockKind, Counting, FunctionKind, Goal, Resumption};
 pub use glowplug_heap::{Generation, HeapOptions, IMAGE_ALIGNMENT, ImageError, ImageSource};
+pub use host_object::{HostData, SaveHook};
 pub use interrupt::Interrupter;
 pub use intrinsics::Intrinsic;
 pub use iterate::{IterationKind, IteratorRecord, array_iterator_slot};

@@ -7,16 +7,21 @@ use crate::ic::Caches;
 use crate::native::Natives;
 use crate::string::Atoms;
 use crate::table::random_seed;
-use crate::{Buffer, Frame, Native, Realm, Roots, Termination, Value, prefix};
-use glowplug_heap::{Heap, HeapOptions, stack_position};
+use crate::{Buffer, Completion, Frame, Native, Realm, Roots, Termination, Value, prefix};
+use glowplug_heap::{Heap, HeapOptions, stack_position, thread_stack};
 use std::any::Any;
 use std::io;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread::ThreadId;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub heap: HeapOptions,
-    /// How many bytes of the thread's stack scripts may use. The thread needs 256 KiB more than this.
+    /// How many bytes of the thread's stack scripts may use, if it has them.
     pub native_stack: usize,
+    /// A stack that is too deep, or one allocation that is too large, throws a RangeError rather than terminating scripts.
+    pub catchable_limits: bool,
     /// No machine code of any kind is made, for regular expressions either.
     pub jitless: bool,
     /// Each function is compiled on its first call, and again as soon as its feedback changes.
@@ -40,6 +45,7 @@ impl Default for Options {
         Options {
             heap: HeapOptions::default(),
             native_stack: 1 << 20,
+            catchable_limits: true,
             jitless: false,
             eager_tiers: false,
             eager_bytecode: false,
@@ -76,6 +82,9 @@ pub struct Vm {
     /// Whether there has been a full collection since the finalizers last ran.
     pub(crate) has_cleared_weak_references: bool,
     pub(crate) host_objects: crate::host_object::HostObjects,
+    /// What the host holds on to. No image has it.
+    pub held: Vec<Value>,
+    pub(crate) host_panic: Option<Box<dyn Any + Send>>,
     pub(crate) exception: Value,
     pub(crate) thrown_at: Option<ThrowSite>,
     /// The coroutine that the running job continues after an `await`, for stack traces.
@@ -89,6 +98,8 @@ pub struct Vm {
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
     pub(crate) stack_limit: usize,
+    /// The thread that last entered, and the addresses of its stack if they are known.
+    thread: Option<(ThreadId, Range<usize>)>,
     pub(crate) patterns: crate::pattern::Patterns,
     /// Of `Math.random`. Zero until it is first used.
     random_state: [u64; 2],
@@ -144,6 +155,8 @@ impl Vm {
             old_buffers: 0,
             has_cleared_weak_references: false,
             host_objects: Default::default(),
+            held: Vec::new(),
+            host_panic: None,
             exception: Value::UNDEFINED,
             thrown_at: None,
             continuing: None,
@@ -154,6 +167,7 @@ impl Vm {
             recording: None,
             stack_base: 0,
             stack_limit: 0,
+            thread: None,
             patterns: Default::default(),
             random_state: [0; 2],
             library_cache: None,
@@ -174,11 +188,39 @@ impl Vm {
             return below(self, work);
         }
         self.stack_base = stack_position();
-        self.stack_limit = self.stack_base.saturating_sub(self.options.native_stack);
+        self.stack_limit = self.stack_base.saturating_sub(self.options.native_stack.min(self.stack_to_spare()));
         self.arm_stack_limit();
         let result = below(self, work);
         self.stack_base = 0;
         result
+    }
+
+    /// What the thread's stack has left below `stack_base`, less a margin for the code that runs between checks.
+    fn stack_to_spare(&mut self) -> usize {
+        const MARGIN: usize = 256 << 10;
+        let id = std::thread::current().id();
+        self.thread.take_if(|(last, _)| *last != id);
+        let (_, stack) = self.thread.get_or_insert_with(|| (id, thread_stack()));
+        // A host that switches stacks itself must give them room for `native_stack`.
+        let left = if stack.contains(&self.stack_base) { self.stack_base - stack.start } else { usize::MAX };
+        left - MARGIN.min(left / 2)
+    }
+
+    /// Runs the host's code. If that panics, scripts are terminated, and [`Vm::take_host_panic`] has the panic. So nothing
+    /// unwinds through the engine or through machine code.
+    #[inline]
+    pub fn call_host<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> Completion<T> {
+        let frame = self.frame;
+        catch_unwind(AssertUnwindSafe(|| work(self))).map_err(|payload| {
+            // The host's code returns to the frame that it started on, so this panic is the engine's own.
+            self.is_spent |= std::mem::replace(&mut self.frame, frame) != frame;
+            self.host_panic.get_or_insert(payload);
+            self.terminate(Termination::HostPanic)
+        })
+    }
+
+    pub fn take_host_panic(&mut self) -> Option<Box<dyn Any + Send>> {
+        self.host_panic.take()
     }
 
     /// The realm of the running function. There is one inside [`Vm::in_realm`].

@@ -83,7 +83,7 @@ fn complaint<'s>(cx: &mut Context<'s>, test: &Test, source: &str) -> Result<'s, 
 
 fn run_variant(harness: &[(&str, String)], test: &Test, source: &str, options: Options) -> anyhow::Result<()> {
     let mut runtime = Runtime::new(options)?;
-    runtime.allow_file_imports();
+    runtime.set_module_loader(glowplug::FileLoader);
     let outcome = runtime.with(|cx| {
         install(cx)?;
         harness.iter().try_for_each(|(name, source)| cx.eval(name, source).map(drop))?;

@@ -28,7 +28,8 @@ fn serve(suite: &Suite, options: Options) -> Result<()> {
 }
 
 pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
-    let (mut options, mut filters, mut timeout) = (Options::default(), Vec::new(), 60);
+    let (mut options, mut filters, mut timeout) =
+        (Options { catchable_limits: true, ..Options::default() }, Vec::new(), 60);
     let [mut update, mut verbose, mut proposals, mut is_worker] = [false; 4];
     while let Some(argument) = arguments.next()? {
         match argument {

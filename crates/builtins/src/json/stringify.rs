@@ -172,7 +172,7 @@ impl Writer {
             return Err(self.circular(vm, start, key));
         }
         if depth >= if self.replacer.is_some() { MAX_DEPTH_WITH_REPLACER } else { MAX_DEPTH } {
-            return Err(vm.range_error("Maximum call stack size exceeded"));
+            return Err(vm.overflow());
         }
         let shape = object.shape(vm);
         let is_regular = self.listed_keys.is_none()

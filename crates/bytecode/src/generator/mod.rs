@@ -35,7 +35,7 @@ use crate::{
     op,
 };
 use control::Control;
-use glowplug_syntax::{FunctionForm, Name, NodeId, Spelling, Surroundings, Tree, is_past_stack_limit};
+use glowplug_syntax::{FunctionForm, Name, NodeId, Spelling, StackLimit, Surroundings, Tree};
 use scopes::OpenScope;
 use variables::Variable;
 
@@ -89,7 +89,7 @@ struct NameState {
 pub(crate) struct Generator<'a> {
     tree: &'a Tree<'a>,
     origin: Origin,
-    stack_limit: usize,
+    stack_limit: StackLimit<'a>,
     counting: Counting,
     error: Option<CompileError>,
     code: Emitter,
@@ -131,7 +131,7 @@ fn text_of(spelling: Spelling) -> Text {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(tree: &'a Tree<'a>, scopes: &[&'a [u8]], origin: Origin, options: Options) -> Generator<'a> {
+    pub fn new(tree: &'a Tree<'a>, scopes: &[&'a [u8]], origin: Origin, options: Options<'a>) -> Generator<'a> {
         let mut generator = Generator {
             tree,
             origin,
@@ -165,7 +165,7 @@ impl<'a> Generator<'a> {
     /// Whether the stack is too full to go into `node`, which is then an error.
     #[inline(always)]
     fn is_too_deep(&mut self, node: NodeId) -> bool {
-        let is_past = is_past_stack_limit(self.stack_limit);
+        let is_past = self.stack_limit.is_reached();
         if is_past {
             self.give_up(self.tree[node].start);
         }
@@ -175,7 +175,7 @@ impl<'a> Generator<'a> {
     #[cold]
     fn give_up(&mut self, position: u32) {
         self.error.get_or_insert_with(|| CompileError::too_deep(position));
-        self.stack_limit = usize::MAX;
+        self.stack_limit.lowest = usize::MAX;
     }
 
     #[inline]

@@ -15,6 +15,7 @@ pub struct CoverageRange {
     pub count: u64,
 }
 
+/// How often a function and its parts have run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FunctionCoverage {
     pub name: String,
@@ -30,6 +31,7 @@ pub struct ScriptCoverage {
     pub functions: Vec<FunctionCoverage>,
 }
 
+/// What precise coverage counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CoverageMode {
     /// Otherwise a count is only zero or one.
@@ -85,6 +87,7 @@ impl<'s> Context<'s> {
         Ok(())
     }
 
+    /// Ends precise coverage.
     pub fn stop_counting(&mut self) {
         let counters = self.state::<Counters>();
         let Some(users) = counters.users.checked_sub(1) else { return };

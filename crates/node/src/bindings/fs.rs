@@ -58,7 +58,8 @@ glowplug::bindings! {
         "fstat" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.metadata()).map(fields)),
         "statfs" => |cx, path: Name| or_errno(rustix::fs::statfs(path.0).map(|found| {
             let (kind, size) = (found.f_type as f64, found.f_bsize as f64);
-            (kind, size, vec![found.f_blocks, found.f_bfree, found.f_bavail, found.f_files, found.f_ffree])
+            let counts = [found.f_blocks, found.f_bfree, found.f_bavail, found.f_files, found.f_ffree];
+            (kind, size, counts.map(|count| count as f64).to_vec())
         })),
         "access" => |cx, path: Name, mode: i32| or_errno(unistd::access(&path.0, AccessFlags::from_bits_truncate(mode))),
         // The names in the order of their bytes, and each one's type as a `UV_DIRENT_` number.

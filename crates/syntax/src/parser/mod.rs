@@ -70,7 +70,7 @@ struct Mark {
 
 struct Parser<'a> {
     lexer: Lexer<'a>,
-    options: ParseOptions,
+    options: ParseOptions<'a>,
     context: Context,
     error: Option<CompileError>,
 
@@ -111,7 +111,7 @@ struct Parser<'a> {
     parameters_end: Option<u32>,
 }
 
-pub fn parse<'a>(source: Source<'a>, goal: Goal, options: ParseOptions) -> Result<Tree<'a>, CompileError> {
+pub fn parse<'a>(source: Source<'a>, goal: Goal, options: ParseOptions<'a>) -> Result<Tree<'a>, CompileError> {
     let mut parser = Parser::new(source, options, Cow::Owned(Vec::new()), source.len().min(4096));
     let root = parser.top_level(goal);
     parser.finish(source, root, matches!(goal, Goal::DirectEval))
@@ -121,7 +121,7 @@ pub fn parse<'a>(source: Source<'a>, goal: Goal, options: ParseOptions) -> Resul
 pub fn parse_function<'a>(
     source: Source<'a>,
     record: &'a [u8],
-    options: ParseOptions,
+    options: ParseOptions<'a>,
 ) -> Result<Tree<'a>, CompileError> {
     let Some(header) = Header::read(record) else {
         return Err(CompileError { message: "Invalid function record".into(), start: 0, end: 0, too_deep: false });
@@ -135,7 +135,7 @@ pub fn parse_function<'a>(
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: Source<'a>, options: ParseOptions, records: Cow<'a, [u8]>, expected_size: usize) -> Parser<'a> {
+    fn new(source: Source<'a>, options: ParseOptions<'a>, records: Cow<'a, [u8]>, expected_size: usize) -> Parser<'a> {
         let mut lexer = Lexer::new(source);
         lexer.allows_html_comments = !options.surroundings.contains(Surroundings::MODULE);
         let mut parser = Parser {
@@ -266,7 +266,7 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn check_stack(&mut self) -> Parsed<()> {
-        if is_past_stack_limit(self.options.stack_limit) { Err(self.too_deep()) } else { Ok(()) }
+        if self.options.stack_limit.is_reached() { Err(self.too_deep()) } else { Ok(()) }
     }
 
     #[cold]

@@ -83,6 +83,10 @@ impl BigInt {
         Some(if self.is_negative(vm) { -magnitude } else { magnitude })
     }
 
+    pub fn to_i128(self, vm: &Vm) -> Option<i128> {
+        (self.limb_count(vm) <= 2).then(|| self.to_num(vm).to_i128())?
+    }
+
     /// The value modulo 2^64.
     pub fn low_bits(self, vm: &Vm) -> u64 {
         let low = self.limbs(vm).first().copied().unwrap_or(0);

@@ -204,7 +204,9 @@ impl Code {
         if !script.has(vm, Script::BUILT_IN)
             && let Some(mut listener) = vm.on_bytecode.take()
         {
-            listener(&self.name(vm).to_rust(vm), &glowplug_bytecode::disassemble_function(compiled));
+            vm.call_host(|vm| {
+                listener(&self.name(vm).to_rust(vm), &glowplug_bytecode::disassemble_function(compiled))
+            })?;
             vm.on_bytecode = Some(listener);
         }
         let mut loader = Loader { code: self, script, scopes: List::new() };

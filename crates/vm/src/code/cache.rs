@@ -124,7 +124,7 @@ impl Script {
         }
         let (name, seed) = (self.name(vm).flatten(vm), XxHash3_64::oneshot(format!("{goal:?}").as_bytes()));
         let (slot, source_hash) = (hash_text(vm, seed, name) as u64, hash_text(vm, seed, self.source(vm)));
-        let stored = vm.compile_cache.store.as_mut().and_then(|store| Entry::decode(&store.load(slot)?));
+        let stored = vm.call_host(|vm| Entry::decode(&vm.compile_cache.store.as_mut()?.load(slot)?)).ok().flatten();
         let usable = stored.filter(|entry| entry.source_hash == source_hash);
         let (parsed, entry) = match usable.and_then(|entry| Some((borsh::from_slice(&entry.top_level).ok()?, entry))) {
             Some(found) => found,

@@ -90,7 +90,7 @@ impl Script {
         }
     }
 
-    pub fn options(self, vm: &Vm) -> Options {
+    pub fn options(self, vm: &Vm) -> Options<'_> {
         Options {
             stack_limit: vm.stack_limit(),
             eager: vm.options.eager_bytecode,
@@ -209,6 +209,6 @@ impl Script {
 impl Vm {
     #[cold]
     pub fn compile_error(&mut self, error: &CompileError) -> Throw {
-        if error.too_deep { self.range_error(&error.message) } else { self.syntax_error(&error.message) }
+        if error.too_deep { self.overflow() } else { self.syntax_error(&error.message) }
     }
 }

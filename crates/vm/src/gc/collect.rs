@@ -93,6 +93,7 @@ impl Marker<'_> {
     fn mark_roots(&mut self) {
         let vm = &mut *self.vm;
         vm.heap.mark(vm.roots.0);
+        vm.held.iter().filter(|value| value.is_heap()).for_each(|value| vm.heap.mark(value.payload()));
         vm.heap.mark(vm.coverage.kept_aside.map_or(0, Cell::offset));
         vm.recording.iter().flat_map(|recording| recording.cells()).for_each(|cell| vm.heap.mark(cell));
         if self.is_for_image {
@@ -285,7 +286,7 @@ impl Vm {
         self.during(crate::Activity::Collecting, |vm| vm.collect(generation, false));
     }
 
-    /// No script is running, and the host holds no value.
+    /// No script is running, and the host has no value but those in `held`.
     pub(super) fn collect_for_image(&mut self) {
         (self.exception, self.thrown_at, self.continuing) = (Value::UNDEFINED, None, None);
         self.collect(Generation::All, true);
@@ -324,12 +325,13 @@ impl Vm {
         self.caches.sweep(&self.heap);
         self.free_dead_buffers(is_full);
         crate::pattern::sweep(self);
-        self.host_objects.sweep(&self.heap);
+        let dead_data = self.host_objects.sweep(&self.heap);
         self.release_dead_machine_code();
         if is_full {
             self.has_cleared_weak_references = true;
         }
         self.heap.finish_collection();
+        dead_data.into_iter().for_each(|data| _ = self.call_host(|_| drop(data)));
     }
 
     fn free_dead_buffers(&mut self, is_full: bool) {

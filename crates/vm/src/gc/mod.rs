@@ -24,11 +24,11 @@ impl Vm {
         if self.make_room(bytes) { Ok(()) } else { Err(self.out_of_memory(bytes)) }
     }
 
-    /// A large request is refused in a way that scripts can catch. A small one shows that the heap is full.
+    /// A large request may be refused in a way that scripts can catch. A small one shows that the heap is full.
     #[cold]
     fn out_of_memory(&mut self, bytes: usize) -> crate::Throw {
         if bytes > glowplug_heap::MAX_SMALL as usize && self.heap.has_room_for(1 << 20) {
-            return self.range_error("Out of memory");
+            return self.reach_limit(Termination::HeapLimit, "Out of memory");
         }
         self.terminate(Termination::HeapLimit)
     }

@@ -19,16 +19,11 @@ fn reject_on_throw(vm: &mut Vm, promise: Promise, work: impl FnOnce(&mut Vm) -> 
     vm.attempt(work)?.or_else(|reason| promise.reject(vm, reason))
 }
 
-pub(crate) fn import_dynamically(
-    vm: &mut Vm,
-    specifier: Value,
-    options: Value,
-    caller: Function,
-) -> Completion<Promise> {
+/// `referrer` is the name of the script that asks.
+pub fn import_dynamically(vm: &mut Vm, specifier: Value, options: Value, referrer: JsString) -> Completion<Promise> {
     let promise = Promise::new(vm);
     reject_on_throw(vm, promise, |vm| {
         let (specifier, type_name) = (specifier.to_string(vm)?, type_attribute(vm, options)?);
-        let referrer = caller.code(vm).script(vm).map_or(JsString::EMPTY, |script| script.name(vm));
         // A job of its own, since the calling module may be in the middle of its evaluation.
         let job = Function::native(vm, &NATIVES[0], &[promise.0.into(), specifier.into(), type_name, referrer.into()]);
         vm.enqueue_callback(job.object());

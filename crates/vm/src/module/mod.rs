@@ -14,7 +14,7 @@ use crate::{
     Cell, Completion, Function, JsString, Kind, Native, Object, Promise, Scope, Script, Table, Units, Value, Values, Vm,
 };
 use glowplug_bytecode::{CompileError, CompiledModule, Export, Import, Text};
-pub(crate) use import::import_dynamically;
+pub use import::import_dynamically;
 pub use load::{ModuleLoader, ModuleType};
 pub(crate) use namespace::Namespace;
 

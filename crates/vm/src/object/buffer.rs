@@ -1,6 +1,6 @@
 //! Array buffers. Their bytes are in the heap's second region, and are freed when the collector finds the object dead.
 
-use crate::{Completion, Kind, Object, Value, Vm, prefix};
+use crate::{Completion, Kind, Object, Termination, Value, Vm, prefix};
 
 const DATA: u32 = 0;
 const LENGTH: u32 = 1;
@@ -23,7 +23,7 @@ impl Buffer {
         let (object, reserved) = (Object::create(vm, kind, Some(prototype))?, max_length.unwrap_or(length) as usize);
         let fits = reserved as u64 <= Buffer::MAX_LENGTH && vm.make_room(reserved);
         let Some(data) = fits.then(|| vm.heap.buffers.allocate(reserved)).flatten() else {
-            return Err(vm.range_error("Array buffer allocation failed"));
+            return Err(vm.reach_limit(Termination::HeapLimit, "Array buffer allocation failed"));
         };
         vm.heap.note_external_allocation(reserved);
         vm.buffers.push(Buffer(object));

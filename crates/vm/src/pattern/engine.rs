@@ -86,6 +86,7 @@ pub(crate) fn sweep(vm: &mut Vm) {
             continue;
         }
         for range in vm.patterns.compiled.swap_remove(index).code.into_iter().flatten() {
+            vm.heap.remove_code(range.len);
             vm.patterns.backend.iter_mut().for_each(|backend| backend.space.free(range));
         }
         if let Some(moved) = vm.patterns.compiled.get(index) {
@@ -167,6 +168,7 @@ impl Pattern {
             // A profile without a name is no reason to stop a script.
             let _ = perf_map.record(space, range, &name);
         }
+        vm.heap.add_code(range.len);
         if vm.patterns.entry(vm, self).is_none() {
             self.set_machine_index(vm, vm.patterns.compiled.len() as u32);
             vm.patterns.compiled.push(Compiled { owner: self, code: [None; 2] });

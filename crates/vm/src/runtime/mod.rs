@@ -91,7 +91,11 @@ pub(crate) fn call(vm: &mut Vm, function: Runtime, arguments: &[Value]) -> Compl
         Runtime::SuppressError => disposal::suppress(vm, first, second),
 
         Runtime::BindModule => first.assume::<Module>().bind(vm, second.assume()).map(nothing),
-        Runtime::Import => import_dynamically(vm, first, second, third.assume()).map(|promise| promise.0.into()),
+        Runtime::Import => {
+            let script = third.assume::<crate::Function>().code(vm).script(vm);
+            let referrer = script.map_or(crate::JsString::EMPTY, |script| script.name(vm));
+            import_dynamically(vm, first, second, referrer).map(|promise| promise.0.into())
+        }
         Runtime::ImportMeta => first.assume::<Module>().import_meta(vm).map(Value::from),
     }
 }

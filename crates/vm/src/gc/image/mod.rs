@@ -128,6 +128,7 @@ impl Vm {
         let written = self.write_reachable(build, contents, out);
         let kept = self.coverage.kept_aside.take();
         self.roots.set_kept_scripts(self, kept);
+        self.enter(Vm::reattach_host_objects);
         written
     }
 
@@ -139,7 +140,7 @@ impl Vm {
     ) -> io::Result<ImageSummary> {
         self.enter(|vm| vm.prepare_for_image(contents));
         self.enter(Vm::collect_for_image);
-        if let Some(name) = self.host_objects.any_name() {
+        if let Some(name) = self.enter(Vm::save_host_objects) {
             return Err(io::Error::other(format!("{name} is still in use, and cannot be saved")));
         }
         let survey = Survey::of(self);

@@ -1,0 +1,93 @@
+//! Values that the host keeps from one context to the next.
+
+use crate::host::Host;
+use crate::{Context, FromValue, IntoValue, Result, Value};
+use glowplug_vm::Vm;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The places in `Vm::held` whose handles have been dropped. Its address is also the runtime's identity.
+type Dropped = Arc<Mutex<Vec<usize>>>;
+
+#[derive(Default)]
+pub(crate) struct Handles {
+    dropped: Dropped,
+    free: Vec<usize>,
+}
+
+#[derive(Debug)]
+struct Place {
+    index: usize,
+    dropped: Dropped,
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.dropped.lock().unwrap_or_else(PoisonError::into_inner).push(self.index);
+    }
+}
+
+/// Keeps a value alive until the last clone is dropped. It may go to any thread and outlive its runtime, but only that
+/// runtime opens it. No snapshot has it: see [`Context::stash`].
+///
+/// ```
+/// use glowplug::{Handle, Runtime};
+///
+/// let mut runtime = Runtime::new(Default::default())?;
+/// let double: Handle = runtime.eval("double.js", "(n) => 2 * n")?;
+/// let answer: u32 = runtime.with(|cx| cx.apply(&double, (21,)))?;
+/// assert_eq!(answer, 42);
+///
+/// let mut other = Runtime::new(Default::default())?;
+/// assert!(other.with(|cx| cx.open(&double).map(drop)).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Handle(Arc<Place>);
+
+impl<'s> Context<'s> {
+    /// A handle that outlives this context.
+    pub fn keep(&mut self, value: Value<'s>) -> Handle {
+        release_dropped(self.vm);
+        let Handles { dropped, free } = &mut Host::of(self.vm).handles;
+        let (dropped, reused) = (Arc::clone(dropped), free.pop());
+        let index = reused.unwrap_or(self.vm.held.len());
+        match reused {
+            Some(_) => self.vm.held[index] = value.raw,
+            None => self.vm.held.push(value.raw),
+        }
+        Handle(Arc::new(Place { index, dropped }))
+    }
+
+    /// A handle of another runtime is a TypeError.
+    pub fn open(&mut self, handle: &Handle) -> Result<'s> {
+        if !Arc::ptr_eq(&handle.0.dropped, &Host::of(self.vm).handles.dropped) {
+            return Err(self.type_error("The handle belongs to another runtime"));
+        }
+        Ok(self.root(self.vm.held[handle.0.index]))
+    }
+}
+
+pub(crate) fn release_dropped(vm: &mut Vm) {
+    let Handles { dropped, free } = &mut Host::of(vm).handles;
+    let dropped = std::mem::take(&mut *dropped.lock().unwrap_or_else(PoisonError::into_inner));
+    free.extend(&dropped);
+    dropped.into_iter().for_each(|index| vm.held[index] = Value::UNDEFINED.raw);
+}
+
+impl<'s> FromValue<'s> for Handle {
+    fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Handle> {
+        Ok(cx.keep(value))
+    }
+}
+
+impl<'s> IntoValue<'s> for &Handle {
+    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+        cx.open(self)
+    }
+}
+
+impl<'s> IntoValue<'s> for Handle {
+    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+        cx.open(&self)
+    }
+}

@@ -1,0 +1,121 @@
+//! Rust futures as promises. They are polled by whichever executor polls [`Runtime::settle`] or [`Runtime::finish`].
+
+use crate::host::Host;
+use crate::{Context, Error, ErrorKind, FromValue, Handle, IntoValue, PromiseState, Result, Runtime};
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use glowplug_vm::{Promise, Vm};
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{self, Poll};
+
+type Outcome = Box<dyn for<'s> FnOnce(&mut Context<'s>) -> Result<'s> + Send>;
+/// Gives its promise, and what to settle that with.
+type Task = Pin<Box<dyn Future<Output = (Handle, Outcome)> + Send>>;
+pub(crate) type Tasks = FuturesUnordered<Task>;
+
+/// A script whose futures are always ready must not keep the executor to itself.
+const TASKS_PER_POLL: u32 = 64;
+
+impl<'s> Context<'s> {
+    /// A promise of the future's output. An `Err` rejects it with an `Error`.
+    ///
+    /// ```
+    /// let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let work = runtime.settle::<String>(|cx| {
+    ///     let look_up = cx.function("lookUp", |cx, call| {
+    ///         let id: u32 = cx.convert(call.arg(0))?;
+    ///         cx.promise(async move { if id == 1 { Ok("Ada".to_string()) } else { Err("no such user") } })
+    ///     })?;
+    ///     cx.set(cx.global(), "lookUp", look_up)?;
+    ///     cx.eval("main.js", "(async () => `${await lookUp(1)}, ${await lookUp(2).catch(String)}`)()")
+    /// });
+    /// assert_eq!(pollster::block_on(work)?, "Ada, Error: no such user");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn promise<T>(&mut self, future: impl Future<Output = T> + Send + 'static) -> Result<'s>
+    where
+        T: for<'c> IntoValue<'c> + Send + 'static,
+    {
+        let promise = self.value(|vm| Ok(Promise::new(vm).0))?;
+        let handle = self.keep(promise);
+        let task = async move {
+            let output = future.await;
+            let outcome: Outcome = Box::new(|cx| output.into_value(cx));
+            (handle, outcome)
+        };
+        Host::of(self.vm).tasks.get_or_insert_default().push(Box::pin(task));
+        Ok(promise)
+    }
+
+    fn end_task(&mut self, promise: &Handle, outcome: Outcome) -> Result<'s, ()> {
+        let (promise, outcome) = (Promise(self.open(promise)?.raw.assume()), outcome(self));
+        self.run(|vm| {
+            vm.poll()?;
+            match outcome {
+                Ok(value) => promise.resolve(vm, value.raw),
+                Err(exception) => promise.reject(vm, exception.value().raw),
+            }
+        })
+    }
+}
+
+impl Runtime {
+    /// Runs `start`, and then jobs and futures until the promise that it gives has settled. Any other value is the result as it
+    /// is. See [`Context::promise`] for an example.
+    ///
+    /// Futures that are still pending then, or when this is dropped, go on at the next such call.
+    pub async fn settle<T: for<'s> FromValue<'s>>(
+        &mut self,
+        start: impl for<'s> FnOnce(&mut Context<'s>) -> Result<'s>,
+    ) -> std::result::Result<T, Error> {
+        let goal = self.with(|cx| {
+            let value = start(cx)?;
+            Promise::from_value(cx.vm, value.raw).into_iter().for_each(|promise| promise.mark_handled(cx.vm));
+            Ok(cx.keep(value))
+        })?;
+        let result = poll_fn(|waker| {
+            self.poll_until(waker, |cx| {
+                let goal = cx.open(&goal)?;
+                match cx.promise_state(goal).unwrap_or(PromiseState::Fulfilled(goal)) {
+                    PromiseState::Pending => Ok(None),
+                    PromiseState::Fulfilled(value) => cx.convert(value).map(Some),
+                    PromiseState::Rejected(reason) => Err(reason.into()),
+                }
+            })
+        });
+        result.await?.ok_or_else(|| ErrorKind::Stalled.into())
+    }
+
+    /// Runs jobs and futures until none is left.
+    pub async fn finish(&mut self) -> std::result::Result<(), Error> {
+        poll_fn(|waker| self.poll_until(waker, |_| Ok(None::<()>))).await.map(drop)
+    }
+
+    /// Ends when `check` gives something, or with `None` when there is nothing more to wait for.
+    fn poll_until<T>(
+        &mut self,
+        waker: &mut task::Context,
+        check: impl for<'s> Fn(&mut Context<'s>) -> Result<'s, Option<T>>,
+    ) -> Poll<std::result::Result<Option<T>, Error>> {
+        Host::of(&mut self.vm).watch.waiter.register(waker.waker());
+        for _ in 0..TASKS_PER_POLL {
+            let found = self.with(|cx| {
+                cx.run(Vm::poll)?;
+                cx.run_jobs()?;
+                Ok(match cx.take_unhandled_error() {
+                    Some(error) => Err(error),
+                    None => Ok(check(cx)?),
+                })
+            })??;
+            let (None, Some(tasks)) = (&found, &mut Host::of(&mut self.vm).tasks) else {
+                return Poll::Ready(Ok(found));
+            };
+            let Some((promise, outcome)) = task::ready!(tasks.poll_next_unpin(waker)) else {
+                return Poll::Ready(Ok(None));
+            };
+            self.with(|cx| cx.end_task(&promise, outcome))?;
+        }
+        waker.waker().wake_by_ref();
+        Poll::Pending
+    }
+}

@@ -1,0 +1,69 @@
+use crate::stressed;
+use glowplug::{ErrorKind, Options, Runtime, Serde};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
+enum Shape {
+    Dot,
+    Circle(f64),
+    Line(i8, char),
+    Box { id: u64, label: Option<String> },
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
+struct Drawing {
+    shapes: Vec<Shape>,
+    layers: BTreeMap<u32, bool>,
+    names: BTreeMap<String, ()>,
+}
+
+#[test]
+fn data_goes_there_and_back_unchanged() {
+    let drawing = Drawing {
+        shapes: vec![
+            Shape::Dot,
+            Shape::Circle(f64::INFINITY),
+            Shape::Line(-1, '€'),
+            Shape::Box { id: u64::MAX, label: None },
+        ],
+        layers: [(7, true)].into(),
+        names: [("__proto__".into(), ())].into(),
+    };
+    let (text, Serde(back)): (String, Serde<Drawing>) = stressed()
+        .with(|cx| {
+            let show = "(data) => [JSON.stringify(data, (_, v) => (typeof v === 'bigint' || v === Infinity ? `${typeof v} ${v}` : v)), data]";
+            let show = cx.eval("show.js", show)?;
+            cx.apply(show, (Serde(drawing.clone()),))
+        })
+        .unwrap();
+    let shapes = r#"["Dot",{"Circle":"number Infinity"},{"Line":[-1,"€"]},{"Box":{"id":"bigint 18446744073709551615","label":null}}]"#;
+    assert_eq!(text, format!(r#"{{"shapes":{shapes},"layers":{{"7":true}},"names":{{"__proto__":null}}}}"#));
+    assert_eq!(back, drawing);
+}
+
+#[test]
+fn what_would_lose_data_is_refused() {
+    for (source, message) in [
+        ("({ Line: [300, 'a'] })", "TypeError: invalid value: integer `300`, expected i8"),
+        ("({ Line: [1.5, 'a'] })", "TypeError: invalid type: floating point `1.5`, expected i8"),
+        ("({ Line: [1, 'a', 2] })", "TypeError: The array is too long"),
+        ("({ Box: new Map() })", "TypeError: invalid type: Map"),
+        ("({ Box: { id: 2 ** 60 } })", "TypeError: invalid type: floating point"),
+        ("({ Box: { get id() { throw 'thrown' } } })", "thrown"),
+    ] {
+        let error = stressed().eval::<Serde<Shape>>("bad.js", source).unwrap_err();
+        assert!(error.message.starts_with(message), "{error}");
+    }
+}
+
+#[test]
+fn endless_data_meets_a_limit() {
+    for (source, kind) in [
+        ("const cycle = {}; cycle.next = cycle", ErrorKind::StackLimit),
+        ("let tree = []; for (let n = 0; n < 99; n++) tree = [tree, tree]", ErrorKind::HeapLimit),
+    ] {
+        let mut runtime = Runtime::new(Options { heap_limit: 4 << 20, ..Options::default() }).unwrap();
+        assert_eq!(runtime.eval::<Serde<serde_json::Value>>("endless.js", source).unwrap_err().kind, kind);
+    }
+}

@@ -1,0 +1,75 @@
+use crate::stressed;
+use glowplug::{ErrorKind, Runtime};
+use pollster::block_on;
+use std::sync::mpsc;
+use std::task::{Context, Poll, Waker};
+
+/// `later(n)` is done after it has been polled `n` times, each woken from another thread. `never()` never is.
+fn with_futures() -> Runtime {
+    let mut runtime = stressed();
+    let made = runtime.with(|cx| {
+        let later = cx.function("later", |cx, call| {
+            let (polls, mut left): (u32, u32) = (cx.convert(call.arg(0))?, cx.convert(call.arg(0))?);
+            cx.promise(std::future::poll_fn(move |task| {
+                let Some(fewer) = left.checked_sub(1) else { return Poll::Ready(polls) };
+                let waker = task.waker().clone();
+                std::thread::spawn(move || waker.wake());
+                left = fewer;
+                Poll::Pending
+            }))
+        })?;
+        let never = cx.function("never", |cx, _| cx.promise(std::future::pending::<()>()))?;
+        cx.set(cx.global(), "later", later)?;
+        cx.set(cx.global(), "never", never)
+    });
+    made.unwrap();
+    runtime
+}
+
+#[test]
+fn futures_run_together_on_any_thread() {
+    let mut runtime = with_futures();
+    let work =
+        runtime.settle::<Vec<u32>>(|cx| cx.eval("all.js", "never(); Promise.all([5, 0, 2].map((n) => later(n)))"));
+    assert_eq!(std::thread::scope(|scope| scope.spawn(|| block_on(work)).join().unwrap()).unwrap(), [5, 0, 2]);
+    assert_eq!(runtime.snapshot().unwrap_err().to_string(), "a future is still pending, and cannot be saved");
+}
+
+#[test]
+fn each_way_of_failing_is_told_apart() {
+    for (source, kind, message) in [
+        (
+            "later(1).then(function fail() { throw new Error('bad') })",
+            ErrorKind::Thrown,
+            "Error: bad\n    at fail (case.js:1:39)",
+        ),
+        ("Promise.reject('lost'); later(1)", ErrorKind::UnhandledRejection, "lost"),
+        ("later(1); new Promise(() => {})", ErrorKind::Stalled, "the promise is pending"),
+    ] {
+        let error = block_on(with_futures().settle::<()>(|cx| cx.eval("case.js", source))).unwrap_err();
+        assert!(error.kind == kind && error.message.starts_with(message), "{error:?}");
+    }
+}
+
+#[test]
+fn a_hook_hears_only_of_rejections_that_stay_unhandled() {
+    let (mut runtime, (sender, reports)) = (with_futures(), mpsc::channel());
+    runtime.on_unhandled_rejection(move |error| sender.send(error.message.clone()).unwrap());
+    let source = "const soon = Promise.reject('soon'); Promise.resolve().then(() => soon.catch(String));
+        later(2).then(() => { throw 'late' })";
+    runtime.eval::<()>("reject.js", source).unwrap();
+    block_on(runtime.finish()).unwrap();
+    assert_eq!(Vec::from_iter(reports.try_iter()), ["late"]);
+}
+
+#[test]
+fn a_script_that_waits_or_never_waits_can_be_stopped() {
+    for source in ["never()", "(async () => { for (;;) await later(0) })()"] {
+        let mut runtime = with_futures();
+        let handle = runtime.interrupt_handle();
+        let mut work = std::pin::pin!(runtime.settle::<()>(|cx| cx.eval("wait.js", source)));
+        assert!(work.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+        std::thread::spawn(move || handle.terminate());
+        assert_eq!(block_on(work).unwrap_err().kind, ErrorKind::Interrupted);
+    }
+}
