@@ -5,7 +5,7 @@ const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "re
 
 export default [
   // The golden inputs are compiled and never run, so they are full of names that nothing defines.
-  { ignores: ["target/", "crates/bytecode/tests/golden/"] },
+  { ignores: ["**/target/", "crates/bytecode/tests/golden/"] },
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },

@@ -3,6 +3,14 @@
 const types = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float16Array, Float32Array, Float64Array];
 const values = [3, -0, NaN, -1, 0, 255, -Infinity, 0.5, 2 ** 31, -129, Infinity, 65536.5, -NaN, 3];
 
+test("a typed array that is sorted in pieces", () => {
+  const count = 600000, list = new Int32Array(count).fill(1);
+  for (let index = 0; index < count; index += 1000) list[index] = ((index * 7) % count) - count;
+  list.sort();
+  for (let index = 0; index < 600; index++) same(list[index], index * 1000 - count);
+  same([list[600], list.at(-1)], [1, 1]);
+});
+
 test("sorting and searching", () => {
   const order = (left, right) => (left !== left) - (right !== right) || (left === right ? Object.is(right, -0) - Object.is(left, -0) : left < right ? -1 : left > right ? 1 : 0);
   for (const Type of types) {

@@ -1,5 +1,6 @@
 //! Development tasks: `cargo xtask TASK`.
 
+mod bench;
 mod test262;
 
 use std::process::ExitCode;
@@ -16,12 +17,17 @@ xtask/test262-known-failures.txt. A FILTER keeps the tests whose path contains i
   --timeout=SECONDS Fail a test that takes longer (default 60)
   --jitless, --max-tier=TIER, --eager-tiers, --deopt-stress, --gc-stress[=N]
                     As for the glowplug command
+
+Usage: cargo xtask bench embed [memory] [start] [calls] [interrupts]
+
+Measures embedding, beside rquickjs and Boa. It needs Linux, npm and a C compiler.
 ";
 
 fn main() -> anyhow::Result<ExitCode> {
     let mut arguments = lexopt::Parser::from_env();
     match arguments.next()? {
         Some(lexopt::Arg::Value(task)) if task == "test262" => test262::main(arguments),
+        Some(lexopt::Arg::Value(task)) if task == "bench" => bench::main(arguments),
         _ => {
             eprint!("{USAGE}");
             Ok(ExitCode::FAILURE)

@@ -3,6 +3,15 @@
 //! A [`Runtime`] owns a heap. All work happens inside [`Runtime::with`], through a [`Context`]. The [`Value`]s that a
 //! context hands out stay alive as long as it does, and cannot leave it.
 //!
+//! | To | See |
+//! |---|---|
+//! | Call in both directions | [`Context::apply`], [`Context::typed_function`], [`Context::function`], [`class!`] |
+//! | Keep a value | [`Handle`], [`Context::stash`] |
+//! | Load modules | [`ModuleLoader`] |
+//! | Wait for promises and futures | [`Runtime::settle`], [`Context::promise`], [`Runtime::on_unhandled_rejection`] |
+//! | Start from a snapshot | [`Runtime::snapshot`], [`include_snapshot!`], [`bindings!`], [`HostClass::save`] |
+//! | Limit scripts | [`Options`], [`Runtime::set_deadline`], [`InterruptHandle`] |
+//!
 //! ```
 //! use glowplug::{Options, Runtime, Value};
 //!

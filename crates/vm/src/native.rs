@@ -194,16 +194,16 @@ impl Natives {
 pub(crate) extern "C" fn call_native(vm: &mut Vm, frame: Frame, count: ArgumentCount) -> Value {
     (vm.frame, vm.pc, vm.argument_count) = (frame, 0, count.get());
     let function = vm.natives.rows[frame.callee().code(vm).start(vm) as usize].function;
-    if vm.recording.is_some() {
-        return call_while_recording(vm, function, Call { frame, count });
+    if vm.recording.is_some() || vm.is_interrupted() {
+        return call_attentively(vm, function, Call { frame, count });
     }
     function(vm, Call { frame, count }).unwrap_or(Value::EXCEPTION)
 }
 
 #[cold]
-fn call_while_recording(vm: &mut Vm, function: NativeFn, call: Call) -> Value {
+fn call_attentively(vm: &mut Vm, function: NativeFn, call: Call) -> Value {
     vm.sample_caller();
-    let result = function(vm, call).unwrap_or(Value::EXCEPTION);
+    let result = vm.poll().and_then(|()| function(vm, call)).unwrap_or(Value::EXCEPTION);
     vm.sample();
     result
 }

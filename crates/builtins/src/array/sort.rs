@@ -7,7 +7,6 @@ use super::generic::{create, delete_at, find_at, is_plain, occupied, set_at, thi
 use crate::arguments::comparator;
 use glowplug_vm::{Call, Completion, Flat, List, Object, Units, Value, Vm};
 use smallvec::SmallVec;
-use std::cmp::Ordering;
 
 /// Runs shorter than this are sorted by insertion.
 const SHORT: usize = 64;
@@ -106,9 +105,9 @@ fn sort_as_text(vm: &mut Vm, values: &mut List) -> Completion<()> {
         texts.push(vm, text)?;
         items.push((prefix(text.units(vm)), text, index));
     }
-    merge_sort(&mut items, |later, earlier| match later.0.cmp(&earlier.0) {
-        Ordering::Equal => vm.poll().map(|()| later.1.units(vm).compare(earlier.1.units(vm)).is_lt()),
-        order => Ok(order.is_lt()),
+    merge_sort(&mut items, |later, earlier| {
+        vm.poll()?;
+        Ok(later.0.cmp(&earlier.0).then_with(|| later.1.units(vm).compare(earlier.1.units(vm))).is_lt())
     })?;
     (0..).zip(items).for_each(|(to, (_, _, from))| texts.set(vm, to, values.get(vm, from)));
     *values = texts;

@@ -106,7 +106,7 @@ fn sort(vm: &mut Vm, call: Call, choose: fn(&mut Vm, View) -> Completion<View>) 
     let (view, length) = this_with_length(vm, call)?;
     let view = choose(vm, view)?;
     let Some(compare) = compare else {
-        sort_numerically(vm, view);
+        sort_numerically(vm, view)?;
         return Ok(view.0.into());
     };
     let mut values = List::new();
@@ -119,7 +119,7 @@ fn sort(vm: &mut Vm, call: Call, choose: fn(&mut Vm, View) -> Completion<View>) 
 }
 
 /// Sorts the bits by a key whose unsigned order is the elements' own: -0 before 0, and NaN last.
-fn sort_numerically(vm: &mut Vm, view: View) {
+fn sort_numerically(vm: &mut Vm, view: View) -> Completion<()> {
     let kind = view.0.kind(vm);
     let infinity = match kind {
         Kind::Float16Array => Some(0x7c00),
@@ -139,7 +139,11 @@ fn sort_numerically(vm: &mut Vm, view: View) {
                 None => *word ^ flipped,
             };
         });
-        words.sort_unstable();
+    });
+    let outcome = sort_words(vm, view);
+    with_words!(vm, view, |words: Word| {
+        const SIGN: Word = 1 << (Word::BITS - 1);
+        let flipped = if is_signed { SIGN } else { 0 };
         words.iter_mut().for_each(|key| {
             *key = match infinity {
                 Some(_) if *key & SIGN == 0 => !*key,
@@ -148,4 +152,22 @@ fn sort_numerically(vm: &mut Vm, view: View) {
             };
         });
     });
+    outcome
+}
+
+/// The standard library's sort cannot be interrupted, so it gets a long array in pieces.
+fn sort_words(vm: &mut Vm, view: View) -> Completion<()> {
+    const PIECE: usize = 1 << 18;
+    let (mut later, mut next) = (Vec::new(), Some(0..with_words!(vm, view, |words: Word| words.len())));
+    while let Some(range) = next.take().or_else(|| later.pop()) {
+        vm.poll()?;
+        if range.len() <= PIECE {
+            with_words!(vm, view, |words: Word| words[range].sort_unstable());
+            continue;
+        }
+        let half = range.len() / 2;
+        with_words!(vm, view, |words: Word| _ = words[range.clone()].select_nth_unstable(half));
+        later.extend([range.start..range.start + half, range.start + half..range.end]);
+    }
+    Ok(())
 }

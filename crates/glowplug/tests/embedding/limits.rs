@@ -22,6 +22,8 @@ fn a_deadline_stops_any_endless_work() {
         "3n ** 600000000n",
         "let tree = [0]; for (let n = 0; n < 99; n++) tree = [tree, tree]; for (;;) JSON.stringify(tree, () => undefined)",
         "const list = Array.from({ length: 1e5 }, Math.random); for (;;) list.toSorted()",
+        "const list = new Float64Array(1e6).map(Math.random); for (;;) list.toSorted()",
+        "const big = 1n << 50000000n; for (;;) big ^ big",
         "const source = 'x + 1;'.repeat(1e5); for (;;) Function(source)",
         "Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)",
     ];

@@ -111,9 +111,12 @@ impl Compiler<'_> {
 
     /// The budget is also how a loop polls, and how it moves to newer code.
     pub(super) fn loop_back(&mut self, target: Target) {
-        let header = self.target(target);
+        let (header, slow) = (self.target(target), self.masm.label());
+        // One turn may take so long that the budget would not run out for hours.
+        self.masm.branch(W64, Eq, glowplug_asm::Mem::at(HEAP, glowplug_heap::Region::INTERRUPT_WORD), -1, slow);
         let budget = self.masm.listed_mem(HEAP, self.code.offset()).plus(field!(Code.budget) as i32);
         self.masm.count_down(budget, 1, false, header);
+        self.masm.bind(slow);
         self.call_stub(Stub::Operation, &[]);
         self.masm.mov(W32, T0, T0);
         self.masm.branch(W32, Eq, T0, 0, header);

@@ -4,7 +4,8 @@ use crate::{Completion, Vm};
 use num_bigint::BigUint;
 use num_traits::{Euclid, One, Zero};
 
-const PIECE_BITS: u64 = 1 << 21;
+/// Each takes a few milliseconds at most.
+const PIECE_BITS: u64 = 1 << 19;
 /// `num-bigint` reads decimal digits in quadratic time.
 const PIECE_DIGITS: usize = 4096;
 

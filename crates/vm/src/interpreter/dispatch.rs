@@ -306,7 +306,7 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) ->
                 Loop => {
                     let code = frame.callee().code(vm);
                     code.set_budget(vm, code.budget(vm) - 1);
-                    jump_if!(code.budget(vm) >= 0, op.target);
+                    jump_if!(code.budget(vm) >= 0 && !vm.is_interrupted(), op.target);
                     let entry = slow!(Loop).payload();
                     jump_if!(entry == 0, { pc.read::<op::Loop>().target });
                     if hands_over && frame == outermost {
