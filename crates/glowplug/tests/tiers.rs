@@ -24,7 +24,8 @@ fn digest(source: &str, flags: &[(&str, Option<&str>)]) -> String {
         let digest = cx.eval("generated.js", source)?;
         cx.to_string(digest)
     });
-    outcome.unwrap_or_else(|error| error.to_string())
+    // Tiers differ in where the stack runs out, so an error's place is not compared.
+    outcome.unwrap_or_else(|error| error.message.lines().take(1).collect())
 }
 
 #[test]
