@@ -25,7 +25,7 @@ const CASES: [(&str, &str, &str); 14] = [
         "var list = Array.from({ length: 5e5 }, Math.random)",
         "list.toSorted((a, b) => a - b)",
     ),
-    ("Sorting a typed array", "var list = new Float64Array(2e6).map(Math.random)", "list.toSorted()"),
+    ("Sorting a typed array", "var list = new Float64Array(1e6).map(Math.random)", "list.toSorted()"),
     ("Parser", "var text = 'function f(a) { return a.b + 1 }'.repeat(1e5)", "Function(text)"),
 ];
 
