@@ -78,7 +78,7 @@ impl Builder<'_> {
         let is_plain = matches!(code.function_kind(vm), FunctionKind::Normal | FunctionKind::Method);
         (is_plain && !code.has(vm, Code::WANTS_COUNTERS)).then_some(())?;
         let mut all = instructions(bytes)
-            .map(|(position, _)| Instruction::decode(&bytes[position as usize..]))
+            .map(|(position, _)| Instruction::decode(&bytes[position..]))
             .filter(|instruction| !matches!(instruction, Instruction::CoerceThis(_)));
         match (all.next()?, all.next()?) {
             (Instruction::GetNamed(load), Instruction::Return(end)) => {
