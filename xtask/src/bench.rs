@@ -6,7 +6,8 @@ use std::process::{Command, ExitCode};
 
 fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    Ok(ensure!(status.success(), "{} failed", command.get_program().display()))
+    ensure!(status.success(), "{} failed", command.get_program().display());
+    Ok(())
 }
 
 pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {

@@ -53,12 +53,14 @@ fn main() -> Result<()> {
         &mut [Box::new(glowplug), Box::new(QuickJs::new(&lodash)?), Box::new(Boa::new(lodash)?)];
     if wants("start") {
         compare("A fresh runtime with lodash loaded, one call, and the drop", engines, 1, |engine| {
-            Ok(ensure!(engine.serve_once()? == 3.0))
+            ensure!(engine.serve_once()? == 3.0);
+            Ok(())
         })?;
     }
     if wants("calls") {
         compare("A call from JavaScript to Rust, and one back", engines, CALLS, |engine| {
-            Ok(ensure!(engine.relay(CALLS)? == f64::from(CALLS)))
+            ensure!(engine.relay(CALLS)? == f64::from(CALLS));
+            Ok(())
         })?;
     }
     if wants("interrupts") {

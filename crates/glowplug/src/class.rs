@@ -4,6 +4,7 @@ use crate::host::{self, Binding, Call};
 use crate::{Context, IntoValue, Result, Value};
 use glowplug_vm::{Attributes, Descriptor, HostData, Object, name};
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// The state of a class's objects. It is dropped when its object is collected, or with the runtime.
 ///
@@ -174,11 +175,11 @@ impl<'s> Context<'s> {
                 if is_lent { "The object is in use".into() } else { format!("The value is not a {expected}") };
             return Err(self.type_error(&message));
         };
-        let result = work(self, &mut data);
+        let result = catch_unwind(AssertUnwindSafe(|| work(self, &mut data)));
         if let Some(place) = self.vm.host_data(index) {
             place.data = Some(data);
         }
-        result
+        result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 }
 

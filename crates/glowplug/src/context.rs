@@ -26,6 +26,8 @@ pub struct Context<'s> {
     pub(crate) realm: Realm,
     /// A linked list of all that has been handed out. A context is always on the stack, where the collector sees this.
     roots: Values,
+    /// While an array or an object is being converted: how many bytes have been copied out for it.
+    pub(crate) copied: Option<usize>,
     /// Invariant, and neither `Send` nor `Sync`: the collector scans the stack of the thread that entered.
     thread: PhantomData<*mut &'s ()>,
 }
@@ -39,7 +41,7 @@ impl Drop for Context<'_> {
 
 impl<'s> Context<'s> {
     pub(crate) fn new(vm: &'s mut Vm, realm: Realm) -> Context<'s> {
-        Context { vm, realm, roots: Values::EMPTY, thread: PhantomData }
+        Context { vm, realm, roots: Values::EMPTY, copied: None, thread: PhantomData }
     }
 
     pub(crate) fn root(&mut self, value: Raw) -> Value<'s> {
@@ -132,20 +134,30 @@ impl<'s> Context<'s> {
     }
 
     /// As `Object.keys` gives them.
-    pub fn keys(&mut self, object: Value<'s>) -> Result<'s, Vec<String>> {
-        self.run(|vm| {
+    pub fn keys(&mut self, object: Value<'s>) -> Result<'s, Vec<Value<'s>>> {
+        let array = self.value(|vm| {
             let object = object.raw.require_object(vm, "The value")?;
-            let (keys, mut names) = (object.own_keys(vm)?, Vec::new());
+            let (keys, names) = (object.own_keys(vm)?, Object::new_array(vm));
             for index in 0..keys.len() {
                 vm.poll()?;
                 let key = PropertyKey::from_stored(keys.get(vm, index));
                 if key.as_symbol().is_none()
                     && object.get_own_property(vm, key)?.is_some_and(|found| found.attributes.enumerable())
                 {
-                    names.push(key.to_value(vm).to_string(vm)?.to_rust(vm));
+                    let name = key.to_value(vm);
+                    names.push(vm, name)?;
                 }
             }
             Ok(names)
+        })?;
+        self.convert(array)
+    }
+
+    /// `object[key]`, for a key of any type.
+    pub fn get_keyed(&mut self, object: Value<'s>, key: Value<'s>) -> Result<'s> {
+        self.value(|vm| {
+            let key = key.raw.to_key(vm)?;
+            object.raw.get(vm, key)
         })
     }
 

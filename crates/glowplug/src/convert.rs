@@ -47,10 +47,28 @@ impl<'s> Context<'s> {
         self.value(|vm| Ok(BigInt::from_i128(vm, integer)))
     }
 
-    /// An array's length, if a copy with items of that size would fit within the heap's limit. A sparse one may be of any length.
+    /// Runs a conversion whose copies must together fit within the heap's limit. An array may be sparse, or hold the same long
+    /// string many times.
+    pub(crate) fn within_budget<T>(&mut self, work: impl FnOnce(&mut Context<'s>) -> T) -> T {
+        let is_outermost = self.copied.is_none();
+        self.copied.get_or_insert(0);
+        let result = work(self);
+        self.copied.take_if(|_| is_outermost);
+        result
+    }
+
+    pub(crate) fn charge(&mut self, bytes: usize) -> Result<'s, ()> {
+        self.copied = self.copied.map(|copied| copied.saturating_add(bytes));
+        match self.copied.filter(|&copied| copied > self.vm.options.heap.limit) {
+            Some(copied) => self.run(|vm| vm.ensure_room(copied)),
+            None => Ok(()),
+        }
+    }
+
+    /// An array's length, once a copy with items of that size has been charged.
     pub(crate) fn affordable_length(&mut self, array: Value<'s>, item_size: usize) -> Result<'s, u32> {
         let length = self.expect(array.raw.as_kind(self.vm, Kind::Array), array, "an array")?.array_length(self.vm);
-        self.run(|vm| vm.ensure_room(item_size.saturating_mul(length as usize))).map(|()| length)
+        self.charge(item_size.saturating_mul(length as usize)).map(|()| length)
     }
 
     #[inline]
@@ -109,6 +127,7 @@ integers!(i8, u8, i16, u16, i32, u32, i64, u64, i128, usize);
 impl<'s> FromValue<'s> for String {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, String> {
         let string = cx.expect(value.raw.as_string(), value, "a string")?;
+        cx.charge(string.len(cx.vm) as usize)?;
         Ok(string.to_rust(cx.vm))
     }
 }
@@ -161,8 +180,10 @@ impl<'s, T: IntoValue<'s>, E: std::fmt::Display> IntoValue<'s> for std::result::
 
 impl<'s, T: FromValue<'s>> FromValue<'s> for Vec<T> {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Vec<T>> {
-        let length = cx.affordable_length(value, size_of::<T>())?;
-        (0..length).map(|index| cx.get_index(value, index).and_then(|item| cx.convert(item))).collect()
+        cx.within_budget(|cx| {
+            let length = cx.affordable_length(value, size_of::<T>())?;
+            (0..length).map(|index| cx.get_index(value, index).and_then(|item| cx.convert(item))).collect()
+        })
     }
 }
 

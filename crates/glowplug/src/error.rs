@@ -41,7 +41,7 @@ pub struct Location {
     pub text: [String; 2],
 }
 
-/// Why a call into a runtime failed. The runtime can be used again after any of these.
+/// Why a call into a runtime failed. The runtime can be used again, unless its heap was too full even to stop cleanly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {

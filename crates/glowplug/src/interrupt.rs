@@ -72,7 +72,7 @@ impl Runtime {
         InterruptHandle::of(&mut self.vm)
     }
 
-    /// From that time until the deadline is changed, all use of the runtime fails with
+    /// From that time until the deadline is changed, each call into the runtime's scripts fails with
     /// [`ErrorKind::TimedOut`](crate::ErrorKind::TimedOut). A thread waits for it; this fails if none can be started.
     ///
     /// ```

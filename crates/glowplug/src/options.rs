@@ -42,8 +42,9 @@ pub struct Options {
     pub print_ir: bool,
     /// Name machine code in `/tmp/perf-PID.map`, for Linux `perf`.
     pub perf_map: bool,
-    /// How many bytes of the thread's stack scripts may use, by default 1 MiB. On Linux they get less if the thread has less.
+    /// How many bytes of the thread's stack scripts may use: by default 1 MiB, and at most 1 GiB. On Linux they get less if the thread has less.
     /// Elsewhere, and on a stack that the host has made itself, there must be 256 KiB more than this.
+    /// Switching stacks inside [`Runtime::with`](crate::Runtime::with) counts as reaching this limit.
     pub stack_size: usize,
     /// Bytes of objects, buffers and machine code. A script that needs more is stopped. At most [`Options::MAX_HEAP_LIMIT`] apply.
     pub heap_limit: usize,
@@ -123,7 +124,7 @@ impl Options {
         let print: fn(&str) = |text| _ = writeln!(std::io::stderr(), "{text}");
         glowplug_vm::Options {
             heap,
-            native_stack: stack_size,
+            native_stack: stack_size.min(1 << 30),
             catchable_limits: self.catchable_limits,
             jitless,
             eager_tiers,

@@ -1,7 +1,7 @@
 //! Further realms, each with a global object and a standard library of its own.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::Realm;
+use glowplug_vm::{Realm, Values};
 
 impl<'s> Context<'s> {
     fn switch_to<T>(&mut self, realm: Realm, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
@@ -31,10 +31,13 @@ impl<'s> Context<'s> {
     /// Makes another object, such as a proxy, hold the realm's global variables. Do so before any script runs in the
     /// realm: code that has run may go on using the old object's properties.
     pub fn replace_global(&mut self, global: Value<'s>) -> Result<'s, ()> {
-        // The old one may have been handed out with no root of its own.
-        self.root(self.global().raw);
         self.run(|vm| {
-            global.raw.require_object(vm, "The global object").map(|global| vm.realm().set_global(vm, global))
+            let (realm, global) = (vm.realm(), global.raw.require_object(vm, "The global object")?);
+            let earlier = glowplug_vm::Value::cell(realm.replaced_globals(vm).unwrap_or(Values::EMPTY));
+            let replaced = Values::of(vm, [realm.global(vm).into(), earlier]);
+            realm.set_replaced_globals(vm, Some(replaced));
+            realm.set_global(vm, global);
+            Ok(())
         })
     }
 }

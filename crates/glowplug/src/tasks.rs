@@ -49,18 +49,15 @@ impl<'s> Context<'s> {
 
     fn end_task(&mut self, promise: &Handle, outcome: Outcome) -> Result<'s, ()> {
         let (promise, outcome) = (Promise(self.open(promise)?.raw.assume()), outcome(self));
-        self.run(|vm| {
-            vm.poll()?;
-            match outcome {
-                Ok(value) => promise.resolve(vm, value.raw),
-                Err(exception) => promise.reject(vm, exception.value().raw),
-            }
+        self.run(|vm| match outcome {
+            Ok(value) => promise.resolve(vm, value.raw),
+            Err(exception) => promise.reject(vm, exception.value().raw),
         })
     }
 }
 
 impl Runtime {
-    /// Runs `start`, and then jobs and futures until the promise that it gives has settled. Any other value is the result as it
+    /// Runs `start`, and then jobs and futures until the promise that it gives has settled. Any other value, a thenable too, is the result as it
     /// is. See [`Context::promise`] for an example.
     ///
     /// Futures that are still pending then, or when this is dropped, go on at the next such call.

@@ -64,6 +64,8 @@ cell! {
     pub struct Realm {
         intrinsics: Values,
         pub global: Object,
+        /// A linked list of earlier global objects, which the host may still hold with no root of their own.
+        pub replaced_globals: Option<Values>,
         /// Global `let`, `const` and `class` bindings. See [`Realm::declare_lexical`].
         pub(crate) lexicals: Table,
         /// Its properties are all the free variables of the library's own JavaScript.

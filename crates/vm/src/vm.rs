@@ -68,6 +68,8 @@ pub struct Vm {
     pub(crate) pc: u32,
     /// How many arguments the frame holds, while `pc` is zero.
     pub(crate) argument_count: u32,
+    /// In units. It is no more than the heap's limit.
+    pub(crate) longest_string: u32,
     pub(crate) stack: ValueStack,
     pub(crate) caches: Caches,
     pub(crate) tiers: Tiers,
@@ -120,6 +122,7 @@ pub mod vm_field {
     pub const HEAP_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, region) + glowplug_heap::Region::BASE;
     pub const BUFFER_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, buffers) + glowplug_heap::Buffers::BASE;
     pub const RUNS: usize = offset_of!(Vm, heap) + offset_of!(Heap, runs);
+    pub const LONGEST_STRING: usize = offset_of!(Vm, longest_string);
     pub const PC: usize = offset_of!(Vm, pc);
     pub const STACK_LIMIT: usize = offset_of!(Vm, stack) + offset_of!(ValueStack, limit);
     pub const CACHES: usize = offset_of!(Vm, caches) + offset_of!(Caches, rows);
@@ -143,6 +146,7 @@ impl Vm {
             frame: stack.bottom(),
             pc: 0,
             argument_count: 0,
+            longest_string: options.heap.limit.min(crate::JsString::MAX_LENGTH as usize) as u32,
             stack,
             caches: Caches::new(),
             tiers: Tiers::new(),
@@ -197,13 +201,25 @@ impl Vm {
 
     /// What the thread's stack has left below `stack_base`, less a margin for the code that runs between checks.
     fn stack_to_spare(&mut self) -> usize {
-        const MARGIN: usize = 256 << 10;
+        const MARGINS: Range<usize> = 96 << 10..256 << 10;
         let id = std::thread::current().id();
         self.thread.take_if(|(last, _)| *last != id);
         let (_, stack) = self.thread.get_or_insert_with(|| (id, thread_stack()));
         // A host that switches stacks itself must give them room for `native_stack`.
         let left = if stack.contains(&self.stack_base) { self.stack_base - stack.start } else { usize::MAX };
-        left - MARGIN.min(left / 2)
+        left.saturating_sub((left / 2).clamp(MARGINS.start, MARGINS.end))
+    }
+
+    /// False if the host has switched stacks since it entered. The collector could then not find what the native frames hold.
+    pub(crate) fn is_on_entered_stack(&self) -> bool {
+        const SLACK: usize = 256 << 10;
+        let own = self
+            .thread
+            .as_ref()
+            .map(|(_, stack)| stack)
+            .filter(|stack| stack.start > 0 && stack.contains(&self.stack_base));
+        (own.map_or(self.stack_limit.saturating_sub(SLACK), |stack| stack.start)..self.stack_base)
+            .contains(&stack_position())
     }
 
     /// Runs the host's code. If that panics, scripts are terminated, and [`Vm::take_host_panic`] has the panic. So nothing

@@ -15,17 +15,27 @@ pub(super) fn at(vm: &mut Vm, call: Call) -> Completion {
 
 /// The first of these dense elements that is strictly equal to `wanted`. Each type has a loop of its own.
 #[inline(always)]
-fn find_dense(vm: &mut Vm, array: Object, mut positions: impl Iterator<Item = u64>, wanted: Value) -> Option<u64> {
-    if let Some(number) = wanted.as_number() {
+fn find_dense(
+    vm: &mut Vm,
+    array: Object,
+    mut positions: impl Iterator<Item = u64>,
+    wanted: Value,
+) -> Completion<Option<u64>> {
+    Ok(if let Some(number) = wanted.as_number() {
         let elements = array.dense_bits(vm);
         positions.find(|&position| Value::from_bits(elements[position as usize]).as_number() == Some(number))
     } else if wanted.is_string() || wanted.as_bigint().is_some() {
-        positions
-            .find(|&position| array.dense(vm, position as u32).is_some_and(|found| wanted.strict_equals(vm, found)))
+        for position in positions {
+            vm.poll()?;
+            if array.dense(vm, position as u32).is_some_and(|found| wanted.strict_equals(vm, found)) {
+                return Ok(Some(position));
+            }
+        }
+        None
     } else {
         let elements = array.dense_bits(vm);
         positions.find(|&position| elements[position as usize] == wanted.bits())
-    }
+    })
 }
 
 fn find_anywhere(
@@ -35,6 +45,7 @@ fn find_anywhere(
     wanted: Value,
 ) -> Completion<Option<u64>> {
     for position in positions {
+        vm.poll()?;
         if find_at(vm, array, position)?.is_some_and(|found| wanted.strict_equals(vm, found)) {
             return Ok(Some(position));
         }
@@ -46,7 +57,7 @@ fn find_anywhere(
 #[inline(always)]
 fn find_first(vm: &mut Vm, array: Object, start: u64, end: u64, wanted: Value) -> Completion<Option<u64>> {
     if is_dense(vm, array, end) {
-        return Ok(find_dense(vm, array, start..end, wanted));
+        return find_dense(vm, array, start..end, wanted);
     }
     find_anywhere(vm, array, occupied(vm, array, start..end), wanted)
 }
@@ -63,7 +74,7 @@ pub(super) fn last_index_of(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = this_with_length(vm, call)?;
     let end = if length == 0 { 0 } else { backward_search_end(vm, call, length)? };
     let found = if is_dense(vm, array, end) {
-        find_dense(vm, array, (0..end).rev(), call.arg(0))
+        find_dense(vm, array, (0..end).rev(), call.arg(0))?
     } else {
         find_anywhere(vm, array, occupied(vm, array, 0..end).rev(), call.arg(0))?
     };
@@ -75,7 +86,7 @@ pub(super) fn includes(vm: &mut Vm, call: Call) -> Completion {
     let ((array, length), wanted) = (this_with_length(vm, call)?, call.arg(0));
     let start = if length == 0 { 0 } else { clamped_index(vm, call.arg(1), length)? };
     if is_dense(vm, array, length) && !wanted.is_undefined() && !wanted.as_number().is_some_and(f64::is_nan) {
-        return Ok(find_dense(vm, array, start..length, wanted).is_some().into());
+        return find_dense(vm, array, start..length, wanted).map(|found| found.is_some().into());
     }
     // A hole counts as `undefined`, so the search for that ends at the first.
     let (mut all, mut few) = (start..length, occupied(vm, array, start..length));

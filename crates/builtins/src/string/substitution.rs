@@ -118,6 +118,7 @@ impl Splice {
                 Piece::After => self.push_range(vm, self.subject, self.done, self.subject.len(vm)),
                 Piece::Group(_) | Piece::Named(..) => push_group(vm, self, piece)?,
             }
+            self.text.check_length(vm)?;
         }
         Ok(())
     }

@@ -8,7 +8,8 @@ use ::serde::{Serialize, de, ser};
 use std::fmt;
 
 /// Converts what it wraps through `serde`, to and from the shapes that `serde_json` would use. But `NaN` and the infinities
-/// stay as they are, an integer past 2⁵³ is a `BigInt`, and bytes are an `ArrayBuffer`.
+/// stay as they are, an integer past 2⁵³ is a `BigInt`, and bytes are an `ArrayBuffer`. A property that is `undefined`
+/// counts as absent.
 ///
 /// ```
 /// use glowplug::Serde;
@@ -84,6 +85,8 @@ impl<'s, T: Serialize> IntoValue<'s> for Serde<T> {
 
 impl<'s, T: de::DeserializeOwned> FromValue<'s> for Serde<T> {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Serde<T>> {
-        read::read(cx, value, std::marker::PhantomData).map(Serde).map_err(|failure| failure.throw(cx))
+        cx.within_budget(|cx| read::read(cx, value, std::marker::PhantomData))
+            .map(Serde)
+            .map_err(|failure| failure.throw(cx))
     }
 }

@@ -5,7 +5,7 @@ use crate::{Class, Context, Value};
 use ::serde::de::value::{MapAccessDeserializer, StringDeserializer};
 use ::serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 use ::serde::forward_to_deserialize_any;
-use glowplug_vm::Vm;
+use glowplug_vm::{Cell, Kind, Object, Vm};
 use std::ops::Range;
 
 pub(super) fn read<'de, 's, S: DeserializeSeed<'de>>(
@@ -30,7 +30,7 @@ struct Elements<'c, 's> {
 
 struct Properties<'c, 's> {
     object: Reader<'c, 's>,
-    keys: std::vec::IntoIter<String>,
+    keys: std::vec::IntoIter<Value<'s>>,
     next_value: Value<'s>,
 }
 
@@ -41,6 +41,18 @@ impl<'c, 's> Reader<'c, 's> {
     fn properties(self) -> Outcome<'s, Properties<'c, 's>> {
         let keys = self.cx.keys(self.value)?.into_iter();
         Ok(Properties { object: self, keys, next_value: Value::UNDEFINED })
+    }
+
+    /// False for an iterator, a host object and a proxy of an array.
+    fn is_record(&mut self) -> Outcome<'s, bool> {
+        let value = self.value.raw;
+        Ok(self.cx.run(|vm| {
+            let object: Object = value.assume();
+            let is_host = vm.host_data_index(value).is_some() || vm.saved_host_data(value).is_some();
+            Ok(matches!(object.kind(vm), Kind::Ordinary | Kind::Proxy | Kind::Namespace)
+                && !is_host
+                && !object.is_array(vm)?)
+        })?)
     }
 
     fn primitive<'de, V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
@@ -72,7 +84,7 @@ macro_rules! integers {
 impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
     type Error = Failure<'s>;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
+    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Outcome<'s, V::Value> {
         match self.cx.class_of(self.value) {
             None => self.primitive(visitor),
             Some(Class::Array) => {
@@ -82,7 +94,9 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
                 if elements.indices.is_empty() { Ok(data) } else { Err(Error::custom("The array is too long")) }
             }
             Some(Class::ArrayBuffer | Class::DataView) => self.deserialize_bytes(visitor),
-            Some(Class::Ordinary | Class::Proxy | Class::Namespace) => visitor.visit_map(self.properties()?),
+            Some(Class::Ordinary | Class::Proxy | Class::Namespace) if self.is_record()? => {
+                visitor.visit_map(self.properties()?)
+            }
             // Its properties are not its contents, so it would come out empty.
             Some(other) => Err(Error::invalid_type(Unexpected::Other(&format!("{other:?}")), &visitor)),
         }
@@ -91,6 +105,8 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
         match self.cx.class_of(self.value) {
             Some(Class::ArrayBuffer | Class::DataView | Class::TypedArray) => {
+                let length = self.cx.bytes(self.value)?.len();
+                self.cx.charge(length)?;
                 visitor.visit_bytes(self.cx.bytes(self.value)?)
             }
             _ => self.deserialize_any(visitor),
@@ -124,6 +140,14 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
         visitor.visit_unit()
     }
 
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
+        self.deserialize_f64(visitor)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
+        visitor.visit_f64(self.cx.convert(self.value)?)
+    }
+
     // As an integer, -0 is 0.
     integers! {
         deserialize_i8, deserialize_i16, deserialize_i32, deserialize_i64, deserialize_i128, deserialize_u8, deserialize_u16,
@@ -131,7 +155,7 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
     }
 
     forward_to_deserialize_any! {
-        bool f32 f64 char str string unit unit_struct seq tuple tuple_struct map struct identifier
+        bool char str string unit unit_struct seq tuple tuple_struct map struct identifier
     }
 }
 
@@ -149,9 +173,13 @@ impl<'de, 's> MapAccess<'de> for Properties<'_, 's> {
     type Error = Failure<'s>;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<'s, Option<S::Value>> {
-        let Some(key) = self.keys.next() else { return Ok(None) };
-        self.next_value = self.object.cx.get(self.object.value, &key)?;
-        seed.deserialize(Key(key, std::marker::PhantomData)).map(Some)
+        for key in &mut self.keys {
+            self.next_value = self.object.cx.get_keyed(self.object.value, key)?;
+            if self.next_value != Value::UNDEFINED {
+                return seed.deserialize(Key(self.object.cx.convert(key)?, std::marker::PhantomData)).map(Some);
+            }
+        }
+        Ok(None)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<'s, S::Value> {
@@ -159,12 +187,17 @@ impl<'de, 's> MapAccess<'de> for Properties<'_, 's> {
     }
 }
 
+/// Otherwise "1" and "01" would be the same key.
+fn parse_canonical<T: std::str::FromStr + ToString>(text: &str) -> Option<T> {
+    text.parse().ok().filter(|parsed: &T| parsed.to_string() == text)
+}
+
 macro_rules! parsed {
     ($($method:ident => $visit:ident),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
-            match self.0.parse() {
-                Ok(parsed) => visitor.$visit(parsed),
-                Err(_) => self.deserialize_any(visitor),
+            match parse_canonical(&self.0) {
+                Some(parsed) => visitor.$visit(parsed),
+                None => self.deserialize_any(visitor),
             }
         }
     )*};

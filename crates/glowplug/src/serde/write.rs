@@ -72,6 +72,10 @@ impl<'c, 's> Serializer for Writer<'c, 's> {
         serialize_f32(f32), serialize_f64(f64), serialize_str(&str)
     }
 
+    fn serialize_u128(self, integer: u128) -> Outcome<'s> {
+        self.serialize_i128(integer.try_into().map_err(<Failure as ser::Error>::custom)?)
+    }
+
     fn serialize_char(self, character: char) -> Outcome<'s> {
         self.serialize_str(character.encode_utf8(&mut [0; 4]))
     }

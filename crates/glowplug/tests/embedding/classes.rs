@@ -1,5 +1,6 @@
 use crate::failure_of;
 use glowplug::{HostClass, Options, Runtime, Value};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 struct Log(String);
 
@@ -20,6 +21,7 @@ glowplug::class! {
         new => |_cx, text: String| Log(text),
         "add" => |_cx, log, text: String| log.0 += &text,
         "addFrom" => |cx, log, source: Value| log.0 += &cx.apply::<String>(source, ())?,
+        "fail" => |_cx, log| assert!(log.0.is_empty(), "on purpose"),
         "copy" => |_cx, log| Log(log.0.clone()),
         "get text" => |_cx, log| log.0.clone(),
         "set text" => |_cx, log, text: String| log.0 = text,
@@ -55,6 +57,26 @@ fn misuse_by_a_script_is_a_type_error() {
         assert_eq!(failure_of(runtime, source), format!("TypeError: {message}"));
     }
     assert_eq!(runtime.eval::<String>("after.js", "log.text").unwrap(), "a");
+}
+
+#[test]
+fn state_survives_a_panic() {
+    struct Writer;
+    impl std::io::Write for Writer {
+        fn write(&mut self, _: &[u8]) -> std::io::Result<usize> {
+            panic!("on purpose")
+        }
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut runtime = with_log();
+    assert!(
+        catch_unwind(AssertUnwindSafe(|| runtime.eval::<()>("fail.js", "var log = new Log('lost'); log.fail()")))
+            .is_err()
+    );
+    assert!(catch_unwind(AssertUnwindSafe(|| runtime.write_snapshot(Default::default(), &mut Writer))).is_err());
+    assert_eq!(runtime.eval::<String>("after.js", "log.text").unwrap(), "lost");
 }
 
 #[test]

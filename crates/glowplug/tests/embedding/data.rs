@@ -49,12 +49,23 @@ fn what_would_lose_data_is_refused() {
         ("({ Line: [1.5, 'a'] })", "TypeError: invalid type: floating point `1.5`, expected i8"),
         ("({ Line: [1, 'a', 2] })", "TypeError: The array is too long"),
         ("({ Box: new Map() })", "TypeError: invalid type: Map"),
+        ("({ Box: [].values() })", "TypeError: invalid type"),
+        ("({ Line: new Proxy([1, 'a'], {}) })", "TypeError: invalid type: Proxy"),
+        ("({ Circle: 1n })", "TypeError: Expected a number"),
         ("({ Box: { id: 2 ** 60 } })", "TypeError: invalid type: floating point"),
         ("({ Box: { get id() { throw 'thrown' } } })", "thrown"),
     ] {
         let error = stressed().eval::<Serde<Shape>>("bad.js", source).unwrap_err();
         assert!(error.message.starts_with(message), "{error}");
     }
+}
+
+#[test]
+fn keys_are_read_exactly() {
+    let Serde(found): Serde<BTreeMap<String, u32>> =
+        stressed().eval("keys.js", r"({ '\ud800': 1, absent: undefined })").unwrap();
+    assert_eq!(found, [("\u{fffd}".into(), 1)].into());
+    assert!(stressed().eval::<Serde<BTreeMap<u32, u32>>>("keys.js", "({ 1: 1, '01': 2 })").is_err());
 }
 
 #[test]

@@ -73,3 +73,14 @@ fn a_script_that_waits_or_never_waits_can_be_stopped() {
         assert_eq!(block_on(work).unwrap_err().kind, ErrorKind::Interrupted);
     }
 }
+
+#[test]
+fn an_interrupt_does_not_lose_a_result() {
+    let mut runtime = stressed();
+    let handle = runtime.interrupt_handle();
+    let promise = runtime
+        .with(|cx| cx.promise(async move { (handle.terminate(), 7).1 }).map(|promise| cx.keep(promise)))
+        .unwrap();
+    let mut wait = || block_on(runtime.settle::<u32>(|cx| cx.open(&promise)));
+    assert_eq!((wait().unwrap_err().kind, wait().unwrap()), (ErrorKind::Interrupted, 7));
+}

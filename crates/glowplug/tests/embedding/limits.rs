@@ -25,6 +25,7 @@ fn a_deadline_stops_any_endless_work() {
         "const list = new Float64Array(1e6).map(Math.random); for (;;) list.toSorted()",
         "const big = 1n << 50000000n; for (;;) big ^ big",
         "const source = 'x + 1;'.repeat(1e5); for (;;) Function(source)",
+        "const text = 'x'.repeat(4e6); Array(1e5).fill(text + 'a').indexOf(text + 'b')",
         "Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)",
     ];
     for (options, work) in each_tier().into_iter().flat_map(|options| endless.map(|work| (options, work))) {
@@ -68,6 +69,8 @@ fn the_heap_is_limited() {
         "for (const all = new Map(); ; ) all.set(all.size, 'x'.repeat(99) + all.size)",
         "let tree = [0]; for (let n = 0; n < 99; n++) tree = [tree, tree]; JSON.stringify(tree)",
         "1n << 900000000n",
+        "const twice = (text) => text + text; let rope = 'x'; for (let n = 0; n < 28; n++) rope = twice(rope)",
+        "const text = 'x'.repeat(1e5); text.replace(text, '$&'.repeat(9000))",
         "for (const all = []; ; ) { const made = Function('a', 'return a + ' + all.length); made(1), made(2), all.push(made) }",
     ];
     for (options, work) in each_tier().into_iter().flat_map(|options| greedy.map(|work| (options, work))) {
@@ -126,9 +129,17 @@ fn limits_can_be_made_catchable() {
 }
 
 #[test]
-fn a_sparse_array_is_not_copied_past_the_limit() {
+fn an_array_is_not_copied_past_the_limit() {
     let mut runtime = Runtime::new(Options { heap_limit: 8 << 20, ..Options::default() }).unwrap();
     assert_eq!(runtime.eval::<Vec<Option<f64>>>("sparse.js", "new Array(4e9)").unwrap_err().kind, ErrorKind::HeapLimit);
+}
+
+#[test]
+fn shared_strings_are_not_copied_past_the_limit() {
+    let mut runtime = Runtime::new(Options { heap_limit: 8 << 20, ..Options::default() }).unwrap();
+    let mut copy =
+        |count: u32| runtime.eval::<Vec<String>>("shared.js", &format!("Array({count}).fill('x'.repeat(1e6))"));
+    assert_eq!((copy(500).unwrap_err().kind, copy(5).unwrap().len()), (ErrorKind::HeapLimit, 5));
 }
 
 #[test]

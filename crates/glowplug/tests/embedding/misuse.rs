@@ -141,3 +141,16 @@ fn no_number_passes_for_a_reference() {
     });
     assert!(kinds.unwrap());
 }
+
+#[test]
+fn a_global_object_outlives_its_replacement() {
+    let mark = stressed().with(|cx| {
+        cx.eval("mark.js", "var mark = 'mi' + 'ne'.repeat(1)")?;
+        let hidden = vec![cx.global()];
+        cx.scope([], |cx, []| cx.object().and_then(|other| cx.replace_global(other)))?;
+        cx.collect_garbage();
+        (0..999).try_for_each(|_| cx.object().map(drop))?;
+        cx.get(std::hint::black_box(hidden)[0], "mark").and_then(|mark| cx.to_string(mark))
+    });
+    assert_eq!(mark.unwrap(), "mine");
+}

@@ -182,7 +182,7 @@ impl Generator<'_> {
         self.or(W32, T3, T4);
         self.and(W32, T3, i32::from(string::WIDE));
         self.branch(W32, Below, T5, MIN_INDIRECT_LENGTH as i32, short);
-        self.branch(W32, Above, T5, JsString::MAX_LENGTH as i32, operation);
+        self.branch(W32, Above, T5, in_vm(glowplug_vm::vm_field::LONGEST_STRING), operation);
         self.allocate(T4, INDIRECT_SIZE, T6, operation);
         self.write_string_header(0);
         self.or(W32, T3, i32::from(string::INDIRECT));

@@ -295,6 +295,10 @@ impl Vm {
     #[inline(never)]
     fn collect(&mut self, generation: Generation, is_for_image: bool) {
         assert!(self.stack_base != 0, "the heap is used outside `Vm::enter`");
+        if !is_for_image && !self.is_on_entered_stack() {
+            _ = self.terminate(crate::Termination::StackLimit);
+            return;
+        }
         let is_full = generation == Generation::All;
         let (written, cards) = self.heap.begin_collection(generation);
         let mut marker = Marker {

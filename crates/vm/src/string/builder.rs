@@ -3,7 +3,7 @@
 use super::{JsString, Units};
 use crate::{Completion, Vm};
 
-/// Stays Latin-1 until it meets a unit that is not. Past the longest string or the heap's limit it may drop what it is given, and `finish`
+/// Stays Latin-1 until it meets a unit that is not. Past the longest string it drops what it is given, and `finish`
 /// throws; a loop that may get there should call `check_length` as it goes.
 #[derive(Default)]
 pub struct StringBuilder {
@@ -148,34 +148,15 @@ impl StringBuilder {
             };
             self.push_units(flat.units(vm));
             match self.pending.pop() {
-                None => return,
-                Some(next) if !(self.overflowed || self.exceeds_heap(vm) || vm.is_interrupted()) => part = next,
-                Some(_) => {
-                    self.overflowed = true;
-                    return self.pending.clear();
-                }
+                Some(next) if !self.overflowed => part = next,
+                _ => return self.pending.clear(),
             }
         }
     }
 
     #[inline]
-    fn exceeds_heap(&self, vm: &Vm) -> bool {
-        self.len() > vm.options.heap.limit
-    }
-
-    #[inline]
     pub fn check_length(&self, vm: &mut Vm) -> Completion<()> {
-        let fits = !(self.overflowed || self.len() > JsString::MAX_LENGTH as usize || self.exceeds_heap(vm));
-        if fits { Ok(()) } else { self.refuse(vm) }
-    }
-
-    #[cold]
-    fn refuse(&self, vm: &mut Vm) -> Completion<()> {
-        vm.poll()?;
-        if self.exceeds_heap(vm) {
-            vm.ensure_room(self.len())?;
-        }
-        Err(JsString::too_long(vm))
+        JsString::check_length(vm, if self.overflowed { usize::MAX } else { self.len() })
     }
 
     pub fn finish(&self, vm: &mut Vm) -> Completion<JsString> {

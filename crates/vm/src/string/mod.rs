@@ -182,6 +182,16 @@ impl JsString {
         JsString(cell)
     }
 
+    /// A rope takes no room until it is flattened, which cannot fail. So one that the heap could never hold is refused at once.
+    #[inline]
+    pub(crate) fn check_length(vm: &mut Vm, len: usize) -> Completion<()> {
+        match len {
+            _ if len <= vm.longest_string as usize => Ok(()),
+            _ if len > JsString::MAX_LENGTH as usize => Err(JsString::too_long(vm)),
+            _ => vm.ensure_room(len),
+        }
+    }
+
     pub(crate) fn too_long(vm: &mut Vm) -> Throw {
         vm.range_error("Invalid string length")
     }

@@ -32,9 +32,7 @@ impl JsString {
             return Ok(self);
         }
         let (len, wide) = (left_len + right_len, (self.flags(vm) | other.flags(vm)) & WIDE);
-        if len > JsString::MAX_LENGTH {
-            return Err(JsString::too_long(vm));
-        }
+        JsString::check_length(vm, len as usize)?;
         if len >= MIN_INDIRECT_LENGTH {
             return Ok(JsString::indirect(vm, len, wide, 0, self.0, other.0));
         }

@@ -59,7 +59,7 @@ fn fingerprint(build: u64, natives: &Natives) -> u64 {
 /// What machine code depends on beside the engine's sources.
 fn machine() -> u64 {
     use vm_field::*;
-    hash_of((std::env::consts::ARCH, [HEAP_BASE, BUFFER_BASE, RUNS, PC, STACK_LIMIT, CACHES, SERVICES]))
+    hash_of((std::env::consts::ARCH, [HEAP_BASE, BUFFER_BASE, RUNS, PC, LONGEST_STRING, STACK_LIMIT, CACHES, SERVICES]))
 }
 
 fn saved_code(section: Section) -> SavedCode {
@@ -166,13 +166,9 @@ impl Vm {
             census[Kind::MachineCode as usize] = compiled.len() as u32;
             for_image::append(&mut writer, roots, compiled)?;
         }
-        let bytes = writer.finish(
-            fingerprint(build, &self.natives),
-            roots.0,
-            machine(),
-            [&function_code, &pattern_code],
-            out,
-        )?;
+        let (fingerprint, code) = (fingerprint(build, &self.natives), [&function_code[..], &pattern_code]);
+        let written = self.call_host(|_| writer.finish(fingerprint, roots.0, machine(), code, out));
+        let bytes = written.map_err(|_| io::Error::other("the writer has panicked"))??;
         Ok(ImageSummary { bytes, compiled_patterns, census })
     }
 
