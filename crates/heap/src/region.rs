@@ -1,7 +1,7 @@
 //! Reading and writing the region.
 //!
-//! All 4 GiB that an offset can name are mapped, so these accessors are safe for any offset: a wrong one gives wrong
-//! data, and never touches memory outside the region.
+//! All 4 GiB that an offset can name are mapped, so these accessors stay within the region for any offset. That alone does
+//! not make a wrong offset harmless: cells also hold what the interpreter and machine code trust, such as jump targets.
 
 use crate::Mapping;
 use std::fs::File;
@@ -92,7 +92,7 @@ impl Region {
     /// A word that other threads may set and that compiled code can reach from the base.
     #[inline(always)]
     pub fn interrupt_word(&self) -> &AtomicUsize {
-        // SAFETY: it is aligned, within the margin, and no offset reaches it.
+        // SAFETY: it is aligned, within the margin, and further back than `read_at` reaches.
         unsafe { AtomicUsize::from_ptr(self.base.offset(Self::INTERRUPT_WORD as isize).cast()) }
     }
 
@@ -109,7 +109,8 @@ impl Region {
     /// Reads a field of a cell. Keeping the two apart lets the CPU's addressing do the sum.
     #[inline(always)]
     pub fn read_at<T: Plain>(&self, cell: u32, field: i16) -> T {
-        // SAFETY: any offset, give or take a margin, is mapped, and any bits make a `T`.
+        let field = field.max(Self::INTERRUPT_WORD as i16 + size_of::<usize>() as i16);
+        // SAFETY: any offset, give or take a margin, is mapped, other threads write none of it, and any bits make a `T`.
         unsafe { self.base.add(cell as usize).offset(field.into()).cast::<T>().read_unaligned() }
     }
 

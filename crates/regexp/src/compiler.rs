@@ -5,12 +5,14 @@
 
 use crate::analysis::{self, Landmark, Next, Opening};
 use crate::charset::{Bitmap, CharSet};
+use crate::matcher::is_stopped;
 use crate::program::{BACKWARD, DECODE, IGNORE_CASE, NEGATED, NO_SET, Op, Program, Search, Set, Shape, Word};
 use crate::tree::{Look, Node, Pattern, Repeat, UNBOUNDED};
 use crate::{Error, Flags, MAX_PROGRAM_SIZE, utf16};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 
 #[derive(Clone, Copy)]
 struct Label(u32);
@@ -26,6 +28,7 @@ struct Place {
 
 struct Compiler<'a> {
     pattern: &'a Pattern,
+    interrupt: &'a AtomicUsize,
     unicode: bool,
     code: Vec<Word>,
     sets: Vec<Word>,
@@ -36,9 +39,10 @@ struct Compiler<'a> {
     register_count: u32,
 }
 
-pub fn compile(pattern: &Pattern, flags: Flags) -> Result<Vec<u8>, Error> {
+pub fn compile(pattern: &Pattern, flags: Flags, interrupt: &AtomicUsize) -> Result<Vec<u8>, Error> {
     let mut compiler = Compiler {
         pattern,
+        interrupt,
         unicode: flags.is_unicode(),
         code: Vec::with_capacity(128),
         sets: Vec::with_capacity(64),
@@ -50,6 +54,9 @@ pub fn compile(pattern: &Pattern, flags: Flags) -> Result<Vec<u8>, Error> {
     let root = &pattern.root;
     compiler.code.resize(Program::CODE_START, Word::default());
     compiler.node(root, Next::ANYTHING, Place { backward: false, mandatory: true });
+    if is_stopped(interrupt) {
+        return Err(Error::Interrupted);
+    }
     compiler.emit(Op::Succeed {});
     let run = analysis::leading_run(root).filter(|set| !pattern.has_references && compiler.decoding(set) == 0);
     let (once, first) =
@@ -175,7 +182,7 @@ impl Compiler<'_> {
     /// `follow` is what must come next after the node for the match to succeed. Going backward, it is not used.
     fn node(&mut self, node: &Node, follow: Next, place: Place) {
         match node {
-            _ if self.is_too_large() => {}
+            _ if self.is_too_large() || is_stopped(self.interrupt) => {}
             Node::Sequence(nodes) => self.sequence(nodes, follow, place),
             Node::Alternation(nodes) => self.alternation(nodes, follow, place),
             Node::Capture(group, body) => {

@@ -21,6 +21,7 @@ macro_rules! errors {
 }
 
 errors! {
+    Interrupted = "Interrupted",
     TooLarge = "Regular expression too large",
     TooDeep = "Regular expression nested too deeply",
     TooManyCaptures = "Too many captures",

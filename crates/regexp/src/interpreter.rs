@@ -1,9 +1,9 @@
 //! Runs a program without compiling it further.
 
-use crate::matcher::{Entry, Matcher, Outcome, STOP};
+use crate::matcher::{Entry, Matcher, Outcome, is_stopped};
 use crate::program::{BACKWARD, DECODE, NEGATED, NO_SET, Op, Program, Set};
 use crate::{reference, utf16};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 
 /// The length of a `Span` instruction, in words.
 const SPAN_WORDS: usize = 6;
@@ -72,7 +72,7 @@ fn attempt<U: Copy + Eq + Into<u32>>(
             matcher.stack.push($entry);
         }};
     }
-    let stopped = || interrupt.load(Ordering::Relaxed) == STOP;
+    let stopped = || is_stopped(interrupt);
     let (mut pc, mut position) = (Program::CODE_START, start);
     loop {
         // Each instruction gives the position to go on from, or fails.

@@ -41,6 +41,11 @@ pub enum Outcome {
 /// The value of the interrupt word that ends a run.
 pub const STOP: usize = usize::MAX;
 
+#[inline(always)]
+pub(crate) fn is_stopped(interrupt: &AtomicUsize) -> bool {
+    interrupt.load(std::sync::atomic::Ordering::Relaxed) == STOP
+}
+
 /// An entry of the backtrack stack. Native code gives the same 16 bytes a meaning of its own.
 #[derive(Clone, Copy)]
 #[repr(align(16))]

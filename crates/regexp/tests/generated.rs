@@ -2,8 +2,8 @@
 
 mod common;
 
-use common::{Engines, flags, units};
-use glowplug_regexp::{Outcome, compile, validate};
+use common::{Engines, compile, flags, units, validate};
+use glowplug_regexp::Outcome;
 
 struct Random(u64);
 

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Engines, flags, units};
+use common::{Engines, compile, flags, units, validate};
 use glowplug_regexp::*;
 
 #[test]
@@ -49,6 +49,15 @@ fn long_runs_can_be_stopped() {
     *engines.interrupt.get_mut() = STOP;
     for pattern in ["^(a+)+b", "^a*a*a*a*a*a*a*a*a*a*a*a*b", "(?:a?){2000000000}", "aa[bc]"] {
         assert_eq!(engines.run(&units(pattern), Flags::NONE, &units(&"a".repeat(100)), 0).0, Outcome::Interrupted);
+    }
+}
+
+#[test]
+fn compiling_can_be_stopped() {
+    for (pattern, letters) in [("abc", ""), ("[abc]", "i"), (r"[\q{a|b}--b]", "v")] {
+        let (pattern, stop) = (units(pattern), STOP.into());
+        assert_eq!(glowplug_regexp::validate(&pattern, flags(letters), &stop), Err(Error::Interrupted));
+        assert_eq!(glowplug_regexp::compile(&pattern, flags(letters), &stop).err(), Some(Error::Interrupted));
     }
 }
 

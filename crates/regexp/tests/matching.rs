@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Engines, flags, units};
+use common::{Engines, compile, flags, units, validate};
 use glowplug_regexp::*;
 
 fn check(cases: &[(&str, &str, &str, &[i32])]) {

@@ -136,7 +136,7 @@ impl PropertyKey {
         match (self.as_index(), self.as_symbol()) {
             (Some(index), _) => index.to_string(),
             (_, Some(symbol)) => symbol.display(vm),
-            _ => self.atom().to_rust(vm),
+            _ => self.0.display(vm),
         }
     }
 }

@@ -2,6 +2,8 @@ use crate::each_tier;
 use glowplug::{ErrorKind, Options, Runtime};
 use std::time::{Duration, Instant};
 
+const DESCENT: &str = "(function down() { [0].map(down) })()";
+
 /// The script must not get to its `catch` or `finally`, and the runtime must go on.
 fn assert_stopped(runtime: &mut Runtime, work: &str, kind: ErrorKind) {
     let source =
@@ -19,6 +21,7 @@ fn a_deadline_stops_any_endless_work() {
         "for (;;);",
         "const spin = (n) => n + 1; for (let n = 0; ; ) n = spin(n) | 0;",
         "/(a+)+b/.test('a'.repeat(99))",
+        r"for (let n = 1500; ; n++) new RegExp('[\\p{L}--\\p{Lu}]'.repeat(n), 'vi').test('')",
         "3n ** 600000000n",
         "let tree = [0]; for (let n = 0; n < 99; n++) tree = [tree, tree]; for (;;) JSON.stringify(tree, () => undefined)",
         "const list = Array.from({ length: 1e5 }, Math.random); for (;;) list.toSorted()",
@@ -101,7 +104,7 @@ fn machine_code_counts_while_it_lives() {
 fn the_stack_is_limited_even_on_a_small_thread() {
     let deep = [
         "(function down() { down() })()",
-        "(function down() { [0].map(down) })()",
+        DESCENT,
         "eval('('.repeat(1e6))",
         "JSON.stringify({ get a() { return JSON.stringify(this) } })",
     ];
@@ -116,6 +119,25 @@ fn the_stack_is_limited_even_on_a_small_thread() {
     };
     let size = if cfg!(target_os = "linux") { 400 << 10 } else { 9 << 20 };
     std::thread::Builder::new().stack_size(size).spawn(check).unwrap().join().unwrap();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thread_with_next_to_no_stack_gets_an_error() {
+    let mut runtime = Runtime::new(Options::default()).unwrap();
+    let check = move || {
+        assert!(Runtime::new(Options::default()).is_err());
+        assert_eq!(runtime.eval::<()>("deep.js", DESCENT).unwrap_err().kind, ErrorKind::StackLimit);
+    };
+    std::thread::Builder::new().stack_size(64 << 10).spawn(check).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_huge_stack_size_is_held_to_the_thread() {
+    for stack_size in [1 << 40, usize::MAX] {
+        let mut runtime = Runtime::new(Options { stack_size, ..Options::default() }).unwrap();
+        assert_stopped(&mut runtime, DESCENT, ErrorKind::StackLimit);
+    }
 }
 
 #[test]

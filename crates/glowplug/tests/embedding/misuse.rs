@@ -154,3 +154,16 @@ fn a_global_object_outlives_its_replacement() {
     });
     assert_eq!(mark.unwrap(), "mine");
 }
+
+#[test]
+fn a_host_function_that_switches_stacks_gets_an_error() {
+    let mut runtime = stressed();
+    let defined = runtime.with(|cx| {
+        let elsewhere = cx.function("elsewhere", |cx, call| stacker::grow(1 << 20, || cx.apply(call.arg(0), ())))?;
+        cx.set(cx.global(), "elsewhere", elsewhere)
+    });
+    defined.unwrap();
+    let work = "elsewhere(() => Array.from({ length: 999 }, () => ({})))";
+    assert_eq!(failure_of(&mut runtime, work), "the stack reached its limit");
+    assert_eq!(runtime.eval::<u32>("after.js", "[1, 2].length").unwrap(), 2);
+}

@@ -50,9 +50,9 @@ const fn register(index: u32) -> Mem {
 }
 
 /// Compiles a program that [`compile`](crate::compile) made, and installs it. `masm` is cleared first. `None` if this
-/// CPU is not supported or the space is full; the interpreter still works.
+/// CPU is not supported, the program is huge or the space is full; the interpreter still works.
 pub fn compile_native(program: &[u8], encoding: Encoding, masm: &mut Masm, space: &mut CodeSpace) -> Option<CodeRange> {
-    if !Masm::is_supported() {
+    if !Masm::is_supported() || program.len() > crate::MAX_NATIVE_PROGRAM_SIZE {
         return None;
     }
     let program = Program::new(program);

@@ -122,6 +122,7 @@ impl Parser<'_> {
         let negated = self.eat(b"^");
         let mut members = Members::default();
         while !self.eat(b"]") {
+            self.poll()?;
             let first = self.plain_operand()?;
             if !self.sees(b"-]") && self.eat(b"-") {
                 let last = self.plain_operand()?;
@@ -158,6 +159,7 @@ impl Parser<'_> {
         // A class has one kind of operator, which shows after its first operand.
         let mut chosen = None;
         while !self.eat(b"]") {
+            self.poll()?;
             if self.at_end() {
                 return Err(Error::UnterminatedClass);
             }
@@ -228,6 +230,7 @@ impl Parser<'_> {
     fn string_disjunction(&mut self) -> Parsed<Members> {
         let mut members = Members::default();
         loop {
+            self.poll()?;
             let mut string = Vec::new();
             while !matches!(self.peek(), Some(b'|' | b'}')) {
                 string.push(self.set_character()?);

@@ -6,10 +6,12 @@ mod group;
 
 use crate::case::CaseTable;
 use crate::charset::CharSet;
+use crate::matcher::is_stopped;
 use crate::tree::{Node, Pattern, Repeat, UNBOUNDED};
 use crate::{Error, Flags, MAX_PATTERN_SIZE, utf16};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 
 type Parsed<T> = Result<T, Error>;
 
@@ -22,6 +24,7 @@ pub enum Goal {
 
 struct Parser<'a> {
     text: &'a [u16],
+    interrupt: &'a AtomicUsize,
     position: usize,
     goal: Goal,
     /// As changed by the enclosing modifier groups.
@@ -40,9 +43,10 @@ struct Parser<'a> {
     census: Option<group::Census>,
 }
 
-pub fn parse(text: &[u16], flags: Flags, goal: Goal, max_depth: u32) -> Parsed<Pattern> {
+pub fn parse(text: &[u16], flags: Flags, goal: Goal, max_depth: u32, interrupt: &AtomicUsize) -> Parsed<Pattern> {
     let mut parser = Parser {
         text,
+        interrupt,
         position: 0,
         goal,
         flags,
@@ -126,6 +130,10 @@ impl Parser<'_> {
         if self.size > MAX_PATTERN_SIZE { Err(Error::TooLarge) } else { Ok(()) }
     }
 
+    fn poll(&self) -> Parsed<()> {
+        if is_stopped(self.interrupt) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
     fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > self.max_depth { Err(Error::TooDeep) } else { Ok(()) }
@@ -162,6 +170,7 @@ impl Parser<'_> {
             let mut terms = Vec::new();
             while !matches!(self.peek(), None | Some(b'|' | b')')) {
                 self.term(&mut terms)?;
+                self.poll()?;
             }
             self.earlier_alternatives.pop();
             alternatives.push(Node::sequence(terms));

@@ -8,6 +8,14 @@ pub fn units(text: &str) -> Vec<u16> {
     text.encode_utf16().collect()
 }
 
+pub fn compile(pattern: &[u16], flags: Flags) -> Result<Compiled, Error> {
+    glowplug_regexp::compile(pattern, flags, &AtomicUsize::new(0))
+}
+
+pub fn validate(pattern: &[u16], flags: Flags) -> Result<(), Error> {
+    glowplug_regexp::validate(pattern, flags, &AtomicUsize::new(0))
+}
+
 pub fn flags(text: &str) -> Flags {
     Flags::parse(text.as_bytes()).unwrap()
 }
@@ -49,7 +57,7 @@ impl Engines {
         for input in [Input::Utf16(text)].into_iter().chain(narrow.as_deref().map(Input::Latin1)) {
             let outcome = self.matcher.interpret(&compiled.program, input, start, &self.interrupt);
             answers.push(answer(outcome, &self.matcher));
-            if Masm::is_supported() {
+            if Masm::is_supported() && compiled.program.len() <= MAX_NATIVE_PROGRAM_SIZE {
                 let range =
                     compile_native(&compiled.program, input.encoding(), &mut self.masm, &mut self.space).unwrap();
                 // SAFETY: it was installed just above, and is freed after its last use.

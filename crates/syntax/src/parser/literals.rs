@@ -361,7 +361,10 @@ impl Parser<'_> {
         let Some(flags) = glowplug_regexp::Flags::parse(&source.units(flags_start, end)) else {
             return Err(self.fail_in(flags_start, end, "Invalid regular expression flags"));
         };
-        glowplug_regexp::validate(&source.units(start + 1, flags_start - 1), flags).map_err(|error| {
+        let interrupt = self.options.stack_limit.interrupt;
+        let outcome = glowplug_regexp::validate(&source.units(start + 1, flags_start - 1), flags, interrupt);
+        self.check_stack()?;
+        outcome.map_err(|error| {
             self.fail_in(start, end, &format!("Invalid regular expression: {}: {error}", source.display(start, end)))
         })
     }

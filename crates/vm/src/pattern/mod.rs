@@ -91,7 +91,8 @@ impl Pattern {
         pattern.set_flags(vm, flags.bits().into());
         pattern.set_sibling(vm, first);
         if validate {
-            glowplug_regexp::validate(&wide_copy(vm, source), flags).map_err(|error| pattern.refuse(vm, error))?;
+            glowplug_regexp::validate(&wide_copy(vm, source), flags, vm.heap.region.interrupt_word())
+                .map_err(|error| pattern.refuse(vm, error))?;
         }
         pattern.put_first_in_cache(vm)?;
         Ok(pattern)
@@ -120,13 +121,20 @@ impl Pattern {
 
     #[cold]
     fn refuse(self, vm: &mut Vm, error: glowplug_regexp::Error) -> Throw {
+        if error == glowplug_regexp::Error::Interrupted {
+            return vm.overflow();
+        }
         let (source, flags) = (Value::from(self.source(vm)).display(vm), self.regexp_flags(vm));
         vm.syntax_error(&format!("Invalid regular expression: /{source}/{flags}: {error}"))
     }
 
     #[cold]
     fn compile(self, vm: &mut Vm) -> Completion<Bytes> {
-        let compiled = glowplug_regexp::compile(&wide_copy(vm, self.source(vm)), self.regexp_flags(vm));
+        let compiled = glowplug_regexp::compile(
+            &wide_copy(vm, self.source(vm)),
+            self.regexp_flags(vm),
+            vm.heap.region.interrupt_word(),
+        );
         let compiled = compiled.map_err(|error| self.refuse(vm, error))?;
         if !compiled.group_names.is_empty() {
             let mut names = List::new();
