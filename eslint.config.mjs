@@ -29,6 +29,16 @@ export default [
     languageOptions: { globals: globals.node },
   },
   {
+    // A driver is run as one file with the prelude before it, and then a call of what it declares.
+    files: ["bench/**"],
+    languageOptions: { globals: readonly("LIBRARIES", "TEXTS", "print", "performance") },
+    rules: { "no-unused-vars": ["error", { vars: "local", varsIgnorePattern: "^(job|load|text|report)$" }] },
+  },
+  {
+    files: ["bench/libraries/**"],
+    languageOptions: { globals: readonly("load", "text") },
+  },
+  {
     // These programs probe the language's corners, which is what most of the recommended rules warn about.
     files: ["tests/js/**", "crates/cli/tests/**", "tests/image/**"],
     languageOptions: { globals: readonly("assert", "same", "throws", "test", "gc") },

@@ -1,9 +1,12 @@
 //! Development tasks: `cargo xtask TASK`.
 
+mod aarch64;
 mod bench;
 mod test262;
 
-use std::process::ExitCode;
+use anyhow::{Context, ensure};
+use std::path::Path;
+use std::process::{Command, ExitCode};
 
 const USAGE: &str = "\
 Usage: cargo xtask test262 [OPTIONS] [FILTER...]
@@ -18,16 +21,39 @@ xtask/test262-known-failures.txt. A FILTER keeps the tests whose path contains i
   --jitless, --max-tier=TIER, --eager-tiers, --deopt-stress, --gc-stress[=N]
                     As for the glowplug command
 
+Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [ideas]
+
+Measures a release build beside whichever of node, bun and qjs are in PATH. It needs npm. The default is every part.
+
+  --runs=N          Take the median of this many runs (default 5)
+  --only=NAME       Run only this library or Octane program; may be repeated
+  --chart=FILE      Draw the libraries' times as SVG
+
 Usage: cargo xtask bench embed [memory] [start] [calls] [interrupts]
 
 Measures embedding, beside rquickjs and Boa. It needs Linux, npm and a C compiler.
+
+Usage: cargo xtask test-aarch64 [--quick | test262 ARGUMENTS... | ARGUMENTS OF cargo test...]
+
+Cross-builds for AArch64 Linux, and runs tests under QEMU. docs/testing.md says what that needs.
 ";
+
+fn repository() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+fn run(command: &mut Command) -> anyhow::Result<()> {
+    let status = command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    ensure!(status.success(), "{} failed", command.get_program().display());
+    Ok(())
+}
 
 fn main() -> anyhow::Result<ExitCode> {
     let mut arguments = lexopt::Parser::from_env();
     match arguments.next()? {
         Some(lexopt::Arg::Value(task)) if task == "test262" => test262::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "bench" => bench::main(arguments),
+        Some(lexopt::Arg::Value(task)) if task == "test-aarch64" => aarch64::main(arguments),
         _ => {
             eprint!("{USAGE}");
             Ok(ExitCode::FAILURE)

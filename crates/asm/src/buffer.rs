@@ -7,7 +7,7 @@ pub struct Label(u32);
 const UNBOUND: u32 = u32::MAX;
 
 #[derive(Default)]
-pub(crate) struct Buffer {
+pub struct Buffer {
     /// Longer than `len`, so that any short run of bytes is written as one whole word.
     storage: Vec<u8>,
     len: usize,
@@ -51,6 +51,11 @@ impl Buffer {
     #[inline]
     pub fn patch(&mut self, at: u32, bytes: &[u8]) {
         self.storage[at as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+
+    #[inline]
+    pub fn word(&self, at: u32) -> u32 {
+        self.storage[at as usize..].first_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
     }
 
     #[inline]

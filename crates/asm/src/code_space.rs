@@ -49,7 +49,7 @@ pub struct CodeSpace {
 
 impl CodeSpace {
     /// Address space only: memory is committed as it is used.
-    pub const CAPACITY: u32 = 256 << 20;
+    pub const CAPACITY: u32 = if Masm::REACH < 256 << 20 { Masm::REACH } else { 256 << 20 };
 
     /// Fails where the system forbids executable memory, or has no address space left.
     pub fn new() -> io::Result<CodeSpace> {
@@ -108,7 +108,7 @@ impl CodeSpace {
     }
 
     /// Finishes the code and copies it in, aligned to 16 bytes; the first piece is at offset 0. `None` when the space
-    /// is full. `masm` keeps its labels and listed positions, which are relative to the start of the range.
+    /// is full. `masm` keeps its labels, which are relative to the start of the range.
     pub fn install(&mut self, masm: &mut Masm) -> Option<CodeRange> {
         let len = Some(masm.position()).filter(|&len| len <= CodeSpace::CAPACITY)?;
         let range = CodeRange { offset: CodeOffset(self.allocate(footprint(len))?), len };

@@ -1,4 +1,4 @@
-//! Executable memory in which no address is ever both writable and executable. All of the crate's `unsafe` is here.
+//! Executable memory in which no address is ever both writable and executable.
 
 use libc::{PROT_EXEC, PROT_READ, PROT_WRITE, c_int};
 use std::fs::File;
@@ -94,6 +94,12 @@ impl Mapping {
     }
 
     pub fn write(&mut self, offset: usize, bytes: &[u8]) -> io::Result<()> {
+        self.copy_in(offset, bytes)?;
+        crate::instruction_cache::publish(self.read(offset, bytes.len()));
+        Ok(())
+    }
+
+    fn copy_in(&mut self, offset: usize, bytes: &[u8]) -> io::Result<()> {
         let end = offset + bytes.len();
         assert!(offset >= self.overlaid && end <= self.size);
         if let Some(writable) = self.writable {
@@ -118,9 +124,10 @@ impl Mapping {
     /// Faults in both views up to `end` and some way past it: one call costs far less than a fault for each page.
     #[cold]
     fn prefault(&mut self, writable: *mut u8, end: usize) {
-        let start = self.prefaulted;
+        // SAFETY: this only reads a setting.
+        let (start, page) = (self.prefaulted, FIRST_BATCH.max(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize));
         let batch = ((start - self.overlaid) / 2).clamp(FIRST_BATCH, LARGEST_BATCH);
-        self.prefaulted = end.max(start + batch).next_multiple_of(FIRST_BATCH).min(self.size);
+        self.prefaulted = end.max(start + batch).next_multiple_of(page).min(self.size);
         #[cfg(target_os = "linux")]
         for (view, advice) in [(writable, libc::MADV_POPULATE_WRITE), (self.executable, libc::MADV_POPULATE_READ)] {
             // SAFETY: the range is within the view, and its contents do not change. If an old kernel refuses, the

@@ -18,13 +18,31 @@ pub enum Width {
     W64,
 }
 
+impl Width {
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u32 {
+        8 << self as u32
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_least_32(self) -> Width {
+        if self == Width::W64 { self } else { Width::W32 }
+    }
+
+    /// An immediate of this width, as a register holds it.
+    #[inline(always)]
+    pub(crate) fn zero_extend(self, immediate: i32) -> u64 {
+        immediate as u64 & u64::MAX >> (64 - self.bits())
+    }
+}
+
 /// An address: `base + index * scale + disp`, with all 64 bits of both registers.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Mem {
     pub(crate) base: Reg,
     pub(crate) index: u8,
     pub(crate) scale_log2: u8,
-    /// Whether `disp` is a heap offset, to be written at full width and listed.
+    /// Whether `disp` is a heap offset, which is unsigned and written at full width.
     pub(crate) listed: bool,
     pub(crate) disp: i32,
 }
@@ -40,13 +58,13 @@ impl Mem {
     /// `scale_bytes` is 1, 2, 4 or 8, and `index` is not `SP`.
     #[inline]
     pub const fn indexed(base: Reg, index: Reg, scale_bytes: u8, disp: i32) -> Mem {
-        debug_assert!(matches!(scale_bytes, 1 | 2 | 4 | 8) && index.0 != crate::SP.0);
+        debug_assert!(matches!(scale_bytes, 1 | 2 | 4 | 8));
         Mem { base, index: index.0, scale_log2: scale_bytes.trailing_zeros() as u8, listed: false, disp }
     }
 
     #[inline]
     pub const fn plus(self, bytes: i32) -> Mem {
-        Mem { disp: self.disp + bytes, ..self }
+        Mem { disp: self.disp.wrapping_add(bytes), ..self }
     }
 }
 

@@ -1,5 +1,5 @@
-//! Runs generated code, for the operations that take more than one instruction.
-#![cfg(target_arch = "x86_64")]
+//! Runs generated code, to hold each CPU to the same meanings.
+#![cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_os = "linux")))]
 
 use glowplug_asm::Width::*;
 use glowplug_asm::*;
@@ -64,11 +64,10 @@ fn distinct_values() -> [u64; 8] {
 fn shifts_take_any_registers_and_keep_the_rest() {
     let space = &mut CodeSpace::new().unwrap();
     type Case = (fn(&mut Masm, Reg, Reg), fn(u64, u32) -> u64);
-    let cases: [Case; 4] = [
+    let cases: [Case; 3] = [
         (|m, a, b| m.shl(W32, a, b), |a, b| (a as u32).wrapping_shl(b).into()),
         (|m, a, b| m.sar(W32, a, b), |a, b| ((a as i32).wrapping_shr(b) as u32).into()),
         (|m, a, b| m.shr(W64, a, b), u64::wrapping_shr),
-        (|m, a, b| m.rotate_left(W32, a, b), |a, b| (a as u32).rotate_left(b).into()),
     ];
     for before in [distinct_values(), distinct_values().map(|value| value << 6)] {
         for (emit, meaning) in cases {
@@ -171,13 +170,190 @@ fn jump_tables_and_calls_between_pieces() {
         masm.ret();
     }
     let table = space.install(&mut masm).unwrap();
-    assert_eq!((table.offset, space.bytes(table)), (CodeOffset(0), masm.finish()));
+    assert_eq!((table.offset, space.bytes(table)), (CodeOffset(0), masm.link(table.offset)));
     masm.clear();
-    masm.branch_code(W32, Cond::Below, T1, 3, table.offset);
-    masm.mov(W32, T1, 0);
-    masm.jump_code(table.offset);
+    masm.enter_frame();
+    masm.move_if(W32, Cond::AboveEq, T1, 3, T1, 0);
+    masm.call_code(table.offset);
+    masm.leave_frame();
+    masm.ret();
     let guard = space.install(&mut masm).unwrap();
     for (index, expected) in [(0, 10), (1, 11), (1 << 32 | 2, 12), (3, 10)] {
         assert_eq!(run(space, [index; 8], |m| m.call_code(guard.offset))[0], expected);
     }
+}
+
+const WIDTHS: [(Width, u32); 4] = [(W8, 8), (W16, 16), (W32, 32), (W64, 64)];
+/// Around the limits of each kind of immediate.
+const CONSTANTS: [i32; 22] = [
+    0,
+    1,
+    -1,
+    127,
+    128,
+    -128,
+    255,
+    -256,
+    -257,
+    0xfff,
+    0x1000,
+    0x1001,
+    -0x1001,
+    0x7ff8,
+    0x8000,
+    0xffff,
+    0xff_f000,
+    0x100_0001,
+    0x5555_5555,
+    0x1234_5678,
+    i32::MAX,
+    i32::MIN,
+];
+
+fn pairs_of_constants() -> impl Iterator<Item = (i32, i32)> {
+    CONSTANTS.into_iter().flat_map(|a| CONSTANTS.map(|b| (a, b)))
+}
+
+/// `T0` and the first word at `S0` hold `a`; `T1` and the second hold `b`.
+fn run_pair(space: &mut CodeSpace, a: i32, b: i32, body: impl FnOnce(&mut Masm, [[Src; 3]; 2])) -> [u64; 8] {
+    let sources = [[T0.into(), Mem::at(S0, 0).into(), a.into()], [T1.into(), Mem::at(S0, 8).into(), b.into()]];
+    run(space, [a as u64, b as u64, 0, 0, 0, 0, 0, 0], |m| body(m, sources))
+}
+
+#[test]
+fn comparisons_at_every_width_with_every_kind_of_source() {
+    use Cond::*;
+    let space = &mut CodeSpace::new().unwrap();
+    for ((width, bits), (a, b)) in
+        WIDTHS.into_iter().flat_map(|width| pairs_of_constants().map(move |pair| (width, pair)))
+    {
+        let [left, right] = [a, b].map(|value| value << 32u32.saturating_sub(bits));
+        let conds = [Eq, Ne, Lt, Le, Gt, Ge, Below, BelowEq, Above, AboveEq];
+        let after = run_pair(space, a, b, |m, [lefts, rights]| {
+            for (lhs, rhs) in lefts[..2].iter().flat_map(|&lhs| rights.map(|rhs| (lhs, rhs))) {
+                for (bit, cond) in conds.into_iter().enumerate() {
+                    let [otherwise, disjoint] = [m.label(), m.label()];
+                    m.set_if(width, cond, T4, lhs, rhs);
+                    m.shl(W64, T4, 4 * bit as i32);
+                    m.add(W64, T2, T4);
+                    m.branch(width, cond.invert(), lhs, rhs, otherwise);
+                    m.add(W64, T2, T4);
+                    m.bind(otherwise);
+                    m.branch_test(width, Eq, lhs, rhs, disjoint);
+                    m.add(W32, T3, 1);
+                    m.bind(disjoint);
+                }
+            }
+        });
+        let expected = (0..).zip(conds).map(|(bit, cond)| (12 * u64::from(cond.holds(left, right))) << (4 * bit)).sum();
+        assert_eq!(after[2..4], [expected, 60 * u64::from(left & right != 0)], "{width:?} {a} {b}");
+    }
+}
+
+#[test]
+fn arithmetic_with_every_kind_of_source() {
+    let space = &mut CodeSpace::new().unwrap();
+    type Case = (fn(&mut Masm, Width, Src), fn(i64, i64) -> i64);
+    let cases: [Case; 7] = [
+        (|m, width, b| m.add(width, T0, b), |a, b| a + b),
+        (|m, width, b| m.sub(width, T0, b), |a, b| a - b),
+        (|m, width, b| m.mul(width, T0, b), |a, b| a * b),
+        (|m, width, b| m.and(width, T0, b), |a, b| a & b),
+        (|m, width, b| m.or(width, T0, b), |a, b| a | b),
+        (|m, width, b| m.xor(width, T0, b), |a, b| a ^ b),
+        (|m, width, b| m.mov(width, T0, b), |_, b| b),
+    ];
+    let checked: [fn(&mut Masm, Src, Label); 3] =
+        [|m, b, l| m.add32_checked(T0, b, l), |m, b, l| m.sub32_checked(T0, b, l), |m, b, l| m.mul32_checked(T0, b, l)];
+    for ((a, b), kind) in pairs_of_constants().zip((0..3).cycle()) {
+        for (index, (emit, meaning)) in cases.into_iter().enumerate() {
+            let exact = meaning(a.into(), b.into());
+            for (width, expected) in [(W32, u64::from(exact as u32)), (W64, exact as u64)] {
+                assert_eq!(run_pair(space, a, b, |m, [_, b]| emit(m, width, b[kind]))[0], expected, "{index} {a} {b}");
+            }
+            let Some(emit) = checked.get(index) else { continue };
+            let after = run_pair(space, a, b, |m, [_, b]| {
+                let overflow = m.label();
+                emit(m, b[kind], overflow);
+                m.mov(W32, T2, 1);
+                m.bind(overflow);
+            });
+            assert_eq!(
+                (after[0], after[2] == 1),
+                (u64::from(exact as u32), i32::try_from(exact).is_ok()),
+                "{index} {a} {b}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_form_of_address_reaches_its_place() {
+    let space = &mut CodeSpace::new().unwrap();
+    for ((width, bits), disp) in WIDTHS.into_iter().flat_map(|width| CONSTANTS.map(|disp| (width, disp))) {
+        for scale in [0u8, 1, 2, 4, 8] {
+            let after = run(space, [0, 3, 0, 0, 0, 0, 0, u64::MAX - 1], |m| {
+                m.mov_imm64(T0, (56 - 3 * i64::from(scale) - i64::from(disp)) as u64);
+                m.add(W64, T0, S0);
+                let mem = if scale == 0 { Mem::at(T0, disp) } else { Mem::indexed(T0, T1, scale, disp) };
+                m.mov(width, T2, mem);
+                m.add_to_memory(width, mem, 0x1001);
+                m.mov(width, T3, mem);
+                m.lea(W64, T4, mem);
+                m.sub(W64, T4, S0);
+            });
+            assert_eq!(
+                after[2..5],
+                [u64::MAX - 1, 0xfff, 56].map(|word| word & u64::MAX >> (64 - bits)),
+                "{width:?} {disp} {scale}"
+            );
+        }
+    }
+}
+
+#[test]
+fn wide_constants_and_listed_offsets() {
+    let space = &mut CodeSpace::new().unwrap();
+    for (high, low) in pairs_of_constants().map(|(high, low)| (high as u32, low as u32)) {
+        let whole = u64::from(high) << 32 | u64::from(low);
+        let after = run(space, [7; 8], |m| {
+            m.mov_imm64(T0, whole);
+            m.mov_imm64_listed(T1, high, low);
+            m.mov_listed(T2, low);
+            m.mov(W64, T4, S0);
+            m.sub(W64, T4, T2);
+            let first = m.listed_mem(T4, low);
+            m.mov(W64, T3, first);
+            m.set_high_half(T2, high);
+        });
+        assert_eq!(after[..4], [whole, whole, whole, 7]);
+    }
+}
+
+#[test]
+fn branches_reach_across_megabytes() {
+    const BLOCKS: u64 = 300_000;
+    let after = run(&mut CodeSpace::new().unwrap(), [0; 8], |m| {
+        let [top, end, far] = [m.label(), m.label(), m.label()];
+        m.lea_label(T3, far);
+        m.bind(top);
+        m.add(W32, T0, 1);
+        m.branch(W32, Cond::Eq, T0, 3, end);
+        for block in 0..BLOCKS {
+            let next = m.label();
+            if block % 50_000 == 0 {
+                m.jump_table(T2, &vec![next; 40_000]);
+            } else {
+                m.branch(W32, Cond::Eq, T0, 0, end);
+            }
+            m.bind(next);
+            m.add(W32, T1, 1);
+        }
+        m.branch(W32, Cond::Ne, T0, 0, top);
+        m.bind(end);
+        m.jump_reg(T3);
+        m.mov(W32, T0, 0);
+        m.bind(far);
+    });
+    assert_eq!(after[..2], [3, 2 * BLOCKS]);
 }

@@ -100,6 +100,7 @@ const ENGINE: &[Flag] = &[
     flag("trace-tiers", Takes::Nothing, "Say what is compiled, how long it takes, and why code is discarded"),
     flag("print-ir", Takes::Nothing, "Print the optimizer's graph of each function"),
     flag("perf-basic-prof", Takes::Nothing, "Name machine code in /tmp/perf-PID.map, for Linux perf"),
+    flag("no-inline-shapes", Takes::Nothing, "For measuring: have baseline code read shapes from its caches' data"),
     flag("eager-tiers", Takes::Nothing, "For testing: compile each function and pattern on its first run"),
     flag("deopt-stress", Takes::Nothing, "For testing: leave optimized code often, for no reason"),
     flag("gc-stress", Takes::Optional("N"), "For testing: collect garbage every N allocations (default 1)"),

@@ -1,7 +1,7 @@
 //! Each program in `ir/` has beside it the optimizer's last graph for calls of its function `subject`. Run with `BLESS=1`
 //! to rewrite those.
 
-#![cfg(target_arch = "x86_64")]
+#![cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_os = "linux")))]
 
 use std::fs;
 use std::path::Path;

@@ -36,6 +36,8 @@ pub struct Options {
     pub gc_stress: Option<NonZeroU32>,
     /// For testing: leave optimized code often, for no reason.
     pub deopt_stress: bool,
+    /// For measuring: baseline code has no shapes in its instructions, and reads them from each site's data.
+    pub no_inline_shapes: bool,
     /// Say on standard error what is compiled, how long it takes, and why code is discarded.
     pub trace_tiers: bool,
     /// Print the optimizer's graphs on standard error.
@@ -62,6 +64,7 @@ impl Default for Options {
         Options {
             max_tier: Tier::Optimizer,
             deopt_stress: false,
+            no_inline_shapes: false,
             trace_tiers: false,
             print_ir: false,
             jitless: false,
@@ -84,16 +87,25 @@ impl Options {
     /// Applies one of the engine's command-line flags, given its name without the dashes and any value after `=`.
     /// The error is a line for the user.
     pub fn apply_flag(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
+        let switch = match name {
+            "jitless" => &mut self.jitless,
+            "eager-tiers" => &mut self.eager_tiers,
+            "perf-basic-prof" => &mut self.perf_map,
+            "deopt-stress" => &mut self.deopt_stress,
+            "no-inline-shapes" => &mut self.no_inline_shapes,
+            "trace-tiers" => &mut self.trace_tiers,
+            "print-ir" => &mut self.print_ir,
+            _ => return self.apply_setting(name, value),
+        };
+        if value.is_some() {
+            return Err(format!("--{name} takes no value"));
+        }
+        *switch = true;
+        Ok(())
+    }
+
+    fn apply_setting(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
         match (name, value) {
-            ("jitless", None) => self.jitless = true,
-            ("eager-tiers", None) => self.eager_tiers = true,
-            ("perf-basic-prof", None) => self.perf_map = true,
-            ("deopt-stress", None) => self.deopt_stress = true,
-            ("trace-tiers", None) => self.trace_tiers = true,
-            ("print-ir", None) => self.print_ir = true,
-            ("jitless" | "eager-tiers" | "perf-basic-prof" | "deopt-stress" | "trace-tiers" | "print-ir", Some(_)) => {
-                return Err(format!("--{name} takes no value"));
-            }
             ("max-tier", Some("interpreter")) => self.max_tier = Tier::Interpreter,
             ("max-tier", Some("baseline")) => self.max_tier = Tier::Baseline,
             ("max-tier", Some("optimizer")) => self.max_tier = Tier::Optimizer,
@@ -131,6 +143,7 @@ impl Options {
             eager_bytecode,
             perf_map,
             deopt_stress,
+            inlines_shapes: !self.no_inline_shapes,
             optimizes: cfg!(feature = "jit") && !jitless && self.max_tier == Tier::Optimizer,
             trace_tiers: self.trace_tiers.then_some(print),
             print_ir: self.print_ir.then_some(print),

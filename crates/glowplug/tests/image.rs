@@ -93,7 +93,7 @@ fn map(file: &File) -> Box<Vm> {
 fn the_second_half_runs_alike_from_an_image() {
     let mut original = run_first_half();
     let (file, missing) = write(&mut original);
-    let has_machine_code = cfg!(all(feature = "jit", target_arch = "x86_64"));
+    let has_machine_code = cfg!(all(feature = "jit", any(target_arch = "x86_64", target_os = "linux")));
     assert_eq!(
         missing,
         Vec::from_iter((!has_machine_code).then_some(Kind::MachineCode)),

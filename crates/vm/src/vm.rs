@@ -34,6 +34,8 @@ pub struct Options {
     pub optimizes: bool,
     /// Optimized code is left often, for no reason.
     pub deopt_stress: bool,
+    /// Baseline code has the shapes that its sites have seen in its instructions.
+    pub inlines_shapes: bool,
     /// Gets a line for each function that is compiled, and each whose code is discarded.
     pub trace_tiers: Option<fn(&str)>,
     /// Gets each graph that the optimizer is about to make code from.
@@ -52,6 +54,7 @@ impl Default for Options {
             perf_map: false,
             optimizes: false,
             deopt_stress: false,
+            inlines_shapes: true,
             trace_tiers: None,
             print_ir: None,
         }
@@ -191,6 +194,7 @@ impl Vm {
         if self.stack_base != 0 {
             return below(self, work);
         }
+        glowplug_asm::see_code_of_other_threads();
         self.stack_base = stack_position();
         self.stack_limit = self.stack_base.saturating_sub(self.options.native_stack.min(self.stack_to_spare()));
         self.arm_stack_limit();

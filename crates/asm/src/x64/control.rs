@@ -56,12 +56,6 @@ impl Masm {
         self.label_uses.push((self.position() - 4, label));
     }
 
-    #[inline(always)]
-    fn refer_to_code(&mut self, opcode: u64, opcode_len: usize, target: CodeOffset) {
-        self.buffer.put(opcode, opcode_len + 4);
-        self.code_uses.push((self.position() - 4, target));
-    }
-
     /// Emits a two-byte jump if `label` is bound and near.
     #[inline(always)]
     fn try_short_jump(&mut self, opcode: u8, label: Label) -> bool {
@@ -172,13 +166,6 @@ impl Masm {
         self.jump_if(Flag::OVERFLOW, overflow);
     }
 
-    /// Subtracts one in memory, and jumps if the result is negative.
-    #[inline]
-    pub fn decrement_branch_negative(&mut self, width: Width, mem: Mem, label: Label) {
-        self.alu(Alu::Sub, width, mem.into(), Src::Imm(1));
-        self.jump_if(Flag::SIGN, label);
-    }
-
     /// Subtracts from 32 bits in memory, and jumps if the result's being negative is as `negative` says.
     #[inline]
     pub fn count_down(&mut self, mem: Mem, amount: i32, negative: bool, label: Label) {
@@ -227,9 +214,16 @@ impl Masm {
         self.refer_to_label(u64::from(rex) | 0x8d00 | u64::from(modrm) << 16, 3, label);
     }
 
+    /// Like every call but [`call_leaf`](Masm::call_leaf), this is for code that has a frame.
     #[inline]
     pub fn call(&mut self, label: Label) {
         self.refer_to_label(0xe8, 1, label);
+    }
+
+    /// For a routine with no frame. The callee calls nothing, and always returns.
+    #[inline]
+    pub fn call_leaf(&mut self, label: Label) {
+        self.call(label);
     }
 
     #[inline]
@@ -245,36 +239,13 @@ impl Masm {
     /// Calls code that is already in the code space where this code will be installed.
     #[inline]
     pub fn call_code(&mut self, target: CodeOffset) {
-        self.refer_to_code(0xe8, 1, target);
-    }
-
-    #[inline]
-    pub fn jump_code(&mut self, target: CodeOffset) {
-        self.refer_to_code(0xe9, 1, target);
-    }
-
-    #[inline]
-    pub fn branch_code(
-        &mut self,
-        width: Width,
-        cond: Cond,
-        lhs: impl Into<Src>,
-        rhs: impl Into<Src>,
-        target: CodeOffset,
-    ) {
-        self.compare(width, lhs.into(), rhs.into());
-        self.refer_to_code(0x800f | u64::from(Flag::from(cond).0) << 8, 2, target);
+        self.buffer.put(0xe8, 5);
+        self.code_uses.push((self.position() - 4, target));
     }
 
     #[inline]
     pub fn ret(&mut self) {
         self.buffer.put(0xc3, 1);
-    }
-
-    /// Marks a place that must never be reached.
-    #[inline]
-    pub fn trap(&mut self) {
-        self.buffer.put(0x0b0f, 2);
     }
 
     /// Starts a called routine's frame: the caller's `FP` is at `FP`, the return address at `FP + 8`, and the stack
@@ -289,12 +260,6 @@ impl Masm {
     #[inline]
     pub fn leave_frame(&mut self) {
         self.buffer.put(0xc9, 1);
-    }
-
-    /// In a called routine with no frame: carries on as if it had been jumped to.
-    #[inline]
-    pub fn discard_return_address(&mut self) {
-        self.add(W64, SP, 8);
     }
 
     /// Leaves `first` at `SP + 8` and `second` at `SP`. Pairs keep the stack aligned.

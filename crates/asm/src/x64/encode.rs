@@ -125,6 +125,7 @@ impl Masm {
 
     #[inline]
     fn emit_memory(&mut self, opcode: Opcode, rex: u8, reg: u8, mem: Mem) {
+        debug_assert_ne!(mem.index, SP.0);
         let base = mem.base.0 & 7;
         let (mode, disp_len) = if mem.listed || !fits_i8(mem.disp) {
             (0x80, 4)
@@ -144,9 +145,6 @@ impl Masm {
             (modrm | u64::from(base), 1)
         };
         self.head(opcode, rex, tail, tail_len);
-        if mem.listed {
-            self.listed.push(self.position());
-        }
         self.buffer.put(mem.disp as u64, disp_len);
     }
 

@@ -19,15 +19,9 @@ pub(super) enum Alu {
 
 #[derive(Clone, Copy)]
 enum Shift {
-    RotateLeft = 0,
     Left = 4,
     Right = 5,
     RightSigned = 7,
-}
-
-#[inline(always)]
-fn register_width(width: Width) -> Width {
-    if width == W64 { W64 } else { W32 }
 }
 
 impl Masm {
@@ -35,15 +29,7 @@ impl Masm {
     #[inline(always)]
     pub fn mov(&mut self, width: Width, dst: Reg, src: impl Into<Src>) {
         let src = match src.into() {
-            Src::Imm(value) => {
-                let bits = match width {
-                    W8 => u64::from(value as u8),
-                    W16 => u64::from(value as u16),
-                    W32 => u64::from(value as u32),
-                    W64 => value as u64,
-                };
-                return self.mov_imm64(dst, bits);
-            }
+            Src::Imm(value) => return self.mov_imm64(dst, width.zero_extend(value)),
             Src::Reg(src) if src == dst && width == W64 => return,
             Src::Reg(src) => Rm::from(src),
             Src::Mem(mem) => Rm::Mem(mem),
@@ -158,27 +144,27 @@ impl Masm {
 
     #[inline]
     pub fn add(&mut self, width: Width, dst: Reg, src: impl Into<Src>) {
-        self.alu(Alu::Add, register_width(width), dst.into(), src.into());
+        self.alu(Alu::Add, width.at_least_32(), dst.into(), src.into());
     }
 
     #[inline]
     pub fn sub(&mut self, width: Width, dst: Reg, src: impl Into<Src>) {
-        self.alu(Alu::Sub, register_width(width), dst.into(), src.into());
+        self.alu(Alu::Sub, width.at_least_32(), dst.into(), src.into());
     }
 
     #[inline]
     pub fn and(&mut self, width: Width, dst: Reg, src: impl Into<Src>) {
-        self.alu(Alu::And, register_width(width), dst.into(), src.into());
+        self.alu(Alu::And, width.at_least_32(), dst.into(), src.into());
     }
 
     #[inline]
     pub fn or(&mut self, width: Width, dst: Reg, src: impl Into<Src>) {
-        self.alu(Alu::Or, register_width(width), dst.into(), src.into());
+        self.alu(Alu::Or, width.at_least_32(), dst.into(), src.into());
     }
 
     #[inline]
     pub fn xor(&mut self, width: Width, dst: Reg, src: impl Into<Src>) {
-        self.alu(Alu::Xor, register_width(width), dst.into(), src.into());
+        self.alu(Alu::Xor, width.at_least_32(), dst.into(), src.into());
     }
 
     #[inline]
@@ -235,17 +221,12 @@ impl Masm {
     }
 
     #[inline]
-    pub fn rotate_left(&mut self, width: Width, dst: Reg, count: impl Into<Src>) {
-        self.shift(Shift::RotateLeft, width, dst, count.into());
-    }
-
-    #[inline]
     fn shift(&mut self, op: Shift, width: Width, dst: Reg, count: Src) {
         let Src::Imm(count) = count else {
             return self.shift_by_variable(op, width, dst, count);
         };
         match count & if width == W64 { 63 } else { 31 } {
-            0 => self.mov(register_width(width), dst, dst),
+            0 => self.mov(width.at_least_32(), dst, dst),
             1 => self.emit_group(Opcode::plain(0xd1).wide_if(width), op as u8, dst),
             count => {
                 self.emit_group(Opcode::plain(0xc1).wide_if(width), op as u8, dst);

@@ -1,5 +1,4 @@
-//! Heap offsets in code. Each is a whole little-endian 32-bit field whose position is listed, so that the collector
-//! can read it and an image writer can rewrite it.
+//! Heap offsets in code. Each has a fixed width, and the compiler lists it among the code's references for the collector.
 
 use super::Masm;
 use super::encode::Opcode;
@@ -12,14 +11,8 @@ use crate::{Cond, Label, Mem, Reg, Src};
 const DISPLACEMENT_LIMIT: u32 = 0x7f00_0000;
 
 impl Masm {
-    /// The byte position of each listed field, in order.
-    pub fn listed(&self) -> &[u32] {
-        &self.listed
-    }
-
     #[inline(always)]
     fn listed_field(&mut self, offset: u32) {
-        self.listed.push(self.position());
         self.buffer.put(u64::from(offset), 4);
     }
 
@@ -60,8 +53,7 @@ impl Masm {
         self.jump_if(cond.into(), label);
     }
 
-    /// The address `base + offset`, for use in the next operation only. After [`Mem::plus`] the listed field may hold
-    /// the sum, which points inside the cell.
+    /// The address `base + offset`, for use in the next operation only.
     #[inline]
     pub fn listed_mem(&mut self, base: Reg, offset: u32) -> Mem {
         if offset < DISPLACEMENT_LIMIT {

@@ -82,7 +82,7 @@ fn the_heap_is_limited() {
     }
 }
 
-#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+#[cfg(all(feature = "jit", target_os = "linux"))]
 #[test]
 fn machine_code_counts_while_it_lives() {
     const SOURCE: &str = "var made = Function('a', 'a.b.c = a.b.d(a) + a.e;'.repeat(9999)); for (let n = 0; n < 3; n++) made({ b: { d: Number } })";

@@ -19,7 +19,11 @@ const COLD_ENTRIES: usize = 2;
 impl Compiler<'_> {
     /// The entries to write out, those that differ only in their shape side by side, and a string's first.
     fn inline_entries(&self, site: Site, unwanted: u32) -> Vec<Entry> {
-        let most = if self.is_hot() { usize::MAX } else { COLD_ENTRIES };
+        let most = match (self.vm.options.inlines_shapes, self.is_hot()) {
+            (false, _) => 0,
+            (true, false) => COLD_ENTRIES,
+            (true, true) => usize::MAX,
+        };
         let mut entries: Vec<Entry> = site.entries(self.vm).filter(|entry| !entry.has(unwanted)).take(most).collect();
         if entries.len() > 1 {
             let order = entries.clone();

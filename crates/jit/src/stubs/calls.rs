@@ -55,9 +55,6 @@ impl Generator<'_> {
 
     /// The arguments of a service that takes the frame and `T2`.
     fn pass_frame(&mut self) {
-        if ARG[2] != T2 {
-            self.mov(W32, ARG[2], T2);
-        }
         self.mov(W64, ARG[0], VM);
         self.lea(W64, ARG[1], slot_at(0));
     }
@@ -70,8 +67,8 @@ impl Generator<'_> {
 
     /// The service of the instruction at `T2`.
     fn operation_service(&mut self) -> Mem {
-        self.mov(W8, T0, at(T2, 0u32));
-        Mem::indexed(VM, T0, 8, (vm_field::SERVICES + 8 * Service::Operation(Opcode::ALL[0]).index()) as i32)
+        self.mov(W8, T6, at(T2, 0u32));
+        Mem::indexed(VM, T6, 8, (vm_field::SERVICES + 8 * Service::Operation(Opcode::ALL[0]).index()) as i32)
     }
 
     pub(super) fn operation(&mut self) {
@@ -246,9 +243,8 @@ impl Generator<'_> {
     /// Both barriers return `undefined`, so that a stub for a store can end by jumping to one.
     fn call_barrier(&mut self, barrier: Service) {
         self.enter_frame();
-        self.mov(W32, T6, T1);
         self.mov(W32, ARG[1], T0);
-        self.mov(W32, ARG[2], T6);
+        self.mov(W32, ARG[2], T1);
         self.mov(W64, ARG[0], VM);
         self.call_mem(service(barrier));
         self.leave_frame();

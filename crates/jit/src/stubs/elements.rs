@@ -130,7 +130,7 @@ impl Generator<'_> {
 
         self.bind(beyond);
         self.branch_flags(Ne, T0, Object::ADDING_IS_UNUSUAL, exotic);
-        self.masm.call(self.stub(Stub::FirstElements));
+        self.masm.call_leaf(self.stub(Stub::FirstElements));
         self.branch(W32, Ne, T4, 0, retry);
         self.jump(operation);
 

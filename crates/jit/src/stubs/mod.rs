@@ -123,12 +123,18 @@ impl Stubs {
             generator.leave_for(service);
             names.push((offset, Name::Entry(service)));
         }
-        for &thunk in Thunk::ALL {
+        let thunks = Vec::from_iter(Thunk::ALL.iter().map(|&thunk| (thunk, generator.label())));
+        for &(thunk, body) in &thunks {
             generator.start_slot(entry::of_thunk(thunk));
-            generator.thunk(thunk);
-            names.push((entry::of_thunk(thunk), Name::Thunk(thunk)));
+            generator.jump(body);
         }
         generator.start_slot(entry::FIRST_COMPILED);
+        for (thunk, body) in thunks {
+            generator.align(16);
+            names.push((generator.position(), Name::Thunk(thunk)));
+            generator.bind(body);
+            generator.thunk(thunk);
+        }
         for &(stub, generate) in GENERATORS {
             generator.align(16);
             names.push((generator.position(), Name::Stub(stub)));
@@ -182,7 +188,7 @@ impl std::ops::DerefMut for Generator<'_> {
 impl Generator<'_> {
     fn start_slot(&mut self, offset: u32) {
         self.align(entry::SLOT_SIZE);
-        assert_eq!(self.position(), offset, "a thunk has outgrown its slot");
+        assert_eq!(self.position(), offset, "an entry has outgrown its slot");
     }
 
     fn labels<const N: usize>(&mut self) -> [Label; N] {

@@ -277,7 +277,7 @@ impl Generator<'_> {
         self.mov(W64, T5, FIRST);
         self.finish_element_store(element);
         self.bind(full);
-        self.masm.call(self.stub(Stub::FirstElements));
+        self.masm.call_leaf(self.stub(Stub::FirstElements));
         self.branch(W32, Ne, T4, 0, retry);
         self.jump(native);
     }
@@ -366,7 +366,7 @@ impl Generator<'_> {
         let [absent] = self.labels();
         self.load_argument(T5, 0, native);
         self.load_this(T0, kind, native);
-        self.masm.call(self.stub(Stub::FindInTable));
+        self.masm.call_leaf(self.stub(Stub::FindInTable));
         self.branch(W32, Eq, T0, UNSURE_OF_ENTRY, native);
         self.branch(W32, Eq, T0, NO_ENTRY, absent);
         if wants_value {

@@ -16,25 +16,27 @@ use crate::matcher::{Encoding, Entry};
 use crate::program::{Op, Program};
 use entry::Context;
 use glowplug_asm::Width::{W8, W16, W32, W64};
-use glowplug_asm::{CodeRange, CodeSpace, Cond, Label, Masm, Mem, Reg, Width};
+use glowplug_asm::{
+    CodeRange, CodeSpace, Cond, Label, Masm, Mem, Reg, S0, S1, S2, S3, S4, T0, T1, T2, T3, T4, T5, T6, Width,
+};
 use std::mem::offset_of;
 
-const CHARACTER: Reg = Reg::T0;
-const TEMP: Reg = Reg::T1;
-const TEMP2: Reg = Reg::T2;
+const CHARACTER: Reg = T0;
+const TEMP: Reg = T1;
+const TEMP2: Reg = T2;
 /// Positions count units from the start of the text.
-const POSITION: Reg = Reg::T3;
+const POSITION: Reg = T3;
 /// The least position that a span may end at.
-const FLOOR: Reg = Reg::T4;
-const TEXT: Reg = Reg::T5;
-const LENGTH: Reg = Reg::T6;
+const FLOOR: Reg = T4;
+const TEXT: Reg = T5;
+const LENGTH: Reg = T6;
 /// The address of the top entry.
-const STACK: Reg = Reg::S0;
-const REGISTERS: Reg = Reg::S1;
-const DATA: Reg = Reg::S2;
-const CONTEXT: Reg = Reg::S3;
+const STACK: Reg = S0;
+const REGISTERS: Reg = S1;
+const DATA: Reg = S2;
+const CONTEXT: Reg = S3;
 /// The greatest position that a span may end at.
-const CEILING: Reg = Reg::S4;
+const CEILING: Reg = S4;
 
 const ENTRY_BYTES: i32 = size_of::<Entry>() as i32;
 const HANDLER: Mem = Mem::at(STACK, 0);

@@ -11,7 +11,8 @@ pub mod entry {
 
     pub const INTERPRET: u32 = 0;
     pub const NATIVE: u32 = SLOT_SIZE;
-    pub const SLOT_SIZE: u32 = 256;
+    /// Room for a jump. It is the same on every CPU, since the boot image holds entries.
+    pub const SLOT_SIZE: u32 = 16;
     /// The entries from `NATIVE` up to this one are native functions.
     pub const FIRST_COMPILED: u32 = NATIVE + SLOT_SIZE * (1 + Thunk::ALL.len() as u32);
 

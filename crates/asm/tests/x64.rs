@@ -1,7 +1,9 @@
-//! Checks the encoder against a disassembler.
+//! Checks the x86-64 encoder against a disassembler.
 
 use glowplug_asm::Width::*;
-use glowplug_asm::*;
+use glowplug_asm::x64::Masm;
+use glowplug_asm::x64::registers::*;
+use glowplug_asm::{CodeOffset, Cond, Label, Mem, Reg, Width};
 use iced_x86::{Decoder, Formatter, IntelFormatter, MemorySizeOptions};
 
 const REGISTERS: [(Reg, [&str; 4]); 14] = [
@@ -35,7 +37,7 @@ fn check(expected: &str, build: impl FnOnce(&mut Masm, Label)) -> usize {
     options.set_memory_size_options(MemorySizeOptions::Always);
     options.set_branch_leading_zeros(false);
     options.set_show_branch_size(false);
-    let code = masm.finish();
+    let code = masm.link(CodeOffset(0));
     let lines = Decoder::new(64, code, 0).into_iter().map(|instruction| {
         let mut line = String::new();
         formatter.format(&instruction, &mut line);
@@ -66,7 +68,6 @@ fn every_register_at_every_width() {
     let mem = Mem::at(T1, 8);
     for (w, (width, size)) in WIDTHS.into_iter().enumerate() {
         check(&format!("mov {size}[rcx+8],100"), |m, _| m.store(width, mem, 100));
-        check(&format!("sub {size}[rcx+8],1; js 0"), |m, l| m.decrement_branch_negative(width, mem, l));
         for (first, names) in REGISTERS {
             let (a, whole) = (names[w], names[w.max(2)]);
             let mov = if w < 2 { "movzx" } else { "mov" };
@@ -144,12 +145,14 @@ fn padding_is_made_of_nops() {
         masm.data(&vec![0x90; used]);
         masm.align(16);
         assert_eq!(masm.position(), 16);
-        assert!(Decoder::new(64, masm.finish(), 0).into_iter().all(|i| i.mnemonic() == iced_x86::Mnemonic::Nop));
+        assert!(
+            Decoder::new(64, masm.link(CodeOffset(0)), 0).into_iter().all(|i| i.mnemonic() == iced_x86::Mnemonic::Nop)
+        );
     }
 }
 
 #[test]
-fn listed_fields_are_whole_and_found() {
+fn listed_fields_are_whole() {
     let expected = "mov eax,0; cmp ecx,1; jne 0; mov dword[r12+2],3; mov rdx,4294967300; \
                     mov r11d,2147483648; mov r10,qword[rbx+r11]; mov qword[rax],r10";
     check(expected, |m, l| {
@@ -160,8 +163,5 @@ fn listed_fields_are_whole_and_found() {
         m.mov_imm64_listed(T2, 1, 4);
         let far = m.listed_mem(S0, 1 << 31);
         m.store(W64, Mem::at(T0, 0), far);
-        let code = m.finish().to_vec();
-        let field = |&at: &u32| u32::from_le_bytes(*code[at as usize..].first_chunk().unwrap());
-        assert_eq!(m.listed().iter().map(field).collect::<Vec<_>>(), [0, 1, 2, 3, 4, 1 << 31]);
     });
 }

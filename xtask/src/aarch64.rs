@@ -1,0 +1,38 @@
+//! `cargo xtask test-aarch64`
+
+use crate::{repository, run};
+use anyhow::Result;
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+const TARGET: &str = "aarch64-unknown-linux-gnu";
+/// The encoder, patterns, and the programs that are about the compilers.
+const QUICK: [&str; 2] =
+    ["-p glowplug-asm -p glowplug-regexp --test execution --test matching", "-p glowplug --test programs tiers-"];
+
+fn cargo(subcommand: &str) -> Result<Command> {
+    let mut command = Command::new("cargo");
+    if let Some(toolchain) = env::var_os("AARCH64_TOOLCHAIN").map(PathBuf::from) {
+        let others = env::var_os("PATH").unwrap_or_default();
+        command.env("PATH", env::join_paths([toolchain.join("bin")].into_iter().chain(env::split_paths(&others)))?);
+    }
+    // A folder of its own, since another toolchain would keep replacing the build scripts.
+    command
+        .args([subcommand, "--locked", "--target", TARGET, "--target-dir", "target/cross"])
+        .current_dir(repository());
+    command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
+    command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", repository().join("xtask/aarch64-runner.sh"));
+    Ok(command)
+}
+
+pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
+    let arguments: Vec<OsString> = arguments.raw_args()?.collect();
+    match arguments.first().and_then(|first| first.to_str()) {
+        Some("--quick") => QUICK.iter().try_for_each(|part| run(cargo("test")?.args(part.split(' '))))?,
+        Some("test262") => run(cargo("run")?.args(["--release", "-p", "xtask", "--"]).args(arguments))?,
+        _ => run(cargo("test")?.args(arguments))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,95 @@
+//! `cargo xtask bench`
+
+mod chart;
+mod engines;
+mod ideas;
+mod peers;
+mod programs;
+mod table;
+
+use crate::{repository, run};
+use anyhow::{Result, bail};
+use engines::Engine;
+use lexopt::Arg::{Long, Value};
+use lexopt::ValueExt;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+use tempfile::TempDir;
+
+type Part = fn(&Bench) -> Result<()>;
+
+const PARTS: [(&str, Part); 5] = [
+    ("start", peers::start),
+    ("libraries", peers::libraries),
+    ("snapshots", peers::snapshots),
+    ("octane", peers::octane),
+    ("ideas", ideas::all),
+];
+
+struct Bench {
+    glowplug: Engine,
+    /// Those that are installed.
+    peers: Vec<Engine>,
+    runs: usize,
+    only: Vec<String>,
+    chart: Option<PathBuf>,
+    scratch: TempDir,
+}
+
+impl Bench {
+    fn wants(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|only| only == name)
+    }
+
+    fn engines(&self) -> impl Iterator<Item = &Engine> {
+        [&self.glowplug].into_iter().chain(&self.peers)
+    }
+}
+
+fn folder() -> PathBuf {
+    repository().join("bench")
+}
+
+fn install_libraries() -> Result<()> {
+    run(Command::new("npm")
+        .args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--silent"])
+        .current_dir(folder()))
+}
+
+fn embed(mut arguments: lexopt::Parser) -> Result<ExitCode> {
+    install_libraries()?;
+    let cargo = ["run", "--release", "--locked", "--"];
+    run(Command::new(env!("CARGO")).args(cargo).args(arguments.raw_args()?).current_dir(folder().join("embed")))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
+    let (mut parts, mut runs, mut only, mut chart) = (Vec::new(), 5, Vec::new(), None);
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Long("runs") => runs = arguments.value()?.parse::<std::num::NonZeroUsize>()?.get(),
+            Long("only") => only.push(arguments.value()?.string()?),
+            Long("chart") => chart = Some(arguments.value()?.into()),
+            Value(name) if name == "embed" && parts.is_empty() => return embed(arguments),
+            Value(name) => match PARTS.iter().find(|(known, _)| name == *known) {
+                Some(&(_, part)) => parts.push(part),
+                None => bail!("there is no part named {} (see cargo xtask)", name.display()),
+            },
+            _ => return Err(argument.unexpected().into()),
+        }
+    }
+    if parts.is_empty() {
+        parts.extend(PARTS.map(|(_, part)| part));
+    }
+    install_libraries()?;
+    let known = [programs::library_names()?, programs::OCTANE.map(String::from).into()].concat();
+    if let Some(name) = only.iter().find(|name| !known.contains(name)) {
+        bail!("there is no program named {name}; there are {}", known.join(", "));
+    }
+    let build = ["build", "--release", "--locked", "-p", "glowplug-cli", "--target-dir", "target"];
+    run(Command::new(env!("CARGO")).args(build).current_dir(repository()))?;
+    let glowplug = Engine::new("Glowplug", repository().join("target/release/glowplug"));
+    let bench = Bench { glowplug, peers: engines::installed_peers(), runs, only, chart, scratch: TempDir::new()? };
+    parts.into_iter().try_for_each(|part| part(&bench))?;
+    Ok(ExitCode::SUCCESS)
+}
