@@ -115,11 +115,17 @@ macro_rules! integers {
     )*};
 }
 
+/// It rounds, but not to an infinity.
+fn as_f32(value: Value) -> Option<f32> {
+    let number = value.as_number()?;
+    Some(number as f32).filter(|narrow| narrow.is_finite() == number.is_finite())
+}
+
 conversions! {
     Value<'s>: "any value", Some, Value::from;
     bool: "a boolean", Value::as_bool, Value::from;
     f64: "a number", Value::as_number, Value::from;
-    f32: "a number", |value: Value| Some(value.as_number()? as f32), |number| Value::from(f64::from(number));
+    f32: "a number that fits in f32", as_f32, |number| Value::from(f64::from(number));
 }
 integers!(i8, u8, i16, u16, i32, u32, i64, u64, i128, usize);
 

@@ -141,7 +141,7 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
-        self.deserialize_f64(visitor)
+        visitor.visit_f32(self.cx.convert(self.value)?)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
@@ -164,6 +164,8 @@ impl<'de, 's> SeqAccess<'de> for Elements<'_, 's> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<'s, Option<S::Value>> {
         let Some(index) = self.indices.next() else { return Ok(None) };
+        // The array's length was charged at the size of a value for each.
+        self.array.cx.charge(size_of::<S::Value>().saturating_sub(size_of::<Value>()))?;
         let element = self.array.cx.get_index(self.array.value, index)?;
         read(self.array.cx, element, seed).map(Some)
     }
@@ -218,13 +220,18 @@ impl<'de, 's> Deserializer<'de> for Key<'s> {
         visitor.visit_enum(StringDeserializer::new(self.0))
     }
 
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
+        visitor.visit_some(self)
+    }
+
     parsed! {
         deserialize_bool => visit_bool, deserialize_i8 => visit_i8, deserialize_i16 => visit_i16, deserialize_i32 => visit_i32,
         deserialize_i64 => visit_i64, deserialize_i128 => visit_i128, deserialize_u8 => visit_u8, deserialize_u16 => visit_u16,
-        deserialize_u32 => visit_u32, deserialize_u64 => visit_u64, deserialize_f32 => visit_f32, deserialize_f64 => visit_f64
+        deserialize_u32 => visit_u32, deserialize_u64 => visit_u64, deserialize_u128 => visit_u128,
+        deserialize_f32 => visit_f32, deserialize_f64 => visit_f64
     }
 
     forward_to_deserialize_any! {
-        char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct map struct identifier ignored_any
+        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct identifier ignored_any
     }
 }

@@ -187,7 +187,7 @@ impl<'s> ser::SerializeMap for Compound<'_, 's> {
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome<'s, ()> {
         let key = write(self.cx, key)?;
-        if key.is_object() {
+        if key.is_object() || key.raw.is_nullish() {
             return Err(Failure::Mismatch("A map's key must be a string, a number or a boolean".into()));
         }
         self.next_key = self.cx.to_string(key)?;

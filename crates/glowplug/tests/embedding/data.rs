@@ -78,3 +78,28 @@ fn endless_data_meets_a_limit() {
         assert_eq!(runtime.eval::<Serde<serde_json::Value>>("endless.js", source).unwrap_err().kind, kind);
     }
 }
+
+#[test]
+fn large_items_count_at_their_own_size() {
+    let mut runtime = Runtime::new(Options { heap_limit: 8 << 20, ..Options::default() }).unwrap();
+    let mut copy = |source| runtime.eval::<Serde<Vec<Option<[u64; 32]>>>>("holes.js", source).map(|all| all.0.len());
+    assert_eq!((copy("Array(1e5)").unwrap_err().kind, copy("Array(1e3)").unwrap()), (ErrorKind::HeapLimit, 1000));
+}
+
+#[test]
+fn a_number_does_not_become_an_infinite_f32() {
+    let mut runtime = stressed();
+    assert!(runtime.eval::<f32>("large.js", "1e300").is_err());
+    assert!(runtime.eval::<Serde<f32>>("large.js", "-1e300").is_err());
+    assert_eq!(runtime.eval::<Vec<f32>>("fit.js", "[0.1, Infinity]").unwrap(), [0.1, f32::INFINITY]);
+}
+
+#[test]
+fn a_key_that_is_written_can_be_read() {
+    type Map = BTreeMap<Option<u128>, u8>;
+    let round_trip =
+        |map: Map| stressed().with(|cx| cx.to_value(Serde(map)).and_then(|map| cx.convert::<Serde<Map>>(map)));
+    let map = Map::from([(Some(1 << 100), 1)]);
+    assert_eq!(round_trip(map.clone()).unwrap(), Serde(map));
+    assert!(round_trip([(None, 1)].into()).unwrap_err().message.starts_with("TypeError: A map's key must be"));
+}
