@@ -6,6 +6,7 @@ use futures_util::task::AtomicWaker;
 use glowplug_vm::Vm;
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -27,11 +28,17 @@ type Handler = for<'s> fn(&mut Context<'s>);
 pub struct InterruptHandle {
     interrupter: glowplug_vm::Interrupter,
     waiter: Arc<AtomicWaker>,
+    is_requested: Arc<AtomicBool>,
 }
 
 impl InterruptHandle {
     /// Stops the script that is running or waiting for a future, or else the next one.
     pub fn terminate(&self) {
+        self.is_requested.store(true, SeqCst);
+        self.strike();
+    }
+
+    fn strike(&self) {
         self.interrupter.terminate();
         self.waiter.wake();
     }
@@ -42,7 +49,12 @@ impl InterruptHandle {
     }
 
     fn of(vm: &mut Vm) -> InterruptHandle {
-        InterruptHandle { interrupter: vm.interrupter(), waiter: Arc::clone(&Host::of(vm).watch.waiter) }
+        let (interrupter, watch) = (vm.interrupter(), &Host::of(vm).watch);
+        InterruptHandle {
+            interrupter,
+            waiter: Arc::clone(&watch.waiter),
+            is_requested: Arc::clone(&watch.is_requested),
+        }
     }
 }
 
@@ -57,6 +69,8 @@ struct Watchdog {
 pub(crate) struct Watch {
     /// The task that is waiting for the runtime's futures.
     pub(crate) waiter: Arc<AtomicWaker>,
+    /// [`InterruptHandle::terminate`] has been called, and has stopped no script yet. The engine cannot tell that from a deadline.
+    pub(crate) is_requested: Arc<AtomicBool>,
     watchdog: Option<Watchdog>,
 }
 
@@ -89,13 +103,16 @@ impl Runtime {
             drop(cancel);
             if thread.join().unwrap_or(true) {
                 self.vm.cancel_interruption();
+                if Host::of(&mut self.vm).watch.is_requested.load(SeqCst) {
+                    self.interrupt_handle().strike();
+                }
             }
         }
         let Some(deadline) = deadline else { return Ok(()) };
         let (handle, (cancel, cancelled)) = (self.interrupt_handle(), mpsc::channel());
         let wait = move || {
             let outcome = cancelled.recv_timeout(deadline.saturating_duration_since(Instant::now()));
-            (outcome == Err(RecvTimeoutError::Timeout)).then(|| handle.terminate()).is_some()
+            (outcome == Err(RecvTimeoutError::Timeout)).then(|| handle.strike()).is_some()
         };
         let thread = std::thread::Builder::new().name("deadline".into()).spawn(wait)?;
         Host::of(&mut self.vm).watch.watchdog = Some(Watchdog { deadline, cancel, thread });

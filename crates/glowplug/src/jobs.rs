@@ -45,7 +45,7 @@ impl<'s> Context<'s> {
     pub fn run_jobs(&mut self) -> Result<'s, ()> {
         self.run(Vm::run_jobs)?;
         while self.state::<RejectionHook>().0.is_some()
-            && let Some(error) = self.scope([], |cx, []| Ok(cx.take_unhandled_error()))?
+            && let Some(error) = self.scope([], |cx, []| cx.run(Vm::poll).map(|()| cx.take_unhandled_error()))?
         {
             self.run(Vm::poll)?;
             self.state::<RejectionHook>().0.iter_mut().for_each(|hook| hook(&error));

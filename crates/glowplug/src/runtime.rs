@@ -4,6 +4,7 @@ use crate::host::{self, Host};
 use crate::{Binding, Context, Error, Options, Result, Value};
 use glowplug_vm::{Kind, Object, Termination, Vm};
 use std::io;
+use std::sync::atomic::Ordering::SeqCst;
 
 /// One JavaScript engine. Runtimes share nothing. One may move between threads, and is used by one at a time.
 ///
@@ -72,7 +73,11 @@ impl Runtime {
 
     /// For when the runtime is back in the host's hands.
     pub(crate) fn end_entry(&mut self) {
-        if self.vm.take_termination() == Some(Termination::HeapLimit) {
+        let termination = self.vm.take_termination();
+        if termination.is_some() {
+            Host::of(&mut self.vm).watch.is_requested.store(false, SeqCst);
+        }
+        if termination == Some(Termination::HeapLimit) {
             // What the scripts held is garbage now, though a collection has only just found it alive.
             self.vm.enter(|vm| vm.collect_garbage(glowplug_vm::Generation::All));
             self.vm.take_termination();

@@ -4,7 +4,7 @@ use crate::host::Host;
 use crate::{Context, Error, ErrorKind, FromValue, Handle, IntoValue, PromiseState, Result, Runtime};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use glowplug_vm::{Promise, Vm};
-use std::future::poll_fn;
+use std::future::{poll_fn, ready};
 use std::pin::Pin;
 use std::task::{self, Poll};
 
@@ -49,6 +49,10 @@ impl<'s> Context<'s> {
 
     fn end_task(&mut self, promise: &Handle, outcome: Outcome) -> Result<'s, ()> {
         let (promise, outcome) = (Promise(self.open(promise)?.raw.assume()), outcome(self));
+        // A rejection would let scripts catch the limit, so the promise stays pending, as that of a stopped function does.
+        if let (Err(exception), Some(_)) = (outcome, self.termination()) {
+            return Err(exception);
+        }
         self.run(|vm| match outcome {
             Ok(value) => promise.resolve(vm, value.raw),
             Err(exception) => promise.reject(vm, exception.value().raw),
@@ -88,6 +92,19 @@ impl Runtime {
         poll_fn(|waker| self.poll_until(waker, |_| Ok(None::<()>))).await.map(drop)
     }
 
+    /// If an interrupt or the deadline has come while the future ran, its output waits for the next call.
+    fn deliver(&mut self, ended: (Handle, Outcome)) -> std::result::Result<(), Error> {
+        let mut ended = Some(ended);
+        let result = self.with(|cx| {
+            cx.run(Vm::poll)?;
+            ended.take().map_or(Ok(()), |(promise, outcome)| cx.end_task(&promise, outcome))
+        });
+        if let Some(ended) = ended {
+            Host::of(&mut self.vm).tasks.get_or_insert_default().push(Box::pin(ready(ended)));
+        }
+        result
+    }
+
     /// Ends when `check` gives something, or with `None` when there is nothing more to wait for.
     fn poll_until<T>(
         &mut self,
@@ -107,10 +124,10 @@ impl Runtime {
             let (None, Some(tasks)) = (&found, &mut Host::of(&mut self.vm).tasks) else {
                 return Poll::Ready(Ok(found));
             };
-            let Some((promise, outcome)) = task::ready!(tasks.poll_next_unpin(waker)) else {
+            let Some(ended) = task::ready!(tasks.poll_next_unpin(waker)) else {
                 return Poll::Ready(Ok(None));
             };
-            self.with(|cx| cx.end_task(&promise, outcome))?;
+            self.deliver(ended)?;
         }
         waker.waker().wake_by_ref();
         Poll::Pending

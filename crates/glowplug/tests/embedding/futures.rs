@@ -84,3 +84,60 @@ fn an_interrupt_does_not_lose_a_result() {
     let mut wait = || block_on(runtime.settle::<u32>(|cx| cx.open(&promise)));
     assert_eq!((wait().unwrap_err().kind, wait().unwrap()), (ErrorKind::Interrupted, 7));
 }
+
+#[test]
+fn an_interrupt_does_not_lose_a_result_whose_conversion_polls() {
+    struct Polling;
+    impl<'s> glowplug::IntoValue<'s> for Polling {
+        fn into_value(self, cx: &mut glowplug::Context<'s>) -> glowplug::Result<'s> {
+            cx.eval("convert.js", "7")
+        }
+    }
+    let mut runtime = stressed();
+    let handle = runtime.interrupt_handle();
+    let promise = runtime
+        .with(|cx| cx.promise(async move { (handle.terminate(), Polling).1 }).map(|promise| cx.keep(promise)))
+        .unwrap();
+    let mut wait = || block_on(runtime.settle::<u32>(|cx| cx.open(&promise)));
+    assert_eq!((wait().unwrap_err().kind, wait().unwrap()), (ErrorKind::Interrupted, 7));
+}
+
+#[test]
+fn a_script_cannot_catch_an_output_that_passes_the_heap_limit() {
+    let mut runtime = Runtime::new(glowplug::Options { heap_limit: 8 << 20, ..Default::default() }).unwrap();
+    let work = runtime.settle::<()>(|cx| {
+        let promise = cx.promise(async { "x".repeat(9 << 20) })?;
+        let wait = cx.eval("wait.js", "var caught = false; (promise) => promise.catch(() => caught = true)")?;
+        cx.apply(wait, (promise,))
+    });
+    assert_eq!(block_on(work).unwrap_err().kind, ErrorKind::HeapLimit);
+    block_on(runtime.finish()).unwrap();
+    assert!(!runtime.eval::<bool>("after.js", "caught").unwrap());
+}
+
+#[test]
+fn an_interrupt_does_not_lose_a_rejection() {
+    let (mut runtime, (sender, reports)) = (stressed(), mpsc::channel());
+    runtime.on_unhandled_rejection(move |error| sender.send(error.message.clone()).unwrap());
+    runtime.eval::<()>("reject.js", "Promise.reject('lost')").unwrap();
+    runtime.interrupt_handle().terminate();
+    assert_eq!(runtime.with(|cx| cx.run_jobs()).unwrap_err().kind, ErrorKind::Interrupted);
+    runtime.with(|cx| cx.run_jobs()).unwrap();
+    assert_eq!(Vec::from_iter(reports.try_iter()), ["lost"]);
+}
+
+#[test]
+fn a_new_deadline_does_not_cancel_an_interrupt() {
+    let mut runtime = with_futures();
+    let time_out = |runtime: &mut Runtime| {
+        runtime.set_deadline(Some(std::time::Instant::now() + std::time::Duration::from_millis(20))).unwrap();
+        assert_eq!(runtime.eval::<()>("late.js", "for (;;);").unwrap_err().kind, ErrorKind::TimedOut);
+    };
+    time_out(&mut runtime);
+    runtime.interrupt_handle().terminate();
+    runtime.set_deadline(None).unwrap();
+    assert_eq!(runtime.eval::<u32>("next.js", "1").unwrap_err().kind, ErrorKind::Interrupted);
+    time_out(&mut runtime);
+    runtime.set_deadline(None).unwrap();
+    assert_eq!(runtime.eval::<u32>("next.js", "1").unwrap(), 1);
+}
