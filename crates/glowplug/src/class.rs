@@ -91,8 +91,8 @@ fn prototype_key<T: HostClass>() -> String {
 impl<'s> Context<'s> {
     /// Makes the constructor of a table from [`class!`](crate::class), which the runtime was made with. Scripts may extend it.
     pub fn class<T: HostClass>(&mut self, table: &'static [Binding]) -> Result<'s> {
-        let Some((first, members)) = table.split_first() else {
-            return Err(self.type_error("The class has no constructor"));
+        let Some((first, members)) = table.split_first().filter(|(first, _)| first.name == T::NAME) else {
+            return Err(self.type_error(&format!("The table is not that of the class {}", T::NAME)));
         };
         let prototype = self.object()?;
         let constructor = self.value(|vm| {

@@ -1,5 +1,6 @@
 //! Making, reading and running things.
 
+use crate::error::make_room_for;
 use crate::{Result, Value};
 use glowplug_vm::{Cell, Completion, Goal, JsString, Object, PropertyKey, Realm, Script, Values, Vm};
 use smallvec::SmallVec;
@@ -30,6 +31,10 @@ pub struct Context<'s> {
     pub(crate) copied: Option<usize>,
     /// Invariant, and neither `Send` nor `Sync`: the collector scans the stack of the thread that entered.
     thread: PhantomData<*mut &'s ()>,
+}
+
+fn key_of(vm: &mut Vm, name: &str) -> Completion<PropertyKey> {
+    make_room_for(vm, name).map(|()| vm.key(name))
 }
 
 impl Drop for Context<'_> {
@@ -119,7 +124,7 @@ impl<'s> Context<'s> {
     /// `object[key]`
     pub fn get(&mut self, object: Value<'s>, key: &str) -> Result<'s> {
         self.value(|vm| {
-            let key = vm.key(key);
+            let key = key_of(vm, key)?;
             object.raw.get(vm, key)
         })
     }
@@ -164,7 +169,7 @@ impl<'s> Context<'s> {
     /// Adds a property as an object literal does, so that no setter runs and `__proto__` is a name like any other.
     pub fn add_property(&mut self, object: Value<'s>, key: &str, value: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
-            let key = vm.key(key);
+            let key = key_of(vm, key)?;
             object.raw.require_object(vm, "The target")?.create_data_property(vm, key, value.raw)
         })
     }
@@ -172,7 +177,7 @@ impl<'s> Context<'s> {
     /// Assigns as strict code does.
     pub fn set(&mut self, object: Value<'s>, key: &str, value: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
-            let key = vm.key(key);
+            let key = key_of(vm, key)?;
             object.raw.put(vm, key, value.raw, true)
         })
     }
@@ -180,7 +185,7 @@ impl<'s> Context<'s> {
     /// Defines a property that is not enumerable, as those of the standard library are.
     pub fn define(&mut self, object: Value<'s>, key: &str, value: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
-            let key = vm.key(key);
+            let key = key_of(vm, key)?;
             object.raw.require_object(vm, "The target")?.define(vm, key, value.raw, glowplug_vm::Attributes::HIDDEN)
         })
     }
@@ -267,7 +272,7 @@ impl<'s> Context<'s> {
 
     /// Runs a full collection now.
     pub fn collect_garbage(&mut self) {
-        self.vm.collect_garbage(glowplug_vm::Generation::All);
+        crate::handle::collect_with_handles(self.vm);
     }
 
     /// Empties an `ArrayBuffer` for good, as a transfer does.

@@ -106,6 +106,21 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// The engine takes a name or a message to be short, and copies it in a way that cannot fail: one that does not fit would spend
+/// the runtime. A host's may be of any length.
+#[inline]
+pub(crate) fn make_room_for(vm: &mut Vm, text: &str) -> Completion<()> {
+    const SHORT: usize = 1 << 10;
+    if text.len() <= SHORT {
+        return Ok(());
+    }
+    vm.ensure_room(if text.is_ascii() { text.len() } else { 2 * text.len() })
+}
+
+pub(crate) fn throw(vm: &mut Vm, prototype: Intrinsic, message: &str) -> Throw {
+    make_room_for(vm, message).map_or_else(|throw| throw, |()| vm.throw_error(prototype, message))
+}
+
 fn locate(vm: &mut Vm, script: Script, position: u32) -> Completion<Location> {
     let place = script.line_and_column(vm, position)?;
     let line = script.line_at(vm, position);
@@ -129,7 +144,8 @@ impl<'s> Context<'s> {
     }
 
     fn new_error(&mut self, prototype: Intrinsic, message: &str) -> Exception<'s> {
-        self.value(|vm| vm.new_error(prototype, message)).map_or_else(|failure| failure, Exception::from)
+        self.value(|vm| make_room_for(vm, message).and_then(|()| vm.new_error(prototype, message)))
+            .map_or_else(|failure| failure, Exception::from)
     }
 
     /// A new `Error`, for a host function to return.

@@ -2,7 +2,7 @@
 
 use crate::host::Host;
 use crate::{Context, FromValue, IntoValue, Result, Value};
-use glowplug_vm::Vm;
+use glowplug_vm::{Generation, Vm};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The places in `Vm::held` whose handles have been dropped. Its address is also the runtime's identity.
@@ -67,11 +67,30 @@ impl<'s> Context<'s> {
     }
 }
 
-pub(crate) fn release_dropped(vm: &mut Vm) {
+/// Says whether there were any.
+pub(crate) fn release_dropped(vm: &mut Vm) -> bool {
     let Handles { dropped, free } = &mut Host::of(vm).handles;
     let dropped = std::mem::take(&mut *dropped.lock().unwrap_or_else(PoisonError::into_inner));
     free.extend(&dropped);
-    dropped.into_iter().for_each(|index| vm.held[index] = Value::UNDEFINED.raw);
+    dropped.iter().for_each(|&index| vm.held[index] = Value::UNDEFINED.raw);
+    !dropped.is_empty()
+}
+
+/// Whether the host, or any data of the host's in the heap, has a handle.
+pub(crate) fn any_is_held(vm: &mut Vm) -> bool {
+    release_dropped(vm);
+    vm.held.len() > Host::of(vm).handles.free.len()
+}
+
+/// Collects again for as long as the data that a collection drops had handles of its own.
+pub(crate) fn collect_with_handles(vm: &mut Vm) {
+    release_dropped(vm);
+    loop {
+        vm.collect_garbage(Generation::All);
+        if !release_dropped(vm) {
+            break;
+        }
+    }
 }
 
 impl<'s> FromValue<'s> for Handle {

@@ -161,8 +161,9 @@ fn dispatch(
         // A termination goes on, even if the host has ignored it.
         context.vm.poll()?;
         result.map(|value| value.raw).map_err(|exception| match exception.place {
-            Some(_) => context.vm.rethrow(exception.value().raw),
-            None => context.vm.throw(exception.value().raw),
+            // The engine knows only the last throw's place, which is another's if the host has run scripts since.
+            Some(place) if context.vm.thrown_at() == Some(place) => context.vm.rethrow(exception.value().raw),
+            _ => context.vm.throw(exception.value().raw),
         })
     });
     outcome?

@@ -1,5 +1,6 @@
 //! Modules, and the host's part in loading them.
 
+use crate::error::throw;
 use crate::host::Host;
 use crate::{Context, Result, Runtime, Value};
 use glowplug_vm::module::{self, Module, ModuleType};
@@ -58,29 +59,38 @@ fn ask<T>(vm: &mut Vm, question: impl FnOnce(&mut dyn ModuleLoader) -> T) -> Com
 
 fn resolve(vm: &mut Vm, specifier: JsString, referrer: JsString) -> Completion<JsString> {
     let (specifier, referrer) = (specifier.to_rust(vm), referrer.to_rust(vm));
-    let name =
-        ask(vm, |loader| loader.resolve(&specifier, &referrer).map_err(|error| error.to_string()))?.map_err(|why| {
-            vm.throw_error(
-                Intrinsic::ErrorPrototype,
-                &format!("Cannot find module '{specifier}' imported from {referrer}: {why}"),
-            )
-        })?;
+    let name = ask(vm, |loader| loader.resolve(&specifier, &referrer).map_err(|error| error.to_string()))?;
+    let name = name.map_err(|why| {
+        let from = if referrer.is_empty() { "" } else { " imported from " };
+        throw(vm, Intrinsic::ErrorPrototype, &format!("Cannot find module '{specifier}'{from}{referrer}: {why}"))
+    })?;
     JsString::from_text(vm, &name)
+}
+
+/// A syntax error names the module, as it does in Node.
+fn parse_json(vm: &mut Vm, path: &str, source: JsString) -> Completion {
+    vm.attempt(|vm| glowplug_builtins::parse_json(vm, source))?.or_else(|error| {
+        let why = error.get(vm, name::message)?.to_string(vm)?.to_rust(vm);
+        let message = JsString::from_text(vm, &format!("{path}: {why}"))?;
+        error.put(vm, name::message, message.into(), true)?;
+        Err(vm.rethrow(error))
+    })
 }
 
 fn fetch(vm: &mut Vm, name: JsString, module_type: ModuleType) -> Completion<Module> {
     let path = name.to_rust(vm);
     if module_type == ModuleType::JavaScript && path.ends_with(".json") {
-        return Err(vm.type_error(&format!("Module \"{path}\" needs an import attribute of \"type: json\"")));
+        let message = format!("Module \"{path}\" needs an import attribute of \"type: json\"");
+        return Err(throw(vm, Intrinsic::TypeErrorPrototype, &message));
     }
     let text = ask(vm, |loader| loader.load(&path).map_err(|error| error.to_string()))?
-        .map_err(|why| vm.throw_error(Intrinsic::ErrorPrototype, &format!("Cannot read module {path}: {why}")))?;
+        .map_err(|why| throw(vm, Intrinsic::ErrorPrototype, &format!("Cannot read module {path}: {why}")))?;
     let source = JsString::from_text(vm, &text)?;
     if module_type == ModuleType::JavaScript {
         let script = Script::new(vm, source, name, 0);
         return Module::compile(vm, script);
     }
-    let (value, module) = (glowplug_builtins::parse_json(vm, source)?, Module::synthetic(vm, name));
+    let (value, module) = (parse_json(vm, &path, source)?, Module::synthetic(vm, name));
     module.add_export(vm, name::default.atom(), value).map(|()| module)
 }
 

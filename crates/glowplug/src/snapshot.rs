@@ -1,9 +1,11 @@
 //! Saving a runtime's heap, and starting other runtimes from it.
 
 use crate::host::{self, Host};
-use crate::{Binding, Options, Runtime};
+use crate::{Binding, Options, Runtime, handle};
 pub use glowplug_vm::{ImageContents as SnapshotContents, ImageError as SnapshotError};
 use glowplug_vm::{ImageSource, Kind, Vm};
+#[cfg(target_os = "linux")]
+use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -92,12 +94,14 @@ pub(crate) fn build_id(options: Options, bindings: &[&'static [Binding]]) -> u64
 impl Runtime {
     /// Writes all that the runtime's realm and stash reach. The runtime can go on afterwards.
     pub fn write_snapshot(&mut self, contents: SnapshotContents, out: &mut impl Write) -> io::Result<SnapshotSummary> {
-        crate::handle::release_dropped(&mut self.vm);
         let Host { build_id, tasks, .. } = Host::of(&mut self.vm);
         if tasks.as_ref().is_some_and(|tasks| !tasks.is_empty()) {
             return Err(io::Error::other("a future is still pending, and cannot be saved"));
         }
         let build = *build_id;
+        if handle::any_is_held(&mut self.vm) {
+            self.vm.enter(handle::collect_with_handles);
+        }
         let image = self.vm.write_image(build, contents, out);
         self.end_entry();
         let image = image?;
@@ -125,10 +129,14 @@ impl Runtime {
     /// ```
     pub fn snapshot(&mut self) -> io::Result<OwnedSnapshot> {
         #[cfg(target_os = "linux")]
-        let mut file = File::from(rustix::fs::memfd_create("glowplug snapshot", rustix::fs::MemfdFlags::CLOEXEC)?);
+        let mut file = File::from(memfd_create("glowplug snapshot", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
         #[cfg(not(target_os = "linux"))]
         let mut file = tempfile::tempfile()?;
-        self.write_snapshot(SnapshotContents::Warm, &mut file).map(|_| OwnedSnapshot(file))
+        self.write_snapshot(SnapshotContents::Warm, &mut file)?;
+        // `Snapshot::File` shows the file to safe code, and a write would change the heaps that map it.
+        #[cfg(target_os = "linux")]
+        fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::SHRINK | SealFlags::GROW)?;
+        Ok(OwnedSnapshot(file))
     }
 
     /// A runtime that goes on from where the snapshot's was. `bindings` are those that it was made with.

@@ -2,8 +2,9 @@
 
 use std::marker::PhantomData;
 
-/// A value that is alive for as long as the [`Context`](crate::Context) that gave it. `==` compares identity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A value that is alive for as long as the [`Context`](crate::Context) that gave it. `==` compares numbers as `Object.is`
+/// does, and all else by identity, strings and `BigInt`s too.
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Value<'s> {
     pub(crate) raw: glowplug_vm::Value,
     /// Invariant, so that no other context accepts the value.
@@ -35,6 +36,16 @@ impl Value<'_> {
 
     pub fn as_bool(self) -> Option<bool> {
         self.raw.as_bool()
+    }
+}
+
+impl PartialEq for Value<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        // A whole number may be held as an integer or as a double.
+        match self.as_number().zip(other.as_number()) {
+            Some((left, right)) => left.to_bits() == right.to_bits() || (left.is_nan() && right.is_nan()),
+            None => self.raw == other.raw,
+        }
     }
 }
 

@@ -105,3 +105,13 @@ fn state_travels_in_snapshots() {
     assert_eq!(two.snapshot().unwrap_err().to_string(), "Log is still in use, and cannot be saved");
     assert_eq!(add(&mut two, "3"), "a23");
 }
+
+#[test]
+fn the_table_of_another_class_is_refused() {
+    struct Other;
+    impl HostClass for Other {
+        const NAME: &str = "Other";
+    }
+    let error = with_log().with(|cx| cx.class::<Other>(LOG).map(drop)).unwrap_err();
+    assert_eq!(error.message, "TypeError: The table is not that of the class Other");
+}

@@ -3,6 +3,7 @@
 mod classes;
 #[cfg(feature = "serde")]
 mod data;
+mod errors;
 mod futures;
 mod limits;
 mod misuse;

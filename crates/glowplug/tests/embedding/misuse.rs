@@ -167,3 +167,50 @@ fn a_host_function_that_switches_stacks_gets_an_error() {
     assert_eq!(failure_of(&mut runtime, work), "the stack reached its limit");
     assert_eq!(runtime.eval::<u32>("after.js", "[1, 2].length").unwrap(), 2);
 }
+
+#[test]
+fn a_handle_in_dead_data_does_not_fail_a_snapshot() {
+    let mut runtime = stressed();
+    let chain = runtime.with(|cx| {
+        (0..3).try_fold(cx.keep(Value::NULL), |next, _| {
+            cx.function("link", move |cx, _| cx.open(&next)).map(|link| cx.keep(link))
+        })
+    });
+    drop(chain.unwrap());
+    let mut copy = Runtime::from_snapshot(Options::default(), &[], &runtime.snapshot().unwrap()).unwrap();
+    assert_eq!(copy.eval::<u32>("copy.js", "1").unwrap(), 1);
+}
+
+#[test]
+fn a_collection_frees_what_dropped_handles_held() {
+    let (mut runtime, witness) = (stressed(), Arc::new(()));
+    let mut make = |_| runtime.with(|cx| cx.wrap("a witness", Arc::clone(&witness)).map(|object| cx.keep(object)));
+    let handles = Vec::from_iter((0..50).map(|index| make(index).unwrap()));
+    let owners = runtime.with(|cx| {
+        drop(handles);
+        cx.collect_garbage();
+        Ok(Arc::strong_count(&witness))
+    });
+    // A stale word on the stack may keep a few.
+    assert!(owners.unwrap() < 10);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_snapshot_in_memory_cannot_be_changed() {
+    use std::os::unix::fs::FileExt;
+    let snapshot = stressed().snapshot().unwrap();
+    let mut runtime = Runtime::from_snapshot(Options::default(), &[], &snapshot).unwrap();
+    let glowplug::Snapshot::File { file, .. } = (&snapshot).into() else { panic!("it is a file") };
+    assert!(file.set_len(0).is_err() && file.write_at(b"x", 0).is_err());
+    assert_eq!(runtime.eval::<u32>("after.js", "[1, 2].length").unwrap(), 2);
+}
+
+#[test]
+fn equal_numbers_are_equal_values() {
+    let compared = stressed().with(|cx| {
+        let one = cx.eval("one.js", "var half = 0.5; half * 2")?;
+        Ok([one == Value::from(1.0), Value::from(0.0) == Value::from(-0.0), one == Value::from(true)])
+    });
+    assert_eq!(compared.unwrap(), [true, false, false]);
+}
