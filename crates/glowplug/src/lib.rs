@@ -45,7 +45,9 @@ mod module_hooks;
 mod modules;
 mod options;
 mod profile;
+mod properties;
 mod realms;
+mod running;
 mod runtime;
 mod scripts;
 #[cfg(feature = "serde")]
