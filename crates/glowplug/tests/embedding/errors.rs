@@ -5,7 +5,8 @@ use pollster::block_on;
 #[test]
 fn a_long_name_or_message_does_not_spend_the_runtime() {
     let long = "x".repeat(50 << 20);
-    let attempts: [&dyn Fn(&mut Runtime) -> Result<(), Error>; 4] = [
+    type Attempt<'a> = &'a dyn Fn(&mut Runtime) -> Result<(), Error>;
+    let attempts: [Attempt; 4] = [
         &|runtime| runtime.with(|cx| Err(cx.error(&long))),
         &|runtime| runtime.with(|cx| cx.get(cx.global(), &long).map(drop)),
         &|runtime| runtime.with(|cx| cx.set(cx.global(), &long.replace("xxx", "€"), Value::NULL)),
