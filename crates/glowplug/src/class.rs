@@ -9,16 +9,57 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 /// The state of a class's objects. It is dropped when its object is collected, or with the runtime.
 ///
 /// As a result of a host function, or through [`Context::to_value`], one becomes a new object of the class.
+///
+/// ```
+/// use glowplug::{HostClass, Runtime};
+///
+/// struct Note(String);
+///
+/// impl HostClass for Note {
+///     const NAME: &str = "Note";
+///
+///     fn save(&self) -> Option<Vec<u8>> {
+///         Some(self.0.clone().into())
+///     }
+///
+///     fn restore(saved: &[u8]) -> Option<Note> {
+///         String::from_utf8(saved.into()).ok().map(Note)
+///     }
+/// }
+///
+/// glowplug::class! {
+///     static NOTE: Note = {
+///         new => |_cx, text: String| Note(text),
+///     };
+/// }
+///
+/// let mut builder = Runtime::with_bindings(Default::default(), &[NOTE])?;
+/// builder.with(|cx| {
+///     cx.class::<Note>(NOTE)?;
+///     let note = cx.to_value(Note("kept".into()))?;
+///     cx.stash("note", note)
+/// })?;
+/// let text = Runtime::from_snapshot(Default::default(), &[NOTE], &builder.snapshot()?)?.with(|cx| {
+///     let note = cx.stashed("note")?;
+///     cx.with_instance(note, |_, note: &mut Note| Ok(note.0.clone()))
+/// })?;
+/// assert_eq!(text, "kept");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait HostClass: Any + Send + Sized {
     /// No two of a runtime's classes have the same one.
     const NAME: &'static str;
 
     /// What a snapshot keeps of it. With `None`, no snapshot can be written while the object lives.
+    ///
+    /// See [`HostClass`] for an example.
     fn save(&self) -> Option<Vec<u8>> {
         None
     }
 
     /// Runs when a runtime that started from a snapshot first uses the object. `None` makes that use a TypeError.
+    ///
+    /// See [`HostClass`] for an example.
     fn restore(_saved: &[u8]) -> Option<Self> {
         None
     }
@@ -90,6 +131,8 @@ fn prototype_key<T: HostClass>() -> String {
 
 impl<'s> Context<'s> {
     /// Makes the constructor of a table from [`class!`](crate::class), which the runtime was made with. Scripts may extend it.
+    ///
+    /// See [`class!`](crate::class) for an example.
     pub fn class<T: HostClass>(&mut self, table: &'static [Binding]) -> Result<'s> {
         let Some((first, members)) = table.split_first().filter(|(first, _)| first.name == T::NAME) else {
             return Err(self.type_error(&format!("The table is not that of the class {}", T::NAME)));
@@ -132,6 +175,8 @@ impl<'s> Context<'s> {
     }
 
     /// Lends the state of an object of the class. Any other value, or one whose state is already lent, is a TypeError.
+    ///
+    /// See [`HostClass`] for an example.
     pub fn with_instance<T: HostClass, R>(
         &mut self,
         object: Value<'s>,
@@ -147,6 +192,15 @@ impl<'s> Context<'s> {
 
     /// An object with no prototype that owns `data`, and drops it when it is collected. No snapshot can be written while it
     /// lives, and the error calls it by `name`, such as "a database".
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let queue = cx.wrap("a queue", vec![1_u8, 2])?;
+    /// assert_eq!(cx.with_wrapped(queue, |_, queue: &mut Vec<u8>| Ok(queue.pop()))?, Some(2));
+    /// assert!(cx.with_wrapped(queue, |_, _: &mut String| Ok(())).is_err());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn wrap<T: Any + Send>(&mut self, name: &'static str, data: T) -> Result<'s> {
         self.value(|vm| Ok(vm.new_host_object(None, HostData { name, data: Some(Box::new(data)), save: |_| None })?.0))
     }

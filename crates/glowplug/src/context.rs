@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 
 pub(crate) type Raw = glowplug_vm::Value;
 
-/// Access to a runtime, in one of its realms. Neither it nor its values can reach another runtime or another thread:
+/// Access to a runtime, in one of its realms. See [`Runtime::with`](crate::Runtime::with) for an example.
+///
+/// Neither it nor its values can reach another runtime or another thread:
 ///
 /// ```compile_fail
 /// # let [mut first, mut second] = [(); 2].map(|()| glowplug::Runtime::new(Default::default()).unwrap());
@@ -66,7 +68,9 @@ impl<'s> Context<'s> {
     /// let mut runtime = glowplug::Runtime::new(glowplug::Options { heap_limit: 16 << 20, ..Default::default() })?;
     /// runtime.with(|cx| {
     ///     let make = cx.eval("make.js", "() => new Array(10000).fill(0)")?;
-    ///     (0..1000).try_for_each(|_| cx.scope([make], |cx, [make]| cx.apply(make, ())))
+    ///     (0..1000).try_for_each(|_| cx.scope([make], |cx, [make]| cx.apply::<()>(make, ())))?;
+    ///     assert!(cx.heap_usage().0 < 16 << 20);
+    ///     Ok(())
     /// })?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -83,21 +87,39 @@ impl<'s> Context<'s> {
     }
 
     /// The realm's global object.
+    ///
+    /// See [`Context::array`] for an example.
     pub fn global(&self) -> Value<'s> {
         Value::rooted(self.realm.global(self.vm).into())
     }
 
     /// A new string.
+    ///
+    /// See [`Context::array`] for an example.
     pub fn string(&mut self, text: &str) -> Result<'s> {
         self.value(|vm| JsString::from_text(vm, text))
     }
 
     /// `{}`
+    ///
+    /// See [`Context::array`] for an example.
     pub fn object(&mut self) -> Result<'s> {
         self.value(|vm| Ok(Object::new(vm)))
     }
 
     /// A new array.
+    ///
+    /// ```
+    /// # use glowplug::Value;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let items = [cx.string("a")?, cx.object()?, Value::from(1.5)];
+    /// let array = cx.array(&items)?;
+    /// cx.set(cx.global(), "items", array)?;
+    /// let json = cx.eval("show.js", "JSON.stringify(items)")?;
+    /// assert_eq!(cx.to_string(json)?, r#"["a",{},1.5]"#);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn array(&mut self, items: &[Value<'s>]) -> Result<'s> {
         self.value(|vm| {
             let array = Object::new_array(vm);
@@ -106,31 +128,64 @@ impl<'s> Context<'s> {
     }
 
     /// Converts as a template literal does. Lone surrogates become U+FFFD.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let array = cx.eval("array.js", "[42]")?;
+    /// assert_eq!((cx.to_string(array)?, cx.to_number(array)?), ("42".into(), 42.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn to_string(&mut self, value: Value<'s>) -> Result<'s, String> {
         self.run(|vm| Ok(value.raw.to_string(vm)?.to_rust(vm)))
     }
 
     /// Converts as unary `+` does.
+    ///
+    /// See [`Context::to_string`] for an example.
     pub fn to_number(&mut self, value: Value<'s>) -> Result<'s, f64> {
         self.run(|vm| value.raw.to_number(vm))
     }
 
     /// The bytes that count against the heap's limit, and that limit.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.eval("fill.js", "var all = Array.from({ length: 50 }, () => new ArrayBuffer(1e5))")?;
+    /// let (full, limit) = cx.heap_usage();
+    /// cx.eval("empty.js", "all.fill(null)")?;
+    /// cx.collect_garbage();
+    /// assert!(cx.heap_usage().0 < full && full < limit);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn heap_usage(&self) -> (usize, usize) {
         (self.vm.heap.size(), self.vm.options.heap.limit)
     }
 
     /// Makes `Date` use a zone that is named as in `TZ`, or with `None` the system's. An unknown one is UTC.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.set_time_zone(Some("JST-9"));
+    /// assert_eq!(cx.eval("hour.js", "new Date(0).getHours()")?.as_number(), Some(9.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_time_zone(&mut self, name: Option<&str>) {
         glowplug_builtins::set_time_zone(self.vm, name);
     }
 
     /// Runs a full collection now.
+    ///
+    /// See [`Context::heap_usage`] for an example.
     pub fn collect_garbage(&mut self) {
         crate::handle::collect_with_handles(self.vm);
     }
 
     /// Empties an `ArrayBuffer` for good, as a transfer does.
+    ///
+    /// See [`Context::bytes`] for an example.
     pub fn detach_buffer(&mut self, buffer: Value<'s>) -> Result<'s, ()> {
         let buffer = buffer.raw.as_kind(self.vm, glowplug_vm::Kind::ArrayBuffer);
         let buffer = buffer.and_then(|buffer| glowplug_vm::Buffer::from_value(self.vm, buffer.into()));

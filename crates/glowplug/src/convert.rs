@@ -6,12 +6,40 @@ use glowplug_vm::{BigInt, Kind};
 const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 
 /// A type that a value can be read as. Nothing is coerced: a value of another type, or a number out of range, is a TypeError.
+///
+/// ```
+/// use glowplug::{Context, FromValue, IntoValue, Value};
+///
+/// struct Metres(f64);
+///
+/// impl<'s> FromValue<'s> for Metres {
+///     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> glowplug::Result<'s, Metres> {
+///         cx.convert(value).map(Metres)
+///     }
+/// }
+///
+/// impl<'s> IntoValue<'s> for Metres {
+///     fn into_value(self, cx: &mut Context<'s>) -> glowplug::Result<'s> {
+///         cx.to_value(self.0)
+///     }
+/// }
+///
+/// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+/// let Metres(half) = runtime.with(|cx| {
+///     let halve = cx.eval("halve.js", "(length) => length / 2")?;
+///     cx.apply(halve, (Metres(3.0),))
+/// })?;
+/// assert_eq!(half, 1.5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait FromValue<'s>: Sized {
     /// Reads the value.
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Self>;
 }
 
 /// A type that can become a value.
+///
+/// See [`FromValue`] for an example.
 pub trait IntoValue<'s> {
     /// Makes the value.
     fn into_value(self, cx: &mut Context<'s>) -> Result<'s>;
@@ -19,12 +47,24 @@ pub trait IntoValue<'s> {
 
 impl<'s> Context<'s> {
     /// From JavaScript to Rust.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let value = cx.to_value(("sizes", vec![Some(1), None, Some(300)]))?;
+    /// let (name, sizes): (String, Vec<Option<u16>>) = cx.convert(value)?;
+    /// assert_eq!((&*name, sizes), ("sizes", vec![Some(1), None, Some(300)]));
+    /// assert!(cx.convert::<(String, Vec<Option<u8>>)>(value).is_err());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn convert<T: FromValue<'s>>(&mut self, value: Value<'s>) -> Result<'s, T> {
         T::from_value(self, value)
     }
 
     /// From Rust to JavaScript.
+    ///
+    /// See [`Context::convert`] for an example.
     #[inline]
     pub fn to_value(&mut self, value: impl IntoValue<'s>) -> Result<'s> {
         value.into_value(self)

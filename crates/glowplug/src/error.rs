@@ -6,9 +6,22 @@ use glowplug_vm::{Completion, Intrinsic, Script, Termination, Throw, Vm, name};
 use std::fmt;
 
 /// What most methods of a [`Context`] give.
+///
+/// See [`Exception`] for an example.
 pub type Result<'s, T = Value<'s>> = std::result::Result<T, Exception<'s>>;
 
 /// A thrown value, or the unwinding of scripts that were terminated. A host function may return one to throw it.
+///
+/// ```
+/// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+/// let exception = cx.eval("main.js", "let code = 7;\nthrow code").unwrap_err();
+/// assert_eq!(exception.value().as_number(), Some(7.0));
+/// let place = cx.location(exception).unwrap();
+/// assert_eq!((&*place.script, place.line, place.column), ("main.js", 2, 1));
+/// assert_eq!(cx.to_error(exception).to_string(), "main.js:2:1: 7");
+/// # Ok(()) })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Exception<'s> {
     value: Value<'s>,
@@ -17,6 +30,8 @@ pub struct Exception<'s> {
 
 impl<'s> Exception<'s> {
     /// `undefined` for a termination.
+    ///
+    /// See [`Exception`] for an example.
     pub fn value(self) -> Value<'s> {
         self.value
     }
@@ -29,6 +44,8 @@ impl<'s> From<Value<'s>> for Exception<'s> {
 }
 
 /// A place in a script's source.
+///
+/// See [`Exception`] for an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     /// The name that the script was given.
@@ -42,6 +59,16 @@ pub struct Location {
 }
 
 /// Why a call into a runtime failed. The runtime can be used again, unless its heap was too full even to stop cleanly.
+///
+/// ```
+/// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+/// use glowplug::ErrorKind;
+///
+/// let mut kind_of = |source| runtime.eval::<()>("main.js", source).unwrap_err().kind;
+/// assert_eq!(kind_of("throw 1"), ErrorKind::Thrown);
+/// assert_eq!(kind_of("(function again() { try { again() } catch {} })()"), ErrorKind::StackLimit);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -149,16 +176,43 @@ impl<'s> Context<'s> {
     }
 
     /// A new `Error`, for a host function to return.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let check = cx.function("check", |cx, call| match call.arg(0).as_number() {
+    ///     None => Err(cx.type_error("not a number")),
+    ///     Some(..0.0) => Err(cx.error("negative")),
+    ///     Some(_) => Ok(call.arg(0)),
+    /// })?;
+    /// let attempt = cx.eval("try.js", "(check, value) => { try { check(value) } catch (error) { return `${error}` } }")?;
+    /// assert_eq!(cx.apply::<String>(attempt, (check, -1))?, "Error: negative");
+    /// assert_eq!(cx.apply::<String>(attempt, (check, "1"))?, "TypeError: not a number");
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn error(&mut self, message: &str) -> Exception<'s> {
         self.new_error(Intrinsic::ErrorPrototype, message)
     }
 
     /// A new `TypeError`.
+    ///
+    /// See [`Context::error`] for an example.
     pub fn type_error(&mut self, message: &str) -> Exception<'s> {
         self.new_error(Intrinsic::TypeErrorPrototype, message)
     }
 
     /// Why scripts are being terminated, if they are. None can run until [`Runtime::with`](crate::Runtime::with) returns.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let outcome = runtime.with(|cx| {
+    ///     assert!(cx.eval("deep.js", "(function again() { again() })()").is_err());
+    ///     assert_eq!(cx.termination(), Some(glowplug::ErrorKind::StackLimit));
+    ///     Ok(())
+    /// });
+    /// assert!(outcome.is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn termination(&mut self) -> Option<ErrorKind> {
         Some(match self.vm.termination()? {
             Termination::Interrupted if Host::of(self.vm).watch.is_overdue() => ErrorKind::TimedOut,
@@ -169,17 +223,29 @@ impl<'s> Context<'s> {
     }
 
     /// Where the exception was thrown, or where the syntax error is.
+    ///
+    /// See [`Exception`] for an example.
     pub fn location(&mut self, exception: Exception<'s>) -> Option<Location> {
         let (script, position) = exception.place?;
         self.run(|vm| locate(vm, script, position)).ok()
     }
 
     /// Where the last exception was thrown, even if a script has caught it.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.eval("main.js", "try {\n  throw 1\n} catch {}")?;
+    /// assert_eq!(cx.last_throw_location().map(|place| place.line), Some(2));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn last_throw_location(&mut self) -> Option<Location> {
         self.location(Exception { value: Value::UNDEFINED, place: self.vm.thrown_at() })
     }
 
     /// The exception as plain data. Reading its `stack` may run a script.
+    ///
+    /// See [`Exception`] for an example.
     pub fn to_error(&mut self, exception: Exception<'s>) -> Error {
         if let Some(kind) = self.termination() {
             return kind.into();

@@ -19,6 +19,17 @@ const ESCAPED_IN_URLS: &AsciiSet = &CONTROLS
     .add(b'}');
 
 /// Lets scripts import any file that the process can read, by a path relative to their own name.
+///
+/// ```
+/// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("answer.js"), "export default 42")?;
+/// let main = folder.path().join("main.js").display().to_string();
+/// runtime.set_module_loader(glowplug::FileLoader);
+/// let work = runtime.settle::<u32>(|cx| cx.eval(&main, "import('./answer.js').then((module) => module.default)"));
+/// assert_eq!(pollster::block_on(work)?, 42);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct FileLoader;
 

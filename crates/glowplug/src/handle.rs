@@ -46,6 +46,15 @@ pub struct Handle(Arc<Place>);
 
 impl<'s> Context<'s> {
     /// A handle that outlives this context.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let object = cx.object()?;
+    /// let handle = cx.keep(object);
+    /// assert_eq!(cx.open(&handle)?, object);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn keep(&mut self, value: Value<'s>) -> Handle {
         release_dropped(self.vm);
         let Handles { dropped, free } = &mut Host::of(self.vm).handles;
@@ -59,6 +68,8 @@ impl<'s> Context<'s> {
     }
 
     /// A handle of another runtime is a TypeError.
+    ///
+    /// See [`Handle`] for an example.
     pub fn open(&mut self, handle: &Handle) -> Result<'s> {
         if !Arc::ptr_eq(&handle.0.dropped, &Host::of(self.vm).handles.dropped) {
             return Err(self.type_error("The handle belongs to another runtime"));

@@ -102,6 +102,19 @@ impl Host {
 }
 
 /// The receiver and arguments of a host function.
+///
+/// ```
+/// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+/// let describe = cx.function("describe", |cx, call| {
+///     let (this, first) = (cx.to_string(call.this())?, cx.to_string(call.arg(0))?);
+///     cx.to_value(format!("{this} got {first}, the first of {}", call.args().len()))
+/// })?;
+/// cx.set(cx.global(), "describe", describe)?;
+/// let text = cx.eval("main.js", "describe.call('it', 'a', 'b')")?;
+/// assert_eq!(cx.to_string(text)?, "it got a, the first of 2");
+/// # Ok(()) })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Call<'s> {
     raw: glowplug_vm::Call,
@@ -110,16 +123,22 @@ pub struct Call<'s> {
 
 impl<'s> Call<'s> {
     /// The receiver, as it was passed.
+    ///
+    /// See [`Call`] for an example.
     pub fn this(self) -> Value<'s> {
         self.this
     }
 
     /// `undefined` if it is missing.
+    ///
+    /// See [`Call`] for an example.
     pub fn arg(self, index: usize) -> Value<'s> {
         Value::rooted(self.raw.arg(index))
     }
 
     /// Those that were passed.
+    ///
+    /// See [`Call`] for an example.
     pub fn args(self) -> impl ExactSizeIterator<Item = Value<'s>> {
         (0..self.raw.args().len()).map(move |index| self.arg(index))
     }
@@ -172,6 +191,8 @@ fn dispatch(
 impl<'s> Context<'s> {
     /// A function that scripts can call. `body` is dropped when it is collected. No snapshot can be written until then: see
     /// [`Binding`]. A [`Handle`](crate::Handle) in `body` keeps its value alive even if only that value refers to the function.
+    ///
+    /// See [`Call`] for an example.
     pub fn function(
         &mut self,
         name: &str,
@@ -186,6 +207,8 @@ impl<'s> Context<'s> {
     }
 
     /// An object with a function for each row of a table that the runtime was made with.
+    ///
+    /// See [`bindings!`](crate::bindings) for an example.
     pub fn bind(&mut self, table: &'static [Binding]) -> Result<'s> {
         self.value(|vm| {
             let functions = Object::create(vm, Kind::Ordinary, None)?;
@@ -198,6 +221,16 @@ impl<'s> Context<'s> {
     }
 
     /// The runtime's one value of this type, which is made on first use. It is not saved in a snapshot.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// #[derive(Default)]
+    /// struct Visits(u32);
+    ///
+    /// runtime.with(|cx| Ok(cx.state::<Visits>().0 += 1))?;
+    /// assert_eq!(runtime.with(|cx| Ok(cx.state::<Visits>().0))?, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn state<T: Any + Default + Send>(&mut self) -> &mut T {
         Host::of(self.vm).state()
     }

@@ -33,6 +33,8 @@ pub struct InterruptHandle {
 
 impl InterruptHandle {
     /// Stops the script that is running or waiting for a future, or else the next one.
+    ///
+    /// See [`InterruptHandle`] for an example.
     pub fn terminate(&self) {
         self.is_requested.store(true, SeqCst);
         self.strike();
@@ -44,6 +46,8 @@ impl InterruptHandle {
     }
 
     /// Has the handlers of [`Context::on_interrupt`] run, when a script next calls a function or has turned a loop for a while.
+    ///
+    /// See [`Context::on_interrupt`] for an example.
     pub fn request(&self) {
         self.interrupter.request_callback();
     }
@@ -69,7 +73,7 @@ struct Watchdog {
 pub(crate) struct Watch {
     /// The task that is waiting for the runtime's futures.
     pub(crate) waiter: Arc<AtomicWaker>,
-    /// [`InterruptHandle::terminate`] has been called, and has stopped no script yet. The engine cannot tell that from a deadline.
+    /// An [`InterruptHandle::terminate`] has stopped no script yet. The engine cannot tell one from a deadline.
     pub(crate) is_requested: Arc<AtomicBool>,
     watchdog: Option<Watchdog>,
 }
@@ -82,6 +86,8 @@ impl Watch {
 
 impl Runtime {
     /// For stopping this runtime's scripts from another thread.
+    ///
+    /// See [`InterruptHandle`] for an example.
     pub fn interrupt_handle(&mut self) -> InterruptHandle {
         InterruptHandle::of(&mut self.vm)
     }
@@ -133,6 +139,16 @@ fn run_handlers(vm: &mut Vm) {
 
 impl Context<'_> {
     /// Adds a handler for [`InterruptHandle::request`]. It runs between two instructions of a script, and may itself run scripts.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let handle = cx.on_interrupt(|cx| _ = cx.set(cx.global(), "isDone", true.into()));
+    /// std::thread::spawn(move || handle.request());
+    /// let result = cx.eval("wait.js", "while (!globalThis.isDone); 'done'")?;
+    /// assert_eq!(cx.to_string(result)?, "done");
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn on_interrupt(&mut self, handler: Handler) -> InterruptHandle {
         self.state::<Handlers>().0.push(handler);
         self.vm.set_interrupt_callback(run_handlers);
@@ -140,6 +156,15 @@ impl Context<'_> {
     }
 
     /// For a host function that waits for long, during which no script would run them.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.on_interrupt(|cx| *cx.state::<u32>() += 1);
+    /// cx.run_interrupt_handlers();
+    /// assert_eq!(*cx.state::<u32>(), 1);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run_interrupt_handlers(&mut self) {
         run_handlers(self.vm);
     }

@@ -5,7 +5,7 @@ use glowplug_vm::{Cell, Kind, Object, Promise, PropertyKey};
 
 macro_rules! classes {
     ($($class:ident $(= $kinds:pat)?,)*) => {
-        /// What the engine made an object as, whatever its prototype says.
+        /// What the engine made an object as, whatever its prototype says. See [`Context::class_of`] for an example.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Class { Ordinary, TypedArray, $($class,)* }
@@ -27,6 +27,8 @@ classes! {
 }
 
 /// Whether a promise has settled, and with what.
+///
+/// See [`Context::promise_state`] for an example.
 #[derive(Clone, Copy, Debug)]
 pub enum PromiseState<'s> {
     Pending,
@@ -36,21 +38,48 @@ pub enum PromiseState<'s> {
 
 impl<'s> Context<'s> {
     /// `None` for a primitive.
+    ///
+    /// ```
+    /// # use glowplug::Class;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let disguised = cx.eval("map.js", "Object.setPrototypeOf(new Map(), Array.prototype)")?;
+    /// assert_eq!(cx.class_of(disguised), Some(Class::Map));
+    /// let symbol = cx.eval("symbol.js", "Symbol('id')")?;
+    /// assert_eq!(cx.class_of(symbol), None);
+    /// assert_eq!([cx.type_of(symbol), cx.display(symbol)], ["symbol", "Symbol(id)"]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn class_of(&self, value: Value<'s>) -> Option<Class> {
         value.raw.as_object().map(|object| classify(object.kind(self.vm)))
     }
 
     /// What `typeof` gives.
+    ///
+    /// See [`Context::class_of`] for an example.
     pub fn type_of(&mut self, value: Value<'s>) -> String {
         value.raw.type_of(self.vm).to_rust(self.vm)
     }
 
     /// A short description, as in the engine's messages.
+    ///
+    /// See [`Context::class_of`] for an example.
     pub fn display(&mut self, value: Value<'s>) -> String {
         value.raw.display(self.vm)
     }
 
     /// `None` if the value is not a promise.
+    ///
+    /// ```
+    /// # use glowplug::PromiseState;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let promise = cx.eval("main.js", "Promise.resolve(20).then((n) => n + 1)")?;
+    /// assert!(matches!(cx.promise_state(promise), Some(PromiseState::Pending)));
+    /// cx.run_jobs()?;
+    /// assert!(matches!(cx.promise_state(promise), Some(PromiseState::Fulfilled(n)) if n.as_number() == Some(21.0)));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn promise_state(&mut self, value: Value<'s>) -> Option<PromiseState<'s>> {
         Some(match Promise::from_value(self.vm, value.raw)?.state(self.vm) {
             glowplug_vm::PromiseState::Pending => PromiseState::Pending,
@@ -60,6 +89,14 @@ impl<'s> Context<'s> {
     }
 
     /// A proxy's target and handler. `None` if the value is not a proxy, or is a revoked one.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let proxy = cx.eval("proxy.js", "new Proxy(globalThis, {})")?;
+    /// assert_eq!(cx.proxy_parts(proxy).map(|(target, _)| target), Some(cx.global()));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn proxy_parts(&mut self, value: Value<'s>) -> Option<(Value<'s>, Value<'s>)> {
         let proxy = value.raw.as_kind(self.vm, Kind::Proxy)?;
         let parts = self.run(|vm| proxy.live_proxy_parts(vm, "get")).ok()?;
@@ -67,6 +104,15 @@ impl<'s> Context<'s> {
     }
 
     /// An array of what a map's or set's iterator has left, and whether those are entries. `None` for any other value.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let iterator = cx.eval("set.js", "const values = new Set([1, 2, 3]).values(); values.next(); values")?;
+    /// let (left, are_entries) = cx.preview_iterator(iterator)?.unwrap();
+    /// assert_eq!((cx.convert::<Vec<u8>>(left)?, are_entries), (vec![2, 3], false));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn preview_iterator(&mut self, value: Value<'s>) -> Result<'s, Option<(Value<'s>, bool)>> {
         let Some(object) = value.raw.as_object() else { return Ok(None) };
         let preview = self.run(|vm| glowplug_builtins::preview_iterator(vm, object))?;
@@ -74,6 +120,15 @@ impl<'s> Context<'s> {
     }
 
     /// An array of an object's own keys that are not indices. The time it takes does not grow with the elements.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let object = cx.eval("object.js", "({ 0: 'first', name: 'list' })")?;
+    /// let keys = cx.named_keys(object)?;
+    /// assert_eq!(cx.convert::<Vec<String>>(keys)?, ["name"]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn named_keys(&mut self, object: Value<'s>) -> Result<'s> {
         self.value(|vm| {
             let (object, keys) = (object.raw.require_object(vm, "The target")?, Object::new_array(vm));

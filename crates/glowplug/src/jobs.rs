@@ -4,6 +4,8 @@ use crate::{Context, Error, ErrorKind, Result, Runtime, Value};
 use glowplug_vm::Vm;
 
 /// A promise that was rejected and has no handler, or one that has got a handler since it was reported.
+///
+/// See [`Context::take_rejection`] for an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Rejection<'s> {
     /// The one that was rejected.
@@ -37,11 +39,24 @@ impl Runtime {
 
 impl<'s> Context<'s> {
     /// Has [`Context::run_jobs`] call the function, after the jobs that are already waiting.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let job = cx.eval("main.js", "var order = []; Promise.resolve().then(() => order.push(1)); () => order.push(2)")?;
+    /// cx.enqueue_job(job)?;
+    /// cx.run_jobs()?;
+    /// let order = cx.get(cx.global(), "order")?;
+    /// assert_eq!(cx.convert::<Vec<u8>>(order)?, [1, 2]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn enqueue_job(&mut self, function: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| function.raw.require_callable(vm).map(|function| vm.enqueue_callback(function)))
     }
 
     /// Runs promise jobs until there are none, or one throws. Then any hook hears of the unhandled rejections.
+    ///
+    /// See [`Context::enqueue_job`] for an example.
     pub fn run_jobs(&mut self) -> Result<'s, ()> {
         self.run(Vm::run_jobs)?;
         while self.state::<RejectionHook>().0.is_some()
@@ -59,17 +74,47 @@ impl<'s> Context<'s> {
     }
 
     /// The oldest news of a rejected promise. It is not given again.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let promise = cx.eval("main.js", "var late = Promise.reject(1); Promise.reject(2); late")?;
+    /// assert!(cx.take_rejection().is_some_and(|news| news.promise == promise && !news.is_handled));
+    /// assert_eq!(cx.take_unhandled_rejection(), Some(2.0.into()));
+    /// cx.eval("handle.js", "late.catch(() => {})")?;
+    /// assert!(cx.take_rejection().is_some_and(|news| news.promise == promise && news.is_handled));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn take_rejection(&mut self) -> Option<Rejection<'s>> {
         let glowplug_vm::Rejection { promise, reason, is_handled } = self.vm.take_rejection()?;
         Some(Rejection { promise: self.root(promise.into()), reason: self.root(reason), is_handled })
     }
 
     /// The reason of the oldest promise that was rejected and still has no handler. It is not given again.
+    ///
+    /// See [`Context::take_rejection`] for an example.
     pub fn take_unhandled_rejection(&mut self) -> Option<Value<'s>> {
         std::iter::from_fn(|| self.take_rejection()).find(|news| !news.is_handled).map(|news| news.reason)
     }
 
     /// A value that each job, and each continuation of an `await`, inherits from the code that created it.
+    ///
+    /// ```
+    /// # use glowplug::Value;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let note = cx.function("note", |cx, _| {
+    ///     let request = cx.async_context();
+    ///     cx.stash("request", request).map(|()| request)
+    /// })?;
+    /// let start = cx.eval("main.js", "async (note) => { await 0; note() }")?;
+    /// cx.set_async_context(Value::from(7.0));
+    /// cx.apply::<()>(start, (note,))?;
+    /// cx.set_async_context(Value::UNDEFINED);
+    /// cx.run_jobs()?;
+    /// assert_eq!(cx.stashed("request")?.as_number(), Some(7.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn async_context(&mut self) -> Value<'s> {
         self.root(self.vm.roots.async_context(self.vm))
     }

@@ -27,6 +27,8 @@ const LOADER: ModuleLoader = ModuleLoader {
 
 impl Runtime {
     /// Has imports go through the object that was given to [`Context::set_module_hooks`].
+    ///
+    /// See [`Context::set_module_hooks`] for an example.
     pub fn use_module_hooks(&mut self) {
         self.vm.module_loader = Some(LOADER);
     }
@@ -39,12 +41,31 @@ impl<'s> Context<'s> {
     /// - `load(name, isJson)` gives the source of a JavaScript module, whatever type the import asked for. Source
     ///   that the host has made up comes as a `String` object, and coverage leaves it out.
     /// - `initializeMeta(name, meta)` gives `import.meta` its properties.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// runtime.use_module_hooks();
+    /// let name: String = runtime.with(|cx| {
+    ///     let hooks = cx.eval("hooks.js", "({
+    ///         resolve: (specifier) => specifier,
+    ///         load: () => 'export default import.meta.name',
+    ///         initializeMeta(name, meta) { meta.name = name },
+    ///     })")?;
+    ///     cx.set_module_hooks(hooks)?;
+    ///     let (_evaluation, namespace) = cx.import_now("echo")?;
+    ///     cx.get(namespace, "default").and_then(|name| cx.convert(name))
+    /// })?;
+    /// assert_eq!(name, "echo");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_module_hooks(&mut self, hooks: Value<'s>) -> Result<'s, ()> {
         self.stash(HOOKS, hooks)
     }
 
     /// Loads and links the module of a resolved name, and starts to evaluate it. This gives the promise of that
     /// evaluation, which counts as handled, and the namespace.
+    ///
+    /// See [`Context::set_module_hooks`] for an example.
     pub fn import_now(&mut self, name: &str) -> Result<'s, (Value<'s>, Value<'s>)> {
         let (promise, namespace) = self.run(|vm| {
             let name = JsString::from_text(vm, name)?;
@@ -57,6 +78,15 @@ impl<'s> Context<'s> {
     }
 
     /// Throws a module's first syntax error, if it has one. Nothing is loaded or kept.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let [good, bad] = [cx.string("import 'absent'")?, cx.string("export { absent }")?];
+    /// assert!(cx.check_module_syntax("good.js", good).is_ok());
+    /// assert!(cx.check_module_syntax("bad.js", bad).is_err());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn check_module_syntax(&mut self, name: &str, source: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
             let (source, name) = (source.raw.to_string(vm)?, JsString::from_text(vm, name)?);

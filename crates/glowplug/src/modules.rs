@@ -104,6 +104,8 @@ fn initialize_meta(vm: &mut Vm, module: Module, meta: Object) -> Completion<()> 
 
 impl Runtime {
     /// Until this is called, every import fails. A snapshot has the modules that are loaded, but not the loader.
+    ///
+    /// See [`ModuleLoader`] for an example.
     pub fn set_module_loader(&mut self, loader: impl ModuleLoader) {
         Host::of(&mut self.vm).state::<Loader>().0 = Some(Box::new(loader));
         self.vm.module_loader = Some(module::ModuleLoader { resolve, fetch, initialize_meta });
@@ -111,6 +113,8 @@ impl Runtime {
 }
 
 /// A module that has been compiled.
+///
+/// See [`Context::compile_module`] for an example.
 #[derive(Clone, Copy)]
 pub struct CompiledModule<'s>(Value<'s>);
 
@@ -121,7 +125,19 @@ impl<'s> Context<'s> {
         self.value(|vm| Ok(module::import_dynamically(vm, specifier.raw, Value::UNDEFINED.raw, JsString::EMPTY)?.0))
     }
 
-    /// Finds a module's syntax errors, and makes it the one that imports of `name` get.
+    /// Finds a module's syntax errors, and makes it the one that imports of `name` get. Those still need a
+    /// [`ModuleLoader`] to resolve them.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let work = runtime.settle::<()>(|cx| {
+    ///     let module = cx.compile_module("main.js", "globalThis.answer = await 42")?;
+    ///     cx.run_module(module)
+    /// });
+    /// pollster::block_on(work)?;
+    /// assert_eq!(runtime.eval::<u32>("read.js", "answer")?, 42);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn compile_module(&mut self, name: &str, source: &str) -> Result<'s, CompiledModule<'s>> {
         let module = self.value(|vm| {
             let (source, name) = (JsString::from_text(vm, source)?, JsString::from_text(vm, name)?);
@@ -134,6 +150,8 @@ impl<'s> Context<'s> {
 
     /// Loads and links what the module imports, and starts to evaluate it. An error in that last step rejects the
     /// promise that this gives, which counts as handled.
+    ///
+    /// See [`Context::compile_module`] for an example.
     pub fn run_module(&mut self, module: CompiledModule<'s>) -> Result<'s> {
         self.value(|vm| {
             let promise = module.0.raw.assume::<Module>().run(vm)?;

@@ -2,6 +2,7 @@
 
 use crate::scripts::place;
 use crate::{Context, Place};
+/// What a sample found the runtime doing. See [`Context::idle`] for an example.
 pub use glowplug_vm::Activity;
 use glowplug_vm::{Code, Vm};
 use std::collections::HashMap;
@@ -13,6 +14,8 @@ use std::time::{Duration, Instant};
 const MIN_INTERVAL: Duration = Duration::from_micros(50);
 
 /// A profile that is being recorded. Several may be, at the shortest of their intervals.
+///
+/// See [`Context::start_profile`] for an example.
 #[must_use]
 pub struct Profiling {
     first_sample: usize,
@@ -20,6 +23,8 @@ pub struct Profiling {
 }
 
 /// A function, as called through one chain of callers.
+///
+/// See [`Context::start_profile`] for an example.
 #[derive(Clone, Copy, Debug)]
 pub struct ProfileNode {
     /// An earlier node.
@@ -29,6 +34,8 @@ pub struct ProfileNode {
 }
 
 /// What the runtime was doing at one tick.
+///
+/// See [`Context::start_profile`] for an example.
 #[derive(Clone, Copy, Debug)]
 pub struct ProfileSample {
     /// `None` if no function was running.
@@ -41,6 +48,8 @@ pub struct ProfileSample {
 }
 
 /// The samples of one recording.
+///
+/// See [`Context::start_profile`] for an example.
 #[derive(Clone, Debug)]
 pub struct Profile {
     pub start: Instant,
@@ -111,6 +120,22 @@ fn resolve(vm: &mut Vm, Profiling { first_sample, start }: Profiling) -> Profile
 
 impl Context<'_> {
     /// Fails if the system gives no thread.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let spin = cx.eval("spin.js", "(function spin() { for (const end = Date.now() + 20; Date.now() < end; ); })")?;
+    /// # let profile = loop {
+    /// let profiling = cx.start_profile(std::time::Duration::from_millis(1)).unwrap();
+    /// cx.apply::<()>(spin, ())?;
+    /// let profile = cx.stop_profile(profiling);
+    /// # // On a busy machine the sampler's thread may get no turn.
+    /// # if profile.samples.iter().any(|sample| sample.line > 0) { break profile } };
+    /// let nodes = profile.samples.iter().filter_map(|sample| sample.node);
+    /// let mut running = nodes.map(|node| &profile.functions[profile.nodes[node as usize].function as usize]);
+    /// assert!(running.any(|place| place.function == "spin" || place.function == "now"));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn start_profile(&mut self, interval: Duration) -> io::Result<Profiling> {
         let (ticker, mut interval) = (self.vm.interrupter(), interval.max(MIN_INTERVAL));
         let sampler = self.state::<Sampler>();
@@ -139,6 +164,8 @@ impl Context<'_> {
     }
 
     /// `profiling` is from this runtime.
+    ///
+    /// See [`Context::start_profile`] for an example.
     pub fn stop_profile(&mut self, profiling: Profiling) -> Profile {
         self.vm.sample();
         let recorded = self.vm.recording().map_or(0, |recording| recording.samples.len());
@@ -154,6 +181,20 @@ impl Context<'_> {
     }
 
     /// Has a profile show the time in `wait` as idle.
+    ///
+    /// ```
+    /// # use glowplug::Activity; use std::time::Duration;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// # let profile = loop {
+    /// let profiling = cx.start_profile(Duration::from_millis(1)).unwrap();
+    /// cx.idle(|_| std::thread::sleep(Duration::from_millis(20)));
+    /// let profile = cx.stop_profile(profiling);
+    /// # // On a busy machine the sampler's thread may get no turn.
+    /// # if profile.samples.len() > 5 { break profile } };
+    /// assert!(profile.samples.iter().any(|sample| sample.activity == Activity::Idle));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn idle<T>(&mut self, wait: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.vm.switch_to(Some(Activity::Idle));
         let result = wait(self);

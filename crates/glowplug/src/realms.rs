@@ -13,12 +13,24 @@ impl<'s> Context<'s> {
     }
 
     /// Runs `work` in a new realm.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let foreign = cx.in_new_realm(|cx| cx.eval("other.js", "var secret = 7; Array"))?;
+    /// assert_ne!(foreign, cx.eval("main.js", "Array")?);
+    /// let secret = cx.in_realm_of(foreign, |cx| cx.get(cx.global(), "secret"))?;
+    /// assert_eq!(secret.as_number(), Some(7.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn in_new_realm<T>(&mut self, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
         let realm = self.run(glowplug_builtins::new_realm)?;
         self.switch_to(realm, work)
     }
 
     /// Runs `work` in the realm in which a function was made.
+    ///
+    /// See [`Context::in_new_realm`] for an example.
     pub fn in_realm_of<T>(
         &mut self,
         function: Value<'s>,
@@ -30,6 +42,15 @@ impl<'s> Context<'s> {
 
     /// Makes another object, such as a proxy, hold the realm's global variables. Do so before any script runs in the
     /// realm: code that has run may go on using the old object's properties.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let variables = cx.eval("main.js", "({ width: 6 })")?;
+    /// cx.in_new_realm(|cx| cx.replace_global(variables).and_then(|()| cx.eval("inner.js", "var area = width * 7")))?;
+    /// assert_eq!(cx.get(variables, "area")?.as_number(), Some(42.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn replace_global(&mut self, global: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
             let (realm, global) = (vm.realm(), global.raw.require_object(vm, "The global object")?);

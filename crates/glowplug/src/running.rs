@@ -7,6 +7,17 @@ use smallvec::SmallVec;
 
 impl<'s> Context<'s> {
     /// Calls a function. See [`Context::apply`] for Rust's own types.
+    ///
+    /// ```
+    /// # use glowplug::Value;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let class = cx.eval("date.js", "Date")?;
+    /// let date = cx.construct(class, &[Value::from(0.0)])?;
+    /// let method = cx.get(date, "setUTCSeconds")?;
+    /// assert_eq!(cx.call(method, date, &[Value::from(2.0)])?.as_number(), Some(2000.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn call(&mut self, function: Value<'s>, this: Value<'s>, arguments: &[Value<'s>]) -> Result<'s> {
         let arguments: SmallVec<[Raw; 8]> = arguments.iter().map(|argument| argument.raw).collect();
         self.value(|vm| {
@@ -23,40 +34,63 @@ impl<'s> Context<'s> {
     }
 
     /// Finds a script's syntax errors, and gives a function that runs it when called with the global object as `this`.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// assert!(cx.compile_script("bad.js", "1 +").is_err());
+    /// let script = cx.compile_script("count.js", "this.runs = (this.runs ?? 0) + 1")?;
+    /// cx.call(script, cx.global(), &[])?;
+    /// assert_eq!(cx.call(script, cx.global(), &[])?.as_number(), Some(2.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn compile_script(&mut self, name: &str, source: &str) -> Result<'s> {
         let source = self.string(source)?;
         self.compile_script_from(name, source)
     }
 
-    /// `compile_script`, for a source that is already a JavaScript string.
+    /// [`Context::compile_script`], for a source that is already a JavaScript string.
     pub fn compile_script_from(&mut self, name: &str, source: Value<'s>) -> Result<'s> {
         self.compile(name, source, Goal::Script, 0)
     }
 
     /// A function with this body, which is how a CommonJS file runs.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let area = cx.compile_function("area.js", &["width", "height"], "return width * height")?;
+    /// assert_eq!(cx.apply::<u32>(area, (6, 7))?, 42);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn compile_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<'s> {
         let body = self.string(body)?;
         self.compile_function_from(name, parameters, body)
     }
 
-    /// `compile_function`, for a body that is already a JavaScript string.
+    /// [`Context::compile_function`], for a body that is already a JavaScript string.
     pub fn compile_function_from(&mut self, name: &str, parameters: &[&str], body: Value<'s>) -> Result<'s> {
         self.compile(name, body, Goal::FunctionBody { parameters }, 0)
     }
 
-    /// `compile_function`, for the host's own code. Coverage, the compile cache and the list of scripts leave it out.
+    /// [`Context::compile_function`], for the host's own code. Coverage, the compile cache and the list of scripts
+    /// leave it out.
     pub fn compile_internal_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<'s> {
         let body = self.string(body)?;
         self.compile(name, body, Goal::FunctionBody { parameters }, Script::INTERNAL)
     }
 
     /// Runs a script, and gives the value of its last statement.
+    ///
+    /// See [`Context::call`] for an example.
     pub fn eval(&mut self, name: &str, source: &str) -> Result<'s> {
         let script = self.compile_script(name, source)?;
         self.call(script, self.global(), &[])
     }
 
     /// `new constructor(...arguments)`
+    ///
+    /// See [`Context::call`] for an example.
     pub fn construct(&mut self, constructor: Value<'s>, arguments: &[Value<'s>]) -> Result<'s> {
         let arguments: Vec<Raw> = arguments.iter().map(|argument| argument.raw).collect();
         self.value(|vm| {

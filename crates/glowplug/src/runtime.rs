@@ -23,11 +23,15 @@ pub struct Runtime {
 
 impl Runtime {
     /// Fails if the system has no address space for the heap.
+    ///
+    /// See [`Runtime`] for an example.
     pub fn new(options: Options) -> io::Result<Runtime> {
         Runtime::with_bindings(options, &[])
     }
 
     /// A runtime in which [`Context::bind`] and [`Context::class`] accept these tables.
+    ///
+    /// See [`bindings!`](crate::bindings) for an example.
     pub fn with_bindings(options: Options, bindings: &[&'static [Binding]]) -> io::Result<Runtime> {
         let mut vm = Vm::new(options.for_vm(), &host::natives())?;
         vm.host = Some(Box::new(Host::new(bindings, crate::snapshot::build_id(options, bindings))));
@@ -43,12 +47,32 @@ impl Runtime {
     }
 
     /// Has `listener` given the name and the disassembly of each function as it is compiled to bytecode.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let (sender, names) = std::sync::mpsc::channel();
+    /// runtime.on_bytecode(move |name, _disassembly| _ = sender.send(name.to_string()));
+    /// runtime.eval::<()>("main.js", "function used() {} function unused() {} used()")?;
+    /// let names = Vec::from_iter(names.try_iter());
+    /// assert!(names.contains(&"used".into()) && !names.contains(&"unused".into()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn on_bytecode(&mut self, listener: impl FnMut(&str, &str) + Send + 'static) {
         self.vm.on_bytecode = Some(Box::new(listener));
     }
 
     /// Runs `work` in the runtime's first realm. An exception that it passes on becomes plain data. If scripts were stopped
     /// by a limit, that is the result whatever `work` gives, and the runtime can be used again.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let length = runtime.with(|cx| {
+    ///     let text = cx.string("four")?;
+    ///     Ok(cx.get(text, "length")?.as_number())
+    /// })?;
+    /// assert_eq!(length, Some(4.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Panics
     /// If `work`, a host function or another of the host's hooks does. Scripts are stopped first, and cannot catch it.
@@ -88,6 +112,8 @@ impl Runtime {
     }
 
     /// Runs a script, and converts the value of its last statement. See [`Runtime::settle`] for a promise.
+    ///
+    /// See [`Runtime`] for an example.
     pub fn eval<T: for<'s> crate::FromValue<'s>>(&mut self, name: &str, source: &str) -> std::result::Result<T, Error> {
         self.with(|cx| cx.eval(name, source).and_then(|value: Value| cx.convert(value)))
     }

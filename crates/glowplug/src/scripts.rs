@@ -4,6 +4,8 @@ use crate::{Context, Result};
 use glowplug_vm::{Cell, LineAndColumn, Script, Vm};
 
 /// A script or module that the runtime has compiled.
+///
+/// See [`Context::scripts_after`] for an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ScriptInfo {
     /// Later scripts have higher ones.
@@ -14,6 +16,8 @@ pub struct ScriptInfo {
 }
 
 /// A place in a function.
+///
+/// See [`Context::call_stack`] for an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Place {
     pub function: String,
@@ -41,6 +45,19 @@ pub(crate) fn place(vm: &mut Vm, code: glowplug_vm::Code, position: u32) -> Plac
 impl<'s> Context<'s> {
     /// Those newer than the one with this id, oldest first. One that has been collected is missing, and so is code from
     /// `eval`, unless scripts are being kept.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.keep_scripts()?;
+    /// cx.eval("first.js", "1")?;
+    /// cx.eval("second.js", "2")?;
+    /// let scripts = cx.scripts_after(0);
+    /// assert_eq!(Vec::from_iter(scripts.iter().map(|script| &*script.name)), ["first.js", "second.js"]);
+    /// assert_eq!(cx.with_sources(|id| id > scripts[0].id, |_, source| source.to_rust()), ["2"]);
+    /// cx.release_scripts();
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn scripts_after(&self, id: u32) -> Vec<ScriptInfo> {
         self.vm
             .scripts()
@@ -51,6 +68,8 @@ impl<'s> Context<'s> {
     }
 
     /// The source of each of these scripts that is still there, given to `read` as UTF-16 or Latin-1.
+    ///
+    /// See [`Context::scripts_after`] for an example.
     pub fn with_sources<T>(
         &self,
         is_wanted: impl Fn(u32) -> bool,
@@ -61,21 +80,46 @@ impl<'s> Context<'s> {
     }
 
     /// Keeps every script until as many calls of [`Context::release_scripts`].
+    ///
+    /// See [`Context::scripts_after`] for an example.
     pub fn keep_scripts(&mut self) -> Result<'s, ()> {
         self.run(Vm::keep_scripts)
     }
 
     /// Lets the scripts that were being kept be collected again.
+    ///
+    /// See [`Context::scripts_after`] for an example.
     pub fn release_scripts(&mut self) {
         self.vm.release_scripts();
     }
 
     /// Has the [interrupt handler](Context::on_interrupt) run before each new script does.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.on_interrupt(|cx| _ = cx.set(cx.global(), "wasAnnounced", true.into()));
+    /// cx.announce_scripts(true);
+    /// assert_eq!(cx.eval("main.js", "wasAnnounced")?.as_bool(), Some(true));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn announce_scripts(&mut self, is_wanted: bool) {
         self.vm.announce_scripts(is_wanted);
     }
 
     /// Where the program's running functions are, innermost first.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let caller = cx.function("caller", |cx, _| {
+    ///     let place = cx.call_stack(1).pop();
+    ///     cx.to_value(place.map(|place| (place.function, place.line)))
+    /// })?;
+    /// let ask = cx.eval("main.js", "(function ask(caller) {\n  return caller()\n})")?;
+    /// assert_eq!(cx.apply::<(String, u32)>(ask, (caller,))?, ("ask".into(), 2));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn call_stack(&mut self, limit: usize) -> Vec<Place> {
         let in_program = |frame: glowplug_vm::StackFrame| {
             let (_, position) =

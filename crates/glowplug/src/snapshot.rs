@@ -2,7 +2,10 @@
 
 use crate::host::{self, Host};
 use crate::{Binding, Options, Runtime, handle};
-pub use glowplug_vm::{ImageContents as SnapshotContents, ImageError as SnapshotError};
+/// How much a snapshot keeps. See [`Runtime::write_snapshot`] for an example.
+pub use glowplug_vm::ImageContents as SnapshotContents;
+/// Why a snapshot is refused. See [`Snapshot::verify`] for an example.
+pub use glowplug_vm::ImageError as SnapshotError;
 use glowplug_vm::{ImageSource, Kind, Vm};
 #[cfg(target_os = "linux")]
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
@@ -13,15 +16,28 @@ use std::io::{self, Write};
 const SOURCE_HASH: u64 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));
 
 /// A snapshot inside a larger file starts at a multiple of this.
+///
+/// See [`Runtime::write_snapshot`] for an example.
 pub const SNAPSHOT_ALIGNMENT: u64 = glowplug_vm::IMAGE_ALIGNMENT as u64;
 
 /// Wraps `*include_bytes!(…)` in a `static`, so that the snapshot is mapped from the executable rather than copied.
+///
+/// ```
+/// use glowplug::{AlignedSnapshot, Runtime, Snapshot, SnapshotError};
+///
+/// static BYTES: &AlignedSnapshot<[u8]> = &AlignedSnapshot(*b"some other file");
+/// let outcome = Runtime::from_snapshot(Default::default(), &[], Snapshot::Embedded(BYTES));
+/// assert!(matches!(outcome, Err(SnapshotError::NotAnImage)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[repr(C, align(65536))]
 pub struct AlignedSnapshot<Bytes: ?Sized>(pub Bytes);
 
 const _: () = assert!(align_of::<AlignedSnapshot<u8>>() == glowplug_vm::IMAGE_ALIGNMENT);
 
 /// Where a snapshot is. It may hold machine code, and is trusted as an executable is.
+///
+/// See [`Runtime::write_snapshot`] for an example.
 #[derive(Clone, Copy)]
 pub enum Snapshot<'a> {
     /// See [`include_snapshot!`](crate::include_snapshot).
@@ -37,6 +53,8 @@ pub enum Snapshot<'a> {
 
 /// A snapshot in memory, from [`Runtime::snapshot`]. Threads may share it. Its runtimes share the pages that they do not write to,
 /// and may outlive it.
+///
+/// See [`Runtime::snapshot`] for an example.
 #[derive(Debug)]
 pub struct OwnedSnapshot(File);
 
@@ -47,6 +65,12 @@ impl<'a> From<&'a OwnedSnapshot> for Snapshot<'a> {
 }
 
 /// The [`Snapshot`] that `build.rs` has written, with [`Runtime::write_snapshot`], to the file of this name in `OUT_DIR`.
+///
+/// It stands for the lines in the example of [`AlignedSnapshot`], with that file's bytes:
+///
+/// ```ignore
+/// let runtime = Runtime::from_snapshot(Options::default(), &[], glowplug::include_snapshot!("app.snapshot"))?;
+/// ```
 #[macro_export]
 macro_rules! include_snapshot {
     ($name:literal) => {{
@@ -65,12 +89,25 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Reads all of it, to compare it with its checksum. Restoring checks only its header and its length.
+    ///
+    /// ```
+    /// use glowplug::{Options, Runtime, Snapshot, SnapshotError};
+    ///
+    /// let owned = Runtime::new(Options::default())?.snapshot()?;
+    /// let snapshot = Snapshot::from(&owned);
+    /// assert!(snapshot.verify(Options::default(), &[]).is_ok());
+    /// let other_host = Options { host_build: 2, ..Options::default() };
+    /// assert!(matches!(snapshot.verify(other_host, &[]), Err(SnapshotError::OtherBuild)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn verify(self, options: Options, bindings: &[&'static [Binding]]) -> Result<(), SnapshotError> {
         Vm::verify_image(&host::natives(), build_id(options, bindings), self.source())
     }
 }
 
 /// What a snapshot holds.
+///
+/// See [`Runtime::write_snapshot`] for an example.
 #[derive(Clone, Copy, Debug)]
 pub struct SnapshotSummary {
     /// Its size.
@@ -93,6 +130,23 @@ pub(crate) fn build_id(options: Options, bindings: &[&'static [Binding]]) -> u64
 
 impl Runtime {
     /// Writes all that the runtime's realm and stash reach. The runtime can go on afterwards.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// use glowplug::{Runtime, SNAPSHOT_ALIGNMENT, Snapshot, SnapshotContents};
+    /// use std::io::{Seek, SeekFrom};
+    ///
+    /// runtime.eval::<()>("library.js", "var answer = 42")?;
+    /// let mut file = tempfile::tempfile()?;
+    /// // What comes before it in the file is the host's.
+    /// let start = file.seek(SeekFrom::Start(SNAPSHOT_ALIGNMENT))?;
+    /// let summary = runtime.write_snapshot(SnapshotContents::Warm, &mut file)?;
+    /// assert_eq!(start + summary.bytes, file.metadata()?.len());
+    ///
+    /// let mut copy = Runtime::from_snapshot(Default::default(), &[], Snapshot::File { file: &file, start })?;
+    /// assert_eq!(copy.eval::<u32>("main.js", "answer")?, 42);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write_snapshot(&mut self, contents: SnapshotContents, out: &mut impl Write) -> io::Result<SnapshotSummary> {
         let Host { build_id, tasks, .. } = Host::of(&mut self.vm);
         if tasks.as_ref().is_some_and(|tasks| !tasks.is_empty()) {
@@ -140,6 +194,8 @@ impl Runtime {
     }
 
     /// A runtime that goes on from where the snapshot's was. `bindings` are those that it was made with.
+    ///
+    /// See [`Runtime::snapshot`] for an example.
     pub fn from_snapshot<'a>(
         options: Options,
         bindings: &[&'static [Binding]],

@@ -88,6 +88,14 @@ impl Runtime {
     }
 
     /// Runs jobs and futures until none is left.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// runtime.eval::<()>("main.js", "var steps = 0; (async () => { while (steps < 3) await steps++ })()")?;
+    /// pollster::block_on(runtime.finish())?;
+    /// assert_eq!(runtime.eval::<u32>("read.js", "steps")?, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub async fn finish(&mut self) -> std::result::Result<(), Error> {
         poll_fn(|waker| self.poll_until(waker, |_| Ok(None::<()>))).await.map(drop)
     }

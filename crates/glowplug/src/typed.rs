@@ -3,12 +3,16 @@
 use crate::{Call, Context, FromValue, IntoValue, Result, Value};
 
 /// A tuple of up to eight values to pass.
+///
+/// See [`Context::apply`] for an example.
 pub trait Arguments<'s> {
     /// Calls the function with them.
     fn pass_to(self, cx: &mut Context<'s>, function: Value<'s>, this: Value<'s>) -> Result<'s>;
 }
 
 /// A Rust function of up to eight parameters, whose types are the tuple `Parameters`.
+///
+/// See [`Context::typed_function`] for an example.
 pub trait TypedFunction<Parameters>: Send + Sync + 'static {
     /// Converts the arguments, runs the function and converts its result.
     fn answer<'s>(&self, cx: &mut Context<'s>, call: Call<'s>) -> Result<'s>;
@@ -64,6 +68,15 @@ impl<'s> Context<'s> {
     }
 
     /// [`Context::call`], with arguments and result converted, and no receiver.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let max = cx.eval("max.js", "Math.max")?;
+    /// assert_eq!(cx.apply::<f64>(max, (1, 2.5))?, 2.5);
+    /// assert_eq!(cx.invoke::<Vec<String>>("a,b", "split", (",",))?, ["a", "b"]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn apply<T: FromValue<'s>>(
         &mut self,

@@ -4,6 +4,18 @@ use std::marker::PhantomData;
 
 /// A value that is alive for as long as the [`Context`](crate::Context) that gave it. `==` compares numbers as `Object.is`
 /// does, and all else by identity, strings and `BigInt`s too.
+///
+/// ```
+/// # use glowplug::Value;
+/// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+/// assert_eq!(cx.eval("number.js", "6 * 7")?.as_number(), Some(42.0));
+/// assert_eq!(cx.eval("null.js", "null")?, Value::NULL);
+/// assert_eq!(Value::from(true).as_bool(), Some(true));
+/// let text = cx.string("42")?;
+/// assert!(text.is_string() && !text.is_object() && text.as_number().is_none());
+/// # Ok(()) })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Value<'s> {
     pub(crate) raw: glowplug_vm::Value,
@@ -12,7 +24,9 @@ pub struct Value<'s> {
 }
 
 impl Value<'_> {
+    /// `undefined`
     pub const UNDEFINED: Self = Value::rooted(glowplug_vm::Value::UNDEFINED);
+    /// `null`
     pub const NULL: Self = Value::rooted(glowplug_vm::Value::NULL);
 
     /// Something must already keep `raw` alive for as long as the context.
@@ -21,19 +35,29 @@ impl Value<'_> {
     }
 
     /// Functions and arrays are objects too. `null` is not.
+    ///
+    /// See [`Value`] for an example.
     pub fn is_object(self) -> bool {
         self.raw.is_object()
     }
 
+    /// A `String` object is not one.
+    ///
+    /// See [`Value`] for an example.
     pub fn is_string(self) -> bool {
         self.raw.is_string()
     }
 
     /// `None` for any other type; nothing is converted.
+    ///
+    /// See [`Value`] for an example.
     pub fn as_number(self) -> Option<f64> {
         self.raw.as_number()
     }
 
+    /// `None` for any other type; nothing is converted.
+    ///
+    /// See [`Value`] for an example.
     pub fn as_bool(self) -> Option<bool> {
         self.raw.as_bool()
     }

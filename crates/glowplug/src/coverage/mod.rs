@@ -4,10 +4,13 @@ mod ranges;
 
 use crate::scripts::info;
 use crate::{Context, Result, ScriptInfo};
+/// See [`Context::coverage_totals`] for an example.
 pub use glowplug_vm::{Block, BlockKind, FunctionCounts};
 use glowplug_vm::{Counting, Reading};
 
 /// Offsets are in UTF-16 units.
+///
+/// See [`Context::take_coverage`] for an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CoverageRange {
     pub start: u32,
@@ -16,6 +19,8 @@ pub struct CoverageRange {
 }
 
 /// How often a function and its parts have run.
+///
+/// See [`Context::take_coverage`] for an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FunctionCoverage {
     pub name: String,
@@ -25,6 +30,8 @@ pub struct FunctionCoverage {
 }
 
 /// In V8's form: a function is there if it has run, or the one around it has.
+///
+/// See [`Context::take_coverage`] for an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScriptCoverage {
     pub script: ScriptInfo,
@@ -32,6 +39,8 @@ pub struct ScriptCoverage {
 }
 
 /// What precise coverage counts.
+///
+/// See [`Context::take_coverage`] for an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CoverageMode {
     /// Otherwise a count is only zero or one.
@@ -77,6 +86,8 @@ fn report(mut functions: Vec<FunctionCounts>, mode: Option<CoverageMode>) -> Vec
 impl<'s> Context<'s> {
     /// Functions count from their next calls, until as many calls of [`Context::stop_counting`]. With `everything` they
     /// also count what only [`Context::coverage_totals`] gives, unless they already have counters.
+    ///
+    /// See [`Context::take_coverage`] for an example.
     pub fn start_counting(&mut self, everything: bool) -> Result<'s, ()> {
         self.keep_scripts()?;
         let counters = self.state::<Counters>();
@@ -88,6 +99,8 @@ impl<'s> Context<'s> {
     }
 
     /// Ends precise coverage.
+    ///
+    /// See [`Context::take_coverage`] for an example.
     pub fn stop_counting(&mut self) {
         let counters = self.state::<Counters>();
         let Some(users) = counters.users.checked_sub(1) else { return };
@@ -98,6 +111,8 @@ impl<'s> Context<'s> {
     }
 
     /// Has the next [`Context::take_coverage`] start from now.
+    ///
+    /// See [`Context::take_coverage`] for an example.
     pub fn reset_coverage(&mut self) {
         self.vm.scripts().into_iter().for_each(|script| script.forget_counts(self.vm));
     }
@@ -113,16 +128,60 @@ impl<'s> Context<'s> {
     }
 
     /// What has been counted since it was last taken.
+    ///
+    /// ```
+    /// # use glowplug::CoverageMode;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.start_counting(false)?;
+    /// let source = "function sign(n) { if (n < 0) { return -1 } return 1 } sign(1); sign(2)";
+    /// cx.eval("sign.js", source)?;
+    /// let mode = CoverageMode { counts: true, blocks: true };
+    /// let scripts = cx.take_coverage(mode);
+    /// let sign = scripts[0].functions.iter().find(|function| function.name == "sign").unwrap();
+    /// let [whole, unused] = sign.ranges[..] else { panic!("one part differs") };
+    /// assert_eq!((whole.count, unused.count), (2, 0));
+    /// assert_eq!(&source[unused.start as usize..unused.end as usize], "{ return -1 }");
+    ///
+    /// cx.eval("more.js", "sign(3)")?;
+    /// cx.reset_coverage();
+    /// assert!(cx.take_coverage(mode).is_empty());
+    /// cx.stop_counting();
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn take_coverage(&mut self, mode: CoverageMode) -> Vec<ScriptCoverage> {
         self.coverage(Some(mode))
     }
 
     /// Which functions have ever run. It needs no counters, and misses the scripts that have been collected.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.eval("main.js", "function used() {} function unused() {} used()")?;
+    /// let functions = cx.best_effort_coverage().remove(0).functions;
+    /// let count = |name| functions.iter().find(|function| function.name == name).map(|found| found.ranges[0].count);
+    /// assert_eq!([count("used"), count("unused")], [Some(1), Some(0)]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn best_effort_coverage(&mut self) -> Vec<ScriptCoverage> {
         self.coverage(None)
     }
 
     /// Every counter of every function, whatever has been taken, in the wanted modules and scripts that have run.
+    ///
+    /// ```
+    /// # use glowplug::BlockKind;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.start_counting(true)?;
+    /// cx.eval("pick.js", "function pick(n) { return n ? 'some' : 'none' } [0, 1, 2].map(pick)")?;
+    /// let (_, functions) = cx.coverage_totals(|script| script.name == "pick.js").remove(0);
+    /// let pick = functions.iter().find(|function| function.name == "pick").unwrap();
+    /// let arms = pick.blocks.iter().filter(|(block, _)| block.kind == BlockKind::Arm);
+    /// assert_eq!(Vec::from_iter(arms.map(|&(_, count)| count)), [2, 1]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn coverage_totals(
         &mut self,
         is_wanted: impl Fn(&ScriptInfo) -> bool,
