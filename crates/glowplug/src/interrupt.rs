@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 type Handler = for<'s> fn(&mut Context<'s>);
 
@@ -62,11 +62,28 @@ impl InterruptHandle {
     }
 }
 
-/// A thread that waits for a deadline. It gives up when `cancel` is dropped, and says whether it had already struck.
-struct Watchdog {
-    deadline: Instant,
+/// A thread that waits for a time. It gives up when this is dropped.
+struct Alarm {
+    time: Instant,
     cancel: mpsc::Sender<()>,
     thread: JoinHandle<bool>,
+}
+
+impl Alarm {
+    fn set(time: Instant, ring: impl FnOnce() + Send + 'static) -> io::Result<Alarm> {
+        let (cancel, cancelled) = mpsc::channel();
+        let wait = move || {
+            let outcome = cancelled.recv_timeout(time.saturating_duration_since(Instant::now()));
+            (outcome == Err(RecvTimeoutError::Timeout)).then(ring).is_some()
+        };
+        Ok(Alarm { time, cancel, thread: std::thread::Builder::new().name("alarm".into()).spawn(wait)? })
+    }
+
+    /// Says whether it had already rung.
+    fn cancel(self) -> bool {
+        drop(self.cancel);
+        self.thread.join().unwrap_or(true)
+    }
 }
 
 #[derive(Default)]
@@ -75,12 +92,24 @@ pub(crate) struct Watch {
     pub(crate) waiter: Arc<AtomicWaker>,
     /// An [`InterruptHandle::terminate`] has stopped no script yet. The engine cannot tell one from a deadline.
     pub(crate) is_requested: Arc<AtomicBool>,
-    watchdog: Option<Watchdog>,
+    deadline: Option<Alarm>,
+    /// For the scripts' next timer.
+    timer: Option<Alarm>,
 }
 
 impl Watch {
     pub(crate) fn is_overdue(&self) -> bool {
-        self.watchdog.as_ref().is_some_and(|watchdog| watchdog.deadline <= Instant::now())
+        self.deadline.as_ref().is_some_and(|deadline| deadline.time <= Instant::now())
+    }
+
+    /// Wakes the waiter after at most `delay`. False if no thread can be had for that.
+    pub(crate) fn wake_after(&mut self, delay: Duration) -> bool {
+        let (now, waiter) = (Instant::now(), Arc::clone(&self.waiter));
+        let time = now + delay.min(Duration::from_secs(86_400));
+        if !self.timer.as_ref().is_some_and(|timer| now < timer.time && timer.time <= time) {
+            self.timer = Alarm::set(time, move || waiter.wake()).ok();
+        }
+        self.timer.is_some()
     }
 }
 
@@ -105,23 +134,15 @@ impl Runtime {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn set_deadline(&mut self, deadline: Option<Instant>) -> io::Result<()> {
-        if let Some(Watchdog { cancel, thread, .. }) = Host::of(&mut self.vm).watch.watchdog.take() {
-            drop(cancel);
-            if thread.join().unwrap_or(true) {
-                self.vm.cancel_interruption();
-                if Host::of(&mut self.vm).watch.is_requested.load(SeqCst) {
-                    self.interrupt_handle().strike();
-                }
+        if Host::of(&mut self.vm).watch.deadline.take().is_some_and(Alarm::cancel) {
+            self.vm.cancel_interruption();
+            if Host::of(&mut self.vm).watch.is_requested.load(SeqCst) {
+                self.interrupt_handle().strike();
             }
         }
         let Some(deadline) = deadline else { return Ok(()) };
-        let (handle, (cancel, cancelled)) = (self.interrupt_handle(), mpsc::channel());
-        let wait = move || {
-            let outcome = cancelled.recv_timeout(deadline.saturating_duration_since(Instant::now()));
-            (outcome == Err(RecvTimeoutError::Timeout)).then(|| handle.strike()).is_some()
-        };
-        let thread = std::thread::Builder::new().name("deadline".into()).spawn(wait)?;
-        Host::of(&mut self.vm).watch.watchdog = Some(Watchdog { deadline, cancel, thread });
+        let handle = self.interrupt_handle();
+        Host::of(&mut self.vm).watch.deadline = Some(Alarm::set(deadline, move || handle.strike())?);
         Ok(())
     }
 }

@@ -129,11 +129,14 @@ impl Runtime {
                     None => Ok(check(cx)?),
                 })
             })??;
-            let (None, Some(tasks)) = (&found, &mut Host::of(&mut self.vm).tasks) else {
+            if found.is_some() {
                 return Poll::Ready(Ok(found));
-            };
-            let Some(ended) = task::ready!(tasks.poll_next_unpin(waker)) else {
-                return Poll::Ready(Ok(None));
+            }
+            let (delay, host) = (self.vm.next_delay(), Host::of(&mut self.vm));
+            let next = host.tasks.as_mut().map_or(Poll::Ready(None), |tasks| tasks.poll_next_unpin(waker));
+            let Poll::Ready(Some(ended)) = next else {
+                let has_timer = delay.is_some_and(|delay| host.watch.wake_after(delay));
+                return if has_timer || next.is_pending() { Poll::Pending } else { Poll::Ready(Ok(None)) };
             };
             self.deliver(ended)?;
         }

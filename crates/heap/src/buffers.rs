@@ -77,7 +77,8 @@ impl Buffers {
         self.size -= len;
         let piece = len.max(SMALLEST).next_power_of_two();
         if piece >= RELEASED && self.mapping().and_then(|mapping| mapping.release(offset, piece)).is_err() {
-            self.bytes_mut(offset, piece).fill(0);
+            // It may no longer be mapped, so it is never used again.
+            return;
         }
         let class = piece.ilog2() as usize;
         if self.free.len() <= class {

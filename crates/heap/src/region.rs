@@ -15,7 +15,7 @@ const HUGE_PAGE: usize = 2 << 20;
 const MARGIN: usize = 64 << 10;
 
 /// # Safety
-/// Every bit pattern must be a valid value of the type, and it must have no padding.
+/// Every bit pattern must be a valid value of the type, and it must have no padding and be at most a few words long.
 pub unsafe trait Plain: Copy {}
 
 macro_rules! plain {

@@ -22,7 +22,8 @@ impl<'s> FromValue<'s> for Descriptor {
 
 impl AsFd for Descriptor {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        // SAFETY: it is not -1, and it is only passed to system calls, which check that it is open.
+        // SAFETY: it is not -1, and it is only passed to system calls, which check that it is open. As in Node, a
+        // script that names a descriptor that is not its own can disturb the owner's I/O.
         unsafe { BorrowedFd::borrow_raw(self.0) }
     }
 }

@@ -26,6 +26,11 @@ impl Vm {
         table.set(self, callback.into(), deadline.into())
     }
 
+    /// How long it is until the first of those is due.
+    pub fn next_delay(&self) -> Option<Duration> {
+        self.roots.timers(self).map(|_| Duration::from_micros(self.roots.next_deadline(self).saturating_sub(now())))
+    }
+
     fn enqueue_in_own_realm(&mut self, callback: Value) {
         let callback: Function = callback.assume();
         self.in_realm(callback.code(self).realm(self), |vm| vm.enqueue_callback(callback.object()));

@@ -38,6 +38,17 @@ fn find_dense(
     })
 }
 
+/// An object equals only itself, so this can compare many dense elements at once. Gives where to search from.
+#[inline(always)]
+fn skip_other_objects(vm: &Vm, array: Object, start: u64, end: u64, wanted: Value) -> u64 {
+    const AT_ONCE: usize = 16;
+    let Some(elements) = array.dense_bits(vm).get(start as usize..end as usize).filter(|_| wanted.is_object()) else {
+        return start;
+    };
+    let lacks = |group: &&[u64; AT_ONCE]| group.iter().fold(true, |all, &bits| all & (bits as u32 != wanted.payload()));
+    start + (AT_ONCE * elements.as_chunks().0.iter().take_while(lacks).count()) as u64
+}
+
 fn find_anywhere(
     vm: &mut Vm,
     array: Object,
@@ -57,7 +68,7 @@ fn find_anywhere(
 #[inline(always)]
 fn find_first(vm: &mut Vm, array: Object, start: u64, end: u64, wanted: Value) -> Completion<Option<u64>> {
     if is_dense(vm, array, end) {
-        return find_dense(vm, array, start..end, wanted);
+        return find_dense(vm, array, skip_other_objects(vm, array, start, end, wanted)..end, wanted);
     }
     find_anywhere(vm, array, occupied(vm, array, start..end), wanted)
 }
@@ -86,7 +97,7 @@ pub(super) fn includes(vm: &mut Vm, call: Call) -> Completion {
     let ((array, length), wanted) = (this_with_length(vm, call)?, call.arg(0));
     let start = if length == 0 { 0 } else { clamped_index(vm, call.arg(1), length)? };
     if is_dense(vm, array, length) && !wanted.is_undefined() && !wanted.as_number().is_some_and(f64::is_nan) {
-        return find_dense(vm, array, start..length, wanted).map(|found| found.is_some().into());
+        return find_first(vm, array, start, length, wanted).map(|found| found.is_some().into());
     }
     // A hole counts as `undefined`, so the search for that ends at the first.
     let (mut all, mut few) = (start..length, occupied(vm, array, start..length));

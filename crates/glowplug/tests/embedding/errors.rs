@@ -52,3 +52,26 @@ fn a_module_that_cannot_be_loaded_is_named() {
     let error = block_on(runtime.settle::<()>(|cx| cx.import("./absent.js"))).unwrap_err();
     assert!(error.message.starts_with("Error: Cannot find module './absent.js': "), "{error}");
 }
+
+#[test]
+fn a_module_that_was_stopped_has_failed() {
+    let (mut runtime, folder) = (stressed(), tempfile::tempdir().unwrap());
+    for (name, source) in [("deep", "(function down() { down() })()"), ("a", "import './deep'"), ("b", "import './a'")]
+    {
+        std::fs::write(folder.path().join(name), source).unwrap();
+    }
+    runtime.set_module_loader(FileLoader);
+    let mut import = |name: &str| {
+        block_on(runtime.settle::<()>(|cx| cx.import(folder.path().join(name).to_str().unwrap()))).unwrap_err()
+    };
+    assert_eq!(import("a").kind, ErrorKind::StackLimit);
+    for name in ["a", "b"] {
+        assert_eq!(import(name).message, "Error: The module was stopped before it had finished");
+    }
+}
+
+#[test]
+fn too_many_parameters_are_refused() {
+    let error = stressed().with(|cx| cx.compile_function("wide", &["a"; 70_000], "").map(drop)).unwrap_err();
+    assert!(error.message.starts_with("SyntaxError: Too many parameters"), "{error}");
+}

@@ -141,3 +141,10 @@ fn a_new_deadline_does_not_cancel_an_interrupt() {
     runtime.set_deadline(None).unwrap();
     assert_eq!(runtime.eval::<u32>("next.js", "1").unwrap(), 1);
 }
+
+#[test]
+fn a_script_s_timer_is_waited_for() {
+    let wait = "Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20).value";
+    let outcome = pollster::block_on(stressed().settle::<String>(|cx| cx.eval("wait.js", wait)));
+    assert_eq!(outcome.unwrap(), "timed-out");
+}

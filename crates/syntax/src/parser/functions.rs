@@ -7,6 +7,7 @@ use crate::*;
 
 /// A frame's registers are numbered in 16 bits, and the parameters must leave room for the rest.
 const MAX_PARAMETERS: usize = 32_767;
+const TOO_MANY_PARAMETERS: &str = "Too many parameters in function definition (only 32767 allowed)";
 
 /// What is known of a function before its parameters.
 #[derive(Clone, Copy)]
@@ -59,6 +60,9 @@ impl Parser<'_> {
         (self.context.is_async, self.context.reserves_await) = (is_module, is_module);
         let scope = self.open_scope(ScopeKind::Function);
         if let Goal::FunctionBody { parameters } = goal {
+            if parameters.len() > MAX_PARAMETERS {
+                return Err(self.fail_in(0, 0, TOO_MANY_PARAMETERS));
+            }
             for parameter in parameters {
                 let name = self.lexer.names.intern_str(parameter);
                 self.declare(name, BindingKind::Parameter, 0)?;
@@ -469,9 +473,7 @@ impl Parser<'_> {
             FunctionForm::Setter if has_rest => {
                 Err(self.fail_from(start, "Setter function argument must not be a rest parameter"))
             }
-            _ if count > MAX_PARAMETERS => {
-                Err(self.fail_from(start, "Too many parameters in function definition (only 32767 allowed)"))
-            }
+            _ if count > MAX_PARAMETERS => Err(self.fail_from(start, TOO_MANY_PARAMETERS)),
             _ => Ok(()),
         }?;
         if !self.context.has_parameter_expressions {

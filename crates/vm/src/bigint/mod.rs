@@ -111,7 +111,7 @@ impl BigInt {
             return Ok(None);
         }
         let digits = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
-        if (digits.len() as f64 - 1.0) * f64::from(radix).log2() > BigInt::MAX_BITS as f64 {
+        if (digits.len() as f64 - 1.0) * pxfm::f_log2(radix.into()) > BigInt::MAX_BITS as f64 {
             return Err(BigInt::too_big(vm));
         }
         let magnitude = long::parse(vm, digits, radix)?;

@@ -2,7 +2,7 @@
 
 use super::link::for_each_module;
 use super::{Module, Status};
-use crate::{Call, Completion, Function, List, Native, Promise, Table, Value, Vm};
+use crate::{Call, Completion, Function, Intrinsic, List, Native, Promise, Table, Value, Vm};
 
 pub(super) static NATIVES: [Native; 2] = [
     Native::method("", 0, |vm, call| waiting_module(vm, call).fulfilled(vm).map(|()| Value::UNDEFINED)),
@@ -32,14 +32,22 @@ impl Module {
         }
         let (promise, mut walk) = (Promise::new(vm), Walk::default());
         module.set_promise(vm, Some(promise.0));
-        match vm.attempt(|vm| module.visit(vm, &mut walk))? {
-            Ok(()) if module.status(vm) == Status::Evaluated => promise.resolve(vm, Value::UNDEFINED)?,
-            Ok(()) => {}
-            Err(error) => {
-                while let Some(unfinished) = walk.stack.pop(vm) {
-                    unfinished.assume::<Module>().finish(vm, error);
-                }
-                promise.reject(vm, error)?;
+        let fail = |vm: &mut Vm, walk: &mut Walk, error: Value| {
+            while let Some(unfinished) = walk.stack.pop(vm) {
+                unfinished.assume::<Module>().finish(vm, error);
+            }
+            promise.reject(vm, error)
+        };
+        match vm.attempt(|vm| module.visit(vm, &mut walk)) {
+            Ok(Ok(())) if module.status(vm) == Status::Evaluated => promise.resolve(vm, Value::UNDEFINED)?,
+            Ok(Ok(())) => {}
+            Ok(Err(error)) => fail(vm, &mut walk, error)?,
+            // Scripts are being terminated. A later one must not take these modules for loaded.
+            Err(termination) => {
+                let error = vm.new_error(Intrinsic::ErrorPrototype, "The module was stopped before it had finished");
+                promise.mark_handled(vm);
+                fail(vm, &mut walk, error.map_or(Value::UNDEFINED, Value::from))?;
+                return Err(termination);
             }
         }
         Ok(promise)
