@@ -37,6 +37,7 @@ fn run(mut launch: Launch) -> ! {
         launch.engine.stack_size =
             limit.min(MAX_STACK_SIZE).saturating_sub(STACK_MARGIN).max(limit.min(STACK_MARGIN) / 2) as usize;
     }
+    launch.engine.optimize_early = launch.builds_snapshot();
     let mut node = match snapshot::restore(&launch) {
         Some(restored) => restored.unwrap_or_else(|line| fail(line, SNAPSHOT_STATUS)),
         None => boot(&launch).unwrap_or_else(|error| fail(format_args!("cannot start: {error}"), 1)),

@@ -54,6 +54,8 @@ pub struct Options {
     pub catchable_limits: bool,
     /// Compile every function to bytecode along with its script, as suits a runtime that will be saved in a snapshot.
     pub eager_bytecode: bool,
+    /// Optimize functions after little use. That costs time now, and saves some in each run from a snapshot of this runtime.
+    pub optimize_early: bool,
     /// Tells builds of the host apart: a snapshot is refused unless it was written with the same number.
     pub host_build: u64,
 }
@@ -75,6 +77,7 @@ impl Default for Options {
             heap_limit: Options::MAX_HEAP_LIMIT,
             catchable_limits: false,
             eager_bytecode: false,
+            optimize_early: false,
             host_build: 0,
         }
     }
@@ -145,6 +148,7 @@ impl Options {
             deopt_stress,
             inlines_shapes: !self.no_inline_shapes,
             optimizes: cfg!(feature = "jit") && !jitless && self.max_tier == Tier::Optimizer,
+            optimizes_early: self.optimize_early,
             trace_tiers: self.trace_tiers.then_some(print),
             print_ir: self.print_ir.then_some(print),
         }

@@ -32,6 +32,8 @@ pub struct Options {
     pub perf_map: bool,
     /// Hot functions go on from the baseline compiler to the optimizer.
     pub optimizes: bool,
+    /// They do so far sooner, as suits a heap that will be written to an image.
+    pub optimizes_early: bool,
     /// Optimized code is left often, for no reason.
     pub deopt_stress: bool,
     /// Baseline code has the shapes that its sites have seen in its instructions.
@@ -53,6 +55,7 @@ impl Default for Options {
             eager_bytecode: false,
             perf_map: false,
             optimizes: false,
+            optimizes_early: false,
             deopt_stress: false,
             inlines_shapes: true,
             trace_tiers: None,

@@ -7,7 +7,8 @@
 use super::machine::Speculation;
 use crate::ic::Feedback;
 use crate::{
-    Bytecode, Bytes, Cell, Code, CompiledCode, Compiler, Completion, Function, MachineCode, OptimizeRequest, Vm, entry,
+    Bytecode, Bytes, Cell, Code, CompiledCode, Compiler, Completion, Function, MachineCode, OptimizeRequest, Options,
+    Vm, entry,
 };
 use std::fmt::{Arguments, Display};
 
@@ -15,6 +16,8 @@ use std::fmt::{Arguments, Display};
 const SPENT_BEFORE_RECORDING: u8 = 120;
 /// What a function must use up, with its call targets recorded, to be optimized. It doubles with each generation.
 const WARMING_BUDGET: i32 = 12_000;
+/// The same where compiling is free, since it is for an image. Calls are then recorded from the start.
+const EARLY_WARMING_BUDGET: i32 = 1000;
 /// How often a function looks whether the worker has finished, or moves to code that is ready.
 const WAITING_BUDGET: i32 = 600;
 /// A rare exit costs less than compiling again.
@@ -112,7 +115,8 @@ impl Code {
     }
 
     pub(super) fn should_record_calls(self, vm: &Vm) -> bool {
-        vm.options.optimizes && (self.spent(vm) >= SPENT_BEFORE_RECORDING || vm.options.eager_tiers)
+        let Options { optimizes, optimizes_early, eager_tiers, .. } = vm.options;
+        optimizes && (self.spent(vm) >= SPENT_BEFORE_RECORDING || optimizes_early || eager_tiers)
     }
 
     /// The sites in which its baseline code should record what it calls, if it should.
@@ -143,7 +147,8 @@ impl Function {
         }
         if !code.has(vm, Code::WARM) {
             code.set_flags(vm, code.flags(vm) & !Code::WAS_CALLED | Code::WARM);
-            return Ok(Some(if is_eager { 0 } else { WARMING_BUDGET << code.generation(vm) }));
+            let budget = if vm.options.optimizes_early { EARLY_WARMING_BUDGET } else { WARMING_BUDGET };
+            return Ok(Some(if is_eager { 0 } else { budget << code.generation(vm) }));
         }
         code.remove_flags(vm, Code::WARM);
         let is_called = loop_start.is_none() || code.has(vm, Code::WAS_CALLED);
