@@ -24,9 +24,14 @@ impl Checker {
     }
 
     /// `None` if it has met a limit.
+    pub fn check_in_time(&self, input: &str) -> Option<String> {
+        start_clock(&mut self.0.lock().unwrap().0);
+        self.check(input)
+    }
+
+    /// For work that no input makes long, since a deadline costs a thread.
     pub fn check(&self, input: &str) -> Option<String> {
         let (runtime, function) = &mut *self.0.lock().unwrap();
-        start_clock(runtime);
         let outcome = runtime.with(|cx| cx.apply(&*function, (input,)));
         outcome.inspect_err(|error| assert_ne!(error.kind, ErrorKind::Thrown, "{error}")).ok()
     }

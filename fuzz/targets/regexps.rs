@@ -20,8 +20,8 @@ static TIERS: LazyLock<[Checker; 2]> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    if let Some(interpreted) = TIERS[0].check(input)
-        && let Some(compiled) = TIERS[1].check(input)
+    if let Some(interpreted) = TIERS[0].check_in_time(input)
+        && let Some(compiled) = TIERS[1].check_in_time(input)
     {
         assert_eq!(interpreted, compiled);
     }

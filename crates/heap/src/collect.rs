@@ -7,9 +7,13 @@ use crate::allocate::Contents;
 use crate::{BLOCK_SIZE, Heap, Run, STATE, STATE_OLD, STATE_PRISTINE, class_size, native_stack};
 
 /// Small, so that the young generation keeps to memory that is already touched and cached.
-pub(crate) const MIN_YOUNG_BUDGET: usize = 8 << 20;
+pub(crate) const MIN_YOUNG_BUDGET: usize = 4 << 20;
 const MAX_YOUNG_BUDGET: usize = 32 << 20;
 pub(crate) const MIN_OLD_BUDGET: usize = 64 << 20;
+/// Allocating through gaps smaller than this, on average, costs more than touching fresh memory.
+const SMALLEST_USEFUL_GAP: u32 = 256;
+/// At most this much is left in such gaps until the next full collection, and less under a small limit.
+const MAX_IDLE_BYTES: usize = 16 << 20;
 /// Under stress, one collection in this many is a full one.
 const STRESS_FULL_PERIOD: u64 = 8;
 const FETCH_AHEAD: usize = 12;
@@ -74,7 +78,7 @@ impl Heap {
     /// The collection to run before allocating `size` more bytes, if one is due.
     #[inline]
     pub fn collection_due(&self, size: usize) -> Option<Generation> {
-        let is_just_collected = self.last_was_full && self.young_bytes + size <= MIN_YOUNG_BUDGET / 8;
+        let is_just_collected = self.last_was_full && self.young_bytes + size <= MIN_YOUNG_BUDGET / 4;
         if !self.has_room_for(size) && !is_just_collected {
             return Some(Generation::All);
         }
@@ -185,6 +189,7 @@ impl Heap {
         self.last_was_full = self.previous_marks.take().is_some();
         if self.last_was_full {
             self.classes.iter_mut().for_each(|class| class.reusable.clear());
+            self.idle_bytes = 0;
             (0..self.blocks.len() as u32).rev().for_each(|block| self.take_stock(block));
             self.old_budget = MIN_OLD_BUDGET.max(2 * (self.old_bytes + self.buffers.size() + self.code_bytes));
         } else {
@@ -213,7 +218,15 @@ impl Heap {
             Contents::Small { class } => {
                 let live_bytes = marks.iter().map(|word| word.count_ones()).sum::<u32>() * class_size(class.into());
                 if (1..BLOCK_SIZE * 3 / 4).contains(&live_bytes) {
-                    self.classes[usize::from(class)].reusable.push(index);
+                    let (free, step) = (BLOCK_SIZE - live_bytes, class_size(class.into()) / 8);
+                    // A marked cell that has no marked cell straight after it starts a gap.
+                    let gaps: u32 = marks.iter().map(|word| (word & !word.unbounded_shr(step)).count_ones()).sum();
+                    let may_idle = !self.last_was_full && self.idle_bytes < MAX_IDLE_BYTES.min(self.options.limit / 64);
+                    if may_idle && free < gaps * SMALLEST_USEFUL_GAP {
+                        self.idle_bytes += free as usize;
+                    } else {
+                        self.classes[usize::from(class)].reusable.push(index);
+                    }
                 }
                 (live_bytes, 1)
             }

@@ -84,6 +84,8 @@ pub struct Heap {
     young_budget: usize,
     old_bytes: usize,
     old_budget: usize,
+    /// Free, but in blocks that are not offered for reuse.
+    idle_bytes: usize,
     allocations_until_stress: u32,
     collections: u64,
     last_was_full: bool,
@@ -118,6 +120,7 @@ impl Heap {
             young_budget: collect::MIN_YOUNG_BUDGET,
             old_bytes: 0,
             old_budget: collect::MIN_OLD_BUDGET,
+            idle_bytes: 0,
             allocations_until_stress: options.stress.unwrap_or(0),
             collections: 0,
             last_was_full: false,
