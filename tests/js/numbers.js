@@ -1,6 +1,7 @@
 // Math, Number and BigInt at their edges.
 
 test("rounding", () => {
+  same([NaN ** 0, 10 ** -308, 10 ** -323, 1e160 ** -2, (-2) ** -1075, 4e300 ** -0.5], [1, 1e-308, 1e-323, 1e-320, -0, 5e-151]);
   same([0.49999999999999994, -0.5, 2.5, -2.5, 2 ** 52 + 1].map(Math.round), [0, -0, 3, -2, 2 ** 52 + 1]);
   same([Math.max(-0, 0), Math.min(0, -0), Math.max(NaN, 1), Math.min()], [0, -0, NaN, Infinity]);
   same(

@@ -4,7 +4,9 @@ use crate::Mapping;
 use std::fs::File;
 use std::io;
 
-const SIZE: usize = 64 << 30;
+/// The address space for each byte of the heap's limit. Each size of piece keeps its own, up to twice the limit.
+const SPACE_PER_BYTE: usize = 64;
+const SPACES: std::ops::Range<usize> = 1 << 30..64 << 30;
 const SMALLEST: usize = 16;
 /// From this size, a freed piece goes back to the system. It is a multiple of every page size.
 const RELEASED: usize = 256 << 10;
@@ -15,6 +17,7 @@ pub struct Buffers {
     /// The mapping's address, for compiled code.
     base: usize,
     mapping: Option<Mapping>,
+    capacity: usize,
     /// Pieces before this offset came from an image, and are never reused.
     immortal_end: usize,
     end: usize,
@@ -27,17 +30,23 @@ impl Buffers {
     /// Where compiled code finds the address of offset zero within this struct.
     pub const BASE: usize = std::mem::offset_of!(Buffers, base);
 
+    pub(crate) fn new(heap_limit: usize) -> Buffers {
+        let capacity = heap_limit.saturating_mul(SPACE_PER_BYTE).clamp(SPACES.start, SPACES.end);
+        Buffers { capacity, ..Buffers::default() }
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.size
     }
 
     fn mapping(&mut self) -> io::Result<&mut Mapping> {
-        let mapping = self.mapping.take().map_or_else(|| Mapping::reserve(SIZE), Ok)?;
+        let mapping = self.mapping.take().map_or_else(|| Mapping::reserve(self.capacity), Ok)?;
         self.base = mapping.start() as usize;
         Ok(self.mapping.insert(mapping))
     }
 
     pub(crate) fn overlay(&mut self, len: usize, file: &File, position: u64) -> io::Result<()> {
+        self.capacity += len;
         self.mapping()?.overlay(0, len, file, position)?;
         (self.immortal_end, self.end, self.size) = (len, len, len);
         Ok(())
@@ -45,6 +54,7 @@ impl Buffers {
 
     /// `overlay`, by copying.
     pub(crate) fn start_with(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.capacity += bytes.len();
         self.mapping()?;
         (self.immortal_end, self.end, self.size) = (bytes.len(), bytes.len(), bytes.len());
         self.bytes_mut(0, bytes.len()).copy_from_slice(bytes);
@@ -62,7 +72,7 @@ impl Buffers {
             offset
         } else {
             let offset = self.end.next_multiple_of(piece.min(RELEASED));
-            self.end = offset.checked_add(piece).filter(|&end| end <= SIZE)?;
+            self.end = offset.checked_add(piece).filter(|&end| end <= self.capacity)?;
             offset
         };
         self.size += len;

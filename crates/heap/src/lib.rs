@@ -98,7 +98,7 @@ impl Heap {
         Ok(Heap {
             region: Region::reserve(start)?,
             runs: [Run::default(); CLASS_COUNT],
-            buffers: Buffers::default(),
+            buffers: Buffers::new(options.limit),
             options,
             start,
             classes: std::array::from_fn(|_| Class::default()),

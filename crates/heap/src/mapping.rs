@@ -55,13 +55,16 @@ impl Mapping {
         self.replace(offset, len, libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1, 0)
     }
 
-    /// One fault then brings in 2 MiB, at a tenth of the cost per byte. The system is free to refuse.
+    /// One fault then brings in 2 MiB, at a tenth of the cost per byte. The system is free to refuse. With pages of
+    /// 16 or 64 KiB a huge one is 32 or 512 MiB, which is too much to take at once.
     pub(crate) fn prefer_huge_pages(&self, offset: usize, len: usize) {
         let _address = self.at(offset, len);
         #[cfg(target_os = "linux")]
         // SAFETY: the range lies within this mapping, and the advice changes no contents.
         unsafe {
-            libc::madvise(_address, len, libc::MADV_HUGEPAGE);
+            if libc::sysconf(libc::_SC_PAGESIZE) == 4096 {
+                libc::madvise(_address, len, libc::MADV_HUGEPAGE);
+            }
         }
     }
 }

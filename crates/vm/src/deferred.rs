@@ -26,7 +26,13 @@ impl Vm {
         table.set(self, callback.into(), deadline.into())
     }
 
-    /// How long it is until the first of those is due.
+    pub fn cancel_delayed_call(&mut self, callback: Function) {
+        let Some(timers) = self.roots.timers(self) else { return };
+        timers.remove(self, callback.into());
+        self.roots.set_timers(self, Some(timers).filter(|timers| timers.len(self) > 0));
+    }
+
+    /// No delayed call is due sooner than this. `None` if there is none.
     pub fn next_delay(&self) -> Option<Duration> {
         self.roots.timers(self).map(|_| Duration::from_micros(self.roots.next_deadline(self).saturating_sub(now())))
     }

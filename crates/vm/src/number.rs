@@ -11,9 +11,7 @@ pub fn to_int32(number: f64) -> i32 {
 
 /// <https://tc39.es/ecma262/#sec-numeric-types-number-exponentiate>
 pub fn power(base: f64, exponent: f64) -> f64 {
-    let is_undefined = exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite());
-    // It is correctly rounded on every system. It also spares each start the loading of the C maths library.
-    if is_undefined { f64::NAN } else { pxfm::f_pow(base, exponent) }
+    if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) { f64::NAN } else { base.powf(exponent) }
 }
 
 /// <https://tc39.es/ecma262/#sec-stringtonumber>

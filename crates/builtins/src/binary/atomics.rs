@@ -185,10 +185,11 @@ fn wait_async(vm: &mut Vm, call: Call) -> Completion {
 fn add_waiter(vm: &mut Vm, place: Place, timeout: Duration) -> Completion {
     let waiters = place.waiters(vm).unwrap_or_else(|| Table::new(vm, Table::BY_CONTENTS));
     place.view.buffer(vm).0.set_private(vm, symbol::waiters, Value::cell(waiters))?;
-    let promise = Promise::new(vm).0.into();
+    let promise: Value = Promise::new(vm).0.into();
     waiters.set(vm, promise, place.byte_position(vm))?;
     if timeout != Duration::MAX {
         let time_out = Function::native(vm, &TIME_OUT[0], &[Value::cell(waiters), promise]);
+        promise.assume::<Object>().set_private(vm, symbol::waiters, time_out.into())?;
         vm.call_after_delay(timeout, time_out)?;
     }
     Ok(promise)
@@ -197,6 +198,9 @@ fn add_waiter(vm: &mut Vm, place: Place, timeout: Duration) -> Completion {
 /// Fulfils the promise, if it is still waiting.
 fn wake(vm: &mut Vm, waiters: Table, promise: Value, outcome: &str) -> Completion<()> {
     let outcome = JsString::new(vm, outcome);
+    if let Some(time_out) = promise.assume::<Object>().get_private(vm, symbol::waiters) {
+        vm.cancel_delayed_call(time_out.assume());
+    }
     if waiters.remove(vm, promise) { Promise(promise.assume()).resolve(vm, outcome.into()) } else { Ok(()) }
 }
 

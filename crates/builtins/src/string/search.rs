@@ -5,6 +5,8 @@ use memchr::memmem;
 
 /// After this many wrong candidates, a search is worth the preparation that makes it vectorized and linear.
 const PATIENCE: usize = 6;
+/// A search from the end of such text, which is mostly a path, is over before `memchr` has asked what the CPU can do.
+const SHORT: usize = 256;
 
 fn narrow(units: &[u16]) -> Option<Vec<u8>> {
     units.iter().map(|&unit| u8::try_from(unit).ok()).collect()
@@ -96,6 +98,9 @@ pub fn find(text: Units, pattern: Units, from: usize) -> Option<usize> {
 /// The last position at or before `from`.
 pub fn find_last(text: Units, pattern: Units, from: usize) -> Option<usize> {
     match (text.slice(0, text.len().min(from + pattern.len())), pattern) {
+        (Units::Latin1(text), Units::Latin1(&[byte])) if text.len() < SHORT => {
+            text.iter().rposition(|&candidate| candidate == byte)
+        }
         (Units::Latin1(text), Units::Latin1(&[byte])) => memchr::memrchr(byte, text),
         (Units::Latin1(text), Units::Latin1(pattern)) => memmem::rfind(text, pattern),
         (Units::Latin1(text), Units::Utf16(pattern)) => memmem::rfind(text, &narrow(pattern)?),

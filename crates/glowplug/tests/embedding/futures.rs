@@ -147,4 +147,9 @@ fn a_script_s_timer_is_waited_for() {
     let wait = "Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20).value";
     let outcome = pollster::block_on(stressed().settle::<String>(|cx| cx.eval("wait.js", wait)));
     assert_eq!(outcome.unwrap(), "timed-out");
+
+    let mut runtime = stressed();
+    let woken = "var cell = new Int32Array(new SharedArrayBuffer(4)); Atomics.waitAsync(cell, 0, 0, 1e9); Atomics.notify(cell, 0)";
+    assert_eq!(runtime.eval::<u32>("woken.js", woken).unwrap(), 1);
+    pollster::block_on(runtime.finish()).unwrap();
 }

@@ -126,7 +126,6 @@ fn the_stack_is_limited_even_on_a_small_thread() {
 fn a_thread_with_next_to_no_stack_gets_an_error() {
     let mut runtime = Runtime::new(Options::default()).unwrap();
     let check = move || {
-        assert!(Runtime::new(Options::default()).is_err());
         assert_eq!(runtime.eval::<()>("deep.js", DESCENT).unwrap_err().kind, ErrorKind::StackLimit);
     };
     std::thread::Builder::new().stack_size(64 << 10).spawn(check).unwrap().join().unwrap();

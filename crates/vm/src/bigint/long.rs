@@ -86,7 +86,7 @@ pub(super) fn digits(vm: &mut Vm, value: &BigUint, radix: u32) -> Completion<Str
     if value.bits() <= PIECE_BITS || radix.is_power_of_two() {
         return Ok(value.to_str_radix(radix));
     }
-    let low_count = (value.bits() as f64 / pxfm::f_log2(radix.into()) / 2.0) as usize;
+    let low_count = (value.bits() as f64 / f64::from(radix).log2() / 2.0) as usize;
     let scale = power(vm, &radix.into(), low_count as u32)?;
     let (high, low) = divide(vm, value, &scale)?;
     let low = digits(vm, &low, radix)?;

@@ -111,7 +111,7 @@ impl BigInt {
             return Ok(None);
         }
         let digits = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
-        if (digits.len() as f64 - 1.0) * pxfm::f_log2(radix.into()) > BigInt::MAX_BITS as f64 {
+        if (digits.len() as f64 - 1.0) * f64::from(radix).log2() > BigInt::MAX_BITS as f64 {
             return Err(BigInt::too_big(vm));
         }
         let magnitude = long::parse(vm, digits, radix)?;
@@ -208,7 +208,7 @@ fn power(vm: &mut Vm, base: &num_bigint::BigInt, exponent: &num_bigint::BigInt) 
         return Ok(base.pow(2 - u32::from(exponent.bit(0))));
     }
     let dropped = base.bits().saturating_sub(64);
-    let logarithm = (base.magnitude() >> dropped).to_f64().map_or(0.0, pxfm::f_log2) + dropped as f64;
+    let logarithm = (base.magnitude() >> dropped).to_f64().map_or(0.0, f64::log2) + dropped as f64;
     let fits = |&exponent: &u32| exponent == 0 || logarithm * f64::from(exponent) <= BigInt::MAX_BITS as f64;
     let exponent = exponent.to_u32().filter(fits).ok_or_else(|| BigInt::too_big(vm))?;
     Ok(signed(base.is_negative() && exponent % 2 == 1, long::power(vm, base.magnitude(), exponent)?))

@@ -127,7 +127,8 @@ impl Function {
     }
 
     fn compile(self, vm: &mut Vm) -> Completion<()> {
-        vm.tiers.patience = if vm.options.eager_tiers { 0 } else { vm.tiers.patience.saturating_sub(1) };
+        let is_hurried = vm.options.eager_tiers || vm.options.optimizes_early;
+        vm.tiers.patience = if is_hurried { 0 } else { vm.tiers.patience.saturating_sub(1) };
         let miss_counts = vm.miss_counts_for(self.code(vm))?;
         let calls = self.code(vm).prepare_call_sites(vm)?;
         let Some(mut compiler) = vm.tiers.compiler.take_if(|_| vm.tiers.patience == 0) else { return Ok(()) };

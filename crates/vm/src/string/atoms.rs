@@ -66,7 +66,9 @@ impl Atoms {
 
     fn rebuild(&mut self, entries: Vec<u64>) {
         self.count = entries.len();
-        self.slots = vec![0; (3 * self.count).next_power_of_two().max(4096)];
+        // The briefest runs add only a few atoms, and pay for each page. Others soon add thousands.
+        let least = if self.slots.is_empty() { 128 } else { 4096 };
+        self.slots = vec![0; (3 * self.count).next_power_of_two().max(least)];
         for entry in entries {
             self.place(entry);
         }

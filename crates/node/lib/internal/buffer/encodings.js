@@ -19,4 +19,4 @@ function encodingOf(name) {
   return id;
 }
 
-module.exports = { ASCII, BASE64, BASE64URL, HEX, LATIN1, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding };
+module.exports = { ASCII, BASE64, BASE64URL, HEX, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding };

@@ -52,8 +52,9 @@ fn hash_of(value: impl Hash) -> u64 {
 }
 
 /// The heap knows natives by number, so an image suits only the same tables in the same order.
+/// `build` covers the tables' sources. This adds their order, without reading the names, which lie on many pages.
 fn fingerprint(build: u64, natives: &Natives) -> u64 {
-    natives.rows.iter().fold(build, |hash, native| hash_of((hash, native.name)))
+    natives.rows.iter().fold(build, |hash, native| hash_of((hash, native.name.len(), native.length)))
 }
 
 /// What machine code depends on beside the engine's sources.
