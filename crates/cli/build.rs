@@ -7,5 +7,12 @@ fn main() {
         println!("cargo::rustc-link-arg-bins=-no-pie");
         // The static unwinder, so that there is one library fewer to load.
         println!("cargo::rustc-link-lib=gcc_eh");
+        // Other linkers than the default may not understand the script.
+        let flags = std::env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+        let is_default_linker = std::env::var_os("RUSTC_LINKER").is_none() && !flags.contains("link");
+        if is_default_linker && std::env::var("PROFILE").is_ok_and(|profile| profile == "release") {
+            println!("cargo::rerun-if-changed=start.ld");
+            println!("cargo::rustc-link-arg-bins=-T{}/start.ld", env!("CARGO_MANIFEST_DIR"));
+        }
     }
 }

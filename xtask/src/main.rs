@@ -2,10 +2,11 @@
 
 mod aarch64;
 mod bench;
+mod start_order;
 mod test262;
 
 use anyhow::{Context, ensure};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 const USAGE: &str = "\
@@ -36,6 +37,10 @@ Measures embedding, beside rquickjs and Boa. It needs Linux, npm and a C compile
 Usage: cargo xtask test-aarch64 [--quick | test262 ARGUMENTS... | ARGUMENTS OF cargo test...]
 
 Cross-builds for AArch64 Linux, and runs tests under QEMU. docs/testing.md says what that needs.
+
+Usage: cargo xtask order-start
+
+Rewrites crates/cli/start.ld, the list of the functions that a start runs. It needs Valgrind and nm.
 ";
 
 fn repository() -> &'static Path {
@@ -48,12 +53,20 @@ fn run(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Builds the command for release, and gives its path.
+fn release_binary() -> anyhow::Result<PathBuf> {
+    let build = ["build", "--release", "--locked", "-p", "glowplug-cli", "--target-dir", "target"];
+    run(Command::new(env!("CARGO")).args(build).current_dir(repository()))?;
+    Ok(repository().join("target/release/glowplug"))
+}
+
 fn main() -> anyhow::Result<ExitCode> {
     let mut arguments = lexopt::Parser::from_env();
     match arguments.next()? {
         Some(lexopt::Arg::Value(task)) if task == "test262" => test262::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "bench" => bench::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "test-aarch64" => aarch64::main(arguments),
+        Some(lexopt::Arg::Value(task)) if task == "order-start" => start_order::main(),
         _ => {
             eprint!("{USAGE}");
             Ok(ExitCode::FAILURE)

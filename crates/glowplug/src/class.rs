@@ -98,24 +98,18 @@ macro_rules! class {
         $($name:literal => |$cx:ident, $state:ident $(, $argument:ident: $type:ty)*| $body:expr,)*
     };) => {
         $visibility static $table: &[$crate::Binding] = &[
-            $crate::Binding {
-                name: <$class as $crate::HostClass>::NAME,
-                function: |$new_cx, call| {
-                    $crate::convert_arguments!($new_cx, call $(, $parameter: $parameter_type)*);
-                    let state: $class = $new;
-                    $new_cx.construct_instance(call, state)
-                },
-            },
-            $($crate::Binding {
-                name: $name,
-                function: |$cx, call| {
-                    $crate::convert_arguments!($cx, call $(, $argument: $type)*);
-                    $cx.with_instance(call.this(), |$cx, $state: &mut $class| {
-                        let result = $body;
-                        $cx.to_value(result)
-                    })
-                },
-            },)*
+            $crate::Binding::new(<$class as $crate::HostClass>::NAME, |$new_cx, call| {
+                $crate::convert_arguments!($new_cx, call $(, $parameter: $parameter_type)*);
+                let state: $class = $new;
+                $new_cx.construct_instance(call, state)
+            }),
+            $($crate::Binding::new($name, |$cx, call| {
+                $crate::convert_arguments!($cx, call $(, $argument: $type)*);
+                $cx.with_instance(call.this(), |$cx, $state: &mut $class| {
+                    let result = $body;
+                    $cx.to_value(result)
+                })
+            }),)*
         ];
     };
 }

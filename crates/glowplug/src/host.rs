@@ -24,10 +24,16 @@ pub(crate) fn natives() -> Vec<&'static [Native]> {
 
 /// A host function that captures nothing, and so can be in a snapshot. Stack traces leave it out. See [`bindings!`](crate::bindings).
 pub struct Binding {
-    /// Its property's name.
-    pub name: &'static str,
-    /// What it does.
-    pub function: for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
+    pub(crate) name: &'static str,
+    pub(crate) name_hash: u32,
+    pub(crate) function: for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
+}
+
+impl Binding {
+    /// `name` is its property's. The macros call this.
+    pub const fn new(name: &'static str, function: for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>) -> Binding {
+        Binding { name, name_hash: glowplug_vm::hash_of_name(name), function }
+    }
 }
 
 /// Declares a table of [`Binding`]s whose arguments and results are converted. Each body may use `?`.
@@ -53,14 +59,11 @@ macro_rules! bindings {
     ($visibility:vis static $table:ident = {
         $($name:literal => |$cx:ident $(, $argument:ident: $type:ty)*| $body:expr,)*
     };) => {
-        $visibility static $table: &[$crate::Binding] = &[$($crate::Binding {
-            name: $name,
-            function: |$cx, call| {
-                $crate::convert_arguments!($cx, call $(, $argument: $type)*);
-                let result = $body;
-                $cx.to_value(result)
-            },
-        },)*];
+        $visibility static $table: &[$crate::Binding] = &[$($crate::Binding::new($name, |$cx, call| {
+            $crate::convert_arguments!($cx, call $(, $argument: $type)*);
+            let result = $body;
+            $cx.to_value(result)
+        }),)*];
     };
 }
 

@@ -124,7 +124,7 @@ pub struct SnapshotSummary {
 pub(crate) fn build_id(options: Options, bindings: &[&'static [Binding]]) -> u64 {
     let mut hasher = DefaultHasher::new();
     (SOURCE_HASH, options.host_build).hash(&mut hasher);
-    bindings.iter().copied().flatten().for_each(|binding| binding.name.hash(&mut hasher));
+    bindings.iter().copied().flatten().for_each(|binding| binding.name_hash.hash(&mut hasher));
     hasher.finish()
 }
 

@@ -64,7 +64,10 @@ impl Region {
         // A program that stays within the first small pages keeps a small footprint.
         let small_pages = (immortal_bytes as usize + HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE).min(SIZE);
         mapping.prefer_huge_pages(lead + small_pages, SIZE - small_pages);
-        Ok(Region { base: mapping.start().wrapping_add(lead), mapping: Arc::new(mapping) })
+        let region = Region { base: mapping.start().wrapping_add(lead), mapping: Arc::new(mapping) };
+        // A page that is first read takes a second fault when it is written.
+        region.interrupt_word().store(0, SeqCst);
+        Ok(region)
     }
 
     pub(crate) fn overlay(&mut self, len: usize, file: &File, position: u64) -> io::Result<()> {

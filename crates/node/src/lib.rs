@@ -66,7 +66,11 @@ impl Node {
 
     /// Boots, loads every module, and writes the heap.
     pub fn write_boot_snapshot(out: &mut impl Write) -> std::result::Result<(), Failure> {
-        let Node(mut runtime) = Node::boot(Options { jitless: true, eager_bytecode: true, ..Options::default() })?;
+        let options = Options { jitless: true, eager_bytecode: true, ..Options::default() };
+        let Node(mut core) = Node::boot(options)?;
+        core.with(|cx| call_entry_point(cx, "loadForStart", &[]).map(drop))?;
+        // A snapshot keeps together what its runtime started from. So what every start uses lies on few pages.
+        let Node(mut runtime) = Node::from_snapshot(options, Snapshot::from(&core.snapshot()?))?;
         runtime.with(|cx| call_entry_point(cx, "loadEverything", &[]).map(drop))?;
         Ok(runtime.write_snapshot(SnapshotContents::Warm, out).map(drop)?)
     }

@@ -89,7 +89,16 @@ fn report_coverage(cx: &mut Context, report: &CoverageReport, base: &Path) -> bo
 
 /// Writes each report, unless that has been done, and gives the status that the process should then have.
 pub(crate) fn finish(cx: &mut Context, status: i32) -> i32 {
-    let Reports { base, v8_coverage, coverage, for_parent, cpu_profile, summary } = std::mem::take(cx.state());
+    match std::mem::take(cx.state()) {
+        Reports { v8_coverage: None, coverage: None, for_parent: None, cpu_profile: None, summary: None, .. } => status,
+        reports => write_all(cx, reports, status),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn write_all(cx: &mut Context, reports: Reports, status: i32) -> i32 {
+    let Reports { base, v8_coverage, coverage, for_parent, cpu_profile, summary } = reports;
     let [cpu_profile, summary] =
         [cpu_profile, summary].map(|wanted| wanted.map(|(profiling, file)| (cx.stop_profile(profiling), file)));
     if let Some((profile, file)) = cpu_profile {

@@ -66,7 +66,7 @@ pub use key::{PropertyKey, Symbol};
 pub use kind::Kind;
 pub use list::{Bytes, List, Values};
 pub use names::{name, symbol};
-pub use native::{Call, Native, NativeFn, Thunk};
+pub use native::{Call, Native, NativeFn, Thunk, hash_of_name};
 pub(crate) use object::Origin;
 pub use object::{
     Accessor, Attributes, Buffer, Descriptor, Integrity, Object, Property, Protector, Validity, View, view_slot,

@@ -5,6 +5,7 @@ use crate::{
     Vm,
 };
 use glowplug_bytecode::Reg;
+use std::cell::OnceCell;
 
 pub type NativeFn = fn(&mut Vm, Call) -> Completion;
 pub(crate) type StepFn = fn(&mut Vm, Object) -> Completion<Option<Value>>;
@@ -86,9 +87,19 @@ pub(crate) enum Role {
     Constructor,
 }
 
+/// FNV-1a. A table has its names' hashes ready, since the names lie on many pages that a start need not touch.
+pub const fn hash_of_name(name: &str) -> u32 {
+    let (mut hash, mut rest) = (0x811c_9dc5_u32, name.as_bytes());
+    while let [byte, others @ ..] = rest {
+        (hash, rest) = ((hash ^ *byte as u32).wrapping_mul(0x0100_0193), others);
+    }
+    hash
+}
+
 /// A row of a table that is given to [`Vm::new`]. It must be in a `static`, since it is known by its address.
 pub struct Native {
     pub name: &'static str,
+    pub(crate) name_hash: u32,
     pub(crate) length: u16,
     pub(crate) function: NativeFn,
     pub(crate) role: Role,
@@ -100,7 +111,17 @@ pub struct Native {
 
 impl Native {
     pub const fn method(name: &'static str, length: u16, function: NativeFn) -> Native {
-        Native { name, length, function, role: Role::Method, symbol: None, thunk: None, step: None, is_hidden: false }
+        Native {
+            name,
+            name_hash: hash_of_name(name),
+            length,
+            function,
+            role: Role::Method,
+            symbol: None,
+            thunk: None,
+            step: None,
+            is_hidden: false,
+        }
     }
 
     /// It returns an object whenever it is constructing.
@@ -144,8 +165,10 @@ impl Native {
 #[derive(Clone)]
 pub(crate) struct Natives {
     pub(crate) rows: Vec<&'static Native>,
-    /// Each table's address and the number of its first row, by address.
+    /// Each table's address and the number of its first row.
     tables: Vec<(usize, u32)>,
+    /// The same, by address. A run from an image may never need it.
+    sorted: OnceCell<Vec<(usize, u32)>>,
 }
 
 /// Their rows are numbered first. Functions are made from them all the time, so finding a number must be quick.
@@ -157,13 +180,13 @@ fn first_tables() -> [&'static [Native]; 3] {
 impl Natives {
     pub(crate) fn new(library: &[&'static [Native]]) -> Natives {
         let own = first_tables();
-        let mut natives = Natives { rows: Vec::with_capacity(1024), tables: Vec::new() };
+        let mut natives =
+            Natives { rows: Vec::with_capacity(1024), tables: Vec::with_capacity(128), sorted: OnceCell::new() };
         let all = own.iter().chain(crate::runtime::NATIVES).chain(crate::module::NATIVES).chain(library);
         for table in all.filter(|table| !table.is_empty()) {
             natives.tables.push((table.as_ptr() as usize, natives.rows.len() as u32));
             natives.rows.extend(*table);
         }
-        natives.tables.sort_unstable();
         natives
     }
 
@@ -183,7 +206,12 @@ impl Natives {
 
     fn search_number(&self, native: &'static Native) -> u32 {
         let address = std::ptr::from_ref(native) as usize;
-        let before = &self.tables[..self.tables.partition_point(|&(start, _)| start <= address)];
+        let tables = self.sorted.get_or_init(|| {
+            let mut tables = self.tables.clone();
+            tables.sort_unstable();
+            tables
+        });
+        let before = &tables[..tables.partition_point(|&(start, _)| start <= address)];
         let number = before.last().map(|&(start, first)| first as usize + (address - start) / size_of::<Native>());
         let is_native = |&number: &usize| self.rows.get(number).is_some_and(|&row| std::ptr::eq(row, native));
         number.filter(is_native).unwrap_or_else(|| panic!("the table of `{}` is not registered", native.name)) as u32

@@ -7,7 +7,7 @@ mod peers;
 mod programs;
 mod table;
 
-use crate::{repository, run};
+use crate::{release_binary, repository, run};
 use anyhow::{Result, bail};
 use engines::Engine;
 use lexopt::Arg::{Long, Value};
@@ -86,9 +86,7 @@ pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
     if let Some(name) = only.iter().find(|name| !known.contains(name)) {
         bail!("there is no program named {name}; there are {}", known.join(", "));
     }
-    let build = ["build", "--release", "--locked", "-p", "glowplug-cli", "--target-dir", "target"];
-    run(Command::new(env!("CARGO")).args(build).current_dir(repository()))?;
-    let glowplug = Engine::new("Glowplug", repository().join("target/release/glowplug"));
+    let glowplug = Engine::new("Glowplug", release_binary()?);
     let bench = Bench { glowplug, peers: engines::installed_peers(), runs, only, chart, scratch: TempDir::new()? };
     parts.into_iter().try_for_each(|part| part(&bench))?;
     Ok(ExitCode::SUCCESS)

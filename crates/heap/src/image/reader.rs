@@ -34,21 +34,22 @@ pub struct Image<'a> {
     executable: Option<(File, u64)>,
 }
 
-/// The running executable, and the position in it of these bytes.
-fn find_in_executable(bytes: &[u8]) -> Option<(File, u64)> {
+/// The header of these bytes, with the running executable and their position in it. It does not touch their pages.
+fn find_in_executable(bytes: &[u8], fingerprint: u64) -> Option<(Header, (File, u64))> {
     let position = crate::mapping::position_in_executable(bytes).filter(|position| position % ALIGNMENT as u64 == 0)?;
     let (file, mut header) = (File::open("/proc/self/exe").ok()?, [0; Header::SIZE]);
-    // The link names the dynamic loader instead, if that was run by hand.
+    // The link names the dynamic loader instead, if that was run by hand. No header is found there.
     file.read_exact_at(&mut header, position).ok()?;
-    bytes.starts_with(&header).then_some((file, position))
+    Some((Header::decode(&header, fingerprint).ok()?, (file, position)))
 }
 
 impl<'a> Image<'a> {
     pub fn open(source: ImageSource<'a>, fingerprint: u64) -> Result<Image<'a>, ImageError> {
         let (header, len, executable) = match source {
-            ImageSource::Bytes(bytes) => {
-                (Header::decode(bytes, fingerprint)?, bytes.len() as u64, find_in_executable(bytes))
-            }
+            ImageSource::Bytes(bytes) => match find_in_executable(bytes, fingerprint) {
+                Some((header, executable)) => (header, bytes.len() as u64, Some(executable)),
+                None => (Header::decode(bytes, fingerprint)?, bytes.len() as u64, None),
+            },
             ImageSource::File { file, start } => {
                 let (len, mut bytes) = (file.metadata()?.len().saturating_sub(start), [0; Header::SIZE]);
                 let bytes = &mut bytes[..len.min(Header::SIZE as u64) as usize];

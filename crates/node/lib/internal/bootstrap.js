@@ -24,6 +24,7 @@ function load(id) {
 
 loaded.set("internal/bootstrap", module);
 module.exports = {
+  loadForStart: () => ["internal/main", "internal/modules/esm"].forEach((id) => load(id)),
   loadEverything: () => engine.libraryIds().forEach((id) => load(id)),
   run: (invocation) => load("internal/main").run(invocation),
   leaveBuild: (invocation) => load("internal/main").leaveBuild(invocation),

@@ -260,7 +260,15 @@ fn note(vm: &mut Vm, bits: u8) {
     let kinds_differ = old >> 4 != 0 && bits >> 4 != 0 && old >> 4 != bits >> 4;
     let new = old | bits | if kinds_differ { hint::TYPED_ARRAYS } else { 0 };
     if new != old {
-        vm.heap.region.write(address, new);
+        change_hint(vm, address, new);
+    }
+}
+
+#[inline(never)]
+fn change_hint(vm: &mut Vm, address: u32, hint: u8) {
+    // Writing copies a page of the image, so like feedback it waits until the function has had some use.
+    if !vm.heap.is_immortal(address) || vm.frame.callee().code(vm).has_feedback(vm) {
+        vm.heap.region.write(address, hint);
         vm.note_feedback_change();
     }
 }

@@ -52,9 +52,8 @@ fn hash_of(value: impl Hash) -> u64 {
 }
 
 /// The heap knows natives by number, so an image suits only the same tables in the same order.
-/// `build` covers the tables' sources. This adds their order, without reading the names, which lie on many pages.
 fn fingerprint(build: u64, natives: &Natives) -> u64 {
-    natives.rows.iter().fold(build, |hash, native| hash_of((hash, native.name.len(), native.length)))
+    natives.rows.iter().fold(build, |hash, native| hash_of((hash, native.name_hash)))
 }
 
 /// What machine code depends on beside the engine's sources.

@@ -2,7 +2,7 @@
 
 use crate::gc::trace::{Tracer, size_of_cell, trace};
 use crate::string::{FORWARDED, INDIRECT};
-use crate::{Bytecode, Cell, Code, JsString, Kind, Object, Roots, Vm, field, prefix};
+use crate::{Bytecode, Cell, Code, JsString, Kind, Object, Roots, Table, Vm, field, prefix};
 
 /// All that the roots reach, except through a slice to the string that has its units.
 pub(super) struct Survey<'a> {
@@ -61,6 +61,8 @@ pub(super) fn as_slice(vm: &Vm, cell: u32) -> Option<JsString> {
 fn section(vm: &Vm, cell: u32) -> usize {
     match Object(cell).kind(vm) {
         Kind::Scope | Kind::Roots | Kind::Realm => 0,
+        // A call writes to the code of a script's function, but not to a native one's.
+        Kind::Code if Code(cell).script(vm).is_none() => 8,
         Kind::Code if Code(cell).heat(vm) > 0 => 1,
         Kind::Code if Code(cell).has_feedback(vm) => 2,
         Kind::Code => 3,
@@ -75,11 +77,16 @@ fn section(vm: &Vm, cell: u32) -> usize {
 }
 
 const SECTIONS: usize = 11;
+const LARGEST_ATTACHMENT: u32 = 32 << 10;
 
 impl<'a> Survey<'a> {
-    pub(super) fn of(vm: &'a Vm) -> Survey<'a> {
+    fn empty(vm: &'a Vm) -> Survey<'a> {
         let seen = vec![0; vm.heap.extent() as usize / 512];
-        let mut survey = Survey { vm, seen, pending: Vec::new(), cells: Vec::new(), ropes: Vec::new() };
+        Survey { vm, seen, pending: Vec::new(), cells: Vec::new(), ropes: Vec::new() }
+    }
+
+    pub(super) fn of(vm: &'a Vm) -> Survey<'a> {
+        let mut survey = Survey::empty(vm);
         survey.reach(vm.roots.0);
         while let Some(cell) = survey.pending.pop() {
             match as_slice(vm, cell) {
@@ -107,13 +114,28 @@ impl<'a> Survey<'a> {
         self.cells.iter().filter(|&&cell| Object(cell).kind(self.vm) == kind).map(|&cell| C::at(cell)).collect()
     }
 
-    /// The cells in the order that the image has them. What this runtime started from stays together, since every start
-    /// uses it, however much the program has added.
+    /// What has been hung directly on the cells that this runtime started from: mostly their new stores, tables and shapes.
+    fn attachments(&self) -> Survey<'a> {
+        let mut near = Survey::empty(self.vm);
+        let written = self.vm.heap.written_immortals().iter().filter(|&&cell| self.has_reached(cell));
+        written.for_each(|&cell| trace(&mut near, cell));
+        near.of_kind::<Table>(Kind::Table).into_iter().for_each(|table| trace(&mut near, table.0));
+        near
+    }
+
+    /// The cells in the order that the image has them. What this runtime started from stays as it was laid out, with its
+    /// attachments next, since every start uses those, however much the program has added.
     pub(super) fn layout(&self) -> Vec<u32> {
-        let mut groups = vec![Vec::new(); 2 * SECTIONS];
+        let (mut groups, attachments) = (vec![Vec::new(); 2 + SECTIONS], self.attachments());
         for &cell in &self.cells {
-            groups[usize::from(!self.vm.heap.is_immortal(cell)) * SECTIONS + section(self.vm, cell)].push(cell);
+            let group = match self.vm.heap.is_immortal(cell) {
+                true => 0,
+                false if attachments.has_reached(cell) && size_of_cell(self.vm, cell) <= LARGEST_ATTACHMENT => 1,
+                false => 2 + section(self.vm, cell),
+            };
+            groups[group].push(cell);
         }
+        groups[0].sort_unstable();
         groups.concat()
     }
 }
