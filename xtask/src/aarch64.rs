@@ -8,6 +8,9 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 const TARGET: &str = "aarch64-unknown-linux-gnu";
+const RUNNER: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER";
+/// It does for tests that start no process, and needs no namespace.
+const PLAIN_RUNNER: &str = "qemu-aarch64 -L /usr/aarch64-linux-gnu";
 /// The encoder, patterns, and the programs that are about the compilers.
 const QUICK: [&str; 2] =
     ["-p glowplug-asm -p glowplug-regexp --test execution --test matching", "-p glowplug --test programs tiers-"];
@@ -23,14 +26,16 @@ fn cargo(subcommand: &str) -> Result<Command> {
         .args([subcommand, "--locked", "--target", TARGET, "--target-dir", "target/cross"])
         .current_dir(repository());
     command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
-    command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", repository().join("xtask/aarch64-runner.sh"));
+    command.env(RUNNER, repository().join("xtask/aarch64-runner.sh"));
     Ok(command)
 }
 
 pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
     let arguments: Vec<OsString> = arguments.raw_args()?.collect();
     match arguments.first().and_then(|first| first.to_str()) {
-        Some("--quick") => QUICK.iter().try_for_each(|part| run(cargo("test")?.args(part.split(' '))))?,
+        Some("--quick") => {
+            QUICK.iter().try_for_each(|part| run(cargo("test")?.env(RUNNER, PLAIN_RUNNER).args(part.split(' '))))?
+        }
         Some("test262") => run(cargo("run")?.args(["--release", "-p", "xtask", "--"]).args(arguments))?,
         _ => run(cargo("test")?.args(arguments))?,
     }

@@ -48,17 +48,9 @@ pub(crate) fn class_text(vm: &mut Vm, value: Value, cache: Option<Values>) -> Co
         Unpacked::String(_) => name::object_String,
         Unpacked::Symbol(_) | Unpacked::BigInt(_) => name::object_Object,
         Unpacked::Object(object) => match object.kind(vm) {
-            Kind::Array => name::object_Array,
             Kind::Proxy if object.is_array(vm)? => name::object_Array,
-            Kind::Arguments | Kind::MappedArguments => name::object_Arguments,
-            Kind::Error => name::object_Error,
-            Kind::BooleanObject => name::object_Boolean,
-            Kind::NumberObject => name::object_Number,
-            Kind::StringObject => name::object_String,
-            Kind::Date => name::object_Date,
-            Kind::RegExp => name::object_RegExp,
-            _ if object.is_callable(vm) => name::object_Function,
-            _ => name::object_Object,
+            Kind::Proxy if object.is_callable(vm) => name::object_Function,
+            kind => kind.untagged_description(),
         },
     };
     if let Some(start) = value.lookup_start(vm).filter(|start| start.may_have(vm, InterestingKey::ToStringTag))
