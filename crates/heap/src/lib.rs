@@ -59,7 +59,8 @@ pub struct Heap {
     pub runs: [Run; CLASS_COUNT],
     pub buffers: Buffers,
     options: HeapOptions,
-    /// Where the immortal cells end and the blocks start.
+    immortal_bytes: u32,
+    /// Where the blocks start. Every cell before that is immortal.
     start: u32,
     classes: [Class; CLASS_COUNT],
     blocks: Vec<Block>,
@@ -94,12 +95,15 @@ pub struct Heap {
 impl Heap {
     /// A heap whose first `immortal_bytes` are the caller's to fill with immortal cells.
     pub fn new(options: HeapOptions, immortal_bytes: u32) -> std::io::Result<Heap> {
-        let start = immortal_bytes.max(1).next_multiple_of(BLOCK_SIZE);
+        let immortal_bytes = immortal_bytes.max(1).next_multiple_of(BLOCK_SIZE);
+        // Return addresses stay on the stack for long, and would keep alive any cell that they seemed to point into.
+        let start = immortal_bytes.max(mapping::end_of_low_executable().next_multiple_of(BLOCK_SIZE));
         Ok(Heap {
             region: Region::reserve(start)?,
             runs: [Run::default(); CLASS_COUNT],
             buffers: Buffers::new(options.limit),
             options,
+            immortal_bytes,
             start,
             classes: std::array::from_fn(|_| Class::default()),
             blocks: Vec::new(),
@@ -129,7 +133,7 @@ impl Heap {
 
     /// The bytes that count against the limit.
     pub fn size(&self) -> usize {
-        self.start as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.buffers.size() + self.code_bytes
+        self.immortal_bytes as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.buffers.size() + self.code_bytes
     }
 
     /// Counts machine code, which lives elsewhere, against the limit.

@@ -76,14 +76,33 @@ impl Drop for Mapping {
     }
 }
 
+#[cfg(target_os = "linux")]
+fn program_headers() -> &'static [libc::Elf64_Phdr] {
+    // SAFETY: the kernel gives each process the address and number of its program headers, which stay mapped.
+    unsafe {
+        let first = libc::getauxval(libc::AT_PHDR) as *const libc::Elf64_Phdr;
+        std::slice::from_raw_parts(first, libc::getauxval(libc::AT_PHNUM) as usize)
+    }
+}
+
+/// The end of the executable in memory, if it lies so low that its addresses look like offsets. Otherwise zero.
+#[cfg(target_os = "linux")]
+pub(crate) fn end_of_low_executable() -> u32 {
+    const LOW: u64 = 256 << 20;
+    let headers = program_headers();
+    let end = headers.iter().map(|header| header.p_vaddr + header.p_memsz).max().unwrap_or(0);
+    if (headers.as_ptr() as u64) < end && end < LOW { end as u32 } else { 0 }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn end_of_low_executable() -> u32 {
+    0
+}
+
 /// Where in the executable's file these bytes are, if they were loaded from it and cannot have changed.
 #[cfg(target_os = "linux")]
 pub(crate) fn position_in_executable(bytes: &[u8]) -> Option<u64> {
-    // SAFETY: the kernel gives each process the address and number of its program headers, which stay mapped.
-    let headers = unsafe {
-        let first = libc::getauxval(libc::AT_PHDR) as *const libc::Elf64_Phdr;
-        std::slice::from_raw_parts(first, libc::getauxval(libc::AT_PHNUM) as usize)
-    };
+    let headers = program_headers();
     let table = headers.iter().find(|header| header.p_type == libc::PT_PHDR)?;
     let address = (bytes.as_ptr() as u64).wrapping_sub(headers.as_ptr() as u64).wrapping_add(table.p_vaddr);
     headers.iter().filter(|header| header.p_type == libc::PT_LOAD && header.p_flags & libc::PF_W == 0).find_map(

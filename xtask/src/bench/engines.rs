@@ -56,7 +56,8 @@ impl Engine {
 pub fn installed_peers() -> Vec<Engine> {
     let is_installed = |peer: &Engine| {
         let version = peer.with("--version").run().or_else(|_| peer.with("-e").with("0").run());
-        println!("{}: {}", peer.name, version.as_ref().map_or("not installed", |run| run.stdout.trim()));
+        let state = version.as_ref().map_or("is not installed".into(), |run| format!("is installed {}", run.stdout));
+        println!("{} {}", peer.name, state.trim());
         version.is_ok()
     };
     let all = [Engine::new("Node", "node"), Engine::new("Bun", "bun"), Engine::new("QuickJS", "qjs")];

@@ -59,9 +59,13 @@ pub fn snapshots(bench: &Bench) -> Result<()> {
         let mut table = Table::new(title, engines());
         for name in bench.libraries()? {
             let entry = bench.library(&name, ending)?;
-            let restored =
-                engines().map(|engine| bench.restored(engine, engine, &entry)).collect::<Result<Vec<_>>>()?;
-            table.add(&name, race(&restored, bench.runs)?);
+            let mut restored = vec![bench.restored(&bench.glowplug, &bench.glowplug, &entry)?];
+            restored.extend(engines().skip(1).filter_map(|peer| bench.restored(peer, peer, &entry).ok()));
+            if restored.len() == table.columns.len() {
+                table.add(&name, race(&restored, bench.runs)?);
+            } else {
+                println!("| {name} | | Cannot build its snapshot |");
+            }
         }
         table.conclude();
     }

@@ -2,6 +2,7 @@
 
 use super::{Bench, folder};
 use anyhow::{Context, Result};
+use regex_lite::Regex;
 use serde_json::to_string as quoted;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -38,8 +39,9 @@ pub fn library_names() -> Result<Vec<String>> {
 }
 
 /// The paths that a driver gives to one of the prelude's functions.
-fn paths_after<'a>(driver: &'a str, opening: &'a str) -> impl Iterator<Item = &'a str> {
-    driver.split(opening).skip(1).filter_map(|rest| rest.split('\'').next())
+fn paths_for<'a>(driver: &'a str, function: &str) -> Result<Vec<&'a str>> {
+    let call = Regex::new(&format!(r"\b{function}\('([^']+)'"))?;
+    Ok(call.captures_iter(driver).map(|found| found.extract::<1>().1[0]).collect())
 }
 
 impl Bench {
@@ -53,7 +55,7 @@ impl Bench {
     pub fn library(&self, name: &str, ending: &str) -> Result<PathBuf> {
         let (driver, packages) = (read(format!("libraries/{name}.js"))?, Path::new("node_modules"));
         let mut source = String::from("const LIBRARIES = {\n");
-        for path in paths_after(&driver, "load('") {
+        for path in paths_for(&driver, "load")? {
             let body = read(packages.join(path))?;
             source += &format!(
                 "{}: function (module, exports, require, process, Buffer, define) {{\n{body}\n}},\n",
@@ -61,7 +63,7 @@ impl Bench {
             );
         }
         source += "};\nconst TEXTS = {\n";
-        for path in paths_after(&driver, "text('") {
+        for path in paths_for(&driver, "text")? {
             source += &format!("{}: {},\n", quoted(path)?, quoted(&read(packages.join(path))?)?);
         }
         self.program(name, &format!("{source}}};\n{}{driver}{ending}\n", read("prelude.js")?))
