@@ -50,13 +50,14 @@ fn a_panic_in_any_other_hook_comes_back_too() {
     let runtime = &mut Runtime::new(Options { eager_tiers: true, ..Options::default() }).unwrap();
     assert_panics(runtime, |runtime| runtime.with::<()>(|_| panic!("on purpose")));
     let has_gone_off = Arc::default();
-    runtime
-        .with(|cx| {
+    // A collection may come while the bombs are still being made.
+    assert_panics(runtime, |runtime| {
+        runtime.with(|cx| {
             (0..50)
                 .try_for_each(|_| cx.scope([], |cx, []| cx.wrap("a bomb", Bomb(Arc::clone(&has_gone_off))).map(drop)))
-        })
-        .unwrap();
-    assert_panics(runtime, |runtime| runtime.eval::<()>("garbage.js", "for (const all = []; ; ) all.push({})"));
+        })?;
+        runtime.eval::<()>("garbage.js", "for (const all = []; ; ) all.push({})")
+    });
     runtime.set_module_loader(Loader);
     assert_panics(runtime, |runtime| pollster::block_on(runtime.settle::<()>(|cx| cx.import("any"))));
     runtime.with(|cx| Ok(cx.on_interrupt(|_| panic!("on purpose")))).unwrap().request();
