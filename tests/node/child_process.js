@@ -6,6 +6,8 @@ const { text } = require("node:stream/consumers");
 const { promisify } = require("node:util");
 
 function synchronous() {
+  const hangUp = 'child_process.spawnSync("sh", ["-c", "kill -HUP $$"]).signal';
+  assert.equal(String(execFileSync("nohup", [process.execPath, "-p", hangUp])), "SIGHUP\n");
   const large = Buffer.alloc(900_000, "abc");
   assert.ok(spawnSync("cat", { input: large }).stdout.equals(large));
   const result = spawnSync("sh", ["-c", 'echo "$1$A"; echo e >&2; echo x >&3; exit 3', "sh", "$(a b)"], {

@@ -45,8 +45,13 @@ pub(crate) fn prepare_child(command: &mut Command, placed: Vec<(OwnedFd, i32)>, 
         if is_detached {
             nix::unistd::setsid()?;
         }
+        // As in Node, a child does not inherit the signals that `nohup` or a shell had this process ignore.
+        for signal in 1..32 {
+            // SAFETY: the default action runs no code. The call fails, harmlessly, for signals that have no other.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
         Ok(())
     };
-    // SAFETY: `dup2` and `setsid` may be called between `fork` and `exec`, and the closure allocates nothing.
+    // SAFETY: `dup2`, `setsid` and `signal` may be called between `fork` and `exec`, and nothing is allocated.
     unsafe { command.pre_exec(prepare) };
 }
