@@ -11,9 +11,14 @@ const TARGET: &str = "aarch64-unknown-linux-gnu";
 const RUNNER: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER";
 /// It does for tests that start no process, and needs no namespace.
 const PLAIN_RUNNER: &str = "qemu-aarch64 -L /usr/aarch64-linux-gnu";
-/// The encoder, patterns, and the programs that are about the compilers.
-const QUICK: [&str; 2] =
-    ["-p glowplug-asm -p glowplug-regexp --test execution --test matching", "-p glowplug --test programs tiers-"];
+/// Named for every part, so that their dependencies are built once.
+const QUICK_PACKAGES: &str = "-p glowplug-asm -p glowplug-regexp -p glowplug";
+/// The encoder and patterns; one program in every mode; and most programs compiled at once.
+const QUICK: [&str; 3] = [
+    "--test execution --test matching",
+    "--test programs tiers-allocation",
+    "--test programs eager-tiers -- --skip stress --skip tiers-operators",
+];
 
 fn cargo(subcommand: &str) -> Result<Command> {
     let mut command = Command::new("cargo");
@@ -34,7 +39,9 @@ pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
     let arguments: Vec<OsString> = arguments.raw_args()?.collect();
     match arguments.first().and_then(|first| first.to_str()) {
         Some("--quick") => {
-            QUICK.iter().try_for_each(|part| run(cargo("test")?.env(RUNNER, PLAIN_RUNNER).args(part.split(' '))))?
+            for part in QUICK {
+                run(cargo("test")?.env(RUNNER, PLAIN_RUNNER).args(QUICK_PACKAGES.split(' ')).args(part.split(' ')))?;
+            }
         }
         Some("test262") => run(cargo("run")?.args(["--release", "-p", "xtask", "--"]).args(arguments))?,
         _ => run(cargo("test")?.args(arguments))?,
