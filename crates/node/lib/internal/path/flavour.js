@@ -6,7 +6,7 @@ const { validate } = require("internal/errors");
  * @param {object} kind `rootOf(path)` gives the root as it is written, and `tidyRoot(root)` its normal form. `split`
  *   finds the separators, `fold` makes names comparable, and `resolveParts(paths)` gives a tidy root and the rest.
  */
-function createPath({ sep, delimiter, isSeparator, split, rootOf, tidyRoot, fold, resolveParts }) {
+function createPath({ sep, delimiter, isSeparator, lastSeparator, split, rootOf, tidyRoot, fold, resolveParts }) {
   /** Drops `.`, and `..` with what it undoes. */
   function simplify(rest, isRooted) {
     const names = [];
@@ -40,13 +40,11 @@ function createPath({ sep, delimiter, isSeparator, split, rootOf, tidyRoot, fold
     const floor = rootOf(validate.string(path, "path")).length;
     let end = path.length;
     while (end > floor && isSeparator(path[end - 1])) end--;
-    let start = end;
-    while (start > floor && !isSeparator(path[start - 1])) start--;
-    return [start, end, floor];
+    return { start: end > floor ? Math.max(lastSeparator(path, end - 1) + 1, floor) : end, end, floor };
   }
 
   function basename(path, suffix) {
-    const [start, end] = lastName(path);
+    const { start, end } = lastName(path);
     const name = path.slice(start, end);
     if (suffix === undefined || validate.string(suffix, "suffix") === "") return name;
     return name.endsWith(suffix) && (name !== suffix || path === suffix) ? name.slice(0, -suffix.length) : name;
@@ -59,7 +57,7 @@ function createPath({ sep, delimiter, isSeparator, split, rootOf, tidyRoot, fold
   }
 
   function folderOf(path) {
-    const [start, , floor] = lastName(path);
+    const { start, floor } = lastName(path);
     return path.slice(0, Math.max(start - 1, floor));
   }
 
@@ -81,8 +79,11 @@ function createPath({ sep, delimiter, isSeparator, split, rootOf, tidyRoot, fold
       while (shared < up.length && shared < down.length && fold(up[shared]) === fold(down[shared])) shared++;
       return [...up.slice(shared).fill(".."), ...down.slice(shared)].join(sep);
     },
-    // POSIX leaves a path that starts with exactly two slashes as it is.
-    dirname: (path) => (folderOf(path) === "/" && path[1] === "/" && path.length > 2 && path[2] !== "/" ? "//" : folderOf(path) || "."),
+    dirname(path) {
+      const folder = folderOf(path);
+      // POSIX leaves a path that starts with exactly two slashes as it is.
+      return folder === "/" && path[1] === "/" && path.length > 2 && path[2] !== "/" ? "//" : folder || ".";
+    },
     basename,
     extname,
     format(parts) {
