@@ -140,7 +140,7 @@ defineLazily(process, "env", () => require("internal/process/environment").creat
 function forgetProcess() {
   exitCode = workingDirectory = undefined;
   defineLazily(process, "pid", () => native.pid());
-  defineLazily(process, "execPath", () => native.executable() ?? process.argv0);
+  process.execPath = "";
   defineLazily(process, "platform", () => ({ macos: "darwin" })[native.target()[0]] ?? native.target()[0]);
   defineLazily(process, "arch", () => ({ x86_64: "x64", aarch64: "arm64" })[native.target()[1]] ?? native.target()[1]);
 }

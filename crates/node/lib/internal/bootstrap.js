@@ -24,7 +24,10 @@ function load(id) {
 
 loaded.set("internal/bootstrap", module);
 module.exports = {
-  loadForStart: () => ["internal/main", "internal/modules/esm"].forEach((id) => load(id)),
+  loadForStart() {
+    load("internal/modules/esm");
+    load("internal/main").rehearse();
+  },
   loadEverything: () => engine.libraryIds().forEach((id) => load(id)),
   run: (invocation) => load("internal/main").run(invocation),
   leaveBuild: (invocation) => load("internal/main").leaveBuild(invocation),

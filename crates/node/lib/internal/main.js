@@ -16,6 +16,7 @@ function start([name, execArguments, given, programArguments]) {
   clock.start();
   options.setOptions(given);
   process.argv0 = name;
+  process.execPath = binding("process").executable() ?? name;
   // In a snapshot, a module may already have these two.
   process.execArgv.push(...execArguments);
   process.argv.push(process.execPath, ...programArguments);
@@ -79,4 +80,25 @@ function leaveBuild(invocation) {
   };
 }
 
-module.exports = { leaveBuild, run };
+/**
+ * Runs an empty program before the boot snapshot is written. The functions that every start calls then have feedback,
+ * which puts them side by side in the image.
+ */
+function rehearse() {
+  const { Module } = require("internal/modules/commonjs");
+  const { packageTypes } = require("internal/modules/files");
+  // No package.json of the building machine has a say.
+  packageTypes.set("/dev", "commonjs");
+  // A function gets feedback on its second call.
+  for (let round = 0; round < 2; round++) {
+    start(["", [], [], ["/dev/null"]]);
+    runUntilIdle(runEntry);
+    Object.assign(process, { execPath: "", mainModule: undefined });
+    Object.assign(Module, { _cache: { __proto__: null }, _pathCache: { __proto__: null } });
+    process.argv.length = 0;
+  }
+  packageTypes.clear();
+  clock.reset();
+}
+
+module.exports = { leaveBuild, rehearse, run };

@@ -75,4 +75,4 @@ function parsesAsModule(source, name) {
   }
 }
 
-module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, readScript, readText, withoutByteOrderMark };
+module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, packageTypes, readScript, readText, withoutByteOrderMark };

@@ -6,6 +6,7 @@ let origin = 0;
 
 module.exports = {
   start: () => (origin = now()),
+  reset: () => (origin = 0),
   /** In milliseconds. */
   sinceStart: () => now() - origin,
 };
