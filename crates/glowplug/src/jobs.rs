@@ -54,6 +54,21 @@ impl<'s> Context<'s> {
         self.run(|vm| function.raw.require_callable(vm).map(|function| vm.enqueue_callback(function)))
     }
 
+    /// How long a host with an event loop of its own may sleep before it calls [`Context::run_jobs`], so that
+    /// `Atomics.waitAsync` times out when it should. `None` if no timeout is pending.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// assert_eq!(cx.next_timeout(), None);
+    /// cx.eval("wait.js", "Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000)")?;
+    /// assert!(cx.next_timeout().is_some_and(|delay| delay.as_secs() <= 60));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn next_timeout(&self) -> Option<std::time::Duration> {
+        self.vm.next_delay()
+    }
+
     /// Runs promise jobs until there are none, or one throws. Then any hook hears of the unhandled rejections.
     ///
     /// See [`Context::enqueue_job`] for an example.

@@ -79,6 +79,8 @@ function poll(timeout) {
   if (watchers.size === 0 && tasks.size === 0 && timeout === 0) return;
   const ready = check(native.wait(timeout), "poll");
   eventCount += ready.length;
+  // The wait also ends when `Atomics.waitAsync` times out, which is a job.
+  if (ready.length === 0) invoke(() => {});
   // A callback may close a descriptor whose number is then used again, so the watchers are looked up first.
   const listeners = ready.map((fd, index) => (index % 2 === 0 ? watchers.get(fd) : undefined));
   for (let index = 0; index < ready.length; index += 2) {

@@ -21,7 +21,11 @@ glowplug::bindings! {
             or_errno(poller(cx).and_then(|poller| poller.poll.registry().deregister(&mut SourceFd(&fd.number()))))
         },
         // Gives each ready descriptor, then 1 if it is readable plus 2 if it is writable. A hang-up or error is both.
-        "wait" => |cx, milliseconds: Option<f64>| or_errno(cx.idle(|cx| poller(cx).and_then(|poller| poller.wait(milliseconds)))),
+        "wait" => |cx, milliseconds: Option<f64>| {
+            let given = milliseconds.map(|time| Duration::try_from_secs_f64(time / 1000.0).unwrap_or_default());
+            let timeout = given.into_iter().chain(cx.next_timeout()).min();
+            or_errno(cx.idle(|cx| poller(cx).and_then(|poller| poller.wait(timeout))))
+        },
         "takeFinishedTask" => |cx| {
             let finished = cx.state::<Option<Poller>>().as_ref().and_then(|poller| poller.finished.try_recv().ok());
             match finished {
@@ -59,8 +63,7 @@ impl Poller {
         Ok(Poller { poll, events: Events::with_capacity(256), waker, finish, finished, task_count: 0 })
     }
 
-    fn wait(&mut self, milliseconds: Option<f64>) -> io::Result<Vec<usize>> {
-        let timeout = milliseconds.map(|time| Duration::try_from_secs_f64(time / 1000.0).unwrap_or_default());
+    fn wait(&mut self, timeout: Option<Duration>) -> io::Result<Vec<usize>> {
         match self.poll.poll(&mut self.events, timeout) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(Vec::new()),
             outcome => outcome?,
