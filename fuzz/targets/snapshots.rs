@@ -25,7 +25,8 @@ libfuzzer_sys::fuzz_target!(|input: (Option<u32>, Vec<(u8, u8)>)| {
         .and_then(|()| file.set_len(length as u64))
         .unwrap();
 
-    let snapshot = Snapshot::File { file: &file, start: 0 };
+    // SAFETY: only its header and length have been changed, which is what restoring must refuse.
+    let snapshot = unsafe { Snapshot::from_file(&file, 0) };
     let is_whole = length == GOOD.len() && head == GOOD[..HEAD];
     assert_eq!(snapshot.verify(Options::default(), &[]).is_ok(), is_whole);
     // Restoring checks only the header and the length, but what passes those has its cells where they were.

@@ -8,6 +8,8 @@ use std::io;
 use std::os::unix::fs::FileExt;
 
 const ALIGNMENT: u32 = 16;
+/// Under `ulimit -v`, each view of a space takes at most one byte in this many of the address space.
+const ADDRESS_SPACE_SHARE: u64 = 64;
 
 /// A position in a [`CodeSpace`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
@@ -40,6 +42,7 @@ fn footprint(len: u32) -> u32 {
 /// Executable memory for one runtime. It never moves, and any two places in it are within reach of a direct call.
 pub struct CodeSpace {
     mapping: Mapping,
+    capacity: u32,
     /// Everything from here on is free.
     top: u32,
     /// The holes below `top`, as offset to size for merging, and as (size, offset) for finding the best fit.
@@ -49,12 +52,19 @@ pub struct CodeSpace {
 
 impl CodeSpace {
     /// Address space only: memory is committed as it is used.
-    pub const CAPACITY: u32 = if Masm::REACH < 256 << 20 { Masm::REACH } else { 256 << 20 };
+    pub const MAX_CAPACITY: u32 = if Masm::REACH < 256 << 20 { Masm::REACH } else { 256 << 20 };
 
     /// Fails where the system forbids executable memory, or has no address space left.
     pub fn new() -> io::Result<CodeSpace> {
-        let mapping = Mapping::new(CodeSpace::CAPACITY as usize)?;
-        Ok(CodeSpace { mapping, top: 0, holes: BTreeMap::new(), holes_by_size: BTreeSet::new() })
+        let share = rlimit::Resource::AS.get_soft().map_or(u64::MAX, |allowed| allowed / ADDRESS_SPACE_SHARE);
+        let capacity = (share.min(CodeSpace::MAX_CAPACITY.into()) as u32).next_multiple_of(GRANULE as u32);
+        Ok(CodeSpace {
+            mapping: Mapping::new(capacity as usize)?,
+            capacity,
+            top: 0,
+            holes: BTreeMap::new(),
+            holes_by_size: BTreeSet::new(),
+        })
     }
 
     /// A space that starts with saved code, and that code's range. A file is mapped if that is allowed and possible.
@@ -63,10 +73,10 @@ impl CodeSpace {
             SavedCode::File { len, .. } => len,
             SavedCode::Bytes(bytes) => bytes.len(),
         };
-        if len > CodeSpace::CAPACITY as usize {
+        let (mut space, padded) = (CodeSpace::new()?, len.next_multiple_of(GRANULE));
+        if len > space.capacity as usize {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let (mut space, padded) = (CodeSpace::new()?, len.next_multiple_of(GRANULE));
         match saved {
             SavedCode::File { file, position, .. }
                 if may_map && space.mapping.overlay(file, position, padded).is_ok() => {}
@@ -110,7 +120,7 @@ impl CodeSpace {
     /// Finishes the code and copies it in, aligned to 16 bytes; the first piece is at offset 0. `None` when the space
     /// is full. `masm` keeps its labels, which are relative to the start of the range.
     pub fn install(&mut self, masm: &mut Masm) -> Option<CodeRange> {
-        let len = Some(masm.position()).filter(|&len| len <= CodeSpace::CAPACITY)?;
+        let len = Some(masm.position()).filter(|&len| len <= self.capacity)?;
         let range = CodeRange { offset: CodeOffset(self.allocate(footprint(len))?), len };
         if self.mapping.write(range.offset.0 as usize, masm.link(range.offset)).is_err() {
             self.free(range);
@@ -149,7 +159,7 @@ impl CodeSpace {
             return Some(offset);
         }
         let offset = self.top;
-        self.top = Some(offset + size).filter(|&top| top <= CodeSpace::CAPACITY)?;
+        self.top = Some(offset + size).filter(|&top| top <= self.capacity)?;
         Some(offset)
     }
 
@@ -180,7 +190,7 @@ mod tests {
         assert_eq!(space.allocate(48), Some(0));
         space.free(ranges[3]);
         assert_eq!(space.extent(), 48);
-        assert_eq!(space.allocate(CodeSpace::CAPACITY), None);
-        assert_eq!(space.allocate(CodeSpace::CAPACITY - 48), Some(48));
+        assert_eq!(space.allocate(space.capacity), None);
+        assert_eq!(space.allocate(space.capacity - 48), Some(48));
     }
 }

@@ -52,10 +52,8 @@ fn construct_ref(vm: &mut Vm, call: Call) -> Completion {
 }
 
 fn deref(vm: &mut Vm, call: Call) -> Completion {
-    match this_of_kind(vm, call, Kind::WeakRef, "WeakRef")?.internal(vm, 0) {
-        Value::UNDEFINED => Ok(Value::UNDEFINED),
-        target => keep_alive(vm, target),
-    }
+    let target = this_of_kind(vm, call, Kind::WeakRef, "WeakRef")?.weak_target(vm);
+    target.map_or(Ok(Value::UNDEFINED), |target| keep_alive(vm, target))
 }
 
 fn construct_registry(vm: &mut Vm, call: Call) -> Completion {
@@ -78,9 +76,7 @@ fn table(vm: &Vm, registry: Object, slot: u32) -> Table {
 }
 
 fn weakly(vm: &mut Vm, target: Value) -> Completion {
-    let reference = Object::create(vm, Kind::WeakRef, None)?;
-    reference.set_internal(vm, 0, target);
-    Ok(reference.into())
+    Object::new_weak_reference(vm, target).map(Value::from)
 }
 
 fn check_token(vm: &mut Vm, token: Value) -> Completion {
@@ -134,11 +130,11 @@ fn clean_up(vm: &mut Vm, call: Call) -> Completion {
     let mut cursor = registrations.cursor();
     while let Some((registration, _)) = cursor.next(vm) {
         let [target, held, token] = [0, 1, 2].map(|index| registration.assume::<Values>().get(vm, index));
-        if !target.assume::<Object>().internal(vm, 0).is_undefined() {
+        if target.assume::<Object>().weak_target(vm).is_some() {
             continue;
         }
         registrations.remove(vm, registration);
-        if let Some(token) = token.as_object().map(|token| token.internal(vm, 0))
+        if let Some(token) = token.as_object().and_then(|token| token.weak_target(vm))
             && let Some(shared) = table(vm, registry, TOKENS).get(vm, token)
         {
             shared.assume::<Table>().remove(vm, registration);

@@ -17,7 +17,9 @@ pub fn restore(launch: &Launch) -> Option<Result<Node, String>> {
         _ => return None,
     };
     let restored = file.map_err(SnapshotError::Io).and_then(|file| {
-        let snapshot = Snapshot::File { file: &file, start };
+        #[allow(unsafe_code)]
+        // SAFETY: the user has named it as the program to run, and `replace` never writes to a snapshot in place.
+        let snapshot = unsafe { Snapshot::from_file(&file, start) };
         if launch.has("verify-snapshot") {
             Node::verify_snapshot(snapshot)?;
         }

@@ -1,23 +1,55 @@
-//! The contents of buffers and strings, in place.
+//! The contents of buffers: reading and writing them in place, and passing them to other threads and to I/O.
 
 use crate::{Context, Result, Value};
-/// The code units of a string. See [`Context::units`] for an example.
-pub use glowplug_vm::Units;
-use glowplug_vm::{Buffer, Intrinsic, JsString, Kind, View};
+/// See [`Context::edit_bytes`] for an example.
+pub use glowplug_vm::BytesMut;
+/// See [`Context::take_bytes`] for an example.
+pub use glowplug_vm::OwnedBytes;
+/// See [`Context::pin_bytes`] for an example.
+pub use glowplug_vm::PinnedBytes;
+/// See [`Context::share_bytes`] for an example.
+pub use glowplug_vm::SharedBytes;
+use glowplug_vm::{Buffer, Intrinsic, Kind, Span, View, Vm};
+use std::borrow::Cow;
+use std::ops::RangeBounds;
+
+/// A buffer, or a view of one.
+#[derive(Clone, Copy)]
+struct Binary {
+    buffer: Buffer,
+    view: Option<View>,
+}
+
+impl Binary {
+    fn span(self, vm: &mut Vm) -> Span {
+        match self.view {
+            Some(view) => view.span(vm),
+            None => self.buffer.span(vm),
+        }
+    }
+}
 
 impl<'s> Context<'s> {
-    /// Where the bytes of a buffer, a typed array or a data view are.
-    fn span(&mut self, value: Value<'s>) -> Result<'s, (usize, usize)> {
-        let vm = &mut *self.vm;
-        let view = View::typed_array(vm, value.raw).or(value.raw.as_kind(vm, Kind::DataView).map(View));
-        match (view, Buffer::from_value(vm, value.raw)) {
-            (Some(view), _) => Ok(view.span(vm)),
-            (_, Some(buffer)) => Ok((buffer.data(vm), buffer.len(vm) as usize)),
-            _ => Err(self.type_error("The value is not an ArrayBuffer or a view of one")),
-        }
+    fn binary(&mut self, value: Value<'s>) -> Result<'s, Binary> {
+        let view = View::from_value(self.vm, value.raw);
+        let buffer = view.map(|view| view.buffer(self.vm)).or_else(|| Buffer::from_value(self.vm, value.raw));
+        let binary = buffer.map(|buffer| Binary { buffer, view });
+        binary.ok_or_else(|| self.type_error("The value is not an ArrayBuffer or a view of one"))
+    }
+
+    fn span(&mut self, value: Value<'s>) -> Result<'s, Span> {
+        Ok(self.binary(value)?.span(self.vm))
+    }
+
+    fn detachable(&mut self, value: Value<'s>) -> Result<'s, Buffer> {
+        let buffer = value.raw.as_kind(self.vm, Kind::ArrayBuffer).map(Buffer);
+        buffer.ok_or_else(|| self.type_error("Only an ArrayBuffer can be detached"))
     }
 
     /// The bytes of a buffer, or those that a typed array or a data view shows. A detached buffer has none.
+    ///
+    /// Bytes that another thread may be using cannot be lent, and are a TypeError. That is so while any clone of what
+    /// [`Context::share_bytes`] gave lives elsewhere. [`Context::read_bytes`] and [`Context::edit_bytes`] take those too.
     ///
     /// ```
     /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
@@ -32,8 +64,43 @@ impl<'s> Context<'s> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn bytes(&mut self, value: Value<'s>) -> Result<'s, &mut [u8]> {
-        let (start, len) = self.span(value)?;
-        Ok(self.vm.heap.buffers.bytes_mut(start, len))
+        let span = self.span(value)?;
+        if span.is_shared {
+            return Err(self.type_error("The bytes are shared with another thread, and cannot be lent"));
+        }
+        Ok(self.vm.heap.region.edit_span(span).into_slice().unwrap_or_default())
+    }
+
+    /// How many bytes a buffer has, or a view shows.
+    ///
+    /// See [`Context::edit_bytes`] for an example.
+    pub fn byte_length(&mut self, value: Value<'s>) -> Result<'s, usize> {
+        Ok(self.span(value)?.len)
+    }
+
+    /// As much of a range of a buffer's or a view's bytes as there is. It is a copy only if another thread may be using them.
+    ///
+    /// See [`Context::edit_bytes`] for an example.
+    pub fn read_bytes(&mut self, value: Value<'s>, range: impl RangeBounds<usize>) -> Result<'s, Cow<'_, [u8]>> {
+        let span = self.span(value)?.part(range);
+        Ok(self.vm.heap.region.read_span(span))
+    }
+
+    /// [`Context::read_bytes`], to change them.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let buffer = cx.eval("shared.js", "new SharedArrayBuffer(4)")?;
+    /// let _for_another_thread = cx.share_bytes(buffer)?;
+    /// cx.edit_bytes(buffer, 2..100)?.fill(7);
+    /// assert_eq!(*cx.read_bytes(buffer, 1..)?, [0, 7, 7]);
+    /// assert_eq!(cx.byte_length(buffer)?, 4);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn edit_bytes(&mut self, value: Value<'s>, range: impl RangeBounds<usize>) -> Result<'s, BytesMut<'_>> {
+        let span = self.span(value)?.part(range);
+        Ok(self.vm.heap.region.edit_span(span))
     }
 
     /// An `ArrayBuffer` that holds a copy.
@@ -43,31 +110,103 @@ impl<'s> Context<'s> {
         self.value(|vm| {
             let prototype = vm.intrinsic(Intrinsic::ArrayBufferPrototype);
             let buffer = Buffer::new(vm, Kind::ArrayBuffer, prototype, bytes.len() as u64, None)?;
-            buffer.bytes_mut(vm).copy_from_slice(bytes);
+            let span = buffer.span(vm);
+            vm.heap.region.edit_span(span).copy_from_slice(bytes);
             Ok(buffer.0)
         })
     }
 
-    /// The code units of a value, converted to a string as a template literal does.
+    /// An `ArrayBuffer` that takes the bytes over, with no copy. They count against the heap's limit, and are dropped when the
+    /// buffer is collected or detached.
     ///
-    /// ```
-    /// # use glowplug::Units;
-    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
-    /// let lone = cx.string_from_units(Units::Utf16(&[0x61, 0xd800]))?;
-    /// assert!(cx.units(lone)?.iter().eq([0x61, 0xd800]));
-    /// assert_eq!(cx.to_string(lone)?, "a\u{fffd}");
-    /// # Ok(()) })?;
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn units(&mut self, value: Value<'s>) -> Result<'s, Units<'_>> {
-        let flat = self.run(|vm| value.raw.to_flat(vm))?;
-        Ok(flat.units(self.vm))
+    /// See [`Context::take_bytes`] for an example.
+    pub fn external_buffer(&mut self, bytes: impl Into<OwnedBytes>) -> Result<'s> {
+        self.value(|vm| Ok(Buffer::from_owned(vm, bytes.into())?.0))
     }
 
-    /// A new string, which may have lone surrogates.
+    /// Empties an `ArrayBuffer` for good, as a transfer does.
     ///
-    /// See [`Context::units`] for an example.
-    pub fn string_from_units(&mut self, units: Units) -> Result<'s> {
-        self.value(|vm| JsString::from_units(vm, units))
+    /// See [`Context::bytes`] for an example.
+    pub fn detach_buffer(&mut self, buffer: Value<'s>) -> Result<'s, ()> {
+        self.detachable(buffer)?.detach(self.vm);
+        Ok(())
+    }
+
+    /// Detaches an `ArrayBuffer` and gives its bytes. Only a pinned buffer, one from a snapshot, or one of up to 256 KiB that
+    /// a script has made, is copied.
+    ///
+    /// ```
+    /// use glowplug::Runtime;
+    ///
+    /// let bytes = Runtime::new(Default::default())?.with(|cx| {
+    ///     let buffer = cx.external_buffer(vec![1, 2, 3])?;
+    ///     cx.take_bytes(buffer)
+    /// })?;
+    /// let worker = std::thread::spawn(move || {
+    ///     Runtime::new(Default::default()).unwrap().with(|cx| {
+    ///         let (buffer, join) = (cx.external_buffer(bytes)?, cx.eval("join.js", "(b) => new Uint8Array(b).join()")?);
+    ///         cx.apply::<String>(join, (buffer,))
+    ///     })
+    /// });
+    /// assert_eq!(worker.join().unwrap()?, "1,2,3");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn take_bytes(&mut self, buffer: Value<'s>) -> Result<'s, OwnedBytes> {
+        let buffer = self.detachable(buffer)?;
+        if buffer.is_detached(self.vm) {
+            return Err(self.type_error("The ArrayBuffer is already detached"));
+        }
+        self.run(|vm| buffer.into_owned(vm))
+    }
+
+    /// The memory of a `SharedArrayBuffer`, for other runtimes to have too. No snapshot can be written while they do.
+    ///
+    /// ```
+    /// use glowplug::Runtime;
+    ///
+    /// let mut main = Runtime::new(Default::default())?;
+    /// let shared = main.with(|cx| {
+    ///     let buffer = cx.eval("main.js", "var flag = new Int32Array(new SharedArrayBuffer(4)); flag.buffer")?;
+    ///     cx.share_bytes(buffer)
+    /// })?;
+    /// let worker = std::thread::spawn(move || {
+    ///     Runtime::new(Default::default()).unwrap().with(|cx| {
+    ///         let raise = "(b) => { const flag = new Int32Array(b); Atomics.store(flag, 0, 7); Atomics.notify(flag, 0) }";
+    ///         let (raise, buffer) = (cx.eval("worker.js", raise)?, cx.shared_buffer(shared)?);
+    ///         cx.apply::<()>(raise, (buffer,))
+    ///     })
+    /// });
+    /// assert_eq!(main.eval::<u32>("wait.js", "Atomics.wait(flag, 0, 0); Atomics.load(flag, 0)")?, 7);
+    /// worker.join().unwrap()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn share_bytes(&mut self, buffer: Value<'s>) -> Result<'s, SharedBytes> {
+        let buffer = buffer.raw.as_kind(self.vm, Kind::SharedArrayBuffer).map(Buffer);
+        let buffer = buffer.ok_or_else(|| self.type_error("Only a SharedArrayBuffer can be shared"))?;
+        self.run(|vm| buffer.share(vm))
+    }
+
+    /// A `SharedArrayBuffer` on this memory. It counts against the limit of the heap that allocated it, not of this one.
+    ///
+    /// See [`Context::share_bytes`] for an example.
+    pub fn shared_buffer(&mut self, bytes: SharedBytes) -> Result<'s> {
+        self.value(|vm| Ok(Buffer::from_shared(vm, bytes)?.0))
+    }
+
+    /// Keeps a buffer's or a view's bytes where they are, while I/O or foreign code uses them. Following the pointer is sound
+    /// while no slice from [`Context::bytes`] or its kin covers the same bytes.
+    ///
+    /// ```
+    /// let pinned = glowplug::Runtime::new(Default::default())?.with(|cx| {
+    ///     let view = cx.eval("view.js", "Uint8Array.of(1, 2, 3).subarray(1)")?;
+    ///     cx.pin_bytes(view)
+    /// })?;
+    /// // SAFETY: the runtime is gone, so nothing else uses the bytes.
+    /// assert_eq!(unsafe { &*pinned.as_ptr() }, [2, 3]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn pin_bytes(&mut self, value: Value<'s>) -> Result<'s, PinnedBytes> {
+        let binary = self.binary(value)?;
+        self.run(|vm| binary.buffer.pin(vm, |vm| binary.span(vm)))
     }
 }

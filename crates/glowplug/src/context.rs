@@ -147,22 +147,6 @@ impl<'s> Context<'s> {
         self.run(|vm| value.raw.to_number(vm))
     }
 
-    /// The bytes that count against the heap's limit, and that limit.
-    ///
-    /// ```
-    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
-    /// cx.eval("fill.js", "var all = Array.from({ length: 50 }, () => new ArrayBuffer(1e5))")?;
-    /// let (full, limit) = cx.heap_usage();
-    /// cx.eval("empty.js", "all.fill(null)")?;
-    /// cx.collect_garbage();
-    /// assert!(cx.heap_usage().0 < full && full < limit);
-    /// # Ok(()) })?;
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn heap_usage(&self) -> (usize, usize) {
-        (self.vm.heap.size(), self.vm.options.heap.limit)
-    }
-
     /// Makes `Date` use a zone that is named as in `TZ`, or with `None` the system's. An unknown one is UTC.
     ///
     /// ```
@@ -174,23 +158,5 @@ impl<'s> Context<'s> {
     /// ```
     pub fn set_time_zone(&mut self, name: Option<&str>) {
         glowplug_builtins::set_time_zone(self.vm, name);
-    }
-
-    /// Runs a full collection now.
-    ///
-    /// See [`Context::heap_usage`] for an example.
-    pub fn collect_garbage(&mut self) {
-        crate::handle::collect_with_handles(self.vm);
-    }
-
-    /// Empties an `ArrayBuffer` for good, as a transfer does.
-    ///
-    /// See [`Context::bytes`] for an example.
-    pub fn detach_buffer(&mut self, buffer: Value<'s>) -> Result<'s, ()> {
-        let buffer = buffer.raw.as_kind(self.vm, glowplug_vm::Kind::ArrayBuffer);
-        let buffer = buffer.and_then(|buffer| glowplug_vm::Buffer::from_value(self.vm, buffer.into()));
-        buffer
-            .map(|buffer| buffer.detach(self.vm))
-            .ok_or_else(|| self.type_error("Only an ArrayBuffer can be detached"))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::host::Host;
 use crate::{Context, FromValue, IntoValue, Result, Value};
-use glowplug_vm::{Generation, Vm};
+use glowplug_vm::{Generation, Object, Vm};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The places in `Vm::held` whose handles have been dropped. Its address is also the runtime's identity.
@@ -44,7 +44,41 @@ impl Drop for Place {
 #[derive(Clone, Debug)]
 pub struct Handle(Arc<Place>);
 
+/// A [`Handle`] that does not keep its object alive.
+///
+/// ```
+/// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+/// let watch = |cx: &mut glowplug::Context<'_>| {
+///     cx.scope([], |cx, []| cx.object().and_then(|object| cx.keep_weakly(object))).unwrap()
+/// };
+/// let (lasting, passing) = (cx.keep_weakly(cx.global())?, [(); 100].map(|()| watch(cx)));
+/// cx.collect_garbage();
+/// assert_eq!(cx.upgrade(&lasting)?, Some(cx.global()));
+/// assert!(passing.iter().any(|handle| matches!(cx.upgrade(handle), Ok(None))));
+/// # Ok(()) })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct WeakHandle(Handle);
+
 impl<'s> Context<'s> {
+    /// Any value but an object or a symbol is a TypeError.
+    ///
+    /// See [`WeakHandle`] for an example.
+    pub fn keep_weakly(&mut self, target: Value<'s>) -> Result<'s, WeakHandle> {
+        self.require_identity(target)?;
+        let reference = self.run(|vm| Object::new_weak_reference(vm, target.raw))?;
+        Ok(WeakHandle(self.keep(Value::rooted(reference.into()))))
+    }
+
+    /// `None` once the target has been collected. A handle of another runtime is a TypeError.
+    ///
+    /// See [`WeakHandle`] for an example.
+    pub fn upgrade(&mut self, handle: &WeakHandle) -> Result<'s, Option<Value<'s>>> {
+        let target = self.open(&handle.0)?.raw.assume::<Object>().weak_target(self.vm);
+        Ok(target.map(|target| self.root(target)))
+    }
+
     /// A handle that outlives this context.
     ///
     /// ```

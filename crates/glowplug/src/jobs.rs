@@ -69,11 +69,37 @@ impl<'s> Context<'s> {
         self.vm.next_delay()
     }
 
-    /// Runs promise jobs until there are none, or one throws. Then any hook hears of the unhandled rejections.
+    /// Has `waker` woken whenever an `Atomics.waitAsync` of this runtime is notified, so that a host with an event loop of its own
+    /// knows to call [`Context::run_jobs`]. [`Runtime::settle`] and [`Runtime::finish`] put their own in its place.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// struct Unpark(std::thread::Thread);
+    ///
+    /// impl std::task::Wake for Unpark {
+    ///     fn wake(self: std::sync::Arc<Self>) {
+    ///         self.0.unpark();
+    ///     }
+    /// }
+    ///
+    /// cx.wake_on_notify(&std::sync::Arc::new(Unpark(std::thread::current())).into());
+    /// cx.eval("main.js", "const a = new Int32Array(new SharedArrayBuffer(4)); Atomics.waitAsync(a, 0, 0); Atomics.notify(a, 0)")?;
+    /// std::thread::park();
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn wake_on_notify(&mut self, waker: &std::task::Waker) {
+        self.vm.wake_on_notify(waker);
+    }
+
+    /// Runs promise jobs and [finalizers](Context::on_collected) until there are none, or one throws. Then any hook hears of the unhandled rejections.
     ///
     /// See [`Context::enqueue_job`] for an example.
     pub fn run_jobs(&mut self) -> Result<'s, ()> {
         self.run(Vm::run_jobs)?;
+        while self.run_due_finalizers()? {
+            self.run(Vm::run_jobs)?;
+        }
         while self.state::<RejectionHook>().0.is_some()
             && let Some(error) = self.scope([], |cx, []| cx.run(Vm::poll).map(|()| cx.take_unhandled_error()))?
         {

@@ -6,7 +6,8 @@
 //! | To | See |
 //! |---|---|
 //! | Call in both directions | [`Context::apply`], [`Context::typed_function`], [`Context::function`], [`class!`] |
-//! | Keep a value | [`Handle`], [`Context::stash`] |
+//! | Keep a value | [`Handle`], [`WeakHandle`], [`Context::stash`], [`Context::on_collected`] |
+//! | Pass bytes with no copy | [`Context::edit_bytes`], [`Context::take_bytes`], [`Context::share_bytes`], [`Context::pin_bytes`] |
 //! | Load modules | [`ModuleLoader`] |
 //! | Wait for promises and futures | [`Runtime::settle`], [`Context::promise`], [`Runtime::on_unhandled_rejection`] |
 //! | Start from a snapshot | [`Runtime::snapshot`], [`include_snapshot!`], [`bindings!`], [`HostClass::save`] |
@@ -26,7 +27,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod bytes;
 mod class;
@@ -41,6 +42,7 @@ mod host;
 mod interrupt;
 mod introspection;
 mod jobs;
+mod memory;
 mod module_hooks;
 mod modules;
 mod options;
@@ -56,11 +58,12 @@ mod snapshot;
 mod source;
 mod tasks;
 mod typed;
+mod units;
 mod value;
 
 #[cfg(feature = "serde")]
 pub use crate::serde::Serde;
-pub use bytes::Units;
+pub use bytes::{BytesMut, OwnedBytes, PinnedBytes, SharedBytes};
 pub use class::HostClass;
 pub use compile_cache::CodeStore;
 pub use context::Context;
@@ -68,11 +71,12 @@ pub use convert::{FromValue, IntoValue};
 pub use coverage::{Block, BlockKind, CoverageMode, CoverageRange, FunctionCounts, FunctionCoverage, ScriptCoverage};
 pub use error::{Error, ErrorKind, Exception, Location, Result};
 pub use file_loader::FileLoader;
-pub use handle::Handle;
+pub use handle::{Handle, WeakHandle};
 pub use host::{Binding, Call};
 pub use interrupt::InterruptHandle;
 pub use introspection::{Class, PromiseState};
 pub use jobs::Rejection;
+pub use memory::{MemoryUsage, OutsideMemory};
 pub use modules::{CompiledModule, ModuleLoader};
 pub use options::{Options, Tier};
 pub use profile::{Activity, Profile, ProfileNode, ProfileSample, Profiling};
@@ -83,4 +87,5 @@ pub use snapshot::{
 };
 pub use source::read_source;
 pub use typed::{Arguments, TypedFunction};
+pub use units::Units;
 pub use value::Value;

@@ -6,7 +6,7 @@ use glowplug_vm::{Kind, Object, Termination, Vm};
 use std::io;
 use std::sync::atomic::Ordering::SeqCst;
 
-/// One JavaScript engine. Runtimes share nothing. One may move between threads, and is used by one at a time.
+/// One JavaScript engine. Runtimes share nothing but the bytes that the host has them share. One may move between threads, and is used by one at a time.
 ///
 /// It has the ECMAScript library and nothing else: no files, network, environment or console, unless the host adds them.
 ///
@@ -102,9 +102,7 @@ impl Runtime {
             Host::of(&mut self.vm).watch.is_requested.store(false, SeqCst);
         }
         if termination == Some(Termination::HeapLimit) {
-            // What the scripts held is garbage now, though a collection has only just found it alive.
-            self.vm.enter(|vm| vm.collect_garbage(glowplug_vm::Generation::All));
-            self.vm.take_termination();
+            crate::memory::recover_from_heap_limit(&mut self.vm);
         }
         if let Some(panic) = self.vm.take_host_panic() {
             std::panic::resume_unwind(panic);

@@ -22,34 +22,17 @@ pub const SNAPSHOT_ALIGNMENT: u64 = glowplug_vm::IMAGE_ALIGNMENT as u64;
 
 /// Wraps `*include_bytes!(…)` in a `static`, so that the snapshot is mapped from the executable rather than copied.
 ///
-/// ```
-/// use glowplug::{AlignedSnapshot, Runtime, Snapshot, SnapshotError};
-///
-/// static BYTES: &AlignedSnapshot<[u8]> = &AlignedSnapshot(*b"some other file");
-/// let outcome = Runtime::from_snapshot(Default::default(), &[], Snapshot::Embedded(BYTES));
-/// assert!(matches!(outcome, Err(SnapshotError::NotAnImage)));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// See [`Snapshot::from_bytes`] for an example.
 #[repr(C, align(65536))]
 pub struct AlignedSnapshot<Bytes: ?Sized>(pub Bytes);
 
 const _: () = assert!(align_of::<AlignedSnapshot<u8>>() == glowplug_vm::IMAGE_ALIGNMENT);
 
-/// Where a snapshot is. It may hold machine code, and is trusted as an executable is.
+/// A snapshot that is trusted, as an executable is: it holds machine code, and offsets that the engine follows unchecked.
 ///
-/// See [`Runtime::write_snapshot`] for an example.
+/// [`Runtime::snapshot`] and [`include_snapshot!`](crate::include_snapshot) give one safely.
 #[derive(Clone, Copy)]
-pub enum Snapshot<'a> {
-    /// See [`include_snapshot!`](crate::include_snapshot).
-    Embedded(&'a AlignedSnapshot<[u8]>),
-    /// The rest of the file from `start`. It is mapped, so it may be replaced but must not be written to.
-    File {
-        /// It is open for reading.
-        file: &'a File,
-        /// A multiple of [`SNAPSHOT_ALIGNMENT`].
-        start: u64,
-    },
-}
+pub struct Snapshot<'a>(ImageSource<'a>);
 
 /// A snapshot in memory, from [`Runtime::snapshot`]. Threads may share it. Its runtimes share the pages that they do not write to,
 /// and may outlive it.
@@ -60,13 +43,13 @@ pub struct OwnedSnapshot(File);
 
 impl<'a> From<&'a OwnedSnapshot> for Snapshot<'a> {
     fn from(owned: &'a OwnedSnapshot) -> Snapshot<'a> {
-        Snapshot::File { file: &owned.0, start: 0 }
+        Snapshot(ImageSource::File { file: &owned.0, start: 0 })
     }
 }
 
 /// The [`Snapshot`] that `build.rs` has written, with [`Runtime::write_snapshot`], to the file of this name in `OUT_DIR`.
 ///
-/// It stands for the lines in the example of [`AlignedSnapshot`], with that file's bytes:
+/// That file is part of the build, and is trusted as the program's own code is:
 ///
 /// ```ignore
 /// let runtime = Runtime::from_snapshot(Options::default(), &[], glowplug::include_snapshot!("app.snapshot"))?;
@@ -76,16 +59,42 @@ macro_rules! include_snapshot {
     ($name:literal) => {{
         static BYTES: &$crate::AlignedSnapshot<[u8]> =
             &$crate::AlignedSnapshot(*include_bytes!(concat!(env!("OUT_DIR"), "/", $name)));
-        $crate::Snapshot::Embedded(BYTES)
+        // SAFETY: the bytes come from the program's own build, and cannot change.
+        unsafe { $crate::Snapshot::from_bytes(BYTES) }
     }};
 }
 
 impl<'a> Snapshot<'a> {
-    fn source(self) -> ImageSource<'a> {
-        match self {
-            Snapshot::Embedded(bytes) => ImageSource::Bytes(&bytes.0),
-            Snapshot::File { file, start } => ImageSource::File { file, start },
-        }
+    /// The rest of a file that is open for reading, from a multiple of [`SNAPSHOT_ALIGNMENT`].
+    ///
+    /// See [`Runtime::write_snapshot`] for an example.
+    ///
+    /// # Safety
+    /// A runtime runs what the file holds. Restoring refuses a file of another kind, of another build or of the wrong length, and
+    /// [`Snapshot::verify`] finds damage, but nothing finds a forgery. So the file must be from a source that may run code in
+    /// this process. It is mapped: while any runtime from it lives, it may be replaced but must not be written to or truncated.
+    #[allow(unsafe_code)]
+    pub unsafe fn from_file(file: &'a File, start: u64) -> Snapshot<'a> {
+        Snapshot(ImageSource::File { file, start })
+    }
+
+    /// Bytes that are part of the executable are mapped from it, and any others are copied.
+    ///
+    /// ```
+    /// use glowplug::{AlignedSnapshot, Runtime, Snapshot, SnapshotError};
+    ///
+    /// static BYTES: &AlignedSnapshot<[u8]> = &AlignedSnapshot(*b"some other file");
+    /// // SAFETY: they are the program's own.
+    /// let outcome = Runtime::from_snapshot(Default::default(), &[], unsafe { Snapshot::from_bytes(BYTES) });
+    /// assert!(matches!(outcome, Err(SnapshotError::NotAnImage)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Safety
+    /// The bytes must be from a source that may run code in this process, as for [`Snapshot::from_file`].
+    #[allow(unsafe_code)]
+    pub unsafe fn from_bytes(bytes: &'a AlignedSnapshot<[u8]>) -> Snapshot<'a> {
+        Snapshot(ImageSource::Bytes(&bytes.0))
     }
 
     /// Reads all of it, to compare it with its checksum. Restoring checks only its header and its length.
@@ -101,7 +110,7 @@ impl<'a> Snapshot<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn verify(self, options: Options, bindings: &[&'static [Binding]]) -> Result<(), SnapshotError> {
-        Vm::verify_image(&host::natives(), build_id(options, bindings), self.source())
+        Vm::verify_image(&host::natives(), build_id(options, bindings), self.0)
     }
 }
 
@@ -143,7 +152,9 @@ impl Runtime {
     /// let summary = runtime.write_snapshot(SnapshotContents::Warm, &mut file)?;
     /// assert_eq!(start + summary.bytes, file.metadata()?.len());
     ///
-    /// let mut copy = Runtime::from_snapshot(Default::default(), &[], Snapshot::File { file: &file, start })?;
+    /// // SAFETY: it has just been written, and nothing else has the file.
+    /// let snapshot = unsafe { Snapshot::from_file(&file, start) };
+    /// let mut copy = Runtime::from_snapshot(Default::default(), &[], snapshot)?;
     /// assert_eq!(copy.eval::<u32>("main.js", "answer")?, 42);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -187,7 +198,7 @@ impl Runtime {
         #[cfg(not(target_os = "linux"))]
         let mut file = tempfile::tempfile()?;
         self.write_snapshot(SnapshotContents::Warm, &mut file)?;
-        // `Snapshot::File` shows the file to safe code, and a write would change the heaps that map it.
+        // A write to the file, through `/proc`, would change the heaps that map it.
         #[cfg(target_os = "linux")]
         fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::SHRINK | SealFlags::GROW)?;
         Ok(OwnedSnapshot(file))
@@ -202,9 +213,22 @@ impl Runtime {
         snapshot: impl Into<Snapshot<'a>>,
     ) -> Result<Runtime, SnapshotError> {
         let build = build_id(options, bindings);
-        let mut vm =
-            Vm::from_image(options.for_vm(), &host::natives(), options.compiler()?, build, snapshot.into().source())?;
+        let mut vm = Vm::from_image(options.for_vm(), &host::natives(), options.compiler()?, build, snapshot.into().0)?;
         vm.host = Some(Box::new(Host::new(bindings, build)));
         Ok(Runtime { vm })
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use crate::{Options, Runtime};
+    use std::os::unix::fs::FileExt;
+
+    #[test]
+    fn a_snapshot_in_memory_cannot_be_changed() {
+        let snapshot = Runtime::new(Options::default()).unwrap().snapshot().unwrap();
+        let mut runtime = Runtime::from_snapshot(Options::default(), &[], &snapshot).unwrap();
+        assert!(snapshot.0.set_len(0).is_err() && snapshot.0.write_at(b"x", 0).is_err());
+        assert_eq!(runtime.eval::<u32>("after.js", "[1, 2].length").unwrap(), 2);
     }
 }

@@ -75,7 +75,7 @@ impl Runtime {
             Ok(cx.keep(value))
         })?;
         let result = poll_fn(|waker| {
-            self.poll_until(waker, |cx| {
+            self.poll_until(waker, Vm::may_be_notified, |cx| {
                 let goal = cx.open(&goal)?;
                 match cx.promise_state(goal).unwrap_or(PromiseState::Fulfilled(goal)) {
                     PromiseState::Pending => Ok(None),
@@ -97,7 +97,7 @@ impl Runtime {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub async fn finish(&mut self) -> std::result::Result<(), Error> {
-        poll_fn(|waker| self.poll_until(waker, |_| Ok(None::<()>))).await.map(drop)
+        poll_fn(|waker| self.poll_until(waker, Vm::has_notified_waits, |_| Ok(None::<()>))).await.map(drop)
     }
 
     /// If an interrupt or the deadline has come while the future ran, its output waits for the next call.
@@ -113,13 +113,16 @@ impl Runtime {
         result
     }
 
-    /// Ends when `check` gives something, or with `None` when there is nothing more to wait for.
+    /// Ends when `check` gives something, or with `None` when there is nothing more to wait for. `awaits_thread` says whether
+    /// to wait for another thread's `Atomics.notify`.
     fn poll_until<T>(
         &mut self,
         waker: &mut task::Context,
+        awaits_thread: fn(&Vm) -> bool,
         check: impl for<'s> Fn(&mut Context<'s>) -> Result<'s, Option<T>>,
     ) -> Poll<std::result::Result<Option<T>, Error>> {
         Host::of(&mut self.vm).watch.waiter.register(waker.waker());
+        self.vm.wake_on_notify(waker.waker());
         for _ in 0..TASKS_PER_POLL {
             let found = self.with(|cx| {
                 cx.run(Vm::poll)?;
@@ -136,7 +139,11 @@ impl Runtime {
             let next = host.tasks.as_mut().map_or(Poll::Ready(None), |tasks| tasks.poll_next_unpin(waker));
             let Poll::Ready(Some(ended)) = next else {
                 let has_timer = delay.is_some_and(|delay| host.watch.wake_after(delay));
-                return if has_timer || next.is_pending() { Poll::Pending } else { Poll::Ready(Ok(None)) };
+                return if has_timer || next.is_pending() || awaits_thread(&self.vm) {
+                    Poll::Pending
+                } else {
+                    Poll::Ready(Ok(None))
+                };
             };
             self.deliver(ended)?;
         }

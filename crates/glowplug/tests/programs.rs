@@ -59,7 +59,9 @@ fn run(file: &Path, mode: &str) -> Result<(), Failed> {
     if mode == SNAPSHOT {
         let mut file = tempfile::tempfile()?;
         runtime.write_snapshot(SnapshotContents::Warm, &mut file)?;
-        runtime = Runtime::from_snapshot(options_for(STRESS)?, &[GLOBALS], Snapshot::File { file: &file, start: 0 })?;
+        // SAFETY: it has just been written, and nothing else has the file.
+        let snapshot = unsafe { Snapshot::from_file(&file, 0) };
+        runtime = Runtime::from_snapshot(options_for(STRESS)?, &[GLOBALS], snapshot)?;
     }
     Ok(runtime
         .with(|cx| ["runPostponed", "finish"].into_iter().try_for_each(|step| control(cx, step, Value::UNDEFINED)))?)

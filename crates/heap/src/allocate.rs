@@ -1,38 +1,9 @@
-//! Size classes, blocks, and bump allocation through the gaps between marked cells.
+//! Finding room for cells: runs in the gaps of blocks, and whole blocks.
 
-use crate::{BLOCK_SIZE, Heap};
-
-const SIZES: [u32; CLASS_COUNT] = [
-    16, 24, 32, 40, 48, 56, 64, 72, 80, 96, 112, 128, 144, 160, 192, 224, 272, 320, 384, 448, 544, 680, 840, 1056,
-    1360, 1720, 2184, 2728, 3272, 4096, 4680, 5456, 6552, 8192, 10920, 16384,
-];
-pub const CLASS_COUNT: usize = 36;
-/// Larger cells get blocks of their own.
-pub const MAX_SMALL: u32 = SIZES[CLASS_COUNT - 1];
-
-const CLASS_BY_WORDS: [u8; MAX_SMALL as usize / 8 + 1] = {
-    let mut table = [0; MAX_SMALL as usize / 8 + 1];
-    let (mut words, mut class) = (0, 0);
-    while words < table.len() {
-        if words as u32 * 8 > SIZES[class] {
-            class += 1;
-        }
-        table[words] = class as u8;
-        words += 1;
-    }
-    table
-};
-
-/// The class of cells of `size` bytes, which is at most [`MAX_SMALL`].
-#[inline(always)]
-pub const fn class_of(size: u32) -> usize {
-    CLASS_BY_WORDS[size.div_ceil(8) as usize] as usize
-}
-
-#[inline(always)]
-pub const fn class_size(class: usize) -> u32 {
-    SIZES[class]
-}
+use crate::block::{BITMAP_LEN, BLOCK_SIZE, Block, Cells, Contents};
+use crate::size_class::{MAX_SMALL, class_of, class_size};
+use crate::{CEILING_SHARE, Heap, LARGE_RESERVE_SHARE};
+use std::cmp::Reverse;
 
 /// Free cells in a row.
 #[derive(Clone, Copy, Default)]
@@ -42,31 +13,20 @@ pub struct Run {
     pub limit: u32,
 }
 
-#[derive(Default)]
-pub(crate) struct Class {
-    pub(crate) current: Option<u32>,
-    /// Blocks that the last collection left with enough free cells.
-    pub(crate) reusable: Vec<u32>,
+impl Run {
+    /// Where compiled code finds the limit, after the cursor.
+    pub const LIMIT: i32 = std::mem::offset_of!(Run, limit) as i32;
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Contents {
-    Free,
-    Small { class: u8 },
-    Large { blocks: u32 },
-    LargeTail { head: u32 },
+/// A block with gaps. The order puts first, for each class, the block with the largest gaps and the lowest offset.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Offer {
+    /// See [`Cells::class`].
+    pub(crate) class: Option<u8>,
+    /// A power of two. Gaps of at least this size make up a good part of the block.
+    pub(crate) gap: Reverse<u16>,
+    pub(crate) block: u32,
 }
-
-#[derive(Clone, Copy)]
-pub(crate) struct Block {
-    pub(crate) contents: Contents,
-    /// Each cell before this position in the block is marked, or was allocated since the last collection.
-    pub(crate) allocated_to: u32,
-    /// As of the last collection.
-    pub(crate) live_bytes: u32,
-}
-
-const FREE: Block = Block { contents: Contents::Free, allocated_to: 0, live_bytes: 0 };
 
 impl Heap {
     /// The quick way to get `size` uninitialized bytes. If it fails, consider collecting, then call `allocate`.
@@ -85,94 +45,121 @@ impl Heap {
         Some(cell)
     }
 
-    /// Allocates without collecting and without regard to the limit. Fails only when the region is full.
+    /// Allocates without collecting. The limit is the caller's to check: this fails only if no gap fits and the blocks have
+    /// reached their ceiling, which bounds what fragmentation can add to the limit.
     pub fn allocate(&mut self, size: u32) -> Option<u32> {
-        self.allocations_until_stress = self.allocations_until_stress.saturating_sub(1);
+        self.allocate_below(size, (self.limit + self.limit / 2).min(self.region.size() / 16 * CEILING_SHARE))
+    }
+
+    /// `allocate`, with no regard to the ceiling.
+    pub fn allocate_from_reserve(&mut self, size: u32) -> Option<u32> {
+        let ceiling = if size > MAX_SMALL { self.region.size() / 16 * LARGE_RESERVE_SHARE } else { usize::MAX };
+        self.allocate_below(size, ceiling)
+    }
+
+    fn allocate_below(&mut self, size: u32, ceiling: usize) -> Option<u32> {
+        self.pacing.count_allocation();
         if size > MAX_SMALL {
-            return self.allocate_large(size);
+            return self.allocate_large(size, ceiling);
         }
         self.bump(size).or_else(|| {
-            self.refill(class_of(size))?;
+            self.refill(class_of(size), ceiling)?;
             self.bump(size)
         })
     }
 
-    /// Counts memory outside the region towards the next collection.
-    pub fn note_external_allocation(&mut self, bytes: usize) {
-        self.young_bytes += bytes;
+    /// The block that a run lies in, given its limit.
+    pub(crate) fn block_before(&self, limit: u32) -> u32 {
+        (limit - 1 - self.start) / BLOCK_SIZE
     }
 
-    pub(crate) fn block_start(&self, block: u32) -> u32 {
-        self.start + block * BLOCK_SIZE
-    }
-
-    fn refill(&mut self, class: usize) -> Option<()> {
-        let size = class_size(class);
-        loop {
-            if let Some(block) = self.classes[class].current
-                && let Some(mut run) = self.next_run(block, size)
-            {
-                if self.options.stress.is_some() {
-                    run.limit = run.cursor + size;
-                }
-                self.blocks[block as usize].allocated_to = run.limit - self.block_start(block);
-                self.young_bytes += (run.limit - run.cursor) as usize;
-                self.runs[class] = run;
-                return Some(());
-            }
-            let block = self.classes[class].reusable.pop().or_else(|| self.take_blocks(1))?;
-            self.blocks[block as usize].contents = Contents::Small { class: class as u8 };
+    /// Gives the class its next run: further on in the same block, or else in another.
+    fn refill(&mut self, class: usize, ceiling: usize) -> Option<()> {
+        let mut place = match self.runs[class].limit {
+            0 => self.shared_block.map(|block| (block, 0)),
+            limit => Some(self.block_before(limit)).map(|block| (block, limit - self.block_start(block))),
+        };
+        while place.and_then(|(block, from)| self.start_run(class, block, from)).is_none() {
+            let block = self.block_for(class, ceiling)?;
             self.young_blocks.push(block);
-            self.classes[class].current = Some(block);
-        }
-    }
-
-    fn next_run(&self, block: u32, size: u32) -> Option<Run> {
-        let start = self.block_start(block);
-        let end = start + BLOCK_SIZE / size * size;
-        let mut cursor = start + self.blocks[block as usize].allocated_to;
-        while cursor < end {
-            let limit = self.next_mark(cursor, end);
-            if limit > cursor {
-                return Some(Run { cursor, limit });
+            if !self.pacing.has_collected() {
+                self.shared_block.get_or_insert(block);
             }
-            cursor += size;
+            place = Some((block, 0));
         }
-        None
+        Some(())
     }
 
-    /// The first marked cell in `from..end`, or `end`.
-    #[inline]
-    fn next_mark(&self, from: u32, end: u32) -> u32 {
-        let bit = ((from - self.start) / 8) as usize;
-        let last_word = ((end - 1 - self.start) / 512) as usize;
-        let mut word = bit / 64;
-        let mut bits = self.marks[word] & (u64::MAX << (bit % 64));
-        while bits == 0 {
-            if word == last_word {
-                return end;
-            }
-            word += 1;
-            bits = self.marks[word];
-        }
-        self.start + (word as u32 * 64 + bits.trailing_zeros()) * 8
+    /// Makes a run of the block's first gap, from position `from` on, that the class's cells fit.
+    fn start_run(&mut self, class: usize, block: u32, from: u32) -> Option<()> {
+        let (size, block_start) = (class_size(class), self.block_start(block));
+        let longest = match self.shared_block {
+            // Each allocation must then come here, to be counted.
+            _ if self.pacing.is_stressed() => size,
+            Some(shared) if shared == block => size.max(tuning::heap::FIRST_RUN),
+            _ => BLOCK_SIZE,
+        };
+        let Block { contents: Contents::Small(cells), is_trimmed, .. } = &mut self.blocks[block as usize] else {
+            return None;
+        };
+        let gap = cells.gaps_from(from).find(|gap| gap.end - gap.start >= size)?;
+        let end = gap.start + (gap.end - gap.start).min(longest) / size * size;
+        cells.hand_out(gap.start..end, class);
+        *is_trimmed = false;
+        self.new_bytes += (end - gap.start) as usize;
+        self.runs[class] = Run { cursor: block_start + gap.start, limit: block_start + end };
+        Some(())
     }
 
-    fn allocate_large(&mut self, size: u32) -> Option<u32> {
+    /// The class's own gaps come first, since they fit exactly. Then comes memory that has been touched: free blocks, and the
+    /// gaps that other classes have left. The heap grows only when there is neither.
+    fn block_for(&mut self, class: usize, ceiling: usize) -> Option<u32> {
+        let size = class_size(class);
+        let own = self.first_offer_from(Some(class as u8));
+        let own = own.filter(|offer| offer.class == Some(class as u8) && 2 * u32::from(offer.gap.0) > size);
+        let lowest_free = self.find_free_blocks(1);
+        let can_reuse_block = self.has_blocks_below(1, ceiling)
+            && self.blocks.get(lowest_free as usize).is_some_and(|block| !block.is_trimmed);
+        let Some(offer) = own.or_else(|| (!can_reuse_block).then(|| self.offer_of_any_class(size))?) else {
+            self.take_blocks(lowest_free, 1, ceiling)?;
+            self.blocks[lowest_free as usize].contents = Contents::Small(Cells::empty());
+            return Some(lowest_free);
+        };
+        self.offers.remove(&offer);
+        if let Contents::Small(cells) = &mut self.blocks[offer.block as usize].contents {
+            // If no gap turns out to fit, the block is not offered to this class as its own again.
+            cells.class = None;
+        }
+        Some(offer.block)
+    }
+
+    /// The best offer of this class, or else of the next class that has one.
+    fn first_offer_from(&self, class: Option<u8>) -> Option<Offer> {
+        self.offers.range(Offer { class, gap: Reverse(u16::MAX), block: 0 }..).next().copied()
+    }
+
+    fn offer_of_any_class(&self, size: u32) -> Option<Offer> {
+        let next_class = |offer: &Offer| self.first_offer_from(Some(offer.class.map_or(0, |class| class + 1)));
+        let best_of_each_class = std::iter::successors(self.first_offer_from(None), next_class);
+        best_of_each_class.min_by_key(|offer| offer.gap).filter(|offer| u32::from(offer.gap.0) >= size)
+    }
+
+    fn allocate_large(&mut self, size: u32, ceiling: usize) -> Option<u32> {
         let count = size.div_ceil(BLOCK_SIZE);
-        let head = self.take_blocks(count)?;
-        self.blocks[head as usize] =
-            Block { contents: Contents::Large { blocks: count }, allocated_to: 1, live_bytes: 0 };
-        for block in head + 1..head + count {
-            self.blocks[block as usize].contents = Contents::LargeTail { head };
+        let head = self.find_free_blocks(count);
+        self.take_blocks(head, count, ceiling)?;
+        for block in &mut self.blocks[head as usize..][..count as usize] {
+            (block.contents, block.is_trimmed) = (Contents::LargeTail { head }, false);
         }
+        self.blocks[head as usize].contents = Contents::Large { blocks: count };
         self.young_blocks.push(head);
-        self.young_bytes += size as usize;
+        self.new_bytes += count as usize * BLOCK_SIZE as usize;
         Some(self.block_start(head))
     }
 
-    /// The lowest `count` free blocks in a row, since low blocks are the likeliest to have been touched.
-    fn take_blocks(&mut self, count: u32) -> Option<u32> {
+    /// The lowest `count` free blocks in a row, since low blocks are the likeliest to have been touched. They may reach past
+    /// the blocks that the heap has so far.
+    fn find_free_blocks(&mut self, count: u32) -> u32 {
         while self.free_blocks.get(self.first_free_word) == Some(&0) {
             self.first_free_word += 1;
         }
@@ -188,27 +175,34 @@ impl Heap {
                 next += 1;
             }
         }
-        let end = first + count;
-        if end > known {
-            // The last block stays unused, so that no cursor wraps.
-            if end >= (u32::MAX - self.start) / BLOCK_SIZE {
-                return None;
-            }
-            self.blocks.resize(end as usize, FREE);
-            self.free_blocks.resize(end.div_ceil(64) as usize, 0);
-            self.marks.resize((end * (BLOCK_SIZE / 512)) as usize, 0);
-        }
-        for block in first..end {
-            self.free_blocks[block as usize / 64] &= !(1 << (block % 64));
-        }
-        self.blocks_in_use += count as usize;
-        Some(first)
+        first
     }
 
-    pub(crate) fn free_blocks(&mut self, first: u32, count: u32) {
-        for block in first..first + count {
-            self.blocks[block as usize] = FREE;
-            self.free_blocks[block as usize / 64] |= 1 << (block % 64);
+    fn has_blocks_below(&self, count: u32, ceiling: usize) -> bool {
+        self.immortal_bytes as usize + (self.blocks_in_use + count as usize) * BLOCK_SIZE as usize <= ceiling
+    }
+
+    fn take_blocks(&mut self, first: u32, count: u32, ceiling: usize) -> Option<()> {
+        let end = (first + count) as usize;
+        // The region's last block stays unused, so that no cursor wraps.
+        let region_blocks = (self.region.size() - self.start as usize) / BLOCK_SIZE as usize;
+        if end >= region_blocks || !self.has_blocks_below(count, ceiling) {
+            return None;
+        }
+        if end > self.blocks.len() {
+            self.blocks.resize_with(end, || Block::UNTOUCHED);
+            self.free_blocks.resize(end.div_ceil(64), 0);
+            self.marks.resize(end * BITMAP_LEN, 0);
+        }
+        (first as usize..end).for_each(|block| self.free_blocks[block / 64] &= !(1 << (block % 64)));
+        self.blocks_in_use += count as usize;
+        Some(())
+    }
+
+    pub(crate) fn release_blocks(&mut self, first: u32, count: u32) {
+        for block in first as usize..(first + count) as usize {
+            self.blocks[block] = Block { is_trimmed: false, ..Block::UNTOUCHED };
+            self.free_blocks[block / 64] |= 1 << (block % 64);
         }
         self.first_free_word = self.first_free_word.min(first as usize / 64);
         self.blocks_in_use -= count as usize;

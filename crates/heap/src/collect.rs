@@ -1,23 +1,13 @@
-//! Marking, write barriers, and deciding when to collect.
+//! Marking, and turning the marks into gaps.
 //!
-//! A collection is `begin_collection`, marking the roots and the written cells, tracing each cell that `next_to_trace`
-//! gives, clearing weak references by `is_marked`, and `finish_collection`.
+//! A collection is `begin_collection`, marking the roots and what the written cells refer to, tracing each cell that
+//! `next_to_trace` gives, clearing weak references by `is_marked`, and `finish_collection`.
 
-use crate::allocate::Contents;
-use crate::{BLOCK_SIZE, Heap, Run, STATE, STATE_OLD, STATE_PRISTINE, class_size, native_stack};
-
-/// Small, so that the young generation keeps to memory that is already touched and cached.
-pub(crate) const MIN_YOUNG_BUDGET: usize = 4 << 20;
-const MAX_YOUNG_BUDGET: usize = 32 << 20;
-pub(crate) const MIN_OLD_BUDGET: usize = 64 << 20;
-/// Allocating through gaps smaller than this, on average, costs more than touching fresh memory.
-const SMALLEST_USEFUL_GAP: u32 = 256;
-/// At most this much is left in such gaps until the next full collection, and less under a small limit.
-const MAX_IDLE_BYTES: usize = 16 << 20;
-/// Under stress, one collection in this many is a full one.
-const STRESS_FULL_PERIOD: u64 = 8;
-const FETCH_AHEAD: usize = 12;
-pub const CARD_SIZE: u32 = 512;
+use crate::allocate::Offer;
+use crate::block::{BLOCK_SIZE, Bitmap, Cells, Contents};
+use crate::{Heap, Run, STATE, STATE_OLD, native_stack};
+use std::cmp::Reverse;
+use tuning::heap::{MAX_IDLE_BYTES, MAX_IDLE_SHARE, MIN_FREE_SHARE, SMALLEST_USEFUL_GAP};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Generation {
@@ -25,105 +15,59 @@ pub enum Generation {
     All,
 }
 
-fn bit_is_set(bits: &[u64], index: u32) -> bool {
-    bits[index as usize / 64] >> (index % 64) & 1 != 0
+/// What is marked already, and yet may refer to cells that are not.
+pub struct Written {
+    pub cells: Vec<u32>,
+    /// The offset at which each starts.
+    pub cards: Vec<u32>,
+}
+
+/// How a block's free memory is divided.
+struct Gaps {
+    count: u32,
+    /// See [`Offer::gap`].
+    typical: u16,
+}
+
+impl Gaps {
+    fn of(cells: &Cells) -> Gaps {
+        let (mut count, mut bytes_by_magnitude) = (0, [0; u16::BITS as usize]);
+        for gap in cells.gaps_from(0) {
+            count += 1;
+            bytes_by_magnitude[(gap.end - gap.start).ilog2() as usize] += gap.end - gap.start;
+        }
+        let mut bytes = 0;
+        let magnitude = bytes_by_magnitude.iter().rposition(|more| {
+            bytes += more;
+            bytes >= BLOCK_SIZE / MIN_FREE_SHARE / 2
+        });
+        Gaps { count, typical: 1 << magnitude.unwrap_or(0) }
+    }
 }
 
 impl Heap {
-    /// Must follow each store of a reference into `owner`, before the next allocation.
-    #[inline(always)]
-    pub fn barrier(&mut self, owner: u32) {
-        if self.region.read_at::<u8>(owner, STATE as i16) != 0 {
-            self.remember(owner);
-        }
-    }
-
-    #[inline(never)]
-    fn remember(&mut self, owner: u32) {
-        if self.region.read::<u8>(owner + STATE) == STATE_PRISTINE {
-            self.written_immortals.push(owner);
-        }
-        self.region.write(owner + STATE, 0u8);
-        self.remembered.push(owner);
-    }
-
-    /// Stops taking as roots the immortal cells that nothing can reach any more. A full collection has just run.
-    pub fn forget_immortals(&mut self, is_dead: impl Fn(u32) -> bool) {
-        self.written_immortals.retain(|&cell| !is_dead(cell));
-    }
-
-    pub fn written_immortals(&self) -> &[u32] {
-        &self.written_immortals
-    }
-
-    /// The barrier for a slot of a large store, which is `owner` or belongs to it. Only the slot's card is scanned.
-    #[inline]
-    pub fn card_barrier(&mut self, owner: u32, slot: u32) {
-        match self.region.read::<u8>(owner + STATE) {
-            0 => {}
-            STATE_PRISTINE => self.remember(owner),
-            _ => {
-                let card = slot / CARD_SIZE;
-                if card as usize / 64 >= self.card_bits.len() {
-                    self.card_bits.resize(card as usize / 64 + 1, 0);
-                }
-                if !bit_is_set(&self.card_bits, card) {
-                    self.card_bits[card as usize / 64] |= 1 << (card % 64);
-                    self.dirty_cards.push(card * CARD_SIZE);
-                }
-            }
-        }
-    }
-
-    /// The collection to run before allocating `size` more bytes, if one is due.
-    #[inline]
-    pub fn collection_due(&self, size: usize) -> Option<Generation> {
-        let is_just_collected = self.last_was_full && self.young_bytes + size <= MIN_YOUNG_BUDGET / 4;
-        if !self.has_room_for(size) && !is_just_collected {
-            return Some(Generation::All);
-        }
-        if self.options.stress.is_some() && self.allocations_until_stress == 0 {
-            let full = self.collections % STRESS_FULL_PERIOD == STRESS_FULL_PERIOD - 1;
-            return Some(if full { Generation::All } else { Generation::Young });
-        }
-        (self.young_bytes >= self.young_budget).then(|| {
-            if self.old_bytes + self.buffers.size() + self.code_bytes > self.old_budget {
-                Generation::All
-            } else {
-                Generation::Young
-            }
-        })
-    }
-
-    /// Gives the old cells to trace again and the starts of the cards to scan.
-    pub fn begin_collection(&mut self, generation: Generation) -> (Vec<u32>, Vec<u32>) {
-        for class in 0..self.runs.len() {
-            let run = std::mem::take::<Run>(&mut self.runs[class]);
-            if let Some(block) = self.classes[class].current.take()
-                && run.cursor < run.limit
+    pub fn begin_collection(&mut self, generation: Generation) -> Written {
+        for Run { cursor, limit } in std::mem::replace(&mut self.runs, [Run::default(); _]) {
+            if cursor < limit
+                && let block = self.block_before(limit)
+                && let start = self.block_start(block)
+                && let Contents::Small(cells) = &mut self.blocks[block as usize].contents
             {
-                self.blocks[block as usize].allocated_to = run.cursor - self.block_start(block);
+                cells.take_back(cursor - start..limit - start);
             }
         }
-        let (remembered, cards) = (std::mem::take(&mut self.remembered), std::mem::take(&mut self.dirty_cards));
-        for &cell in &remembered {
-            self.region.write(cell + STATE, STATE_OLD);
+        (self.generation, self.shared_block) = (generation, None);
+        if generation == Generation::All {
+            self.marks = vec![0; self.marks.len()];
         }
-        for card in &cards {
-            self.card_bits[(card / CARD_SIZE / 64) as usize] = 0;
-        }
-        if generation == Generation::Young {
-            return (remembered, cards);
-        }
-        let cleared = vec![0; self.marks.len()];
-        self.previous_marks = Some(std::mem::replace(&mut self.marks, cleared));
-        (self.written_immortals.clone(), Vec::new())
+        self.take_written(generation)
     }
 
     /// Immortal cells, and the null offset, count as marked.
     #[inline(always)]
     pub fn is_marked(&self, cell: u32) -> bool {
-        cell < self.start || bit_is_set(&self.marks, (cell - self.start) / 8)
+        cell.checked_sub(self.start)
+            .is_none_or(|relative| self.marks[relative as usize / 512] >> (relative / 8 % 64) & 1 != 0)
     }
 
     #[inline(always)]
@@ -136,23 +80,17 @@ impl Heap {
         }
     }
 
-    /// The mortal cell that `offset` points into, if it survived the last collection or was allocated since.
+    /// The mortal cell that `offset` points into, if it survived the last collection or was handed out since.
+    #[inline]
     pub fn cell_containing(&self, offset: u32) -> Option<u32> {
         let relative = offset.checked_sub(self.start)?;
-        let mut index = relative / BLOCK_SIZE;
-        let within = match self.blocks.get(index as usize)?.contents {
-            Contents::Free => return None,
-            Contents::Small { class } => relative % BLOCK_SIZE - relative % BLOCK_SIZE % class_size(class.into()),
-            Contents::Large { .. } => 0,
-            Contents::LargeTail { head } => {
-                index = head;
-                0
-            }
-        };
-        let cell = index * BLOCK_SIZE + within;
-        let survivors = self.previous_marks.as_ref().unwrap_or(&self.marks);
-        (within < self.blocks[index as usize].allocated_to || bit_is_set(survivors, cell / 8))
-            .then(|| self.start + cell)
+        let (block, position) = (relative / BLOCK_SIZE, relative % BLOCK_SIZE);
+        match &self.blocks.get(block as usize)?.contents {
+            Contents::Free => None,
+            Contents::Small(cells) => Some(self.block_start(block) + cells.cell_containing(position)?),
+            Contents::Large { .. } => Some(self.block_start(block)),
+            &Contents::LargeTail { head } => Some(self.block_start(head)),
+        }
     }
 
     /// Visits each offset that the registers and the native stack below `stack_base` may hold.
@@ -172,7 +110,7 @@ impl Heap {
     #[inline(always)]
     pub fn next_to_trace(&mut self) -> Option<u32> {
         // A cell waits in the queue while its memory is fetched.
-        while self.fetching.len() < FETCH_AHEAD
+        while self.fetching.len() < tuning::heap::FETCH_AHEAD
             && let Some(cell) = self.mark_stack.pop()
         {
             self.region.prefetch(cell);
@@ -183,59 +121,53 @@ impl Heap {
         Some(cell)
     }
 
+    /// Frees each cell that is not marked.
     pub fn finish_collection(&mut self) {
-        let old_bytes_before = self.old_bytes;
-        let young_blocks = std::mem::take(&mut self.young_blocks);
-        self.last_was_full = self.previous_marks.take().is_some();
-        if self.last_was_full {
-            self.classes.iter_mut().for_each(|class| class.reusable.clear());
-            self.idle_bytes = 0;
-            (0..self.blocks.len() as u32).rev().for_each(|block| self.take_stock(block));
-            self.old_budget = MIN_OLD_BUDGET.max(2 * (self.old_bytes + self.buffers.size() + self.code_bytes));
-        } else {
-            young_blocks.into_iter().rev().for_each(|block| self.take_stock(block));
-            // When much survives, waiting longer gives more of it time to die.
-            let survived = self.old_bytes.saturating_sub(old_bytes_before);
-            if survived > self.young_budget / 4 {
-                self.young_budget = MAX_YOUNG_BUDGET.min(2 * self.young_budget);
-            } else if survived < self.young_budget / 32 {
-                self.young_budget = MIN_YOUNG_BUDGET.max(self.young_budget / 2);
+        let (old_bytes_before, young_blocks) = (self.old_bytes, std::mem::take(&mut self.young_blocks));
+        match self.generation {
+            Generation::Young => young_blocks.into_iter().for_each(|block| self.take_stock(block)),
+            Generation::All => {
+                self.offers.clear();
+                self.idle_bytes = 0;
+                (0..self.blocks.len() as u32).for_each(|block| self.take_stock(block));
             }
         }
-        self.young_bytes = 0;
-        self.collections += 1;
-        self.allocations_until_stress = self.options.stress.unwrap_or(0);
+        self.plan_next_collection(old_bytes_before);
+        self.new_bytes = 0;
+        if self.generation == Generation::All {
+            self.trim(self.bytes_until_full_collection());
+        }
     }
 
-    /// Frees the block, or offers it for reuse, according to its marks.
+    /// Frees the block, or offers its gaps, according to its marks.
     fn take_stock(&mut self, index: u32) {
-        const WORDS: usize = BLOCK_SIZE as usize / 512;
-        let marks = &self.marks[index as usize * WORDS..][..WORDS];
+        let marks: &Bitmap = &self.marks.as_chunks().0[index as usize];
         let block = &mut self.blocks[index as usize];
-        let (live_bytes, count) = match block.contents {
+        let (live_bytes, count) = match &mut block.contents {
             Contents::Free | Contents::LargeTail { .. } => return,
-            Contents::Large { blocks } => (if marks[0] == 0 { 0 } else { blocks * BLOCK_SIZE }, blocks),
-            Contents::Small { class } => {
-                let live_bytes = marks.iter().map(|word| word.count_ones()).sum::<u32>() * class_size(class.into());
-                if (1..BLOCK_SIZE * 3 / 4).contains(&live_bytes) {
-                    let (free, step) = (BLOCK_SIZE - live_bytes, class_size(class.into()) / 8);
-                    // A marked cell that has no marked cell straight after it starts a gap.
-                    let gaps: u32 = marks.iter().map(|word| (word & !word.unbounded_shr(step)).count_ones()).sum();
-                    let may_idle = !self.last_was_full && self.idle_bytes < MAX_IDLE_BYTES.min(self.options.limit / 64);
-                    if may_idle && free < gaps * SMALLEST_USEFUL_GAP {
-                        self.idle_bytes += free as usize;
-                    } else {
-                        self.classes[usize::from(class)].reusable.push(index);
-                    }
-                }
-                (live_bytes, 1)
-            }
+            &mut Contents::Large { blocks } => (if marks[0] == 0 { 0 } else { blocks * BLOCK_SIZE }, blocks),
+            Contents::Small(_) if marks.iter().fold(0, |any, word| any | word) == 0 => (0, 1),
+            Contents::Small(cells) => (cells.keep_marked(marks), 1),
         };
         self.old_bytes = self.old_bytes - block.live_bytes as usize + live_bytes as usize;
+        block.is_trimmed &= live_bytes == block.live_bytes;
         block.live_bytes = live_bytes;
-        block.allocated_to = 0;
         if live_bytes == 0 {
-            self.free_blocks(index, count);
+            self.release_blocks(index, count);
+        } else if live_bytes < BLOCK_SIZE - BLOCK_SIZE / MIN_FREE_SHARE {
+            self.offer(index, BLOCK_SIZE - live_bytes);
+        }
+    }
+
+    fn offer(&mut self, block: u32, free_bytes: u32) {
+        let Contents::Small(cells) = &self.blocks[block as usize].contents else { return };
+        let gaps = Gaps::of(cells);
+        let may_idle =
+            self.generation == Generation::Young && self.idle_bytes < MAX_IDLE_BYTES.min(self.limit / MAX_IDLE_SHARE);
+        if may_idle && free_bytes < gaps.count * SMALLEST_USEFUL_GAP {
+            self.idle_bytes += free_bytes as usize;
+        } else {
+            self.offers.insert(Offer { class: cells.class, gap: Reverse(gaps.typical), block });
         }
     }
 }

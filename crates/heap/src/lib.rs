@@ -1,29 +1,58 @@
-//! The heap: one region addressed by 32-bit offsets, with a non-moving generational collector. Knows nothing of
+//! The heap: one region addressed by 32-bit offsets, with a non-moving generational collector. It knows nothing of
 //! JavaScript: its user says what a cell refers to, and drives each collection.
 //!
-//! The region starts with immortal cells (a mapped image, or a fixed prefix). The rest is blocks, each holding cells
-//! of one size or part of one large cell. Mark bits are in a side table and are sticky: a marked cell is old until the
-//! next full collection. Nothing is swept: allocation bumps through the gaps between marks.
+//! ```text
+//! 0            start                                                         the ceiling     4 GiB
+//! | immortal   | small cells | small cells | one large cell | free | ...     | reserve       |
+//!   cells        `------------- blocks of 32 KiB ------------------'
+//! ```
 //!
-//! Every cell starts with eight bytes, of which the heap owns only the one at [`STATE`].
+//! The *immortal* cells are a mapped image or a fixed prefix, and are never freed. Every cell starts with eight bytes, of
+//! which the heap owns only the one at [`STATE`].
+//!
+//! **Allocating.** Each size class has a *run* of free cells, through which Rust and compiled code bump a cursor. When a
+//! run is used up, the class gets the next gap that fits (`allocate`). A block records where its cells start and end
+//! (`block`), so a gap can serve any size, whatever was there before.
+//!
+//! **Collecting.** Mark bits are in a side table and are *sticky*: a marked cell stays marked, and so is old, until the next
+//! full collection. A young collection therefore stops at old cells, and starts from those that the write barrier has
+//! seen change (`barrier`). Dead cells are never visited: the marks say where the gaps are (`collect`).
+//!
+//! **Memory follows what is alive.** `pacing` decides when to collect, and `trim` gives back to the system the pages that
+//! will not be needed soon. `bytes` has the memory of buffers, which may lie outside the region.
+//!
+//! # Trust
+//! This crate's functions are not marked `unsafe`, yet a wrong offset or [`Span`] breaks memory safety. It forms one
+//! trusted unit with `vm`, `builtins` and `jit`, and only the `glowplug` crate's API is safe for any caller.
 
 mod allocate;
-mod buffers;
+mod barrier;
+mod block;
+mod bytes;
 mod collect;
 mod image;
 mod mapping;
 mod native_stack;
+mod pacing;
 mod region;
+mod size_class;
+mod trim;
 
-pub use allocate::{CLASS_COUNT, MAX_SMALL, Run, class_of, class_size};
-pub use buffers::Buffers;
-pub use collect::{CARD_SIZE, Generation};
+pub use allocate::Run;
+pub use barrier::CARD_SIZE;
+pub use bytes::{BytesMut, OwnedBytes, PinnedBytes, Span};
+pub use collect::{Generation, Written};
 pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, Image, ImageError, ImageSource, ImageWriter, Section};
-pub use mapping::Mapping;
+pub use mapping::{Mapping, address_space_limit};
 pub use native_stack::{stack_position, thread_stack};
+pub use pacing::OutsideMemory;
 pub use region::{Plain, Region, RemoteWord};
+pub use size_class::{CLASS_COUNT, MAX_SMALL, class_of, class_size};
 
-use allocate::{Block, Class};
+use allocate::Offer;
+use block::{BLOCK_SIZE, Block};
+use std::collections::{BTreeSet, VecDeque};
+use std::io;
 
 /// The offset within a cell of its state byte. Zero means that stores into the cell need no barrier.
 pub const STATE: u32 = 5;
@@ -32,19 +61,22 @@ pub const STATE_OLD: u8 = 1;
 /// The cell is immortal and has never been written to.
 pub const STATE_PRISTINE: u8 = 2;
 
-const BLOCK_SIZE: u32 = 32 << 10;
+/// How a region is divided, in sixteenths of its size. What lies past the ceiling is a reserve for allocations that cannot
+/// fail, and the last of that is kept for small cells.
+const LIMIT_SHARE: usize = 11;
+const CEILING_SHARE: usize = 14;
+const LARGE_RESERVE_SHARE: usize = 15;
 
 #[derive(Clone, Copy, Debug)]
 pub struct HeapOptions {
-    /// Bytes of cells and buffers.
+    /// Bytes of cells, buffers and machine code.
     pub limit: usize,
     /// Collect after this many allocations, for testing.
     pub stress: Option<u32>,
 }
 
 impl HeapOptions {
-    /// The rest of the region is the reserve for allocations that cannot fail.
-    pub const MAX_LIMIT: usize = 2816 << 20;
+    pub const MAX_LIMIT: usize = Region::FULL_SIZE / 16 * LIMIT_SHARE;
 }
 
 impl Default for HeapOptions {
@@ -57,93 +89,102 @@ pub struct Heap {
     pub region: Region,
     /// Where each size class is allocating. Compiled code bumps these too.
     pub runs: [Run; CLASS_COUNT],
-    pub buffers: Buffers,
-    options: HeapOptions,
+    limit: usize,
     immortal_bytes: u32,
     /// Where the blocks start. Every cell before that is immortal.
     start: u32,
-    classes: [Class; CLASS_COUNT],
+
     blocks: Vec<Block>,
-    /// A bit for each block that is free.
+    /// A bit for each block that is free. The words before `first_free_word` are zero.
     free_blocks: Vec<u64>,
     first_free_word: usize,
     blocks_in_use: usize,
-    /// Blocks allocated from since the last collection.
+    /// The blocks that the last collections left with gaps worth using.
+    offers: BTreeSet<Offer>,
+    /// The block that all size classes start in, until the first collection.
+    shared_block: Option<u32>,
+    /// The blocks that have been allocated from since the last collection.
     young_blocks: Vec<u32>,
-    /// A bit for each eight bytes from `start`.
+
+    /// A bit for each eight bytes from `start`, set at the start of each old cell.
     marks: Vec<u64>,
-    /// During a full collection, the marks from before it.
-    previous_marks: Option<Vec<u64>>,
     mark_stack: Vec<u32>,
-    fetching: std::collections::VecDeque<u32>,
-    remembered: Vec<u32>,
-    written_immortals: Vec<u32>,
-    card_bits: Vec<u64>,
-    dirty_cards: Vec<u32>,
-    code_bytes: usize,
-    young_bytes: usize,
-    young_budget: usize,
+    fetching: VecDeque<u32>,
+    /// Of the collection that is running, or else of the last.
+    generation: Generation,
+    barriers: barrier::Barriers,
+
+    /// Of the cells that survived the last collection.
     old_bytes: usize,
-    old_budget: usize,
-    /// Free, but in blocks that are not offered for reuse.
+    /// Of the runs and large cells that have been handed out since.
+    new_bytes: usize,
+    /// Free, but in gaps that are too small to be offered.
     idle_bytes: usize,
-    allocations_until_stress: u32,
-    collections: u64,
-    last_was_full: bool,
+    /// Of the machine code and the buffers that cells own outside the region.
+    owned_bytes: usize,
+    pacing: pacing::Pacing,
 }
 
 impl Heap {
-    /// A heap whose first `immortal_bytes` are the caller's to fill with immortal cells.
-    pub fn new(options: HeapOptions, immortal_bytes: u32) -> std::io::Result<Heap> {
+    /// A heap whose first `immortal_bytes` are the caller's to fill with immortal cells. Where address space is short, its
+    /// limit is lower than was asked for.
+    pub fn new(options: HeapOptions, immortal_bytes: u32) -> io::Result<Heap> {
         let immortal_bytes = immortal_bytes.max(1).next_multiple_of(BLOCK_SIZE);
         // Return addresses stay on the stack for long, and would keep alive any cell that they seemed to point into.
         let start = immortal_bytes.max(mapping::end_of_low_executable().next_multiple_of(BLOCK_SIZE));
-        Ok(Heap {
-            region: Region::reserve(start)?,
+        Ok(Heap::in_region(Region::reserve_to_fit(start, options.limit)?, options, immortal_bytes, start))
+    }
+
+    fn in_region(region: Region, options: HeapOptions, immortal_bytes: u32, start: u32) -> Heap {
+        Heap {
             runs: [Run::default(); CLASS_COUNT],
-            buffers: Buffers::new(options.limit),
-            options,
+            limit: options.limit.min(region.size() / 16 * LIMIT_SHARE),
+            region,
             immortal_bytes,
             start,
-            classes: std::array::from_fn(|_| Class::default()),
             blocks: Vec::new(),
             free_blocks: Vec::new(),
             first_free_word: 0,
             blocks_in_use: 0,
+            offers: BTreeSet::new(),
+            shared_block: None,
             young_blocks: Vec::new(),
             marks: Vec::new(),
-            previous_marks: None,
             mark_stack: Vec::new(),
-            fetching: Default::default(),
-            remembered: Vec::new(),
-            written_immortals: Vec::new(),
-            card_bits: Vec::new(),
-            dirty_cards: Vec::new(),
-            code_bytes: 0,
-            young_bytes: 0,
-            young_budget: collect::MIN_YOUNG_BUDGET,
+            fetching: VecDeque::new(),
+            generation: Generation::Young,
+            barriers: Default::default(),
             old_bytes: 0,
-            old_budget: collect::MIN_OLD_BUDGET,
+            new_bytes: 0,
             idle_bytes: 0,
-            allocations_until_stress: options.stress.unwrap_or(0),
-            collections: 0,
-            last_was_full: false,
-        })
+            owned_bytes: 0,
+            pacing: pacing::Pacing::new(options.stress),
+        }
     }
 
-    /// The bytes that count against the limit.
+    /// The most that [`Heap::size`] may be.
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// The bytes that count against the limit. They include the cells that have died since the last collection.
     pub fn size(&self) -> usize {
-        self.immortal_bytes as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.buffers.size() + self.code_bytes
+        self.immortal_bytes as usize + self.old_bytes + self.new_bytes + self.owned_bytes
     }
 
-    /// Counts machine code, which lives elsewhere, against the limit.
-    pub fn add_code(&mut self, bytes: u32) {
-        self.code_bytes += bytes as usize;
-        self.note_external_allocation(bytes as usize);
+    /// [`Heap::size`], with the gaps between cells.
+    pub fn footprint(&self) -> usize {
+        self.immortal_bytes as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.owned_bytes
     }
 
-    pub fn remove_code(&mut self, bytes: u32) {
-        self.code_bytes -= bytes as usize;
+    /// Counts against the limit memory that a cell owns outside the region.
+    pub fn add_owned(&mut self, bytes: usize) {
+        self.owned_bytes += bytes;
+        self.hasten_collection(bytes);
+    }
+
+    pub fn remove_owned(&mut self, bytes: usize) {
+        self.owned_bytes -= bytes;
     }
 
     /// The offset past the last cell.
@@ -153,11 +194,15 @@ impl Heap {
 
     /// Whether `more` bytes can be added within the limit.
     pub fn has_room_for(&self, more: usize) -> bool {
-        self.size().saturating_add(more) <= self.options.limit
+        self.size().saturating_add(more) <= self.limit
     }
 
     #[inline]
     pub fn is_immortal(&self, offset: u32) -> bool {
         offset < self.start
+    }
+
+    fn block_start(&self, block: u32) -> u32 {
+        self.start + block * BLOCK_SIZE
     }
 }

@@ -2,8 +2,25 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::ptr;
+
+/// What `ulimit -v` allows the process, in bytes, if there is a limit.
+pub fn address_space_limit() -> Option<usize> {
+    rlimit::Resource::AS.get_soft().ok().filter(|&limit| limit != rlimit::INFINITY).map(|limit| limit as usize)
+}
+
+fn page_size() -> usize {
+    // SAFETY: this only reads a number.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// The whole pages within a range. It is empty, and still within the range, if there are none.
+pub(crate) fn whole_pages(bytes: Range<usize>) -> Range<usize> {
+    let start = bytes.start.next_multiple_of(page_size()).min(bytes.end);
+    start..start.max(bytes.end - bytes.end % page_size())
+}
 
 /// Zeroed, readable and writable memory that never moves.
 pub struct Mapping {
@@ -13,7 +30,7 @@ pub struct Mapping {
 
 // SAFETY: a mapping is plain memory, owned by this value alone.
 unsafe impl Send for Mapping {}
-// SAFETY: a shared mapping gives only its address, and advice that changes no contents.
+// SAFETY: a shared mapping gives only its address, and unsafe functions whose callers answer for the contents.
 unsafe impl Sync for Mapping {}
 
 impl Mapping {
@@ -37,22 +54,24 @@ impl Mapping {
         self.start.wrapping_add(offset).cast()
     }
 
-    fn replace(&mut self, offset: usize, len: usize, flags: i32, descriptor: i32, position: u64) -> io::Result<()> {
-        let flags = flags | libc::MAP_PRIVATE | libc::MAP_FIXED;
-        let (address, access) = (self.at(offset, len), libc::PROT_READ | libc::PROT_WRITE);
+    /// Puts a private view of part of a file over part of the mapping.
+    pub(crate) fn overlay(&mut self, offset: usize, len: usize, file: &File, position: u64) -> io::Result<()> {
+        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_FIXED);
         // SAFETY: the range lies within this mapping, and `&mut self` shows that nothing borrows it.
-        let mapped = unsafe { libc::mmap(address, len, access, flags, descriptor, position as libc::off_t) };
+        let mapped =
+            unsafe { libc::mmap(self.at(offset, len), len, access, flags, file.as_raw_fd(), position as libc::off_t) };
         if mapped == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(()) }
     }
 
-    /// Puts a private view of part of a file over part of the mapping.
-    pub(crate) fn overlay(&mut self, offset: usize, len: usize, file: &File, position: u64) -> io::Result<()> {
-        self.replace(offset, len, 0, file.as_raw_fd(), position)
-    }
-
-    /// Gives whole pages back to the system. They read as zero afterwards.
-    pub(crate) fn release(&mut self, offset: usize, len: usize) -> io::Result<()> {
-        self.replace(offset, len, libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1, 0)
+    /// Gives whole pages back to the system, and says whether they now read as zero. Their contents are lost in any case.
+    ///
+    /// # Safety
+    /// Nothing borrows the pages.
+    pub(crate) unsafe fn discard(&self, pages: Range<usize>) -> bool {
+        let address = self.at(pages.start, pages.len());
+        // SAFETY: the range lies within this mapping, and stays mapped. The caller has no use for what it held.
+        pages.is_empty()
+            || (unsafe { libc::madvise(address, pages.len(), libc::MADV_DONTNEED) } == 0 && cfg!(target_os = "linux"))
     }
 
     /// One fault then brings in 2 MiB, at a tenth of the cost per byte. The system is free to refuse. With pages of
@@ -60,11 +79,9 @@ impl Mapping {
     pub(crate) fn prefer_huge_pages(&self, offset: usize, len: usize) {
         let _address = self.at(offset, len);
         #[cfg(target_os = "linux")]
-        // SAFETY: the range lies within this mapping, and the advice changes no contents.
-        unsafe {
-            if libc::sysconf(libc::_SC_PAGESIZE) == 4096 {
-                libc::madvise(_address, len, libc::MADV_HUGEPAGE);
-            }
+        if page_size() == 4096 {
+            // SAFETY: the range lies within this mapping, and the advice changes no contents.
+            unsafe { libc::madvise(_address, len, libc::MADV_HUGEPAGE) };
         }
     }
 }

@@ -1,22 +1,30 @@
-//! Reading and writing the region.
+//! Reserving, reading and writing the region.
 //!
-//! All 4 GiB that an offset can name are mapped, so these accessors stay within the region for any offset. That alone does
-//! not make a wrong offset harmless: cells also hold what the interpreter and machine code trust, such as jump targets.
+//! Where the address space allows, all 4 GiB that an offset can name are mapped, so that a wrong offset stays within the
+//! region. That limits the harm and no more: cells also hold what the interpreter and machine code trust, such as jump
+//! targets. So these accessors rely on their callers' offsets, as the crate's comment says.
 
-use crate::Mapping;
+use crate::mapping::{Mapping, address_space_limit, whole_pages};
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 
-const SIZE: usize = 1 << 32;
 const HUGE_PAGE: usize = 2 << 20;
 /// Mapped on both sides, for the control words before the region and for reads that start near its end.
 const MARGIN: usize = 64 << 10;
+/// Under `ulimit -v`, how many sixteenths of the address space a region may take. The rest is for the stacks, machine code,
+/// large buffers and the host.
+const ADDRESS_SPACE_SHARE: usize = 9;
+/// Under `ulimit -v`, a region takes no more than this multiple of its heap's limit, so that many can fit.
+const SIZE_PER_LIMIT: usize = 4;
+/// The least that a region has after its immortal cells.
+const LEAST_ROOM: usize = 48 << 20;
 
 /// # Safety
 /// Every bit pattern must be a valid value of the type, and it must have no padding and be at most a few words long.
-pub unsafe trait Plain: Copy {}
+pub unsafe trait Plain: Copy + PartialEq + Default {}
 
 macro_rules! plain {
     ($($number:ty),*) => {$(
@@ -28,6 +36,7 @@ plain!(u8, u16, u32, u64, i32, f64);
 
 pub struct Region {
     base: *mut u8,
+    size: usize,
     mapping: Arc<Mapping>,
 }
 
@@ -52,22 +61,59 @@ impl RemoteWord {
 }
 
 impl Region {
+    /// All that an offset can name.
+    pub const FULL_SIZE: usize = 1 << 32;
     /// Where [`Region::interrupt_word`] is, from the base.
     pub const INTERRUPT_WORD: i32 = -64;
     /// Where compiled code finds the base within this struct.
     pub const BASE: usize = std::mem::offset_of!(Region, base);
 
-    pub(crate) fn reserve(immortal_bytes: u32) -> io::Result<Region> {
-        let mapping = Mapping::reserve(SIZE + HUGE_PAGE + 2 * MARGIN)?;
+    /// A whole region if the system gives one, and otherwise as much as is fair and useful for a heap with this limit.
+    pub(crate) fn reserve_to_fit(immortal_bytes: u32, heap_limit: usize) -> io::Result<Region> {
+        let least = (2 * immortal_bytes as usize + LEAST_ROOM).min(Region::FULL_SIZE);
+        let mut size = address_space_limit().map_or(Region::FULL_SIZE, |allowed| {
+            let useful = heap_limit.saturating_mul(SIZE_PER_LIMIT).saturating_add(least);
+            useful.min(allowed / 16 * ADDRESS_SPACE_SHARE).min(Region::FULL_SIZE)
+        });
+        while size >= least {
+            match Region::reserve(size, immortal_bytes) {
+                Ok(region) => return Ok(region),
+                Err(_) => size /= 2,
+            }
+        }
+        let needed = (least / ADDRESS_SPACE_SHARE * 16).div_ceil(1 << 20) + 1;
+        let message = format!("the heap needs at least {needed} MiB of free address space (see `ulimit -v`)");
+        Err(io::Error::new(io::ErrorKind::OutOfMemory, message))
+    }
+
+    pub(crate) fn reserve(size: usize, immortal_bytes: u32) -> io::Result<Region> {
+        let size = size.next_multiple_of(HUGE_PAGE);
+        let mapping = Mapping::reserve(size + HUGE_PAGE + 2 * MARGIN)?;
         let start = mapping.start() as usize;
         let lead = (start + MARGIN).next_multiple_of(HUGE_PAGE) - start;
         // A program that stays within the first small pages keeps a small footprint.
-        let small_pages = (immortal_bytes as usize + HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE).min(SIZE);
-        mapping.prefer_huge_pages(lead + small_pages, SIZE - small_pages);
-        let region = Region { base: mapping.start().wrapping_add(lead), mapping: Arc::new(mapping) };
+        let small_pages = (immortal_bytes as usize + HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE).min(size);
+        mapping.prefer_huge_pages(lead + small_pages, size - small_pages);
+        let region = Region { base: mapping.start().wrapping_add(lead), size, mapping: Arc::new(mapping) };
         // A page that is first read takes a second fault when it is written.
         region.interrupt_word().store(0, SeqCst);
         Ok(region)
+    }
+
+    /// How many bytes are mapped from the base.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Keeps the region mapped, even after its heap has been dropped.
+    pub fn keep_mapped(&self) -> Arc<Mapping> {
+        Arc::clone(&self.mapping)
+    }
+
+    /// Gives back to the system the whole pages within a range that has no cell.
+    pub(crate) fn discard(&mut self, gap: Range<u32>) {
+        // SAFETY: `&mut self` shows that no slice is borrowed, and only cells are ever pinned.
+        unsafe { self.mapping.discard(whole_pages(self.lead() + gap.start as usize..self.lead() + gap.end as usize)) };
     }
 
     pub(crate) fn overlay(&mut self, len: usize, file: &File, position: u64) -> io::Result<()> {
@@ -113,21 +159,21 @@ impl Region {
     #[inline(always)]
     pub fn read_at<T: Plain>(&self, cell: u32, field: i16) -> T {
         let field = field.max(Self::INTERRUPT_WORD as i16 + size_of::<usize>() as i16);
-        // SAFETY: any offset, give or take a margin, is mapped, other threads write none of it, and any bits make a `T`.
+        // SAFETY: a cell's offset, give or take a margin, is mapped. Other threads write to no field, and any bits make a `T`.
         unsafe { self.base.add(cell as usize).offset(field.into()).cast::<T>().read_unaligned() }
     }
 
     #[inline(always)]
     pub fn write_at<T: Plain>(&mut self, cell: u32, field: u16, value: T) {
         let at = cell as usize + usize::from(field.min(i16::MAX as u16));
-        // SAFETY: any offset, plus less than a margin, is mapped; `&mut self` shows that no slice is borrowed.
+        // SAFETY: a cell's offset, plus less than a margin, is mapped; `&mut self` shows that no slice is borrowed.
         unsafe { self.base.add(at).cast::<T>().write_unaligned(value) }
     }
 
     #[inline(always)]
     fn span<T>(&self, offset: u32, len: u32) -> *mut T {
         assert!(
-            offset as usize + len as usize * size_of::<T>() <= SIZE
+            offset as usize + len as usize * size_of::<T>() <= Region::FULL_SIZE
                 && (offset as usize).is_multiple_of(align_of::<T>())
         );
         self.base.wrapping_add(offset as usize).cast()
@@ -135,20 +181,20 @@ impl Region {
 
     #[inline(always)]
     pub fn slice<T: Plain>(&self, offset: u32, len: u32) -> &[T] {
-        // SAFETY: `span` checked the bounds and alignment, and writing needs `&mut self`.
+        // SAFETY: the range is a cell's, `span` checked its alignment, and writing needs `&mut self`.
         unsafe { std::slice::from_raw_parts(self.span(offset, len), len as usize) }
     }
 
     #[inline(always)]
     pub fn slice_mut<T: Plain>(&mut self, offset: u32, len: u32) -> &mut [T] {
-        // SAFETY: `span` checked the bounds and alignment, and `&mut self` makes this the only borrow.
+        // SAFETY: the range is a cell's, `span` checked its alignment, and `&mut self` makes this the only borrow.
         unsafe { std::slice::from_raw_parts_mut(self.span(offset, len), len as usize) }
     }
 
     /// Copies `len` bytes. The ranges may overlap.
     #[inline]
     pub fn copy(&mut self, from: u32, to: u32, len: u32) {
-        // SAFETY: `span` checked both ranges, and `&mut self` shows that neither is borrowed.
+        // SAFETY: both ranges are cells', and `&mut self` shows that neither is borrowed.
         unsafe { std::ptr::copy(self.span::<u8>(from, len), self.span(to, len), len as usize) }
     }
 
@@ -156,7 +202,7 @@ impl Region {
     pub fn widen(&mut self, from: u32, to: u32, len: u32) {
         let (start, end) = (from as usize, to as usize);
         assert!(start + len as usize <= end || end + 2 * len as usize <= start);
-        // SAFETY: `span` checked both ranges, they are apart, and `&mut self` shows that neither is borrowed.
+        // SAFETY: both ranges are cells', they are apart, and `&mut self` shows that neither is borrowed.
         let (bytes, units) = unsafe {
             (
                 std::slice::from_raw_parts(self.span::<u8>(from, len), len as usize),

@@ -8,8 +8,7 @@
 use glowplug_asm::{Mem, Reg, S0, S1, S2, S3, S4};
 use glowplug_bytecode as bytecode;
 use glowplug_vm::interpreter::Service;
-use glowplug_vm::object::OBJECT_SIZE;
-use glowplug_vm::{Value, cell, vm_field};
+use glowplug_vm::{Object, Value, cell, vm_field};
 
 /// The frame's address plus `FRAME_BIAS`.
 pub(crate) const FRAME: Reg = S0;
@@ -64,7 +63,7 @@ pub(crate) fn state_of(cell: Reg) -> Mem {
 }
 
 pub(crate) fn internal(object: Reg, index: u32) -> Mem {
-    at(object, OBJECT_SIZE + 8 * index)
+    at(object, Object::internal_position(index))
 }
 
 /// The position of a value in a `Scope` or `Values` cell.

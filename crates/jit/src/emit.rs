@@ -7,8 +7,8 @@ use glowplug_asm::{Cond, EQUAL, F0, F2, FReg, LESS, Label, Masm, Mem, Reg, T0, T
 use glowplug_heap::{Run, class_of, class_size};
 use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
 use glowplug_vm::{
-    Cell, Code, JsString, Kind, Object, Protector, Shape, Table, TableStore, field, function_field, prefix, string,
-    table, tag, view_slot, vm_field,
+    Cell, Code, JsString, Kind, Object, Protector, Shape, Table, TableStore, buffer_slot, field, function_field,
+    prefix, string, table, tag, view_slot, vm_field,
 };
 
 /// What `find_entry` gives in place of an entry's offset, which is above both.
@@ -94,7 +94,7 @@ pub(crate) trait Emit {
         let run = in_vm(vm_field::RUNS + class * size_of::<Run>());
         masm.mov(W32, dst, run);
         masm.lea(W32, scratch, Mem::at(dst, class_size(class) as i32));
-        masm.branch(W32, Above, scratch, run.plus(4), fail);
+        masm.branch(W32, Above, scratch, run.plus(Run::LIMIT), fail);
         masm.store(W32, run, scratch);
     }
 
@@ -173,13 +173,14 @@ pub(crate) trait Emit {
         let masm = self.masm();
         masm.branch(W64, AboveEq, index, internal(view, view_slot::LENGTH), fail);
         masm.mov(W64, data, internal(view, view_slot::DATA));
-        masm.add(W64, data, in_vm(vm_field::BUFFER_BASE));
+        masm.add(W64, data, HEAP);
         Mem::indexed(data, index, 1 << kind.element_shift(), 0)
     }
 
     fn require_current_view(&mut self, view: Reg, scratch: Reg, fail: Label) {
-        self.masm().mov(W64, scratch, in_prefix(prefix::BUFFER_EPOCH));
-        self.masm().branch(W64, Ne, scratch, internal(view, view_slot::EPOCH), fail);
+        self.masm().mov(W32, scratch, internal(view, view_slot::BUFFER));
+        self.masm().mov(W64, scratch, internal(scratch, buffer_slot::VERSION));
+        self.masm().branch(W64, Ne, scratch, internal(view, view_slot::VERSION), fail);
     }
 
     /// `dst` = the value of an element of a kind for which `has_typed_path` is true. It changes `F0`.

@@ -66,7 +66,7 @@ pub(crate) struct Prologue {
     /// How many slots of the value stack the code uses.
     pub(crate) extent: u16,
     pub(crate) counts_calls: bool,
-    /// `arguments` is not made. From this slot on are the number of arguments and [`Prologue::MAX_LOOSE`] values, filled up with
+    /// `arguments` is not made. From this slot on are the number of arguments and `MAX_LOOSE_ARGUMENTS` values, filled up with
     /// holes. Or the number is `undefined`, and it has been made after all.
     pub(crate) loose_arguments: Option<u16>,
 }
@@ -81,8 +81,6 @@ pub(crate) struct RarePaths {
 }
 
 impl Prologue {
-    pub(crate) const MAX_LOOSE: u16 = 6;
-
     pub(crate) fn of(vm: &Vm, code: Code, registers: bytecode::Prologue) -> Prologue {
         Prologue {
             registers,
@@ -193,7 +191,7 @@ impl Prologue {
 }
 
 fn copy_loose_arguments(masm: &mut Masm, first: i32, fail: Label) {
-    let (most, copied) = (i32::from(Prologue::MAX_LOOSE), masm.label());
+    let (most, copied) = (i32::from(tuning::optimizer::MAX_LOOSE_ARGUMENTS), masm.label());
     masm.mov(W32, T3, T2);
     masm.and(W32, T3, !ArgumentCount::CONSTRUCTING as i32);
     masm.branch(W32, Above, T3, most, fail);

@@ -34,8 +34,8 @@ function hrtime(earlier) {
 hrtime.bigint = () => BigInt(Math.floor(native.now() * 1e6));
 
 function memoryUsage() {
-  const [heap] = binding("engine").heapUsage();
-  return { rss: memoryUsage.rss(), heapTotal: heap, heapUsed: heap, external: 0, arrayBuffers: 0 };
+  const { heapTotal, heapUsed, external, arrayBuffers } = require("internal/memory").measureMemory();
+  return { rss: memoryUsage.rss(), heapTotal, heapUsed, external, arrayBuffers };
 }
 memoryUsage.rss = () => native.residentPages() * native.pageSize() || native.usage()[2] * 1024;
 

@@ -1,15 +1,23 @@
 // <https://nodejs.org/api/v8.html>
 
 const { absent } = require("internal/absent");
+const { measureMemory } = require("internal/memory");
 
 function getHeapStatistics() {
-  const [used, limit] = binding("engine").heapUsage();
-  return { total_heap_size: used, total_physical_size: used, total_available_size: limit - used, used_heap_size: used, heap_size_limit: limit };
+  const { heapTotal, heapUsed, external, limit, available } = measureMemory();
+  return {
+    total_heap_size: heapTotal,
+    total_physical_size: heapTotal,
+    total_available_size: available,
+    used_heap_size: heapUsed,
+    heap_size_limit: limit,
+    external_memory: external,
+  };
 }
 
 function getHeapSpaceStatistics() {
-  const [used, limit] = binding("engine").heapUsage();
-  return [{ space_name: "heap", space_size: used, space_used_size: used, space_available_size: limit - used, physical_space_size: used }];
+  const { heapTotal, heapUsed, available } = measureMemory();
+  return [{ space_name: "heap", space_size: heapTotal, space_used_size: heapUsed, space_available_size: available, physical_space_size: heapTotal }];
 }
 
 module.exports = {

@@ -11,13 +11,18 @@
 
 use crate::{Function, Value, Vm};
 use glowplug_bytecode::{Opcode, Operands, Reg, op};
-use glowplug_heap::Mapping;
+use glowplug_heap::{Mapping, address_space_limit};
 
 const LIMIT: usize = 8 << 20;
 /// A frame of 65,535 registers, and as many padded arguments.
 const LARGEST_FRAME: usize = 1 << 20;
 /// The least native stack that a compiled frame takes.
 const SMALLEST_NATIVE_FRAME: usize = 16;
+/// The most that frames which are not checked can add to the value stack, for each byte of native stack.
+const BYTES_PER_NATIVE_BYTE: usize =
+    2 * size_of::<Value>() * Frame::MAX_UNCHECKED_SLOTS as usize / SMALLEST_NATIVE_FRAME;
+/// Under `ulimit -v`, the value stack takes at most one byte in this many of the address space.
+const ADDRESS_SPACE_SHARE: usize = 8;
 
 pub(crate) struct ValueStack {
     /// No checked frame starts at or past this address.
@@ -26,9 +31,14 @@ pub(crate) struct ValueStack {
 }
 
 impl ValueStack {
+    /// Under `ulimit -v`, scripts get less of the native stack, so that the value stack needs less address space.
+    pub(crate) fn affordable_native_stack(wanted: usize) -> usize {
+        address_space_limit()
+            .map_or(wanted, |allowed| wanted.min(allowed / ADDRESS_SPACE_SHARE / BYTES_PER_NATIVE_BYTE))
+    }
+
     pub(crate) fn new(native_stack: usize) -> std::io::Result<ValueStack> {
-        let unchecked = native_stack / SMALLEST_NATIVE_FRAME * 2 * 8 * usize::from(Frame::MAX_UNCHECKED_SLOTS);
-        let mapping = Mapping::reserve(LIMIT + unchecked + 2 * LARGEST_FRAME)?;
+        let mapping = Mapping::reserve(LIMIT + native_stack * BYTES_PER_NATIVE_BYTE + 2 * LARGEST_FRAME)?;
         Ok(ValueStack { limit: mapping.start() as usize + LIMIT, mapping })
     }
 

@@ -3,7 +3,6 @@
 //! The object has its row's number under a private name. In an image it has there what its save hook gave.
 
 use crate::{Bytes, Completion, Kind, Object, Value, Vm, symbol};
-use glowplug_heap::Heap;
 use std::any::Any;
 
 pub type SaveHook = fn(&dyn Any) -> Option<Vec<u8>>;
@@ -16,31 +15,6 @@ pub struct HostData {
     pub save: SaveHook,
 }
 
-#[derive(Default)]
-pub(crate) struct HostObjects {
-    rows: Vec<Option<(Object, HostData)>>,
-    free: Vec<u32>,
-}
-
-/// What one is taken to cost, so that many of them bring on a collection although their objects are small.
-const ASSUMED_SIZE: usize = 8 << 10;
-
-impl HostObjects {
-    /// Gives the data of those that are not marked.
-    pub(crate) fn sweep(&mut self, heap: &Heap) -> Vec<HostData> {
-        let take = |(index, row): (u32, &mut Option<(Object, HostData)>)| {
-            let (_, data) = row.take_if(|(owner, _)| !heap.is_marked(owner.0))?;
-            self.free.push(index);
-            Some(data)
-        };
-        (0..).zip(&mut self.rows).filter_map(take).collect()
-    }
-
-    fn owner(&self, index: usize) -> Option<Object> {
-        self.rows[index].as_ref().map(|&(owner, _)| owner)
-    }
-}
-
 impl Vm {
     /// Gives the object, and the number of its data.
     pub fn new_host_object(&mut self, prototype: Option<Object>, data: HostData) -> Completion<(Object, u32)> {
@@ -51,13 +25,8 @@ impl Vm {
 
     /// For a new object, or one that has `saved_host_data`.
     pub fn attach_host_data(&mut self, owner: Object, data: HostData) -> Completion<u32> {
-        self.heap.note_external_allocation(ASSUMED_SIZE);
-        let HostObjects { rows, free } = &mut self.host_objects;
-        let index = free.pop().unwrap_or_else(|| {
-            rows.push(None);
-            rows.len() as u32 - 1
-        });
-        rows[index as usize] = Some((owner, data));
+        self.heap.hasten_collection(tuning::heap::HOST_OBJECT_SIZE);
+        let index = self.host_objects.add(owner.0, data);
         owner.set_private(self, symbol::host_data, index.into()).map(|()| index)
     }
 
@@ -68,7 +37,7 @@ impl Vm {
 
     #[inline]
     pub fn host_data(&mut self, index: u32) -> Option<&mut HostData> {
-        self.host_objects.rows.get_mut(index as usize)?.as_mut().map(|(_, data)| data)
+        self.host_objects.get_mut(index)
     }
 
     /// For a host object that has come from an image and has no data yet: its data's name, and what the save hook gave.
@@ -87,13 +56,19 @@ impl Vm {
         self.in_realm(self.roots.first_realm(self)?, |vm| Bytes::new(vm, &record)).ok()
     }
 
+    /// The number and the owner of each row.
+    fn all_host_objects(&self) -> Vec<(u32, Object)> {
+        self.host_objects.iter().map(|((index, owner), _)| (index, Object(owner))).collect()
+    }
+
     /// Gives the name of one that cannot be saved, if there is any.
     pub(crate) fn save_host_objects(&mut self) -> Option<&'static str> {
-        for index in 0..self.host_objects.rows.len() {
-            let Some(owner) = self.host_objects.owner(index) else { continue };
-            let record = self.save_host_object(index as u32);
+        for (index, owner) in self.all_host_objects() {
+            // Saving an earlier one may have collected this one.
+            let Some(name) = self.host_data(index).map(|data| data.name) else { continue };
+            let record = self.save_host_object(index);
             if record.is_none_or(|record| owner.set_private(self, symbol::host_data, Value::cell(record)).is_err()) {
-                return self.host_data(index as u32).map(|data| data.name);
+                return Some(name);
             }
         }
         None
@@ -101,9 +76,9 @@ impl Vm {
 
     /// Undoes `save_host_objects`.
     pub(crate) fn reattach_host_objects(&mut self) {
-        for index in 0..self.host_objects.rows.len() {
+        for (index, owner) in self.all_host_objects() {
             // Replacing a value cannot fail.
-            self.host_objects.owner(index).map(|owner| owner.set_private(self, symbol::host_data, index.into()));
+            _ = owner.set_private(self, symbol::host_data, index.into());
         }
     }
 }

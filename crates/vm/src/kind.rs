@@ -38,6 +38,8 @@ macro_rules! kinds {
 kinds! {
     cells {
         Bytes,
+        /// Laid out as `Bytes`, for the contents of a buffer.
+        BufferBytes,
         String,
         Symbol,
         BigInt,
@@ -105,8 +107,9 @@ kinds! {
         AsyncFromSyncIterator: 2,
         IteratorHelper: 8,
         IteratorWrapper: 2,
-        ArrayBuffer: 4,
-        SharedArrayBuffer: 4,
+        // From here on, only the first slot holds a value: see `Kind::is_binary`.
+        ArrayBuffer: 5,
+        SharedArrayBuffer: 5,
         DataView: 6,
         Int8Array: 6,
         Uint8Array: 6,

@@ -2,6 +2,7 @@
 //! knows a JIT only as a [`Compiler`].
 
 mod bigint;
+mod buffer;
 mod call;
 pub mod cell;
 mod code;
@@ -10,6 +11,7 @@ mod coroutine;
 mod coverage;
 mod deferred;
 mod error;
+mod finalizers;
 mod for_in;
 mod frame;
 mod function;
@@ -29,6 +31,7 @@ mod native;
 pub mod number;
 pub mod object;
 mod operators;
+mod owned_rows;
 pub mod pattern;
 pub mod prefix;
 mod profiler;
@@ -44,6 +47,7 @@ mod value;
 mod vm;
 
 pub use bigint::BigInt;
+pub use buffer::{Buffer, SharedBytes, View, WaitOutcome, WaitPlace, buffer_slot, view_slot};
 pub use cell::{Cell, Holds};
 pub use code::{
     Assumption, Bytecode, Code, CodeStore, CompileRequest, CompiledCode, Compiler, Gateway, LineAndColumn, MachineCode,
@@ -57,7 +61,10 @@ pub use frame::{ArgumentCount, Frame};
 pub use function::{Function, function_field};
 pub use gc::{Census, ImageContents, ImageSummary};
 pub use glowplug_bytecode::{Block, BlockKind, Counting, FunctionKind, Goal, Resumption};
-pub use glowplug_heap::{Generation, HeapOptions, IMAGE_ALIGNMENT, ImageError, ImageSource};
+pub use glowplug_heap::{
+    BytesMut, Generation, HeapOptions, IMAGE_ALIGNMENT, ImageError, ImageSource, OutsideMemory, OwnedBytes,
+    PinnedBytes, Span,
+};
 pub use host_object::{HostData, SaveHook};
 pub use interrupt::Interrupter;
 pub use intrinsics::Intrinsic;
@@ -68,9 +75,7 @@ pub use list::{Bytes, List, Values};
 pub use names::{name, symbol};
 pub use native::{Call, Native, NativeFn, Thunk, hash_of_name};
 pub(crate) use object::Origin;
-pub use object::{
-    Accessor, Attributes, Buffer, Descriptor, Integrity, Object, Property, Protector, Validity, View, view_slot,
-};
+pub use object::{Accessor, Attributes, Descriptor, Integrity, Object, Property, Protector, Validity};
 pub use operators::Arithmetic;
 pub use profiler::{Activity, Recording, Sample};
 pub use promise::{Capability, Promise, PromiseState, Rejection};

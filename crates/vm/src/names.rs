@@ -72,7 +72,6 @@ symbols! {
         /// An error's stack: a `Values` cell from `Vm::capture_stack` until it is first read or written.
         stack_trace,
         /// A shared buffer's table of the promises of `Atomics.waitAsync`.
-        waiters,
         /// A host object's place in the runtime's table.
         host_data,
         /// Which intrinsic a watched object is.

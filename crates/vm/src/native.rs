@@ -173,8 +173,8 @@ pub(crate) struct Natives {
 
 /// Their rows are numbered first. Functions are made from them all the time, so finding a number must be quick.
 #[inline(always)]
-fn first_tables() -> [&'static [Native]; 3] {
-    [&crate::function::NATIVES, &crate::object::proxy::NATIVES, &crate::promise::NATIVES]
+fn first_tables() -> [&'static [Native]; 4] {
+    [&crate::function::NATIVES, &crate::object::proxy::NATIVES, &crate::promise::NATIVES, &crate::buffer::NATIVES]
 }
 
 impl Natives {

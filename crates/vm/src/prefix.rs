@@ -14,11 +14,9 @@ use glowplug_heap::STATE_OLD;
 pub const UNDEFINED_SLOT: u32 = 24;
 /// A word of [`crate::Protector`] bits that have been broken.
 pub const BROKEN_PROTECTORS: u32 = 32;
-/// A 64-bit count of buffers detached and resized.
-pub const BUFFER_EPOCH: u32 = 40;
-pub const EMPTY_VALUES: u32 = 48;
+pub const EMPTY_VALUES: u32 = 40;
 /// The strings of one Latin-1 character.
-pub const CHARACTERS: u32 = 56;
+pub const CHARACTERS: u32 = 48;
 pub const CHARACTER_SIZE: u32 = 24;
 pub const FIRST_NAME: u32 = CHARACTERS + 256 * CHARACTER_SIZE;
 pub const NAME_SIZE: u32 = 48;
@@ -36,7 +34,6 @@ pub(crate) fn atoms() -> impl Iterator<Item = JsString> {
 pub(crate) fn write(vm: &mut Vm) {
     vm.heap.region.write(0, 1u32);
     vm.init_value(UNDEFINED_SLOT, Value::UNDEFINED);
-    vm.heap.region.write(BUFFER_EPOCH, 1u64);
     vm.heap.region.write(EMPTY_VALUES, header(0, Kind::Values, 0));
     for character in 0..=255 {
         write_string(vm, JsString::from_latin1_char(character).0, &[character], string::ATOM);

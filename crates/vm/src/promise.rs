@@ -376,6 +376,7 @@ impl Vm {
     fn drain_jobs(&mut self) -> Completion<()> {
         loop {
             self.enqueue_due_timers();
+            self.settle_notified_waits()?;
             let Some(job) = self.roots.first_job(self) else { break };
             self.roots.set_first_job(self, job.next(self));
             if job.next(self).is_none() {

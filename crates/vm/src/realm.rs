@@ -29,6 +29,10 @@ cell! {
         /// From each delayed callback to its deadline, of which `next_deadline` is the earliest.
         pub(crate) timers: Option<Table>,
         pub(crate) next_deadline: u64,
+        /// From the promise of each `Atomics.waitAsync` that is pending to a record of it.
+        pub(crate) async_waits: Option<Table>,
+        /// The size of the image's buffers.
+        pub(crate) image_buffer_bytes: u32,
         pub(crate) frozen_atoms: Option<Bytes>,
         /// The offset of each [`crate::MachineCode`] in the image.
         pub(crate) machine_code: Option<Bytes>,
@@ -103,9 +107,6 @@ cell! {
         pub stack_accessor: Option<Accessor>,
     }
 }
-
-/// Inline slots of `{}`.
-const EMPTY_OBJECT_CAPACITY: u8 = 4;
 
 impl Realm {
     /// A realm whose prototypes and global object are empty. The library fills them, then calls `finish`.
@@ -183,7 +184,7 @@ impl Realm {
         let result = [(name::value, A::ALL), (name::done, A::ALL)];
         let matched = [name::index, name::input, name::groups].map(|key| (key, A::ALL));
         let rows: [Row; 10] = [
-            (Realm::set_object_shape, ObjectPrototype, Kind::Ordinary, EMPTY_OBJECT_CAPACITY, &[]),
+            (Realm::set_object_shape, ObjectPrototype, Kind::Ordinary, tuning::shapes::EMPTY_OBJECT_CAPACITY, &[]),
             (Realm::set_array_shape, ArrayPrototype, Kind::Array, 0, &[]),
             (Realm::set_iterator_result_shape, ObjectPrototype, Kind::Ordinary, 2, &result),
             (Realm::set_prototype_shape, ObjectPrototype, Kind::Ordinary, 6, &[(name::constructor, A::HIDDEN)]),

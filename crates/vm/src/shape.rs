@@ -102,12 +102,6 @@ pub(crate) struct RootKey {
     pub(crate) flags: u16,
 }
 
-/// Up to this many properties, walking the parents beats building a table.
-const WALKED_PROPERTIES: u32 = 12;
-/// A constructor's first objects get this many inline slots, and later ones as many as those turned out to need.
-pub(crate) const LEARNING_CAPACITY: u8 = 48;
-const LEARNING_CONSTRUCTIONS: u32 = 8;
-
 impl Shape {
     pub const OWNED: u16 = 1 << 5;
     /// A cache relies on where this owned shape's properties are.
@@ -138,7 +132,7 @@ impl Shape {
         Shape::find_root(
             vm,
             prototype,
-            RootKey { kind: Kind::Ordinary, capacity: LEARNING_CAPACITY, flags: Shape::LEARNED },
+            RootKey { kind: Kind::Ordinary, capacity: tuning::shapes::LEARNING_CAPACITY, flags: Shape::LEARNED },
         )
     }
 
@@ -170,7 +164,10 @@ impl Shape {
         root.set_object_kind(vm, key.kind);
         root.set_inline_start(vm, (OBJECT_SIZE / 8 + key.kind.internal_slots()) as u8);
         root.set_inline_capacity(vm, key.capacity);
-        root.set_countdown(vm, if key.flags & Shape::LEARNED == 0 { 0 } else { LEARNING_CONSTRUCTIONS });
+        root.set_countdown(
+            vm,
+            if key.flags & Shape::LEARNED == 0 { 0 } else { tuning::shapes::LEARNING_CONSTRUCTIONS },
+        );
         let opaque = matches!(key.kind, Kind::Proxy | Kind::Namespace);
         root.set_flags(vm, key.flags | if opaque { InterestingKey::ALL_BITS } else { 0 });
         root.link_prototype(vm, prototype);
@@ -217,7 +214,8 @@ impl Shape {
             }
             next += 1;
         }
-        let used = tree.iter().map(|shape| shape.count(vm)).max().unwrap_or(0).min(LEARNING_CAPACITY.into());
+        let used =
+            tree.iter().map(|shape| shape.count(vm)).max().unwrap_or(0).min(tuning::shapes::LEARNING_CAPACITY.into());
         tree.into_iter().for_each(|shape| shape.set_inline_capacity(vm, used as u8));
     }
 
@@ -230,7 +228,7 @@ impl Shape {
     #[inline]
     pub fn lookup(self, vm: &mut Vm, key: PropertyKey) -> Option<Slot> {
         let count = self.count(vm);
-        if self.table(vm).is_none() && count > WALKED_PROPERTIES {
+        if self.table(vm).is_none() && count > tuning::shapes::WALKED_PROPERTIES {
             self.build_table(vm);
         }
         if let Some(table) = self.table(vm) {

@@ -1,5 +1,6 @@
 //! One runtime's state outside the heap.
 
+use crate::buffer::Stores;
 use crate::code::{CompileCache, Tiers};
 use crate::error::ThrowSite;
 use crate::frame::ValueStack;
@@ -7,7 +8,7 @@ use crate::ic::Caches;
 use crate::native::Natives;
 use crate::string::Atoms;
 use crate::table::random_seed;
-use crate::{Buffer, Completion, Frame, Native, Realm, Roots, Termination, Value, prefix};
+use crate::{Completion, Frame, Native, Realm, Roots, Termination, Value, prefix};
 use glowplug_heap::{Heap, HeapOptions, stack_position, thread_stack};
 use std::any::Any;
 use std::io;
@@ -84,12 +85,11 @@ pub struct Vm {
     pub options: Options,
     pub(crate) atoms: Atoms,
     pub(crate) natives: Natives,
-    /// The buffers whose bytes must be freed when they die. The first `old_buffers` have survived a collection.
-    pub(crate) buffers: Vec<Buffer>,
-    pub(crate) old_buffers: usize,
+    pub(crate) stores: Stores,
+    pub(crate) finalizers: crate::finalizers::Finalizers,
     /// Whether there has been a full collection since the finalizers last ran.
     pub(crate) has_cleared_weak_references: bool,
-    pub(crate) host_objects: crate::host_object::HostObjects,
+    pub(crate) host_objects: crate::owned_rows::OwnedRows<crate::HostData>,
     /// What the host holds on to. No image has it.
     pub held: Vec<Value>,
     pub(crate) host_panic: Option<Box<dyn Any + Send>>,
@@ -126,7 +126,6 @@ pub mod vm_field {
     use std::mem::offset_of;
 
     pub const HEAP_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, region) + glowplug_heap::Region::BASE;
-    pub const BUFFER_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, buffers) + glowplug_heap::Buffers::BASE;
     pub const RUNS: usize = offset_of!(Vm, heap) + offset_of!(Heap, runs);
     pub const LONGEST_STRING: usize = offset_of!(Vm, longest_string);
     pub const PC: usize = offset_of!(Vm, pc);
@@ -145,14 +144,18 @@ impl Vm {
         Ok(vm)
     }
 
-    pub(crate) fn around(heap: Heap, options: Options, natives: Natives) -> io::Result<Box<Vm>> {
+    pub(crate) fn around(heap: Heap, mut options: Options, natives: Natives) -> io::Result<Box<Vm>> {
+        options.heap.limit = heap.limit();
+        options.native_stack = ValueStack::affordable_native_stack(options.native_stack);
+        // A rope that cannot be flattened is read as if it lay at the region's start, so its units must fit there.
+        let longest_string = heap.limit().min(heap.region.size() / 4).min(crate::JsString::MAX_LENGTH as usize) as u32;
         let stack = ValueStack::new(options.native_stack)?;
         Ok(Box::new(Vm {
             heap,
             frame: stack.bottom(),
             pc: 0,
             argument_count: 0,
-            longest_string: options.heap.limit.min(crate::JsString::MAX_LENGTH as usize) as u32,
+            longest_string,
             stack,
             caches: Caches::new(),
             tiers: Tiers::new(),
@@ -161,8 +164,8 @@ impl Vm {
             options,
             atoms: Atoms::default(),
             natives,
-            buffers: Vec::new(),
-            old_buffers: 0,
+            stores: Stores::default(),
+            finalizers: Default::default(),
             has_cleared_weak_references: false,
             host_objects: Default::default(),
             held: Vec::new(),

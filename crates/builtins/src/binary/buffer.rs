@@ -80,11 +80,8 @@ fn require_attached(vm: &mut Vm, call: Call, buffer: Buffer) -> Completion<Buffe
 
 /// Copies as many of `count` bytes as the source has from `start`.
 fn copy_to_start(vm: &mut Vm, target: Buffer, source: Buffer, start: u64, count: u64) {
-    let count = count.min(source.len(vm).saturating_sub(start));
-    if count > 0 {
-        let (from, to) = (source.data(vm) + start as usize, target.data(vm));
-        vm.heap.buffers.copy(from, to, count as usize);
-    }
+    let (from, to) = (source.span(vm).part(start as usize..(start + count) as usize), target.span(vm));
+    vm.heap.region.copy_span(from, to);
 }
 
 impl Class {
@@ -115,7 +112,7 @@ impl Class {
         let target = Buffer(species.construct(vm, &[count.into()], species)?);
         let complaint = match target {
             _ if !target.0.is(vm, self.kind) => "returned an object of another kind",
-            _ if require_attached(vm, call, target)? == source => "returned this",
+            _ if require_attached(vm, call, target)?.has_same_bytes(vm, source) => "returned this",
             _ if target.len(vm) < count => "returned a buffer that is too short",
             _ => {
                 require_attached(vm, call, source)?;
@@ -138,11 +135,9 @@ impl Class {
         }
         let length = call.arg(0).to_index(vm, INVALID_LENGTH)?;
         require_attached(vm, call, buffer)?;
-        let shortest = if self.kind == SHARED.kind { buffer.len(vm) } else { 0 };
-        if !(shortest..=buffer.max_length(vm)).contains(&length) {
+        if length > buffer.max_length(vm) || !buffer.resize(vm, length)? {
             return Err(vm.range_error(&format!("{}.prototype.{method}: Invalid length parameter", self.name)));
         }
-        buffer.resize(vm, length);
         Ok(Value::UNDEFINED)
     }
 }
@@ -156,17 +151,14 @@ fn transfer(vm: &mut Vm, call: Call, stays_resizable: bool) -> Completion {
     if max_length.is_some_and(|max_length| max_length < length) {
         return Err(vm.range_error(INVALID_LENGTH));
     }
-    let target =
-        if max_length.is_some() == source.is_resizable(vm) && max_length.unwrap_or(length) == source.max_length(vm) {
-            let target = allocate(vm, 0, None)?;
-            target.swap_contents(vm, source);
-            target.resize(vm, length);
-            target
-        } else {
-            let target = allocate(vm, length, max_length)?;
-            copy_to_start(vm, target, source, 0, length);
-            target
-        };
+    if max_length.is_some() == source.is_resizable(vm) && max_length.unwrap_or(length) == source.max_length(vm) {
+        if length != source.len(vm) {
+            source.resize(vm, length)?;
+        }
+        return Ok(source.transfer(vm)?.0.into());
+    }
+    let target = allocate(vm, length, max_length)?;
+    copy_to_start(vm, target, source, 0, length);
     source.detach(vm);
     Ok(target.0.into())
 }

@@ -3,7 +3,7 @@
 use super::{detached, offset_out_of_bounds};
 use crate::arguments::new_target;
 use crate::support::{define_class, define_tag, this_of_kind};
-use glowplug_vm::{Buffer, Call, Completion, Intrinsic, Kind, Native, Object, Value, View, Vm};
+use glowplug_vm::{Buffer, Call, Completion, Intrinsic, Kind, Native, Object, Span, Value, View, Vm};
 
 pub(super) static CONSTRUCTOR: [Native; 1] = [Native::constructor("DataView", 1, construct)];
 pub(super) static GETTERS: [Native; 3] = [
@@ -84,12 +84,12 @@ fn this_in_bounds(vm: &mut Vm, call: Call) -> Completion<View> {
 
 /// The bytes of one element.
 #[inline(always)]
-fn element(vm: &mut Vm, call: Call, view: View, position: u64, kind: Kind) -> Completion<&mut [u8]> {
-    let ((data, length), size) = (view.span(vm), 1 << kind.element_shift());
-    if position as usize + size > length {
+fn element(vm: &mut Vm, call: Call, view: View, position: u64, kind: Kind) -> Completion<Span> {
+    let (all, len) = (view.span(vm), 1 << kind.element_shift());
+    if position as usize + len > all.len {
         return Err(this_in_bounds(vm, call).map_or_else(|throw| throw, |_| vm.range_error(OUTSIDE)));
     }
-    Ok(vm.heap.buffers.bytes_mut(data + position as usize, size))
+    Ok(Span { address: all.address.wrapping_add(position), len, ..all })
 }
 
 /// Reverses an element's bytes, unless the argument asks for little-endian ones.
@@ -102,9 +102,8 @@ fn in_order(vm: &Vm, bits: u64, kind: Kind, little_endian: Value) -> u64 {
 #[inline(always)]
 fn get(vm: &mut Vm, call: Call, kind: Kind) -> Completion {
     let (view, position) = (this_view(vm, call)?, call.arg(0).to_index(vm, OUTSIDE)?);
-    let (bytes, mut word) = (element(vm, call, view, position, kind)?, [0; 8]);
-    word[..bytes.len()].copy_from_slice(bytes);
-    Ok(kind.decode_element(vm, in_order(vm, u64::from_le_bytes(word), kind, call.arg(1))))
+    let element = element(vm, call, view, position, kind)?;
+    Ok(kind.decode_element(vm, in_order(vm, vm.heap.region.load_element(element), kind, call.arg(1))))
 }
 
 /// <https://tc39.es/ecma262/#sec-setviewvalue>
@@ -112,8 +111,7 @@ fn get(vm: &mut Vm, call: Call, kind: Kind) -> Completion {
 fn set(vm: &mut Vm, call: Call, kind: Kind) -> Completion {
     let (view, position) = (this_view(vm, call)?, call.arg(0).to_index(vm, OUTSIDE)?);
     let bits = kind.encode_element(vm, call.arg(1))?;
-    let word = in_order(vm, bits, kind, call.arg(2)).to_le_bytes();
-    let bytes = element(vm, call, view, position, kind)?;
-    bytes.copy_from_slice(&word[..bytes.len()]);
+    let (bits, element) = (in_order(vm, bits, kind, call.arg(2)), element(vm, call, view, position, kind)?);
+    vm.heap.region.store_element(element, bits);
     Ok(Value::UNDEFINED)
 }

@@ -38,7 +38,8 @@ fn encode(vm: &mut Vm, call: Call, view: View, encoding: &Encoding) -> Completio
     if encoding.encode_len(length_in_bounds(vm, call, view)? as usize) > JsString::MAX_LENGTH as usize {
         return Err(vm.range_error("Invalid string length"));
     }
-    let text = encoding.encode(view.bytes_mut(vm));
+    let span = view.span(vm);
+    let text = encoding.encode(&vm.heap.region.read_span(span));
     JsString::from_units(vm, Units::Latin1(text.as_bytes())).map(Value::from)
 }
 
@@ -173,11 +174,17 @@ fn text_and_format(vm: &mut Vm, call: Call, read_format: ReadFormat) -> Completi
     Ok((text.flatten(vm), read_format(vm, call.arg(1))?))
 }
 
+/// The view has room for the bytes.
+fn write_start(vm: &mut Vm, view: View, bytes: &[u8]) {
+    let start = view.span(vm).part(..bytes.len());
+    vm.heap.region.edit_span(start).copy_from_slice(bytes);
+}
+
 fn decode_to_new(vm: &mut Vm, call: Call, read_format: ReadFormat) -> Completion {
     let ((text, format), mut bytes) = (text_and_format(vm, call, read_format)?, Vec::new());
     format.decode(text.units(vm), usize::MAX, &mut bytes).map_err(|message| vm.syntax_error(message))?;
     let view = allocate(vm, Kind::Uint8Array, bytes.len() as u64)?;
-    view.bytes_mut(vm).copy_from_slice(&bytes);
+    write_start(vm, view, &bytes);
     Ok(view.0.into())
 }
 
@@ -185,7 +192,7 @@ fn decode_in_place(vm: &mut Vm, call: Call, read_format: ReadFormat) -> Completi
     let (view, (text, format)) = (this_bytes(vm, call)?, text_and_format(vm, call, read_format)?);
     let (room, mut bytes) = (length_in_bounds(vm, call, view)?, Vec::new());
     let read = format.decode(text.units(vm), room as usize, &mut bytes);
-    view.bytes_mut(vm)[..bytes.len()].copy_from_slice(&bytes);
+    write_start(vm, view, &bytes);
     let (read, result) = (read.map_err(|message| vm.syntax_error(message))?, Object::new(vm));
     for (key, count) in [("read", read), ("written", bytes.len())] {
         let key = vm.key(key);

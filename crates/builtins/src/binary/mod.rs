@@ -28,7 +28,6 @@ pub(crate) static NATIVES: &[&[Native]] = &[
     &encoding::FUNCTIONS,
     &encoding::METHODS,
     &atomics::FUNCTIONS,
-    &atomics::TIME_OUT,
 ];
 
 pub(crate) fn install(vm: &mut Vm) -> Completion<()> {

@@ -215,12 +215,8 @@ fn copy_integers(vm: &mut Vm, target: View, start: u64, source: Object, length: 
     while done < count {
         let integers = source.dense_bits(vm)[done..count].iter().map_while(|&bits| Value::from_bits(bits).as_int());
         let taken = batch.iter_mut().zip(integers).map(|(slot, integer)| *slot = integer).count();
-        with_words!(vm, target, |words: Word| {
-            words
-                .iter_mut()
-                .skip(start as usize + done)
-                .zip(&batch[..taken])
-                .for_each(|(word, &integer)| *word = integer as Word);
+        with_words!(vm, target, start as usize + done..start as usize + done + taken, |words: Word| {
+            words.iter_mut().zip(&batch).for_each(|(word, &integer)| *word = integer as Word);
         });
         done += taken;
         if taken < batch.len() {
@@ -252,11 +248,12 @@ pub(super) fn copy_view(vm: &mut Vm, target: View, start: u64, mut source: View)
     require_same_content(vm, target, source)?;
     let (kind, length) = (source.0.kind(vm), source.len(vm));
     if keeps_bits(kind, target.0.kind(vm)) {
-        let ((from, size), (to, _)) = (source.span(vm), target.span(vm));
-        vm.heap.buffers.copy(from, to + (start << kind.element_shift()) as usize, size);
+        let (from, to) = (source.span(vm), target.span(vm).part((start << kind.element_shift()) as usize..));
+        // Another thread may have made the source longer since it was measured.
+        vm.heap.region.copy_span(from.part(..(length << kind.element_shift()) as usize), to);
         return Ok(());
     }
-    if source.buffer(vm) == target.buffer(vm) {
+    if source.buffer(vm).has_same_bytes(vm, target.buffer(vm)) {
         source = duplicate(vm, source)?;
     }
     for index in 0..length {

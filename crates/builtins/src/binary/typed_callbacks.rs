@@ -1,7 +1,7 @@
 //! The methods of typed arrays that call back, sorting among them.
 
-use super::typed_array::{create_species, duplicate, element, this_with_length};
-use super::typed_methods::with_words;
+use super::typed_array::{copy_view, create_species, duplicate, element, this_with_length};
+use super::typed_methods::{ALL_ELEMENTS, with_words};
 use crate::arguments::{callback, comparator};
 use crate::array::sort::sort_with;
 use glowplug_vm::{Call, Cell, Completion, Kind, List, Native, Object, Value, View, Vm};
@@ -120,6 +120,11 @@ fn sort(vm: &mut Vm, call: Call, choose: fn(&mut Vm, View) -> Completion<View>) 
 
 /// Sorts the bits by a key whose unsigned order is the elements' own: -0 before 0, and NaN last.
 fn sort_numerically(vm: &mut Vm, view: View) -> Completion<()> {
+    // Other threads must not see the keys.
+    if view.span(vm).is_shared {
+        let copy = duplicate(vm, view)?;
+        return sort_numerically(vm, copy).and_then(|()| copy_view(vm, view, 0, copy));
+    }
     let kind = view.0.kind(vm);
     let infinity = match kind {
         Kind::Float16Array => Some(0x7c00),
@@ -128,7 +133,7 @@ fn sort_numerically(vm: &mut Vm, view: View) -> Completion<()> {
         _ => None,
     };
     let is_signed = matches!(kind, Kind::Int8Array | Kind::Int16Array | Kind::Int32Array | Kind::BigInt64Array);
-    with_words!(vm, view, |words: Word| {
+    with_words!(vm, view, ALL_ELEMENTS, |words: Word| {
         const SIGN: Word = 1 << (Word::BITS - 1);
         let flipped = if is_signed { SIGN } else { 0 };
         words.iter_mut().for_each(|word| {
@@ -141,7 +146,7 @@ fn sort_numerically(vm: &mut Vm, view: View) -> Completion<()> {
         });
     });
     let outcome = sort_words(vm, view);
-    with_words!(vm, view, |words: Word| {
+    with_words!(vm, view, ALL_ELEMENTS, |words: Word| {
         const SIGN: Word = 1 << (Word::BITS - 1);
         let flipped = if is_signed { SIGN } else { 0 };
         words.iter_mut().for_each(|key| {
@@ -158,15 +163,15 @@ fn sort_numerically(vm: &mut Vm, view: View) -> Completion<()> {
 /// The standard library's sort cannot be interrupted, so it gets a long array in pieces.
 fn sort_words(vm: &mut Vm, view: View) -> Completion<()> {
     const PIECE: usize = 1 << 18;
-    let (mut later, mut next) = (Vec::new(), Some(0..with_words!(vm, view, |words: Word| words.len())));
+    let (mut later, mut next) = (Vec::new(), Some(0..view.len(vm) as usize));
     while let Some(range) = next.take().or_else(|| later.pop()) {
         vm.poll()?;
         if range.len() <= PIECE {
-            with_words!(vm, view, |words: Word| words[range].sort_unstable());
+            with_words!(vm, view, range, |words: Word| words.sort_unstable());
             continue;
         }
         let half = range.len() / 2;
-        with_words!(vm, view, |words: Word| _ = words[range.clone()].select_nth_unstable(half));
+        with_words!(vm, view, range.clone(), |words: Word| _ = words.select_nth_unstable(half));
         later.extend([range.start..range.start + half, range.start + half..range.end]);
     }
     Ok(())

@@ -8,10 +8,11 @@ use super::typed_array::{
 use crate::arguments::{backward_search_end, clamped_end, clamped_index, relative_index};
 use crate::array::{join_elements, locale_text};
 use glowplug_vm::{Call, Cell, Completion, IterationKind, Native, Object, Thunk, Value, View, Vm, symbol};
+use std::ops::Range;
 
 pub(super) static METHODS: [Native; 22] = [
     Native::getter("buffer", |vm, call| Ok(require_typed_array(vm, call.this())?.buffer(vm).0.into())),
-    Native::getter("byteLength", |vm, call| Ok(require_typed_array(vm, call.this())?.span(vm).1.into())),
+    Native::getter("byteLength", |vm, call| Ok(require_typed_array(vm, call.this())?.span(vm).len.into())),
     Native::getter("byteOffset", byte_offset),
     Native::getter("length", |vm, call| Ok(require_typed_array(vm, call.this())?.len(vm).into()))
         .with_thunk(Thunk::TypedArrayLength),
@@ -35,13 +36,12 @@ pub(super) static METHODS: [Native; 22] = [
     Native::getter("[Symbol.toStringTag]", to_string_tag).keyed(symbol::toStringTag),
 ];
 
-/// Runs `$body` with the view's elements as a slice of unsigned integers of their size, which is `$word`.
-macro_rules! with_words {
-    ($vm:ident, $view:ident, |$words:ident: $word:ident| $body:expr) => {{
+/// Runs `$body` with `$word` as the unsigned integer of the size of the view's elements.
+macro_rules! with_word_type {
+    ($vm:ident, $view:ident, $word:ident => $body:expr) => {{
         macro_rules! run {
             ($type:ty) => {{
                 type $word = $type;
-                let $words: &mut [$word] = $crate::binary::typed_methods::words($view.bytes_mut($vm));
                 $body
             }};
         }
@@ -53,11 +53,28 @@ macro_rules! with_words {
         }
     }};
 }
+pub(super) use with_word_type;
+
+/// Runs `$body` with as much of a range of the view's elements as it has, as a slice of `$word` to change.
+macro_rules! with_words {
+    ($vm:ident, $view:ident, $range:expr, |$words:ident: $word:ident| $body:expr) => {
+        $crate::binary::typed_methods::with_word_type!($vm, $view, $word => {
+            let span = $view.span($vm).elements::<$word>($range);
+            let $words: &mut [$word] = &mut $vm.heap.region.edit_span(span);
+            $body
+        })
+    };
+}
 pub(super) use with_words;
 
-/// A view's bytes are aligned for its elements, unless there are none.
-pub(super) fn words<T: bytemuck::Pod>(bytes: &mut [u8]) -> &mut [T] {
-    bytemuck::try_cast_slice_mut(bytes).unwrap_or_default()
+/// As a range for `with_words!`.
+pub(super) const ALL_ELEMENTS: Range<usize> = 0..usize::MAX;
+
+/// Shared elements are worked on through a copy, so a long range of them is taken in pieces.
+fn pieces(vm: &mut Vm, view: View, range: Range<usize>) -> impl DoubleEndedIterator<Item = Range<usize>> + use<> {
+    const SHARED_PIECE: usize = 1024;
+    let length = if view.span(vm).is_shared { SHARED_PIECE } else { range.len().max(1) };
+    range.clone().step_by(length).map(move |start| start..range.end.min(start + length))
 }
 
 fn byte_offset(vm: &mut Vm, call: Call) -> Completion {
@@ -91,7 +108,8 @@ fn copy_within(vm: &mut Vm, call: Call) -> Completion {
     }
     if count > 0 {
         let [from, to, count] = [from, to, count].map(|index| (index << view.0.kind(vm).element_shift()) as usize);
-        view.bytes_mut(vm).copy_within(from..from + count, to);
+        let all = view.span(vm);
+        vm.heap.region.copy_span(all.part(from..from + count), all.part(to..));
     }
     Ok(call.this())
 }
@@ -102,7 +120,9 @@ fn fill(vm: &mut Vm, call: Call) -> Completion {
     let bits = view.0.kind(vm).encode_element(vm, call.arg(0))?;
     let (start, end) = (clamped_index(vm, call.arg(1), length)?, clamped_end(vm, call.arg(2), length)?);
     let range = start as usize..end.min(length_in_bounds(vm, call, view)?) as usize;
-    with_words!(vm, view, |words: Word| words.get_mut(range).unwrap_or_default().fill(bits as Word));
+    for piece in pieces(vm, view, range) {
+        with_words!(vm, view, piece, |words: Word| words.fill(bits as Word));
+    }
     Ok(call.this())
 }
 
@@ -119,12 +139,17 @@ fn find(vm: &mut Vm, view: View, start: u64, end: u64, wanted: Value, from_end: 
     // The two zeros of a floating-point type are equal, and differ in the sign bit.
     let ignored = u64::from(!is_integer(kind) && wanted.as_number() == Some(0.0)) << ((8 << kind.element_shift()) - 1);
     let range = start as usize..end.min(view.len(vm)) as usize;
-    let found = with_words!(vm, view, |words: Word| {
-        let mut words = words.get(range).unwrap_or_default().iter();
-        let matches = |&word: &Word| word | ignored as Word == (bits | ignored) as Word;
-        if from_end { words.rposition(matches) } else { words.position(matches) }
-    });
-    Ok(found.map(|offset| start + offset as u64))
+    let mut pieces = pieces(vm, view, range);
+    let search = |piece: Range<usize>| {
+        let offset = with_word_type!(vm, view, Word => {
+            let span = view.span(vm).elements::<Word>(piece.clone());
+            let words = vm.heap.region.read_span::<Word>(span);
+            let matches = |&word: &Word| word | ignored as Word == (bits | ignored) as Word;
+            if from_end { words.iter().rposition(matches) } else { words.iter().position(matches) }
+        });
+        offset.map(|offset| (piece.start + offset) as u64)
+    };
+    Ok(if from_end { pieces.rev().find_map(search) } else { pieces.find_map(search) })
 }
 
 fn includes(vm: &mut Vm, call: Call) -> Completion {
@@ -163,7 +188,7 @@ fn to_locale_string(vm: &mut Vm, call: Call) -> Completion {
 }
 
 fn reverse(vm: &mut Vm, view: View) -> Value {
-    with_words!(vm, view, |words: Word| words.reverse());
+    with_words!(vm, view, ALL_ELEMENTS, |words: Word| words.reverse());
     view.0.into()
 }
 
@@ -211,13 +236,15 @@ fn slice(vm: &mut Vm, call: Call) -> Completion {
             target.set(vm, index, value)?;
         }
     } else if count > 0 {
-        let (from, (to, room)) = (source.span(vm).0 + (start << kind.element_shift()) as usize, target.span(vm));
-        let size = room.min((count << kind.element_shift()) as usize);
+        let [start, size] = [start, count].map(|index| (index << kind.element_shift()) as usize);
+        let (from, to) = (source.span(vm).part(start..start + size), target.span(vm));
         // A species may share the buffer, and then the bytes go one at a time, repeating where they overlap.
-        let stride = to.checked_sub(from).filter(|&gap| gap > 0).unwrap_or(usize::MAX);
-        (0..size)
-            .step_by(stride)
-            .for_each(|done| vm.heap.buffers.copy(from + done, to + done, stride.min(size - done)));
+        let stride = Some(to.address.wrapping_sub(from.address) as usize)
+            .filter(|&gap| gap > 0)
+            .map_or(size, |gap| gap.min(size));
+        for done in (0..size).step_by(stride) {
+            vm.heap.region.copy_span(from.part(done..done + stride), to.part(done..));
+        }
     }
     Ok(target.0.into())
 }

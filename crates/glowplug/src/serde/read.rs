@@ -105,9 +105,9 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
         match self.cx.class_of(self.value) {
             Some(Class::ArrayBuffer | Class::DataView | Class::TypedArray) => {
-                let length = self.cx.bytes(self.value)?.len();
+                let length = self.cx.byte_length(self.value)?;
                 self.cx.charge(length)?;
-                visitor.visit_bytes(self.cx.bytes(self.value)?)
+                visitor.visit_bytes(&self.cx.read_bytes(self.value, ..)?)
             }
             _ => self.deserialize_any(visitor),
         }

@@ -197,17 +197,6 @@ fn a_collection_frees_what_dropped_handles_held() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_snapshot_in_memory_cannot_be_changed() {
-    use std::os::unix::fs::FileExt;
-    let snapshot = stressed().snapshot().unwrap();
-    let mut runtime = Runtime::from_snapshot(Options::default(), &[], &snapshot).unwrap();
-    let glowplug::Snapshot::File { file, .. } = (&snapshot).into() else { panic!("it is a file") };
-    assert!(file.set_len(0).is_err() && file.write_at(b"x", 0).is_err());
-    assert_eq!(runtime.eval::<u32>("after.js", "[1, 2].length").unwrap(), 2);
-}
-
-#[test]
 fn equal_numbers_are_equal_values() {
     let compared = stressed().with(|cx| {
         let one = cx.eval("one.js", "var half = 0.5; half * 2")?;

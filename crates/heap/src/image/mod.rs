@@ -1,7 +1,7 @@
 //! Writing live cells to a file, and mapping the file as the start of a new heap.
 //!
-//! The file is a header and four sections, each starting at a multiple of [`ALIGNMENT`]: the cells, the buffers, and
-//! two of machine code, which the heap only carries.
+//! The file is a header and three sections, each starting at a multiple of [`ALIGNMENT`]: the cells, and two of
+//! machine code, which the heap only carries.
 
 mod reader;
 mod writer;
@@ -54,12 +54,12 @@ struct Header {
     /// Says what can run the machine code.
     machine: u64,
     /// Without their padding.
-    lengths: [u64; 4],
+    lengths: [u64; 3],
     body_checksum: u64,
 }
 
 impl Header {
-    const SIZE: usize = 80;
+    const SIZE: usize = 72;
 
     fn encode(&self) -> Vec<u8> {
         let words = [MAGIC, self.fingerprint, self.root.into(), self.machine].into_iter();

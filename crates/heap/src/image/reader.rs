@@ -95,7 +95,7 @@ impl<'a> Image<'a> {
 
     /// The sections of machine code that are not empty, if they were made for this `machine`.
     pub fn code(&self, machine: u64) -> [Option<Section<'_>>; 2] {
-        [2, 3].map(|index| self.section(index).filter(|_| self.header.machine == machine))
+        [1, 2].map(|index| self.section(index).filter(|_| self.header.machine == machine))
     }
 
     /// A heap that starts with the image's cells. Mapping reads none of them.
@@ -105,13 +105,6 @@ impl<'a> Image<'a> {
         match self.section(0) {
             Some(Section::File { file, position, .. }) => heap.region.overlay(cells, file, position)?,
             Some(Section::Bytes(bytes)) => heap.region.slice_mut(0, bytes.len() as u32).copy_from_slice(bytes),
-            None => {}
-        }
-        match self.section(1) {
-            Some(Section::File { file, position, len }) => {
-                heap.buffers.overlay(len.next_multiple_of(ALIGNMENT), file, position)?;
-            }
-            Some(Section::Bytes(bytes)) => heap.buffers.start_with(bytes)?,
             None => {}
         }
         Ok(heap)

@@ -1,10 +1,12 @@
 //! Making an image.
 
 use super::{ALIGNMENT, Header, MAX_CELLS};
-use crate::{Heap, HeapOptions, STATE, STATE_PRISTINE};
+use crate::{Heap, HeapOptions, Region, STATE, STATE_PRISTINE};
 use std::hash::Hasher;
 use std::io::{self, Write};
 use twox_hash::XxHash3_64;
+
+const SPARE_BYTES: usize = 32 << 20;
 
 /// Copies cells, compacted, into a scratch heap in which its user rewrites their references.
 pub struct ImageWriter {
@@ -13,16 +15,18 @@ pub struct ImageWriter {
     end: u32,
     /// The new offset for each eight bytes of the source.
     forwarding: Vec<u32>,
-    buffers: Vec<u8>,
 }
 
 impl ImageWriter {
     /// The first `prefix` bytes keep their offsets, and refer to nothing after them.
     pub fn new(source: &Heap, prefix: u32) -> io::Result<ImageWriter> {
-        let mut copy = Heap::new(HeapOptions::default(), MAX_CELLS)?;
+        // The cells that only an image has, such as its table of atoms, take less than the others.
+        let capacity = (2 * source.size() + SPARE_BYTES).min(MAX_CELLS as usize) as u32;
+        let mut copy =
+            Heap::in_region(Region::reserve(capacity as usize, capacity)?, HeapOptions::default(), capacity, capacity);
         copy.region.slice_mut(0, prefix).copy_from_slice(source.region.slice::<u8>(0, prefix));
         let forwarding = vec![0; source.extent() as usize / 8];
-        Ok(ImageWriter { copy, prefix, end: prefix, forwarding, buffers: Vec::new() })
+        Ok(ImageWriter { copy, prefix, end: prefix, forwarding })
     }
 
     /// Gives the source's `cell` a place in the image, with these contents.
@@ -44,20 +48,21 @@ impl ImageWriter {
 
     /// Adds a cell that the source does not have.
     pub fn append(&mut self, cell: &[u8]) -> io::Result<u32> {
-        let copy = self.end;
-        let end = u32::try_from(copy as usize + cell.len().next_multiple_of(8)).ok().filter(|&end| end <= MAX_CELLS);
-        self.end = end.ok_or_else(|| io::Error::other("the heap is too large for a snapshot"))?;
-        self.copy.region.slice_mut(copy, cell.len() as u32).copy_from_slice(cell);
-        self.copy.region.write(copy + STATE, STATE_PRISTINE);
-        Ok(copy)
+        self.append_parts(&[cell])
     }
 
-    /// Adds to the second region, giving the new offset.
-    pub fn append_buffer(&mut self, bytes: &[u8]) -> usize {
-        let offset = self.buffers.len();
-        self.buffers.extend_from_slice(bytes);
-        self.buffers.resize((self.buffers.len() + 1).next_multiple_of(16), 0);
-        offset
+    /// `append`, for a cell whose contents are in several pieces.
+    pub fn append_parts(&mut self, parts: &[&[u8]]) -> io::Result<u32> {
+        let (copy, size) = (self.end, parts.iter().map(|part| part.len()).sum::<usize>());
+        let end =
+            u32::try_from(copy as usize + size.next_multiple_of(8)).ok().filter(|&end| self.copy.is_immortal(end));
+        self.end = end.ok_or_else(|| io::Error::other("the heap is too large for a snapshot"))?;
+        parts.iter().fold(copy, |at, part| {
+            self.copy.region.slice_mut(at, part.len() as u32).copy_from_slice(part);
+            at + part.len() as u32
+        });
+        self.copy.region.write(copy + STATE, STATE_PRISTINE);
+        Ok(copy)
     }
 
     /// Gives the size of what it wrote. `machine` says what can run the `code`.
@@ -69,7 +74,7 @@ impl ImageWriter {
         code: [&[u8]; 2],
         out: &mut impl Write,
     ) -> io::Result<u64> {
-        let sections = [self.copy.region.slice(0, self.end), &self.buffers, code[0], code[1]];
+        let sections = [self.copy.region.slice(0, self.end), code[0], code[1]];
         let zeros = vec![0; ALIGNMENT];
         let padding = |len: usize| &zeros[..len.next_multiple_of(ALIGNMENT) - len];
         let body = sections.into_iter().flat_map(|section| [section, padding(section.len())]);

@@ -12,9 +12,6 @@ use glowplug_bytecode::{Reg, op};
 use glowplug_vm::object::{ELEMENTS_START, OBJECT_SIZE};
 use glowplug_vm::{Cell, Kind, Object, Scope, Shape, field, tag};
 
-/// Larger cells are left to the operation, which loops where a template would repeat itself.
-const MAX_INLINE_SLOTS: u32 = 24;
-
 impl Compiler<'_> {
     fn copy_registers(&mut self, cell: asm::Reg, start: u32, first: Reg, count: u16) {
         for index in 0..count {
@@ -30,7 +27,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn create_object(&mut self, op: op::CreateObject) {
-        if u32::from(op.count) > MAX_INLINE_SLOTS {
+        if u32::from(op.count) > tuning::baseline::MAX_INLINE_SLOTS {
             return self.operation_into(op.dst);
         }
         let (slow, join) = self.slow(Stub::Operation, &[]);
@@ -40,7 +37,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn create_array(&mut self, op: op::CreateArray) {
-        if u32::from(op.count) > MAX_INLINE_SLOTS {
+        if u32::from(op.count) > tuning::baseline::MAX_INLINE_SLOTS {
             return self.operation_into(op.dst);
         }
         let (slow, join) = self.slow(Stub::Operation, &[]);
@@ -63,7 +60,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn create_scope(&mut self, op: op::CreateScope) {
-        if op.size > MAX_INLINE_SLOTS {
+        if op.size > tuning::baseline::MAX_INLINE_SLOTS {
             return self.operation_into(op.dst);
         }
         let (slow, join) = self.slow(Stub::Operation, &[]);

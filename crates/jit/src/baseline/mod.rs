@@ -23,9 +23,6 @@ use glowplug_vm::{Arithmetic, Code, CompileRequest, Value, Vm, prefix, tag};
 use operands::{Fact, Facts, Operand};
 use slow_paths::SlowPath;
 
-/// Past this, compiling takes longer than it is likely to save.
-const MAX_BYTECODE_SIZE: usize = 4 << 20;
-
 pub(crate) struct Output {
     pub(crate) references: Vec<u32>,
     /// Positions in the bytecode, with offsets from the start of the code.
@@ -61,7 +58,7 @@ struct Compiler<'a> {
 pub(crate) fn compile(vm: &Vm, request: &CompileRequest, stubs: &Stubs, masm: &mut Masm) -> Option<Output> {
     let code = request.code;
     let bytecode = code.bytecode(vm)?;
-    let bytes = Some(bytecode.bytes(vm)).filter(|bytes| bytes.len() <= MAX_BYTECODE_SIZE)?;
+    let bytes = Some(bytecode.bytes(vm)).filter(|bytes| bytes.len() <= tuning::baseline::MAX_BYTECODE_SIZE)?;
     let mut compiler = Compiler {
         vm,
         request,

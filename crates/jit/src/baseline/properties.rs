@@ -13,15 +13,12 @@ use glowplug_vm::ic::{self, Entry, Site};
 use glowplug_vm::interpreter::hint;
 use glowplug_vm::{Cell, JsString, Kind, Object, Shape, field, name, tag};
 
-/// Outside hot code, further entries are left to the stub.
-const COLD_ENTRIES: usize = 2;
-
 impl Compiler<'_> {
     /// The entries to write out, those that differ only in their shape side by side, and a string's first.
     fn inline_entries(&self, site: Site, unwanted: u32) -> Vec<Entry> {
         let most = match (self.vm.options.inlines_shapes, self.is_hot()) {
             (false, _) => 0,
-            (true, false) => COLD_ENTRIES,
+            (true, false) => tuning::baseline::COLD_ENTRIES,
             (true, true) => usize::MAX,
         };
         let mut entries: Vec<Entry> = site.entries(self.vm).filter(|entry| !entry.has(unwanted)).take(most).collect();

@@ -122,7 +122,7 @@ impl Generator<'_> {
         let run = Mem::indexed(VM, T5, size_of::<glowplug_heap::Run>() as u8, vm_field::RUNS as i32);
         self.mov(W32, T0, run);
         self.add(W32, T1, T0);
-        self.branch(W32, Above, T1, run.plus(4), fail);
+        self.branch(W32, Above, T1, run.plus(glowplug_heap::Run::LIMIT), fail);
         self.store(W32, run, T1);
         self.store(W32, at(T0, field!(Object.shape)), T4);
         self.store(W32, kind_of(T0), Kind::Ordinary as i32);
@@ -145,7 +145,7 @@ impl Generator<'_> {
         let run = Mem::indexed(VM, T5, size_of::<glowplug_heap::Run>() as u8, vm_field::RUNS as i32);
         self.mov(W32, T4, run);
         self.lea(W32, T1, Mem::indexed(T4, T5, 8, ELEMENTS_START as i32));
-        self.branch(W32, Above, T1, run.plus(4), fail);
+        self.branch(W32, Above, T1, run.plus(glowplug_heap::Run::LIMIT), fail);
         self.store(W32, run, T1);
         self.lea(W32, T0, Mem::at(T5, 1));
         self.store(W32, at(T4, 0u32), T0);

@@ -11,8 +11,6 @@ use glowplug_vm::ic::Entry;
 use glowplug_vm::object::ELEMENTS_START;
 use glowplug_vm::{Kind, Object, field, tag};
 
-const FIRST_CAPACITY: u32 = 4;
-
 impl Generator<'_> {
     /// Turns the key in `T1` into an index that is not negative, or jumps to `named` if it is no number.
     fn load_index(&mut self, named: Label) {
@@ -93,9 +91,10 @@ impl Generator<'_> {
         let [fail] = self.labels();
         self.branch(W32, Ne, at(T0, field!(Object.elements)), 0, fail);
         self.branch(W8, Ne, state_of(T0), 0, fail);
-        self.branch(W32, AboveEq, T1, FIRST_CAPACITY as i32, fail);
-        self.allocate_elements(T4, FIRST_CAPACITY, T6, fail);
-        (0..FIRST_CAPACITY).for_each(|index| self.store(W64, at(T4, ELEMENTS_START + 8 * index), HOLE));
+        self.branch(W32, AboveEq, T1, tuning::elements::FIRST_CAPACITY as i32, fail);
+        self.allocate_elements(T4, tuning::elements::FIRST_CAPACITY, T6, fail);
+        (0..tuning::elements::FIRST_CAPACITY)
+            .for_each(|index| self.store(W64, at(T4, ELEMENTS_START + 8 * index), HOLE));
         self.add(W32, T4, ELEMENTS_START as i32);
         self.store(W32, at(T0, field!(Object.elements)), T4);
         self.ret();

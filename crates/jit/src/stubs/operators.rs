@@ -8,7 +8,7 @@ use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Gt, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{EQUAL, F0, F1, GREATER, LESS, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
 use glowplug_vm::ic::Entry;
-use glowplug_vm::string::{self, CHARACTERS, INDIRECT_SIZE, MIN_INDIRECT_LENGTH};
+use glowplug_vm::string::{self, CHARACTERS, INDIRECT_SIZE};
 use glowplug_vm::{InterestingKey, JsString, Kind, Object, PropertyKey, Shape, Value, field, name, tag, vm_field};
 
 impl Generator<'_> {
@@ -181,7 +181,7 @@ impl Generator<'_> {
         self.mov(W8, T4, flags_of(T1));
         self.or(W32, T3, T4);
         self.and(W32, T3, i32::from(string::WIDE));
-        self.branch(W32, Below, T5, MIN_INDIRECT_LENGTH as i32, short);
+        self.branch(W32, Below, T5, tuning::strings::MIN_INDIRECT_LENGTH as i32, short);
         self.branch(W32, Above, T5, in_vm(glowplug_vm::vm_field::LONGEST_STRING), operation);
         self.allocate(T4, INDIRECT_SIZE, T6, operation);
         self.write_string_header(0);
@@ -195,13 +195,13 @@ impl Generator<'_> {
         self.bind(short);
         self.branch(W32, Ne, T3, 0, operation);
         // The smallest size classes are a word apart, starting from an empty string's size.
-        const { assert!(glowplug_heap::class_size(3) == CHARACTERS + 24 && MIN_INDIRECT_LENGTH <= 25) };
+        const { assert!(glowplug_heap::class_size(3) == CHARACTERS + 24 && tuning::strings::MIN_INDIRECT_LENGTH <= 25) };
         self.lea(W32, T3, Mem::at(T5, 7));
         self.shr(W32, T3, 3);
         let run = Mem::indexed(VM, T3, size_of::<glowplug_heap::Run>() as u8, vm_field::RUNS as i32);
         self.mov(W32, T4, run);
         self.lea(W32, T6, Mem::indexed(T4, T3, 8, CHARACTERS as i32));
-        self.branch(W32, Above, T6, run.plus(4), operation);
+        self.branch(W32, Above, T6, run.plus(glowplug_heap::Run::LIMIT), operation);
         self.store(W32, run, T6);
         self.write_string_header(0);
         self.lea(W32, T6, Mem::at(T4, CHARACTERS as i32));

@@ -43,8 +43,8 @@ impl Generator<'_> {
     /// Given a key's offset in `T3`, leaves there the address of its entry for the shape in `T4`. It changes `T6`.
     pub(super) fn probe(&mut self, cache: Cache, miss: Label) {
         let (start, bits) = match cache {
-            Cache::Loads => (0, ic::LOAD_CACHE_BITS),
-            Cache::Stores => (ic::STORE_CACHE_START, ic::STORE_CACHE_BITS),
+            Cache::Loads => (0, tuning::caches::LOAD_CACHE_BITS),
+            Cache::Stores => (ic::STORE_CACHE_START, tuning::caches::STORE_CACHE_BITS),
         };
         self.mov(W32, T6, T3);
         self.shl(W32, T3, ic::CACHE_KEY_SHIFT as i32);
@@ -69,7 +69,7 @@ impl Generator<'_> {
         self.mov(W32, T6, Mem::at(T3, Site::MORE as i32));
         self.branch(W32, Below, T6, Site::MEGAMORPHIC as i32, operation);
         self.branch(W32, Eq, T6, Site::MEGAMORPHIC as i32, megamorphic);
-        for index in 0..MoreEntries::CAPACITY {
+        for index in 0..tuning::caches::MORE_ENTRIES {
             self.lea(W64, T3, at(T6, MoreEntries::SIZE + index * size_of::<Entry>() as u32));
             self.branch(W32, Eq, T4, SHAPE, hit);
         }

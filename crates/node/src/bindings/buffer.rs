@@ -21,29 +21,29 @@ glowplug::bindings! {
         // Writes as many whole characters as fit, and gives the number of bytes.
         "write" => |cx, text: Value, encoding: Encoding, target: Value, start: usize, end: usize| {
             let bytes = encode(cx.units(text)?, encoding);
-            let room = range(cx.bytes(target)?, start, end);
+            let mut room = cx.edit_bytes(target, start..end.min(start.saturating_add(bytes.len())))?;
             let count = whole_prefix(&bytes, encoding, room.len());
             room[..count].copy_from_slice(&bytes[..count]);
             count
         },
         "decode" => |cx, source: Value, encoding: Encoding, start: usize, end: usize| {
-            match decode(range(cx.bytes(source)?, start, end), encoding) {
+            let text = decode(&cx.read_bytes(source, start..end)?, encoding);
+            match text {
                 Text::Latin1(units) => cx.string_from_units(Units::Latin1(&units))?,
                 Text::Utf16(units) => cx.string_from_units(Units::Utf16(&units))?,
             }
         },
         // Backwards, `start` is the last place where a match may begin.
         "find" => |cx, haystack: Value, needle: Value, start: usize, backwards: bool| {
-            let needle = cx.bytes(needle)?.to_vec();
-            let haystack = cx.bytes(haystack)?;
+            let needle = cx.read_bytes(needle, ..)?.into_owned();
             match backwards {
-                true => memmem::rfind(range(haystack, 0, start.saturating_add(needle.len())), &needle),
-                false => memmem::find(range(haystack, start, usize::MAX), &needle).map(|index| start + index),
+                true => memmem::rfind(&cx.read_bytes(haystack, ..start.saturating_add(needle.len()))?, &needle),
+                false => memmem::find(&cx.read_bytes(haystack, start..)?, &needle).map(|index| start + index),
             }
         },
         "compare" => |cx, left: Value, right: Value| compare(cx, left, right)? as i32,
-        "isUtf8" => |cx, source: Value| str::from_utf8(cx.bytes(source)?).is_ok(),
-        "isAscii" => |cx, source: Value| cx.bytes(source)?.is_ascii(),
+        "isUtf8" => |cx, source: Value| str::from_utf8(&cx.read_bytes(source, ..)?).is_ok(),
+        "isAscii" => |cx, source: Value| cx.read_bytes(source, ..)?.is_ascii(),
     };
 }
 
@@ -66,11 +66,6 @@ impl<'s> FromValue<'s> for Encoding {
         let all = [Utf8, Utf16, Latin1, Ascii, Base64, Base64Url, Hex];
         all.get(index).copied().ok_or_else(|| cx.type_error("Unknown encoding"))
     }
-}
-
-fn range(bytes: &mut [u8], start: usize, end: usize) -> &mut [u8] {
-    let end = end.min(bytes.len());
-    &mut bytes[start.min(end)..end]
 }
 
 fn low_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
@@ -167,10 +162,10 @@ fn compare<'s>(cx: &mut Context<'s>, left: Value<'s>, right: Value<'s>) -> Resul
     const STEP: usize = 512;
     let (mut copy, mut start) = ([0; STEP], 0);
     loop {
-        let piece = range(cx.bytes(left)?, start, start + STEP);
+        let piece = cx.read_bytes(left, start..start + STEP)?;
         let copy = &mut copy[..piece.len()];
-        copy.copy_from_slice(piece);
-        let order = (*copy).cmp(range(cx.bytes(right)?, start, start + STEP));
+        copy.copy_from_slice(&piece);
+        let order = (*copy).cmp(&cx.read_bytes(right, start..start + STEP)?);
         if order.is_ne() || copy.len() < STEP {
             return Ok(order);
         }

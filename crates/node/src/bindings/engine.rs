@@ -1,7 +1,7 @@
 //! Compiling, jobs and the heap.
 
 use crate::library;
-use glowplug::{Location, Value};
+use glowplug::{Location, MemoryUsage, Value};
 use unicode_width::UnicodeWidthChar;
 
 glowplug::bindings! {
@@ -20,7 +20,10 @@ glowplug::bindings! {
         "lastThrowExcerpt" => |cx| cx.last_throw_location().as_ref().map(excerpt),
         "collectGarbage" => |cx| cx.collect_garbage(),
         "setTimeZone" => |cx, name: Option<String>| cx.set_time_zone(name.as_deref()),
-        "heapUsage" => |cx| cx.heap_usage(),
+        "memoryUsage" => |cx| {
+            let MemoryUsage { used, total, limit, buffers, outside, .. } = cx.memory_usage();
+            vec![used, total, limit, buffers, outside]
+        },
     };
 }
 

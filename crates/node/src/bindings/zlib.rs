@@ -1,36 +1,49 @@
 //! Deflate, in its three formats: "raw", "zlib" and "gzip".
 
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
-use glowplug::Value;
+use glowplug::{OutsideMemory, Value};
+use std::borrow::Cow;
 
 /// The most input that one step takes, since it is copied.
 const INPUT_PER_STEP: usize = 64 * 1024;
+/// About what the library allocates for a stream with the largest window.
+const COMPRESSOR_SIZE: usize = 384 << 10;
+const DECOMPRESSOR_SIZE: usize = 48 << 10;
 
 glowplug::bindings! {
     pub(super) static TABLE = {
         // It compresses if there is a level.
         "open" => |cx, format: String, level: Option<u32>, window_bits: u8, dictionary: Option<Value>| {
-            let dictionary = dictionary.map(|bytes| cx.bytes(bytes).map(|bytes| bytes.to_vec())).transpose()?;
-            cx.wrap("an unfinished zlib stream", Some(Coder::new(&format, level, window_bits.clamp(9, 15), dictionary)))?
+            let dictionary = dictionary.map(|bytes| cx.read_bytes(bytes, ..).map(Cow::into_owned)).transpose()?;
+            let state_size = if level.is_some() { COMPRESSOR_SIZE } else { DECOMPRESSOR_SIZE };
+            let _memory = cx.report_outside_memory(state_size + dictionary.as_ref().map_or(0, Vec::len));
+            let coder = Coder::new(&format, level, window_bits.clamp(9, 15), dictionary);
+            cx.wrap("an unfinished zlib stream", Some(Stream { coder, _memory }))?
         },
-        // Frees its memory, which the collector does not count.
-        "close" => |cx, coder: Value| cx.with_wrapped(coder, |_, coder: &mut Option<Coder>| Ok(coder.take().is_some()))?,
+        // Frees its memory without waiting for a collection.
+        "close" => |cx, stream: Value| cx.with_wrapped(stream, |_, stream: &mut Option<Stream>| Ok(stream.take().is_some()))?,
         // Gives the counts of bytes taken and written and whether the stream has ended, or else a message.
-        "step" => |cx, coder: Value, input: Value, output: Value, flush: u8| cx.with_wrapped(coder, |cx, coder: &mut Option<Coder>| {
-            let coder = coder.as_mut().ok_or_else(|| cx.type_error("The stream is closed"))?;
-            let all = cx.bytes(input)?;
-            let (input, flush) = if all.len() > INPUT_PER_STEP { (all[..INPUT_PER_STEP].to_vec(), 0) } else { (all.to_vec(), flush) };
-            match coder.step(&input, cx.bytes(output)?, flush) {
+        "step" => |cx, stream: Value, input: Value, output: Value, flush: u8| cx.with_wrapped(stream, |cx, stream: &mut Option<Stream>| {
+            let Stream { coder, .. } = stream.as_mut().ok_or_else(|| cx.type_error("The stream is closed"))?;
+            let flush = if cx.byte_length(input)? > INPUT_PER_STEP { 0 } else { flush };
+            let input = cx.read_bytes(input, ..INPUT_PER_STEP)?.into_owned();
+            let outcome = coder.step(&input, &mut cx.edit_bytes(output, ..)?, flush);
+            match outcome {
                 Ok(progress) => cx.to_value(progress),
                 Err(message) => cx.to_value(message),
             }
         })?,
         "crc32" => |cx, bytes: Value, initial: u32| {
             let mut hasher = crc32fast::Hasher::new_with_initial(initial);
-            hasher.update(cx.bytes(bytes)?);
+            hasher.update(&cx.read_bytes(bytes, ..)?);
             hasher.finalize()
         },
     };
+}
+
+struct Stream {
+    coder: Coder,
+    _memory: OutsideMemory,
 }
 
 enum Coder {

@@ -4,17 +4,18 @@
 //! changing anything else costs nothing.
 
 use crate::cell::HEADER_SIZE;
-use crate::{Cell, Object, Scope, Shape, Validity, Value, Vm, prefix};
+use crate::{Buffer, Cell, Object, Protector, Scope, Shape, Validity, Value, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Assumption {
     Valid(Validity),
-    /// No further [`crate::Protector`] breaks.
-    Protectors,
+    Protector(Protector),
     /// The value in a global's cell stays as it is.
     Global(Scope),
     /// An object that owns its shape keeps it, and the values of its named properties.
     Properties(Object),
+    /// A buffer keeps its length, and its bytes stay where they are.
+    Extent(Buffer),
 }
 
 /// The slot of a global's cell that says how its value has behaved: `undefined` until it is assumed or changed.
@@ -27,7 +28,8 @@ impl Assumption {
     pub fn may_be_made(self, vm: &Vm) -> bool {
         match self {
             Assumption::Valid(validity) => validity.holds(vm),
-            Assumption::Protectors => true,
+            Assumption::Protector(protector) => vm.holds(protector),
+            Assumption::Extent(buffer) => !buffer.0.has(vm, Object::VARIES),
             Assumption::Global(cell) => cell.get(vm, GLOBAL_STATE) != VARIES && !cell.get(vm, 0).is_hole(),
             Assumption::Properties(object) => object.shape(vm).has(vm, Shape::OWNED) && !object.has(vm, Object::VARIES),
         }
@@ -36,18 +38,21 @@ impl Assumption {
     pub(super) fn name(self) -> u32 {
         match self {
             Assumption::Valid(validity) => validity.0,
-            Assumption::Protectors => prefix::BROKEN_PROTECTORS,
+            // It is lower than any cell's offset.
+            Assumption::Protector(protector) => protector as u32,
             Assumption::Global(cell) => cell.0,
-            Assumption::Properties(object) => object.0,
+            Assumption::Properties(object) | Assumption::Extent(Buffer(object)) => object.0,
         }
     }
 
     pub(super) fn watch(self, vm: &mut Vm) {
         match self {
             Assumption::Valid(validity) => validity.add_flags(vm, Validity::ASSUMED),
-            Assumption::Protectors => {}
+            Assumption::Protector(_) => {}
             Assumption::Global(cell) => vm.init_value(cell.0 + HEADER_SIZE + 8 * GLOBAL_STATE, ASSUMED),
-            Assumption::Properties(object) => object.add_flags(vm, Object::ASSUMED),
+            Assumption::Properties(object) | Assumption::Extent(Buffer(object)) => {
+                object.add_flags(vm, Object::ASSUMED)
+            }
         }
     }
 
@@ -83,7 +88,7 @@ impl Object {
         }
     }
 
-    /// Before a store to an object that owns its shape is cached, since such stores pass unseen.
+    /// Before a buffer's extent changes, or a store to an object that owns its shape is cached, since such stores pass unseen.
     #[inline(never)]
     pub(crate) fn let_vary(self, vm: &mut Vm) {
         if self.has(vm, Object::ASSUMED) {

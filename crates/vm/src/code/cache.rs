@@ -10,8 +10,6 @@ use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use twox_hash::{XxHash3_64, XxHash3_128};
 
-/// Parsing a shorter source takes less time than reading a file.
-const MIN_SOURCE_LENGTH: u32 = 1024;
 /// Decoding recurses with no check of the stack, so deeper code is compiled each time.
 const MAX_NESTING: u32 = 48;
 
@@ -117,8 +115,9 @@ impl Script {
         parse: impl FnOnce(&Vm) -> Result<T, CompileError>,
         body_of: fn(&T) -> &Body,
     ) -> Result<T, CompileError> {
-        let is_worth_it =
-            self.flags(vm) == 0 && self.source(vm).len(vm) >= MIN_SOURCE_LENGTH && self.is_compiled_plainly(vm);
+        let is_worth_it = self.flags(vm) == 0
+            && self.source(vm).len(vm) >= tuning::tiers::MIN_CACHED_SOURCE_LENGTH
+            && self.is_compiled_plainly(vm);
         if vm.compile_cache.store.is_none() || !is_worth_it {
             return parse(vm);
         }

@@ -197,7 +197,7 @@ impl Vm {
             let (code, exits) = (pending.owner(self), Bytes::new(self, &done.exits)?);
             pending.set_code_offset(self, done.offset);
             pending.set_code_size(self, done.size);
-            self.heap.add_code(done.size);
+            self.heap.add_owned(done.size as usize);
             pending.set_exits(self, Some(exits));
             if pending.start(self) == 0 {
                 code.set_entry(self, done.offset);

@@ -73,7 +73,7 @@ impl Vm {
         self.tiers.pending.retain(|(_, code)| self.heap.is_marked(code.0));
         for code in dead {
             let (offset, size) = (code.code_offset(self), code.code_size(self));
-            self.heap.remove_code(size);
+            self.heap.remove_owned(size as usize);
             self.tiers.compiler.iter_mut().for_each(|compiler| compiler.release(offset, size));
         }
     }
@@ -152,7 +152,7 @@ impl Function {
         let Some(machine) = MachineCode::new(vm, &compiled, code, code.machine(vm), &Default::default()) else {
             return Ok(());
         };
-        vm.heap.add_code(compiled.size);
+        vm.heap.add_owned(compiled.size as usize);
         vm.tiers.machine_code.push(machine);
         vm.tiers.gateway = gateway;
         code.set_machine(vm, Some(machine));

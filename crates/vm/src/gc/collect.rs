@@ -6,7 +6,7 @@ use super::trace::{Tracer, trace, values};
 use crate::ic::{Entry, Feedback, Site};
 use crate::table::ENTRY_VALUE;
 use crate::{Cell, Kind, Object, Shape, Table, Validity, Value, Values, Vm};
-use glowplug_heap::{CARD_SIZE, Generation};
+use glowplug_heap::{CARD_SIZE, Generation, Written};
 use std::collections::HashMap;
 
 struct Marker<'a> {
@@ -20,6 +20,8 @@ struct Marker<'a> {
     shapes: Vec<Shape>,
     validities: Vec<Validity>,
     candidates: Candidates,
+    /// Of the buffers' stores that are cells and have been marked.
+    buffer_bytes: usize,
 }
 
 impl Tracer for Marker<'_> {
@@ -68,6 +70,10 @@ impl Tracer for Marker<'_> {
         }
         self.is_full
     }
+
+    fn buffer_bytes(&mut self, count: u32) {
+        self.buffer_bytes += count as usize;
+    }
 }
 
 impl Marker<'_> {
@@ -94,6 +100,7 @@ impl Marker<'_> {
         let vm = &mut *self.vm;
         vm.heap.mark(vm.roots.0);
         vm.held.iter().filter(|value| value.is_heap()).for_each(|value| vm.heap.mark(value.payload()));
+        vm.stores.pinned_cells().for_each(|cell| vm.heap.mark(cell));
         vm.heap.mark(vm.coverage.kept_aside.map_or(0, Cell::offset));
         vm.recording.iter().flat_map(|recording| recording.cells()).for_each(|cell| vm.heap.mark(cell));
         if self.is_for_image {
@@ -142,10 +149,8 @@ impl Marker<'_> {
 
     /// Marks the values of live weak keys, until that brings no more keys to life.
     fn mark_ephemerons(&mut self) {
-        /// Most heaps settle in a few plain passes, which cost less than an index.
-        const PASSES: u32 = 4;
         let (mut waiting, mut tables_seen) = (Vec::new(), 0);
-        for _ in 0..PASSES {
+        for _ in 0..tuning::heap::EPHEMERON_PASSES {
             self.gather_ephemerons(&mut waiting, &mut tables_seen);
             let before = waiting.len();
             waiting.retain(|&entry| {
@@ -300,7 +305,7 @@ impl Vm {
             return;
         }
         let is_full = generation == Generation::All;
-        let (written, cards) = self.heap.begin_collection(generation);
+        let Written { cells: written, cards } = self.heap.begin_collection(generation);
         let mut marker = Marker {
             vm: self,
             is_full,
@@ -311,6 +316,7 @@ impl Vm {
             shapes: Vec::new(),
             validities: Vec::new(),
             candidates: Candidates::default(),
+            buffer_bytes: 0,
         };
         written.into_iter().for_each(|cell| trace(&mut marker, cell));
         for card in cards {
@@ -324,24 +330,21 @@ impl Vm {
             marker.mark_ephemerons();
         }
         marker.clear_weak_references();
+        let buffer_bytes = marker.buffer_bytes;
 
         self.atoms.sweep(is_full, |atom| self.heap.is_marked(atom));
         self.caches.sweep(&self.heap);
-        self.free_dead_buffers(is_full);
+        let dead_stores = self.sweep_stores(generation, buffer_bytes);
+        self.finalizers.sweep(&self.heap, generation);
         crate::pattern::sweep(self);
-        let dead_data = self.host_objects.sweep(&self.heap);
+        let dead_data = self.host_objects.sweep(&self.heap, generation);
         self.release_dead_machine_code();
         if is_full {
             self.has_cleared_weak_references = true;
         }
         self.heap.finish_collection();
+        // Dropping these runs the host's code.
         dead_data.into_iter().for_each(|data| _ = self.call_host(|_| drop(data)));
-    }
-
-    fn free_dead_buffers(&mut self, is_full: bool) {
-        for buffer in self.buffers.split_off(if is_full { 0 } else { self.old_buffers }) {
-            if self.heap.is_marked(buffer.0.0) { self.buffers.push(buffer) } else { buffer.release(self) }
-        }
-        self.old_buffers = self.buffers.len();
+        dead_stores.into_iter().for_each(|store| _ = self.call_host(|_| drop(store)));
     }
 }

@@ -8,7 +8,7 @@ mod trace;
 pub use image::{Census, ImageContents, ImageSummary};
 
 use crate::{Completion, Termination, Vm};
-use glowplug_heap::Generation;
+use glowplug_heap::{Generation, OutsideMemory};
 
 impl Vm {
     /// Collects if it is time to, and says whether `bytes` more then fit within the limit.
@@ -33,23 +33,31 @@ impl Vm {
         self.terminate(Termination::HeapLimit)
     }
 
-    /// Within the limit, garbage can still leave no gap in the region that is large enough.
+    /// Has collections come sooner for as long as the result lives, as if the heap had `bytes` more in it.
+    pub fn report_outside_memory(&mut self, bytes: usize) -> OutsideMemory {
+        let memory = self.heap.report_outside_memory(bytes);
+        self.make_room(0);
+        memory
+    }
+
+    /// Within the limit, garbage can still leave no gap that is large enough.
     fn allocate_or_collect(&mut self, size: u32) -> Option<u32> {
         self.heap.allocate(size).or_else(|| {
-            self.collect_garbage(Generation::All);
+            if !self.heap.has_just_collected(size as usize) {
+                self.collect_garbage(Generation::All);
+            }
             self.heap.allocate(size)
         })
     }
 
-    /// Past the limit it asks for termination. The last of the reserve is kept for small cells.
+    /// Past the limit it asks for termination. Only a large cell can fail to fit in the reserve.
     #[inline(never)]
     pub(crate) fn allocate_from_reserve(&mut self, size: u32) -> Option<u32> {
-        const LARGE_CELLS_END: usize = 3840 << 20;
-        if !self.make_room(size as usize) {
+        let within_limit = self.make_room(size as usize).then(|| self.allocate_or_collect(size));
+        within_limit.flatten().or_else(|| {
             self.terminate(Termination::HeapLimit);
-        }
-        let is_allowed = size <= glowplug_heap::MAX_SMALL || self.heap.size() + size as usize <= LARGE_CELLS_END;
-        is_allowed.then(|| self.allocate_or_collect(size))?
+            self.heap.allocate_from_reserve(size)
+        })
     }
 
     #[inline(never)]

@@ -26,6 +26,8 @@ pub(super) trait Tracer {
     fn store(&mut self, at: u32, store: u32);
     /// True if the tracer will see to the weak fields of this cell itself. Otherwise they count as strong.
     fn takes_weak(&mut self, cell: u32, kind: Kind) -> bool;
+    /// The cell holds this many bytes of a buffer.
+    fn buffer_bytes(&mut self, _count: u32) {}
 }
 
 #[inline(always)]
@@ -100,6 +102,7 @@ pub(super) fn trace(tracer: &mut impl Tracer, cell: u32) {
                     values(tracer, cell + HEADER_SIZE, Scope::size_from_flags(flags));
                 }
                 Kind::Bytes | Kind::BigInt => {}
+                Kind::BufferBytes => tracer.buffer_bytes(first),
                 _ => trace_rare(tracer, cell, kind, first),
             }
         };
@@ -176,6 +179,9 @@ fn trace_object(tracer: &mut impl Tracer, object: Object, kind: Kind) {
         start = function_field::SIZE / 8;
     } else if kind == Kind::WeakRef && tracer.takes_weak(object.0, kind) {
         start += 1;
+    } else if kind.is_binary() {
+        tracer.value(object.0 + OBJECT_SIZE);
+        start += kind.internal_slots();
     }
     values(tracer, object.0 + 8 * start, end - start);
 }
@@ -188,7 +194,7 @@ pub(super) fn size_of_cell(vm: &Vm, cell: u32) -> u32 {
                 $(Kind::$record => $record::SIZE,)*
                 Kind::Shape => Shape::SIZE,
                 Kind::Validity => Validity::SIZE,
-                Kind::Bytes => HEADER_SIZE + first,
+                Kind::Bytes | Kind::BufferBytes => HEADER_SIZE + first,
                 Kind::String if flags & INDIRECT != 0 => INDIRECT_SIZE,
                 Kind::String => CHARACTERS + (first << (flags & WIDE)),
                 Kind::BigInt | Kind::Values => HEADER_SIZE + 8 * first,

@@ -4,8 +4,6 @@ use super::Entry;
 use crate::{PropertyKey, Shape, Vm};
 use glowplug_heap::Heap;
 
-pub const LOAD_CACHE_BITS: u32 = 12;
-pub const STORE_CACHE_BITS: u32 = 11;
 /// A row's index is the top bits of the 32-bit product of this and `shape ^ key << CACHE_KEY_SHIFT`.
 pub const CACHE_HASH_MULTIPLIER: u32 = 0x9e37_79b1;
 pub const CACHE_KEY_SHIFT: u32 = 7;
@@ -15,13 +13,10 @@ pub const DEFINING: u32 = 1;
 /// Laid out as a site is: the entry, an unused word and the key.
 type Row = [u32; 6];
 
-const LOAD_ROWS: usize = 1 << LOAD_CACHE_BITS;
-const ROWS: usize = LOAD_ROWS + (1 << STORE_CACHE_BITS);
+const LOAD_ROWS: usize = 1 << tuning::caches::LOAD_CACHE_BITS;
+const ROWS: usize = LOAD_ROWS + (1 << tuning::caches::STORE_CACHE_BITS);
 /// Where the rows for stores start, in bytes after those for loads.
 pub const STORE_CACHE_START: usize = LOAD_ROWS * size_of::<Row>();
-/// A short run keeps to a page of each cache, since touching a fresh page costs as much as a hundred misses.
-const FIRST_ROWS: usize = 128;
-const ADDITIONS_BEFORE_GROWING: u32 = 400;
 
 pub(crate) struct Caches {
     pub(crate) rows: Box<[Row; ROWS]>,
@@ -35,7 +30,7 @@ impl Caches {
         // Asking the allocator for zeros leaves the pages untouched.
         let rows =
             vec![[0; 6]; ROWS].into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("it has ROWS rows"));
-        Caches { rows, mask: FIRST_ROWS - 1, additions: 0 }
+        Caches { rows, mask: tuning::caches::FIRST_ROWS - 1, additions: 0 }
     }
 
     /// Compiled code expects the full size.
@@ -59,35 +54,34 @@ impl Caches {
     fn add(&mut self, index: usize, key: PropertyKey, entry: Entry) {
         self.rows[index] = [entry.shape, entry.info, entry.holder, entry.validity, 0, key.offset()];
         self.additions = self.additions.saturating_add(1);
-        if self.additions == ADDITIONS_BEFORE_GROWING {
+        if self.additions == tuning::caches::ADDITIONS_BEFORE_GROWING {
             self.grow();
         }
     }
 
     #[inline(always)]
     pub(super) fn find_load(&self, vm: &Vm, shape: Shape, key: PropertyKey) -> Option<Entry> {
-        self.find(vm, self.index(LOAD_CACHE_BITS, shape.0, key), shape, key)
+        self.find(vm, self.index(tuning::caches::LOAD_CACHE_BITS, shape.0, key), shape, key)
     }
 
     #[inline(always)]
     pub(super) fn find_store(&self, vm: &Vm, shape: Shape, key: PropertyKey) -> Option<Entry> {
-        self.find(vm, LOAD_ROWS + self.index(STORE_CACHE_BITS, shape.0, key), shape, key)
+        self.find(vm, LOAD_ROWS + self.index(tuning::caches::STORE_CACHE_BITS, shape.0, key), shape, key)
     }
 
     pub(super) fn loads_of(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
-        let rows = self.rows[..LOAD_ROWS]
-            .iter()
-            .enumerate()
-            .filter(move |(index, row)| row[5] == key.offset() && *index == self.index(LOAD_CACHE_BITS, row[0], key));
+        let rows = self.rows[..LOAD_ROWS].iter().enumerate().filter(move |(index, row)| {
+            row[5] == key.offset() && *index == self.index(tuning::caches::LOAD_CACHE_BITS, row[0], key)
+        });
         rows.map(|(_, &[shape, info, holder, validity, ..])| Entry { shape, info, holder, validity })
     }
 
     pub(super) fn add_load(&mut self, key: PropertyKey, entry: Entry) {
-        self.add(self.index(LOAD_CACHE_BITS, entry.shape, key), key, entry);
+        self.add(self.index(tuning::caches::LOAD_CACHE_BITS, entry.shape, key), key, entry);
     }
 
     pub(super) fn add_store(&mut self, key: PropertyKey, entry: Entry) {
-        self.add(LOAD_ROWS + self.index(STORE_CACHE_BITS, entry.shape, key), key, entry);
+        self.add(LOAD_ROWS + self.index(tuning::caches::STORE_CACHE_BITS, entry.shape, key), key, entry);
     }
 
     /// Forgets the rows that name a cell which a collection did not reach.

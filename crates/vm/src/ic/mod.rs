@@ -14,9 +14,7 @@ pub use calls::CallTarget;
 pub(crate) use calls::record_call;
 pub use entry::Entry;
 pub(crate) use megamorphic::Caches;
-pub use megamorphic::{
-    CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, LOAD_CACHE_BITS, STORE_CACHE_BITS, STORE_CACHE_START,
-};
+pub use megamorphic::{CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, STORE_CACHE_START};
 pub use site::{Feedback, MoreEntries, Site};
 
 use crate::{

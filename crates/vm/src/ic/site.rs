@@ -13,15 +13,14 @@ cell! {
 }
 
 cell! {
-    /// Followed by room for `CAPACITY` entries.
+    /// Followed by room for all of a site's further entries.
     pub struct MoreEntries {
         pub(crate) count: u32,
     }
 }
 
 impl MoreEntries {
-    pub const CAPACITY: u32 = 4;
-    pub const FULL_SIZE: u32 = HEADER_SIZE + 16 * MoreEntries::CAPACITY;
+    pub const FULL_SIZE: u32 = HEADER_SIZE + 16 * tuning::caches::MORE_ENTRIES;
 }
 
 impl Feedback {
@@ -146,11 +145,11 @@ impl Site {
     fn extend(self, vm: &mut Vm) -> Option<u32> {
         if self.more(vm) == 0 {
             let more = vm.allocate(MoreEntries::FULL_SIZE, header(0, Kind::MoreEntries, 0));
-            vm.heap.region.slice_mut::<u64>(more + HEADER_SIZE, 2 * MoreEntries::CAPACITY).fill(0);
+            vm.heap.region.slice_mut::<u64>(more + HEADER_SIZE, 2 * tuning::caches::MORE_ENTRIES).fill(0);
             vm.heap.region.write(self.0 + Site::MORE, more);
         }
         let more = MoreEntries(self.more(vm));
-        let index = Some(more.count(vm)).filter(|&count| count < MoreEntries::CAPACITY)?;
+        let index = Some(more.count(vm)).filter(|&count| count < tuning::caches::MORE_ENTRIES)?;
         more.set_count(vm, index + 1);
         Some(more.0 + HEADER_SIZE + 16 * index)
     }

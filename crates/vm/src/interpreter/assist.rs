@@ -59,8 +59,7 @@ impl Saved {
 }
 
 fn grow(vm: &mut Vm, object: Object, index: u32) -> bool {
-    const LARGEST_GAP: u32 = 64;
-    index <= object.capacity(vm) + LARGEST_GAP
+    index <= object.capacity(vm) + tuning::elements::LARGEST_GAP
         && index < MAX_DENSE
         && vm.make_room(32 * (index as usize + 8))
         && object.reserve_dense(vm, index + 1).is_ok()

@@ -5,9 +5,6 @@ use crate::{
     Attributes, Cell, Completion, Descriptor, Kind, List, Object, Property, PropertyKey, Protector, Value, Vm, name,
 };
 
-/// `new Array(n)` makes its store at once up to this length, so that it can be filled in any order.
-const MAX_PREALLOCATED: u32 = 1 << 25;
-
 impl Object {
     /// `[]`
     #[inline(always)]
@@ -26,7 +23,7 @@ impl Object {
 
     /// An array of holes. Its capacity is its length, unless that is very large.
     pub fn array_of_holes(vm: &mut Vm, length: u32) -> Completion<Object> {
-        if length == 0 || length > MAX_PREALLOCATED {
+        if length == 0 || length > tuning::elements::MAX_PREALLOCATED {
             return Ok(Object::array_around(vm, 0, length));
         }
         let elements = Object::allocate_elements(vm, length)?;

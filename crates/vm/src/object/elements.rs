@@ -14,9 +14,6 @@ pub const ELEMENTS_START: u32 = HEADER_SIZE + 8;
 pub const CAPACITY_BEFORE_ELEMENTS: i16 = -4;
 const DISTANCE_BEFORE_ELEMENTS: i16 = -8;
 pub(crate) const MAX_DENSE: u32 = 1 << 27;
-/// A store this small is dense however few elements it has; a larger one needs one in `MAX_SPARSENESS`.
-const ALWAYS_DENSE: u32 = 1024;
-const MAX_SPARSENESS: u32 = 16;
 
 cell! {
     /// A sparse element whose attributes are not the usual ones.
@@ -122,7 +119,11 @@ impl Object {
         if needed > MAX_DENSE {
             return Err(vm.range_error("Invalid array length"));
         }
-        let roomy = if capacity < 512 { 2 * capacity + 4 } else { capacity + capacity / 2 };
+        let roomy = if capacity < tuning::elements::DOUBLING_CAPACITY {
+            2 * capacity + tuning::elements::FIRST_CAPACITY
+        } else {
+            capacity + capacity / 2
+        };
         self.resize_dense(vm, roomy.clamp(needed, MAX_DENSE))
     }
 
@@ -231,11 +232,11 @@ impl Object {
 
     fn stays_dense(self, vm: &Vm, index: u32) -> bool {
         let capacity = self.capacity(vm);
-        if index < capacity || index < ALWAYS_DENSE {
+        if index < capacity || index < tuning::elements::ALWAYS_DENSE {
             return true;
         }
         let used = self.dense_bits(vm).iter().filter(|&&bits| bits != Value::HOLE.bits());
-        index < MAX_DENSE && used.count() as u32 >= index / MAX_SPARSENESS
+        index < MAX_DENSE && used.count() as u32 >= index / tuning::elements::MAX_SPARSENESS
     }
 
     fn make_sparse(self, vm: &mut Vm) -> Completion<Table> {
@@ -265,7 +266,7 @@ impl Object {
             }
             end = end.max(index.payload() + 1);
         }
-        if end > MAX_DENSE || table.len(vm) < end / (MAX_SPARSENESS / 2) {
+        if end > MAX_DENSE || table.len(vm) < end / (tuning::elements::MAX_SPARSENESS / 2) {
             return Ok(());
         }
         let elements = Object::allocate_elements(vm, end)?;
@@ -299,7 +300,8 @@ impl Object {
     /// The indices in a long range that has few elements, if reading them runs no script and none is inherited.
     pub fn few_indices_in(self, vm: &Vm, range: std::ops::Range<u64>) -> Option<Vec<u32>> {
         let stored = self.sparse_table(vm).map_or(self.capacity(vm), |table| table.len(vm));
-        let is_sparse = range.end.saturating_sub(range.start) > u64::from(ALWAYS_DENSE) + 4 * u64::from(stored);
+        let is_sparse =
+            range.end.saturating_sub(range.start) > u64::from(tuning::elements::ALWAYS_DENSE) + 4 * u64::from(stored);
         let has_only_indices = range.end <= u32::MAX.into() && !self.has(vm, Object::EXOTIC_ELEMENTS);
         let mut indices =
             (is_sparse && has_only_indices && self.inherits_no_elements(vm)).then(|| self.stored_indices(vm))?;

@@ -3,7 +3,6 @@
 mod arguments;
 mod array;
 mod behavior;
-mod buffer;
 mod descriptor;
 mod elements;
 mod integrity;
@@ -16,7 +15,6 @@ mod string_object;
 mod typed_array;
 
 pub(crate) use behavior::Behavior;
-pub use buffer::Buffer;
 pub use descriptor::{Accessor, Attributes, Descriptor, Property};
 pub(crate) use elements::Described;
 pub(crate) use elements::MAX_DENSE;
@@ -24,7 +22,6 @@ pub use elements::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
 pub use integrity::Integrity;
 pub(crate) use named::Origin;
 pub use prototype::{Protector, PrototypeInfo, Validity};
-pub use typed_array::{View, view_slot};
 
 use crate::cell::{cell, header};
 use crate::{Cell, Completion, Intrinsic, Kind, Shape, Value, Values, Vm};
@@ -58,9 +55,9 @@ impl Object {
     /// `Object.prototype` or `Array.prototype`.
     pub(crate) const STANDARD_PROTOTYPE: u16 = 1 << 9;
     pub(crate) const IMMUTABLE_PROTOTYPE: u16 = 1 << 10;
-    /// Optimized code has its named properties as constants.
+    /// Optimized code has its named properties as constants, or for a buffer where its bytes are and how many.
     pub(crate) const ASSUMED: u16 = 1 << 11;
-    /// None may.
+    /// Those have changed, so optimized code may not take them as constants.
     pub(crate) const VARIES: u16 = 1 << 12;
 
     /// With none of these, a hole in the store is an absent own property.
@@ -136,6 +133,18 @@ impl Object {
         Object::create(vm, kind, Some(prototype))
     }
 
+    /// A `WeakRef` that no script sees.
+    pub fn new_weak_reference(vm: &mut Vm, target: Value) -> Completion<Object> {
+        let reference = Object::create(vm, Kind::WeakRef, None)?;
+        reference.set_internal(vm, 0, target);
+        Ok(reference)
+    }
+
+    /// For a `WeakRef`: its target, unless that has been collected.
+    pub fn weak_target(self, vm: &Vm) -> Option<Value> {
+        Some(self.internal(vm, 0)).filter(|target| !target.is_undefined())
+    }
+
     #[inline(always)]
     pub fn is(self, vm: &Vm, kind: Kind) -> bool {
         vm.heap.region.read_at::<u8>(self.0, crate::cell::KIND as i16) == kind as u8
@@ -151,20 +160,32 @@ impl Object {
         self.has(vm, Object::CONSTRUCTOR)
     }
 
+    /// Where an internal slot is within an object.
+    #[inline(always)]
+    pub const fn internal_position(index: u32) -> u32 {
+        OBJECT_SIZE + 8 * index
+    }
+
+    #[inline(always)]
+    pub(crate) fn internal_address(self, index: u32) -> u32 {
+        self.0 + Object::internal_position(index)
+    }
+
     /// One of the internal slots that the object's [`Kind`] gives it.
     #[inline(always)]
     pub fn internal(self, vm: &Vm, index: u32) -> Value {
         debug_assert!(index < self.kind(vm).internal_slots());
-        vm.read_value(self.0 + OBJECT_SIZE + 8 * index)
+        vm.read_value(self.internal_address(index))
     }
 
     #[inline(always)]
     pub fn set_internal(self, vm: &mut Vm, index: u32, value: impl Into<Value>) {
         debug_assert!(index < self.kind(vm).internal_slots());
-        vm.write_value(self.0, 0, self.0 + OBJECT_SIZE + 8 * index, value.into());
+        vm.write_value(self.0, 0, self.internal_address(index), value.into());
     }
 
-    /// An internal slot that holds a plain integer below 2^63, which the collector takes for a double.
+    /// An internal slot that holds a plain integer. Unless the collector skips the slot, that is below 2^63, and so looks like a
+    /// double.
     #[inline(always)]
     pub fn word(self, vm: &Vm, index: u32) -> u64 {
         self.internal(vm, index).bits()
@@ -172,7 +193,7 @@ impl Object {
 
     #[inline(always)]
     pub fn set_word(self, vm: &mut Vm, index: u32, word: u64) {
-        vm.init_value(self.0 + OBJECT_SIZE + 8 * index, Value::from_bits(word));
+        vm.init_value(self.internal_address(index), Value::from_bits(word));
     }
 }
 

@@ -13,18 +13,6 @@ pub(crate) enum Origin {
     Keyed,
 }
 
-const MAX_SHARED_PROPERTIES: u32 = 128;
-/// A constructor is likely to add the same ones to its next object.
-const MAX_CONSTRUCTED_PROPERTIES: u32 = 1020;
-/// Computed keys follow any transition, but make new ones only for small objects and while there are few.
-const MAX_KEYED_PROPERTIES: u32 = 24;
-const MAX_KEYED_TRANSITIONS: u32 = 256;
-/// Past this, changing attributes or the prototype gives the object a shape of its own, rather than a replayed one.
-const MAX_REPLAYED_PROPERTIES: u32 = 40;
-/// An owned shape that is retired this often is cached only once it has been looked up that many times more.
-const MAX_RETIREMENTS: u32 = 24;
-const LOOKUPS_TO_SETTLE: u32 = 400;
-
 /// How many out-of-line slots an object has, at least, when it uses `used`. A cached addition relies on it.
 pub(crate) fn slot_capacity(used: u32) -> u32 {
     if used == 0 { 0 } else { (used + 1).next_power_of_two().max(4) - 1 }
@@ -47,10 +35,18 @@ impl Shape {
             return Ok(Some(child));
         }
         let is_table = origin == Origin::Keyed
-            && (self.count(vm) >= MAX_KEYED_PROPERTIES
-                || self.transition_table(vm).is_some_and(|table| table.len(vm) >= MAX_KEYED_TRANSITIONS));
+            && (self.count(vm) >= tuning::shapes::MAX_KEYED_PROPERTIES
+                || self
+                    .transition_table(vm)
+                    .is_some_and(|table| table.len(vm) >= tuning::shapes::MAX_KEYED_TRANSITIONS));
         let is_constructed = origin == Origin::Named && self.has(vm, Shape::LEARNED);
-        if is_table || self.count(vm) >= if is_constructed { MAX_CONSTRUCTED_PROPERTIES } else { MAX_SHARED_PROPERTIES }
+        if is_table
+            || self.count(vm)
+                >= if is_constructed {
+                    tuning::shapes::MAX_CONSTRUCTED_PROPERTIES
+                } else {
+                    tuning::shapes::MAX_SHARED_PROPERTIES
+                }
         {
             return Ok(None);
         }
@@ -63,11 +59,14 @@ impl Shape {
         if !self.is_owned(vm) {
             return true;
         }
-        if self.countdown(vm) >= MAX_RETIREMENTS {
-            let has_settled = self.countdown(vm) >= MAX_RETIREMENTS + LOOKUPS_TO_SETTLE;
-            self.set_countdown(vm, if has_settled { MAX_RETIREMENTS - 1 } else { self.countdown(vm) + 1 });
+        if self.countdown(vm) >= tuning::shapes::MAX_RETIREMENTS {
+            let has_settled = self.countdown(vm) >= tuning::shapes::MAX_RETIREMENTS + tuning::shapes::LOOKUPS_TO_SETTLE;
+            self.set_countdown(
+                vm,
+                if has_settled { tuning::shapes::MAX_RETIREMENTS - 1 } else { self.countdown(vm) + 1 },
+            );
         }
-        let allowed = self.countdown(vm) < MAX_RETIREMENTS;
+        let allowed = self.countdown(vm) < tuning::shapes::MAX_RETIREMENTS;
         if allowed && self.flags(vm) & reliance != reliance {
             self.add_flags(vm, reliance);
         }
@@ -266,7 +265,7 @@ impl Object {
         change: impl Fn(u32, Attributes) -> Attributes,
     ) -> Completion<bool> {
         let old = self.shape(vm);
-        if old.is_owned(vm) || old.count(vm) > MAX_REPLAYED_PROPERTIES {
+        if old.is_owned(vm) || old.count(vm) > tuning::shapes::MAX_REPLAYED_PROPERTIES {
             return Ok(false);
         }
         let mut flags = flags | old.flags(vm) & Shape::ROOT_FLAGS;

@@ -84,7 +84,7 @@ impl Validity {
 }
 
 /// An assumption about the built-ins of every realm, which holds until a script breaks it for good.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Protector {
     /// `Array.prototype` and `Object.prototype` have no elements, and the one still inherits from the other.
     NoInheritedElements = 1,
@@ -96,8 +96,13 @@ pub enum Protector {
     Promise = 8,
     /// No property that `RegExp.prototype` started with, nor `RegExp[@@species]`, has changed.
     RegExp = 16,
-    /// No buffer has been detached or resized.
-    FixedBuffers = 32,
+}
+
+impl Protector {
+    const ALL: [Protector; 5] = {
+        use Protector::*;
+        [NoInheritedElements, Iteration, ArraySpecies, Promise, RegExp]
+    };
 }
 
 impl Vm {
@@ -106,11 +111,11 @@ impl Vm {
         self.heap.region.read::<u32>(prefix::BROKEN_PROTECTORS) & protector as u32 == 0
     }
 
-    pub(crate) fn break_protectors(&mut self, bits: u32) {
-        let broken = self.heap.region.read::<u32>(prefix::BROKEN_PROTECTORS);
-        if bits & !broken != 0 {
-            Assumption::Protectors.revoke(self);
-            self.heap.region.write(prefix::BROKEN_PROTECTORS, broken | bits);
+    fn break_protector(&mut self, protector: Protector) {
+        if self.holds(protector) {
+            Assumption::Protector(protector).revoke(self);
+            let broken = self.heap.region.read::<u32>(prefix::BROKEN_PROTECTORS);
+            self.heap.region.write(prefix::BROKEN_PROTECTORS, broken | protector as u32);
         }
     }
 
@@ -161,7 +166,9 @@ impl Vm {
         } else {
             [symbol::iterator, name::next, name::r#return].contains(&key).then_some(Protector::Iteration)
         };
-        self.break_protectors(protector.map_or(0, |protector| protector as u32));
+        if let Some(protector) = protector {
+            self.break_protector(protector);
+        }
     }
 }
 
@@ -204,7 +211,7 @@ impl Object {
             prototype.prototype_info(vm)?;
         }
         if self.has(vm, Object::WATCHED) {
-            vm.break_protectors(u32::MAX);
+            Protector::ALL.into_iter().for_each(|protector| vm.break_protector(protector));
         }
         self.shape_to_change(vm, Shape::CACHED | Shape::ABSENCE_CACHED)?.link_prototype(vm, prototype);
         self.invalidate_chain(vm);

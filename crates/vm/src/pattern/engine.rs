@@ -5,11 +5,6 @@ use crate::{Bytes, Cell, Completion, Flat, Throw, Units, Vm};
 use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap, SavedCode};
 use glowplug_regexp::{Encoding, Input, Matcher, NativeCode, Outcome};
 
-/// What a run adds to a pattern's heat, beside one for each unit that it may have to scan.
-const HEAT_PER_RUN: u32 = 48;
-/// By this heat, interpreting has cost about as much as compiling will.
-const COMPILE_HEAT: u32 = 1024;
-
 /// The flag of a pattern that has run on such a subject.
 const fn has_run(encoding: Encoding) -> u16 {
     0x100 << encoding as u16
@@ -86,7 +81,7 @@ pub(crate) fn sweep(vm: &mut Vm) {
             continue;
         }
         for range in vm.patterns.compiled.swap_remove(index).code.into_iter().flatten() {
-            vm.heap.remove_code(range.len);
+            vm.heap.remove_owned(range.len as usize);
             vm.patterns.backend.iter_mut().for_each(|backend| backend.space.free(range));
         }
         if let Some(moved) = vm.patterns.compiled.get(index) {
@@ -150,8 +145,8 @@ impl Pattern {
             return Ok(Err(program));
         }
         self.add_flags(vm, has_run(encoding));
-        let heat = self.heat(vm) + HEAT_PER_RUN + scanned;
-        let is_due = heat >= COMPILE_HEAT || vm.options.eager_tiers;
+        let heat = self.heat(vm) + tuning::patterns::HEAT_PER_RUN + scanned;
+        let is_due = heat >= tuning::patterns::COMPILE_HEAT || vm.options.eager_tiers;
         self.set_heat(vm, if is_due { 0 } else { heat });
         Ok(is_due.then(|| self.compile_native(vm, program, encoding)).flatten().ok_or(program))
     }
@@ -168,7 +163,7 @@ impl Pattern {
             // A profile without a name is no reason to stop a script.
             let _ = perf_map.record(space, range, &name);
         }
-        vm.heap.add_code(range.len);
+        vm.heap.add_owned(range.len as usize);
         if vm.patterns.entry(vm, self).is_none() {
             self.set_machine_index(vm, vm.patterns.compiled.len() as u32);
             vm.patterns.compiled.push(Compiled { owner: self, code: [None; 2] });

@@ -15,8 +15,6 @@ use crate::{
 
 /// Where every RegExp object has its `lastIndex`, which is its first property and cannot be removed.
 pub const LAST_INDEX_SLOT: u32 = 0;
-/// The cache has two generations, each of up to this many sources. One that is used moves to the newer.
-const CACHED_SOURCES: u32 = 1024;
 
 cell! {
     /// Internal slot 0 of a RegExp object. Its low flags are the expression's.
@@ -110,7 +108,7 @@ impl Pattern {
 
     fn put_first_in_cache(self, vm: &mut Vm) -> Completion<()> {
         let recent = vm.roots.recent_patterns(vm);
-        let table = recent.filter(|table| table.len(vm) < CACHED_SOURCES).unwrap_or_else(|| {
+        let table = recent.filter(|table| table.len(vm) < tuning::patterns::CACHED_SOURCES).unwrap_or_else(|| {
             let fresh = Table::new(vm, Table::BY_CONTENTS);
             vm.roots.set_older_patterns(vm, recent);
             vm.roots.set_recent_patterns(vm, Some(fresh));

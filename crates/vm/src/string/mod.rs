@@ -30,8 +30,6 @@ pub const CHARACTERS: u32 = 16;
 pub const LEFT: u16 = 16;
 pub const RIGHT: u16 = 20;
 pub const INDIRECT_SIZE: u32 = 24;
-/// Shorter results are copied: a rope or slice would save nothing, and would keep its parts alive.
-pub const MIN_INDIRECT_LENGTH: u32 = 20;
 
 cell! {
     pub struct JsString {
@@ -112,7 +110,7 @@ impl Flat {
             _ => {}
         }
         let data = self.data(vm) + (start << wide);
-        if len >= MIN_INDIRECT_LENGTH {
+        if len >= tuning::strings::MIN_INDIRECT_LENGTH {
             let owner = if self.has(vm, INDIRECT) { self.left(vm) } else { self.0 };
             return JsString::indirect(vm, len, wide, data, owner.0, 0);
         }

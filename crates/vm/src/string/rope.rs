@@ -1,10 +1,7 @@
 //! Concatenation, and flattening the ropes that it makes.
 
-use super::{CHARACTERS, Flat, INDIRECT, JsString, LEFT, MIN_INDIRECT_LENGTH, RIGHT, ROOMY, WIDE};
+use super::{CHARACTERS, Flat, INDIRECT, JsString, LEFT, RIGHT, ROOMY, WIDE};
 use crate::{Cell, Completion, Value, Vm};
-
-/// A shorter rope is simply copied, however often it is read between additions.
-const MIN_ROOMY_LENGTH: u32 = 1024;
 
 impl JsString {
     #[inline(always)]
@@ -33,7 +30,7 @@ impl JsString {
         }
         let (len, wide) = (left_len + right_len, (self.flags(vm) | other.flags(vm)) & WIDE);
         JsString::check_length(vm, len as usize)?;
-        if len >= MIN_INDIRECT_LENGTH {
+        if len >= tuning::strings::MIN_INDIRECT_LENGTH {
             return Ok(JsString::indirect(vm, len, wide, 0, self.0, other.0));
         }
         // Both are flat, since no rope is this short.
@@ -45,10 +42,9 @@ impl JsString {
 
     /// Concatenates values that are all strings.
     pub(crate) fn join(vm: &mut Vm, parts: &[Value]) -> Completion<JsString> {
-        const LONGEST_COPIED: u64 = 256;
         let strings = || parts.iter().map(|part| part.assume::<JsString>());
         let len: u64 = strings().map(|part| u64::from(part.len(vm))).sum();
-        if !(2..=LONGEST_COPIED).contains(&len) || strings().any(|part| part.as_flat(vm).is_none()) {
+        if !(2..=tuning::strings::LONGEST_COPIED).contains(&len) || strings().any(|part| part.as_flat(vm).is_none()) {
             return strings().try_fold(JsString::EMPTY, |joined, part| joined.concat(vm, part));
         }
         let wide = strings().fold(0, |flags, part| flags | part.flags(vm)) & WIDE;
@@ -71,7 +67,7 @@ impl JsString {
     /// The slice that the rope starts with, if that is nearly all of it and ends where its owner's units do. That is
     /// what a script leaves when it reads a string between additions.
     fn grown_from(self, vm: &Vm) -> Option<JsString> {
-        let len = Some(self.len(vm)).filter(|&len| len >= MIN_ROOMY_LENGTH)?;
+        let len = Some(self.len(vm)).filter(|&len| len >= tuning::strings::MIN_ROOMY_LENGTH)?;
         let spine = std::iter::successors(Some(self), |part| (part.data(vm) == 0).then(|| part.left(vm)));
         let start = spine.take_while(|part| part.len(vm) >= len - len / 8).find(|part| part.data(vm) != 0)?;
         let wide = self.flags(vm) & WIDE;

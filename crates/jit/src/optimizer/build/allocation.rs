@@ -2,12 +2,9 @@
 
 use super::Builder;
 use crate::optimizer::ir::{Allocation, Field, Node, Op, Test, Type};
-use crate::prologue::{Arguments, Layout, Prologue};
+use crate::prologue::{Arguments, Layout};
 use glowplug_bytecode::{Opcode, Operands, Reg, op};
 use glowplug_vm::{Cell, Code, Shape, Value};
-
-/// Larger cells are left to the operation.
-pub(super) const MAX_VALUES: usize = 32;
 
 /// A way of speculating that no instruction has.
 const LOOSE_ARGUMENTS: u32 = u32::MAX;
@@ -55,8 +52,8 @@ impl Builder<'_> {
         {
             return;
         }
-        let first = code.register_count(vm).max(Reg::FIRST_PARAMETER.0 + Prologue::MAX_LOOSE);
-        let (end, entry) = (first + 1 + Prologue::MAX_LOOSE, &mut self.graph.entry.prologue);
+        let first = code.register_count(vm).max(Reg::FIRST_PARAMETER.0 + tuning::optimizer::MAX_LOOSE_ARGUMENTS);
+        let (end, entry) = (first + 1 + tuning::optimizer::MAX_LOOSE_ARGUMENTS, &mut self.graph.entry.prologue);
         (entry.loose_arguments, entry.extent) = (Some(first), end);
         let values = Vec::from_iter((first..end).map(|slot| self.add(Op::LoadFrame(slot), &[])));
         // It is no guard, since those may exit for no reason, and only a frame that has its `arguments` can go on from here.
@@ -73,7 +70,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn create_object(&mut self, op: op::CreateObject) {
-        if usize::from(op.count) > MAX_VALUES {
+        if usize::from(op.count) > tuning::optimizer::MAX_ALLOCATED_VALUES {
             return self.creation_into(op.dst, Type::OBJECT);
         }
         let layout = Layout::of(self.vm, Shape::at(op.keys.0));
@@ -82,7 +79,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn create_array(&mut self, op: op::CreateArray) {
-        if usize::from(op.count) > MAX_VALUES {
+        if usize::from(op.count) > tuning::optimizer::MAX_ALLOCATED_VALUES {
             return self.creation_into(op.dst, Type::OBJECT);
         }
         let array = self.new_array(&self.registers(op.first, op.count));
@@ -94,7 +91,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn create_scope(&mut self, op: op::CreateScope) {
-        if op.size as usize > MAX_VALUES {
+        if op.size as usize > tuning::optimizer::MAX_ALLOCATED_VALUES {
             return self.creation_into(op.dst, Type::INTERNAL);
         }
         let mut values = vec![self.scope_operand(op.parent)];
@@ -112,7 +109,9 @@ impl Builder<'_> {
         let creation = earlier
             .map(|step| op::CreateScope::decode(&bytes[step.position as usize..]))
             .find(|op| register == { op.dst });
-        let Some(size) = creation.map(|op| op.size).filter(|&size| size as usize <= MAX_VALUES) else {
+        let Some(size) =
+            creation.map(|op| op.size).filter(|&size| size as usize <= tuning::optimizer::MAX_ALLOCATED_VALUES)
+        else {
             return self.creation_into(register, Type::INTERNAL);
         };
         let fields = [Field::Parent].into_iter().chain((0..size).map(Field::Variable));

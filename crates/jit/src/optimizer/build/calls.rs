@@ -1,6 +1,5 @@
 //! Calls: finding what they call, inlining it, and returning.
 
-use super::allocation::MAX_VALUES;
 use super::flow::Flow;
 use super::paths::{Knowledge, Path, Register};
 use super::{Activation, Builder, mix};
@@ -12,16 +11,6 @@ use glowplug_vm::ic::CallTarget;
 use glowplug_vm::interpreter::ExitReason;
 use glowplug_vm::{ArgumentCount, Cell, Code, Function, FunctionKind, Kind, Object, Thunk, Value};
 use std::rc::Rc;
-
-/// In bytes of bytecode. A function this small costs more to call than to inline.
-const SMALL_FUNCTION: usize = 140;
-const LARGEST_FUNCTION: usize = 900;
-const MOST_INLINED: usize = 3000;
-/// Small functions and calls in loops may go on to this.
-const MOST_INLINED_WHERE_IT_PAYS: usize = 8000;
-const MAX_DEPTH: usize = 7;
-const MAX_SLOTS: usize = 3000;
-const MAX_TARGETS: usize = 4;
 
 #[derive(Clone)]
 pub(super) struct Invocation {
@@ -101,7 +90,11 @@ impl Builder<'_> {
                 true
             }
         });
-        functions.truncate(if functions.len() > MAX_TARGETS { 0 } else { MAX_TARGETS });
+        functions.truncate(if functions.len() > tuning::inlining::MAX_TARGETS {
+            0
+        } else {
+            tuning::inlining::MAX_TARGETS
+        });
         functions
     }
 
@@ -168,14 +161,18 @@ impl Builder<'_> {
     fn flow_for_inlining(&mut self, code: Code, call: &Invocation) -> Option<Rc<Flow>> {
         let (vm, bytecode) = (self.vm, code.bytecode(self.vm)?);
         let (size, is_in_loop) = (bytecode.bytes(vm).len(), self.frame.is_in_loop || self.step().is_in_loop);
-        let most = if size <= SMALL_FUNCTION || is_in_loop { MOST_INLINED_WHERE_IT_PAYS } else { MOST_INLINED };
+        let most = if size <= tuning::inlining::SMALL_FUNCTION || is_in_loop {
+            tuning::inlining::TOTAL_SIZE_WHERE_IT_PAYS
+        } else {
+            tuning::inlining::TOTAL_SIZE
+        };
         let slots =
             usize::from(self.frame.base + self.frame.code.register_count(vm)) + usize::from(code.register_count(vm));
         let repeats = self.callers.iter().chain([&self.frame]).filter(|frame| frame.code == code).count();
-        let fits = size <= LARGEST_FUNCTION
+        let fits = size <= tuning::inlining::LARGEST_FUNCTION
             && self.inlined_size + size <= most
-            && self.callers.len() < MAX_DEPTH
-            && slots < MAX_SLOTS;
+            && self.callers.len() < tuning::inlining::MAX_DEPTH
+            && slots < tuning::inlining::MAX_SLOTS;
         let is_plain = !matches!(
             code.function_kind(vm),
             FunctionKind::Generator | FunctionKind::Async | FunctionKind::AsyncGenerator
@@ -186,8 +183,8 @@ impl Builder<'_> {
         (fits
             && is_plain
             && is_ready
-            && repeats <= usize::from(size <= SMALL_FUNCTION * 2)
-            && call.arguments.len() <= MAX_VALUES)
+            && repeats <= usize::from(size <= tuning::inlining::LARGEST_RECURSIVE_FUNCTION)
+            && call.arguments.len() <= tuning::optimizer::MAX_ALLOCATED_VALUES)
             .then_some(())?;
         let flow =
             self.flows.entry(bytecode).or_insert_with(|| Flow::of(vm, bytecode, code.register_count(vm)).map(Rc::new));

@@ -8,7 +8,6 @@ use glowplug_bytecode::{Instruction, Reg, instructions, op};
 use glowplug_vm::ic::{Entry, Site};
 use glowplug_vm::{Assumption, Cell, Code, FunctionKind, InterestingKey, Kind, Object, PropertyKey, Shape, name};
 
-const MAX_PROTOTYPES: usize = 8;
 /// A way of speculating, which follows those of arithmetic.
 const CONVERTING: u32 = 2;
 
@@ -20,7 +19,7 @@ impl Builder<'_> {
         let mut shape = self.known_shape(object).map(Shape::at).filter(|shape| !shape.is_owned(vm))?;
         let mut chain = Vec::new();
         loop {
-            (shape.object_kind(vm) != Kind::Proxy && chain.len() < MAX_PROTOTYPES).then_some(())?;
+            (shape.object_kind(vm) != Kind::Proxy && chain.len() < tuning::optimizer::MAX_PROTOTYPES).then_some(())?;
             let Some(prototype) = shape.prototype(vm) else { break };
             chain.push(prototype);
             if Some(prototype) == last {

@@ -8,7 +8,10 @@ use crate::stubs::Stub;
 use glowplug_asm::Cond;
 use glowplug_bytecode::{Hint, Reg, op};
 use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Arithmetic, Cell, Kind, Object, Protector, Value, View};
+use glowplug_vm::{Arithmetic, Assumption, Cell, Kind, Object, Protector, Value, View};
+
+/// An address below this goes into the instruction, where it leaves room to add a constant index.
+const MAX_DISPLACEMENT: u64 = 1 << 30;
 
 /// The kind of typed array that an access has met, if it has met nothing else.
 fn typed_array(seen: Hint) -> Option<Kind> {
@@ -49,12 +52,13 @@ impl Builder<'_> {
     /// The address and displacement of a view's bytes, and its length.
     pub(super) fn extent_of(&mut self, view: Node, kind: Kind) -> (Node, i32, Node) {
         self.require_kind(view, kind);
-        let known = self.graph.value_of(view).and_then(|view| View::typed_array(self.vm, view)?.cached_extent(self.vm));
-        let known = known.and_then(|(data, length)| {
-            Some((i32::try_from(data).ok().filter(|&data| data < 1 << 30)?, i32::try_from(length).ok()?))
-        });
-        if let Some((data, length)) = known.filter(|_| self.assumes_protector(Protector::FixedBuffers)) {
-            return (self.graph.constant(Op::Buffers), data, self.graph.int(length));
+        if let Some(known) = self.graph.value_of(view).and_then(|view| View::typed_array(self.vm, view))
+            && let Some((data, length)) = known.cached_extent(self.vm)
+            && let Ok(length) = i32::try_from(length)
+            && self.assumes(Assumption::Extent(known.buffer(self.vm)))
+        {
+            let (base, displacement) = if data < MAX_DISPLACEMENT { (0, data as i32) } else { (data, 0) };
+            return (self.graph.constant(Op::Address(base)), displacement, self.graph.int(length));
         }
         self.add(Op::RefreshView, &[view]);
         let (data, length) =

@@ -29,10 +29,6 @@ use paths::{Knowledge, Path, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
-/// Past these, compiling takes longer than it is likely to save.
-const MAX_BYTECODE_SIZE: usize = 200_000;
-const MAX_REGISTERS: u16 = 1500;
-
 /// The function whose bytecode is being read: the outermost, or one that is inlined.
 struct Activation {
     code: Code,
@@ -106,7 +102,8 @@ struct Builder<'a> {
 /// Gives the graph, the cells whose offsets are in it, and what it assumes.
 pub(super) fn build(vm: &Vm, request: &OptimizeRequest) -> Option<(Graph, Vec<u32>, Vec<Assumption>)> {
     let (code, bytecode) = (request.code, request.code.bytecode(vm)?);
-    let fits = bytecode.bytes(vm).len() <= MAX_BYTECODE_SIZE && code.register_count(vm) <= MAX_REGISTERS;
+    let fits = bytecode.bytes(vm).len() <= tuning::optimizer::MAX_BYTECODE_SIZE
+        && code.register_count(vm) <= tuning::optimizer::MAX_REGISTERS;
     let flow = Rc::new(fits.then(|| Flow::of(vm, bytecode, code.register_count(vm)))??);
     let mut prologue = Prologue::of(vm, code, bytecode.prologue(vm));
     prologue.counts_calls = false;
@@ -310,7 +307,7 @@ impl Builder<'_> {
     }
 
     fn assumes_protector(&mut self, protector: Protector) -> bool {
-        self.vm.holds(protector) && self.assumes(Assumption::Protectors)
+        self.assumes(Assumption::Protector(protector))
     }
 }
 

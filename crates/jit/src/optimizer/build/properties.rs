@@ -11,9 +11,6 @@ use glowplug_vm::ic::{self, Entry, Site};
 use glowplug_vm::interpreter::hint;
 use glowplug_vm::{Accessor, Assumption, Cell, Function, Kind, Object, PropertyKey, Shape, Validity, Value, name, tag};
 
-/// A site has no more entries than this either.
-const MAX_SHAPES: usize = 5;
-
 fn are_alike(left: &Entry, right: &Entry) -> bool {
     Entry { shape: 0, ..*left } == Entry { shape: 0, ..*right }
         && (left.shape == Entry::STRING_SHAPE) == (right.shape == Entry::STRING_SHAPE)
@@ -29,11 +26,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn learn_shape(&mut self, object: Node, shape: u32) {
-        const MOST: usize = 12;
         let shapes = &mut self.path.known.shapes;
         shapes.retain(|&(node, _)| node != object);
         shapes.insert(0, (object, shape));
-        shapes.truncate(MOST);
+        shapes.truncate(tuning::optimizer::MAX_KNOWN_SHAPES);
     }
 
     pub(super) fn shape_test(&mut self, shapes: impl IntoIterator<Item = u32>) -> Test {
@@ -319,7 +315,7 @@ impl Builder<'_> {
         if let Some(shape) = self.known_shape(self.get(object)) {
             entries.retain(|entry| entry.shape == shape);
         }
-        if entries.len() > MAX_SHAPES || entries.iter().any(|entry| entry.has(Entry::ACCESSOR)) {
+        if entries.len() > tuning::optimizer::MAX_SHAPES || entries.iter().any(|entry| entry.has(Entry::ACCESSOR)) {
             entries.clear();
         }
         let is_speculating = self.speculates(entries.iter().map(|entry| entry.shape).fold(0, mix));

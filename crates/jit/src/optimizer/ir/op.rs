@@ -263,8 +263,8 @@ pub(crate) enum Op {
     Offset(u32),
     /// A slot that the function never writes.
     Argument(u16),
-    /// The address of the region that has buffers' bytes.
-    Buffers,
+    /// The region's base plus this, wrapping.
+    Address(u64),
     /// Of an int32 or a double, which becomes an int32 where it is one.
     Box,
     /// A cell that is made only if the code exits.
@@ -370,7 +370,7 @@ pub(crate) enum Op {
 impl Op {
     pub(crate) fn floats(self) -> bool {
         use Op::*;
-        matches!(self, Constant(_) | Int(_) | Float(_) | Offset(_) | Argument(_) | Buffers | Box | Virtual(_))
+        matches!(self, Constant(_) | Int(_) | Float(_) | Offset(_) | Argument(_) | Address(_) | Box | Virtual(_))
     }
 
     pub(crate) fn rep(self) -> Rep {
@@ -410,7 +410,7 @@ impl Op {
             | LoadTyped(..)
             | LoadUnit
             | Load(Field::ArrayLength | Field::Count | Field::Capacity | Field::ViewLength) => Rep::Int32,
-            Offset(_) | Buffers | FindEntry | Load(_) => Rep::Word,
+            Offset(_) | Address(_) | FindEntry | Load(_) => Rep::Word,
             _ => Rep::None,
         }
     }

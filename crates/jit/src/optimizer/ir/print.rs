@@ -63,6 +63,7 @@ impl Printer<'_> {
             Op::Int(value) => value.to_string(),
             Op::Float(bits) => format!("{:?}", f64::from_bits(bits)),
             Op::Offset(cell) => self.cell(cell),
+            Op::Address(_) => "address".into(),
             Op::Guard(test, expected) => format!("Guard {}{}", if expected { "" } else { "not " }, self.test(test)),
             Op::Branch(test) => format!("Branch {}", self.test(test)),
             Op::Load(Field::Property { displacement, .. }) => format!("Load(+{displacement})"),

@@ -12,7 +12,8 @@ use glowplug_asm::{Label, Mem, Reg, Width};
 use glowplug_vm::interpreter::Assist;
 use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, OBJECT_SIZE};
 use glowplug_vm::{
-    JsString, Kind, Object, Scope, Shape, cell, field, function_field, prefix, string, table, tag, view_slot, vm_field,
+    JsString, Kind, Object, Scope, Shape, buffer_slot, cell, field, function_field, prefix, string, table, tag,
+    view_slot,
 };
 
 fn layout_of(field: Field) -> (Width, u32) {
@@ -28,8 +29,8 @@ fn layout_of(field: Field) -> (Width, u32) {
         Field::ArrayLength => (W32, OBJECT_SIZE),
         Field::Count | Field::Capacity => (W32, field!(JsString.length)),
         Field::Elements => (W32, field!(Object.elements)),
-        Field::ViewLength => (W32, OBJECT_SIZE + 8 * view_slot::LENGTH),
-        Field::ViewData => (W64, OBJECT_SIZE + 8 * view_slot::DATA),
+        Field::ViewLength => (W32, Object::internal_position(view_slot::LENGTH)),
+        Field::ViewData => (W64, Object::internal_position(view_slot::DATA)),
         Field::EntryValue => (W64, table::ENTRY_VALUE),
     }
 }
@@ -59,10 +60,8 @@ impl Emitter<'_> {
             self.field(cell, displacement)
         };
         self.masm.mov(width, dst, address);
-        match field {
-            Field::Elements => self.masm.add(W64, dst, HEAP),
-            Field::ViewData => self.masm.add(W64, dst, in_vm(vm_field::BUFFER_BASE)),
-            _ => {}
+        if matches!(field, Field::Elements | Field::ViewData) {
+            self.masm.add(W64, dst, HEAP);
         }
     }
 
@@ -114,6 +113,16 @@ impl Emitter<'_> {
         self.masm.mov(W8, dst, Mem::indexed(dst, index, 1, 0));
     }
 
+    fn refresh_view(&mut self, operands: &Operands, next: Label) {
+        let (view, version) = (operands.inputs[0], operands.temporaries[0]);
+        let stale = self.assisting_path(Assist::RefreshView, &[view], next);
+        let buffer = self.field(view, Object::internal_position(view_slot::BUFFER));
+        self.masm.mov(W32, version, buffer);
+        self.masm.mov(W64, version, internal(version, buffer_slot::VERSION));
+        let cached = self.field(view, Object::internal_position(view_slot::VERSION));
+        self.masm.branch(W64, Ne, version, cached, stale);
+    }
+
     fn access_typed(&mut self, kind: Kind, displacement: i32, operands: &Operands) {
         let element = indexed(operands.reg(0), operands.inputs[1], kind.element_shift(), displacement);
         let width = [W8, W16, W32, W64][kind.element_shift() as usize];
@@ -153,7 +162,11 @@ impl Emitter<'_> {
     pub(super) fn memory_operation(&mut self, op: Op, operands: &Operands, next: Label) {
         let inputs = &operands.inputs[..];
         match op {
-            Op::Buffers => self.masm.mov(W64, operands.dst(), in_vm(vm_field::BUFFER_BASE)),
+            Op::Address(0) => self.masm.mov(W64, operands.dst(), HEAP),
+            Op::Address(from_base) => {
+                self.masm.mov_imm64(operands.dst(), from_base);
+                self.masm.add(W64, operands.dst(), HEAP);
+            }
             Op::Argument(slot) | Op::LoadFrame(slot) => self.masm.mov(W64, operands.dst(), slot_at(slot.into())),
             Op::StoreFrame(slot) => self.store(slot_at(slot.into()), inputs[0]),
             Op::Load(field) => self.load(operands.dst(), inputs[0], field),
@@ -191,14 +204,7 @@ impl Emitter<'_> {
             }
             Op::StoreElement => self.store(indexed(operands.reg(0), inputs[1], 3, 0), inputs[2]),
             Op::PutElement => self.put_element(operands),
-            Op::RefreshView => {
-                let (stale, epoch) = (
-                    self.assisting_path(Assist::RefreshView, inputs, next),
-                    self.field(inputs[0], OBJECT_SIZE + 8 * view_slot::EPOCH),
-                );
-                self.masm.mov(W64, operands.temporaries[0], epoch);
-                self.masm.branch(W64, Ne, operands.temporaries[0], in_prefix(prefix::BUFFER_EPOCH), stale);
-            }
+            Op::RefreshView => self.refresh_view(operands, next),
             Op::LoadTyped(kind, displacement) | Op::StoreTyped(kind, displacement) => {
                 self.access_typed(kind, displacement, operands)
             }

@@ -7,10 +7,6 @@ use crate::optimizer::ir::{Allocation, Block, Field, Graph, Inputs, Node, Op, St
 use crate::prologue::Layout;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Of the cells that one removed cell may stand for. Each exit describes them all, and does so by recursion.
-const MAX_NESTED_CELLS: usize = 24;
-const MAX_CHOICES: usize = 8;
-
 /// By block: the first of the run that it is in. Each block of a run always leads to the next, and only from there.
 fn runs(graph: &Graph) -> FxHashMap<Block, Block> {
     let mut firsts = FxHashMap::default();
@@ -37,7 +33,8 @@ fn list_passes(graph: &Graph, list: Allocation, test: Test, expected: bool) -> b
 /// The inputs that are elements, if the node makes a short list.
 fn choices(graph: &Graph, list: Node) -> Option<&[Node]> {
     let Op::Allocate(cell) = graph[list].op else { return None };
-    Some(&graph[list].inputs[cell.first_element()?..]).filter(|elements| (1..=MAX_CHOICES).contains(&elements.len()))
+    Some(&graph[list].inputs[cell.first_element()?..])
+        .filter(|elements| (1..=tuning::optimizer::MAX_CHOICES).contains(&elements.len()))
 }
 
 fn find_removable(graph: &Graph) -> FxHashSet<Node> {
@@ -52,7 +49,7 @@ fn find_removable(graph: &Graph) -> FxHashSet<Node> {
                 Op::Allocate(cell) => {
                     homes.insert(node, (runs[&block], cell));
                     match 1 + inputs.iter().filter_map(|input| sizes.get(input)).sum::<usize>() {
-                        size @ ..=MAX_NESTED_CELLS => _ = sizes.insert(node, size),
+                        size @ ..=tuning::optimizer::MAX_NESTED_CELLS => _ = sizes.insert(node, size),
                         _ => escaping.push(node),
                     }
                     inputs.len()

@@ -230,12 +230,10 @@ impl Pass<'_> {
     }
 
     fn narrow(&mut self, value: Node, ty: Type) {
-        /// Bounds the search, for a value that is tested in many places.
-        const MOST_FACTS: usize = 8;
         let (old, block) = (self.type_of(value), self.block);
         if !old.is(ty) {
             let facts = self.types.entry(value).or_default();
-            facts.truncate(MOST_FACTS - 1);
+            facts.truncate(tuning::optimizer::MAX_TYPE_FACTS - 1);
             facts.push((block, Type(old.0 & ty.0)));
         }
     }

@@ -7,16 +7,11 @@ use crate::coroutine::SavedRegisters;
 use crate::gc::trace::{Tracer, size_of_cell, trace, used_words};
 use crate::pattern::Pattern;
 use crate::string::{ATOM, Atoms, CHARACTERS, FORWARDED, INDIRECT, LEFT};
-use crate::{
-    Buffer, Bytecode, Cell, Code, JsString, Kind, Object, Roots, Shape, Table, TableStore, Value, Vm, field, prefix,
-};
+use crate::{Bytecode, Cell, Code, JsString, Kind, Object, Roots, Shape, Table, TableStore, Value, Vm, field, prefix};
 use glowplug_bytecode::Role;
 use glowplug_heap::ImageWriter;
 use rustc_hash::FxHashMap;
 use std::io;
-
-/// A longer string is unlikely to be a key, so its hash is left for when it is needed.
-const LONGEST_HASHED: u32 = 256;
 
 struct Copier<'a> {
     vm: &'a Vm,
@@ -72,8 +67,8 @@ pub(super) fn copy(vm: &Vm, survey: &Survey, layout: &[u32]) -> io::Result<Image
     let frozen = writer.append(&[&header(table.len() as u32, Kind::Bytes, 0).to_ne_bytes()[..], &table].concat())?;
     let roots = writer.forwarded(vm.roots.0);
     writer.copy.region.write(roots + field!(Roots.frozen_atoms), frozen);
-    // The buffers have moved, so each view must find its bytes again.
-    writer.copy.region.write(prefix::BUFFER_EPOCH, vm.heap.region.read::<u64>(prefix::BUFFER_EPOCH) + 1);
+    let buffer_bytes = super::buffers::settle(vm, layout, &mut writer)?;
+    writer.copy.region.write(roots + field!(Roots.image_buffer_bytes), buffer_bytes);
     Ok(writer)
 }
 
@@ -128,7 +123,7 @@ impl Copier<'_> {
         }
         if string.has(vm, FORWARDED) {
             self.reference(cell + field!(JsString.hash_or_atom));
-        } else if string.hash_or_atom(vm) == 0 && string.len(vm) <= LONGEST_HASHED {
+        } else if string.hash_or_atom(vm) == 0 && string.len(vm) <= tuning::strings::LONGEST_HASHED_IN_IMAGE {
             self.put(cell + field!(JsString.hash_or_atom), flat.units(vm).hash());
         }
         if !string.has(vm, INDIRECT) {
@@ -183,9 +178,6 @@ impl Copier<'_> {
             Kind::SavedRegisters => self.clear(SavedRegisters(cell).address(SavedRegisters(cell).live(vm)), end),
             kind if kind.is_object() => {
                 self.clear(cell + 8 * used_words(vm, Object(cell).shape(vm)), end);
-                if let Some(buffer) = Buffer::from_value(vm, Object(cell).into()) {
-                    buffer.write_to_image(vm, &mut self.writer, copy);
-                }
             }
             _ => {}
         }

@@ -2,6 +2,7 @@
 //!
 //! Writing first drops what only caches keep alive, then copies the rest, then compiles machine code for the copy.
 
+mod buffers;
 mod copy;
 mod slices;
 mod survey;
@@ -59,7 +60,7 @@ fn fingerprint(build: u64, natives: &Natives) -> u64 {
 /// What machine code depends on beside the engine's sources.
 fn machine() -> u64 {
     use vm_field::*;
-    hash_of((std::env::consts::ARCH, [HEAP_BASE, BUFFER_BASE, RUNS, PC, LONGEST_STRING, STACK_LIMIT, CACHES, SERVICES]))
+    hash_of((std::env::consts::ARCH, [HEAP_BASE, RUNS, PC, LONGEST_STRING, STACK_LIMIT, CACHES, SERVICES]))
 }
 
 fn saved_code(section: Section) -> SavedCode {
@@ -142,6 +143,9 @@ impl Vm {
         self.enter(Vm::collect_for_image);
         if let Some(name) = self.enter(Vm::save_host_objects) {
             return Err(io::Error::other(format!("{name} is still in use, and cannot be saved")));
+        }
+        if self.stores.is_any_shared() {
+            return Err(io::Error::other("a SharedArrayBuffer is still shared, and cannot be saved"));
         }
         let survey = Survey::of(self);
         let layout = survey.layout();

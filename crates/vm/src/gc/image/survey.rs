@@ -71,13 +71,12 @@ fn section(vm: &Vm, cell: u32) -> usize {
         Kind::Bytecode if Bytecode(cell).feedback(vm).is_some() => 6,
         Kind::Bytecode => 7,
         Kind::String if size_of_cell(vm, cell) <= glowplug_heap::CARD_SIZE => 9,
-        Kind::String | Kind::Bytes | Kind::ScopeInfo => 10,
+        Kind::String | Kind::Bytes | Kind::BufferBytes | Kind::ScopeInfo => 10,
         _ => 8,
     }
 }
 
 const SECTIONS: usize = 11;
-const LARGEST_ATTACHMENT: u32 = 32 << 10;
 
 impl<'a> Survey<'a> {
     fn empty(vm: &'a Vm) -> Survey<'a> {
@@ -130,7 +129,12 @@ impl<'a> Survey<'a> {
         for &cell in &self.cells {
             let group = match self.vm.heap.is_immortal(cell) {
                 true => 0,
-                false if attachments.has_reached(cell) && size_of_cell(self.vm, cell) <= LARGEST_ATTACHMENT => 1,
+                false
+                    if attachments.has_reached(cell)
+                        && size_of_cell(self.vm, cell) <= tuning::heap::LARGEST_ATTACHMENT =>
+                {
+                    1
+                }
                 false => 2 + section(self.vm, cell),
             };
             groups[group].push(cell);

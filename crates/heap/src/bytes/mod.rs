@@ -1,0 +1,10 @@
+//! The bytes of buffers: owning them outside the region, reaching them wherever they are, and lending them to I/O.
+
+mod owned;
+mod pinned;
+mod racy;
+mod span;
+
+pub use owned::OwnedBytes;
+pub use pinned::PinnedBytes;
+pub use span::{BytesMut, Span};

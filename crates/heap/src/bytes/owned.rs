@@ -1,0 +1,139 @@
+//! Bytes that lie outside the region.
+
+use crate::mapping::{Mapping, whole_pages};
+use std::ops::{Deref, DerefMut, Range};
+use std::ptr::NonNull;
+
+/// The contents of an `ArrayBuffer` that no runtime has at present. It can go to any thread, and into any runtime, with no copy.
+pub struct OwnedBytes {
+    start: *mut u8,
+    len: usize,
+    /// If the buffer can be resized: its maximum length. The bytes from `len` up to that are zero.
+    max_len: Option<usize>,
+    owner: Owner,
+}
+
+enum Owner {
+    Mapping(Mapping),
+    /// Dropping it frees the bytes.
+    Other {
+        _owner: Box<dyn Send>,
+    },
+}
+
+struct OnDrop<F: FnOnce()>(Option<F>);
+
+impl<F: FnOnce()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        if let Some(release) = self.0.take() {
+            release();
+        }
+    }
+}
+
+// SAFETY: the bytes are this value's alone, and their owner is `Send`.
+unsafe impl Send for OwnedBytes {}
+// SAFETY: a shared reference gives the bytes to read, and never reaches an owner that is not `Sync`.
+unsafe impl Sync for OwnedBytes {}
+
+impl OwnedBytes {
+    /// Zeros, for a buffer that is resizable if it has a `max_len`. `None` if that is less than `len`, or if the system has no
+    /// room.
+    pub fn zeroed(len: usize, max_len: Option<usize>) -> Option<OwnedBytes> {
+        let capacity = Some(max_len.unwrap_or(len)).filter(|&capacity| capacity >= len)?;
+        let (start, owner) = if capacity > tuning::heap::LARGEST_BUFFER_IN_REGION {
+            let mapping = Mapping::reserve(capacity).ok()?;
+            (mapping.start(), Owner::Mapping(mapping))
+        } else {
+            // Words give the alignment that any typed array needs.
+            let mut words = vec![0u64; capacity.div_ceil(size_of::<u64>())];
+            (words.as_mut_ptr().cast(), Owner::Other { _owner: Box::new(words) })
+        };
+        Some(OwnedBytes { start, len, max_len, owner })
+    }
+
+    /// Bytes that the host has allocated. `release` is called once, on any thread, when nothing uses them any more.
+    ///
+    /// # Safety
+    /// The `len` bytes from `start` are initialized, and can be read and written from any thread until `release` is called.
+    /// Until then the host touches them only on the thread of the runtime that has them, and not while they are borrowed.
+    pub unsafe fn from_raw_parts(
+        start: NonNull<u8>,
+        len: usize,
+        release: impl FnOnce() + Send + 'static,
+    ) -> OwnedBytes {
+        OwnedBytes {
+            start: start.as_ptr(),
+            len,
+            max_len: None,
+            owner: Owner::Other { _owner: Box::new(OnDrop(Some(release))) },
+        }
+    }
+
+    /// The maximum length, if the buffer can be resized.
+    pub fn max_len(&self) -> Option<usize> {
+        self.max_len
+    }
+
+    pub(super) fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    /// For the engine, which keeps the length elsewhere while a buffer has the bytes.
+    #[doc(hidden)]
+    pub fn record_len(&mut self, len: usize) {
+        self.len = len.min(self.max_len.unwrap_or(self.len));
+    }
+
+    /// Zeroes a range within the maximum length, giving its whole pages back to the system.
+    ///
+    /// # Safety
+    /// Nothing borrows the range.
+    pub(super) unsafe fn clear(&self, range: Range<usize>) {
+        assert!(range.start <= range.end && range.end <= self.max_len.unwrap_or(self.len));
+        let discarded = match (&self.owner, whole_pages(range.clone())) {
+            // SAFETY: the caller's promise.
+            (Owner::Mapping(mapping), pages) if unsafe { mapping.discard(pages.clone()) } => pages,
+            _ => range.end..range.end,
+        };
+        for edge in [range.start..discarded.start, discarded.end..range.end] {
+            // SAFETY: it is within the allocation, and the caller promises that nothing borrows it.
+            unsafe { self.start.add(edge.start).write_bytes(0, edge.len()) };
+        }
+    }
+}
+
+impl From<Vec<u8>> for OwnedBytes {
+    fn from(mut bytes: Vec<u8>) -> OwnedBytes {
+        // Only the length counts against a heap's limit.
+        bytes.shrink_to_fit();
+        OwnedBytes {
+            start: bytes.as_mut_ptr(),
+            len: bytes.len(),
+            max_len: None,
+            owner: Owner::Other { _owner: Box::new(bytes) },
+        }
+    }
+}
+
+impl Deref for OwnedBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        // SAFETY: the bytes are initialized and this value's. The engine does not call this while a buffer has them.
+        unsafe { std::slice::from_raw_parts(self.start, self.len) }
+    }
+}
+
+impl DerefMut for OwnedBytes {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        // SAFETY: as above, and `&mut self` makes this the only borrow.
+        unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
+    }
+}
+
+impl std::fmt::Debug for OwnedBytes {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("OwnedBytes").field("len", &self.len).field("max_len", &self.max_len).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,112 @@
+//! The bytes of a `SharedArrayBuffer`, once something beyond its runtime has them.
+
+use super::Buffer;
+use super::buffer_slot::LENGTH;
+use super::store::Store;
+use super::waiting::Waiters;
+use crate::{Completion, Intrinsic, Kind, Vm};
+use glowplug_heap::OwnedBytes;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, SeqCst};
+use std::sync::atomic::{AtomicUsize, fence};
+
+/// The memory of a `SharedArrayBuffer`. Each clone stands for the same bytes, and may go to any thread and any runtime.
+#[derive(Clone)]
+pub struct SharedBytes(Arc<Shared>);
+
+struct Shared {
+    bytes: Arc<OwnedBytes>,
+    /// It only grows.
+    len: AtomicUsize,
+    waiters: Waiters,
+}
+
+impl SharedBytes {
+    /// The present length. Another thread may add to it, if the buffer is growable.
+    pub fn len(&self) -> usize {
+        self.0.len.load(SeqCst)
+    }
+
+    /// Whether the length is zero.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// False if it is longer already.
+    pub(super) fn grow_to(&self, len: usize) -> bool {
+        self.0.len.fetch_max(len, SeqCst) <= len
+    }
+
+    pub(super) fn waiters(&self) -> &Waiters {
+        &self.0.waiters
+    }
+
+    /// If there is none, only this clone's owner can make one, and it sees all that earlier ones wrote.
+    pub(super) fn has_other_users(&self) -> bool {
+        let count = Arc::strong_count(&self.0);
+        fence(Acquire);
+        count > 1
+    }
+}
+
+/// Two are equal if they are the same memory.
+impl PartialEq for SharedBytes {
+    fn eq(&self, other: &SharedBytes) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for SharedBytes {}
+
+impl std::fmt::Debug for SharedBytes {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("SharedBytes").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl Buffer {
+    /// A `SharedArrayBuffer` of the current realm, on bytes that another buffer has too.
+    pub fn from_shared(vm: &mut Vm, shared: SharedBytes) -> Completion<Buffer> {
+        let (prototype, bytes) = (vm.intrinsic(Intrinsic::SharedArrayBufferPrototype), Arc::clone(&shared.0.bytes));
+        let buffer = Buffer::empty(vm, Kind::SharedArrayBuffer, prototype, bytes.max_len().map(|max| max as u64))?;
+        buffer.0.set_word(vm, LENGTH, shared.len() as u64);
+        let reported = vm.report_outside_memory(shared.len());
+        buffer.give_outside_store(vm, Store { bytes, shared: Some(shared), counted: 0, _reported: Some(reported) });
+        Ok(buffer)
+    }
+
+    /// For a `SharedArrayBuffer`: its bytes, which other runtimes can then have too.
+    pub fn share(self, vm: &mut Vm) -> Completion<SharedBytes> {
+        if let Some(shared) = self.shared_store(vm) {
+            return Ok(shared.clone());
+        }
+        self.move_out_of_region(vm)?;
+        // A view that tracks the length must stop relying on what it has cached.
+        if self.is_resizable(vm) {
+            self.start_new_version(vm);
+        }
+        let len = AtomicUsize::new(self.len(vm) as usize);
+        let store = self.outside_store_mut(vm).expect("the bytes have just been moved there");
+        let shared =
+            SharedBytes(Arc::new(Shared { bytes: Arc::clone(&store.bytes), len, waiters: Waiters::default() }));
+        store.shared = Some(shared.clone());
+        vm.enlist_restored_waits(self, &shared);
+        Ok(shared)
+    }
+
+    #[inline]
+    pub(super) fn shared_store(self, vm: &Vm) -> Option<&SharedBytes> {
+        if self.0.is(vm, Kind::SharedArrayBuffer) { self.outside_store(vm)?.shared.as_ref() } else { None }
+    }
+
+    /// Whether the two are one buffer, or share their bytes.
+    pub fn has_same_bytes(self, vm: &Vm, other: Buffer) -> bool {
+        self == other || self.shared_store(vm).is_some_and(|shared| Some(shared) == other.shared_store(vm))
+    }
+
+    /// Whether another thread may be using the bytes.
+    #[inline]
+    pub(super) fn has_other_users(self, vm: &Vm) -> bool {
+        self.shared_store(vm).is_some_and(SharedBytes::has_other_users)
+    }
+}
