@@ -3,7 +3,7 @@
 //! An instruction is its opcode byte followed by its operands, packed. Each struct in `op` has exactly that layout,
 //! so that the interpreter can read it in place.
 
-use crate::Opcode;
+use crate::{Opcode, Registers};
 
 /// The operands of one opcode.
 pub trait Operands: Copy {
@@ -14,6 +14,20 @@ pub trait Operands: Copy {
     fn encode(self, code: &mut Vec<u8>);
     /// Reads the instruction that starts `code`.
     fn decode(code: &[u8]) -> Self;
+}
+
+/// What an instruction does with registers. The places that it does not need are empty.
+#[derive(Clone)]
+pub struct RegisterUse {
+    pub reads: [Registers; 3],
+    /// Only when it goes on to the next instruction.
+    pub writes: [Registers; 2],
+}
+
+#[inline(always)]
+pub(crate) fn padded<const GIVEN: usize, const ALL: usize>(given: [Registers; GIVEN]) -> [Registers; ALL] {
+    const { assert!(GIVEN <= ALL) };
+    std::array::from_fn(|index| given.get(index).cloned().unwrap_or_default())
 }
 
 /// The position and opcode of each instruction.
@@ -27,7 +41,7 @@ pub fn instructions(code: &[u8]) -> impl Iterator<Item = (usize, Opcode)> {
 }
 
 macro_rules! opcodes {
-    ($($(#[$doc:meta])* $name:ident { $($field:ident: $operand:ty),* })*) => {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $operand:ty),* } [$($read:expr),*] -> [$($written:expr),*])*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u8)]
         pub enum Opcode { $($name,)* }
@@ -102,6 +116,17 @@ macro_rules! opcodes {
             pub fn decode(code: &[u8]) -> Instruction {
                 match Opcode::from_byte(code[0]) {
                     $(Opcode::$name => Instruction::$name(Operands::decode(code)),)*
+                }
+            }
+
+            #[allow(unused_variables)]
+            pub fn register_use(self) -> crate::RegisterUse {
+                use crate::encoding::padded;
+                match self {
+                    $(Instruction::$name(op::$name { $($field),* }) => crate::RegisterUse {
+                        reads: padded([$($read.into()),*]),
+                        writes: padded([$($written.into()),*]),
+                    },)*
                 }
             }
 

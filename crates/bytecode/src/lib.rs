@@ -19,7 +19,7 @@ mod unit;
 pub use compile::{Goal, Options, compile, compile_lazy, compile_module};
 pub use coverage::{Appearance, Block, BlockKind, Counting};
 pub use disassemble::{disassemble, disassemble_function};
-pub use encoding::{Operands, instructions};
+pub use encoding::{Operands, RegisterUse, instructions};
 pub use glowplug_syntax::{CompileError, Source, StackLimit};
 pub use module::*;
 pub use opcodes::{Instruction, Opcode, op};

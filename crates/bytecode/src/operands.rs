@@ -98,6 +98,20 @@ impl Reg {
     pub const fn plus(self, count: u16) -> Reg {
         Reg(self.0 + count)
     }
+
+    /// This register and those after it, `count` in all.
+    pub const fn run(self, count: u16) -> Registers {
+        self.0..self.0 + count
+    }
+}
+
+/// Registers in a row, by their numbers.
+pub type Registers = std::ops::Range<u16>;
+
+impl From<Reg> for Registers {
+    fn from(register: Reg) -> Registers {
+        register.run(1)
+    }
 }
 
 impl Relation {

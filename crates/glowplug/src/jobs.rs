@@ -104,7 +104,9 @@ impl<'s> Context<'s> {
             && let Some(error) = self.scope([], |cx, []| cx.run(Vm::poll).map(|()| cx.take_unhandled_error()))?
         {
             self.run(Vm::poll)?;
-            self.state::<RejectionHook>().0.iter_mut().for_each(|hook| hook(&error));
+            if let Some(hook) = &mut self.state::<RejectionHook>().0 {
+                hook(&error);
+            }
         }
         Ok(())
     }

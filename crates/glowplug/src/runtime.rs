@@ -35,7 +35,9 @@ impl Runtime {
     pub fn with_bindings(options: Options, bindings: &[&'static [Binding]]) -> io::Result<Runtime> {
         let mut vm = Vm::new(options.for_vm(), &host::natives())?;
         vm.host = Some(Box::new(Host::new(bindings, crate::snapshot::build_id(options, bindings))));
-        options.compiler()?.into_iter().for_each(|compiler| vm.set_compiler(compiler));
+        if let Some(compiler) = options.compiler()? {
+            vm.set_compiler(compiler);
+        }
         let made = vm.enter(|vm| {
             glowplug_builtins::new_realm(vm)?;
             let stash = Object::create(vm, Kind::Ordinary, None)?;

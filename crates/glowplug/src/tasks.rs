@@ -71,7 +71,9 @@ impl Runtime {
     ) -> std::result::Result<T, Error> {
         let goal = self.with(|cx| {
             let value = start(cx)?;
-            Promise::from_value(cx.vm, value.raw).into_iter().for_each(|promise| promise.mark_handled(cx.vm));
+            if let Some(promise) = Promise::from_value(cx.vm, value.raw) {
+                promise.mark_handled(cx.vm);
+            }
             Ok(cx.keep(value))
         })?;
         let result = poll_fn(|waker| {

@@ -66,6 +66,11 @@ pub(crate) fn internal(object: Reg, index: u32) -> Mem {
     at(object, Object::internal_position(index))
 }
 
+/// The length of the array whose offset is in a register.
+pub(crate) fn length_of(array: Reg) -> Mem {
+    internal(array, Object::LENGTH_SLOT)
+}
+
 /// The position of a value in a `Scope` or `Values` cell.
 pub(crate) const fn item(index: u32) -> u32 {
     cell::HEADER_SIZE + 8 * index

@@ -5,7 +5,7 @@ use glowplug_asm::Cond::{Above, AboveEq, Below, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Cond, EQUAL, F0, F2, FReg, LESS, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
 use glowplug_heap::{Run, class_of, class_size};
-use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
+use glowplug_vm::object::store_layout;
 use glowplug_vm::{
     Cell, Code, JsString, Kind, Object, Protector, Shape, Table, TableStore, buffer_slot, field, function_field,
     prefix, string, table, tag, view_slot, vm_field,
@@ -107,10 +107,11 @@ pub(crate) trait Emit {
 
     /// `dst` = the offset of a new store of elements, which the caller fills.
     fn allocate_elements(&mut self, dst: Reg, capacity: u32, scratch: Reg, fail: Label) {
-        self.allocate(dst, ELEMENTS_START + 8 * capacity, scratch, fail);
-        self.write_header(dst, capacity + 1, Kind::Values, 0, scratch);
-        self.masm().mov_imm64(scratch, u64::from(capacity) << 32 | u64::from(ELEMENTS_START));
-        self.masm().store(W64, at(dst, item(0)), scratch);
+        self.allocate(dst, store_layout::size(capacity) as u32, scratch, fail);
+        for (position, word) in start_of_store(capacity) {
+            self.masm().mov_imm64(scratch, word);
+            self.masm().store(W64, at(dst, position), scratch);
+        }
     }
 
     /// `dst` = the offset of the key's entry in a `Map` or `Set`. `dst` is not `key`.
@@ -118,7 +119,7 @@ pub(crate) trait Emit {
         let masm = self.masm();
         let [text, hashed, own_hash, next, absent, unsure, done] = std::array::from_fn(|_| masm.label());
         masm.mov(W32, store, collection);
-        masm.mov(W32, store, internal(store, 0));
+        masm.mov(W32, store, internal(store, Object::TABLE_SLOT));
         masm.mov(W32, store, at(store, field!(Table.store)));
         masm.branch(W32, Eq, store, 0, absent);
         masm.branch(W64, Ne, at(store, field!(TableStore.seed)), 0, unsure);
@@ -163,7 +164,7 @@ pub(crate) trait Emit {
         let masm = self.masm();
         masm.mov(W32, elements, at(object, field!(Object.elements)));
         masm.add(W64, elements, HEAP);
-        masm.branch(W32, AboveEq, index, Mem::at(elements, CAPACITY_BEFORE_ELEMENTS.into()), fail);
+        masm.branch(W32, AboveEq, index, Mem::at(elements, store_layout::CAPACITY.into()), fail);
         Mem::indexed(elements, index, 8, 0)
     }
 
@@ -323,6 +324,12 @@ impl Emit for Masm {
     fn masm(&mut self) -> &mut Masm {
         self
     }
+}
+
+/// The words of a new store that come before its elements, each with its position.
+pub(crate) fn start_of_store(capacity: u32) -> [(u32, u64); 2] {
+    let bounds = store_layout::bounds(capacity, store_layout::START).bits();
+    [(0, store_layout::header(capacity)), (store_layout::from_start(store_layout::BOUNDS), bounds)]
 }
 
 /// Whether compiled code reads and writes the elements of such typed arrays itself.

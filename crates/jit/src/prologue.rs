@@ -81,6 +81,28 @@ pub(crate) struct RarePaths {
 }
 
 impl Prologue {
+    /// For graphs that are never lowered.
+    #[cfg(test)]
+    pub(crate) const EMPTY: Prologue = {
+        let layout = Layout { shape: 0, kind: glowplug_vm::Kind::Ordinary, size: 0 };
+        Prologue {
+            registers: bytecode::Prologue {
+                arguments: None,
+                arguments_has_callee: false,
+                rest: None,
+                new_target: None,
+            },
+            parameters: 0,
+            constructs: false,
+            makes_this: false,
+            arguments: Arguments { layout, callee: None, iterator: Value::UNDEFINED },
+            array: layout,
+            extent: 0,
+            counts_calls: false,
+            loose_arguments: None,
+        }
+    };
+
     pub(crate) fn of(vm: &Vm, code: Code, registers: bytecode::Prologue) -> Prologue {
         Prologue {
             registers,
@@ -103,7 +125,7 @@ impl Prologue {
             masm.branch(W64, AboveEq, FRAME, in_vm(vm_field::STACK_LIMIT), in_full);
         }
         if self.counts_calls {
-            masm.count_down(at(T1, field!(Code.budget)), Code::CALL_COST, true, in_full);
+            masm.count_down(at(T1, field!(Code.budget)), tuning::tiers::CALL_COST, true, in_full);
         }
         match (self.registers.arguments, self.registers.rest) {
             (Some(_), Some(_)) => masm.jump(in_full),
@@ -113,7 +135,7 @@ impl Prologue {
             },
             (None, Some(_)) => {
                 allocate_with_arguments(masm, stubs, self.array, self.parameters, in_full);
-                masm.store(W64, internal(T0, 0), T5);
+                masm.store(W64, length_of(T0), T5);
             }
             (None, None) => {}
         }

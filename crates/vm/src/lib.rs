@@ -43,16 +43,14 @@ mod shape;
 mod stack_trace;
 pub mod string;
 pub mod table;
+mod tiers;
 mod value;
 mod vm;
 
 pub use bigint::BigInt;
 pub use buffer::{Buffer, SharedBytes, View, WaitOutcome, WaitPlace, buffer_slot, view_slot};
 pub use cell::{Cell, Holds};
-pub use code::{
-    Assumption, Bytecode, Code, CodeStore, CompileRequest, CompiledCode, Compiler, Gateway, LineAndColumn, MachineCode,
-    OptimizeRequest, OptimizedCode, Plan, ScopeInfo, Script, entry,
-};
+pub use code::{Bytecode, Code, CodeStore, LineAndColumn, ScopeInfo, Script};
 pub use convert::PreferredType;
 pub use coroutine::{Coroutine, CoroutineState};
 pub use coverage::{FunctionCounts, Reading};
@@ -85,5 +83,9 @@ pub use shape::{InterestingKey, Shape, Slot};
 pub use stack_trace::StackFrame;
 pub use string::{Flat, JsString, StringBuilder, Units, is_whitespace};
 pub use table::{Cursor, Table, TableStore};
+pub use tiers::{
+    Assumption, CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, OptimizeRequest, OptimizedCode, Plan,
+    entry,
+};
 pub use value::{Unpacked, Value, tag};
 pub use vm::{Options, Vm, vm_field};

@@ -117,7 +117,9 @@ impl Vm {
         }
         let sites = bytecode.feedback(self).map_or(0, |feedback| feedback.count(self));
         let counts = Bytes::new(self, &vec![0; 8 * sites as usize])?;
-        self.recording.iter_mut().for_each(|recording| _ = recording.miss_counts.insert((code, bytecode), counts));
+        if let Some(recording) = &mut self.recording {
+            recording.miss_counts.insert((code, bytecode), counts);
+        }
         Ok(Some(counts))
     }
 

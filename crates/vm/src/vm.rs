@@ -1,13 +1,14 @@
 //! One runtime's state outside the heap.
 
 use crate::buffer::Stores;
-use crate::code::{CompileCache, Tiers};
+use crate::code::CompileCache;
 use crate::error::ThrowSite;
 use crate::frame::ValueStack;
 use crate::ic::Caches;
 use crate::native::Natives;
 use crate::string::Atoms;
 use crate::table::random_seed;
+use crate::tiers::Tiers;
 use crate::{Completion, Frame, Native, Realm, Roots, Termination, Value, prefix};
 use glowplug_heap::{Heap, HeapOptions, stack_position, thread_stack};
 use std::any::Any;
@@ -87,6 +88,8 @@ pub struct Vm {
     pub(crate) natives: Natives,
     pub(crate) stores: Stores,
     pub(crate) finalizers: crate::finalizers::Finalizers,
+    /// Under stress: how much more allocation must pay for the last check of the heap, in cells that it visited.
+    pub(crate) cells_to_earn: usize,
     /// Whether there has been a full collection since the finalizers last ran.
     pub(crate) has_cleared_weak_references: bool,
     pub(crate) host_objects: crate::owned_rows::OwnedRows<crate::HostData>,
@@ -166,6 +169,7 @@ impl Vm {
             natives,
             stores: Stores::default(),
             finalizers: Default::default(),
+            cells_to_earn: 0,
             has_cleared_weak_references: false,
             host_objects: Default::default(),
             held: Vec::new(),

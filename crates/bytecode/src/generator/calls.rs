@@ -95,7 +95,9 @@ impl Generator<'_> {
             }
             _ => self.callee(callee, window),
         };
-        link_end.into_iter().for_each(|end| self.optional_link(window, callee, end));
+        if let Some(end) = link_end {
+            self.optional_link(window, callee, end);
+        }
         let is_eval = matches!(kind, Kind::Identifier(Name::EVAL)) && link_end.is_none();
         let end = is_eval.then(|| self.code.label());
         let count = match end {

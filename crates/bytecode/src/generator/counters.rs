@@ -32,7 +32,9 @@ impl Generator<'_> {
     }
 
     pub(super) fn increment(&mut self, counter: Option<u32>) {
-        counter.into_iter().for_each(|counter| self.code.emit(op::Count { counter }));
+        if let Some(counter) = counter {
+            self.code.emit(op::Count { counter });
+        }
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use crate::stubs::Stub;
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{self as asm, Label, T0, T1, T3};
 use glowplug_bytecode::{Reg, op};
-use glowplug_vm::object::{ELEMENTS_START, OBJECT_SIZE};
+use glowplug_vm::object::{OBJECT_SIZE, store_layout};
 use glowplug_vm::{Cell, Kind, Object, Scope, Shape, field, tag};
 
 impl Compiler<'_> {
@@ -43,12 +43,12 @@ impl Compiler<'_> {
         let (slow, join) = self.slow(Stub::Operation, &[]);
         if op.count > 0 {
             self.masm.allocate_elements(T3, op.count.into(), T1, slow);
-            self.copy_registers(T3, ELEMENTS_START, op.first, op.count);
+            self.copy_registers(T3, store_layout::START, op.first, op.count);
         }
         Layout::of(self.vm, self.code.realm(self.vm).array_shape(self.vm)).allocate(self.masm, slow);
-        self.masm.store(W64, internal(T0, 0), i32::from(op.count));
+        self.masm.store(W64, length_of(T0), i32::from(op.count));
         if op.count > 0 {
-            self.masm.add(W32, T3, ELEMENTS_START as i32);
+            self.masm.add(W32, T3, store_layout::START as i32);
             self.masm.store(W32, at(T0, field!(Object.elements)), T3);
         }
         self.finish_cell(op.dst, tag::OBJECT, join);

@@ -132,7 +132,7 @@ impl Compiler<'_> {
         let (slow, join) = self.slow_step(done);
         self.masm.load_payload(T1, slot(index), tag::INT, slow);
         self.masm.mov(W32, T0, slot(op.state));
-        self.masm.branch(W32, AboveEq, T1, internal(T0, 0), done);
+        self.masm.branch(W32, AboveEq, T1, length_of(T0), done);
         let element = self.masm.element(T0, T0, T1, slow);
         self.masm.mov(W64, T0, element);
         self.masm.branch(W64, Eq, T0, HOLE, slow);

@@ -144,7 +144,7 @@ impl Compiler<'_> {
         } else {
             self.load_object(T0, op.object, slow);
             self.masm.branch_kind(Ne, T0, Kind::Array, slow);
-            self.masm.mov(W32, T0, internal(T0, 0));
+            self.masm.mov(W32, T0, length_of(T0));
             self.masm.branch(W32, Lt, T0, 0, slow);
         }
         self.masm.box_int(T0);

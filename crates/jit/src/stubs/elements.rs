@@ -8,7 +8,7 @@ use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Lt, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
 use glowplug_asm::{F0, Label, Mem, T0, T1, T3, T4, T5, T6};
 use glowplug_vm::ic::Entry;
-use glowplug_vm::object::ELEMENTS_START;
+use glowplug_vm::object::store_layout;
 use glowplug_vm::{Kind, Object, field, tag};
 
 impl Generator<'_> {
@@ -94,8 +94,8 @@ impl Generator<'_> {
         self.branch(W32, AboveEq, T1, tuning::elements::FIRST_CAPACITY as i32, fail);
         self.allocate_elements(T4, tuning::elements::FIRST_CAPACITY, T6, fail);
         (0..tuning::elements::FIRST_CAPACITY)
-            .for_each(|index| self.store(W64, at(T4, ELEMENTS_START + 8 * index), HOLE));
-        self.add(W32, T4, ELEMENTS_START as i32);
+            .for_each(|index| self.store(W64, at(T4, store_layout::START + 8 * index), HOLE));
+        self.add(W32, T4, store_layout::START as i32);
         self.store(W32, at(T0, field!(Object.elements)), T4);
         self.ret();
         self.bind(fail);
@@ -118,9 +118,9 @@ impl Generator<'_> {
         self.bind(hole);
         self.require_plain_holes(T0, Object::ADDING_IS_UNUSUAL, T6, operation);
         self.branch_kind(Ne, T0, Kind::Array, write);
-        self.branch(W32, Below, T1, internal(T0, 0), write);
+        self.branch(W32, Below, T1, length_of(T0), write);
         self.lea(W32, T6, Mem::at(T1, 1));
-        self.store(W64, internal(T0, 0), T6);
+        self.store(W64, length_of(T0), T6);
         self.jump(write);
 
         self.bind(named);

@@ -10,7 +10,7 @@ use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Label, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::op;
 use glowplug_vm::ic::{self, Entry, MoreEntries, Site};
-use glowplug_vm::{Cell, JsString, Kind, Object, Shape, field, string, tag, vm_field};
+use glowplug_vm::{JsString, Kind, Object, Shape, field, string, tag, vm_field};
 use std::mem::offset_of;
 
 /// The fields of the entry whose address is in `T3`.
@@ -70,7 +70,7 @@ impl Generator<'_> {
         self.branch(W32, Below, T6, Site::MEGAMORPHIC as i32, operation);
         self.branch(W32, Eq, T6, Site::MEGAMORPHIC as i32, megamorphic);
         for index in 0..tuning::caches::MORE_ENTRIES {
-            self.lea(W64, T3, at(T6, MoreEntries::SIZE + index * size_of::<Entry>() as u32));
+            self.lea(W64, T3, at(T6, MoreEntries::position_of(index)));
             self.branch(W32, Eq, T4, SHAPE, hit);
         }
         self.jump(operation);
@@ -94,7 +94,7 @@ impl Generator<'_> {
         self.branch_test(W32, Eq, T4, Entry::OUTLINE as i32, inline);
         self.mov(W32, T6, at(T6, field!(Object.slots)));
         self.bind(inline);
-        self.shr(W32, T4, 8);
+        self.shr(W32, T4, Entry::POSITION_SHIFT as i32);
         self.add(W64, T6, HEAP);
         Mem::indexed(T6, T4, 8, 0)
     }
@@ -103,8 +103,9 @@ impl Generator<'_> {
     pub(super) fn load_by_entry(&mut self) {
         let (operation, [indirect, getter]) = (self.operation, self.labels());
         self.mov(W32, T4, INFO);
-        self.branch_test(W32, Ne, T4, 0xff, indirect);
-        self.shr(W32, T4, 5);
+        self.branch_test(W32, Ne, T4, (1 << Entry::POSITION_SHIFT) - 1, indirect);
+        // With no flags below it, the position shifts straight from words to bytes.
+        self.shr(W32, T4, (Entry::POSITION_SHIFT - size_of::<glowplug_vm::Value>().ilog2()) as i32);
         self.add(W32, T4, T1);
         self.mov(W64, T0, at(T4, 0u32));
         self.ret();
@@ -168,7 +169,7 @@ impl Generator<'_> {
         self.load_register_operand(T0, offset_of!(op::GetLength, object));
         self.unbox(T1, T0, tag::OBJECT, primitive);
         self.branch_kind(Ne, T1, Kind::Array, other);
-        self.mov(W32, T0, internal(T1, 0));
+        self.mov(W32, T0, length_of(T1));
         self.branch(W32, Lt, T0, 0, operation);
         self.return_int();
         self.bind(primitive);

@@ -129,14 +129,14 @@ impl Generator<'_> {
         );
         self.load_payload(T4, SECOND, tag::OBJECT, native);
         // An array's length, and that of an `arguments` object that still has its first shape, are in the same place.
-        self.mov(W32, T5, internal(T4, 0));
+        self.mov(W32, T5, length_of(T4));
         self.branch_kind(Eq, T4, Kind::Array, counted);
         self.mov(W32, T1, at(T1, field!(Code.realm)));
         self.mov(W32, T3, at(T4, field!(Object.shape)));
         self.branch(W32, Eq, T3, at(T1, field!(Realm.strict_arguments_shape)), arguments);
         self.branch(W32, Ne, T3, at(T1, field!(Realm.sloppy_arguments_shape)), native);
         self.bind(arguments);
-        self.branch_tag(Ne, internal(T4, 0), tag::INT, native);
+        self.branch_tag(Ne, length_of(T4), tag::INT, native);
         self.bind(counted);
         self.jump_to(Stub::SpreadArguments);
     }
@@ -147,7 +147,7 @@ impl Generator<'_> {
         self.branch(W32, Above, T5, i32::from(Frame::MAX_UNCHECKED_SLOTS), native);
         self.mov(W32, T4, at(T4, field!(Object.elements)));
         self.add(W64, T4, HEAP);
-        self.branch(W32, Above, T5, Mem::at(T4, glowplug_vm::object::CAPACITY_BEFORE_ELEMENTS.into()), native);
+        self.branch(W32, Above, T5, Mem::at(T4, glowplug_vm::object::store_layout::CAPACITY.into()), native);
         self.mov(W32, T3, T5);
         self.bind(check);
         self.branch(W32, Eq, T3, 0, whole);
@@ -268,11 +268,11 @@ impl Generator<'_> {
         self.branch(W32, Ne, T2, 1, native);
         self.load_this(T0, Kind::Array, native);
         self.require_plain_holes(T0, Object::ADDING_IS_UNUSUAL, T3, native);
-        self.mov(W32, T1, internal(T0, 0));
+        self.mov(W32, T1, length_of(T0));
         self.bind(retry);
         let element = self.element(T4, T0, T1, full);
         self.lea(W32, T3, Mem::at(T1, 1));
-        self.store(W64, internal(T0, 0), T3);
+        self.store(W64, length_of(T0), T3);
         self.box_int(T3);
         self.mov(W64, T5, FIRST);
         self.finish_element_store(element);
@@ -285,13 +285,13 @@ impl Generator<'_> {
     fn pop(&mut self, native: Label) {
         self.load_this(T3, Kind::Array, native);
         self.branch_flags(Ne, T3, Object::ADDING_IS_UNUSUAL, native);
-        self.mov(W32, T1, internal(T3, 0));
+        self.mov(W32, T1, length_of(T3));
         self.sub(W32, T1, 1);
         let element = self.element(T4, T3, T1, native);
         self.mov(W64, T0, element);
         self.branch(W64, Eq, T0, HOLE, native);
         self.store(W64, element, HOLE);
-        self.store(W64, internal(T3, 0), T1);
+        self.store(W64, length_of(T3), T1);
         self.ret();
     }
 

@@ -24,7 +24,7 @@ cell! {
         /// See [`crate::ic::CallTarget`].
         pub calls: Option<Feedback>,
         /// The speculations that have failed.
-        pub(super) failures: Option<Bytes>,
+        pub(crate) failures: Option<Bytes>,
         /// For coverage: two 64-bit words for each of the `blocks`, all of the counts first.
         pub counters: Option<Bytes>,
         pub(crate) blocks: Option<Bytes>,

@@ -79,7 +79,7 @@ impl CompileCache {
         Some((script.id(vm), (code.start(vm), code.end(vm))))
     }
 
-    pub(super) fn knows_as_hot(&self, vm: &Vm, code: Code) -> bool {
+    pub(crate) fn knows_as_hot(&self, vm: &Vm, code: Code) -> bool {
         let key = self.key_of(vm, code);
         key.is_some_and(|(script, range)| self.entries.get(&script).is_some_and(|entry| entry.hot.contains(&range)))
     }
@@ -95,7 +95,9 @@ impl Vm {
     pub fn flush_compile_cache(&mut self) {
         let CompileCache { store: Some(store), entries } = &mut self.compile_cache else { return };
         for entry in entries.values_mut().filter(|entry| entry.is_unsaved) {
-            entry.encode().into_iter().for_each(|bytes| store.save(entry.slot, &bytes));
+            if let Some(bytes) = entry.encode() {
+                store.save(entry.slot, &bytes);
+            }
             entry.is_unsaved = false;
         }
     }
@@ -163,7 +165,7 @@ impl Code {
     }
 
     /// It has just been given machine code.
-    pub(super) fn note_hot(self, vm: &mut Vm) {
+    pub(crate) fn note_hot(self, vm: &mut Vm) {
         if let Some((entry, range)) = self.cache_entry(vm) {
             entry.is_unsaved |= entry.hot.insert(range);
         }

@@ -1,30 +1,19 @@
-//! A function's code in each of its forms: source, bytecode and machine code.
+//! Scripts and their functions, from source to bytecode. `tiers` takes them on to machine code.
 
-mod assumptions;
 mod bytecode;
 mod cache;
-pub(crate) mod for_image;
 mod handlers;
-mod machine;
 mod naming;
-mod optimized;
 mod script;
-mod tiers;
 
-pub use assumptions::Assumption;
-pub(crate) use assumptions::GLOBAL_STATE;
 pub use bytecode::Bytecode;
 pub use cache::CodeStore;
 pub(crate) use cache::CompileCache;
-pub use machine::{
-    CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, OptimizeRequest, OptimizedCode, Plan, entry,
-};
 pub use script::{LineAndColumn, ScopeInfo, Script};
-pub(crate) use tiers::Tiers;
 
 use crate::cell::cell;
 use crate::native::Role;
-use crate::{Bytes, Cell, FunctionKind, JsString, Kind, Native, Object, Realm, Shape, Value, Vm};
+use crate::{Bytes, Cell, FunctionKind, JsString, Kind, MachineCode, Native, Object, Realm, Shape, Value, Vm, entry};
 use glowplug_bytecode::SourcePosition;
 
 cell! {
@@ -57,20 +46,21 @@ cell! {
         /// The newest, which is in use only if `entry` says so.
         pub(crate) machine: Option<MachineCode>,
         /// The newest of its optimized versions.
-        optimized: Option<MachineCode>,
-        parent: Option<Code>,
+        pub(crate) optimized: Option<MachineCode>,
+        pub(crate) parent: Option<Code>,
         /// How many scopes each of its closures has around it.
-        scope_count: u16,
+        pub(crate) scope_count: u16,
         function_kind_index: u8,
         /// How many times it has been compiled to machine code.
-        compilations: u8,
-        /// How much budget it has had, in thousands.
-        spent: u8,
-        optimizations: u8,
+        pub(crate) compilations: u8,
+        /// How much budget it has had.
+        pub(crate) spent_thousands: u8,
+        /// How many times it has been given to the optimizer.
+        pub(crate) optimizations: u8,
         /// How many times its optimized code has been discarded.
         pub generation: u8,
         /// How many checks have failed in this generation.
-        exits: u8,
+        pub(crate) exits: u8,
     }
 }
 
@@ -98,7 +88,7 @@ impl Code {
     /// Set by baseline code that records calls. Without it, a warm function is spending its time in one call.
     pub const WAS_CALLED: u16 = 1 << 14;
     /// Its baseline code records calls.
-    const RECORDS_CALLS: u16 = 1 << 15;
+    pub(crate) const RECORDS_CALLS: u16 = 1 << 15;
 
     fn new(vm: &mut Vm, realm: Realm, kind: FunctionKind, shape: Shape, name: JsString, length: u16) -> Code {
         let code: Code = vm.new_cell(Kind::Code);

@@ -65,7 +65,9 @@ impl Code {
         let Some(script) = self.script(vm).filter(|_| self.bytecode(vm).is_none()) else { return };
         let Some(Ok(compiled)) = self.generate_with(vm, Options { eager: true, ..script.options(vm) }) else { return };
         let zeros = |function: &CompiledFunction| function.blocks.iter().map(|&block| (block, 0)).collect();
-        all.last_mut().into_iter().for_each(|own| own.blocks = zeros(&compiled));
+        if let Some(own) = all.last_mut() {
+            own.blocks = zeros(&compiled);
+        }
         let mut pending: Vec<&Constant> = compiled.constants.iter().collect();
         while let Some(constant) = pending.pop() {
             match constant {

@@ -108,10 +108,7 @@ impl Marker<'_> {
         }
         vm.heap.mark(vm.thrown_at.map_or(0, crate::error::ThrowSite::cell));
         vm.heap.visit_native_stack(vm.stack_base, |heap, offset| self.candidates.offer(heap, offset));
-        let bottom = vm.stack.bottom();
-        let slots = vm.frame.slots_above(bottom) + vm.frame_size();
-        self.mark_candidate(self.vm.exception);
-        (0..slots).for_each(|index| self.mark_candidate(bottom.slot(index)));
+        self.vm.stack_values().for_each(|value| self.mark_candidate(value));
     }
 
     #[inline(always)]
@@ -287,6 +284,13 @@ impl Marker<'_> {
 }
 
 impl Vm {
+    /// The slots of the running frames, and the exception. Any of them may be stale.
+    pub(super) fn stack_values(&self) -> impl Iterator<Item = Value> + use<> {
+        let bottom = self.stack.bottom();
+        let slots = self.frame.slots_above(bottom) + self.frame_size();
+        (0..slots).map(move |index| bottom.slot(index)).chain([self.exception])
+    }
+
     pub fn collect_garbage(&mut self, generation: Generation) {
         self.during(crate::Activity::Collecting, |vm| vm.collect(generation, false));
     }
@@ -303,6 +307,9 @@ impl Vm {
         if !is_for_image && !self.is_on_entered_stack() {
             _ = self.terminate(crate::Termination::StackLimit);
             return;
+        }
+        if let Some(interval) = self.options.heap.stress {
+            self.verify_heap_if_due(interval);
         }
         let is_full = generation == Generation::All;
         let Written { cells: written, cards } = self.heap.begin_collection(generation);

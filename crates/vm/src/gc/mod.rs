@@ -4,6 +4,7 @@ mod candidates;
 mod collect;
 mod image;
 mod trace;
+mod verify;
 
 pub use image::{Census, ImageContents, ImageSummary};
 

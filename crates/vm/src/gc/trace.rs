@@ -2,7 +2,7 @@
 
 use crate::cell::{HEADER_SIZE, Holds};
 use crate::coroutine::SavedRegisters;
-use crate::ic::{Feedback, MoreEntries, Site};
+use crate::ic::{Entry, Feedback, MoreEntries, Site};
 use crate::module::Module;
 use crate::object::{Described, OBJECT_SIZE, PrototypeInfo};
 use crate::pattern::Pattern;
@@ -48,7 +48,7 @@ pub(super) fn values(tracer: &mut impl Tracer, first: u32, count: u32) {
 }
 
 fn entry(tracer: &mut impl Tracer, at: u32) {
-    [0, 8, 12].into_iter().for_each(|field| tracer.reference(at + field));
+    Entry::REFERENCES.into_iter().for_each(|field| tracer.reference(at + field as u32));
 }
 
 /// Calls a macro with the kinds that are nothing but their fixed fields.
@@ -142,7 +142,7 @@ fn trace_rare(tracer: &mut impl Tracer, cell: u32, kind: Kind, first: u32) {
                 [Site::MORE, Site::KEY].into_iter().for_each(|field| tracer.reference(site + field));
             }
         }
-        Kind::MoreEntries => (0..first).for_each(|index| entry(tracer, cell + MoreEntries::SIZE + 16 * index)),
+        Kind::MoreEntries => (0..first).for_each(|index| entry(tracer, cell + MoreEntries::position_of(index))),
         Kind::MachineCode => {
             fields::<MachineCode>(tracer, cell);
             let count = MachineCode(cell).reference_count(tracer.vm());

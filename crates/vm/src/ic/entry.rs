@@ -1,13 +1,14 @@
 //! The one description of a cached load or store.
 
 use crate::{Accessor, Attributes, Cell, Completion, Object, Shape, Slot, Validity, Value, Vm, field, prefix};
+use std::mem::offset_of;
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
 #[repr(C)]
 pub struct Entry {
     /// The receiver's shape. Zero in an entry that is unused.
     pub shape: u32,
-    /// The slot's position in its cell, in words, times 256, plus the flags.
+    /// The slot's position in its cell, in words, and the flags.
     pub info: u32,
     /// The prototype that has the property, or for `ADDS` the new shape.
     pub holder: u32,
@@ -16,6 +17,13 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub const SIZE: u32 = size_of::<Entry>() as u32;
+    /// The positions of the fields that name cells.
+    pub(crate) const REFERENCES: [usize; 3] =
+        [offset_of!(Entry, shape), offset_of!(Entry, holder), offset_of!(Entry, validity)];
+    /// How far up `info` has the slot's position. The flags are below that.
+    pub const POSITION_SHIFT: u32 = 8;
+
     /// The slot is in the out-of-line store.
     pub const OUTLINE: u32 = 1;
     /// The slot is the holder's.
@@ -28,8 +36,12 @@ impl Entry {
     /// Stands for the shape of a primitive string.
     pub const STRING_SHAPE: u32 = 2;
     /// Reads the prefix's `undefined`, as if offset zero were a prototype.
-    pub(super) const ABSENCE: Entry =
-        Entry { shape: 0, info: (prefix::UNDEFINED_SLOT / 8) << 8 | Entry::INHERITED, holder: 0, validity: 0 };
+    pub(super) const ABSENCE: Entry = Entry {
+        shape: 0,
+        info: (prefix::UNDEFINED_SLOT / 8) << Entry::POSITION_SHIFT | Entry::INHERITED,
+        holder: 0,
+        validity: 0,
+    };
 
     #[inline(always)]
     pub(crate) fn read(vm: &Vm, address: u32) -> Entry {
@@ -46,7 +58,8 @@ impl Entry {
         let (cell, word) = object.locate(vm, slot.index);
         let flags = if cell == object.0 { 0 } else { Entry::OUTLINE }
             | if slot.attributes.is_accessor() { Entry::ACCESSOR } else { 0 };
-        (!slot.attributes.has(Attributes::IN_CELL)).then_some(Entry { info: word << 8 | flags, ..Entry::default() })
+        (!slot.attributes.has(Attributes::IN_CELL))
+            .then_some(Entry { info: word << Entry::POSITION_SHIFT | flags, ..Entry::default() })
     }
 
     /// For an object that has just got a property, and had the shape `before`.
@@ -69,7 +82,7 @@ impl Entry {
     /// The slot's position in its cell, in bytes.
     #[inline(always)]
     pub fn displacement(self) -> u32 {
-        (self.info >> 8) * 8
+        (self.info >> Entry::POSITION_SHIFT) * 8
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::Site;
 use crate::{Attributes, Cell, Completion, Object, PropertyKey, Realm, Scope, Script, Slot, Value, Vm};
 
 /// The cell of a global `let`, `const` or `class` also says whether it is constant.
-const IS_CONSTANT: u32 = crate::code::GLOBAL_STATE + 1;
+const IS_CONSTANT: u32 = crate::tiers::GLOBAL_STATE + 1;
 
 impl Realm {
     /// The cell of a global lexical binding, whose slot 0 is the value.
@@ -89,7 +89,9 @@ impl Vm {
             Some(slot) if slot.attributes.writable() => {
                 global.write_property(self, name, slot, value);
                 cache_property(self, site, global, name, slot)?;
-                site.global_cell(self).into_iter().for_each(|cell| cell.let_global_vary(self));
+                if let Some(cell) = site.global_cell(self) {
+                    cell.let_global_vary(self);
+                }
                 Ok(())
             }
             _ if strict && !global.has_key(self, name)? => Err(self.not_defined(name)),

@@ -1,6 +1,6 @@
 //! The caches from a shape and a key to an entry. They keep nothing alive.
 
-use super::Entry;
+use super::{Entry, Site};
 use crate::{PropertyKey, Shape, Vm};
 use glowplug_heap::Heap;
 
@@ -10,8 +10,14 @@ pub const CACHE_KEY_SHIFT: u32 = 7;
 /// Is added to the key's offset in the row of a store that defines, rather than assigns.
 pub const DEFINING: u32 = 1;
 
-/// Laid out as a site is: the entry, an unused word and the key.
-type Row = [u32; 6];
+/// Laid out as a site is, so that one stub reads both. It is plain words, which the allocator can give as untouched zeros.
+type Row = [u32; Site::SIZE as usize / size_of::<u32>()];
+const KEY: usize = Site::KEY as usize / size_of::<u32>();
+
+#[inline(always)]
+fn entry_of(&[shape, info, holder, validity, ..]: &Row) -> Entry {
+    Entry { shape, info, holder, validity }
+}
 
 const LOAD_ROWS: usize = 1 << tuning::caches::LOAD_CACHE_BITS;
 const ROWS: usize = LOAD_ROWS + (1 << tuning::caches::STORE_CACHE_BITS);
@@ -28,8 +34,10 @@ pub(crate) struct Caches {
 impl Caches {
     pub(crate) fn new() -> Caches {
         // Asking the allocator for zeros leaves the pages untouched.
-        let rows =
-            vec![[0; 6]; ROWS].into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("it has ROWS rows"));
+        let rows = vec![Row::default(); ROWS]
+            .into_boxed_slice()
+            .try_into()
+            .unwrap_or_else(|_| unreachable!("it has ROWS rows"));
         Caches { rows, mask: tuning::caches::FIRST_ROWS - 1, additions: 0 }
     }
 
@@ -46,9 +54,8 @@ impl Caches {
 
     #[inline(always)]
     fn find(&self, vm: &Vm, index: usize, wanted: Shape, key: PropertyKey) -> Option<Entry> {
-        let [shape, info, holder, validity, _, found] = self.rows[index];
-        let entry = Entry { shape, info, holder, validity };
-        (shape == wanted.0 && found == key.offset() && entry.is_valid(vm)).then_some(entry)
+        let (entry, found) = (entry_of(&self.rows[index]), self.rows[index][KEY]);
+        (entry.shape == wanted.0 && found == key.offset() && entry.is_valid(vm)).then_some(entry)
     }
 
     fn add(&mut self, index: usize, key: PropertyKey, entry: Entry) {
@@ -71,9 +78,9 @@ impl Caches {
 
     pub(super) fn loads_of(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
         let rows = self.rows[..LOAD_ROWS].iter().enumerate().filter(move |(index, row)| {
-            row[5] == key.offset() && *index == self.index(tuning::caches::LOAD_CACHE_BITS, row[0], key)
+            row[KEY] == key.offset() && *index == self.index(tuning::caches::LOAD_CACHE_BITS, entry_of(row).shape, key)
         });
-        rows.map(|(_, &[shape, info, holder, validity, ..])| Entry { shape, info, holder, validity })
+        rows.map(|(_, row)| entry_of(row))
     }
 
     pub(super) fn add_load(&mut self, key: PropertyKey, entry: Entry) {
@@ -87,9 +94,9 @@ impl Caches {
     /// Forgets the rows that name a cell which a collection did not reach.
     pub(crate) fn sweep(&mut self, heap: &Heap) {
         for row in self.rows.iter_mut() {
-            let [shape, _, holder, validity, _, key] = *row;
+            let (Entry { shape, holder, validity, .. }, key) = (entry_of(row), row[KEY]);
             if shape != 0 && ![shape, holder, validity, key].into_iter().all(|cell| heap.is_marked(cell)) {
-                row[0] = 0;
+                *row = Row::default();
             }
         }
     }

@@ -20,7 +20,11 @@ cell! {
 }
 
 impl MoreEntries {
-    pub const FULL_SIZE: u32 = HEADER_SIZE + 16 * tuning::caches::MORE_ENTRIES;
+    pub const FULL_SIZE: u32 = MoreEntries::position_of(tuning::caches::MORE_ENTRIES);
+
+    pub const fn position_of(index: u32) -> u32 {
+        HEADER_SIZE + Entry::SIZE * index
+    }
 }
 
 impl Feedback {
@@ -70,9 +74,9 @@ impl Feedback {
 pub struct Site(pub u32);
 
 impl Site {
-    pub const SIZE: u32 = 24;
-    pub const MORE: u32 = 16;
-    pub const KEY: u32 = 20;
+    pub const MORE: u32 = Entry::SIZE;
+    pub const KEY: u32 = Site::MORE + size_of::<u32>() as u32;
+    pub const SIZE: u32 = Site::KEY + size_of::<u32>() as u32;
     /// In the place of the further entries, once there have been too many.
     pub const MEGAMORPHIC: u32 = 1;
 
@@ -95,7 +99,7 @@ impl Site {
     pub(crate) fn addresses(self, vm: &Vm) -> impl Iterator<Item = u32> + use<> {
         let more = self.more(vm);
         let count = if more > Site::MEGAMORPHIC { MoreEntries(more).count(vm) } else { 0 };
-        std::iter::once(self.0).chain((0..count).map(move |index| more + HEADER_SIZE + 16 * index))
+        std::iter::once(self.0).chain((0..count).map(move |index| more + MoreEntries::position_of(index)))
     }
 
     /// Whether its instruction has run since it got the site.
@@ -145,13 +149,13 @@ impl Site {
     fn extend(self, vm: &mut Vm) -> Option<u32> {
         if self.more(vm) == 0 {
             let more = vm.allocate(MoreEntries::FULL_SIZE, header(0, Kind::MoreEntries, 0));
-            vm.heap.region.slice_mut::<u64>(more + HEADER_SIZE, 2 * tuning::caches::MORE_ENTRIES).fill(0);
+            vm.heap.region.slice_mut::<u8>(more + HEADER_SIZE, MoreEntries::FULL_SIZE - HEADER_SIZE).fill(0);
             vm.heap.region.write(self.0 + Site::MORE, more);
         }
         let more = MoreEntries(self.more(vm));
         let index = Some(more.count(vm)).filter(|&count| count < tuning::caches::MORE_ENTRIES)?;
         more.set_count(vm, index + 1);
-        Some(more.0 + HEADER_SIZE + 16 * index)
+        Some(more.0 + MoreEntries::position_of(index))
     }
 
     /// A global's cell. It holds the hole while the binding is uninitialized, and once it has left the cell.

@@ -8,7 +8,7 @@ use glowplug_bytecode::Reg;
 /// Takes a call from the budget, unless the call needs `prepare`.
 #[inline(always)]
 pub(super) fn try_enter(vm: &mut Vm, frame: Frame, code: Code, count: ArgumentCount) -> bool {
-    let budget = code.budget(vm) - Code::CALL_COST;
+    let budget = code.budget(vm) - tuning::tiers::CALL_COST;
     if budget < 0
         || count.is_constructing()
         || code.has(vm, Code::HAS_PROLOGUE)
@@ -79,7 +79,7 @@ fn fill(vm: &mut Vm, frame: Frame, code: Code, count: ArgumentCount) -> Completi
 #[inline(never)]
 pub(super) fn prepare(vm: &mut Vm, frame: Frame, count: ArgumentCount) -> Completion<u32> {
     let code = frame.callee().code(vm);
-    code.set_budget(vm, code.budget(vm) - Code::CALL_COST);
+    code.set_budget(vm, code.budget(vm) - tuning::tiers::CALL_COST);
     admit(vm, frame, code, count)?;
     match code.entry(vm) {
         entry::INTERPRET => fill(vm, frame, code, count).map(|()| entry::INTERPRET),
@@ -114,7 +114,7 @@ pub(crate) extern "C" fn interpret(vm: &mut Vm, frame: Frame, count: ArgumentCou
 pub(crate) fn resume(vm: &mut Vm, frame: Frame, pc: u32) -> Value {
     let code = frame.callee().code(vm);
     (vm.frame, vm.pc) = (frame, pc);
-    code.set_budget(vm, code.budget(vm) - Code::CALL_COST);
+    code.set_budget(vm, code.budget(vm) - tuning::tiers::CALL_COST);
     if code.budget(vm) < 0 && frame.callee().tier_up(vm, None).is_err() {
         return Value::EXCEPTION;
     }

@@ -5,7 +5,7 @@ use super::dispatch::run;
 use super::services::handler;
 use crate::frame::Pc;
 use crate::object::OBJECT_SIZE;
-use crate::{Cell, Code, Completion, Frame, Function, Kind, List, Object, Scope, Shape, Value, Vm, tag};
+use crate::{Code, Completion, Frame, Function, Kind, List, Object, Scope, Shape, Value, Vm, tag};
 use borsh::{BorshDeserialize, BorshSerialize};
 use glowplug_bytecode::{Opcode, Reg, op};
 
@@ -190,10 +190,7 @@ pub(super) fn take(vm: &mut Vm, root: Frame, saved: Saved, number: u32) -> Compl
             });
             code.count_exit(vm, &reason.unwrap_or_default());
         }
-        ExitReason::OuterLoop => {
-            code.add_flags(vm, Code::WARM);
-            code.set_budget(vm, -1);
-        }
+        ExitReason::OuterLoop => code.skip_warming(vm),
         ExitReason::Poll => {
             vm.sample_optimized_code();
             if !vm.wants_attention() {

@@ -17,7 +17,7 @@ impl Object {
     pub(crate) fn array_around(vm: &mut Vm, elements: u32, length: u32) -> Object {
         let array = Object::allocate(vm, vm.realm().array_shape(vm), Kind::Array, 0);
         array.set_elements(vm, elements);
-        array.set_word(vm, 0, length.into());
+        array.set_word(vm, Object::LENGTH_SLOT, length.into());
         array
     }
 
@@ -71,13 +71,13 @@ impl Object {
     /// The object is an array.
     #[inline(always)]
     pub fn array_length(self, vm: &Vm) -> u32 {
-        self.word(vm, 0) as u32
+        self.word(vm, Object::LENGTH_SLOT) as u32
     }
 
     /// Writes an array's length and nothing else. Elements past it must already be holes.
     #[inline(always)]
     pub fn write_array_length(self, vm: &mut Vm, length: u32) {
-        self.set_word(vm, 0, length.into());
+        self.set_word(vm, Object::LENGTH_SLOT, length.into());
     }
 
     /// If the object is an array, makes its length cover a new element.

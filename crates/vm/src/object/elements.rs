@@ -1,18 +1,14 @@
 //! Storing an object's indexed properties. Nothing here checks attributes or runs scripts.
 //!
-//! Dense elements lie in a `Values` cell, with holes for absent ones and past an array's length. The object points at
-//! element zero. The word before it holds the distance back to the cell's start and the capacity, and moves forward
-//! when the first element is removed. With no store the pointer is zero, where the capacity also reads as zero.
+//! Dense elements lie in a store (see [`store_layout`]), with holes for absent ones and past an array's length. With no store the
+//! object's pointer is zero, where the capacity also reads as zero.
 //!
 //! Sparse elements have a capacity of zero too, so every fast path misses them; in place of element zero is a table.
 
-use crate::cell::{CARDED_SIZE, HEADER_SIZE, cell, header};
+use super::store_layout;
+use crate::cell::{CARDED_SIZE, cell};
 use crate::{Attributes, Cell, Completion, Kind, Object, Property, PropertyKey, Protector, Shape, Table, Value, Vm};
 
-/// From the start of a new store to element zero.
-pub const ELEMENTS_START: u32 = HEADER_SIZE + 8;
-pub const CAPACITY_BEFORE_ELEMENTS: i16 = -4;
-const DISTANCE_BEFORE_ELEMENTS: i16 = -8;
 pub(crate) const MAX_DENSE: u32 = 1 << 27;
 
 cell! {
@@ -27,7 +23,7 @@ impl Object {
     /// How many elements the dense store can hold.
     #[inline(always)]
     pub fn capacity(self, vm: &Vm) -> u32 {
-        vm.heap.region.read_at(self.elements(vm), CAPACITY_BEFORE_ELEMENTS)
+        vm.heap.region.read_at(self.elements(vm), store_layout::CAPACITY)
     }
 
     #[inline(always)]
@@ -38,7 +34,7 @@ impl Object {
     /// The start of the store's cell, given the pointer into it.
     #[inline(always)]
     pub(crate) fn store_at(region: &glowplug_heap::Region, elements: u32) -> u32 {
-        elements - region.read_at::<u32>(elements, DISTANCE_BEFORE_ELEMENTS)
+        elements - region.read_at::<u32>(elements, store_layout::DISTANCE)
     }
 
     /// An element of the dense store. `None` says nothing: the object may have it elsewhere, or inherit it.
@@ -88,10 +84,18 @@ impl Object {
     /// A store whose elements the caller fills before it allocates again. Gives the pointer to element zero.
     #[inline(always)]
     pub(crate) fn allocate_elements(vm: &mut Vm, capacity: u32) -> Completion<u32> {
-        let size = u64::from(ELEMENTS_START) + 8 * u64::from(capacity);
-        let store = vm.try_allocate(size, header(capacity.wrapping_add(1), Kind::Values, 0))?;
-        vm.init_value(store + HEADER_SIZE, Value::tagged(capacity, ELEMENTS_START));
-        Ok(store + ELEMENTS_START)
+        let elements =
+            vm.try_allocate(store_layout::size(capacity), store_layout::header(capacity))? + store_layout::START;
+        Object::write_bounds(vm, elements, capacity, store_layout::START);
+        Ok(elements)
+    }
+
+    #[inline(always)]
+    fn write_bounds(vm: &mut Vm, elements: u32, capacity: u32, distance: u32) {
+        vm.init_value(
+            elements.wrapping_add_signed(store_layout::BOUNDS.into()),
+            store_layout::bounds(capacity, distance),
+        );
     }
 
     #[inline(always)]
@@ -158,7 +162,7 @@ impl Object {
         if count > 0 {
             let distance = elements - Object::store_at(&vm.heap.region, elements) + 8 * count;
             self.clear_dense(vm, 0, count);
-            vm.init_value(elements + 8 * (count - 1), Value::tagged(capacity - count, distance));
+            Object::write_bounds(vm, elements + 8 * count, capacity - count, distance);
             self.set_elements(vm, elements + 8 * count);
         }
     }
@@ -168,7 +172,7 @@ impl Object {
         let mut elements = self.elements(vm);
         let mut distance = elements - Object::store_at(&vm.heap.region, elements);
         let mut capacity = self.capacity(vm);
-        if distance < ELEMENTS_START + 8 * count {
+        if distance < store_layout::START + 8 * count {
             let (kept, front) = (len.min(capacity), count + len / 2);
             if u64::from(len) + u64::from(count) > u64::from(MAX_DENSE) {
                 return Err(vm.range_error("Invalid array length"));
@@ -176,12 +180,12 @@ impl Object {
             capacity = len + len / 4 + 1;
             let store = Object::allocate_elements(vm, front + capacity)?;
             vm.fill_values(store, front + capacity, Value::HOLE);
-            (elements, distance) = (store + 8 * front, ELEMENTS_START + 8 * front);
+            (elements, distance) = (store + 8 * front, store_layout::START + 8 * front);
             vm.heap.region.copy(self.elements(vm), elements, 8 * kept);
             vm.heap.barrier(self.0);
         }
         vm.fill_values(elements - 8 * count, count, Value::HOLE);
-        vm.init_value(elements - 8 * count - 8, Value::tagged(capacity + count, distance - 8 * count));
+        Object::write_bounds(vm, elements - 8 * count, capacity + count, distance - 8 * count);
         self.set_elements(vm, elements - 8 * count);
         Ok(())
     }
@@ -250,7 +254,7 @@ impl Object {
             }
         }
         let elements = Object::allocate_elements(vm, 1)?;
-        vm.init_value(elements - 8, Value::tagged(0, ELEMENTS_START));
+        Object::write_bounds(vm, elements, 0, store_layout::START);
         vm.init_value(elements, Value::cell(table));
         self.install_elements(vm, elements);
         self.remove_flags(vm, Object::SEALED | Object::FROZEN);

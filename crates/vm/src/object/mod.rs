@@ -11,6 +11,7 @@ mod operations;
 mod ordinary;
 mod prototype;
 pub(crate) mod proxy;
+pub mod store_layout;
 mod string_object;
 mod typed_array;
 
@@ -18,7 +19,6 @@ pub(crate) use behavior::Behavior;
 pub use descriptor::{Accessor, Attributes, Descriptor, Property};
 pub(crate) use elements::Described;
 pub(crate) use elements::MAX_DENSE;
-pub use elements::{CAPACITY_BEFORE_ELEMENTS, ELEMENTS_START};
 pub use integrity::Integrity;
 pub(crate) use named::Origin;
 pub use prototype::{Protector, PrototypeInfo, Validity};
@@ -38,6 +38,11 @@ cell! {
 }
 
 impl Object {
+    /// The internal slot that has an array's length, as a plain integer.
+    pub const LENGTH_SLOT: u32 = 0;
+    /// The internal slot that has the table of a `Map`, a `Set` or one of their weak kin.
+    pub const TABLE_SLOT: u32 = 0;
+
     pub const CALLABLE: u16 = 1;
     pub const CONSTRUCTOR: u16 = 1 << 1;
     pub const NOT_EXTENSIBLE: u16 = 1 << 2;
@@ -85,7 +90,7 @@ impl Object {
             vm.init_value(object.0 + 8 * word, Value::UNDEFINED);
         }
         match kind {
-            Kind::Array => object.set_word(vm, 0, 0),
+            Kind::Array => object.set_word(vm, Object::LENGTH_SLOT, 0),
             _ if kind.has_code() => vm.fill_values(object.0 + OBJECT_SIZE, 2, Value::from_bits(0)),
             _ => {}
         }

@@ -82,7 +82,9 @@ pub(crate) fn sweep(vm: &mut Vm) {
         }
         for range in vm.patterns.compiled.swap_remove(index).code.into_iter().flatten() {
             vm.heap.remove_owned(range.len as usize);
-            vm.patterns.backend.iter_mut().for_each(|backend| backend.space.free(range));
+            if let Some(backend) = &mut vm.patterns.backend {
+                backend.space.free(range);
+            }
         }
         if let Some(moved) = vm.patterns.compiled.get(index) {
             moved.owner.set_machine_index(vm, index as u32);

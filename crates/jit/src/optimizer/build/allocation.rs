@@ -46,7 +46,7 @@ impl Builder<'_> {
             .flow
             .steps
             .iter()
-            .filter(|step| step.summary.reads.iter().any(|read| read.contains(&register.0)));
+            .filter(|step| step.registers.reads.iter().any(|read| read.contains(&register.0)));
         if !(users.all(|step| matches!(step.opcode, Opcode::GetLength | Opcode::GetKeyed))
             && self.speculates(LOOSE_ARGUMENTS))
         {

@@ -9,8 +9,12 @@ use glowplug_bytecode::{Hint, Reg, Relation};
 use glowplug_vm::interpreter::hint;
 use glowplug_vm::{Arithmetic, Value, name};
 
-/// A register, or an int32 that is part of the instruction.
-type Operand = Result<Reg, i32>;
+#[derive(Clone, Copy)]
+pub(super) enum Operand {
+    Register(Reg),
+    /// It is part of the instruction.
+    Immediate(i32),
+}
 
 fn is_bitwise(operator: Arithmetic) -> bool {
     use Arithmetic::*;
@@ -19,7 +23,10 @@ fn is_bitwise(operator: Arithmetic) -> bool {
 
 impl Builder<'_> {
     fn operand(&mut self, operand: Operand) -> Node {
-        operand.map(|register| self.get(register)).unwrap_or_else(|value| self.constant(Value::int(value)))
+        match operand {
+            Operand::Register(register) => self.get(register),
+            Operand::Immediate(value) => self.constant(Value::int(value)),
+        }
     }
 
     /// `op` is `ToInt32`, `ToFloat` or `Truncate`.
@@ -55,7 +62,7 @@ impl Builder<'_> {
         if seen.0 & unhandled != 0 || operator == Pow || !may_be_numbers || !self.speculates(0) {
             let effects = self.effects_on(values, seen);
             return match (operator, rhs) {
-                (Add, Ok(rhs)) => {
+                (Add, Operand::Register(rhs)) => {
                     let joins = values.iter().any(|&value| self.type_of(value) == Type::STRING);
                     self.stub_into(dst, if joins { Type::STRING } else { Type::ANY }, Stub::Add, &[lhs, rhs], effects)
                 }

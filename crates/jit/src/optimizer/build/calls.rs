@@ -272,7 +272,9 @@ impl Builder<'_> {
         for (block, known, value) in returns {
             let known = Knowledge { linked: known.linked.min(self.callers.len()), ..known };
             self.follow(Path { block, registers: outer_registers.clone(), known });
-            call.dst.into_iter().for_each(|dst| self.set(dst, value));
+            if let Some(dst) = call.dst {
+                self.set(dst, value);
+            }
             self.go_to_next();
         }
         true

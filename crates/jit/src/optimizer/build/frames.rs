@@ -38,7 +38,7 @@ impl Builder<'_> {
         let is_needed = |&register: &u16| {
             register < Reg::FIRST_PARAMETER.0
                 || step.handler.is_some_and(|handler| flow.live_before(handler).has(register))
-                || (inlined_at.is_some() && after.has(register) && !step.summary.writes[0].contains(&register))
+                || (inlined_at.is_some() && after.has(register) && !step.registers.writes[0].contains(&register))
         };
         // What a `finally` reads on only some ways in looks live on all of them, even while a callee has its slot.
         let is_own = |&register: &u16| inlined_at.is_none_or(|distance| register + 1 < distance);
@@ -89,7 +89,7 @@ impl Builder<'_> {
     /// Does the instruction as baseline code would, with a stub that takes these inputs and perhaps a key.
     pub(super) fn stub_with_key(&mut self, stub: Stub, inputs: &[Reg], key: u32, effects: Effects) -> Node {
         self.link_frames();
-        self.step().summary.reads.clone().into_iter().flatten().for_each(|register| self.flush(register));
+        self.step().registers.reads.clone().into_iter().flatten().for_each(|register| self.flush(register));
         let inputs = Vec::from_iter(inputs.iter().map(|&input| self.get(input)));
         let op = Op::Stub { stub, pc: self.pc(), base: self.frame.base, key, runs_scripts: effects == Effects::Any };
         self.add_throwing(op, &inputs)

@@ -1,6 +1,7 @@
 //! Which part of the builder each instruction goes to.
 
 use super::Builder;
+use super::arithmetic::Operand;
 use super::frames::Effects;
 use crate::optimizer::ir::{Op, Test, Type};
 use crate::stubs::Stub;
@@ -14,10 +15,10 @@ impl Builder<'_> {
         use Instruction as I;
         macro_rules! binary {
             ($operator:expr, $op:ident) => {
-                self.binary($operator, $op.dst, $op.lhs, Ok($op.rhs), $op.hint)
+                self.binary($operator, $op.dst, $op.lhs, Operand::Register($op.rhs), $op.hint)
             };
             ($operator:expr, $op:ident, immediate) => {
-                self.binary($operator, $op.dst, $op.lhs, Err($op.rhs), $op.hint)
+                self.binary($operator, $op.dst, $op.lhs, Operand::Immediate($op.rhs), $op.hint)
             };
         }
         match instruction {
@@ -70,9 +71,9 @@ impl Builder<'_> {
             I::ShlInt(op) => binary!(A::Shl, op, immediate),
             I::SarInt(op) => binary!(A::Sar, op, immediate),
             I::ShrInt(op) => binary!(A::Shr, op, immediate),
-            I::Increment(op) => self.binary(A::Add, op.dst, op.src, Err(op.delta), op.hint),
-            I::Negate(op) => self.binary(A::Mul, op.dst, op.src, Err(-1), op.hint),
-            I::BitNot(op) => self.binary(A::BitXor, op.dst, op.src, Err(-1), op.hint),
+            I::Increment(op) => self.binary(A::Add, op.dst, op.src, Operand::Immediate(op.delta), op.hint),
+            I::Negate(op) => self.binary(A::Mul, op.dst, op.src, Operand::Immediate(-1), op.hint),
+            I::BitNot(op) => self.binary(A::BitXor, op.dst, op.src, Operand::Immediate(-1), op.hint),
             I::ToNumber(op) => self.convert_to_number(op.dst, op.src),
             I::ToNumeric(op) => self.convert_to_number(op.dst, op.src),
             I::ToString(op) => self.convert_to_string(op.dst, op.src),
@@ -82,7 +83,11 @@ impl Builder<'_> {
             I::InstanceOf(op) => self.instance_of(op),
             I::In(op) => self.has_key(op),
 
-            I::Jump(_) => self.step().target.into_iter().for_each(|target| self.go_to(target)),
+            I::Jump(_) => {
+                if let Some(target) = self.step().target {
+                    self.go_to(target);
+                }
+            }
             I::Loop(_) => self.loop_back(),
             I::JumpIfTruthy(op) => self.jump_if(Test::Truthy, &[self.get(op.src)], op.expect),
             I::JumpIfUndefined(op) => self.jump_if(Test::Is(Value::UNDEFINED), &[self.get(op.src)], op.expect),
@@ -101,8 +106,8 @@ impl Builder<'_> {
             I::JumpIfStrictEqBool(op) => self.jump_if(Test::Is(op.rhs.into()), &[self.get(op.lhs)], op.expect),
             I::JumpIfStrictEqString(op) => self.jump_if_text(op),
             I::JumpIfLooseEq(op) => self.jump_if_loose_eq(op),
-            I::JumpIfCompare(op) => self.compare(op.lhs, Ok(op.rhs), op.relation, op.hint),
-            I::JumpIfCompareInt(op) => self.compare(op.lhs, Err(op.rhs), op.relation, op.hint),
+            I::JumpIfCompare(op) => self.compare(op.lhs, Operand::Register(op.rhs), op.relation, op.hint),
+            I::JumpIfCompareInt(op) => self.compare(op.lhs, Operand::Immediate(op.rhs), op.relation, op.hint),
             I::JumpTable(op) => self.jump_table(op),
 
             I::GetNamed(op) => self.get_named(op.dst, op.object, op.key.0, Site(op.site.0)),

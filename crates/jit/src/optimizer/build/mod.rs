@@ -148,7 +148,7 @@ impl Builder<'_> {
         }
         let (is_written, live) = (flow.written_in(0..flow.steps.len()), flow.live_before(self.frame.index));
         let lowest_window =
-            flow.steps.iter().filter(|step| step.opcode.is_call()).map(|step| step.summary.reads[0].start).min();
+            flow.steps.iter().filter(|step| step.opcode.is_call()).map(|step| step.registers.reads[0].start).min();
         for register in 0..count {
             let value = match self.request.only_closure {
                 Some(closure) if register == Reg::CALLEE.0 => self.constant(closure.into()),

@@ -43,7 +43,9 @@ impl Builder<'_> {
                 self.merge(paths);
             }
             if self.is_reachable {
-                step.loop_end.into_iter().for_each(|end| self.open_loop(end));
+                if let Some(end) = step.loop_end {
+                    self.open_loop(end);
+                }
                 self.instruction(Instruction::decode(&bytes[step.position as usize..]));
             }
         }

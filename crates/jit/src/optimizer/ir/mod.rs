@@ -6,11 +6,19 @@
 
 mod decide;
 mod dominators;
+mod memory;
 mod op;
 mod print;
+mod row;
+mod table;
+mod types;
+mod verify;
 
 pub(crate) use dominators::Dominators;
-pub(crate) use op::{Allocation, Field, Math, Memory, Op, Rep, Test, Type};
+pub(crate) use memory::Memory;
+pub(crate) use op::{Allocation, Field, Math, Op, Test};
+pub(crate) use row::{Definition, Nature, Use};
+pub(crate) use types::{Rep, Type};
 
 use crate::prologue::Prologue;
 use glowplug_vm::Value;
@@ -127,7 +135,7 @@ impl Graph {
     pub(crate) fn node(&mut self, op: Op, inputs: &[Node]) -> Node {
         let ty = match op {
             Op::Box if self.rep(inputs[0]) == Rep::Int32 => Type::INT,
-            _ => op.result_type(),
+            _ => op.row().ty,
         };
         self.nodes.push(NodeData { op, inputs: inputs.into(), exit: None, ty });
         Node(self.nodes.len() as u32 - 1)

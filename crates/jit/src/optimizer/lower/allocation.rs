@@ -3,13 +3,13 @@
 use super::registers::Place;
 use super::{Emitter, Operands};
 use crate::convention::*;
-use crate::emit::Emit;
+use crate::emit::{Emit, start_of_store};
 use crate::optimizer::ir::Allocation;
 use glowplug_asm::Reg;
 use glowplug_asm::Width::{W32, W64};
 use glowplug_vm::cell::header;
 use glowplug_vm::interpreter::Assist;
-use glowplug_vm::object::{ELEMENTS_START, OBJECT_SIZE};
+use glowplug_vm::object::{OBJECT_SIZE, store_layout};
 use glowplug_vm::{Kind, Object, Scope, field, function_field, tag};
 
 impl Emitter<'_> {
@@ -36,9 +36,10 @@ impl Emitter<'_> {
         let count = elements.len() as u32;
         let store = operands.temporaries.get(1).copied().filter(|_| count > 0);
         if let Some(store) = store {
-            self.allocate_cell(store, ELEMENTS_START + 8 * count, header(count + 1, Kind::Values, 0), scratch);
-            self.masm.store_imm64(at(store, item(0)), u64::from(count) << 32 | u64::from(ELEMENTS_START));
-            self.fill(store, ELEMENTS_START, elements);
+            let [(_, store_header), (position, bounds)] = start_of_store(count);
+            self.allocate_cell(store, store_layout::size(count) as u32, store_header, scratch);
+            self.masm.store_imm64(at(store, position), bounds);
+            self.fill(store, store_layout::START, elements);
         }
         match cell {
             Allocation::Scope => {
@@ -60,11 +61,11 @@ impl Emitter<'_> {
             }
         }
         if let Allocation::Array(_) = cell {
-            self.masm.store(W64, internal(dst, 0), count as i32);
+            self.masm.store(W64, length_of(dst), count as i32);
         }
         self.masm.store(W64, at(dst, field!(Object.slots)), 0);
         if let Some(store) = store {
-            self.masm.add(W32, store, ELEMENTS_START as i32);
+            self.masm.add(W32, store, store_layout::START as i32);
             self.masm.store(W32, at(dst, field!(Object.elements)), store);
         }
         self.masm.set_high_half(dst, tag::OBJECT);

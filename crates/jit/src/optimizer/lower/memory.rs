@@ -10,7 +10,7 @@ use glowplug_asm::Cond::{AboveEq, Below, BelowEq, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Label, Mem, Reg, Width};
 use glowplug_vm::interpreter::Assist;
-use glowplug_vm::object::{CAPACITY_BEFORE_ELEMENTS, OBJECT_SIZE};
+use glowplug_vm::object::store_layout;
 use glowplug_vm::{
     JsString, Kind, Object, Scope, Shape, buffer_slot, cell, field, function_field, prefix, string, table, tag,
     view_slot,
@@ -26,7 +26,7 @@ fn layout_of(field: Field) -> (Width, u32) {
         Field::InstanceShape => (W32, function_field::INSTANCE_SHAPE.into()),
         Field::Shape => (W32, field!(Object.shape)),
         Field::Prototype => (W32, field!(Shape.prototype)),
-        Field::ArrayLength => (W32, OBJECT_SIZE),
+        Field::ArrayLength => (W32, Object::internal_position(Object::LENGTH_SLOT)),
         Field::Count | Field::Capacity => (W32, field!(JsString.length)),
         Field::Elements => (W32, field!(Object.elements)),
         Field::ViewLength => (W32, Object::internal_position(view_slot::LENGTH)),
@@ -55,7 +55,7 @@ impl Emitter<'_> {
     fn load(&mut self, dst: Reg, cell: Place, field: Field) {
         let (width, displacement) = layout_of(field);
         let address = if field == Field::Capacity {
-            Mem::at(cell.reg(), CAPACITY_BEFORE_ELEMENTS.into())
+            Mem::at(cell.reg(), store_layout::CAPACITY.into())
         } else {
             self.field(cell, displacement)
         };
@@ -82,13 +82,14 @@ impl Emitter<'_> {
         });
         self.masm.bind(retry);
         self.load(elements, object, Field::Elements);
-        self.masm.branch(W32, AboveEq, index, Mem::at(elements, CAPACITY_BEFORE_ELEMENTS.into()), grow);
+        self.masm.branch(W32, AboveEq, index, Mem::at(elements, store_layout::CAPACITY.into()), grow);
         self.store(Mem::indexed(elements, index, 8, 0), operands.inputs[2]);
         let header = self.field(object, 0u32);
         self.masm.branch(W8, Ne, header.plus(cell::KIND.into()), Kind::Array as i32, done);
-        self.masm.branch(W32, Below, index, header.plus(OBJECT_SIZE as i32), done);
+        let length = header.plus(Object::internal_position(Object::LENGTH_SLOT) as i32);
+        self.masm.branch(W32, Below, index, length, done);
         self.masm.lea(W32, elements, Mem::at(index, 1));
-        self.masm.store(W32, header.plus(OBJECT_SIZE as i32), elements);
+        self.masm.store(W32, length, elements);
         self.masm.bind(done);
     }
 

@@ -140,7 +140,9 @@ impl<'a> Emitter<'a> {
             std::mem::take(&mut self.deferred).into_iter().for_each(|emit| emit(self));
         }
         self.emit_exit_routine();
-        rare_paths.into_iter().for_each(|paths| prologue.emit_rare_paths(&mut self.masm, self.stubs, paths));
+        if let Some(paths) = rare_paths {
+            prologue.emit_rare_paths(&mut self.masm, self.stubs, paths);
+        }
     }
 
     fn new_labels<const N: usize>(&mut self) -> [Label; N] {

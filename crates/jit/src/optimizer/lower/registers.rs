@@ -1,9 +1,9 @@
 //! Giving each value a register or a spill slot, with `regalloc2`.
 
 use super::exits;
-use super::operands::{Definition, Use, definition_of, temporaries_of, use_of};
+use super::operands::{definition_of, use_of};
 use crate::convention::slot_at;
-use crate::optimizer::ir::{Block, Graph, Node, Op, Rep};
+use crate::optimizer::ir::{Block, Definition, Graph, Node, Op, Rep, Use};
 use glowplug_asm::{FLOATS, FReg, Mem, Reg, TEMPORARIES};
 use glowplug_vm::interpreter::Assist;
 use regalloc2::{
@@ -118,11 +118,11 @@ impl Program {
         for (index, input) in data.inputs.iter().enumerate() {
             self.operands.extend(self.registers[input.index()].map(|register| match use_of(data.op, index) {
                 Use::Anywhere => Operand::any_use(register),
-                Use::Fixed(number) => Operand::reg_fixed_use(register, PReg::new(STUB_INPUTS[number], RegClass::Int)),
+                Use::Fixed => Operand::reg_fixed_use(register, PReg::new(STUB_INPUTS[index], RegClass::Int)),
                 _ => Operand::reg_use(register),
             }));
         }
-        for _ in 0..temporaries_of(data.op) {
+        for _ in 0..data.op.row().temporaries {
             let temporary = self.new_register(graph, node, true);
             self.operands.push(Operand::reg_temp(temporary));
         }
@@ -266,7 +266,7 @@ impl<'a> Assignment<'a> {
             .iter()
             .map(|&input| next_for(input).unwrap_or_else(|| embedded(graph[input].op)))
             .collect();
-        let temporaries = all.by_ref().take(temporaries_of(graph[node].op)).map(|(_, place)| place.reg()).collect();
+        let temporaries = all.by_ref().take(graph[node].op.row().temporaries).map(|(_, place)| place.reg()).collect();
         let result = self.program.registers[node.index()].and_then(|_| all.next()).map(|(_, place)| place);
         Places { inputs, temporaries, result, state: all.collect() }
     }

@@ -1,13 +1,12 @@
 //! Removing the nodes whose results nothing needs. Afterwards no input or state names a node that was replaced.
 
-use crate::optimizer::ir::{Graph, Node, Op, Rep};
+use crate::optimizer::ir::{Graph, Nature, Node, Rep};
 
 fn must_stay(graph: &Graph, node: Node) -> bool {
-    match graph[node].op {
-        // These stand for conversions that could run scripts.
-        Op::ToInt32 | Op::ToFloat | Op::Truncate => graph.rep(graph[node].inputs[0]) == Rep::Tagged,
-        Op::Inherits | Op::Call { .. } | Op::Stub { .. } => true,
-        op => op.rep() == Rep::None,
+    match graph[node].op.nature() {
+        Nature::Floating | Nature::Pure | Nature::Unique => false,
+        Nature::Conversion => graph.rep(graph[node].inputs[0]) == Rep::Tagged,
+        Nature::Check | Nature::Effect | Nature::Control => true,
     }
 }
 

@@ -160,7 +160,9 @@ impl Pass<'_> {
                 self.graph.replace(node, length);
             }
             (Op::Load(field), _) => {
-                cell.input_of(field).into_iter().for_each(|index| self.graph.replace(node, values[index]))
+                if let Some(index) = cell.input_of(field) {
+                    self.graph.replace(node, values[index]);
+                }
             }
             (Op::Store(field), _) => match cell.input_of(field).and_then(|index| values.get_mut(index)) {
                 Some(value) => *value = inputs[1],

@@ -1,4 +1,13 @@
 //! The passes over the graph.
+//!
+//! | Pass | Does |
+//! |---|---|
+//! | `phis` | Removes the phis that merge only one value |
+//! | `unboxing` | Makes int32s or doubles of the phis that are numbers |
+//! | `redundancy`, with `folding` | Removes repeated operations, loads, checks and barriers, and branches whose outcome is known |
+//! | `hoisting` | Moves what a loop cannot change to before it, checks included |
+//! | `escape` | Removes the allocations that only exits can see |
+//! | `dead_code` | Removes what is left unused |
 
 mod dead_code;
 mod escape;
@@ -8,27 +17,52 @@ mod phis;
 mod redundancy;
 mod unboxing;
 
+#[cfg(test)]
+mod tests;
+
 use super::ir::Graph;
 
-pub(super) fn run(graph: &mut Graph) {
-    phis::remove_trivial(graph);
-    unboxing::run(graph);
-    redundancy::run(graph);
-    // Loads that were forwarded and branches that were folded show more phis to be numbers.
-    phis::remove_trivial(graph);
-    unboxing::run(graph);
-    if !graph.loops.is_empty() {
-        hoisting::run(graph);
+struct Pipeline<'a> {
+    graph: &'a mut Graph,
+    verifies: bool,
+}
+
+impl Pipeline<'_> {
+    /// # Panics
+    /// If it verifies, and the pass has left the graph malformed.
+    fn run<T>(&mut self, name: &str, pass: impl FnOnce(&mut Graph) -> T) -> T {
+        let result = pass(self.graph);
+        if self.verifies
+            && let Err(fault) = self.graph.verify()
+        {
+            panic!("the graph is malformed after {name}, {fault}\n{}", self.graph);
+        }
+        result
     }
-    redundancy::run(graph);
-    phis::remove_trivial(graph);
+}
+
+/// Debug builds verify the graph after each pass, and so does `--deopt-stress`.
+pub(super) fn run(graph: &mut Graph) {
+    let mut pipeline = Pipeline { verifies: cfg!(debug_assertions) || graph.entry.is_stressed, graph };
+    pipeline.run("building", |_| {});
+    pipeline.run("phis", phis::remove_trivial);
+    pipeline.run("unboxing", unboxing::run);
+    pipeline.run("redundancy", redundancy::run);
+    // Loads that were forwarded and branches that were folded show more phis to be numbers.
+    pipeline.run("phis", phis::remove_trivial);
+    pipeline.run("unboxing", unboxing::run);
+    if !pipeline.graph.loops.is_empty() {
+        pipeline.run("hoisting", hoisting::run);
+    }
+    pipeline.run("redundancy", redundancy::run);
+    pipeline.run("phis", phis::remove_trivial);
     // The passes from here on remove nodes that only the loops' states may name.
-    graph.loops.iter_mut().for_each(|each| each.exit = None);
-    dead_code::run(graph);
-    if escape::run(graph) {
-        unboxing::run(graph);
-        redundancy::run(graph);
-        phis::remove_trivial(graph);
-        dead_code::run(graph);
+    pipeline.graph.loops.iter_mut().for_each(|each| each.exit = None);
+    pipeline.run("dead_code", dead_code::run);
+    if pipeline.run("escape", escape::run) {
+        pipeline.run("unboxing", unboxing::run);
+        pipeline.run("redundancy", redundancy::run);
+        pipeline.run("phis", phis::remove_trivial);
+        pipeline.run("dead_code", dead_code::run);
     }
 }

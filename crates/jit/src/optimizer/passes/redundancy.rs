@@ -138,14 +138,15 @@ impl Pass<'_> {
                 None => self.learn(test, &inputs, expected),
             },
             Op::Branch(test) => {
-                self.outcome(test, &inputs).into_iter().for_each(|outcome| self.make_jump(node, usize::from(!outcome)))
+                if let Some(outcome) = self.outcome(test, &inputs) {
+                    self.make_jump(node, usize::from(!outcome));
+                }
             }
             Op::Switch(low) => {
                 let last = self.graph[self.block].successors.len() - 1;
-                self.graph
-                    .int_of(inputs[0])
-                    .into_iter()
-                    .for_each(|value| self.make_jump(node, (value.wrapping_sub(low) as u32 as usize).min(last)));
+                if let Some(value) = self.graph.int_of(inputs[0]) {
+                    self.make_jump(node, (value.wrapping_sub(low) as u32 as usize).min(last));
+                }
             }
             Op::Barrier | Op::ElementBarrier if self.is_needless_barrier(op, &inputs) => return,
             _ if op.is_repeatable() => {

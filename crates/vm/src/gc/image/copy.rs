@@ -152,7 +152,7 @@ impl Copier<'_> {
                 self.put(cell + u32::from(crate::cell::FLAGS), flags & !(Code::SCOPES_ASSUMED | Code::WANTS_COUNTERS));
                 self.put(
                     cell + field!(Code.budget),
-                    if flags & Code::HAS_RUN != 0 { Code::BUDGET_IN_IMAGE } else { 0 },
+                    if flags & Code::HAS_RUN != 0 { tuning::tiers::BUDGET_IN_IMAGE } else { 0 },
                 );
             }
             Kind::Bytecode => {

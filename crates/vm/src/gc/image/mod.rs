@@ -9,9 +9,9 @@ mod survey;
 
 use super::candidates::is_stale;
 use crate::cell::{HEADER_SIZE, header};
-use crate::code::for_image;
 use crate::native::Natives;
 use crate::pattern::{self, Pattern};
+use crate::tiers::for_image;
 use crate::{
     Cell, Code, Compiler, Function, JsString, Kind, Native, Object, Options, Realm, Roots, Values, Vm, vm_field,
 };
@@ -195,14 +195,15 @@ impl Vm {
         let mut vm = Vm::around(image.map(options.heap)?, options, natives)?;
         vm.roots = Roots(image.root());
         vm.atoms.frozen = vm.roots.frozen_atoms(&vm);
-        compiler.into_iter().for_each(|compiler| vm.set_compiler(compiler));
+        if let Some(compiler) = compiler {
+            vm.set_compiler(compiler);
+        }
         let [functions, patterns] = image.code(machine()).map(|section| section.map(saved_code));
         vm.restore_machine_code(functions);
         // For `perf`, patterns are compiled again, which names them.
-        patterns
-            .filter(|_| !options.jitless && !options.perf_map)
-            .into_iter()
-            .for_each(|saved| vm.patterns.restore(saved));
+        if let Some(saved) = patterns.filter(|_| !options.jitless && !options.perf_map) {
+            vm.patterns.restore(saved);
+        }
         Ok(vm)
     }
 }

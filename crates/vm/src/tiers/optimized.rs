@@ -1,31 +1,17 @@
-//! When a function is optimized, and what becomes of that code.
+//! Asking for optimized code, installing it, and discarding it.
 //!
 //! A function has a version for its calls, and one for each loop that a running frame has entered it at. All of them
 //! belong to its present *generation*. Discarding them starts the next, which running frames notice when they next rely
 //! on an assumption.
 
 use super::machine::Speculation;
-use crate::ic::Feedback;
 use crate::{
-    Bytecode, Bytes, Cell, Code, CompiledCode, Compiler, Completion, Function, MachineCode, OptimizeRequest, Options,
-    Vm, entry,
+    Bytecode, Bytes, Cell, Code, CompiledCode, Compiler, Completion, Function, MachineCode, OptimizeRequest, Vm, entry,
 };
 use std::fmt::{Arguments, Display};
-
-/// In thousands of budget. Optimizing sooner makes runs of a few hundred milliseconds slower, even with a core to spare.
-const SPENT_BEFORE_RECORDING: u8 = 120;
-/// What a function must use up, with its call targets recorded, to be optimized. It doubles with each generation.
-const WARMING_BUDGET: i32 = 12_000;
-/// The same where compiling is free, since it is for an image. Calls are then recorded from the start.
-const EARLY_WARMING_BUDGET: i32 = 1000;
-/// How often a function looks whether the worker has finished, or moves to code that is ready.
-const WAITING_BUDGET: i32 = 600;
-/// A rare exit costs less than compiling again.
-const EXITS_BEFORE_DISCARDING: u8 = 8;
-const MAX_GENERATIONS: u8 = 10;
-const MAX_OPTIMIZATIONS: u8 = 40;
-/// Up to this generation, code that has never run is left out.
-const LAST_PRUNING_GENERATION: u8 = 3;
+use tuning::tiers::{
+    EAGER_EXITS_BEFORE_DISCARDING, EXITS_BEFORE_DISCARDING, LAST_PRUNING_GENERATION, MAX_OPTIMIZATIONS, WAITING_BUDGET,
+};
 
 impl Bytecode {
     fn failures_in(self, vm: &Vm) -> &[[u8; 8]] {
@@ -68,6 +54,16 @@ impl Code {
         self.optimized_from(vm, 0).is_some()
     }
 
+    pub(super) fn is_being_optimized(self, vm: &Vm) -> bool {
+        vm.tiers.pending.iter().any(|(_, machine)| machine.owner(vm) == self)
+    }
+
+    /// Has the frame that is running get code for its next loop at once, since it has already proved hot.
+    pub(crate) fn skip_warming(self, vm: &mut Vm) {
+        self.add_flags(vm, Code::WARM);
+        self.set_budget(vm, -1);
+    }
+
     pub(crate) fn discard_optimized(self, vm: &mut Vm, reason: &dyn Display) {
         if !self.optimized(vm).is_some_and(|newest| newest.is_current(vm)) {
             return;
@@ -90,7 +86,9 @@ impl Code {
     /// A check in the present generation's code has failed.
     pub(crate) fn count_exit(self, vm: &mut Vm, reason: &dyn Display) {
         self.set_exits(vm, self.exits(vm) + 1);
-        if self.exits(vm) >= if vm.options.eager_tiers { 2 } else { EXITS_BEFORE_DISCARDING } {
+        if self.exits(vm)
+            >= if vm.options.eager_tiers { EAGER_EXITS_BEFORE_DISCARDING } else { EXITS_BEFORE_DISCARDING }
+        {
             self.discard_optimized(vm, reason);
         }
     }
@@ -108,49 +106,12 @@ impl Code {
             is_profiled: vm.recording.is_some(),
         }
     }
-
-    /// Its baseline code is being given this budget.
-    pub(super) fn note_budget(self, vm: &mut Vm, budget: i32) {
-        self.set_spent(vm, self.spent(vm).saturating_add((budget / 1000).try_into().unwrap_or(u8::MAX)));
-    }
-
-    pub(super) fn should_record_calls(self, vm: &Vm) -> bool {
-        let Options { optimizes, optimizes_early, eager_tiers, .. } = vm.options;
-        optimizes && (self.spent(vm) >= SPENT_BEFORE_RECORDING || optimizes_early || eager_tiers)
-    }
-
-    /// The sites in which its baseline code should record what it calls, if it should.
-    pub(super) fn prepare_call_sites(self, vm: &mut Vm) -> Completion<Option<Feedback>> {
-        let Some(bytecode) = self.bytecode(vm).filter(|_| self.should_record_calls(vm)) else { return Ok(None) };
-        if bytecode.calls(vm).is_none() {
-            let count =
-                glowplug_bytecode::instructions(bytecode.bytes(vm)).filter(|(_, opcode)| opcode.is_call()).count();
-            let calls = Feedback::new(vm, count as u32)?;
-            bytecode.set_calls(vm, Some(calls));
-        }
-        Ok(bytecode.calls(vm))
-    }
 }
 
 impl Function {
-    /// For a function with baseline code that records calls, whose budget has run out. `loop_start` is the heap offset
-    /// of the loop in which it did. This gives the next budget, unless the function is not to be optimized.
-    pub(super) fn consider_optimizing(self, vm: &mut Vm, loop_start: Option<u32>) -> Completion<Option<i32>> {
-        let (code, is_eager) = (self.code(vm), vm.options.eager_tiers);
-        if code.generation(vm) >= MAX_GENERATIONS || code.optimizations(vm) >= MAX_OPTIMIZATIONS {
-            return Ok(None);
-        }
-        let waiting = if is_eager { 0 } else { WAITING_BUDGET };
-        let is_pending = vm.tiers.pending.iter().any(|(_, machine)| machine.owner(vm) == code);
-        if is_pending || loop_start.is_some_and(|start| code.optimized_from(vm, start).is_some()) {
-            return Ok(Some(waiting));
-        }
-        if !code.has(vm, Code::WARM) {
-            code.set_flags(vm, code.flags(vm) & !Code::WAS_CALLED | Code::WARM);
-            let budget = if vm.options.optimizes_early { EARLY_WARMING_BUDGET } else { WARMING_BUDGET };
-            return Ok(Some(if is_eager { 0 } else { budget << code.generation(vm) }));
-        }
-        code.remove_flags(vm, Code::WARM);
+    /// Has code made for its calls, if it has been called and has none, or else for the loop that starts at that heap offset.
+    pub(super) fn optimize(self, vm: &mut Vm, loop_start: Option<u32>) -> Completion<()> {
+        let code = self.code(vm);
         let is_called = loop_start.is_none() || code.has(vm, Code::WAS_CALLED);
         if let Some(start) = (is_called && !code.is_optimized(vm)).then_some(0).or(loop_start)
             && let Some(mut compiler) = vm.tiers.compiler.take()
@@ -158,10 +119,7 @@ impl Function {
             self.start_optimizing(vm, &mut *compiler, start);
             vm.tiers.compiler = Some(compiler);
         }
-        if is_eager {
-            vm.install_optimized_code(true)?;
-        }
-        Ok(Some(waiting))
+        if vm.options.eager_tiers { vm.install_optimized_code(true) } else { Ok(()) }
     }
 
     fn start_optimizing(self, vm: &mut Vm, compiler: &mut dyn Compiler, start: u32) {
@@ -190,8 +148,10 @@ impl Vm {
             let pending = self.tiers.pending.extract_if(.., |&mut (job, _)| job == done.job).next();
             let pending = pending.map(|(_, machine)| machine).filter(|machine| machine.is_current(self));
             let (Some(pending), true) = (pending, done.size > 0) else {
-                pending.into_iter().for_each(|refused| refused.owner(self).set_optimizations(self, MAX_OPTIMIZATIONS));
-                self.tiers.compiler.iter_mut().for_each(|compiler| compiler.release(done.offset, done.size));
+                if let Some(refused) = pending {
+                    refused.owner(self).set_optimizations(self, MAX_OPTIMIZATIONS);
+                }
+                self.release_code(done.offset, done.size);
                 continue;
             };
             let (code, exits) = (pending.owner(self), Bytes::new(self, &done.exits)?);

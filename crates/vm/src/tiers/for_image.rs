@@ -2,7 +2,6 @@
 //! has all of the feedback, lies close together, and needs no relocation.
 
 use super::machine::Speculation;
-use super::tiers::BUDGETS;
 use crate::cell::header;
 use crate::{
     Cell, Code, CompileRequest, CompiledCode, Compiler, Function, Kind, MachineCode, OptimizeRequest, OptimizedCode,
@@ -12,6 +11,7 @@ use glowplug_asm::SavedCode;
 use glowplug_heap::ImageWriter;
 use rustc_hash::FxHashMap;
 use std::io;
+use tuning::tiers::BUDGETS;
 
 impl Code {
     /// How many times it has been due for machine code, which is a measure of its use.
