@@ -80,3 +80,49 @@ test("waiters wake in order", async () => {
   await null;
   same(woken, ["first ok", "second ok"]);
 });
+
+/** A buffer of the first size is a cell, and one of the second is mapped. */
+const SIZES = [64, 400000];
+
+test("running code sees its own buffer change, and no other's change concerns it", () => {
+  for (const size of SIZES) {
+    const outcomes = Function(`
+      const buffer = new ArrayBuffer(${size}, { maxByteLength: ${2 * size} }), tracking = new Int32Array(buffer), fixed = new Int32Array(buffer, 8, 4);
+      tracking.fill(1);
+      function look(change) {
+        let sum = 0;
+        for (let turn = 0; turn < 60; turn++) {
+          if (turn === 40) change();
+          sum += (tracking[3] ?? 100) + (fixed[3] ?? 1000);
+        }
+        return [sum, tracking.length];
+      }
+      const changes = [() => new ArrayBuffer(8).transfer(), () => buffer.resize(16), () => buffer.resize(${size} + 8), () => buffer.transfer()];
+      return changes.map(look)`)();
+    same(outcomes, [[120, size / 4], [80 + 20 * 1001, 4], [40 * 1001 + 20, size / 4 + 2], [40 + 20 * 1100, 0]]);
+  }
+});
+
+test("what a buffer drops by shrinking comes back as zeros", () => {
+  for (const size of SIZES) {
+    const bytes = new Uint8Array(new ArrayBuffer(size, { maxByteLength: size })).fill(1);
+    bytes.buffer.resize(5);
+    bytes.buffer.resize(size);
+    same([bytes.lastIndexOf(1), bytes.length], [4, size]);
+  }
+});
+
+test("a buffer's maximum length costs nothing until it is used", () => {
+  const bytes = new Uint8Array(new ArrayBuffer(0, { maxByteLength: 2 ** 32 }));
+  bytes.buffer.resize(3);
+  same([...bytes], [0, 0, 0]);
+  throws(() => bytes.buffer.resize(2 ** 32), RangeError, "Array buffer allocation failed");
+  same(bytes.length, 3);
+});
+
+test("a view keeps its bytes alive", () => {
+  const views = SIZES.map((size) => new Uint8Array(size).fill(6).subarray(size - 2));
+  gc();
+  for (const size of SIZES) new Uint8Array(size).fill(1);
+  same(views.map(String), ["6,6", "6,6"]);
+});

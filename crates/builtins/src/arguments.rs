@@ -1,7 +1,7 @@
 //! Checks and conversions of arguments that many built-ins share.
 
 use crate::support::callee_name;
-use glowplug_vm::{Call, Completion, Object, Throw, Unpacked, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Object, Throw, Unpacked, Value, Vm};
 
 pub(crate) const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 

@@ -2,7 +2,9 @@
 
 use crate::number::{is_integer, radix};
 use crate::support::{define_class, define_tag, this_primitive};
-use glowplug_vm::{BigInt, Call, Completion, Intrinsic, JsString, Kind, Native, PreferredType, Value, Vm};
+use glowplug_vm::for_builtins::{
+    BigInt, Call, Completion, Intrinsic, JsString, Kind, Native, PreferredType, Value, Vm,
+};
 use num_traits::{FromPrimitive, One};
 
 pub(crate) static NATIVES: &[&[Native]] = &[&CONSTRUCTOR, &STATICS, &METHODS];

@@ -1,6 +1,6 @@
 //! What the library looks up outside the heap, once per runtime. An image does not keep it.
 
-use glowplug_vm::Vm;
+use glowplug_vm::for_builtins::Vm;
 
 #[derive(Default)]
 pub(crate) struct Cache {

@@ -3,9 +3,10 @@
 
 use crate::arguments::{callback, new_target};
 use crate::support::{callee_name, define_class, define_tag, this_of_kind};
-use glowplug_vm::runtime::{Resources, suppress};
-use glowplug_vm::{
-    Attributes, Call, Completion, Function, Intrinsic, Kind, Native, Object, Promise, Value, Values, Vm, symbol,
+use glowplug_vm::for_builtins::runtime::suppress;
+use glowplug_vm::for_builtins::{
+    Attributes, Call, Completion, Function, Intrinsic, Kind, Native, Object, Promise, Resources, Value, Values, Vm,
+    symbol,
 };
 
 struct Class {

@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-function-objects>, with the constructors of generators and async functions.
 
 use crate::support::{define_class, define_tag};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Cell, Completion, Function, Goal, Intrinsic, JsString, Kind, Native, Object, Property, Script,
     Shape, StringBuilder, Thunk, Value, Vm, name, symbol,
 };

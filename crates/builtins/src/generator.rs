@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-generator-objects> and <https://tc39.es/ecma262/#sec-asyncgenerator-objects>
 
 use crate::support::{define_tag, this_of_kind};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Call, Completion, Coroutine, CoroutineState, Intrinsic, Kind, Native, Object, Promise, Resumption, Value, Vm,
 };
 

@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-global-object>
 
 use crate::support::define_global;
-use glowplug_vm::{Attributes, Completion, Intrinsic, Native, Value, Vm, name, runtime};
+use glowplug_vm::for_builtins::{Attributes, Completion, Intrinsic, Native, Value, Vm, name, runtime};
 
 pub(crate) static NATIVES: &[&[Native]] = &[&FUNCTIONS];
 

@@ -12,7 +12,7 @@ pub use collections::preview_iterator;
 pub use date::set_time_zone;
 pub use json::parse_json;
 
-use glowplug_vm::{Completion, Native, Realm, Vm};
+use glowplug_vm::for_builtins::{Completion, Native, Realm, Vm};
 
 /// Each part has `NATIVES`, which lists all of its tables, and an `install`. They are installed in this order.
 macro_rules! parts {

@@ -3,7 +3,7 @@
 //! A source is a function body that returns an array of object literals, whose methods become built-ins. Its free
 //! variables are the properties of the realm's library scope. Those start with `$`, and no stack trace shows them.
 
-use glowplug_vm::{Attributes, Completion, Goal, JsString, Native, Object, Script, Value, Vm};
+use glowplug_vm::for_builtins::{Attributes, Completion, Goal, JsString, Native, Object, Script, Value, Vm};
 
 /// Makes a table's functions visible to the library's JavaScript.
 pub(crate) fn expose(vm: &mut Vm, helpers: &'static [Native]) -> Completion<()> {

@@ -2,7 +2,7 @@
 
 use crate::number::define_constants;
 use crate::support::define_namespace;
-use glowplug_vm::{Call, Completion, IteratorRecord, Native, Thunk, Value, Vm, number};
+use glowplug_vm::for_builtins::{Call, Completion, IteratorRecord, Native, Thunk, Value, Vm, number};
 use num_bigint::BigInt;
 use num_traits::{Float, Signed, ToPrimitive};
 use std::f64::consts;

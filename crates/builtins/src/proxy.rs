@@ -2,7 +2,7 @@
 
 use crate::arguments::new_target;
 use crate::support::define_global;
-use glowplug_vm::{Call, Completion, Function, Native, Object, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Function, Native, Object, Value, Vm};
 
 static CONSTRUCTOR: [Native; 1] =
     [Native::constructor("Proxy", 2, |vm, call| new_target(vm, call).and_then(|_| create(vm, call)))];

@@ -4,7 +4,7 @@ use crate::arguments::object_for;
 use crate::function::{applied, argument_list};
 use crate::object::{as_prototype, describe_property, own_keys, prototype_of};
 use crate::support::define_namespace;
-use glowplug_vm::{Call, Completion, Descriptor, Native, Object, PropertyKey, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Descriptor, Native, Object, PropertyKey, Value, Vm};
 
 static FUNCTIONS: [Native; 13] = [
     Native::method("defineProperty", 3, define_property),

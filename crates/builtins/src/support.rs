@@ -1,6 +1,6 @@
 //! What the parts share for setting themselves up.
 
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Completion, Function, Intrinsic, JsString, Kind, Native, Object, Throw, Value, Vm, name, symbol,
 };
 

@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-symbol-objects>
 
 use crate::support::{define_class, define_tag, this_primitive};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Cell, Completion, Descriptor, Intrinsic, JsString, Kind, Native, Symbol, Value, Vm, symbol,
 };
 

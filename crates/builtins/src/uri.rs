@@ -1,6 +1,6 @@
 //! Percent-encoding. <https://tc39.es/ecma262/#sec-uri-handling-functions>
 
-use glowplug_vm::{Call, Completion, Intrinsic, Native, StringBuilder, Throw, Units, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Intrinsic, Native, StringBuilder, Throw, Units, Vm};
 
 pub(crate) static NATIVES: &[&[Native]] = &[&FUNCTIONS];
 

@@ -3,7 +3,9 @@
 use crate::arguments::new_target;
 use crate::collections::can_be_held_weakly;
 use crate::support::{define_class, define_tag, this_of_kind};
-use glowplug_vm::{Call, Completion, Function, Intrinsic, Kind, Native, Object, Table, Value, Values, Vm};
+use glowplug_vm::for_builtins::{
+    Call, Completion, Function, Intrinsic, Kind, Native, Object, Table, Value, Values, Vm,
+};
 
 static CONSTRUCTORS: [Native; 2] = [
     Native::constructor("WeakRef", 1, construct_ref),

@@ -2,14 +2,14 @@
 
 use crate::{Context, Result, Value};
 /// See [`Context::edit_bytes`] for an example.
-pub use glowplug_vm::BytesMut;
+pub use glowplug_vm::for_builtins::BytesMut;
 /// See [`Context::take_bytes`] for an example.
-pub use glowplug_vm::OwnedBytes;
+pub use glowplug_vm::for_builtins::OwnedBytes;
 /// See [`Context::pin_bytes`] for an example.
-pub use glowplug_vm::PinnedBytes;
+pub use glowplug_vm::for_builtins::PinnedBytes;
 /// See [`Context::share_bytes`] for an example.
-pub use glowplug_vm::SharedBytes;
-use glowplug_vm::{Buffer, Intrinsic, Kind, Span, View, Vm};
+pub use glowplug_vm::for_builtins::SharedBytes;
+use glowplug_vm::for_builtins::{Buffer, ByteSpan, Intrinsic, Kind, View, Vm};
 use std::borrow::Cow;
 use std::ops::RangeBounds;
 
@@ -21,7 +21,7 @@ struct Binary {
 }
 
 impl Binary {
-    fn span(self, vm: &mut Vm) -> Span {
+    fn span(self, vm: &mut Vm) -> ByteSpan {
         match self.view {
             Some(view) => view.span(vm),
             None => self.buffer.span(vm),
@@ -37,7 +37,7 @@ impl<'s> Context<'s> {
         binary.ok_or_else(|| self.type_error("The value is not an ArrayBuffer or a view of one"))
     }
 
-    fn span(&mut self, value: Value<'s>) -> Result<'s, Span> {
+    fn span(&mut self, value: Value<'s>) -> Result<'s, ByteSpan> {
         Ok(self.binary(value)?.span(self.vm))
     }
 

@@ -2,7 +2,7 @@
 
 use crate::host::{self, Binding, Call};
 use crate::{Context, IntoValue, Result, Value};
-use glowplug_vm::{Attributes, Descriptor, HostData, Object, name};
+use glowplug_vm::for_builtins::{Attributes, Descriptor, HostData, Object, name};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

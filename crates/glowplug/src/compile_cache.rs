@@ -3,7 +3,7 @@
 use crate::Context;
 use crate::host::Host;
 /// See [`Context::use_compile_cache`] for an example.
-pub use glowplug_vm::CodeStore;
+pub use glowplug_vm::for_builtins::CodeStore;
 
 impl Context<'_> {
     /// Differs between builds of the engine and of the host. A [`CodeStore`] must keep their entries apart.

@@ -1,10 +1,10 @@
 //! Access to a runtime, and the values that it keeps alive.
 
 use crate::{Result, Value};
-use glowplug_vm::{Cell, Completion, JsString, Object, Realm, Values, Vm};
+use glowplug_vm::for_builtins::{Cell, Completion, JsString, Object, Realm, Values, Vm};
 use std::marker::PhantomData;
 
-pub(crate) type Raw = glowplug_vm::Value;
+pub(crate) type Raw = glowplug_vm::for_builtins::Value;
 
 /// Access to a runtime, in one of its realms. See [`Runtime::with`](crate::Runtime::with) for an example.
 ///

@@ -1,7 +1,7 @@
 //! Between JavaScript values and Rust types.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::{BigInt, Kind};
+use glowplug_vm::for_builtins::{BigInt, Kind};
 
 const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 

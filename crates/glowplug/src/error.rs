@@ -2,7 +2,7 @@
 
 use crate::host::Host;
 use crate::{Context, Value};
-use glowplug_vm::{Completion, Intrinsic, Script, Termination, Throw, Vm, name};
+use glowplug_vm::for_builtins::{Completion, Intrinsic, Script, Termination, Throw, Vm, name};
 use std::fmt;
 
 /// What most methods of a [`Context`] give.
@@ -163,9 +163,13 @@ impl<'s> Context<'s> {
         self.exception(value, place)
     }
 
-    pub(crate) fn exception(&mut self, value: glowplug_vm::Value, place: Option<(Script, u32)>) -> Exception<'s> {
+    pub(crate) fn exception(
+        &mut self,
+        value: glowplug_vm::for_builtins::Value,
+        place: Option<(Script, u32)>,
+    ) -> Exception<'s> {
         if let Some((script, _)) = place {
-            self.root(glowplug_vm::Value::cell(script));
+            self.root(glowplug_vm::for_builtins::Value::cell(script));
         }
         Exception { value: self.root(value), place }
     }

@@ -2,7 +2,7 @@
 
 use crate::host::Host;
 use crate::{Context, FromValue, IntoValue, Result, Value};
-use glowplug_vm::{Generation, Object, Vm};
+use glowplug_vm::for_builtins::{Generation, Object, Vm};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The places in `Vm::held` whose handles have been dropped. Its address is also the runtime's identity.

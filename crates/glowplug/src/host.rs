@@ -4,7 +4,7 @@ use crate::handle::Handles;
 use crate::interrupt::Watch;
 use crate::tasks::Tasks;
 use crate::{Context, Result, Value};
-use glowplug_vm::{Attributes, Completion, Function, HostData, JsString, Kind, Native, Object, Vm, name};
+use glowplug_vm::for_builtins::{Attributes, Completion, Function, HostData, JsString, Kind, Native, Object, Vm, name};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ pub struct Binding {
 impl Binding {
     /// `name` is its property's. The macros call this.
     pub const fn new(name: &'static str, function: for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>) -> Binding {
-        Binding { name, name_hash: glowplug_vm::hash_of_name(name), function }
+        Binding { name, name_hash: glowplug_vm::for_builtins::hash_of_name(name), function }
     }
 }
 
@@ -120,7 +120,7 @@ impl Host {
 /// ```
 #[derive(Clone, Copy)]
 pub struct Call<'s> {
-    raw: glowplug_vm::Call,
+    raw: glowplug_vm::for_builtins::Call,
     this: Value<'s>,
 }
 
@@ -147,20 +147,20 @@ impl<'s> Call<'s> {
     }
 }
 
-fn call_closure(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
+fn call_closure(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -> Completion {
     let index = call.callee().captured(vm, 0).payload();
     let function = vm.host_data(index).and_then(|row| row.data.as_ref()?.downcast_ref::<HostFunction>()).cloned();
     let function = function.expect("the function keeps the owner of its data, which scripts cannot reach");
     dispatch(vm, call, &*function)
 }
 
-fn call_binding(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
+fn call_binding(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -> Completion {
     let index = call.callee().captured(vm, 0).payload();
     let function = Host::of(vm).bindings[index as usize].function;
     dispatch(vm, call, function)
 }
 
-fn construct_binding(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
+fn construct_binding(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -> Completion {
     if call.new_target().is_none() {
         let name = call.callee().object().get(vm, name::name)?.display(vm);
         return Err(vm.type_error(&format!("Class constructor {name} cannot be invoked without 'new'")));
@@ -171,7 +171,7 @@ fn construct_binding(vm: &mut Vm, call: glowplug_vm::Call) -> Completion {
 #[inline]
 fn dispatch(
     vm: &mut Vm,
-    call: glowplug_vm::Call,
+    call: glowplug_vm::for_builtins::Call,
     function: impl for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
 ) -> Completion {
     // A script that is being terminated must have no further effect.
@@ -242,7 +242,7 @@ impl<'s> Context<'s> {
 fn named_function(
     vm: &mut Vm,
     native: &'static Native,
-    captured: &[glowplug_vm::Value],
+    captured: &[glowplug_vm::for_builtins::Value],
     name: &str,
 ) -> Completion<Object> {
     let (function, name) = (Function::native(vm, native, captured).object(), JsString::from_text(vm, name)?);

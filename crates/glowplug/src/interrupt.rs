@@ -3,7 +3,7 @@
 use crate::host::Host;
 use crate::{Context, Runtime};
 use futures_util::task::AtomicWaker;
-use glowplug_vm::Vm;
+use glowplug_vm::for_builtins::Vm;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -26,7 +26,7 @@ type Handler = for<'s> fn(&mut Context<'s>);
 /// ```
 #[derive(Clone)]
 pub struct InterruptHandle {
-    interrupter: glowplug_vm::Interrupter,
+    interrupter: glowplug_vm::for_builtins::Interrupter,
     waiter: Arc<AtomicWaker>,
     is_requested: Arc<AtomicBool>,
 }

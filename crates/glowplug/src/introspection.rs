@@ -1,7 +1,7 @@
 //! Looking inside objects without running any script, as a console or a debugger does.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::{Cell, Kind, Object, Promise, PropertyKey};
+use glowplug_vm::for_builtins::{Cell, Kind, Object, Promise, PropertyKey};
 
 macro_rules! classes {
     ($($class:ident $(= $kinds:pat)?,)*) => {
@@ -82,9 +82,9 @@ impl<'s> Context<'s> {
     /// ```
     pub fn promise_state(&mut self, value: Value<'s>) -> Option<PromiseState<'s>> {
         Some(match Promise::from_value(self.vm, value.raw)?.state(self.vm) {
-            glowplug_vm::PromiseState::Pending => PromiseState::Pending,
-            glowplug_vm::PromiseState::Fulfilled(value) => PromiseState::Fulfilled(self.root(value)),
-            glowplug_vm::PromiseState::Rejected(reason) => PromiseState::Rejected(self.root(reason)),
+            glowplug_vm::for_builtins::PromiseState::Pending => PromiseState::Pending,
+            glowplug_vm::for_builtins::PromiseState::Fulfilled(value) => PromiseState::Fulfilled(self.root(value)),
+            glowplug_vm::for_builtins::PromiseState::Rejected(reason) => PromiseState::Rejected(self.root(reason)),
         })
     }
 

@@ -1,7 +1,7 @@
 //! The job queue, and what passes along it.
 
 use crate::{Context, Error, ErrorKind, Result, Runtime, Value};
-use glowplug_vm::Vm;
+use glowplug_vm::for_builtins::Vm;
 
 /// A promise that was rejected and has no handler, or one that has got a handler since it was reported.
 ///
@@ -129,7 +129,7 @@ impl<'s> Context<'s> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn take_rejection(&mut self) -> Option<Rejection<'s>> {
-        let glowplug_vm::Rejection { promise, reason, is_handled } = self.vm.take_rejection()?;
+        let glowplug_vm::for_builtins::Rejection { promise, reason, is_handled } = self.vm.take_rejection()?;
         Some(Rejection { promise: self.root(promise.into()), reason: self.root(reason), is_handled })
     }
 

@@ -2,8 +2,8 @@
 
 use crate::{Context, Result, Value};
 /// See [`Context::report_outside_memory`] for an example.
-pub use glowplug_vm::OutsideMemory;
-use glowplug_vm::{Generation, Vm};
+pub use glowplug_vm::for_builtins::OutsideMemory;
+use glowplug_vm::for_builtins::{Generation, Vm};
 
 /// Sizes in bytes. They include what has died since the last collection.
 ///

@@ -1,13 +1,12 @@
 //! A module loader that is written in JavaScript, and so can be in a snapshot.
 
 use crate::{Context, Result, Runtime, Value};
-use glowplug_vm::module::{Module, ModuleLoader, ModuleType};
-use glowplug_vm::{Completion, JsString, Script, Vm};
+use glowplug_vm::for_builtins::{Completion, JsString, Module, ModuleLoader, ModuleType, Script, Vm};
 
 /// Its key in the stash.
 const HOOKS: &str = "module hooks";
 
-fn call_hook(vm: &mut Vm, name: &str, arguments: &[glowplug_vm::Value]) -> Completion {
+fn call_hook(vm: &mut Vm, name: &str, arguments: &[glowplug_vm::for_builtins::Value]) -> Completion {
     let (stash_key, key) = (vm.key(HOOKS), vm.key(name));
     vm.roots.host(vm).get(vm, stash_key)?.invoke(vm, key, arguments)
 }

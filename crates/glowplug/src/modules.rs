@@ -3,8 +3,9 @@
 use crate::error::throw;
 use crate::host::Host;
 use crate::{Context, Result, Runtime, Value};
-use glowplug_vm::module::{self, Module, ModuleType};
-use glowplug_vm::{Completion, Intrinsic, JsString, Object, Script, Vm, name};
+use glowplug_vm::for_builtins::{
+    Completion, Intrinsic, JsString, Module, ModuleType, Object, Script, Vm, module, name,
+};
 use std::io;
 
 /// Finds and reads modules. An error is thrown, with its message, where the module is imported.
@@ -143,7 +144,7 @@ impl<'s> Context<'s> {
             let (source, name) = (JsString::from_text(vm, source)?, JsString::from_text(vm, name)?);
             let script = Script::new(vm, source, name, 0);
             let module = Module::compile(vm, script)?;
-            module.register(vm).map(|()| glowplug_vm::Value::cell(module))
+            module.register(vm).map(|()| glowplug_vm::for_builtins::Value::cell(module))
         });
         module.map(CompiledModule)
     }

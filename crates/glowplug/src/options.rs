@@ -62,7 +62,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        let stack_size = glowplug_vm::Options::default().native_stack;
+        let stack_size = glowplug_vm::for_builtins::Options::default().native_stack;
         Options {
             max_tier: Tier::Optimizer,
             deopt_stress: false,
@@ -85,7 +85,7 @@ impl Default for Options {
 
 impl Options {
     /// The default limit, and the most that a heap can have.
-    pub const MAX_HEAP_LIMIT: usize = glowplug_vm::HeapOptions::MAX_LIMIT;
+    pub const MAX_HEAP_LIMIT: usize = glowplug_vm::for_builtins::HeapOptions::MAX_LIMIT;
 
     /// Applies one of the engine's command-line flags, given its name without the dashes and any value after `=`.
     /// The error is a line for the user.
@@ -122,7 +122,7 @@ impl Options {
         Ok(())
     }
 
-    pub(crate) fn compiler(self) -> std::io::Result<Option<Box<dyn glowplug_vm::Compiler>>> {
+    pub(crate) fn compiler(self) -> std::io::Result<Option<Box<dyn glowplug_vm::for_builtins::Compiler>>> {
         #[cfg(feature = "jit")]
         if !self.jitless && self.max_tier >= Tier::Baseline {
             return Ok(Some(Box::new(glowplug_jit::Jit::new(self.perf_map)?)));
@@ -130,14 +130,14 @@ impl Options {
         Ok(None)
     }
 
-    pub(crate) fn for_vm(self) -> glowplug_vm::Options {
-        let heap = glowplug_vm::HeapOptions {
+    pub(crate) fn for_vm(self) -> glowplug_vm::for_builtins::Options {
+        let heap = glowplug_vm::for_builtins::HeapOptions {
             stress: self.gc_stress.map(NonZeroU32::get),
             limit: self.heap_limit.min(Options::MAX_HEAP_LIMIT),
         };
         let Options { jitless, eager_tiers, eager_bytecode, perf_map, stack_size, deopt_stress, .. } = self;
         let print: fn(&str) = |text| _ = writeln!(std::io::stderr(), "{text}");
-        glowplug_vm::Options {
+        glowplug_vm::for_builtins::Options {
             heap,
             native_stack: stack_size.min(1 << 30),
             catchable_limits: self.catchable_limits,

@@ -3,8 +3,8 @@
 use crate::scripts::place;
 use crate::{Context, Place};
 /// What a sample found the runtime doing. See [`Context::idle`] for an example.
-pub use glowplug_vm::Activity;
-use glowplug_vm::{Code, Vm};
+pub use glowplug_vm::for_builtins::Activity;
+use glowplug_vm::for_builtins::{Code, Vm};
 use std::collections::HashMap;
 use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -101,7 +101,7 @@ fn resolve(vm: &mut Vm, Profiling { first_sample, start }: Profiling) -> Profile
         ProfileNode { caller, function }
     };
     let nodes = calls.into_iter().map(node).collect();
-    let sample = |sample: glowplug_vm::Sample| {
+    let sample = |sample: glowplug_vm::for_builtins::Sample| {
         let line_of = |(code, position): (Code, u32)| {
             *lines
                 .entry((code, position))

@@ -2,7 +2,7 @@
 
 use crate::error::make_room_for;
 use crate::{Context, Result, Value};
-use glowplug_vm::{Completion, Object, PropertyKey, Vm};
+use glowplug_vm::for_builtins::{Completion, Object, PropertyKey, Vm};
 
 fn key_of(vm: &mut Vm, name: &str) -> Completion<PropertyKey> {
     make_room_for(vm, name).map(|()| vm.key(name))
@@ -111,7 +111,12 @@ impl<'s> Context<'s> {
     pub fn define(&mut self, object: Value<'s>, key: &str, value: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
             let key = key_of(vm, key)?;
-            object.raw.require_object(vm, "The target")?.define(vm, key, value.raw, glowplug_vm::Attributes::HIDDEN)
+            object.raw.require_object(vm, "The target")?.define(
+                vm,
+                key,
+                value.raw,
+                glowplug_vm::for_builtins::Attributes::HIDDEN,
+            )
         })
     }
 

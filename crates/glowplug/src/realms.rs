@@ -1,11 +1,11 @@
 //! Further realms, each with a global object and a standard library of its own.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::{Realm, Values};
+use glowplug_vm::for_builtins::{Realm, Values};
 
 impl<'s> Context<'s> {
     fn switch_to<T>(&mut self, realm: Realm, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
-        self.root(glowplug_vm::Value::cell(realm));
+        self.root(glowplug_vm::for_builtins::Value::cell(realm));
         let outer = std::mem::replace(&mut self.realm, realm);
         let result = work(self);
         self.realm = outer;
@@ -54,7 +54,7 @@ impl<'s> Context<'s> {
     pub fn replace_global(&mut self, global: Value<'s>) -> Result<'s, ()> {
         self.run(|vm| {
             let (realm, global) = (vm.realm(), global.raw.require_object(vm, "The global object")?);
-            let earlier = glowplug_vm::Value::cell(realm.replaced_globals(vm).unwrap_or(Values::EMPTY));
+            let earlier = glowplug_vm::for_builtins::Value::cell(realm.replaced_globals(vm).unwrap_or(Values::EMPTY));
             let replaced = Values::of(vm, [realm.global(vm).into(), earlier]);
             realm.set_replaced_globals(vm, Some(replaced));
             realm.set_global(vm, global);

@@ -2,7 +2,7 @@
 
 use crate::context::Raw;
 use crate::{Context, Result, Value};
-use glowplug_vm::{Goal, JsString, Script};
+use glowplug_vm::for_builtins::{Goal, JsString, Script};
 use smallvec::SmallVec;
 
 impl<'s> Context<'s> {

@@ -2,7 +2,7 @@
 
 use crate::host::{self, Host};
 use crate::{Binding, Context, Error, Options, Result, Value};
-use glowplug_vm::{Kind, Object, Termination, Vm};
+use glowplug_vm::for_builtins::{Kind, Object, Termination, Vm};
 use std::io;
 use std::sync::atomic::Ordering::SeqCst;
 

@@ -1,7 +1,7 @@
 //! The scripts that a program has loaded, and what is running.
 
 use crate::{Context, Result};
-use glowplug_vm::{Cell, LineAndColumn, Script, Vm};
+use glowplug_vm::for_builtins::{Cell, LineAndColumn, Script, Vm};
 
 /// A script or module that the runtime has compiled.
 ///
@@ -34,7 +34,7 @@ pub(crate) fn info(vm: &Vm, script: Script) -> ScriptInfo {
 }
 
 /// `position` is in the source.
-pub(crate) fn place(vm: &mut Vm, code: glowplug_vm::Code, position: u32) -> Place {
+pub(crate) fn place(vm: &mut Vm, code: glowplug_vm::for_builtins::Code, position: u32) -> Place {
     let script = code.script(vm).filter(|_| !code.is_built_in(vm));
     // A full heap has no room for the table of lines, and a profile is worth having without them.
     let found = script.and_then(|script| script.line_and_column(vm, position).ok());
@@ -121,7 +121,7 @@ impl<'s> Context<'s> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn call_stack(&mut self, limit: usize) -> Vec<Place> {
-        let in_program = |frame: glowplug_vm::StackFrame| {
+        let in_program = |frame: glowplug_vm::for_builtins::StackFrame| {
             let (_, position) =
                 frame.source_position(self.vm).filter(|(script, _)| !script.has(self.vm, Script::INTERNAL))?;
             Some((frame.function.code(self.vm), position))

@@ -3,10 +3,10 @@
 use crate::host::{self, Host};
 use crate::{Binding, Options, Runtime, handle};
 /// How much a snapshot keeps. See [`Runtime::write_snapshot`] for an example.
-pub use glowplug_vm::ImageContents as SnapshotContents;
+pub use glowplug_vm::for_builtins::ImageContents as SnapshotContents;
 /// Why a snapshot is refused. See [`Snapshot::verify`] for an example.
-pub use glowplug_vm::ImageError as SnapshotError;
-use glowplug_vm::{ImageSource, Kind, Vm};
+pub use glowplug_vm::for_builtins::ImageError as SnapshotError;
+use glowplug_vm::for_builtins::{ImageSource, Kind, Vm};
 #[cfg(target_os = "linux")]
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 use std::fs::File;
@@ -18,7 +18,7 @@ const SOURCE_HASH: u64 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));
 /// A snapshot inside a larger file starts at a multiple of this.
 ///
 /// See [`Runtime::write_snapshot`] for an example.
-pub const SNAPSHOT_ALIGNMENT: u64 = glowplug_vm::IMAGE_ALIGNMENT as u64;
+pub const SNAPSHOT_ALIGNMENT: u64 = glowplug_vm::for_builtins::IMAGE_ALIGNMENT as u64;
 
 /// Wraps `*include_bytes!(…)` in a `static`, so that the snapshot is mapped from the executable rather than copied.
 ///
@@ -26,7 +26,7 @@ pub const SNAPSHOT_ALIGNMENT: u64 = glowplug_vm::IMAGE_ALIGNMENT as u64;
 #[repr(C, align(65536))]
 pub struct AlignedSnapshot<Bytes: ?Sized>(pub Bytes);
 
-const _: () = assert!(align_of::<AlignedSnapshot<u8>>() == glowplug_vm::IMAGE_ALIGNMENT);
+const _: () = assert!(align_of::<AlignedSnapshot<u8>>() == glowplug_vm::for_builtins::IMAGE_ALIGNMENT);
 
 /// A snapshot that is trusted, as an executable is: it holds machine code, and offsets that the engine follows unchecked.
 ///

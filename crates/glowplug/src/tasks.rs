@@ -3,7 +3,7 @@
 use crate::host::Host;
 use crate::{Context, Error, ErrorKind, FromValue, Handle, IntoValue, PromiseState, Result, Runtime};
 use futures_util::stream::{FuturesUnordered, StreamExt};
-use glowplug_vm::{Promise, Vm};
+use glowplug_vm::for_builtins::{Promise, Vm};
 use std::future::{poll_fn, ready};
 use std::pin::Pin;
 use std::task::{self, Poll};

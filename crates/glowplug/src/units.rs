@@ -1,9 +1,9 @@
 //! The contents of strings, in place.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::JsString;
+use glowplug_vm::for_builtins::JsString;
 /// The code units of a string. See [`Context::units`] for an example.
-pub use glowplug_vm::Units;
+pub use glowplug_vm::for_builtins::Units;
 
 impl<'s> Context<'s> {
     /// The code units of a value, converted to a string as a template literal does.

@@ -18,19 +18,19 @@ use std::marker::PhantomData;
 /// ```
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Value<'s> {
-    pub(crate) raw: glowplug_vm::Value,
+    pub(crate) raw: glowplug_vm::for_builtins::Value,
     /// Invariant, so that no other context accepts the value.
     context: PhantomData<fn(&'s ()) -> &'s ()>,
 }
 
 impl Value<'_> {
     /// `undefined`
-    pub const UNDEFINED: Self = Value::rooted(glowplug_vm::Value::UNDEFINED);
+    pub const UNDEFINED: Self = Value::rooted(glowplug_vm::for_builtins::Value::UNDEFINED);
     /// `null`
-    pub const NULL: Self = Value::rooted(glowplug_vm::Value::NULL);
+    pub const NULL: Self = Value::rooted(glowplug_vm::for_builtins::Value::NULL);
 
     /// Something must already keep `raw` alive for as long as the context.
-    pub(crate) const fn rooted(raw: glowplug_vm::Value) -> Self {
+    pub(crate) const fn rooted(raw: glowplug_vm::for_builtins::Value) -> Self {
         Value { raw, context: PhantomData }
     }
 

@@ -1,9 +1,8 @@
 //! Runs half of a program, writes an image, maps it in a new runtime at another address, and runs the other half.
 
-use glowplug_vm::module::{Module, ModuleLoader};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Compiler, Completion, Generation, Goal, HeapOptions, ImageContents, ImageError, ImageSource, JsString, Kind,
-    Options, Promise, PromiseState, Script, Value, Vm,
+    Module, ModuleLoader, Options, Promise, PromiseState, Script, Value, Vm,
 };
 use std::fs::File;
 use std::io::Write;

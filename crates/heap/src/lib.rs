@@ -22,7 +22,7 @@
 //! will not be needed soon. `bytes` has the memory of buffers, which may lie outside the region.
 //!
 //! # Trust
-//! This crate's functions are not marked `unsafe`, yet a wrong offset or [`Span`] breaks memory safety. It forms one
+//! This crate's functions are not marked `unsafe`, yet a wrong offset or [`ByteSpan`] breaks memory safety. It forms one
 //! trusted unit with `vm`, `builtins` and `jit`, and only the `glowplug` crate's API is safe for any caller.
 
 mod allocate;
@@ -40,7 +40,7 @@ mod trim;
 
 pub use allocate::Run;
 pub use barrier::CARD_SIZE;
-pub use bytes::{BytesMut, OwnedBytes, PinnedBytes, Span};
+pub use bytes::{ByteSpan, BytesMut, OwnedBytes, PinnedBytes};
 pub use collect::{Generation, Written};
 pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, Image, ImageError, ImageSource, ImageWriter, Section};
 pub use mapping::{Mapping, address_space_limit};

@@ -1,11 +1,11 @@
 //! Spans against plain slices: shared and unshared bytes, at every alignment, must behave alike.
 
-use glowplug_heap::{Heap, HeapOptions, OwnedBytes, Span};
+use glowplug_heap::{ByteSpan, Heap, HeapOptions, OwnedBytes};
 
 const LEN: usize = 96;
 
-fn span_of(heap: &Heap, bytes: &OwnedBytes, is_shared: bool) -> Span {
-    Span { address: heap.region.address_of(bytes), len: bytes.max_len().unwrap_or(bytes.len()), is_shared }
+fn span_of(heap: &Heap, bytes: &OwnedBytes, is_shared: bool) -> ByteSpan {
+    ByteSpan { address: heap.region.address_of(bytes), len: bytes.max_len().unwrap_or(bytes.len()), is_shared }
 }
 
 #[test]

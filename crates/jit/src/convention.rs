@@ -7,8 +7,7 @@
 
 use glowplug_asm::{Mem, Reg, S0, S1, S2, S3, S4};
 use glowplug_bytecode as bytecode;
-use glowplug_vm::interpreter::Service;
-use glowplug_vm::{Object, Value, cell, vm_field};
+use glowplug_vm::for_compilers::{Object, Service, Value, cell, vm_field};
 
 /// The frame's address plus `FRAME_BIAS`.
 pub(crate) const FRAME: Reg = S0;

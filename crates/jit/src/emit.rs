@@ -5,10 +5,9 @@ use glowplug_asm::Cond::{Above, AboveEq, Below, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Cond, EQUAL, F0, F2, FReg, LESS, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
 use glowplug_heap::{Run, class_of, class_size};
-use glowplug_vm::object::store_layout;
-use glowplug_vm::{
+use glowplug_vm::for_compilers::{
     Cell, Code, JsString, Kind, Object, Protector, Shape, Table, TableStore, buffer_slot, field, function_field,
-    prefix, string, table, tag, view_slot, vm_field,
+    prefix, store_layout, string, table, tag, view_slot, vm_field,
 };
 
 /// What `find_entry` gives in place of an entry's offset, which is above both.
@@ -101,7 +100,7 @@ pub(crate) trait Emit {
     /// Writes a header whose first field is a constant that is not an offset.
     #[inline]
     fn write_header(&mut self, cell: Reg, first: u32, kind: Kind, flags: u16, scratch: Reg) {
-        self.masm().mov_imm64(scratch, glowplug_vm::cell::header(first, kind, flags));
+        self.masm().mov_imm64(scratch, glowplug_vm::for_compilers::cell::header(first, kind, flags));
         self.masm().store(W64, at(cell, 0u32), scratch);
     }
 

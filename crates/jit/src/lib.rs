@@ -8,7 +8,7 @@ mod prologue;
 mod stubs;
 
 use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap, SavedCode};
-use glowplug_vm::{
+use glowplug_vm::for_compilers::{
     ArgumentCount, CompileRequest, CompiledCode, Compiler, Frame, Gateway, MachineCode, OptimizeRequest, OptimizedCode,
     Plan, Value, Vm,
 };

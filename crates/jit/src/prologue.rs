@@ -8,7 +8,7 @@ use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{Label, Masm, Mem, SP, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::{self as bytecode, Reg};
 use glowplug_heap::Region;
-use glowplug_vm::{
+use glowplug_vm::for_compilers::{
     ArgumentCount, Cell, Code, Frame, FunctionKind, Intrinsic, Kind, Object, Shape, Value, Vm, field, vm_field,
 };
 
@@ -84,7 +84,7 @@ impl Prologue {
     /// For graphs that are never lowered.
     #[cfg(test)]
     pub(crate) const EMPTY: Prologue = {
-        let layout = Layout { shape: 0, kind: glowplug_vm::Kind::Ordinary, size: 0 };
+        let layout = Layout { shape: 0, kind: glowplug_vm::for_compilers::Kind::Ordinary, size: 0 };
         Prologue {
             registers: bytecode::Prologue {
                 arguments: None,
@@ -236,5 +236,5 @@ fn allocate_with_arguments(masm: &mut Masm, stubs: &Stubs, layout: Layout, first
     layout.allocate(masm, fail);
     masm.store(W32, at(T0, field!(Object.elements)), T4);
     masm.mov(W32, T6, T0);
-    masm.box_cell(T6, glowplug_vm::tag::OBJECT, T1);
+    masm.box_cell(T6, glowplug_vm::for_compilers::tag::OBJECT, T1);
 }

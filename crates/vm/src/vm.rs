@@ -1,15 +1,18 @@
-//! One runtime's state outside the heap.
+//! One runtime's state outside the heap, and entering it.
 
 use crate::buffer::Stores;
 use crate::code::CompileCache;
-use crate::error::ThrowSite;
-use crate::frame::ValueStack;
-use crate::ic::Caches;
-use crate::native::Natives;
-use crate::string::Atoms;
-use crate::table::random_seed;
+use crate::execution::error::ThrowSite;
+use crate::execution::frame::ValueStack;
+use crate::execution::ic::Caches;
+use crate::execution::native::Natives;
+use crate::execution::{Completion, Frame, Native, Termination};
+use crate::memory::prefix;
+use crate::memory::table::random_seed;
+use crate::realm::{Realm, Roots};
 use crate::tiers::Tiers;
-use crate::{Completion, Frame, Native, Realm, Roots, Termination, Value, prefix};
+use crate::value::Value;
+use crate::value::string::Atoms;
 use glowplug_heap::{Heap, HeapOptions, stack_position, thread_stack};
 use std::any::Any;
 use std::io;
@@ -66,7 +69,7 @@ impl Default for Options {
     }
 }
 
-pub type BytecodeListener = Box<dyn FnMut(&str, &str) + Send>;
+pub(crate) type BytecodeListener = Box<dyn FnMut(&str, &str) + Send>;
 
 pub struct Vm {
     pub heap: Heap,
@@ -87,25 +90,25 @@ pub struct Vm {
     pub(crate) atoms: Atoms,
     pub(crate) natives: Natives,
     pub(crate) stores: Stores,
-    pub(crate) finalizers: crate::finalizers::Finalizers,
+    pub(crate) finalizers: crate::memory::finalizers::Finalizers,
     /// Under stress: how much more allocation must pay for the last check of the heap, in cells that it visited.
     pub(crate) cells_to_earn: usize,
     /// Whether there has been a full collection since the finalizers last ran.
     pub(crate) has_cleared_weak_references: bool,
-    pub(crate) host_objects: crate::owned_rows::OwnedRows<crate::HostData>,
+    pub(crate) host_objects: crate::memory::owned_rows::OwnedRows<crate::object::HostData>,
     /// What the host holds on to. No image has it.
     pub held: Vec<Value>,
     pub(crate) host_panic: Option<Box<dyn Any + Send>>,
     pub(crate) exception: Value,
     pub(crate) thrown_at: Option<ThrowSite>,
     /// The coroutine that the running job continues after an `await`, for stack traces.
-    pub(crate) continuing: Option<crate::Coroutine>,
+    pub(crate) continuing: Option<crate::execution::Coroutine>,
     pub(crate) termination: Option<Termination>,
     /// No script may run again.
     pub(crate) is_spent: bool,
-    pub(crate) interrupts: crate::interrupt::Interrupts,
-    pub(crate) coverage: crate::coverage::Coverage,
-    pub(crate) recording: Option<Box<crate::Recording>>,
+    pub(crate) interrupts: crate::execution::interrupt::Interrupts,
+    pub(crate) coverage: crate::observation::coverage::Coverage,
+    pub(crate) recording: Option<Box<crate::observation::Recording>>,
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
     pub(crate) stack_limit: usize,
@@ -118,7 +121,7 @@ pub struct Vm {
     pub library_cache: Option<Box<dyn Any + Send>>,
     /// Is given the name and disassembly of each function as it is compiled to bytecode.
     pub on_bytecode: Option<BytecodeListener>,
-    pub module_loader: Option<crate::module::ModuleLoader>,
+    pub module_loader: Option<crate::realm::module::ModuleLoader>,
     /// Whatever the embedder's native functions need.
     pub host: Option<Box<dyn Any + Send>>,
 }
@@ -151,7 +154,8 @@ impl Vm {
         options.heap.limit = heap.limit();
         options.native_stack = ValueStack::affordable_native_stack(options.native_stack);
         // A rope that cannot be flattened is read as if it lay at the region's start, so its units must fit there.
-        let longest_string = heap.limit().min(heap.region.size() / 4).min(crate::JsString::MAX_LENGTH as usize) as u32;
+        let longest_string =
+            heap.limit().min(heap.region.size() / 4).min(crate::value::JsString::MAX_LENGTH as usize) as u32;
         let stack = ValueStack::new(options.native_stack)?;
         Ok(Box::new(Vm {
             heap,

@@ -7,8 +7,8 @@ use super::copying::flatten_value;
 use super::generic::{create, create_at, create_species, custom_constructor, has_plain_species, set_length};
 use crate::arguments::{callback, called_on_nullish, describe_with_type};
 use crate::object::new_dictionary;
-use glowplug_vm::runtime::async_from_sync;
-use glowplug_vm::{
+use glowplug_vm::for_builtins::runtime::async_from_sync;
+use glowplug_vm::for_builtins::{
     Call, Completion, Function, Intrinsic, IteratorRecord, Kind, Native, Object, PropertyKey, Protector, Shape, Value,
     Values, Vm, symbol,
 };

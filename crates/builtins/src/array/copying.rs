@@ -6,7 +6,7 @@ use super::generic::{
 };
 use super::mutating::spliced_range;
 use crate::arguments::{called_on_nullish, clamped_end, clamped_index, relative_index};
-use glowplug_vm::{Call, Cell, Completion, Kind, Object, Value, Vm, symbol};
+use glowplug_vm::for_builtins::{Call, Cell, Completion, Kind, Object, Value, Vm, symbol};
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.slice>
 pub(super) fn slice(vm: &mut Vm, call: Call) -> Completion {

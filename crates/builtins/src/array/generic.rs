@@ -2,7 +2,9 @@
 
 use crate::arguments::{MAX_SAFE_INTEGER, called_on_nullish};
 use crate::support::callee_name;
-use glowplug_vm::{Call, Cell, Completion, Intrinsic, Kind, Object, PropertyKey, Protector, Value, Vm, name, symbol};
+use glowplug_vm::for_builtins::{
+    Call, Cell, Completion, Intrinsic, Kind, Object, PropertyKey, Protector, Value, Vm, name, symbol,
+};
 use std::ops::Range;
 
 /// The receiver as an object, and its length.

@@ -1,8 +1,8 @@
 //! <https://tc39.es/ecma262/#sec-array-iterator-objects>
 
 use crate::support::this_of_kind;
-use glowplug_vm::array_iterator_slot::{INDEX, KIND, OBJECT};
-use glowplug_vm::{Call, Completion, IterationKind, Kind, Native, Object, Value, View, Vm};
+use glowplug_vm::for_builtins::array_iterator_slot::{INDEX, KIND, OBJECT};
+use glowplug_vm::for_builtins::{Call, Completion, IterationKind, Kind, Native, Object, Value, View, Vm};
 
 pub(super) static METHODS: [Native; 1] = [Native::method("next", 0, next).stepping(Kind::ArrayIterator, step)];
 

@@ -2,7 +2,7 @@
 
 use super::generic::{Walk, this_with_length};
 use crate::object::class_text;
-use glowplug_vm::{Call, Completion, JsString, Object, StringBuilder, Units, Value, Vm, name};
+use glowplug_vm::for_builtins::{Call, Completion, JsString, Object, StringBuilder, Units, Value, Vm, name};
 
 /// Whether a call further out is already joining the receiver. A cycle then adds nothing, as on the web.
 #[cold]

@@ -15,7 +15,9 @@ pub(crate) mod sort;
 use crate::library::{expose, install_source};
 use crate::object::new_dictionary;
 use crate::support::{SPECIES, define_class, define_tag};
-use glowplug_vm::{Attributes, Call, Completion, Intrinsic, IterationKind, Native, Object, Thunk, Value, Vm, symbol};
+use glowplug_vm::for_builtins::{
+    Attributes, Call, Completion, Intrinsic, IterationKind, Native, Object, Thunk, Value, Vm, symbol,
+};
 pub(crate) use join::{join_elements, locale_text};
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Array", 1, construct)];

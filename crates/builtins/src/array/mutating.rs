@@ -5,7 +5,7 @@ use super::generic::{
     move_elements, set_at, set_length, set_or_delete_at, this_with_length,
 };
 use crate::arguments::{MAX_SAFE_INTEGER, clamped_end, clamped_index};
-use glowplug_vm::{Call, Cell, Completion, Kind, Object, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Cell, Completion, Kind, Object, Value, Vm};
 use std::collections::BTreeSet;
 
 /// Moving this few elements is cheaper than moving the start of the store, which gives up its room.

@@ -2,7 +2,7 @@
 
 use super::generic::{find_at, is_dense, occupied, this_with_length};
 use crate::arguments::{backward_search_end, clamped_index, relative_index};
-use glowplug_vm::{Call, Completion, Object, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Object, Value, Vm};
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.at>
 pub(super) fn at(vm: &mut Vm, call: Call) -> Completion {

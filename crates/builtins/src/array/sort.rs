@@ -5,7 +5,7 @@
 
 use super::generic::{create, delete_at, find_at, is_plain, occupied, set_at, this_with_length};
 use crate::arguments::comparator;
-use glowplug_vm::{Call, Completion, Flat, List, Object, Units, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Flat, List, Object, Units, Value, Vm};
 use smallvec::SmallVec;
 
 /// Runs shorter than this are sorted by insertion.

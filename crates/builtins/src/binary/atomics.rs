@@ -3,7 +3,7 @@
 use super::detached;
 use super::typed_array::class_name;
 use crate::support::define_namespace;
-use glowplug_vm::{Call, Cell, Completion, Kind, Native, Object, Value, View, Vm, WaitPlace, name};
+use glowplug_vm::for_builtins::{Call, Cell, Completion, Kind, Native, Object, Value, View, Vm, WaitPlace, name};
 use std::time::Duration;
 
 pub(super) static FUNCTIONS: [Native; 14] = [

@@ -3,7 +3,7 @@
 use super::detached;
 use crate::arguments::{clamped_end, clamped_index, new_target, option};
 use crate::support::{SPECIES, callee_name, define_class, define_tag, this_of_kind};
-use glowplug_vm::{Buffer, Call, Cell, Completion, Intrinsic, Kind, Native, Value, Vm};
+use glowplug_vm::for_builtins::{Buffer, Call, Cell, Completion, Intrinsic, Kind, Native, Value, Vm};
 
 struct Class {
     name: &'static str,

@@ -3,7 +3,7 @@
 use super::{detached, offset_out_of_bounds};
 use crate::arguments::new_target;
 use crate::support::{define_class, define_tag, this_of_kind};
-use glowplug_vm::{Buffer, Call, Completion, Intrinsic, Kind, Native, Object, Span, Value, View, Vm};
+use glowplug_vm::for_builtins::{Buffer, ByteSpan, Call, Completion, Intrinsic, Kind, Native, Object, Value, View, Vm};
 
 pub(super) static CONSTRUCTOR: [Native; 1] = [Native::constructor("DataView", 1, construct)];
 pub(super) static GETTERS: [Native; 3] = [
@@ -84,12 +84,12 @@ fn this_in_bounds(vm: &mut Vm, call: Call) -> Completion<View> {
 
 /// The bytes of one element.
 #[inline(always)]
-fn element(vm: &mut Vm, call: Call, view: View, position: u64, kind: Kind) -> Completion<Span> {
+fn element(vm: &mut Vm, call: Call, view: View, position: u64, kind: Kind) -> Completion<ByteSpan> {
     let (all, len) = (view.span(vm), 1 << kind.element_shift());
     if position as usize + len > all.len {
         return Err(this_in_bounds(vm, call).map_or_else(|throw| throw, |_| vm.range_error(OUTSIDE)));
     }
-    Ok(Span { address: all.address.wrapping_add(position), len, ..all })
+    Ok(ByteSpan { address: all.address.wrapping_add(position), len, ..all })
 }
 
 /// Reverses an element's bytes, unless the argument asks for little-endian ones.

@@ -6,7 +6,7 @@ use super::typed_array::{allocate, length_in_bounds};
 use crate::arguments::{choice, option, options};
 use crate::support::this_of_kind;
 use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL, BASE64URL_NOPAD, Encoding, HEXLOWER};
-use glowplug_vm::{Call, Completion, Flat, JsString, Kind, Native, Object, Units, Value, View, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Flat, JsString, Kind, Native, Object, Units, Value, View, Vm};
 
 pub(super) static FUNCTIONS: [Native; 2] = [
     Native::method("fromBase64", 1, |vm, call| decode_to_new(vm, call, Format::read_base64)),

@@ -9,7 +9,7 @@ mod typed_callbacks;
 mod typed_methods;
 
 use crate::support::callee_name;
-use glowplug_vm::{Call, Completion, Native, Throw, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Native, Throw, Vm};
 
 pub(crate) static NATIVES: &[&[Native]] = &[
     &buffer::CONSTRUCTORS,

@@ -4,7 +4,7 @@ use super::typed_methods::with_words;
 use super::{buffer, detached, encoding, offset_out_of_bounds, typed_callbacks, typed_methods};
 use crate::arguments::{callback, new_target};
 use crate::support::{SPECIES, define_constructor, new_constructor};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Buffer, Call, Cell, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Protector, Value,
     View, Vm, name, symbol,
 };
@@ -99,7 +99,7 @@ pub(super) fn this_with_length(vm: &mut Vm, call: Call) -> Completion<(View, u64
 }
 
 #[cold]
-fn invalid_length(vm: &mut Vm, length: Value) -> glowplug_vm::Throw {
+fn invalid_length(vm: &mut Vm, length: Value) -> glowplug_vm::for_builtins::Throw {
     vm.range_error(&format!("Invalid typed array length: {}", length.display(vm)))
 }
 

@@ -4,7 +4,7 @@ use super::typed_array::{copy_view, create_species, duplicate, element, this_wit
 use super::typed_methods::{ALL_ELEMENTS, with_words};
 use crate::arguments::{callback, comparator};
 use crate::array::sort::sort_with;
-use glowplug_vm::{Call, Cell, Completion, Kind, List, Native, Object, Value, View, Vm};
+use glowplug_vm::for_builtins::{Call, Cell, Completion, Kind, List, Native, Object, Value, View, Vm};
 
 pub(super) static METHODS: [Native; 13] = [
     Native::method("every", 1, |vm, call| Ok(search(vm, call, FORWARD, Some(false))?.is_none().into())),

@@ -7,7 +7,9 @@ use super::typed_array::{
 };
 use crate::arguments::{backward_search_end, clamped_end, clamped_index, relative_index};
 use crate::array::{join_elements, locale_text};
-use glowplug_vm::{Call, Cell, Completion, IterationKind, Native, Object, Thunk, Value, View, Vm, symbol};
+use glowplug_vm::for_builtins::{
+    Call, Cell, Completion, IterationKind, Native, Object, Thunk, Value, View, Vm, symbol,
+};
 use std::ops::Range;
 
 pub(super) static METHODS: [Native; 22] = [

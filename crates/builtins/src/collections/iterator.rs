@@ -5,7 +5,9 @@ use super::set::SET;
 use super::{Class, table_of};
 use crate::arguments::callback;
 use crate::support::{define_tag, incompatible_receiver, this_of_kind};
-use glowplug_vm::{Call, Cell, Completion, Cursor, Intrinsic, IterationKind, Kind, Native, Object, Table, Value, Vm};
+use glowplug_vm::for_builtins::{
+    Call, Cell, Completion, Cursor, Intrinsic, IterationKind, Kind, Native, Object, Table, Value, Vm,
+};
 
 /// `undefined` once the iterator is done.
 const TABLE: u32 = 0;

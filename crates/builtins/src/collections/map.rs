@@ -3,7 +3,7 @@
 use super::{Class, for_each_entry, get_or_insert, group_by, iterator, table_of};
 use crate::arguments::callback;
 use crate::support::{SPECIES, define_class, define_tag};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Completion, Intrinsic, IterationKind, Kind, Native, Table, Thunk, Value, Vm, name, symbol,
 };
 

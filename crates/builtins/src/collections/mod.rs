@@ -11,7 +11,7 @@ pub use iterator::preview_iterator;
 use crate::arguments::{callback, called_on_nullish, new_target};
 use crate::library::{expose, install_source};
 use crate::support::this_of_kind;
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Call, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, PropertyKey, Protector, Table, Value, Vm,
 };
 pub(crate) use weak::can_be_held_weakly;

@@ -2,7 +2,7 @@
 
 use super::{Class, iterator, set_algebra, table_of};
 use crate::support::{SPECIES, define_class, define_tag};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Completion, Intrinsic, IterationKind, IteratorRecord, Kind, Native, Table, Thunk, Value, Vm,
     name, symbol,
 };

@@ -3,7 +3,7 @@
 use super::set::{SET, insert};
 use crate::arguments::callback;
 use crate::support::callee_name;
-use glowplug_vm::{Call, Completion, IteratorRecord, Native, Object, Table, Value, Vm, name};
+use glowplug_vm::for_builtins::{Call, Completion, IteratorRecord, Native, Object, Table, Value, Vm, name};
 
 pub(super) static METHODS: [Native; 7] = [
     Native::method("union", 1, union),

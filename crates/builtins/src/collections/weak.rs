@@ -3,7 +3,9 @@
 use super::{Class, for_each_entry, get_or_insert};
 use crate::arguments::callback;
 use crate::support::{define_class, define_tag};
-use glowplug_vm::{Call, Cell, Completion, Intrinsic, IteratorRecord, Kind, Native, Symbol, Table, Value, Vm, name};
+use glowplug_vm::for_builtins::{
+    Call, Cell, Completion, Intrinsic, IteratorRecord, Kind, Native, Symbol, Table, Value, Vm, name,
+};
 
 const WEAK_MAP: Class = Class {
     name: "WeakMap",

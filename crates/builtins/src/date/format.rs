@@ -2,7 +2,7 @@
 
 use super::calendar::{MS_PER_MINUTE, split, weekday};
 use super::zone;
-use glowplug_vm::Vm;
+use glowplug_vm::for_builtins::Vm;
 
 pub const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];

@@ -3,7 +3,7 @@
 use super::calendar::{split, weekday};
 use super::{this_date, zone};
 use crate::locale::{Options, unsupported};
-use glowplug_vm::{Call, Completion, JsString, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, JsString, Vm};
 
 const MONTHS: [&str; 12] = [
     "January",

@@ -10,7 +10,7 @@ pub use zone::set_time_zone;
 
 use crate::support::{define_alias, define_class, this_object};
 use calendar::{DAY, HOUR, MILLISECOND, MINUTE, MONTH, MS_PER_MINUTE, SECOND, YEAR, clip};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Call, Completion, Descriptor, Intrinsic, JsString, Kind, Native, Object, PreferredType, Value, Vm, name, symbol,
 };
 

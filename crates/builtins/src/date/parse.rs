@@ -4,7 +4,7 @@
 //! numbers read so far. It sorts each token into the date, the time or the zone.
 
 use super::calendar::{self, MS_PER_MINUTE};
-use glowplug_vm::{Units, is_whitespace};
+use glowplug_vm::for_builtins::{Units, is_whitespace};
 
 pub enum Parsed {
     Utc(f64),

@@ -2,7 +2,7 @@
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, clip};
 use crate::cache::Cache;
-use glowplug_vm::{Completion, Vm};
+use glowplug_vm::for_builtins::{Completion, Vm};
 use jiff::Timestamp;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;

@@ -2,7 +2,7 @@
 //! <https://v8.dev/docs/stack-trace-api>
 
 use crate::support::{new_constructor, this_of_kind};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Call, Cell, Code, Completion, Intrinsic, JsString, Kind, LineAndColumn, Native, Object, Script, StackFrame, Value,
     Values, Vm, name, symbol,
 };

@@ -4,7 +4,7 @@ mod call_site;
 mod stack;
 
 use crate::support::{define_class, define_constructor, this_object};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Completion, Intrinsic, IteratorRecord, JsString, Kind, Native, Object, Property, PropertyKey,
     Value, Vm, name,
 };

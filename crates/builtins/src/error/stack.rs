@@ -1,7 +1,7 @@
 //! An error's `stack`, as V8 has it: the frames are captured at once, and formatted when it is first read.
 
 use super::{call_site, summary};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Accessor, Attributes, Call, Completion, Function, Intrinsic, Native, Object, Property, StackFrame, StringBuilder,
     Value, Values, Vm, name, symbol,
 };

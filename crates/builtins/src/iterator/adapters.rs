@@ -3,7 +3,7 @@
 use super::helper::{ARGUMENT, Helper, INNER, Operation, SOURCE};
 use super::{flattenable, pass_over, receiver_with};
 use crate::arguments::{MAX_SAFE_INTEGER, callback, choice, object_for};
-use glowplug_vm::{Call, Completion, IteratorRecord, List, Object, Value, Values, Vm, symbol};
+use glowplug_vm::for_builtins::{Call, Completion, IteratorRecord, List, Object, Value, Values, Vm, symbol};
 
 /// The argument is the callback, and the count how often it has been called.
 fn with_callback(vm: &mut Vm, call: Call, operation: Operation) -> Completion {

@@ -3,7 +3,7 @@
 use super::adapters::check_limit;
 use super::receiver_with;
 use crate::arguments::callback;
-use glowplug_vm::{Call, Completion, Object, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Object, Value, Vm};
 
 /// The first value whose callback's result `stops` the search, after which the iterator is closed.
 #[inline]

@@ -2,7 +2,7 @@
 
 use super::{adapters, zip};
 use crate::support::this_of_kind;
-use glowplug_vm::{Call, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Value, Vm};
 
 pub(super) static METHODS: [Native; 2] =
     [Native::method("next", 0, next).stepping(Kind::IteratorHelper, step), Native::method("return", 0, close)];

@@ -7,7 +7,7 @@ mod zip;
 
 use crate::arguments::{new_target, object_for};
 use crate::support::{define_global, define_tag, this_object, this_of_kind};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Completion, Function, Intrinsic, IteratorRecord, Kind, Native, Object, Promise, PropertyKey,
     Value, Vm, name, symbol,
 };

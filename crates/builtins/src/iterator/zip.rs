@@ -4,7 +4,7 @@ use super::helper::{Helper, Operation};
 use super::{flattenable, pass_over};
 use crate::arguments::{choice, object_for, option, options};
 use crate::object::new_dictionary;
-use glowplug_vm::{Call, Completion, IteratorRecord, List, Object, PropertyKey, Throw, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, IteratorRecord, List, Object, PropertyKey, Throw, Value, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {

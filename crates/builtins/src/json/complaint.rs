@@ -1,6 +1,6 @@
 //! The messages for text that is not JSON, worded as V8's are.
 
-use glowplug_vm::Units;
+use glowplug_vm::for_builtins::Units;
 
 /// How much of the text a message quotes on each side of an unexpected character.
 const CONTEXT: usize = 10;

@@ -6,7 +6,7 @@ mod revive;
 mod stringify;
 
 use crate::support::define_namespace;
-use glowplug_vm::{Call, Completion, Integrity, JsString, Kind, Native, Object, PropertyKey, Values, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Integrity, JsString, Kind, Native, Object, PropertyKey, Values, Vm};
 
 pub(crate) static NATIVES: &[&[Native]] = &[&FUNCTIONS];
 

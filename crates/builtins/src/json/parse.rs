@@ -2,7 +2,7 @@
 
 use super::complaint::{self, TRAILING_TEXT};
 use super::revive::Records;
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Cell, Completion, Flat, Intrinsic, JsString, Kind, List, Object, PropertyKey, Shape, StringBuilder, Throw, Units,
     Value, Vm, number,
 };

@@ -1,7 +1,7 @@
 //! Calling the reviver of `JSON.parse`. <https://tc39.es/ecma262/#sec-internalizejsonproperty>
 
 use super::enumerable_keys;
-use glowplug_vm::{Completion, Flat, List, Object, PropertyKey, Value, Vm, name};
+use glowplug_vm::for_builtins::{Completion, Flat, List, Object, PropertyKey, Value, Vm, name};
 use std::collections::HashMap;
 use std::ops::Range;
 

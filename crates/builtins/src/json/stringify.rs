@@ -2,7 +2,7 @@
 
 use super::enumerable_keys;
 use super::parse::Unit;
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Call, Cell, Completion, InterestingKey, JsString, Kind, List, Object, PropertyKey, Shape, StringBuilder, Table,
     Throw, Units, Unpacked, Value, Values, Vm, name,
 };

@@ -5,7 +5,7 @@
 pub(crate) mod number;
 
 use crate::arguments::option;
-use glowplug_vm::{Call, Completion, Object, Throw, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Object, Throw, Value, Vm};
 use icu_locale_core::Locale;
 use std::ops::RangeInclusive;
 

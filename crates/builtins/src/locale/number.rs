@@ -2,7 +2,7 @@
 
 use super::{Options, unsupported};
 use crate::number::digits::round_off_last;
-use glowplug_vm::{Call, Completion, JsString, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, JsString, Vm};
 
 /// A code, its symbol and its usual number of places.
 const CURRENCIES: [(&str, &str, usize); 10] = [

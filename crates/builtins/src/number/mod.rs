@@ -4,7 +4,9 @@ pub(crate) mod digits;
 mod parse;
 
 use crate::support::{define_class, define_global, this_primitive};
-use glowplug_vm::{Attributes, Call, Completion, Intrinsic, JsString, Kind, Native, Object, Units, Value, Vm};
+use glowplug_vm::for_builtins::{
+    Attributes, Call, Completion, Intrinsic, JsString, Kind, Native, Object, Units, Value, Vm,
+};
 use num_traits::ToPrimitive;
 
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;

@@ -1,6 +1,6 @@
 //! `parseInt` and `parseFloat`, which read the number that a string starts with.
 
-use glowplug_vm::{Call, Completion, Units, Value, Vm, is_whitespace, number};
+use glowplug_vm::for_builtins::{Call, Completion, Units, Value, Vm, is_whitespace, number};
 
 fn byte_at(text: Units, index: usize) -> u8 {
     text.get(index).map_or(0, |unit| u8::try_from(unit).unwrap_or(0))

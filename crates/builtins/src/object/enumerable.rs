@@ -1,7 +1,7 @@
 //! The functions of `Object` that list own properties, which a shape can usually do for them.
 
 use super::own_keys;
-use glowplug_vm::{Call, Cell, Completion, JsString, Kind, List, Object, PropertyKey, Shape, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Cell, Completion, JsString, Kind, List, Object, PropertyKey, Shape, Value, Vm};
 
 /// The value of an own property, if it is enumerable.
 fn enumerable_value(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Value>> {

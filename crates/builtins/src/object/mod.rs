@@ -6,7 +6,7 @@ mod prototype;
 use crate::arguments::{called_on_nullish, object_for};
 use crate::collections::{for_each_entry, group_by};
 use crate::support::define_class;
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Call, Cell, Completion, Descriptor, Integrity, Intrinsic, Kind, List, Native, Object, Property, PropertyKey, Value,
     View, Vm,
 };
@@ -82,7 +82,7 @@ fn create(vm: &mut Vm, call: Call) -> Completion {
 /// An object with no prototype. Such objects have no size in common, so there is none to learn.
 pub(crate) fn new_dictionary(vm: &mut Vm) -> Completion<Object> {
     const INLINE_CAPACITY: u8 = 4;
-    let shape = glowplug_vm::Shape::root(vm, None, Kind::Ordinary, INLINE_CAPACITY)?;
+    let shape = glowplug_vm::for_builtins::Shape::root(vm, None, Kind::Ordinary, INLINE_CAPACITY)?;
     Ok(Object::with_shape(vm, shape))
 }
 
@@ -186,7 +186,7 @@ fn set_prototype_or_throw(vm: &mut Vm, object: Object, prototype: Option<Object>
     }))
 }
 
-fn refuse_restriction(vm: &mut Vm, object: Object) -> glowplug_vm::Throw {
+fn refuse_restriction(vm: &mut Vm, object: Object) -> glowplug_vm::for_builtins::Throw {
     vm.type_error(if object.is(vm, Kind::Proxy) {
         "'preventExtensions' on proxy: trap returned falsish"
     } else {

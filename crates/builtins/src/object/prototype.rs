@@ -3,7 +3,7 @@
 use super::{prototype_of, set_prototype_or_throw};
 use crate::arguments::called_on_nullish;
 use crate::support::callee_name;
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Accessor, Attributes, Call, Cell, Completion, Descriptor, Function, InterestingKey, Intrinsic, JsString, Kind,
     Native, Object, StringBuilder, Thunk, Unpacked, Value, Values, Vm, name, symbol,
 };

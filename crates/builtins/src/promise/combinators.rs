@@ -1,7 +1,7 @@
 //! `Promise.all`, `allSettled`, `any` and `race`. <https://tc39.es/ecma262/#sec-performpromiseall>
 
 use super::new_capability;
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Attributes, Call, Completion, Function, Intrinsic, IteratorRecord, Native, Object, Promise, PropertyKey, Protector,
     Value, Values, Vm, name,
 };

@@ -5,7 +5,9 @@ mod combinators;
 use crate::arguments::object_for;
 use crate::support::{SPECIES, define_class, define_tag, this_object, this_of_kind};
 use combinators::{Combinator, combine};
-use glowplug_vm::{Call, Capability, Completion, Function, Intrinsic, Kind, Native, Object, Promise, Value, Vm, name};
+use glowplug_vm::for_builtins::{
+    Call, Capability, Completion, Function, Intrinsic, Kind, Native, Object, Promise, Value, Vm, name,
+};
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Promise", 1, construct)];
 static FUNCTIONS: [Native; 9] = [

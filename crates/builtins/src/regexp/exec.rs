@@ -3,8 +3,8 @@
 use super::{direct, is_pristine, observe_flags};
 use crate::string::next_position;
 use crate::support::{this_object, this_of_kind};
-use glowplug_vm::pattern::{Flags, LAST_INDEX_SLOT, Pattern, Span};
-use glowplug_vm::{Call, Completion, Flat, Kind, Object, Value, Vm, name};
+use glowplug_vm::for_builtins::pattern::LAST_INDEX_SLOT;
+use glowplug_vm::for_builtins::{Call, Completion, Flags, Flat, Kind, Object, Pattern, Span, Value, Vm, name};
 
 #[inline(always)]
 fn set_last_index(vm: &mut Vm, regexp: Object, index: u32) -> Completion<()> {

@@ -3,8 +3,7 @@
 use super::exec::{observable_exec, step_past};
 use super::{direct, observe_flags};
 use crate::support::{define_tag, this_of_kind};
-use glowplug_vm::pattern::Flags;
-use glowplug_vm::{Call, Completion, Intrinsic, Kind, Native, Object, Value, Vm, name};
+use glowplug_vm::for_builtins::{Call, Completion, Flags, Intrinsic, Kind, Native, Object, Value, Vm, name};
 
 /// `undefined` once the iterator is done.
 const REGEXP: u32 = 0;

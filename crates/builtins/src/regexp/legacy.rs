@@ -1,7 +1,6 @@
 //! `RegExp.$1` and its kin. A match notes only where it began, and reading one of these runs it again.
 
-use glowplug_vm::pattern::{Pattern, Span};
-use glowplug_vm::{Call, Completion, JsString, Native, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, JsString, Native, Pattern, Span, Value, Vm};
 
 #[derive(Clone, Copy)]
 enum Part {

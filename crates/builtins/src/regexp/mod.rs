@@ -16,10 +16,10 @@ pub(crate) use replace::replace_in;
 pub(crate) use split::{split_in, split_limit};
 
 use crate::support::{callee_name, define_class, this_object, this_of_kind};
-use glowplug_vm::pattern::{Flags, LAST_INDEX_SLOT, Pattern};
-use glowplug_vm::{
-    Call, Completion, Intrinsic, JsString, Kind, Native, Object, PropertyKey, Protector, StringBuilder, Value, Vm,
-    name, symbol,
+use glowplug_vm::for_builtins::pattern::LAST_INDEX_SLOT;
+use glowplug_vm::for_builtins::{
+    Call, Completion, Flags, Intrinsic, JsString, Kind, Native, Object, Pattern, PropertyKey, Protector, StringBuilder,
+    Value, Vm, name, symbol,
 };
 
 pub(crate) static NATIVES: &[&[Native]] = &[&CONSTRUCTOR, &STATICS, &METHODS, &legacy::STATICS, &iterator::METHODS];

@@ -3,8 +3,7 @@
 use super::exec::{advance, captured_text, for_each_match, groups_object, observable_exec, step_past};
 use super::{direct, observe_flags};
 use crate::string::substitution::{self, Piece, Replacement, Splice};
-use glowplug_vm::pattern::{Flags, Pattern, Span};
-use glowplug_vm::{Completion, Flat, JsString, List, Object, Value, Vm, name};
+use glowplug_vm::for_builtins::{Completion, Flags, Flat, JsString, List, Object, Pattern, Span, Value, Vm, name};
 use smallvec::SmallVec;
 
 /// The most captures that one `replace` keeps while it waits to call a function with them.

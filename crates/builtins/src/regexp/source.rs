@@ -2,7 +2,7 @@
 
 use super::this_pattern;
 use crate::support::this_object;
-use glowplug_vm::{Call, Completion, JsString, StringBuilder, Vm, is_whitespace, name};
+use glowplug_vm::for_builtins::{Call, Completion, JsString, StringBuilder, Vm, is_whitespace, name};
 
 /// <https://tc39.es/ecma262/#sec-escaperegexppattern>
 pub fn get_source(vm: &mut Vm, call: Call) -> Completion {

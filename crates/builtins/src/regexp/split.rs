@@ -3,8 +3,7 @@
 use super::exec::{captured_text, observable_exec};
 use super::{direct, observe_flags};
 use crate::string::next_position;
-use glowplug_vm::pattern::{Flags, Pattern, Span};
-use glowplug_vm::{Completion, Flat, Intrinsic, JsString, Object, Value, Vm, name};
+use glowplug_vm::for_builtins::{Completion, Flags, Flat, Intrinsic, JsString, Object, Pattern, Span, Value, Vm, name};
 
 pub fn split_limit(vm: &mut Vm, limit: Value) -> Completion<u32> {
     if limit.is_undefined() { Ok(u32::MAX) } else { limit.to_uint32(vm) }

@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-additional-properties-of-the-string.prototype-object>
 
 use super::this_string;
-use glowplug_vm::{Call, Completion, Native, StringBuilder, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Native, StringBuilder, Vm};
 
 pub static METHODS: [Native; 13] = [
     Native::method("anchor", 1, |vm, call| wrap(vm, call, "a", Some("name"))),

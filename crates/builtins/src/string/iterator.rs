@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-string-iterator-objects>
 
 use crate::support::{define_tag, this_of_kind};
-use glowplug_vm::{Call, Completion, Flat, Intrinsic, Kind, Native, Object, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Flat, Intrinsic, Kind, Native, Object, Value, Vm};
 
 const STRING: u32 = 0;
 const POSITION: u32 = 1;

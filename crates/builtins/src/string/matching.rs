@@ -3,7 +3,9 @@
 use super::substitution::{self, Replacement, Splice};
 use super::{coercible_this, search};
 use crate::regexp;
-use glowplug_vm::{Call, Completion, Flat, JsString, Native, Object, PropertyKey, Value, Vm, name, symbol};
+use glowplug_vm::for_builtins::{
+    Call, Completion, Flat, JsString, Native, Object, PropertyKey, Value, Vm, name, symbol,
+};
 
 pub static METHODS: [Native; 6] = [
     Native::method("match", 1, |vm, call| delegate(vm, call, symbol::r#match, regexp::match_in)),

@@ -8,7 +8,7 @@ pub(crate) mod substitution;
 mod unicode;
 
 use crate::support::{callee_name, define_alias, define_class};
-use glowplug_vm::{
+use glowplug_vm::for_builtins::{
     Call, Completion, Flat, Intrinsic, JsString, Kind, Native, Object, StringBuilder, Throw, Thunk, Units, Value, Vm,
     is_whitespace, name, symbol,
 };

@@ -1,6 +1,6 @@
 //! Finding one run of code units in another, in linear time.
 
-use glowplug_vm::Units;
+use glowplug_vm::for_builtins::Units;
 use memchr::memmem;
 
 /// After this many wrong candidates, a search is worth the preparation that makes it vectorized and linear.

@@ -1,7 +1,7 @@
 //! Replacement templates: `$&`, `$1` and their kin. <https://tc39.es/ecma262/#sec-getsubstitution>
 
 use super::search;
-use glowplug_vm::{Completion, Flat, JsString, Object, StringBuilder, Units, Value, Vm};
+use glowplug_vm::for_builtins::{Completion, Flat, JsString, Object, StringBuilder, Units, Value, Vm};
 
 #[derive(Clone, Copy)]
 pub enum Piece {

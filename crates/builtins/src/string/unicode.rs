@@ -2,7 +2,7 @@
 
 use super::this_flat;
 use crate::cache::Cache;
-use glowplug_vm::{Call, Completion, Flat, JsString, Native, StringBuilder, Units, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Flat, JsString, Native, StringBuilder, Units, Value, Vm};
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{CollatorBorrowed, CollatorPreferences};

@@ -5,8 +5,8 @@ mod ranges;
 use crate::scripts::info;
 use crate::{Context, Result, ScriptInfo};
 /// See [`Context::coverage_totals`] for an example.
-pub use glowplug_vm::{Block, BlockKind, FunctionCounts};
-use glowplug_vm::{Counting, Reading};
+pub use glowplug_vm::for_builtins::{Block, BlockKind, FunctionCounts};
+use glowplug_vm::for_builtins::{Counting, Reading};
 
 /// Offsets are in UTF-16 units.
 ///

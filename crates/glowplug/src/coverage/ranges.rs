@@ -1,7 +1,7 @@
 //! From a function's counters to the ranges that V8 reports. Tools compare these exactly, so the steps are V8's too.
 
 use super::CoverageRange;
-use glowplug_vm::{Block, BlockKind};
+use glowplug_vm::for_builtins::{Block, BlockKind};
 
 /// The end of a continuation, until it is extended.
 const OPEN: u32 = 0;

@@ -5,7 +5,7 @@ use crate::{Class, Context, Value};
 use ::serde::de::value::{MapAccessDeserializer, StringDeserializer};
 use ::serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 use ::serde::forward_to_deserialize_any;
-use glowplug_vm::{Cell, Kind, Object, Vm};
+use glowplug_vm::for_builtins::{Cell, Kind, Object, Vm};
 use std::ops::Range;
 
 pub(super) fn read<'de, 's, S: DeserializeSeed<'de>>(

@@ -3,7 +3,7 @@
 use super::{Failure, Outcome};
 use crate::{Context, Value};
 use ::serde::ser::{self, Serialize, Serializer};
-use glowplug_vm::Vm;
+use glowplug_vm::for_builtins::Vm;
 
 pub(super) fn write<'s>(cx: &mut Context<'s>, data: &(impl Serialize + ?Sized)) -> Outcome<'s> {
     cx.run(Vm::check_stack)?;
@@ -30,7 +30,7 @@ impl<'c, 's> Writer<'c, 's> {
 
 impl<'s> Compound<'_, 's> {
     fn push(&mut self, data: &(impl Serialize + ?Sized)) -> Outcome<'s, ()> {
-        let (array, item): (glowplug_vm::Object, _) = (self.value.raw.assume(), write(self.cx, data)?);
+        let (array, item): (glowplug_vm::for_builtins::Object, _) = (self.value.raw.assume(), write(self.cx, data)?);
         Ok(self.cx.run(|vm| array.push(vm, item.raw))?)
     }
 

@@ -1,12 +1,15 @@
 //! The public API, as a host uses and misuses it.
 
+mod buffers;
 mod classes;
 #[cfg(feature = "serde")]
 mod data;
 mod errors;
 mod futures;
 mod limits;
+mod memory;
 mod misuse;
+mod threads;
 
 use glowplug::{Options, Runtime, Tier};
 

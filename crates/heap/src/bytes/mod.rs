@@ -7,4 +7,4 @@ mod span;
 
 pub use owned::OwnedBytes;
 pub use pinned::PinnedBytes;
-pub use span::{BytesMut, Span};
+pub use span::{ByteSpan, BytesMut};

@@ -1,6 +1,6 @@
 //! Bytes that are lent to I/O.
 
-use super::Span;
+use super::ByteSpan;
 use crate::Region;
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ impl std::fmt::Debug for PinnedBytes {
 
 impl Region {
     /// The span's bytes are not freed while `keeper` lives.
-    pub fn pin(&self, span: Span, keeper: Arc<dyn Send + Sync>) -> PinnedBytes {
+    pub fn pin(&self, span: ByteSpan, keeper: Arc<dyn Send + Sync>) -> PinnedBytes {
         PinnedBytes { start: self.pointer(span), len: span.len, _keeper: keeper }
     }
 }

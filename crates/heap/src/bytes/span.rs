@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// Some bytes of a buffer. It is good only until a script runs or garbage is collected.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub struct ByteSpan {
     /// From the region's base, wrapping. So for bytes in a cell it is their offset.
     pub address: u64,
     pub len: usize,
@@ -20,10 +20,10 @@ pub struct Span {
     pub is_shared: bool,
 }
 
-impl Span {
+impl ByteSpan {
     /// As much of the range as lies within the span.
     #[inline(always)]
-    pub fn part(self, range: impl RangeBounds<usize>) -> Span {
+    pub fn part(self, range: impl RangeBounds<usize>) -> ByteSpan {
         let end = match range.end_bound() {
             Bound::Included(&last) => last.saturating_add(1).min(self.len),
             Bound::Excluded(&end) => end.min(self.len),
@@ -34,12 +34,12 @@ impl Span {
             Bound::Excluded(&before) => before.saturating_add(1).min(end),
             Bound::Unbounded => 0,
         };
-        Span { address: self.address.wrapping_add(start as u64), len: end - start, ..self }
+        ByteSpan { address: self.address.wrapping_add(start as u64), len: end - start, ..self }
     }
 
-    /// [`Span::part`], for a range of elements of type `T`.
+    /// [`ByteSpan::part`], for a range of elements of type `T`.
     #[inline(always)]
-    pub fn elements<T>(self, range: Range<usize>) -> Span {
+    pub fn elements<T>(self, range: Range<usize>) -> ByteSpan {
         self.part(range.start.saturating_mul(size_of::<T>())..range.end.saturating_mul(size_of::<T>()))
     }
 
@@ -114,18 +114,18 @@ fn write_back<T: Plain>(home: *mut u8, original: &[T], edited: &mut [T]) {
 
 impl Region {
     #[inline(always)]
-    pub(super) fn pointer(&self, span: Span) -> *mut u8 {
+    pub(super) fn pointer(&self, span: ByteSpan) -> *mut u8 {
         // The bytes may belong to another allocation than the region.
         std::ptr::with_exposed_provenance_mut(self.base().expose_provenance().wrapping_add(span.address as usize))
     }
 
-    /// What a [`Span`] of these bytes has as its address.
+    /// What a [`ByteSpan`] of these bytes has as its address.
     pub fn address_of(&self, bytes: &OwnedBytes) -> u64 {
         bytes.start().expose_provenance().wrapping_sub(self.base() as usize) as u64
     }
 
     #[cold]
-    fn copy_out<T: Plain>(&self, span: Span) -> Vec<T> {
+    fn copy_out<T: Plain>(&self, span: ByteSpan) -> Vec<T> {
         let mut copy = vec![T::default(); span.len / size_of::<T>()];
         // SAFETY: a span's bytes are valid, the copy is no longer, and any bits make a `T`.
         unsafe { racy::copy(self.pointer(span), copy.as_mut_ptr().cast(), size_of_val(&copy[..])) };
@@ -134,7 +134,7 @@ impl Region {
 
     /// The span's whole elements.
     #[inline(always)]
-    pub fn read_span<T: Plain>(&self, span: Span) -> Cow<'_, [T]> {
+    pub fn read_span<T: Plain>(&self, span: ByteSpan) -> Cow<'_, [T]> {
         if span.is_shared || !span.is_aligned_to(align_of::<T>()) {
             return Cow::Owned(self.copy_out(span));
         }
@@ -144,7 +144,7 @@ impl Region {
 
     /// The span's whole elements, to change.
     #[inline(always)]
-    pub fn edit_span<T: Plain>(&mut self, span: Span) -> BytesMut<'_, T> {
+    pub fn edit_span<T: Plain>(&mut self, span: ByteSpan) -> BytesMut<'_, T> {
         let home = self.pointer(span);
         if span.is_shared || !span.is_aligned_to(align_of::<T>()) {
             let original = self.copy_out(span);
@@ -156,7 +156,7 @@ impl Region {
 
     /// Copies as many bytes as both spans have. They may overlap.
     #[inline]
-    pub fn copy_span(&mut self, from: Span, to: Span) {
+    pub fn copy_span(&mut self, from: ByteSpan, to: ByteSpan) {
         let (source, target, len) = (self.pointer(from), self.pointer(to), from.len.min(to.len));
         // SAFETY: a span's bytes are valid, and `&mut self` shows that none is borrowed.
         unsafe {
@@ -170,14 +170,14 @@ impl Region {
 
     /// The bits of one element, which is all of a span of 1, 2, 4 or 8 bytes.
     #[inline(always)]
-    pub fn load_element(&self, element: Span) -> u64 {
+    pub fn load_element(&self, element: ByteSpan) -> u64 {
         assert!(matches!(element.len, 1 | 2 | 4 | 8));
         let (pointer, mut bytes) = (self.pointer(element), [0; size_of::<u64>()]);
         // SAFETY: a span's bytes are valid, and they fit in `bytes`.
         unsafe {
             match element {
                 _ if element.is_aligned_to(element.len) => return racy::load(pointer, element.len, Relaxed),
-                Span { is_shared: true, .. } => racy::copy(pointer, bytes.as_mut_ptr(), element.len),
+                ByteSpan { is_shared: true, .. } => racy::copy(pointer, bytes.as_mut_ptr(), element.len),
                 _ => pointer.copy_to_nonoverlapping(bytes.as_mut_ptr(), element.len),
             }
         }
@@ -186,21 +186,21 @@ impl Region {
 
     /// Writes the low bits to one element, which is all of a span of 1, 2, 4 or 8 bytes.
     #[inline(always)]
-    pub fn store_element(&mut self, element: Span, bits: u64) {
+    pub fn store_element(&mut self, element: ByteSpan, bits: u64) {
         assert!(matches!(element.len, 1 | 2 | 4 | 8));
         let (pointer, mut bytes) = (self.pointer(element), bits.to_le_bytes());
         // SAFETY: a span's bytes are valid, `bytes` has as many, and `&mut self` shows that none is borrowed.
         unsafe {
             match element {
                 _ if element.is_aligned_to(element.len) => racy::store(pointer, element.len, bits),
-                Span { is_shared: true, .. } => racy::copy(bytes.as_mut_ptr(), pointer, element.len),
+                ByteSpan { is_shared: true, .. } => racy::copy(bytes.as_mut_ptr(), pointer, element.len),
                 _ => pointer.copy_from_nonoverlapping(bytes.as_ptr(), element.len),
             }
         }
     }
 
     /// Gives an element's bits, and replaces them if `change` gives others, in one sequentially consistent step.
-    pub fn update_element(&mut self, element: Span, change: impl Fn(u64) -> Option<u64>) -> u64 {
+    pub fn update_element(&mut self, element: ByteSpan, change: impl Fn(u64) -> Option<u64>) -> u64 {
         if element.is_shared {
             assert!(matches!(element.len, 1 | 2 | 4 | 8) && element.is_aligned_to(element.len));
             // SAFETY: a span's bytes are valid, and their size and alignment have just been checked.

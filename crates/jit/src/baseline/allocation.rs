@@ -9,8 +9,8 @@ use crate::stubs::Stub;
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{self as asm, Label, T0, T1, T3};
 use glowplug_bytecode::{Reg, op};
-use glowplug_vm::object::{OBJECT_SIZE, store_layout};
-use glowplug_vm::{Cell, Kind, Object, Scope, Shape, field, tag};
+use glowplug_vm::for_compilers::object::OBJECT_SIZE;
+use glowplug_vm::for_compilers::{Cell, Kind, Object, Scope, Shape, field, store_layout, tag};
 
 impl Compiler<'_> {
     fn copy_registers(&mut self, cell: asm::Reg, start: u32, first: Reg, count: u16) {

@@ -8,8 +8,7 @@ use crate::stubs::Stub;
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{self as asm, Cond, F0, F1, FReg, Label, Src, T0, T1, T2, T3};
 use glowplug_bytecode::{Hint, Reg, Relation, Target};
-use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Arithmetic, tag};
+use glowplug_vm::for_compilers::{Arithmetic, hint, tag};
 
 impl Compiler<'_> {
     /// Increments, negation and `~`. Unlike a binary operator with an int32, these work on BigInts and never join.

@@ -9,8 +9,7 @@ use glowplug_asm::Cond::{self, AboveEq, Below, BelowEq, Eq, Ne};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{EQUAL, F0, F1, Label, Mem, T0, T1, T3};
 use glowplug_bytecode::{Operands, Reg, Target, TypeName, op};
-use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Cell, JsString, Object, Value, field, string, tag};
+use glowplug_vm::for_compilers::{Cell, JsString, Object, Value, field, hint, string, tag};
 
 fn when(cond: Cond, expect: bool) -> Cond {
     if expect { cond } else { cond.invert() }

@@ -11,8 +11,9 @@ use glowplug_asm::Width::{W8, W32, W64};
 use glowplug_asm::{Mem, SP, T0, T1, T2, T3, T5, T6};
 use glowplug_bytecode::{Reg, Target};
 use glowplug_heap::Region;
-use glowplug_vm::ic::{CallTarget, Entry, Site};
-use glowplug_vm::{ArgumentCount, Cell, Code, Object, cell, field, function_field, tag};
+use glowplug_vm::for_compilers::{
+    ArgumentCount, CallTarget, Cell, Code, Entry, Object, Site, cell, field, function_field, tag,
+};
 use std::mem::offset_of;
 
 impl Compiler<'_> {

@@ -9,8 +9,7 @@ use glowplug_asm::Cond::{AboveEq, BelowEq, Eq, Ne};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{Label, Mem, T0, T1, T2, T3, T5};
 use glowplug_bytecode::{Hint, Reg, op};
-use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Cell, Kind, Object, Protector, field, tag};
+use glowplug_vm::for_compilers::{Cell, Kind, Object, Protector, field, hint, tag};
 
 fn typed_array(seen: Hint) -> Option<Kind> {
     hint::typed_array(seen.0).filter(|&kind| has_typed_path(kind))

@@ -18,8 +18,7 @@ use crate::convention::*;
 use crate::stubs::{Stub, Stubs};
 use glowplug_asm::{Label, Masm};
 use glowplug_bytecode::{Instruction, Opcode, Operands, Reg, Runtime, Target, instructions, op};
-use glowplug_vm::ic::Site;
-use glowplug_vm::{Arithmetic, Code, CompileRequest, Value, Vm, prefix, tag};
+use glowplug_vm::for_compilers::{Arithmetic, Code, CompileRequest, Site, Value, Vm, prefix, tag};
 use operands::{Fact, Facts, Operand};
 use slow_paths::SlowPath;
 

@@ -6,7 +6,7 @@ use crate::emit::Emit;
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{self as asm, Cond, Label, Src, T0, T1};
 use glowplug_bytecode::Reg;
-use glowplug_vm::{Value, tag};
+use glowplug_vm::for_compilers::{Value, tag};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fact {

@@ -9,9 +9,7 @@ use glowplug_asm::Cond::{Eq, Lt, Ne};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{Label, Mem, T0, T1, T3, T5};
 use glowplug_bytecode::{Reg, op};
-use glowplug_vm::ic::{self, Entry, Site};
-use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Cell, JsString, Kind, Object, Shape, field, name, tag};
+use glowplug_vm::for_compilers::{Cell, Entry, JsString, Kind, Object, Shape, Site, field, hint, ic, name, tag};
 
 impl Compiler<'_> {
     /// The entries to write out, those that differ only in their shape side by side, and a string's first.

@@ -8,8 +8,7 @@ use glowplug_asm::Cond::Eq;
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{Label, T0, T1};
 use glowplug_bytecode::{Reg, op};
-use glowplug_vm::ic::Site;
-use glowplug_vm::{Cell, Scope, field, function_field};
+use glowplug_vm::for_compilers::{Cell, Scope, Site, field, function_field};
 
 impl Compiler<'_> {
     pub(super) fn coerce_this(&mut self) {

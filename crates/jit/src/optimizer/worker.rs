@@ -4,7 +4,7 @@ use super::ir::Graph;
 use super::{build, lower, passes};
 use crate::stubs::Stubs;
 use glowplug_asm::Masm;
-use glowplug_vm::{OptimizeRequest, Plan, Vm};
+use glowplug_vm::for_compilers::{OptimizeRequest, Plan, Vm};
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};

@@ -7,10 +7,10 @@ use glowplug_asm::Cond::{Above, Eq, Le, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{ARG, FLOATS, FP, Mem, Reg, S0, S1, S2, S3, S4, SP, T0, T1, T2, T3, T4, T5, T6, TEMPORARIES};
 use glowplug_bytecode::{Opcode, op};
-use glowplug_vm::Values;
-use glowplug_vm::interpreter::{Assist, Service};
-use glowplug_vm::object::store_layout;
-use glowplug_vm::{Accessor, ArgumentCount, Code, Kind, Object, Value, field, function_field, tag, vm_field};
+use glowplug_vm::for_compilers::{
+    Accessor, ArgumentCount, Assist, Code, Kind, Object, Service, Value, Values, field, function_field, store_layout,
+    tag, vm_field,
+};
 use std::mem::offset_of;
 
 const SAVED: [(Reg, Reg); 3] = [(S0, S1), (S2, S3), (S4, S4)];

@@ -7,9 +7,7 @@ use crate::emit::{Emit, has_typed_path};
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Lt, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
 use glowplug_asm::{F0, Label, Mem, T0, T1, T3, T4, T5, T6};
-use glowplug_vm::ic::Entry;
-use glowplug_vm::object::store_layout;
-use glowplug_vm::{Kind, Object, field, tag};
+use glowplug_vm::for_compilers::{Entry, Kind, Object, field, store_layout, tag};
 
 impl Generator<'_> {
     /// Turns the key in `T1` into an index that is not negative, or jumps to `named` if it is no number.

@@ -1,4 +1,4 @@
-//! The code that all functions share. It starts the code space, so that the entries of `glowplug_vm::entry` are fixed.
+//! The code that all functions share. It starts the code space, so that the entries of `glowplug_vm::for_compilers::entry` are fixed.
 //!
 //! Unless its comment says otherwise, a stub stands for one instruction: it is called with the instruction's heap
 //! offset in `T2`, may change every temporary, and leaves in `T0` what the instruction's operation would. It handles the
@@ -16,8 +16,7 @@ use crate::convention::EXCEPTION;
 use crate::emit::Emit;
 use glowplug_asm::Width::W64;
 use glowplug_asm::{CodeOffset, Label, Masm, T0};
-use glowplug_vm::interpreter::Service;
-use glowplug_vm::{Thunk, entry};
+use glowplug_vm::for_compilers::{Service, Thunk, entry};
 
 macro_rules! stubs {
     ($($(#[$doc:meta])* $name:ident => $generate:ident,)*) => {
@@ -29,7 +28,7 @@ macro_rules! stubs {
 }
 
 stubs! {
-    /// The two halves of `glowplug_vm::Gateway`.
+    /// The two halves of `glowplug_vm::for_compilers::Gateway`.
     GatewayCall => gateway_call,
     GatewayResume => gateway_resume,
     Operation => operation,

@@ -7,9 +7,10 @@ use crate::emit::Emit;
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Gt, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{EQUAL, F0, F1, GREATER, LESS, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
-use glowplug_vm::ic::Entry;
-use glowplug_vm::string::{self, CHARACTERS, INDIRECT_SIZE};
-use glowplug_vm::{InterestingKey, JsString, Kind, Object, PropertyKey, Shape, Value, field, name, tag, vm_field};
+use glowplug_vm::for_compilers::string::{CHARACTERS, INDIRECT_SIZE};
+use glowplug_vm::for_compilers::{
+    Entry, InterestingKey, JsString, Kind, Object, PropertyKey, Shape, Value, field, name, string, tag, vm_field,
+};
 
 impl Generator<'_> {
     pub(super) fn truthy(&mut self) {
@@ -182,7 +183,7 @@ impl Generator<'_> {
         self.or(W32, T3, T4);
         self.and(W32, T3, i32::from(string::WIDE));
         self.branch(W32, Below, T5, tuning::strings::MIN_INDIRECT_LENGTH as i32, short);
-        self.branch(W32, Above, T5, in_vm(glowplug_vm::vm_field::LONGEST_STRING), operation);
+        self.branch(W32, Above, T5, in_vm(glowplug_vm::for_compilers::vm_field::LONGEST_STRING), operation);
         self.allocate(T4, INDIRECT_SIZE, T6, operation);
         self.write_string_header(0);
         self.or(W32, T3, i32::from(string::INDIRECT));

@@ -9,8 +9,9 @@ use glowplug_asm::Cond::{Below, Eq, Lt, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Label, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::op;
-use glowplug_vm::ic::{self, Entry, MoreEntries, Site};
-use glowplug_vm::{JsString, Kind, Object, Shape, field, string, tag, vm_field};
+use glowplug_vm::for_compilers::{
+    Entry, JsString, Kind, MoreEntries, Object, Shape, Site, field, ic, string, tag, vm_field,
+};
 use std::mem::offset_of;
 
 /// The fields of the entry whose address is in `T3`.
@@ -105,7 +106,7 @@ impl Generator<'_> {
         self.mov(W32, T4, INFO);
         self.branch_test(W32, Ne, T4, (1 << Entry::POSITION_SHIFT) - 1, indirect);
         // With no flags below it, the position shifts straight from words to bytes.
-        self.shr(W32, T4, (Entry::POSITION_SHIFT - size_of::<glowplug_vm::Value>().ilog2()) as i32);
+        self.shr(W32, T4, (Entry::POSITION_SHIFT - size_of::<glowplug_vm::for_compilers::Value>().ilog2()) as i32);
         self.add(W32, T4, T1);
         self.mov(W64, T0, at(T4, 0u32));
         self.ret();

@@ -8,10 +8,9 @@ use crate::emit::{Emit, NO_ENTRY, UNSURE_OF_ENTRY, round_half_up};
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Ge, Gt, Le, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
 use glowplug_asm::{Cond, F0, F1, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
-use glowplug_vm::ic::Entry;
-use glowplug_vm::{
-    Code, Frame, InterestingKey, Intrinsic, Kind, Object, Realm, Thunk, Value, entry, field, function_field, name,
-    table, tag, view_slot,
+use glowplug_vm::for_compilers::{
+    Code, Entry, Frame, InterestingKey, Intrinsic, Kind, Object, Realm, Thunk, Value, entry, field, function_field,
+    name, table, tag, view_slot,
 };
 
 const THIS: Mem = slot_at(1);
@@ -147,7 +146,7 @@ impl Generator<'_> {
         self.branch(W32, Above, T5, i32::from(Frame::MAX_UNCHECKED_SLOTS), native);
         self.mov(W32, T4, at(T4, field!(Object.elements)));
         self.add(W64, T4, HEAP);
-        self.branch(W32, Above, T5, Mem::at(T4, glowplug_vm::object::store_layout::CAPACITY.into()), native);
+        self.branch(W32, Above, T5, Mem::at(T4, glowplug_vm::for_compilers::store_layout::CAPACITY.into()), native);
         self.mov(W32, T3, T5);
         self.bind(check);
         self.branch(W32, Eq, T3, 0, whole);

@@ -1,6 +1,9 @@
 //! The types of typed arrays' elements.
 
-use crate::{BigInt, Completion, Kind, Value, Vm, number};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::Kind;
+use crate::value::{BigInt, Value, number};
 
 impl Kind {
     /// The logarithm of an element's size. A data view's elements are bytes.

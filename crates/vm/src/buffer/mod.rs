@@ -26,11 +26,16 @@ pub use shared::SharedBytes;
 pub(crate) use store::Stores;
 pub use view::{View, view_slot};
 pub(crate) use waiting::NATIVES;
-pub use waiting::{WaitOutcome, WaitPlace};
+pub use waiting::WaitPlace;
 
-use crate::{Completion, Intrinsic, Kind, Object, Termination, Throw, Value, Vm};
+use crate::Vm;
+use crate::execution::{Completion, Termination, Throw};
+use crate::memory::Kind;
+use crate::object::Object;
+use crate::realm::Intrinsic;
+use crate::value::Value;
 use buffer_slot::*;
-use glowplug_heap::{OwnedBytes, Span};
+use glowplug_heap::{ByteSpan, OwnedBytes};
 
 /// A buffer's internal slots.
 pub mod buffer_slot {
@@ -127,8 +132,8 @@ impl Buffer {
         self.0.internal(vm, STORE) == Value::NULL
     }
 
-    pub fn span(self, vm: &Vm) -> Span {
-        Span { address: self.0.word(vm, DATA), len: self.len(vm) as usize, is_shared: self.has_other_users(vm) }
+    pub fn span(self, vm: &Vm) -> ByteSpan {
+        ByteSpan { address: self.0.word(vm, DATA), len: self.len(vm) as usize, is_shared: self.has_other_users(vm) }
     }
 
     /// Must come with each change of its length or of where its bytes are.

@@ -4,10 +4,13 @@ use super::buffer_slot::{DATA, LENGTH, STORE};
 use super::shared::SharedBytes;
 use super::waiting::Inbox;
 use super::{Buffer, allocation_failed, require_room};
-use crate::cell::{HEADER_SIZE, header};
-use crate::owned_rows::OwnedRows;
-use crate::{Bytes, Cell, Completion, Kind, Value, Vm};
-use glowplug_heap::{Generation, Mapping, OutsideMemory, OwnedBytes, PinnedBytes, Span};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::cell::{HEADER_SIZE, header};
+use crate::memory::owned_rows::OwnedRows;
+use crate::memory::{Bytes, Cell, Kind};
+use crate::value::Value;
+use glowplug_heap::{ByteSpan, Generation, Mapping, OutsideMemory, OwnedBytes, PinnedBytes};
 use std::sync::{Arc, Weak};
 
 /// The bytes of a buffer that are outside the region.
@@ -195,7 +198,7 @@ impl Buffer {
     }
 
     /// Pins the bytes that `choose` gives, which are this buffer's.
-    pub fn pin(self, vm: &mut Vm, choose: impl FnOnce(&mut Vm) -> Span) -> Completion<PinnedBytes> {
+    pub fn pin(self, vm: &mut Vm, choose: impl FnOnce(&mut Vm) -> ByteSpan) -> Completion<PinnedBytes> {
         // Sharing the buffer or growing it would otherwise move the bytes from under the pin.
         if self.0.is(vm, Kind::SharedArrayBuffer) || self.capacity(vm) < self.max_length(vm) {
             self.move_out_of_region(vm)?;

@@ -1,8 +1,12 @@
 //! Typed arrays and data views. Each caches where its bytes are and how many elements it has, as of a version of its buffer.
 
 use super::{Buffer, buffer_slot};
-use crate::{Cell, Completion, Kind, Object, Value, Vm};
-use glowplug_heap::Span;
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::{Cell, Kind};
+use crate::object::Object;
+use crate::value::Value;
+use glowplug_heap::ByteSpan;
 use view_slot::*;
 
 /// A view's internal slots.
@@ -113,16 +117,16 @@ impl View {
 
     /// The bytes that are now in view.
     #[inline(always)]
-    pub fn span(self, vm: &mut Vm) -> Span {
+    pub fn span(self, vm: &mut Vm) -> ByteSpan {
         let len = (self.len(vm) << self.0.kind(vm).element_shift()) as usize;
-        Span { address: self.0.word(vm, DATA), len, is_shared: self.buffer(vm).has_other_users(vm) }
+        ByteSpan { address: self.0.word(vm, DATA), len, is_shared: self.buffer(vm).has_other_users(vm) }
     }
 
     /// The bytes of one element, or `None` if the index is out of range.
     #[inline(always)]
-    pub fn element(self, vm: &mut Vm, index: u64) -> Option<Span> {
+    pub fn element(self, vm: &mut Vm, index: u64) -> Option<ByteSpan> {
         let (all, shift) = (self.span(vm), self.0.kind(vm).element_shift());
-        (index < all.len as u64 >> shift).then(|| Span {
+        (index < all.len as u64 >> shift).then(|| ByteSpan {
             address: all.address.wrapping_add(index << shift),
             len: 1 << shift,
             ..all

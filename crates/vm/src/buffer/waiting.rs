@@ -6,8 +6,13 @@
 //! <https://tc39.es/ecma262/#sec-waiterlist-records>
 
 use super::{Buffer, SharedBytes};
-use crate::{Cell, Completion, Function, JsString, Native, Object, Promise, Table, Value, Values, Vm};
-use glowplug_heap::Span;
+use crate::Vm;
+use crate::execution::{Completion, Native};
+use crate::memory::{Cell, Table, Values};
+use crate::object::{Function, Object};
+use crate::realm::Promise;
+use crate::value::{JsString, Value};
+use glowplug_heap::ByteSpan;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
@@ -116,7 +121,7 @@ pub struct WaitPlace {
 
 impl WaitPlace {
     fn holds(self, vm: &mut Vm, expected: u64) -> bool {
-        let element: Span = self.buffer.span(vm).part(self.position..self.position + self.size);
+        let element: ByteSpan = self.buffer.span(vm).part(self.position..self.position + self.size);
         vm.heap.region.update_element(element, |_| None) == expected
     }
 

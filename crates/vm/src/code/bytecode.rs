@@ -1,12 +1,16 @@
 //! Copying compiled functions into the heap, where their constants become offsets.
 
-use crate::cell::{cell, header};
-use crate::ic::Feedback;
+use crate::Vm;
+use crate::code::{Code, ScopeInfo, Script};
+use crate::execution::Completion;
+use crate::execution::ic::Feedback;
+use crate::memory::cell::{cell, header};
+use crate::memory::{Bytes, Cell, Kind, List, Values};
+use crate::object::{Attributes, Shape};
+use crate::observation::Activity;
 use crate::pattern::Pattern;
-use crate::{
-    Activity, Attributes, BigInt, Bytes, Cell, Code, Completion, Intrinsic, Kind, List, Realm, ScopeInfo, Script,
-    Shape, Value, Values, Vm,
-};
+use crate::realm::{Intrinsic, Realm};
+use crate::value::{BigInt, Value};
 use glowplug_bytecode::{
     Body, CompileError, CompiledFunction, Constant, FunctionKind, FunctionTemplate, Opcode, Options, Prologue, Reg,
     Role, Text, instructions,
@@ -21,7 +25,7 @@ cell! {
         pub(crate) positions: Bytes,
         handler_table: Option<Bytes>,
         pub feedback: Option<Feedback>,
-        /// See [`crate::ic::CallTarget`].
+        /// See [`crate::execution::ic::CallTarget`].
         pub calls: Option<Feedback>,
         /// The speculations that have failed.
         pub(crate) failures: Option<Bytes>,
@@ -263,8 +267,8 @@ impl Code {
     }
 }
 
-fn atom(vm: &mut Vm, text: &Text) -> Completion<crate::JsString> {
-    let units = crate::Units::from(text);
+fn atom(vm: &mut Vm, text: &Text) -> Completion<crate::value::JsString> {
+    let units = crate::value::Units::from(text);
     if units.len() > glowplug_heap::MAX_SMALL as usize {
         vm.ensure_room(units.byte_len())?;
     }
@@ -344,7 +348,7 @@ impl Vm {
     pub fn constant_at(&self, offset: u32) -> Value {
         match (offset, Values(offset).kind(self)) {
             (0, _) => Value::UNDEFINED,
-            (_, Kind::String) => crate::JsString(offset).into(),
+            (_, Kind::String) => crate::value::JsString(offset).into(),
             (_, Kind::BigInt) => BigInt(offset).into(),
             _ => Value::cell(Values(offset)),
         }

@@ -3,7 +3,10 @@
 //! A script's name chooses its slot in the store, so that editing a file leaves nothing behind. An entry is used only if
 //! its checksum holds and it is for the same source and goal.
 
-use crate::{Cell, Code, Script, Units, Vm};
+use crate::Vm;
+use crate::code::{Code, Script};
+use crate::memory::Cell;
+use crate::value::Units;
 use borsh::{BorshDeserialize, BorshSerialize};
 use glowplug_bytecode::{Body, CompileError, CompiledFunction, Constant, Counting};
 use rustc_hash::FxHashMap;
@@ -68,7 +71,7 @@ fn is_shallow_constant(constant: &Constant, levels: u32) -> bool {
     }
 }
 
-fn hash_text(vm: &Vm, seed: u64, text: crate::Flat) -> u128 {
+fn hash_text(vm: &Vm, seed: u64, text: crate::value::Flat) -> u128 {
     let width = u64::from(matches!(text.units(vm), Units::Utf16(_)));
     XxHash3_128::oneshot_with_seed(seed ^ width, vm.heap.region.slice(text.data(vm), text.len(vm) << width))
 }

@@ -9,11 +9,19 @@ mod script;
 pub use bytecode::Bytecode;
 pub use cache::CodeStore;
 pub(crate) use cache::CompileCache;
-pub use script::{LineAndColumn, ScopeInfo, Script};
+pub(crate) use script::ScopeInfo;
+pub use script::{LineAndColumn, Script};
 
-use crate::cell::cell;
-use crate::native::Role;
-use crate::{Bytes, Cell, FunctionKind, JsString, Kind, MachineCode, Native, Object, Realm, Shape, Value, Vm, entry};
+use crate::Vm;
+use crate::execution::Native;
+use crate::execution::native::Role;
+use crate::memory::cell::cell;
+use crate::memory::{Bytes, Cell, Kind};
+use crate::object::{Object, Shape};
+use crate::realm::Realm;
+use crate::tiers::{MachineCode, entry};
+use crate::value::{JsString, Value};
+use glowplug_bytecode::FunctionKind;
 use glowplug_bytecode::SourcePosition;
 
 cell! {
@@ -106,7 +114,7 @@ impl Code {
     pub(crate) fn of_native(vm: &mut Vm, realm: Realm, number: u32) -> Code {
         let native = vm.natives.rows[number as usize];
         let kind = if native.role == Role::Constructor { FunctionKind::BaseConstructor } else { FunctionKind::Method };
-        let name = vm.atom_from_units(crate::Units::Latin1(native.name.as_bytes()));
+        let name = vm.atom_from_units(crate::value::Units::Latin1(native.name.as_bytes()));
         let code = Code::new(vm, realm, kind, realm.function_shape(vm), name, native.length);
         code.set_start(vm, number);
         code.set_entry(vm, native.thunk.map_or(entry::NATIVE, entry::of_thunk));

@@ -1,6 +1,9 @@
 //! The names and places of functions in coverage and profiles, which follow V8's.
 
-use crate::{Cell, Code, JsString, Script, Vm};
+use crate::Vm;
+use crate::code::{Code, Script};
+use crate::memory::Cell;
+use crate::value::JsString;
 use glowplug_bytecode::{Appearance, Opcode, Role};
 
 /// No more of an assignment's target is read.

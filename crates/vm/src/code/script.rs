@@ -1,7 +1,13 @@
 //! Scripts, and compiling their source to bytecode.
 
-use crate::cell::cell;
-use crate::{Activity, Bytes, Cell, Code, Completion, Flat, Function, JsString, Kind, Scope, Throw, Units, Value, Vm};
+use crate::Vm;
+use crate::code::Code;
+use crate::execution::{Completion, Scope, Throw};
+use crate::memory::cell::cell;
+use crate::memory::{Bytes, Cell, Kind};
+use crate::object::Function;
+use crate::observation::Activity;
+use crate::value::{Flat, JsString, Units, Value};
 use glowplug_bytecode::{Body, CompileError, Counting, FunctionTemplate, Goal, Options, Source};
 
 cell! {
@@ -111,7 +117,7 @@ impl Script {
     /// Its top level, as it was first compiled inside these scopes.
     pub(super) fn parse_again(self, vm: &Vm, scopes: Option<ScopeInfo>) -> Result<Body, CompileError> {
         if self.has(vm, Script::MODULE) {
-            return crate::module::Module::parse(vm, self).map(|module| module.link.body);
+            return crate::realm::module::Module::parse(vm, self).map(|module| module.link.body);
         }
         let (chain, list) =
             (ScopeInfo::chain(vm, scopes), self.parameters(vm).as_string().map(|list| list.to_rust(vm)));
@@ -167,7 +173,7 @@ impl Script {
     pub fn refuse(self, vm: &mut Vm, error: &CompileError) -> Throw {
         let throw = vm.compile_error(error);
         if !self.has(vm, Script::EVAL) {
-            vm.thrown_at = Some(crate::error::ThrowSite::Source(self, error.start));
+            vm.thrown_at = Some(crate::execution::error::ThrowSite::Source(self, error.start));
         }
         throw
     }

@@ -3,9 +3,12 @@
 //! A mapped one keeps its elements in the unmapped object that it was made from, where no fast path finds them.
 
 use super::{Behavior, OBJECT_SIZE, ordinary};
-use crate::{
-    Cell, Completion, Descriptor, Intrinsic, Kind, List, Object, Property, PropertyKey, Scope, Value, Values, Vm,
-};
+use crate::Vm;
+use crate::execution::{Completion, Scope};
+use crate::memory::{Cell, Kind, List, Values};
+use crate::object::{Descriptor, Object, Property};
+use crate::realm::Intrinsic;
+use crate::value::{PropertyKey, Value};
 
 const ELEMENTS: u32 = 0;
 const SCOPE: u32 = 1;

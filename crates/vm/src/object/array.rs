@@ -1,9 +1,11 @@
 //! Arrays. The length is the internal slot; it may exceed the capacity, and all past it is holes.
 
 use super::{Behavior, ordinary};
-use crate::{
-    Attributes, Cell, Completion, Descriptor, Kind, List, Object, Property, PropertyKey, Protector, Value, Vm, name,
-};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::{Cell, Kind, List};
+use crate::object::{Attributes, Descriptor, Object, Property, Protector};
+use crate::value::{PropertyKey, Value, name};
 
 impl Object {
     /// `[]`

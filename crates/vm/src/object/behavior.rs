@@ -1,7 +1,11 @@
 //! The internal methods, and which kinds of object replace them.
 
 use super::{arguments, array, ordinary, proxy, string_object, typed_array};
-use crate::{Cell, Completion, Descriptor, Kind, List, Object, Property, PropertyKey, Value, Vm};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::{Cell, Kind, List};
+use crate::object::{Descriptor, Object, Property};
+use crate::value::{PropertyKey, Value};
 
 /// An exotic object's internal methods. Those that take a key are used only for the keys that it `claims`.
 pub(crate) trait Behavior {
@@ -51,7 +55,7 @@ impl Object {
         Some(match self.kind(vm) {
             Kind::MappedArguments => &arguments::MappedArguments,
             Kind::Proxy => &proxy::Proxy,
-            Kind::Namespace => &crate::module::Namespace,
+            Kind::Namespace => &crate::realm::module::Namespace,
             Kind::StringObject => &string_object::StringObject,
             _ => &typed_array::TypedArray,
         })
@@ -173,7 +177,7 @@ impl Object {
     pub fn prevent_extensions(self, vm: &mut Vm) -> Completion<bool> {
         match self.kind(vm) {
             Kind::Proxy => proxy::prevent_extensions(vm, self),
-            kind if kind.is_typed_array() && !crate::View(self).has_fixed_length(vm) => Ok(false),
+            kind if kind.is_typed_array() && !crate::buffer::View(self).has_fixed_length(vm) => Ok(false),
             _ => self.restrict(vm, None).map(|()| true),
         }
     }

@@ -1,7 +1,11 @@
 //! Attributes, properties and property descriptors.
 
-use crate::cell::cell;
-use crate::{Completion, Kind, Object, Value, Vm, name};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::Kind;
+use crate::memory::cell::cell;
+use crate::object::Object;
+use crate::value::{Value, name};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Attributes(pub(crate) u8);

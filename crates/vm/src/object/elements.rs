@@ -6,14 +6,18 @@
 //! Sparse elements have a capacity of zero too, so every fast path misses them; in place of element zero is a table.
 
 use super::store_layout;
-use crate::cell::{CARDED_SIZE, cell};
-use crate::{Attributes, Cell, Completion, Kind, Object, Property, PropertyKey, Protector, Shape, Table, Value, Vm};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::cell::{CARDED_SIZE, cell};
+use crate::memory::{Cell, Kind, Table};
+use crate::object::{Attributes, Object, Property, Protector, Shape};
+use crate::value::{PropertyKey, Value};
 
 pub(crate) const MAX_DENSE: u32 = 1 << 27;
 
 cell! {
     /// A sparse element whose attributes are not the usual ones.
-    pub struct Described {
+    pub(crate) struct Described {
         attributes: u32,
         value: Value,
     }

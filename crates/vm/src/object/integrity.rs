@@ -1,6 +1,10 @@
 //! Preventing extensions, sealing and freezing.
 
-use crate::{Attributes, Cell, Completion, Descriptor, Kind, Object, Property, PropertyKey, Shape, Slot, Vm};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::{Cell, Kind};
+use crate::object::{Attributes, Descriptor, Object, Property, Shape, Slot};
+use crate::value::PropertyKey;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Integrity {

@@ -5,12 +5,17 @@ mod array;
 mod behavior;
 mod descriptor;
 mod elements;
+pub(crate) mod for_in;
+pub(crate) mod function;
+mod host_object;
 mod integrity;
+mod iterate;
 mod named;
 mod operations;
 mod ordinary;
 mod prototype;
 pub(crate) mod proxy;
+pub(crate) mod shape;
 pub mod store_layout;
 mod string_object;
 mod typed_array;
@@ -19,12 +24,22 @@ pub(crate) use behavior::Behavior;
 pub use descriptor::{Accessor, Attributes, Descriptor, Property};
 pub(crate) use elements::Described;
 pub(crate) use elements::MAX_DENSE;
+pub use function::{Function, function_field};
+pub use host_object::HostData;
 pub use integrity::Integrity;
+pub use iterate::{IterationKind, IteratorRecord, array_iterator_slot};
 pub(crate) use named::Origin;
-pub use prototype::{Protector, PrototypeInfo, Validity};
+pub(crate) use prototype::PrototypeInfo;
+pub use prototype::{Protector, Validity};
+pub(crate) use shape::Slot;
+pub use shape::{InterestingKey, Shape};
 
-use crate::cell::{cell, header};
-use crate::{Cell, Completion, Intrinsic, Kind, Shape, Value, Values, Vm};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::cell::{cell, header};
+use crate::memory::{Cell, Kind, Values};
+use crate::realm::Intrinsic;
+use crate::value::Value;
 
 pub const OBJECT_SIZE: u32 = 16;
 
@@ -152,7 +167,7 @@ impl Object {
 
     #[inline(always)]
     pub fn is(self, vm: &Vm, kind: Kind) -> bool {
-        vm.heap.region.read_at::<u8>(self.0, crate::cell::KIND as i16) == kind as u8
+        vm.heap.region.read_at::<u8>(self.0, crate::memory::cell::KIND as i16) == kind as u8
     }
 
     #[inline(always)]

@@ -1,10 +1,12 @@
 //! Storing an object's named properties. Nothing here checks attributes or runs scripts.
 
-use crate::cell::{HEADER_SIZE, header};
-use crate::shape::{InterestingKey, RootKey};
-use crate::{
-    Attributes, Cell, Completion, Kind, Object, Property, PropertyKey, Scope, Shape, Slot, Value, Values, Vm, name,
-};
+use crate::Vm;
+use crate::execution::{Completion, Scope};
+use crate::memory::cell::{HEADER_SIZE, header};
+use crate::memory::{Cell, Kind, Values};
+use crate::object::shape::RootKey;
+use crate::object::{Attributes, InterestingKey, Object, Property, Shape, Slot};
+use crate::value::{PropertyKey, Value, name};
 
 /// How a property came to be added. Computed keys are what make an object a table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,7 +135,7 @@ impl Object {
             vm.note_watched_change(self, key);
         }
         if key == name::prototype && self.is(vm, Kind::Function) {
-            crate::Function(self.0).set_instance_shape(vm, None);
+            crate::object::Function(self.0).set_instance_shape(vm, None);
         }
         if slot.attributes.has(Attributes::IN_CELL) {
             let cell: Scope = self.slot(vm, slot.index).assume();
@@ -332,8 +334,8 @@ impl Object {
 
 impl Shape {
     #[inline]
-    pub(crate) fn owned_table(self, vm: &Vm) -> crate::Table {
+    pub(crate) fn owned_table(self, vm: &Vm) -> crate::memory::Table {
         debug_assert!(self.is_owned(vm));
-        crate::Table(self.table(vm).map_or(0, Cell::offset))
+        crate::memory::Table(self.table(vm).map_or(0, Cell::offset))
     }
 }

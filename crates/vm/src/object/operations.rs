@@ -1,17 +1,19 @@
 //! <https://tc39.es/ecma262/#sec-operations-on-objects>
 
-use crate::ic::Store;
-use crate::{
-    Attributes, Cell, Completion, Descriptor, InterestingKey, Intrinsic, Kind, List, Object, Origin, PropertyKey,
-    Throw, Value, Vm, name, symbol,
-};
+use crate::Vm;
+use crate::execution::ic::Store;
+use crate::execution::{Completion, Throw};
+use crate::memory::{Cell, Kind, List};
+use crate::object::{Attributes, Descriptor, InterestingKey, Object, Origin};
+use crate::realm::Intrinsic;
+use crate::value::{PropertyKey, Value, name, symbol};
 
 impl Object {
     #[inline]
     pub fn get(self, vm: &mut Vm, key: PropertyKey) -> Completion {
         match key.as_index() {
             Some(index) => self.get_element(vm, index),
-            None => crate::ic::load(vm, self, key, self.into()),
+            None => crate::execution::ic::load(vm, self, key, self.into()),
         }
     }
 
@@ -35,13 +37,13 @@ impl Object {
     #[inline]
     pub fn try_set(self, vm: &mut Vm, key: PropertyKey, value: Value) -> Completion<bool> {
         let Some(index) = key.as_index() else {
-            return crate::ic::store(vm, self, key, value, Store::Assign, Origin::Keyed);
+            return crate::execution::ic::store(vm, self, key, value, Store::Assign, Origin::Keyed);
         };
         if self.try_set_dense(vm, index, value) {
             return Ok(true);
         }
         if !self.has(vm, Object::ADDING_IS_UNUSUAL) && self.inherits_no_elements(vm) {
-            self.store_element(vm, index, crate::Property::new(value, Attributes::ALL))?;
+            self.store_element(vm, index, crate::object::Property::new(value, Attributes::ALL))?;
             self.cover_with_length(vm, index);
             return Ok(true);
         }
@@ -58,7 +60,7 @@ impl Object {
     #[inline]
     pub fn try_create_data_property(self, vm: &mut Vm, key: PropertyKey, value: Value) -> Completion<bool> {
         let Some(index) = key.as_index() else {
-            return crate::ic::store(vm, self, key, value, Store::Define, Origin::Keyed);
+            return crate::execution::ic::store(vm, self, key, value, Store::Define, Origin::Keyed);
         };
         if self.has(vm, Object::ADDING_IS_UNUSUAL) {
             return self.define_own_property(vm, key, &Descriptor::data(value, Attributes::ALL));
@@ -66,7 +68,7 @@ impl Object {
         if index < self.capacity(vm) {
             self.set_dense(vm, index, value);
         } else {
-            self.store_element(vm, index, crate::Property::new(value, Attributes::ALL))?;
+            self.store_element(vm, index, crate::object::Property::new(value, Attributes::ALL))?;
         }
         self.cover_with_length(vm, index);
         Ok(true)
@@ -188,7 +190,7 @@ impl Object {
         }
         if self.is(vm, Kind::BoundFunction) {
             vm.check_stack()?;
-            return value.instance_of(vm, crate::Function(self.0).captured(vm, 0));
+            return value.instance_of(vm, crate::object::Function(self.0).captured(vm, 0));
         }
         let Some(mut object) = value.as_object() else { return Ok(false) };
         let prototype = self.get(vm, name::prototype)?;
@@ -210,7 +212,7 @@ impl Value {
     /// The object in which a primitive's properties are looked up. `None` for `undefined` and `null`.
     #[inline]
     pub fn lookup_start(self, vm: &Vm) -> Option<Object> {
-        use crate::Unpacked;
+        use crate::value::Unpacked;
         Some(vm.intrinsic(match self.unpack() {
             Unpacked::Object(object) => return Some(object),
             Unpacked::Undefined | Unpacked::Null => return None,
@@ -237,7 +239,7 @@ impl Value {
         }
         match self.lookup_start(vm) {
             Some(prototype) if key.as_index().is_some() => prototype.get_with_receiver(vm, key, self),
-            Some(prototype) => crate::ic::load(vm, prototype, key, self),
+            Some(prototype) => crate::execution::ic::load(vm, prototype, key, self),
             None => {
                 let message = format!("Cannot read properties of {} (reading '{}')", self.display(vm), key.display(vm));
                 Err(vm.type_error(&message))

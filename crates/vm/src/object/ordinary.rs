@@ -1,7 +1,11 @@
 //! <https://tc39.es/ecma262/#sec-ordinary-object-internal-methods-and-internal-slots>
 
 use super::Origin;
-use crate::{Attributes, Cell, Completion, Descriptor, Kind, List, Object, Property, PropertyKey, Value, Vm};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::{Cell, Kind, List};
+use crate::object::{Attributes, Descriptor, Object, Property};
+use crate::value::{PropertyKey, Value};
 
 #[inline]
 pub(super) fn get_own_property(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Property>> {

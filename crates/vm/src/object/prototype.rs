@@ -1,10 +1,13 @@
 //! What lets caches and fast paths rely on prototypes: validity cells and protectors.
 
-use crate::cell::cell;
-use crate::{
-    Assumption, Cell, Completion, InterestingKey, Intrinsic, Kind, Object, PropertyKey, Shape, Value, Vm, name, prefix,
-    symbol,
-};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::cell::cell;
+use crate::memory::{Cell, Kind, prefix};
+use crate::object::{InterestingKey, Object, Shape};
+use crate::realm::Intrinsic;
+use crate::tiers::Assumption;
+use crate::value::{PropertyKey, Value, name, symbol};
 
 cell! {
     /// Hangs off the owned shape of an object that is a prototype.
@@ -141,7 +144,7 @@ impl Vm {
         ] {
             if let Some(object) = self.realm().try_intrinsic(self, intrinsic) {
                 object.own_shape(self)?;
-                object.add_flags(self, crate::Object::WATCHED);
+                object.add_flags(self, crate::object::Object::WATCHED);
                 object.set_private(self, symbol::intrinsic, Value::int(intrinsic as i32))?;
             }
         }

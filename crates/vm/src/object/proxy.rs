@@ -3,10 +3,11 @@
 //! A proxy is laid out as a function that has captured its target and handler, so that calling one is not special.
 
 use super::Behavior;
-use crate::{
-    Call, Cell, Completion, Descriptor, Function, Kind, List, Native, Object, Property, PropertyKey, Scope, Shape,
-    Table, Throw, Value, Vm, name,
-};
+use crate::Vm;
+use crate::execution::{Call, Completion, Native, Scope, Throw};
+use crate::memory::{Cell, Kind, List, Table};
+use crate::object::{Descriptor, Function, Object, Property, Shape};
+use crate::value::{PropertyKey, Value, name};
 
 pub(crate) static NATIVES: [Native; 1] = [Native::method("", 0, call_or_construct)];
 

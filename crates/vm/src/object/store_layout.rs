@@ -10,8 +10,9 @@
 //! To the collector it is a `Values` cell, whose first value is the *bounds*: the distance from the cell's start to element zero,
 //! and the capacity from there on. Removing the first element moves the bounds forward over it, and copies nothing.
 
-use crate::cell::HEADER_SIZE;
-use crate::{Kind, Value};
+use crate::memory::Kind;
+use crate::memory::cell::HEADER_SIZE;
+use crate::value::Value;
 
 const VALUE_SIZE: u32 = size_of::<Value>() as u32;
 
@@ -36,7 +37,7 @@ pub const fn size(capacity: u32) -> u64 {
 }
 
 pub const fn header(capacity: u32) -> u64 {
-    crate::cell::header(capacity.wrapping_add(EXTRA_VALUES), KIND, 0)
+    crate::memory::cell::header(capacity.wrapping_add(EXTRA_VALUES), KIND, 0)
 }
 
 /// No capacity is large enough to look like a tag, so this is a double.

@@ -1,7 +1,11 @@
 //! <https://tc39.es/ecma262/#sec-string-exotic-objects>
 
 use super::{Behavior, ordinary};
-use crate::{Attributes, Completion, Descriptor, JsString, List, Object, Property, PropertyKey, Vm, name};
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::List;
+use crate::object::{Attributes, Descriptor, Object, Property};
+use crate::value::{JsString, PropertyKey, name};
 
 impl JsString {
     /// The length or a character.

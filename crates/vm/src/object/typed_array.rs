@@ -1,7 +1,12 @@
 //! A typed array's elements as properties. <https://tc39.es/ecma262/#sec-typedarray-exotic-objects>
 
 use super::{Behavior, ordinary};
-use crate::{Attributes, Completion, Descriptor, Flat, List, Object, Property, PropertyKey, Value, View, Vm, number};
+use crate::Vm;
+use crate::buffer::View;
+use crate::execution::Completion;
+use crate::memory::List;
+use crate::object::{Attributes, Descriptor, Object, Property};
+use crate::value::{Flat, PropertyKey, Value, number};
 
 /// The position that a canonical numeric key names, which is past any length if it is not a natural number.
 fn position(vm: &Vm, key: PropertyKey) -> Option<u64> {

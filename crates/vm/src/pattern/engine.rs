@@ -1,7 +1,10 @@
 //! Running patterns. Their machine code is in a space of its own, which may start with an image's.
 
 use super::{Pattern, Span};
-use crate::{Bytes, Cell, Completion, Flat, Throw, Units, Vm};
+use crate::Vm;
+use crate::execution::{Completion, Throw};
+use crate::memory::{Bytes, Cell};
+use crate::value::{Flat, Units};
 use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap, SavedCode};
 use glowplug_regexp::{Encoding, Input, Matcher, NativeCode, Outcome};
 
@@ -104,7 +107,7 @@ impl Pattern {
     /// The first match at or after `start`; for a sticky pattern, only at `start`.
     #[inline]
     pub fn find(self, vm: &mut Vm, subject: Flat, start: u64) -> Completion<Option<Span>> {
-        vm.during(crate::Activity::RegExp, |vm| self.search(vm, subject, start))
+        vm.during(crate::observation::Activity::RegExp, |vm| self.search(vm, subject, start))
     }
 
     #[inline(always)]

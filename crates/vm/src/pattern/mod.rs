@@ -6,12 +6,12 @@ mod engine;
 pub(crate) use engine::{Patterns, compile_for_image, sweep};
 pub use glowplug_regexp::Flags;
 
-use crate::cell::cell;
-use crate::object::OBJECT_SIZE;
-use crate::{
-    Attributes, Bytes, Cell, Completion, Flat, JsString, Kind, List, Object, PropertyKey, Shape, Table, Throw, Value,
-    Values, Vm, name,
-};
+use crate::Vm;
+use crate::execution::{Completion, Throw};
+use crate::memory::cell::cell;
+use crate::memory::{Bytes, Cell, Kind, List, Table, Values};
+use crate::object::{Attributes, OBJECT_SIZE, Object, Shape};
+use crate::value::{Flat, JsString, PropertyKey, Value, name};
 
 /// Where every RegExp object has its `lastIndex`, which is its first property and cannot be removed.
 pub const LAST_INDEX_SLOT: u32 = 0;
@@ -48,7 +48,7 @@ fn wide_copy(vm: &Vm, text: Flat) -> Vec<u16> {
     text.units(vm).iter().collect()
 }
 
-impl crate::Realm {
+impl crate::realm::Realm {
     pub(crate) fn forget_last_match(self, vm: &mut Vm) {
         self.set_last_pattern(vm, None);
         self.set_last_subject(vm, None);
@@ -69,8 +69,8 @@ impl Pattern {
 
     fn cached(vm: &mut Vm, source: JsString, letters: JsString, validate: bool) -> Completion<Pattern> {
         let flags = match letters.flatten(vm).units(vm) {
-            crate::Units::Latin1(bytes) => Flags::parse(bytes),
-            crate::Units::Utf16(units) => Flags::parse(units),
+            crate::value::Units::Latin1(bytes) => Flags::parse(bytes),
+            crate::value::Units::Utf16(units) => Flags::parse(units),
         };
         let Some(flags) = flags else {
             return Err(

@@ -3,8 +3,13 @@
 //! Each thing that can be assumed is named by a heap offset. A flag on it says that some code has it in its list, so that
 //! changing anything else costs nothing.
 
-use crate::cell::HEADER_SIZE;
-use crate::{Buffer, Cell, Object, Protector, Scope, Shape, Validity, Value, Vm};
+use crate::Vm;
+use crate::buffer::Buffer;
+use crate::execution::Scope;
+use crate::memory::Cell;
+use crate::memory::cell::HEADER_SIZE;
+use crate::object::{Object, Protector, Shape, Validity};
+use crate::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Assumption {

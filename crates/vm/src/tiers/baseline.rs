@@ -1,7 +1,12 @@
 //! Giving a function baseline code, and taking it away.
 
-use crate::ic::Feedback;
-use crate::{Cell, Code, CompileRequest, Completion, Function, MachineCode, Vm, entry};
+use crate::Vm;
+use crate::code::Code;
+use crate::execution::Completion;
+use crate::execution::ic::Feedback;
+use crate::memory::Cell;
+use crate::object::Function;
+use crate::tiers::{CompileRequest, MachineCode, entry};
 use tuning::tiers::{BUDGETS, MAX_COMPILATIONS};
 
 impl Function {

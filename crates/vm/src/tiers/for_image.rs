@@ -2,11 +2,13 @@
 //! has all of the feedback, lies close together, and needs no relocation.
 
 use super::machine::Speculation;
-use crate::cell::header;
-use crate::{
-    Cell, Code, CompileRequest, CompiledCode, Compiler, Function, Kind, MachineCode, OptimizeRequest, OptimizedCode,
-    Roots, Vm, field,
-};
+use crate::code::Code;
+use crate::memory::cell::header;
+use crate::memory::{Cell, Kind};
+use crate::object::Function;
+use crate::realm::Roots;
+use crate::tiers::{CompileRequest, CompiledCode, Compiler, MachineCode, OptimizeRequest, OptimizedCode};
+use crate::{Vm, field};
 use glowplug_asm::SavedCode;
 use glowplug_heap::ImageWriter;
 use rustc_hash::FxHashMap;

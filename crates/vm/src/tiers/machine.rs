@@ -1,13 +1,19 @@
 //! Machine code as the VM knows it, and the hook that a compiler plugs into.
 
-use crate::cell::{KIND, cell};
-use crate::ic::Feedback;
-use crate::{ArgumentCount, Assumption, Bytes, Cell, Code, Frame, Function, Kind, Scope, Value, Vm, field};
+use crate::code::Code;
+use crate::execution::ic::Feedback;
+use crate::execution::{ArgumentCount, Frame, Scope};
+use crate::memory::cell::{KIND, cell};
+use crate::memory::{Bytes, Cell, Kind};
+use crate::object::Function;
+use crate::tiers::Assumption;
+use crate::value::Value;
+use crate::{Vm, field};
 use glowplug_asm::SavedCode;
 
-/// The values of [`crate::Code::entry`]. Each is an offset in the compiler's code space, where the low ones are fixed.
+/// The values of [`crate::code::Code::entry`]. Each is an offset in the compiler's code space, where the low ones are fixed.
 pub mod entry {
-    use crate::Thunk;
+    use crate::execution::Thunk;
 
     pub const INTERPRET: u32 = 0;
     pub const NATIVE: u32 = SLOT_SIZE;
@@ -68,7 +74,7 @@ pub struct OptimizedCode {
     pub offset: u32,
     /// Zero if the compiler gave up.
     pub size: u32,
-    /// Encoded [`crate::interpreter::Exit`]s.
+    /// Encoded [`crate::execution::interpreter::Exit`]s.
     pub exits: Vec<u8>,
     pub time: std::time::Duration,
 }

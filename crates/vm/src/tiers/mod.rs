@@ -16,7 +16,7 @@ pub use machine::{
 };
 
 use crate::Vm;
-use crate::interpreter::Services;
+use crate::execution::interpreter::Services;
 
 pub(crate) struct Tiers {
     pub(crate) services: Services,

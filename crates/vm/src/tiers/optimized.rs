@@ -5,9 +5,12 @@
 //! on an assumption.
 
 use super::machine::Speculation;
-use crate::{
-    Bytecode, Bytes, Cell, Code, CompiledCode, Compiler, Completion, Function, MachineCode, OptimizeRequest, Vm, entry,
-};
+use crate::Vm;
+use crate::code::{Bytecode, Code};
+use crate::execution::Completion;
+use crate::memory::{Bytes, Cell};
+use crate::object::Function;
+use crate::tiers::{CompiledCode, Compiler, MachineCode, OptimizeRequest, entry};
 use std::fmt::{Arguments, Display};
 use tuning::tiers::{
     EAGER_EXITS_BEFORE_DISCARDING, EXITS_BEFORE_DISCARDING, LAST_PRUNING_GENERATION, MAX_OPTIMIZATIONS, WAITING_BUDGET,

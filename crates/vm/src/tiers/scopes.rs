@@ -3,7 +3,11 @@
 //! While a function has had only one closure, the scopes around it are constants in its code and in that of the functions inside
 //! it. A second closure sends them all back to the interpreter. Frames that are running belong to the old closures, and go on.
 
-use crate::{Cell, Code, Function, Scope, Vm};
+use crate::Vm;
+use crate::code::Code;
+use crate::execution::Scope;
+use crate::memory::Cell;
+use crate::object::Function;
 
 impl Code {
     /// The function, and those around it from the innermost.

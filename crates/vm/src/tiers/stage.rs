@@ -13,8 +13,14 @@
 //! The stage is not stored, but read from what the function has, so that it cannot disagree with that. Optimized code for calls
 //! and for each loop is made separately, so a function whose calls are optimized passes through the last stages again for a loop.
 
-use crate::ic::Feedback;
-use crate::{Activity, Bytecode, Cell, Code, Completion, Function, Options, Vm, entry};
+use crate::code::{Bytecode, Code};
+use crate::execution::Completion;
+use crate::execution::ic::Feedback;
+use crate::memory::Cell;
+use crate::object::Function;
+use crate::observation::Activity;
+use crate::tiers::entry;
+use crate::{Options, Vm};
 use tuning::tiers::{
     BUDGET_IF_KNOWN_HOT, BUDGETS, EAGER_BUDGET, EARLY_WARMING_BUDGET, MAX_BUDGET_FACTOR, MAX_COMPILATIONS,
     MAX_GENERATIONS, MAX_OPTIMIZATIONS, THOUSANDS_BEFORE_RECORDING, TYPICAL_BYTECODE_SIZE, WAITING_BUDGET,

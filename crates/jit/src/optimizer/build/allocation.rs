@@ -4,7 +4,7 @@ use super::Builder;
 use crate::optimizer::ir::{Allocation, Field, Node, Op, Test, Type};
 use crate::prologue::{Arguments, Layout};
 use glowplug_bytecode::{Opcode, Operands, Reg, op};
-use glowplug_vm::{Cell, Code, Shape, Value};
+use glowplug_vm::for_compilers::{Cell, Code, Shape, Value};
 
 /// A way of speculating that no instruction has.
 const LOOSE_ARGUMENTS: u32 = u32::MAX;

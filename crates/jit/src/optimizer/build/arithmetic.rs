@@ -6,8 +6,7 @@ use crate::optimizer::ir::{Node, Op, Rep, Test, Type};
 use crate::stubs::Stub;
 use glowplug_asm::{self as asm, Cond};
 use glowplug_bytecode::{Hint, Reg, Relation};
-use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Arithmetic, Value, name};
+use glowplug_vm::for_compilers::{Arithmetic, Value, hint, name};
 
 #[derive(Clone, Copy)]
 pub(super) enum Operand {

@@ -5,7 +5,7 @@ use super::frames::Effects;
 use crate::optimizer::ir::{Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{TypeName, op};
-use glowplug_vm::{Cell, JsString, Object, Value, string};
+use glowplug_vm::for_compilers::{Cell, JsString, Object, Value, string};
 
 impl Builder<'_> {
     /// Ends the path, for a jump whose condition is known to have this outcome.

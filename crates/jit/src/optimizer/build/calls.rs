@@ -7,9 +7,9 @@ use crate::optimizer::ir::{Allocation, Field, Node, Op, Test, Type};
 use crate::prologue::{Arguments, Layout};
 use glowplug_asm::Cond;
 use glowplug_bytecode::{Opcode, Reg};
-use glowplug_vm::ic::CallTarget;
-use glowplug_vm::interpreter::ExitReason;
-use glowplug_vm::{ArgumentCount, Cell, Code, Function, FunctionKind, Kind, Object, Thunk, Value};
+use glowplug_vm::for_compilers::{
+    ArgumentCount, CallTarget, Cell, Code, ExitReason, Function, FunctionKind, Kind, Object, Thunk, Value,
+};
 use std::rc::Rc;
 
 #[derive(Clone)]

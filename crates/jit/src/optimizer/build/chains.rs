@@ -5,8 +5,9 @@ use super::frames::Effects;
 use crate::optimizer::ir::{Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{Instruction, Reg, instructions, op};
-use glowplug_vm::ic::{Entry, Site};
-use glowplug_vm::{Assumption, Cell, Code, FunctionKind, InterestingKey, Kind, Object, PropertyKey, Shape, name};
+use glowplug_vm::for_compilers::{
+    Assumption, Cell, Code, Entry, FunctionKind, InterestingKey, Kind, Object, PropertyKey, Shape, Site, name,
+};
 
 /// A way of speculating, which follows those of arithmetic.
 const CONVERTING: u32 = 2;

@@ -7,8 +7,7 @@ use crate::optimizer::ir::{Field, Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_asm::Cond;
 use glowplug_bytecode::{Hint, Reg, op};
-use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Arithmetic, Assumption, Cell, Kind, Object, Protector, Value, View};
+use glowplug_vm::for_compilers::{Arithmetic, Assumption, Cell, Kind, Object, Protector, Value, View, hint};
 
 /// An address below this goes into the instruction, where it leaves room to add a constant index.
 const MAX_DISPLACEMENT: u64 = 1 << 30;

@@ -3,7 +3,7 @@
 use glowplug_bytecode::{
     Instruction, Opcode, Operand, Operands, Reg, RegisterUse, Registers, Role, Target, instructions, op,
 };
-use glowplug_vm::{Bytecode, Vm};
+use glowplug_vm::for_compilers::{Bytecode, Vm};
 use std::ops::Range;
 
 /// A set of registers.

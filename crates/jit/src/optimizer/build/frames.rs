@@ -5,7 +5,7 @@ use super::paths::Register;
 use crate::optimizer::ir::{Node, Op, State, StateData, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::Reg;
-use glowplug_vm::interpreter::ExitReason;
+use glowplug_vm::for_compilers::ExitReason;
 use std::rc::Rc;
 
 /// What an instruction may do besides allocate and throw.

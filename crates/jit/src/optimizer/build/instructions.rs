@@ -6,8 +6,7 @@ use super::frames::Effects;
 use crate::optimizer::ir::{Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{Instruction, Reg, Runtime};
-use glowplug_vm::ic::Site;
-use glowplug_vm::{Arithmetic, Cell, JsString, Value};
+use glowplug_vm::for_compilers::{Arithmetic, Cell, JsString, Site, Value};
 
 impl Builder<'_> {
     pub(super) fn instruction(&mut self, instruction: Instruction) {

@@ -6,7 +6,9 @@ use crate::emit::{NO_ENTRY, UNSURE_OF_ENTRY, has_typed_path};
 use crate::optimizer::ir::{Field, Math, Node, Op, Test, Type};
 use glowplug_asm::Cond;
 use glowplug_bytecode::Reg;
-use glowplug_vm::{Arithmetic, Cell, Code, InterestingKey, Kind, Object, Protector, Shape, Thunk, Value};
+use glowplug_vm::for_compilers::{
+    Arithmetic, Cell, Code, InterestingKey, Kind, Object, Protector, Shape, Thunk, Value,
+};
 
 /// Ways of speculating, which follow those of the call itself.
 const FIRST_WAY: u32 = 3;

@@ -22,9 +22,9 @@ use super::ir::{Block, Entry, Graph, Memory, Node, Op, State, Test, Type};
 use crate::prologue::Prologue;
 use flow::{Flow, Step};
 use glowplug_bytecode::{Reg, Role};
-use glowplug_vm::ic::Site;
-use glowplug_vm::interpreter::ExitReason;
-use glowplug_vm::{Assumption, Bytecode, Cell, Code, OptimizeRequest, Protector, Scope, Value, Vm, field, prefix};
+use glowplug_vm::for_compilers::{
+    Assumption, Bytecode, Cell, Code, ExitReason, OptimizeRequest, Protector, Scope, Site, Value, Vm, field, prefix,
+};
 use paths::{Knowledge, Path, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;

@@ -3,7 +3,7 @@
 use super::Builder;
 use crate::optimizer::ir::{Block, Loop, Node, Op, Rep, Test, Type};
 use glowplug_bytecode::{Instruction, Opcode, Operands, op};
-use glowplug_vm::interpreter::ExitReason;
+use glowplug_vm::for_compilers::ExitReason;
 use std::rc::Rc;
 
 #[derive(Clone, Copy)]

@@ -7,9 +7,10 @@ use crate::optimizer::ir::{Field, Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_asm::Cond;
 use glowplug_bytecode::{Reg, op};
-use glowplug_vm::ic::{self, Entry, Site};
-use glowplug_vm::interpreter::hint;
-use glowplug_vm::{Accessor, Assumption, Cell, Function, Kind, Object, PropertyKey, Shape, Validity, Value, name, tag};
+use glowplug_vm::for_compilers::{
+    Accessor, Assumption, Cell, Entry, Function, Kind, Object, PropertyKey, Shape, Site, Validity, Value, hint, ic,
+    name, tag,
+};
 
 fn are_alike(left: &Entry, right: &Entry) -> bool {
     Entry { shape: 0, ..*left } == Entry { shape: 0, ..*right }

@@ -5,9 +5,7 @@ use super::frames::Effects;
 use crate::optimizer::ir::{Allocation, Field, Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{Reg, op};
-use glowplug_vm::ic::Site;
-use glowplug_vm::interpreter::ExitReason;
-use glowplug_vm::{Assumption, Cell, Function, Scope, Value};
+use glowplug_vm::for_compilers::{Assumption, Cell, ExitReason, Function, Scope, Site, Value};
 
 impl Builder<'_> {
     fn known_scope(&self, scope: Node) -> Option<Scope> {

@@ -2,7 +2,7 @@
 
 use super::{Allocation, Graph, Node, Op, Test, Type};
 use glowplug_asm::{Cond, EQUAL, GREATER, LESS, UNORDERED};
-use glowplug_vm::Value;
+use glowplug_vm::for_compilers::Value;
 use std::cmp::Ordering;
 
 impl Graph {
@@ -59,8 +59,8 @@ impl Graph {
 
     /// For an int32 that cannot be negative: the most that it can be.
     pub(crate) fn upper_bound(&self, node: Node) -> Option<i32> {
-        use glowplug_vm::Arithmetic::{BitAnd, Shr};
-        use glowplug_vm::Kind::{Uint8Array, Uint8ClampedArray, Uint16Array};
+        use glowplug_vm::for_compilers::Arithmetic::{BitAnd, Shr};
+        use glowplug_vm::for_compilers::Kind::{Uint8Array, Uint8ClampedArray, Uint16Array};
         let constant = || self.int_of(self.input(node, 1));
         match self[node].op {
             Op::Int(value) => Some(value).filter(|&value| value >= 0),

@@ -21,8 +21,7 @@ pub(crate) use row::{Definition, Nature, Use};
 pub(crate) use types::{Rep, Type};
 
 use crate::prologue::Prologue;
-use glowplug_vm::Value;
-use glowplug_vm::interpreter::ExitReason;
+use glowplug_vm::for_compilers::{ExitReason, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -80,7 +79,7 @@ pub(crate) struct BlockData {
     pub(crate) successors: SmallVec<[Block; 2]>,
 }
 
-/// One frame, as [`glowplug_vm::interpreter::ExitFrame`] describes it.
+/// One frame, as [`glowplug_vm::for_compilers::ExitFrame`] describes it.
 #[derive(Clone)]
 pub(crate) struct StateData {
     pub(crate) caller: Option<State>,

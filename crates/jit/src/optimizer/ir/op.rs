@@ -4,7 +4,7 @@ use super::{Rep, Type};
 use crate::prologue::Layout;
 use crate::stubs::Stub;
 use glowplug_asm::Cond;
-use glowplug_vm::{Arithmetic, Kind, Value};
+use glowplug_vm::for_compilers::{Arithmetic, Kind, Value};
 
 /// Of the cell that is the first input, unless it says otherwise.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -77,7 +77,7 @@ pub(crate) enum Test {
     Room,
 }
 
-/// A cell, whose inputs are as its [`glowplug_vm::interpreter::Blueprint`] has them.
+/// A cell, whose inputs are as its [`glowplug_vm::for_compilers::Blueprint`] has them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Allocation {
     Object(Layout),
@@ -112,7 +112,7 @@ impl Allocation {
     pub(crate) fn input_of(self, field: Field) -> Option<usize> {
         match (self, field) {
             (Allocation::Object(_) | Allocation::Arguments(_), Field::Property { displacement, .. }) => {
-                Some((displacement.checked_sub(glowplug_vm::object::OBJECT_SIZE)? / 8) as usize)
+                Some((displacement.checked_sub(glowplug_vm::for_compilers::object::OBJECT_SIZE)? / 8) as usize)
             }
             (Allocation::Scope, Field::Variable(index)) => Some(index as usize + 1),
             (Allocation::Scope, Field::Parent) | (Allocation::Closure { .. }, Field::ClosureScope) => Some(0),

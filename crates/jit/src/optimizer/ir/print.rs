@@ -2,7 +2,7 @@
 //! that the same program always gives the same text.
 
 use super::{Allocation, Block, Field, Graph, Node, Op, Test, Type};
-use glowplug_vm::{Value, tag};
+use glowplug_vm::for_compilers::{Value, tag};
 use rustc_hash::FxHashMap;
 use std::fmt::{self, Debug, Display, Formatter};
 use std::hash::Hash;

@@ -5,7 +5,7 @@
 
 use super::row::{Definition, Exits, Input, Nature, Reps, Row, Signature, Use};
 use super::{Allocation, Field, Math, Memory, Op, Rep, Test, Type};
-use glowplug_vm::{Arithmetic, Kind};
+use glowplug_vm::for_compilers::{Arithmetic, Kind};
 
 const VALUE: Reps = Reps::of(Rep::Tagged);
 const INT: Reps = Reps::of(Rep::Int32);

@@ -1,6 +1,6 @@
 //! What a node's result can be.
 
-use glowplug_vm::{Value, tag};
+use glowplug_vm::for_compilers::{Value, tag};
 
 /// How a result is held in a register.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

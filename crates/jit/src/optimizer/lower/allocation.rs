@@ -7,10 +7,9 @@ use crate::emit::{Emit, start_of_store};
 use crate::optimizer::ir::Allocation;
 use glowplug_asm::Reg;
 use glowplug_asm::Width::{W32, W64};
-use glowplug_vm::cell::header;
-use glowplug_vm::interpreter::Assist;
-use glowplug_vm::object::{OBJECT_SIZE, store_layout};
-use glowplug_vm::{Kind, Object, Scope, field, function_field, tag};
+use glowplug_vm::for_compilers::cell::header;
+use glowplug_vm::for_compilers::object::OBJECT_SIZE;
+use glowplug_vm::for_compilers::{Assist, Kind, Object, Scope, field, function_field, store_layout, tag};
 
 impl Emitter<'_> {
     /// `cell` = the offset of a new cell with this header.

@@ -8,7 +8,7 @@ use crate::stubs::Stub;
 use glowplug_asm::Cond::{Eq, Ne};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{Mem, T0, T1, T2, T3};
-use glowplug_vm::{ArgumentCount, Code, Object, field, tag};
+use glowplug_vm::for_compilers::{ArgumentCount, Code, Object, field, tag};
 
 impl Emitter<'_> {
     fn in_frame_at(&mut self, slot: u16, call: impl FnOnce(&mut Self)) {

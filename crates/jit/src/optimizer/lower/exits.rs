@@ -7,8 +7,7 @@ use crate::optimizer::ir::{Allocation, Graph, Node, Op, Rep, State};
 use glowplug_asm::Cond::{Eq, Lt, Ne};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{FLOATS, FP, Label, Masm, SP, T0, TEMPORARIES};
-use glowplug_vm::Value;
-use glowplug_vm::interpreter::{Assist, Blueprint, Exit, ExitFrame, ExitReason, Source};
+use glowplug_vm::for_compilers::{Assist, Blueprint, Exit, ExitFrame, ExitReason, Source, Value};
 use rustc_hash::FxHashMap;
 
 pub(super) struct Table {

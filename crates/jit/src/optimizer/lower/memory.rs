@@ -9,11 +9,9 @@ use crate::stubs::Stub;
 use glowplug_asm::Cond::{AboveEq, Below, BelowEq, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Label, Mem, Reg, Width};
-use glowplug_vm::interpreter::Assist;
-use glowplug_vm::object::store_layout;
-use glowplug_vm::{
-    JsString, Kind, Object, Scope, Shape, buffer_slot, cell, field, function_field, prefix, string, table, tag,
-    view_slot,
+use glowplug_vm::for_compilers::{
+    Assist, JsString, Kind, Object, Scope, Shape, buffer_slot, cell, field, function_field, prefix, store_layout,
+    string, table, tag, view_slot,
 };
 
 fn layout_of(field: Field) -> (Width, u32) {

@@ -16,8 +16,7 @@ use glowplug_asm::Cond::{AboveEq, Below, Eq};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{FP, FReg, Label, Masm, Mem, Reg, SP, Src, T0};
 use glowplug_heap::Region;
-use glowplug_vm::interpreter::{Assist, ExitReason};
-use glowplug_vm::vm_field;
+use glowplug_vm::for_compilers::{Assist, ExitReason, vm_field};
 use registers::{Assignment, Instruction, Place};
 use smallvec::SmallVec;
 

@@ -8,8 +8,7 @@ use crate::optimizer::ir::{Math, Node, Op, Rep};
 use glowplug_asm::Cond::{Above, AboveEq, Ge, Le, Lt, Ne};
 use glowplug_asm::Width::{W32, W64};
 use glowplug_asm::{EQUAL, F0, F1, FReg, GREATER, LESS, Label, Reg, Src, UNORDERED};
-use glowplug_vm::interpreter::Assist;
-use glowplug_vm::{Arithmetic, tag};
+use glowplug_vm::for_compilers::{Arithmetic, Assist, tag};
 
 impl Emitter<'_> {
     fn box_float(&mut self, dst: Reg, number: FReg, next: Label) {

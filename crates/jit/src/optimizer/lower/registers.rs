@@ -5,7 +5,7 @@ use super::operands::{definition_of, use_of};
 use crate::convention::slot_at;
 use crate::optimizer::ir::{Block, Definition, Graph, Node, Op, Rep, Use};
 use glowplug_asm::{FLOATS, FReg, Mem, Reg, TEMPORARIES};
-use glowplug_vm::interpreter::Assist;
+use glowplug_vm::for_compilers::Assist;
 use regalloc2::{
     self as ra, Allocation, Edit, Inst, InstOrEdit, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind,
     OperandPos, PReg, PRegSet, RegClass, VReg,

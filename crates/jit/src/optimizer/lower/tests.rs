@@ -8,8 +8,9 @@ use crate::optimizer::ir::{Test, Type};
 use glowplug_asm::Cond::{self, Above, AboveEq, Below, BelowEq, Eq, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
 use glowplug_asm::{EQUAL, F0, F1, Label, Reg};
-use glowplug_vm::interpreter::Assist;
-use glowplug_vm::{JsString, Object, Shape, Value, cell, field, function_field, string, tag, vm_field};
+use glowplug_vm::for_compilers::{
+    Assist, JsString, Object, Shape, Value, cell, field, function_field, string, tag, vm_field,
+};
 
 /// Where to go when a test holds and when it does not, one of which is the code that follows.
 #[derive(Clone, Copy)]

@@ -1,7 +1,22 @@
-//! Removing the allocations that only exits can see. Loads from them have mostly been forwarded already.
+//! Escape analysis: removing the allocations that only exits can see.
 //!
-//! A cell may be stored to only in the straight run of blocks that starts with its own. So its contents at any point are
-//! known without phis. A short list that is only read may be read at any index, which then chooses among its elements.
+//! A cell *escapes* if it is passed to a call, returned, merged by a phi, or stored in a cell that escapes. One that does not is
+//! never made. Its loads become the values that were stored, and each state that has it gets a `Virtual` node instead, from which
+//! an exit can still make it:
+//!
+//! ```text
+//! v1 = Allocate({x, y})  a, b
+//! Store(x)               v1, c
+//! Guard Type(int)        b         state: v1    -->    Guard Type(int)  b      state: Virtual({x, y}) c, b
+//! v2 = Load(x)           v1
+//! Return                 v2                            Return           c
+//! ```
+//!
+//! `find_removable` assumes that no cell escapes, and then takes out those with a use that it does not know to be harmless. `Pass`
+//! walks the blocks in order, keeping each removed cell's contents. The pass for redundancy has already forwarded most loads.
+//!
+//! A removed cell may be stored to only in the straight run of blocks that starts with its own, so that its contents at any
+//! point are known without phis. A short list that is only read may be read at any index, which then chooses among its elements.
 
 use crate::optimizer::ir::{Allocation, Block, Field, Graph, Inputs, Node, Op, State, StateData, Test};
 use crate::prologue::Layout;

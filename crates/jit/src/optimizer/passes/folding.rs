@@ -2,7 +2,7 @@
 
 use crate::optimizer::ir::{Graph, Inputs, Math, Node, Op, Rep, Test, Type};
 use glowplug_asm::{Cond, EQUAL, GREATER, LESS, UNORDERED};
-use glowplug_vm::{Arithmetic, Value};
+use glowplug_vm::for_compilers::{Arithmetic, Value};
 
 /// A sum of this many int32s is exact as a double.
 const MAX_SUM_DEPTH: u32 = 12;

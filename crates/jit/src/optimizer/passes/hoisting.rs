@@ -4,7 +4,7 @@
 //! from there on, and nothing that uses it moves.
 
 use crate::optimizer::ir::{Block, Dominators, Graph, Loop, Memory, Node, Op, Rep, Test};
-use glowplug_vm::interpreter::ExitReason;
+use glowplug_vm::for_compilers::ExitReason;
 use rustc_hash::FxHashSet;
 
 pub(super) fn run(graph: &mut Graph) {

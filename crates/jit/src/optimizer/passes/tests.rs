@@ -3,8 +3,7 @@
 use super::Pipeline;
 use crate::optimizer::ir::{Allocation, Block, Entry, Field, Graph, Loop, Node, Op, Rep, StateData, Test, Type};
 use crate::prologue::Prologue;
-use glowplug_vm::interpreter::ExitReason;
-use glowplug_vm::{Arithmetic, Value};
+use glowplug_vm::for_compilers::{Arithmetic, ExitReason, Value};
 
 const CALL: Op = Op::Call { window: 4, count: 0, code: None, runs_scripts: true };
 const LOAD: Op = Op::Load(Field::Variable(0));

@@ -1,0 +1,94 @@
+//! The table through which compiled code calls Rust, so that the code holds no address.
+
+use super::{enter, operations};
+use crate::Vm;
+use crate::execution::Frame;
+use crate::value::Value;
+use glowplug_bytecode::Opcode;
+
+/// A C function whose first argument is the `Vm`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Service {
+    /// `(frame, pc)`: the definition of the instruction at heap offset `pc`. It gives the value for `dst`, or for a
+    /// conditional jump whether the condition holds, or `Value::EXCEPTION`. It gives the hole when an iteration is
+    /// done, and for `Loop` an int32: the code offset at which to go on, or zero.
+    Operation(Opcode),
+    /// `(frame, count)`: runs a call whose callee has no machine code.
+    Interpret,
+    /// `(frame, count)`: runs a call to a native function.
+    CallNative,
+    /// `(frame, count)`: checks the stacks and the budget, makes `this`, pads the arguments and fills the prologue's
+    /// registers. It may give `Value::EXCEPTION`.
+    Enter,
+    /// `(frame, pc)`: true or false, as the function has a handler for the instruction or not.
+    HasHandler,
+    /// `(owner)`: the write barrier.
+    Barrier,
+    /// `(object, index)`: the write barrier for a dense element.
+    ElementBarrier,
+    /// `(callee's frame, feedback, index)`: records the target of a call.
+    RecordCall,
+    /// `(frame, native frame, saved registers)`: see [`super::Assist`].
+    Assist,
+}
+
+const OPERATIONS: usize = Opcode::ALL.len();
+
+impl Service {
+    /// Its place in the table, in words.
+    pub const fn index(self) -> usize {
+        match self {
+            Service::Operation(opcode) => opcode as usize,
+            Service::Interpret => OPERATIONS,
+            Service::CallNative => OPERATIONS + 1,
+            Service::Enter => OPERATIONS + 2,
+            Service::HasHandler => OPERATIONS + 3,
+            Service::Barrier => OPERATIONS + 4,
+            Service::ElementBarrier => OPERATIONS + 5,
+            Service::RecordCall => OPERATIONS + 6,
+            Service::Assist => OPERATIONS + 7,
+        }
+    }
+}
+
+#[repr(transparent)]
+pub(crate) struct Services([usize; OPERATIONS + 8]);
+
+impl Services {
+    pub(crate) fn new() -> Services {
+        let mut table = [0; OPERATIONS + 8];
+        for &(opcode, operation) in operations::ALL {
+            table[Service::Operation(opcode).index()] = operation as usize;
+        }
+        for (service, function) in [
+            (Service::Interpret, enter::interpret as *const ()),
+            (Service::CallNative, crate::execution::native::call_native as *const ()),
+            (Service::Enter, enter::enter_compiled as *const ()),
+            (Service::HasHandler, has_handler as *const ()),
+            (Service::Barrier, barrier as *const ()),
+            (Service::ElementBarrier, element_barrier as *const ()),
+            (Service::RecordCall, crate::execution::ic::record_call as *const ()),
+            (Service::Assist, super::assist::assist as *const ()),
+        ] {
+            table[service.index()] = function as usize;
+        }
+        Services(table)
+    }
+}
+
+pub(super) fn handler(vm: &Vm, frame: Frame, pc: u32) -> Option<u32> {
+    frame.callee().code(vm).bytecode_with(vm, pc)?.handler_for(vm, pc)
+}
+
+extern "C" fn has_handler(vm: &mut Vm, frame: Frame, pc: u32) -> Value {
+    handler(vm, frame, pc).is_some().into()
+}
+
+extern "C" fn barrier(vm: &mut Vm, owner: u32) {
+    vm.heap.barrier(owner);
+}
+
+pub(super) extern "C" fn element_barrier(vm: &mut Vm, object: u32, index: u32) {
+    let object = crate::object::Object(object);
+    object.set_dense(vm, index, vm.read_value(object.element_address(vm, index)));
+}

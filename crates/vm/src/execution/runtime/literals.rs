@@ -1,0 +1,87 @@
+//! The rarer parts of object and template literals.
+
+use crate::Vm;
+use crate::execution::Completion;
+use crate::memory::{Cell, Kind, List, Values};
+use crate::object::{Attributes, Integrity, Object, Shape};
+use crate::realm::Intrinsic;
+use crate::value::{PropertyKey, Value, name};
+
+pub(super) fn set_prototype(vm: &mut Vm, object: Object, prototype: Value) -> Completion<()> {
+    if prototype.is_object() || prototype.is_null() {
+        object.replace_prototype(vm, prototype.as_object())?;
+    }
+    Ok(())
+}
+
+/// The shape of an object whose slots are all that it has, and are plain enumerable properties in their order.
+fn regular_shape(vm: &Vm, object: Object) -> Option<Shape> {
+    let (shape, has_elements) = (object.shape(vm), object.elements(vm) != 0 || object.has(vm, Object::SPARSE));
+    (object.is(vm, Kind::Ordinary) && !has_elements && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR)).then_some(shape)
+}
+
+/// A copy of an object literal shares its shape.
+pub(super) fn clone_object(vm: &mut Vm, source: Value) -> Completion<Object> {
+    if let Some(source) = source.as_object()
+        && let Some(shape) = regular_shape(vm, source)
+        && !shape.has(vm, Shape::ROOT_FLAGS)
+        && shape.prototype(vm) == Some(vm.intrinsic(Intrinsic::ObjectPrototype))
+    {
+        let copy = Object::with_shape(vm, shape);
+        (0..shape.count(vm)).for_each(|index| copy.set_slot(vm, index, source.slot(vm, index)));
+        return Ok(copy);
+    }
+    let copy = Object::new(vm);
+    copy_properties(vm, copy, source, &[]).map(|()| copy)
+}
+
+/// <https://tc39.es/ecma262/#sec-copydataproperties>
+pub(super) fn copy_properties(vm: &mut Vm, target: Object, source: Value, excluded: &[Value]) -> Completion<()> {
+    if source.is_nullish() {
+        return Ok(());
+    }
+    let (source, mut skipped) = (source.to_object(vm)?, List::new());
+    for key in excluded {
+        let key = key.to_key(vm)?;
+        skipped.push(vm, key.to_stored())?;
+    }
+    let is_skipped =
+        |vm: &Vm, key: PropertyKey| (0..skipped.len()).any(|index| skipped.get(vm, index) == key.to_stored());
+    if let Some(shape) = regular_shape(vm, source) {
+        let keys = shape.enumerable_names(vm)?;
+        for index in 0..keys.len(vm) {
+            let key = PropertyKey::from_stored(keys.get(vm, index));
+            if !is_skipped(vm, key) {
+                target.create_data_property(vm, key, source.slot(vm, index))?;
+            }
+        }
+        return Ok(());
+    }
+    let keys = source.own_keys(vm)?;
+    for index in 0..keys.len() {
+        vm.poll()?;
+        let key = PropertyKey::from_stored(keys.get(vm, index));
+        if !is_skipped(vm, key) && source.get_own_property(vm, key)?.is_some_and(|found| found.attributes.enumerable())
+        {
+            let value = source.get(vm, key)?;
+            target.create_data_property(vm, key, value)?;
+        }
+    }
+    Ok(())
+}
+
+/// <https://tc39.es/ecma262/#sec-gettemplateobject>
+pub(super) fn template_object(vm: &mut Vm, site: Values) -> Completion {
+    if site.get(vm, 0).is_undefined() {
+        let (cooked, raw) = (Object::new_array(vm), Object::new_array(vm));
+        for index in (1..site.len(vm)).step_by(2) {
+            cooked.push(vm, site.get(vm, index))?;
+            raw.push(vm, site.get(vm, index + 1))?;
+        }
+        raw.set_integrity(vm, Integrity::Frozen)?;
+        cooked.define(vm, name::raw, raw, Attributes::NONE)?;
+        cooked.set_integrity(vm, Integrity::Frozen)?;
+        site.set(vm, 0, cooked.into());
+    }
+    Ok(site.get(vm, 0))
+}

@@ -1,0 +1,150 @@
+//! Finding what goes into an image, and in what order.
+
+use crate::code::{Bytecode, Code};
+use crate::memory::gc::trace::{Tracer, size_of_cell, trace};
+use crate::memory::{Cell, Kind, Table, prefix};
+use crate::object::Object;
+use crate::realm::Roots;
+use crate::value::JsString;
+use crate::value::string::{FORWARDED, INDIRECT};
+use crate::{Vm, field};
+
+/// All that the roots reach, except through a slice to the string that has its units.
+pub(super) struct Survey<'a> {
+    vm: &'a Vm,
+    /// A bit for each eight bytes.
+    seen: Vec<u64>,
+    pending: Vec<u32>,
+    /// As they were reached.
+    pub(super) cells: Vec<u32>,
+    /// Those that are values in their own right, and not only parts of others.
+    pub(super) ropes: Vec<JsString>,
+}
+
+impl Tracer for Survey<'_> {
+    fn vm(&self) -> &Vm {
+        self.vm
+    }
+
+    fn reference(&mut self, at: u32) {
+        // An image gets a table of atoms of its own.
+        if at != self.vm.roots.0 + field!(Roots.frozen_atoms) {
+            self.reach(self.vm.heap.region.read(at));
+        }
+    }
+
+    fn value(&mut self, at: u32) {
+        let value = self.vm.read_value(at);
+        if value.is_heap() {
+            self.ropes.extend(value.as_string().filter(|string| string.as_flat(self.vm).is_none()));
+            self.reach(value.payload());
+        }
+    }
+
+    fn possible_value(&mut self, at: u32) {
+        if !super::is_stale(self.vm, at) {
+            self.value(at);
+        }
+    }
+
+    fn store(&mut self, _: u32, store: u32) {
+        self.reach(store);
+    }
+
+    fn takes_weak(&mut self, _: u32, _: Kind) -> bool {
+        false
+    }
+}
+
+pub(super) fn as_slice(vm: &Vm, cell: u32) -> Option<JsString> {
+    let string = JsString(cell);
+    (string.kind(vm) == Kind::String && string.has(vm, INDIRECT) && string.as_flat(vm).is_some()).then_some(string)
+}
+
+/// A run pays for each page that it touches, and more for each that it writes to. So cells lie with others that are used
+/// in the same way, the least used last.
+fn section(vm: &Vm, cell: u32) -> usize {
+    match Object(cell).kind(vm) {
+        Kind::Scope | Kind::Roots | Kind::Realm => 0,
+        // A call writes to the code of a script's function, but not to a native one's.
+        Kind::Code if Code(cell).script(vm).is_none() => 8,
+        Kind::Code if Code(cell).heat(vm) > 0 => 1,
+        Kind::Code if Code(cell).has_feedback(vm) => 2,
+        Kind::Code => 3,
+        Kind::Shape | Kind::PrototypeInfo | Kind::Validity | Kind::Pattern => 4,
+        Kind::Feedback | Kind::MoreEntries => 5,
+        Kind::Bytecode if Bytecode(cell).feedback(vm).is_some() => 6,
+        Kind::Bytecode => 7,
+        Kind::String if size_of_cell(vm, cell) <= glowplug_heap::CARD_SIZE => 9,
+        Kind::String | Kind::Bytes | Kind::BufferBytes | Kind::ScopeInfo => 10,
+        _ => 8,
+    }
+}
+
+const SECTIONS: usize = 11;
+
+impl<'a> Survey<'a> {
+    fn empty(vm: &'a Vm) -> Survey<'a> {
+        let seen = vec![0; vm.heap.extent() as usize / 512];
+        Survey { vm, seen, pending: Vec::new(), cells: Vec::new(), ropes: Vec::new() }
+    }
+
+    pub(super) fn of(vm: &'a Vm) -> Survey<'a> {
+        let mut survey = Survey::empty(vm);
+        survey.reach(vm.roots.0);
+        while let Some(cell) = survey.pending.pop() {
+            match as_slice(vm, cell) {
+                Some(slice) if slice.has(vm, FORWARDED) => survey.reference(cell + field!(JsString.hash_or_atom)),
+                Some(_) => {}
+                None => trace(&mut survey, cell),
+            }
+        }
+        survey
+    }
+
+    pub(super) fn has_reached(&self, cell: u32) -> bool {
+        cell < prefix::END || self.seen[cell as usize / 512] >> (cell / 8 % 64) & 1 != 0
+    }
+
+    fn reach(&mut self, cell: u32) {
+        if !self.has_reached(cell) {
+            self.seen[cell as usize / 512] |= 1 << (cell / 8 % 64);
+            self.pending.push(cell);
+            self.cells.push(cell);
+        }
+    }
+
+    pub(super) fn of_kind<C: Cell>(&self, kind: Kind) -> Vec<C> {
+        self.cells.iter().filter(|&&cell| Object(cell).kind(self.vm) == kind).map(|&cell| C::at(cell)).collect()
+    }
+
+    /// What has been hung directly on the cells that this runtime started from: mostly their new stores, tables and shapes.
+    fn attachments(&self) -> Survey<'a> {
+        let mut near = Survey::empty(self.vm);
+        let written = self.vm.heap.written_immortals().iter().filter(|&&cell| self.has_reached(cell));
+        written.for_each(|&cell| trace(&mut near, cell));
+        near.of_kind::<Table>(Kind::Table).into_iter().for_each(|table| trace(&mut near, table.0));
+        near
+    }
+
+    /// The cells in the order that the image has them. What this runtime started from stays as it was laid out, with its
+    /// attachments next, since every start uses those, however much the program has added.
+    pub(super) fn layout(&self) -> Vec<u32> {
+        let (mut groups, attachments) = (vec![Vec::new(); 2 + SECTIONS], self.attachments());
+        for &cell in &self.cells {
+            let group = match self.vm.heap.is_immortal(cell) {
+                true => 0,
+                false
+                    if attachments.has_reached(cell)
+                        && size_of_cell(self.vm, cell) <= tuning::heap::LARGEST_ATTACHMENT =>
+                {
+                    1
+                }
+                false => 2 + section(self.vm, cell),
+            };
+            groups[group].push(cell);
+        }
+        groups[0].sort_unstable();
+        groups.concat()
+    }
+}

@@ -1,0 +1,224 @@
+//! Modules. <https://tc39.es/ecma262/#sec-modules>
+//!
+//! Each exported variable lives in a cell, a scope of one slot, which linking hands to the modules that import it. The
+//! host finds and reads modules through a [`ModuleLoader`]; each realm keeps those that it has loaded by name.
+
+mod evaluate;
+mod import;
+mod link;
+mod load;
+mod namespace;
+
+use crate::Vm;
+use crate::code::Script;
+use crate::execution::{Completion, Native, Scope};
+use crate::memory::cell::cell;
+use crate::memory::{Cell, Kind, Table, Values};
+use crate::object::{Function, Object};
+use crate::realm::Promise;
+use crate::value::{JsString, Units, Value};
+use glowplug_bytecode::{CompileError, CompiledModule, Export, Import, Text};
+pub use import::import_dynamically;
+pub use load::{ModuleLoader, ModuleType};
+pub(crate) use namespace::Namespace;
+
+pub(crate) static NATIVES: &[&[Native]] = &[&evaluate::NATIVES, &import::NATIVES];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Unlinked,
+    Linked,
+    Evaluating,
+    EvaluatingAsync,
+    Evaluated,
+}
+
+cell! {
+    pub struct Module {
+        /// What the loader resolved its specifier to.
+        pub name: JsString,
+        /// The function that links it, and then the one that evaluates it.
+        function: Option<Function>,
+        /// The parts of each request, as `request_part` lists them.
+        requests: Values,
+        /// Each is a pair: a request's number, and a name or, for the namespace, `undefined`.
+        imports: Values,
+        cells: Values,
+        /// From each name to one of the `cells`, or to a pair as in `imports`.
+        exports: Table,
+        /// Requests' numbers.
+        star_exports: Values,
+        /// The cell that holds the namespace object, once there is one.
+        namespace_cell: Scope,
+        meta: Option<Object>,
+        status_number: u8,
+        has_top_level_await: bool,
+        /// The rest are the specification's fields for evaluation.
+        ancestor_index: u32,
+        cycle_root: Option<Module>,
+        /// Zero unless it is waiting for, or running, asynchronous code.
+        async_order: u32,
+        pending_dependencies: u32,
+        async_parents: Option<Table>,
+        promise: Option<Object>,
+        /// The hole unless evaluation has failed.
+        error: Value,
+    }
+}
+
+/// All but the specifier may be `undefined`.
+mod request_part {
+    pub(crate) const SPECIFIER: u32 = 0;
+    pub(crate) const TYPE: u32 = 1;
+    /// An attribute other than `type`, which makes loading fail.
+    pub(crate) const UNKNOWN_KEY: u32 = 2;
+    pub(crate) const MODULE: u32 = 3;
+    pub(crate) const COUNT: u32 = 4;
+}
+
+fn atom(vm: &mut Vm, text: &Text) -> Completion {
+    let string = JsString::from_units(vm, Units::from(text))?;
+    Ok(string.intern(vm).into())
+}
+
+/// The values that `make` gives for each item.
+fn values_for<T, const N: usize>(
+    vm: &mut Vm,
+    items: &[T],
+    make: impl Fn(&mut Vm, &T) -> Completion<[Value; N]>,
+) -> Completion<Values> {
+    let values = Values::filled(vm, (items.len() * N) as u32, Value::UNDEFINED)?;
+    for (first, item) in (0..).step_by(N).zip(items) {
+        (first..).zip(make(vm, item)?).for_each(|(index, value)| values.set(vm, index, value));
+    }
+    Ok(values)
+}
+
+fn import_pair(vm: &mut Vm, import: &Import) -> Completion {
+    let name = import.name.as_ref().map_or(Ok(Value::UNDEFINED), |name| atom(vm, name))?;
+    Ok(Value::cell(Values::of(vm, [import.request.into(), name])))
+}
+
+impl Module {
+    fn empty(vm: &mut Vm, name: JsString) -> Module {
+        let (exports, namespace) = (Table::new(vm, 0), Scope::of(vm, &[Value::UNDEFINED]));
+        let module: Module = vm.new_cell(Kind::Module);
+        module.set_name(vm, name);
+        for set in [Module::set_requests, Module::set_imports, Module::set_cells, Module::set_star_exports] {
+            set(module, vm, Values::EMPTY);
+        }
+        module.set_exports(vm, exports);
+        module.set_namespace_cell(vm, namespace);
+        module.set_error(vm, Value::HOLE);
+        module
+    }
+
+    /// The first pass, for a host that wants to show where a syntax error is.
+    pub fn parse(vm: &Vm, script: Script) -> Result<CompiledModule, CompileError> {
+        glowplug_bytecode::compile_module(script.text(vm), script.options(vm))
+    }
+
+    /// A module of the current realm, with the script's name.
+    pub fn compile(vm: &mut Vm, script: Script) -> Completion<Module> {
+        vm.during(crate::observation::Activity::Compiling, |vm| {
+            let parsed =
+                script.parse_through_cache(vm, None, |vm| Module::parse(vm, script), |module| &module.link.body);
+            let compiled = parsed.map_err(|error| script.refuse(vm, &error))?;
+            Module::new(vm, script, &compiled)
+        })
+    }
+
+    /// Makes the module that `parse` described.
+    pub fn new(vm: &mut Vm, script: Script, compiled: &CompiledModule) -> Completion<Module> {
+        let module = Module::empty(vm, script.name(vm));
+        script.set_owner(vm, Value::cell(module));
+        script.add_flags(vm, Script::MODULE);
+        module.set_has_top_level_await(vm, compiled.is_async);
+        let link = script.instantiate(vm, &compiled.link, None, None)?;
+        module.set_function(vm, Some(link));
+        let requests = values_for(vm, &compiled.requests, |vm, request| {
+            let (mut type_name, mut unknown_key) = (Value::UNDEFINED, Value::UNDEFINED);
+            for (key, value) in &request.attributes {
+                if load::is_type_attribute(key.into()) {
+                    type_name = atom(vm, value)?;
+                } else {
+                    unknown_key = atom(vm, key)?;
+                }
+            }
+            Ok([atom(vm, &request.specifier)?, type_name, unknown_key, Value::UNDEFINED])
+        })?;
+        module.set_requests(vm, requests);
+        let imports = values_for(vm, &compiled.imports, |vm, import| Ok([import_pair(vm, import)?]))?;
+        module.set_imports(vm, imports);
+        let star_exports = values_for(vm, &compiled.star_exports, |_, &request| Ok([request.into()]))?;
+        module.set_star_exports(vm, star_exports);
+        let cells = vec![(); compiled.cell_count as usize];
+        let cells = values_for(vm, &cells, |vm, ()| Ok([Value::cell(Scope::of(vm, &[Value::HOLE]))]))?;
+        module.set_cells(vm, cells);
+        for (name, export) in &compiled.exports {
+            let source = match export {
+                Export::Local(number) => cells.get(vm, *number),
+                Export::Indirect(import) => import_pair(vm, import)?,
+            };
+            let name = atom(vm, name)?;
+            module.exports(vm).set(vm, name, source)?;
+        }
+        Ok(module)
+    }
+
+    /// A module with no code, such as a JSON module. The host gives it its exports before anything imports it.
+    pub fn synthetic(vm: &mut Vm, name: JsString) -> Module {
+        let module = Module::empty(vm, name);
+        module.set_status(vm, Status::Evaluated);
+        module
+    }
+
+    pub fn add_export(self, vm: &mut Vm, name: JsString, value: Value) -> Completion<()> {
+        let (name, cell) = (name.intern(vm), Scope::of(vm, &[value]));
+        self.exports(vm).set(vm, name.into(), Value::cell(cell))
+    }
+
+    /// Loads, links and evaluates it. Only evaluation's errors go to the promise.
+    pub fn run(self, vm: &mut Vm) -> Completion<Promise> {
+        self.link(vm)?;
+        self.evaluate(vm)
+    }
+
+    fn status(self, vm: &Vm) -> Status {
+        use Status::*;
+        [Unlinked, Linked, Evaluating, EvaluatingAsync, Evaluated][usize::from(self.status_number(vm))]
+    }
+
+    fn set_status(self, vm: &mut Vm, status: Status) {
+        self.set_status_number(vm, status as u8);
+    }
+
+    fn request_count(self, vm: &Vm) -> u32 {
+        self.requests(vm).len(vm) / request_part::COUNT
+    }
+
+    fn request(self, vm: &Vm, request: u32, part: u32) -> Value {
+        self.requests(vm).get(vm, request * request_part::COUNT + part)
+    }
+
+    fn specifier(self, vm: &Vm, request: u32) -> JsString {
+        self.request(vm, request, request_part::SPECIFIER).assume()
+    }
+
+    /// The module of a request that has been loaded.
+    fn dependency(self, vm: &Vm, request: u32) -> Module {
+        self.request(vm, request, request_part::MODULE).assume()
+    }
+
+    pub(crate) fn import_meta(self, vm: &mut Vm) -> Completion<Object> {
+        if let Some(meta) = self.meta(vm) {
+            return Ok(meta);
+        }
+        let meta = Object::create(vm, Kind::Ordinary, None)?;
+        if let Some(loader) = vm.module_loader {
+            (loader.initialize_meta)(vm, self, meta)?;
+        }
+        self.set_meta(vm, Some(meta));
+        Ok(meta)
+    }
+}
