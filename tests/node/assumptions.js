@@ -6,8 +6,9 @@ const { run, succeeded } = require("./support/command.js");
 function isDiscardedBy(change) {
   const program = `
     const bytes = new Uint8Array(8), list = [1, 2];
-    function subject() { let sum = bytes[1]; for (const item of list) sum += item; return sum; }
-    for (let turn = 0; turn < 100; turn++) subject();
+    function subject() { const [first, second] = list; return bytes[first] + bytes[second]; }
+    // A native caller cannot inline it.
+    JSON.parse(JSON.stringify(Array(200).fill(0)), subject);
     console.error("the change");
     ${change}`;
   const outcome = run(["--eager-tiers", "--trace-tiers", "-e", program]);
