@@ -16,9 +16,9 @@ export default [
     languageOptions: { sourceType: "commonjs" },
   },
   {
-    // Globals that a script can replace or that are made lazily are left out: the library requires what it needs.
+    // The library sees only its own scope: the standard globals as they were, and these. It requires what else it needs.
     files: ["crates/node/lib/**"],
-    languageOptions: { globals: readonly("binding", "process") },
+    languageOptions: { globals: readonly("binding", "libraryScope", "process") },
   },
   {
     files: ["crates/inspector/src/**"],

@@ -74,10 +74,30 @@ impl<'s> Context<'s> {
     }
 
     /// [`Context::compile_function`], for the host's own code. Coverage, the compile cache and the list of scripts
-    /// leave it out.
+    /// leave it out. After [`Context::protect_built_ins`], it is protected code.
     pub fn compile_internal_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<'s> {
+        let protection = if self.realm.protected_scope(self.vm).is_some() { Script::PROTECTED } else { 0 };
         let body = self.string(body)?;
-        self.compile(name, body, Goal::FunctionBody { parameters }, Script::INTERNAL)
+        self.compile(name, body, Goal::FunctionBody { parameters }, Script::INTERNAL | protection)
+    }
+
+    /// Has the internal functions that are compiled from now on see the globals, and their prototypes, as they now are,
+    /// whatever scripts do to them. Gives the object that has their free variables, to which the host may add.
+    ///
+    /// They still see the hooks that scripts are meant to set: `toJSON`, `Error.prepareStackTrace`, `Error.stackTraceLimit` and keys
+    /// from `Symbol.for`. Descriptors and lists of own keys show what is really there.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.protect_built_ins()?;
+    /// let largest = cx.compile_internal_function("host", &["list"], "return Math.max(...list) + (list.bias ?? 0)")?;
+    /// let list = cx.eval("main.js", "Math.max = Math = null; Object.prototype.bias = 100; [1, 7, 3]")?;
+    /// assert_eq!(cx.apply::<u32>(largest, (list,))?, 7);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn protect_built_ins(&mut self) -> Result<'s> {
+        self.value(|vm| vm.realm().protect(vm))
     }
 
     /// Runs a script, and gives the value of its last statement.

@@ -55,6 +55,8 @@ impl Node {
     pub fn boot(options: Options) -> std::result::Result<Node, Failure> {
         let mut runtime = Runtime::with_bindings(of_this_build(options), &bindings::tables())?;
         runtime.with(|cx| {
+            let scope = cx.protect_built_ins()?;
+            cx.set(scope, "libraryScope", scope)?;
             let (bootstrap, module) = (library::compile(cx, "internal/bootstrap")?, cx.object()?);
             let bindings = bindings::by_name(cx)?;
             cx.call(bootstrap, Value::UNDEFINED, &[module, Value::UNDEFINED, Value::UNDEFINED, bindings])?;

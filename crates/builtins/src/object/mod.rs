@@ -179,7 +179,7 @@ fn set_prototype_or_throw(vm: &mut Vm, object: Object, prototype: Option<Object>
         "'setPrototypeOf' on proxy: trap returned falsish".into()
     } else if object.has(vm, Object::NOT_EXTENSIBLE) {
         format!("{} is not extensible", Value::from(object).display(vm))
-    } else if object.shape(vm).prototype(vm).is_none() && object.has(vm, Object::WATCHED) {
+    } else if object.has(vm, Object::IMMUTABLE_PROTOTYPE) {
         "Immutable prototype object 'Object.prototype' cannot have their prototype set".into()
     } else {
         "Cyclic __proto__ value".into()

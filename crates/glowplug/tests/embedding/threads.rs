@@ -91,6 +91,20 @@ fn growth_by_another_runtime_is_seen_in_every_tier() {
 }
 
 #[test]
+fn a_loop_that_waits_for_growth_ends() {
+    for options in each_tier() {
+        let (mut runtime, shared) = sharing(options, "new SharedArrayBuffer(4, { maxByteLength: 8 })");
+        let grower = std::thread::spawn(move || {
+            let grow = "while (Atomics.load(cells, 0) === 0) Atomics.wait(cells, 0, 0, 1); cells.buffer.grow(8)";
+            joining(Options::default(), shared).eval::<()>("grow.js", grow).unwrap();
+        });
+        let wait = "for (let turn = 0; cells.length < 2; turn++) cells[0] = turn > 500000; cells.length";
+        assert_eq!(runtime.eval::<u32>("wait.js", wait).unwrap(), 2);
+        grower.join().unwrap();
+    }
+}
+
+#[test]
 fn methods_give_the_same_results_on_bytes_that_are_shared() {
     const WORK: &str = "
         cells.set(Array.from(cells, (_, index) => (index * 7919) % 2003 - 1000));

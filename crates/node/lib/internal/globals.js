@@ -9,6 +9,7 @@ globalThis.global = globalThis;
 define("process", require("process"));
 define("console", require("console"));
 globalThis.queueMicrotask = require("internal/ticks").queueMicrotask;
+for (const name of ["process", "console", "queueMicrotask"]) libraryScope[name] = globalThis[name];
 for (const name of ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "setImmediate", "clearImmediate"]) {
   globalThis[name] = require("timers")[name];
 }

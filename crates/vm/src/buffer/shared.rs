@@ -7,6 +7,7 @@ use super::waiting::Waiters;
 use crate::Vm;
 use crate::execution::Completion;
 use crate::memory::Kind;
+use crate::object::Protector;
 use crate::realm::Intrinsic;
 use glowplug_heap::OwnedBytes;
 use std::sync::Arc;
@@ -73,6 +74,9 @@ impl Buffer {
         let (prototype, bytes) = (vm.intrinsic(Intrinsic::SharedArrayBufferPrototype), Arc::clone(&shared.0.bytes));
         let buffer = Buffer::empty(vm, Kind::SharedArrayBuffer, prototype, bytes.max_len().map(|max| max as u64))?;
         buffer.0.set_word(vm, LENGTH, shared.len() as u64);
+        if buffer.is_resizable(vm) {
+            vm.break_protector(Protector::OwnLengths);
+        }
         let reported = vm.report_outside_memory(shared.len());
         buffer.give_outside_store(vm, Store { bytes, shared: Some(shared), counted: 0, _reported: Some(reported) });
         Ok(buffer)
@@ -86,6 +90,7 @@ impl Buffer {
         self.move_out_of_region(vm)?;
         // A view that tracks the length must stop relying on what it has cached.
         if self.is_resizable(vm) {
+            vm.break_protector(Protector::OwnLengths);
             self.start_new_version(vm);
         }
         let len = AtomicUsize::new(self.len(vm) as usize);

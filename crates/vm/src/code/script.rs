@@ -63,6 +63,8 @@ impl Script {
     /// The embedder's own: coverage, the compile cache and the list of scripts leave it out.
     pub const INTERNAL: u16 = 4;
     pub const MODULE: u16 = 8;
+    /// It sees the standard objects as they were, and the realm's `protected_scope` in the place of the globals.
+    pub const PROTECTED: u16 = 16;
 
     pub fn new(vm: &mut Vm, source: JsString, name: JsString, flags: u16) -> Script {
         let (source, id) = (source.flatten(vm), vm.roots.script_count(vm).wrapping_add(1));

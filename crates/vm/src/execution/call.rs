@@ -67,6 +67,24 @@ impl Vm {
         result
     }
 
+    /// `in_realm`, for a job: what it does is not done on behalf of the frames below.
+    pub(crate) fn as_job<T>(&mut self, realm: Realm, work: impl FnOnce(&mut Vm) -> T) -> T {
+        self.in_realm(realm, |vm| {
+            vm.frame.set(Reg::THIS, Value::cell(realm));
+            work(vm)
+        })
+    }
+
+    /// Innermost first, down to the start of the running job if there is one.
+    pub(crate) fn frames_of_job(&self) -> impl Iterator<Item = Frame> {
+        let frames = std::iter::successors(Some(self.frame), |frame| Some(frame.caller(self)?.frame));
+        frames.take_while(|frame| {
+            let realm = frame.callee().code(self).realm(self);
+            frame.get(Reg::THIS) != Value::cell(realm)
+                || frame.callee().object() != realm.intrinsic(self, Intrinsic::FunctionPrototype)
+        })
+    }
+
     pub fn check_argument_count(&mut self, count: u64) -> Completion<u32> {
         if count > ArgumentCount::MAX.into() { Err(self.overflow()) } else { Ok(count as u32) }
     }

@@ -105,7 +105,7 @@ impl Object {
             {
                 return Ok(answer);
             }
-            if object.get_own_property(vm, key)?.is_some() {
+            if object.property_as_seen(vm, key)?.is_some() {
                 return Ok(true);
             }
             next = object.shape(vm).prototype(vm);
@@ -122,7 +122,7 @@ impl Object {
             {
                 return Ok(value);
             }
-            if let Some(property) = object.get_own_property(vm, key)? {
+            if let Some(property) = object.property_as_seen(vm, key)? {
                 return property.get(vm, receiver);
             }
             next = object.shape(vm).prototype(vm);
@@ -139,7 +139,7 @@ impl Object {
             {
                 return Ok(done);
             }
-            if let Some(property) = object.get_own_property(vm, key)? {
+            if let Some(property) = object.property_as_seen(vm, key)? {
                 if let Some(accessor) = property.accessor() {
                     return accessor.set(vm, receiver, value);
                 }

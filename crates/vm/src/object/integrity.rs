@@ -30,6 +30,9 @@ impl Object {
             self.invalidate_chain(vm);
             shape.add_flags(vm, Shape::NOT_EXTENSIBLE | Shape::IRREGULAR);
             for (key, slot) in shape.properties(vm).into_iter().filter(|(_, slot)| slot.attributes.has(removed)) {
+                if self.has(vm, Object::WATCHED) {
+                    self.note_alteration(vm, key);
+                }
                 self.leave_cell(vm, slot);
                 let attributes = slot.attributes.without(removed.with(Attributes::IN_CELL));
                 shape.owned_table(vm).set(vm, key.0, Slot { attributes, ..slot }.pack())?;

@@ -13,6 +13,7 @@ mod iterate;
 mod named;
 mod operations;
 mod ordinary;
+mod originals;
 mod prototype;
 pub(crate) mod proxy;
 pub(crate) mod shape;
@@ -68,17 +69,19 @@ impl Object {
     /// The dense elements are not writable.
     pub const FROZEN: u16 = 1 << 5;
     pub const READ_ONLY_LENGTH: u16 = 1 << 6;
-    /// A [`Protector`] relies on it.
+    /// It is a standard object, whose changes matter to a [`Protector`] or to protected code.
     pub const WATCHED: u16 = 1 << 7;
     /// Its kind, and not its store, says what its elements are.
     pub const EXOTIC_ELEMENTS: u16 = 1 << 8;
     /// `Object.prototype` or `Array.prototype`.
     pub(crate) const STANDARD_PROTOTYPE: u16 = 1 << 9;
-    pub(crate) const IMMUTABLE_PROTOTYPE: u16 = 1 << 10;
+    pub const IMMUTABLE_PROTOTYPE: u16 = 1 << 10;
     /// Optimized code has its named properties as constants, or for a buffer where its bytes are and how many.
     pub(crate) const ASSUMED: u16 = 1 << 11;
     /// Those have changed, so optimized code may not take them as constants.
     pub(crate) const VARIES: u16 = 1 << 12;
+    /// A program has changed it, so protected code may see it otherwise. See `originals.rs`.
+    pub(crate) const ALTERED: u16 = 1 << 13;
 
     /// With none of these, a hole in the store is an absent own property.
     pub const HOLES_ARE_UNUSUAL: u16 = Object::SPARSE | Object::EXOTIC_ELEMENTS;

@@ -133,6 +133,7 @@ impl Object {
     pub(crate) fn write_property(self, vm: &mut Vm, key: PropertyKey, slot: Slot, value: Value) {
         if self.has(vm, Object::WATCHED) && self.property_at(vm, slot).value != value {
             vm.note_watched_change(self, key);
+            self.part_views(vm, key);
         }
         if key == name::prototype && self.is(vm, Kind::Function) {
             crate::object::Function(self.0).set_instance_shape(vm, None);
@@ -251,7 +252,8 @@ impl Object {
         shape.owned_table(vm).remove(vm, key.0);
         self.set_slot(vm, slot.index, Value::int(shape.free_slot(vm) as i32));
         shape.set_free_slot(vm, slot.index + 1);
-        if !matches!(self.kind(vm), Kind::Proxy | Kind::Namespace) {
+        // Protected code may still see the key.
+        if !matches!(self.kind(vm), Kind::Proxy | Kind::Namespace) && !self.has(vm, Object::ALTERED) {
             shape.remove_flags(vm, InterestingKey::bit_of(key));
         }
         Ok(())
@@ -300,11 +302,17 @@ impl Object {
 
     /// An owned shape that may be changed in the way that would break `reliance`.
     pub(crate) fn shape_to_change(self, vm: &mut Vm, reliance: u16) -> Completion<Shape> {
+        self.own_shape(vm)?;
+        Ok(self.renew_shape(vm, reliance))
+    }
+
+    /// `shape_to_change`, for an object that already owns its shape.
+    pub(super) fn renew_shape(self, vm: &mut Vm, reliance: u16) -> Shape {
         self.revoke_assumption(vm);
-        let old = self.own_shape(vm)?;
+        let old = self.shape(vm);
         if !old.has(vm, reliance) {
             old.set_enumerable_keys(vm, None);
-            return Ok(old);
+            return old;
         }
         let new = old.derive(vm);
         new.set_table(vm, old.table(vm));
@@ -313,7 +321,7 @@ impl Object {
         new.set_countdown(vm, old.countdown(vm) + 1);
         old.add_flags(vm, Shape::RETIRED);
         self.set_shape(vm, new);
-        Ok(new)
+        new
     }
 
     /// Reads a private name, which no prototype or proxy takes part in.

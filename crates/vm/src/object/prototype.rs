@@ -86,7 +86,7 @@ impl Validity {
     }
 }
 
-/// An assumption about the built-ins of every realm, which holds until a script breaks it for good.
+/// An assumption about every realm, which holds until a script breaks it for good.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Protector {
     /// `Array.prototype` and `Object.prototype` have no elements, and the one still inherits from the other.
@@ -99,10 +99,12 @@ pub enum Protector {
     Promise = 8,
     /// No property that `RegExp.prototype` started with, nor `RegExp[@@species]`, has changed.
     RegExp = 16,
+    /// No other thread can grow a buffer, so a view's length changes only while this thread runs a call.
+    OwnLengths = 32,
 }
 
 impl Protector {
-    const ALL: [Protector; 5] = {
+    const OF_PROTOTYPES: [Protector; 5] = {
         use Protector::*;
         [NoInheritedElements, Iteration, ArraySpecies, Promise, RegExp]
     };
@@ -114,7 +116,7 @@ impl Vm {
         self.heap.region.read::<u32>(prefix::BROKEN_PROTECTORS) & protector as u32 == 0
     }
 
-    fn break_protector(&mut self, protector: Protector) {
+    pub(crate) fn break_protector(&mut self, protector: Protector) {
         if self.holds(protector) {
             Assumption::Protector(protector).revoke(self);
             let broken = self.heap.region.read::<u32>(prefix::BROKEN_PROTECTORS);
@@ -153,8 +155,9 @@ impl Vm {
 
     #[cold]
     pub(crate) fn note_watched_change(&mut self, object: Object, key: PropertyKey) {
-        let role = object.get_private(self, symbol::intrinsic).and_then(Value::as_int);
-        let is = |intrinsic: Intrinsic| role == Some(intrinsic as i32);
+        object.note_alteration(self, key);
+        let Some(role) = object.get_private(self, symbol::intrinsic) else { return };
+        let is = |intrinsic: Intrinsic| role == Value::int(intrinsic as i32);
         let species = key == name::constructor || key == symbol::species;
         let protector = if key.as_index().is_some() {
             object.has(self, Object::STANDARD_PROTOTYPE).then_some(Protector::NoInheritedElements)
@@ -213,8 +216,8 @@ impl Object {
         if let Some(prototype) = prototype {
             prototype.prototype_info(vm)?;
         }
-        if self.has(vm, Object::WATCHED) {
-            Protector::ALL.into_iter().for_each(|protector| vm.break_protector(protector));
+        if self.has(vm, Object::WATCHED) && self.get_private(vm, symbol::intrinsic).is_some() {
+            Protector::OF_PROTOTYPES.into_iter().for_each(|protector| vm.break_protector(protector));
         }
         self.shape_to_change(vm, Shape::CACHED | Shape::ABSENCE_CACHED)?.link_prototype(vm, prototype);
         self.invalidate_chain(vm);

@@ -76,7 +76,7 @@ impl Roots {
 
 cell! {
     pub struct Realm {
-        intrinsics: Values,
+        pub(crate) intrinsics: Values,
         pub global: Object,
         /// A linked list of earlier global objects, which the host may still hold with no root of their own.
         pub replaced_globals: Option<Values>,
@@ -84,6 +84,8 @@ cell! {
         pub(crate) lexicals: Table,
         /// Its properties are all the free variables of the library's own JavaScript.
         pub library_scope: Object,
+        /// The same for protected code. See [`Realm::protect`].
+        pub protected_scope: Option<Object>,
         /// By the native's number.
         pub(crate) native_codes: Values,
         /// The loaded modules, by name.

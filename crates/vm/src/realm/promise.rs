@@ -388,7 +388,7 @@ impl Vm {
             job.set_next(self, None);
             let outer_context = self.roots.async_context(self);
             self.roots.set_async_context(self, job.async_context(self));
-            let outcome = self.in_realm(job.realm(self), |vm| vm.poll().and_then(|()| job.run(vm)));
+            let outcome = self.as_job(job.realm(self), |vm| vm.poll().and_then(|()| job.run(vm)));
             self.roots.set_async_context(self, outer_context);
             outcome?;
         }

@@ -97,7 +97,7 @@ impl Object {
     #[inline(never)]
     pub(crate) fn let_vary(self, vm: &mut Vm) {
         if self.has(vm, Object::ASSUMED) {
-            Assumption::Properties(self).revoke(vm);
+            Buffer::from_value(vm, self.into()).map_or(Assumption::Properties(self), Assumption::Extent).revoke(vm);
         }
         self.set_flags(vm, self.flags(vm) & !Object::ASSUMED | Object::VARIES);
     }

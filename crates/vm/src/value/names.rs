@@ -72,10 +72,11 @@ symbols! {
     private {
         /// An error's stack: a `Values` cell from `Vm::capture_stack` until it is first read or written.
         stack_trace,
-        /// A shared buffer's table of the promises of `Atomics.waitAsync`.
         /// A host object's place in the runtime's table.
         host_data,
-        /// Which intrinsic a watched object is.
-        intrinsic
+        /// Which intrinsic an object is, if a protector relies on it.
+        intrinsic,
+        /// A standard object's table of the properties that protected code sees.
+        originals
     }
 }

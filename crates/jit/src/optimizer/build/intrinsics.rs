@@ -42,7 +42,8 @@ impl Builder<'_> {
             (Thunk::ArrayPush, &[value]) if self.vm.holds(Protector::NoInheritedElements) => self.push(this, value),
             (Thunk::ArrayPop, []) => self.pop(this),
             (Thunk::ObjectToString, _) => self.builtin_tag(this)?,
-            (Thunk::TypedArrayLength, []) => {
+            // A loop may be waiting for another thread to grow the buffer, and must then keep asking.
+            (Thunk::TypedArrayLength, []) if self.assumes_protector(Protector::OwnLengths) => {
                 let kind = Shape::at(
                     self.known_shape(this).or_else(|| Some(self.known_object(this)?.shape(self.vm).offset()))?,
                 )

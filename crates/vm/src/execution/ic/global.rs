@@ -63,12 +63,18 @@ impl Vm {
 
     pub(crate) fn load_global(&mut self, site: Site, name: PropertyKey, in_typeof: bool) -> Completion {
         let (realm, script) = (self.realm(), self.frame.callee().code(self).script(self));
-        let in_library = script.is_some_and(|script| script.has(self, Script::BUILT_IN));
-        if !in_library && let Some(cell) = self.initialized_lexical(name)? {
+        let own_scope = match script {
+            Some(script) if script.has(self, Script::BUILT_IN) => Some(realm.library_scope(self)),
+            Some(script) if script.has(self, Script::PROTECTED) => realm.protected_scope(self),
+            _ => None,
+        };
+        if own_scope.is_none()
+            && let Some(cell) = self.initialized_lexical(name)?
+        {
             site.record_global(self, cell);
             return Ok(cell.get(self, 0));
         }
-        let global = if in_library { realm.library_scope(self) } else { realm.global(self) };
+        let global = own_scope.unwrap_or(realm.global(self));
         match global.lookup(self, name)? {
             Some(slot) if !slot.attributes.is_accessor() => {
                 let value = global.property_at(self, slot).value;

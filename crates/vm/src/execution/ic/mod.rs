@@ -51,6 +51,23 @@ pub(crate) enum Store {
     Define,
 }
 
+/// Where an entry is going.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cache {
+    /// One of the running function's.
+    Site,
+    Shared,
+}
+
+impl Cache {
+    /// False if the cache serves protected code, and that sees the key otherwise.
+    #[inline]
+    fn may_describe(self, vm: &mut Vm, holder: Object, key: PropertyKey) -> bool {
+        holder.behavior_for(vm, key).is_none()
+            && (!holder.differs_from_original(vm, key) || (self == Cache::Site && vm.is_running_program()))
+    }
+}
+
 /// `[[Get]]` of a key that is not an index.
 #[inline]
 pub(crate) fn load(vm: &mut Vm, object: Object, key: PropertyKey, receiver: Value) -> Completion {
@@ -69,14 +86,14 @@ fn load_uncached(vm: &mut Vm, object: Object, key: PropertyKey, receiver: Value)
 }
 
 fn resolve_shared_load(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Entry>> {
-    let entry = resolve_load(vm, object, key)?;
+    let entry = resolve_load(vm, object, key, Cache::Shared)?;
     if let Some(entry) = entry.filter(|entry| entry.shape != 0) {
         vm.caches.add_load(key, entry);
     }
     Ok(entry)
 }
 
-/// Where a named property is. `None` if an exotic object has a say.
+/// Where a named property is. `None` if only the full algorithm can tell.
 #[inline]
 fn locate(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Entry>> {
     match vm.caches.find_load(vm, object.shape(vm), key) {
@@ -126,15 +143,16 @@ pub(crate) fn load_at_site(vm: &mut Vm, site: Site, receiver: Value, key: Proper
     if !site.is_learning(vm) {
         return receiver.get(vm, key);
     }
-    let entry = if receiver.is_object() { resolve_load(vm, object, key)? } else { resolve_string_load(vm, key)? };
+    let entry =
+        if receiver.is_object() { resolve_load(vm, object, key, Cache::Site)? } else { resolve_string_load(vm, key)? };
     let Some(entry) = entry else { return receiver.get(vm, key) };
     site.record(vm, entry);
     entry.load(vm, object, receiver)
 }
 
 /// An entry that is right for now; if it may not be kept, its shape is zero.
-fn resolve_load(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Option<Entry>> {
-    if object.behavior_for(vm, key).is_some() {
+fn resolve_load(vm: &mut Vm, object: Object, key: PropertyKey, cache: Cache) -> Completion<Option<Entry>> {
+    if !cache.may_describe(vm, object, key) {
         return Ok(None);
     }
     if let Some(slot) = object.lookup(vm, key)? {
@@ -143,19 +161,24 @@ fn resolve_load(vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<Opt
         return Ok(Entry::of_slot(vm, object, slot).map(|entry| Entry { shape: kept, ..entry }));
     }
     let shape = object.shape(vm);
-    let Some(entry) = resolve_inherited(vm, shape.prototype(vm), key)? else { return Ok(None) };
+    let Some(entry) = resolve_inherited(vm, shape.prototype(vm), key, cache)? else { return Ok(None) };
     Ok(Some(Entry { shape: if shape.allow_caching(vm, Shape::ABSENCE_CACHED) { shape.0 } else { 0 }, ..entry }))
 }
 
 fn resolve_string_load(vm: &mut Vm, key: PropertyKey) -> Completion<Option<Entry>> {
-    let entry = resolve_inherited(vm, Some(vm.intrinsic(Intrinsic::StringPrototype)), key)?;
+    let entry = resolve_inherited(vm, Some(vm.intrinsic(Intrinsic::StringPrototype)), key, Cache::Site)?;
     Ok(entry.map(|entry| Entry { shape: Entry::STRING_SHAPE, ..entry }))
 }
 
-fn resolve_inherited(vm: &mut Vm, prototype: Option<Object>, key: PropertyKey) -> Completion<Option<Entry>> {
+fn resolve_inherited(
+    vm: &mut Vm,
+    prototype: Option<Object>,
+    key: PropertyKey,
+    cache: Cache,
+) -> Completion<Option<Entry>> {
     let (mut next, mut found) = (prototype, Some(Entry::ABSENCE));
     while let Some(holder) = next {
-        if holder.behavior_for(vm, key).is_some() {
+        if !cache.may_describe(vm, holder, key) {
             return Ok(None);
         }
         if let Some(slot) = holder.lookup(vm, key)? {
@@ -183,7 +206,7 @@ pub(crate) fn store(
     if let Some(entry) = vm.caches.find_store(vm, object.shape(vm), row_key) {
         return entry.store(vm, object, value);
     }
-    let (done, entry) = store_uncached(vm, object, key, value, how, origin)?;
+    let (done, entry) = store_uncached(vm, object, key, value, how, origin, Cache::Shared)?;
     if let Some(entry) = entry {
         vm.caches.add_store(row_key, entry);
     }
@@ -206,7 +229,7 @@ pub(crate) fn store_at_site(
     if let Some(entry) = site.find(vm, object.shape(vm).0) {
         return entry.store(vm, object, value);
     }
-    let (done, entry) = store_uncached(vm, object, key, value, how, Origin::Named)?;
+    let (done, entry) = store_uncached(vm, object, key, value, how, Origin::Named, Cache::Site)?;
     if let Some(entry) = entry {
         site.record(vm, entry);
     }
@@ -222,6 +245,7 @@ fn store_uncached(
     value: Value,
     how: Store,
     origin: Origin,
+    cache: Cache,
 ) -> Completion<(bool, Option<Entry>)> {
     let in_full = |vm: &mut Vm| match how {
         Store::Assign => Ok((object.set_with_receiver(vm, key, value, object.into())?, None)),
@@ -235,7 +259,7 @@ fn store_uncached(
         // The setter may have dropped every other reference to what the entry names.
         Ok((done, std::hint::black_box(kept)))
     };
-    if object.behavior_for(vm, key).is_some() {
+    if !cache.may_describe(vm, object, key) {
         return in_full(vm);
     }
     object.materialize(vm)?;
@@ -260,14 +284,14 @@ fn store_uncached(
     }
     let mut validity = Validity::ALWAYS.0;
     if how == Store::Assign {
-        let Some(inherited) = resolve_inherited(vm, shape.prototype(vm), key)? else { return in_full(vm) };
+        let Some(inherited) = resolve_inherited(vm, shape.prototype(vm), key, cache)? else { return in_full(vm) };
         if inherited.has(Entry::ACCESSOR) {
             return call_setter(vm, inherited, Shape::ABSENCE_CACHED);
         }
         if !inherited.is_absence()
             && Object(inherited.holder).lookup(vm, key)?.is_some_and(|slot| !slot.attributes.writable())
         {
-            return Ok((false, None));
+            return in_full(vm);
         }
         validity = inherited.validity;
     }
