@@ -1,7 +1,8 @@
 // <https://nodejs.org/api/fs.html>
 
+const { absent } = require("internal/absent");
 const { validate } = require("internal/errors");
-const { toOptions, toPath, toSeconds } = require("internal/fs/arguments");
+const { encodeName, toDescriptor, toOptions, toPath, toSeconds } = require("internal/fs/arguments");
 const { withReadBuffer } = require("internal/fs/contents");
 const { exists } = require("internal/fs/entries");
 const { callbackForm, named, promiseForm, start, syncForm } = require("internal/fs/forms");
@@ -9,6 +10,8 @@ const operations = require("internal/fs/operations");
 const { Dirent, Stats } = require("internal/fs/stats");
 const { ReadStream, WriteStream } = require("internal/fs/streams");
 const loop = require("internal/loop");
+const { isUint8Array } = require("internal/util/types");
+const { deprecate } = require("internal/util/wrappers");
 
 const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
 const fs = exports;
@@ -23,6 +26,7 @@ for (const [name, countKey, dataKey] of [
   ["read", "bytesRead", "buffer"], ["readv", "bytesRead", "buffers"], ["write", "bytesWritten", "buffer"], ["writev", "bytesWritten", "buffers"],
 ]) {
   const form = (fs[name] = named(name, (fd, ...rest) => {
+    toDescriptor(fd);
     const callback = validate.function(rest.pop(), "cb");
     const args = name === "read" ? withReadBuffer(rest) : rest;
     start(operations[name], [fd, ...args], (error, count = 0) => callback(error, count, args[0]));
@@ -35,9 +39,26 @@ for (const [name, countKey, dataKey] of [
 
 // Only the native form takes `..` after a link as the system does.
 const nativeForms = [fs.realpath, fs.realpathSync];
-const realpath = (path, options) => operations.realpath(require("path").resolve(`${toPath(path)}`), options);
+function realpath(given, options) {
+  const { basename, dirname, resolve } = require("path");
+  const path = resolve(`${toPath(given)}`);
+  try {
+    return operations.realpath(path, options);
+  } catch (error) {
+    if (error.code !== "ENOENT" || !exists(path)) throw error;
+    // It leads to a pipe or a socket that has no name, as `/dev/stdin` may.
+    return encodeName(resolve(operations.realpath(dirname(path)), basename(path)), toOptions(options).encoding);
+  }
+}
 fs.realpath = Object.assign(callbackForm("realpath", realpath), { native: nativeForms[0] });
 fs.realpathSync = Object.assign(syncForm("realpath", realpath), { native: nativeForms[1] });
+
+function openAsBlobSync(path, options = {}) {
+  const type = validate.string(validate.object(options, "options").type ?? "", "options.type");
+  return new (require("buffer").Blob)([syncForm("readFile", operations.readFile)(toPath(path))], { type });
+}
+
+const warnOfBadPath = deprecate(() => {}, "Passing invalid argument types to fs.existsSync is deprecated", "DEP0187");
 
 function throwAny(error) {
   if (error) throw error;
@@ -46,7 +67,7 @@ function throwAny(error) {
 Object.assign(fs, {
   Dir: require("internal/fs/dir").Dir,
   Dirent,
-  Stats,
+  Stats: deprecate(Stats, "fs.Stats constructor is deprecated.", "DEP0180"),
   ReadStream,
   WriteStream,
   FileReadStream: ReadStream,
@@ -54,18 +75,31 @@ Object.assign(fs, {
   constants: require("internal/fs/constants"),
   _toUnixTimestamp: toSeconds,
   close: (fd, callback = throwAny) => start(operations.close, [fd], validate.function(callback, "cb")),
-  existsSync: (path) => exists(path),
+  existsSync(path) {
+    if (typeof path !== "string" && !isUint8Array(path) && !path?.href) warnOfBadPath();
+    return exists(path);
+  },
   exists: (path, callback) => loop.defer(validate.function(callback, "cb"), exists(path)),
-  createReadStream: (path, options) => new fs.ReadStream(path, options),
-  createWriteStream: (path, options) => new fs.WriteStream(path, options),
+  // Some programs call these with `new`, which a method would refuse.
+  createReadStream: function createReadStream(path, options) {
+    return new fs.ReadStream(path, options);
+  },
+  createWriteStream: function createWriteStream(path, options) {
+    return new fs.WriteStream(path, options);
+  },
   watch: (...args) => require("internal/fs/watch").watch(...args),
-  watchFile: (...args) => require("internal/fs/watch").watchFile(...args),
-  unwatchFile: (...args) => require("internal/fs/watch").unwatchFile(...args),
-  openAsBlob: async (path, options) => new (require("buffer").Blob)([fs.readFileSync(path)], toOptions(options)),
+  watchFile: (...args) => require("internal/fs/poll").watchFile(...args),
+  unwatchFile: (...args) => require("internal/fs/poll").unwatchFile(...args),
+  openAsBlob: async (path, options) => openAsBlobSync(path, options),
+  openAsBlobSync,
+  // As in Node, these are there but undefined on a system whose links have no mode.
+  lchmod: undefined,
+  lchmodSync: undefined,
+  ...absent("this writer of logs", "Utf8Stream"),
   mkdtempDisposableSync(prefix, options) {
     const path = operations.mkdtemp(prefix, options);
     const place = operations.realpath(path);
-    const remove = () => operations.rm(place, { force: true, recursive: true });
+    const remove = () => syncForm("rm", operations.rm)(place, { force: true, recursive: true });
     return { path, remove, [Symbol.dispose]: remove };
   },
 });

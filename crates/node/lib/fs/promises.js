@@ -1,7 +1,6 @@
 // <https://nodejs.org/api/fs.html#promises-api>
 
-const { unsupported } = require("internal/errors");
-const { throwIfAborted, toOptions } = require("internal/fs/arguments");
+const { codedError } = require("internal/errors");
 const { FileHandle, promised } = require("internal/fs/handle");
 
 const ON_PATHS = `access chmod chown copyFile cp lchown link lstat lutimes mkdir mkdtemp opendir readdir readlink realpath rename rm rmdir
@@ -17,7 +16,12 @@ Object.assign(exports, {
   open: async (path, flags, mode) => new FileHandle(await promised.open(path, flags, mode)),
 
   async lchmod() {
-    throw unsupported("fs.lchmod");
+    throw codedError(Error, "ERR_METHOD_NOT_IMPLEMENTED", "The lchmod() method is not implemented");
+  },
+
+  async mkstemp(prefix, options) {
+    const { path, fd } = await promised.mkstemp(prefix, options);
+    return { path, handle: new FileHandle(fd) };
   },
 
   async mkdtempDisposable(prefix, options) {
@@ -30,14 +34,5 @@ Object.assign(exports, {
     yield* await promised.glob(patterns, options);
   },
 
-  async *watch(path, options) {
-    const { signal } = toOptions(options);
-    throwIfAborted(signal);
-    const watcher = require("internal/fs/watch").watch(path, options);
-    try {
-      for await (const [eventType, filename] of require("events").on(watcher, "change", { signal })) yield { __proto__: null, eventType, filename };
-    } finally {
-      watcher.close();
-    }
-  },
+  watch: (path, options) => require("internal/fs/watch").watchAsIterable(path, options),
 });

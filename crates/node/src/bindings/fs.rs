@@ -58,14 +58,20 @@ glowplug::bindings! {
         "fstat" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.metadata()).map(fields)),
         "statfs" => |cx, path: Name| or_errno(rustix::fs::statfs(path.0).map(|found| {
             let (kind, size) = (found.f_type as f64, found.f_bsize as f64);
+            #[cfg(target_os = "linux")]
+            let fragment_size = found.f_frsize as f64;
+            #[cfg(not(target_os = "linux"))]
+            let fragment_size = size;
             let counts = [found.f_blocks, found.f_bfree, found.f_bavail, found.f_files, found.f_ffree];
-            (kind, size, counts.map(|count| count as f64).to_vec())
+            [kind, size, fragment_size].into_iter().chain(counts.map(|count| count as f64)).collect::<Vec<_>>()
         })),
         "access" => |cx, path: Name, mode: i32| or_errno(unistd::access(&path.0, AccessFlags::from_bits_truncate(mode))),
         // The names in the order of their bytes, and each one's type as a `UV_DIRENT_` number.
         "readdir" => |cx, path: Name| or_errno(list(&path)),
         "mkdir" => |cx, path: Name, mode: u32| or_errno(unistd::mkdir(&path.0, to_mode(mode))),
         "mkdtemp" => |cx, template: Name| or_errno(unistd::mkdtemp(&template.0).map(Name)),
+        // The new file's descriptor and path.
+        "mkstemp" => |cx, template: Name| or_errno(make_temporary_file(&template)),
         "rmdir" => |cx, path: Name| or_errno(fs::remove_dir(path.0)),
         "removeTree" => |cx, path: Name| or_errno(fs::remove_dir_all(path.0)),
         "unlink" => |cx, path: Name| or_errno(fs::remove_file(path.0)),
@@ -74,7 +80,7 @@ glowplug::bindings! {
         "symlink" => |cx, target: Name, path: Name| or_errno(unix::symlink(target.0, path.0)),
         "readlink" => |cx, path: Name| or_errno(fs::read_link(path.0).map(Name)),
         "realpath" => |cx, path: Name| or_errno(fs::canonicalize(path.0).map(Name)),
-        "copyFile" => |cx, from: Name, to: Name, is_exclusive: bool| or_errno(copy(&from, &to, is_exclusive)),
+        "copyFile" => |cx, from: Name, to: Name, is_exclusive: bool, must_clone: bool| or_errno(copy(&from, &to, is_exclusive, must_clone)),
         "chmod" => |cx, path: Name, mode: u32| or_errno(fs::set_permissions(path.0, Permissions::from_mode(mode))),
         "fchmod" => |cx, fd: Descriptor, mode: u32| or_errno(stat::fchmod(fd, to_mode(mode))),
         "chown" => |cx, path: Name, user: u32, group: u32| or_errno(unix::chown(path.0, Some(user), Some(group))),
@@ -153,6 +159,12 @@ fn open(path: &Name, flags: i32, mode: u32) -> io::Result<i32> {
     Ok(nix::fcntl::open(&path.0, OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC, to_mode(mode))?.into_raw_fd())
 }
 
+fn make_temporary_file(template: &Name) -> io::Result<(i32, Name)> {
+    let (fd, path) = unistd::mkstemp(&template.0)?;
+    rustix::io::fcntl_setfd(&fd, rustix::io::FdFlags::CLOEXEC)?;
+    Ok((fd.into_raw_fd(), Name(path)))
+}
+
 fn duplicate(fd: Descriptor) -> io::Result<File> {
     fd.as_fd().try_clone_to_owned().map(File::from)
 }
@@ -192,7 +204,7 @@ fn list(path: &Name) -> io::Result<(Vec<Name>, Vec<usize>)> {
     Ok(entries.into_iter().map(|(name, kind)| (Name(name.into()), kind)).unzip())
 }
 
-fn copy(from: &Name, to: &Name, is_exclusive: bool) -> io::Result<()> {
+fn copy(from: &Name, to: &Name, is_exclusive: bool, must_clone: bool) -> io::Result<()> {
     let mut source = File::open(&from.0)?;
     let original = source.metadata()?;
     if original.is_dir() {
@@ -206,9 +218,30 @@ fn copy(from: &Name, to: &Name, is_exclusive: bool) -> io::Result<()> {
     if (existing.dev(), existing.ino()) == (original.dev(), original.ino()) {
         return Ok(());
     }
-    if existing.is_file() {
-        target.set_permissions(original.permissions())?;
-        target.set_len(0)?;
+    if !existing.is_file() {
+        return io::copy(&mut source, &mut target).map(drop);
     }
-    io::copy(&mut source, &mut target).map(drop)
+    target.set_permissions(original.permissions())?;
+    let outcome = if must_clone {
+        share_blocks(&source, &target).and_then(|()| target.set_len(original.len()))
+    } else {
+        target.set_len(0)?;
+        io::copy(&mut source, &mut target).map(drop)
+    };
+    // Half a file would pass for a finished copy. A refused clone has changed nothing, so older contents stay.
+    if outcome.is_err() && !(must_clone && existing.len() > 0) {
+        _ = fs::canonicalize(&to.0).and_then(fs::remove_file);
+    }
+    outcome
+}
+
+/// Makes `target` a copy-on-write clone, where the file system has those.
+#[cfg(target_os = "linux")]
+fn share_blocks(source: &File, target: &File) -> io::Result<()> {
+    Ok(rustix::fs::ioctl_ficlone(target, source)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn share_blocks(_source: &File, _target: &File) -> io::Result<()> {
+    Err(io::Error::from_raw_os_error(libc::ENOSYS))
 }

@@ -1,11 +1,13 @@
 // The arguments and results that file operations share.
 
 const { Buffer } = require("buffer");
-const { AbortError, invalidType, invalidValue, isFailure, systemError, validate } = require("internal/errors");
+const { errnoOf } = require("internal/errno");
+const { AbortError, codedError, invalidType, invalidValue, isFailure, systemError, validate } = require("internal/errors");
 const { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = require("internal/fs/constants");
 const { isDate, isUint8Array } = require("internal/util/types");
 
 const MAX_INT32 = 2 ** 31 - 1;
+const MAX_UINT32 = 2 ** 32 - 1;
 
 /** A string or a Buffer, from those or a `file:` URL. */
 function toPath(value, name = "path") {
@@ -22,9 +24,17 @@ function toPath(value, name = "path") {
 const toDescriptor = (fd) => validate.integer(fd, "fd", 0, MAX_INT32);
 
 function toMode(mode, fallback, name = "mode") {
-  if (typeof mode !== "string") return validate.integer(mode ?? fallback, name, 0, 2 ** 32 - 1);
+  if (typeof mode !== "string") return validate.integer(mode ?? fallback, name, 0, MAX_UINT32);
   if (!/^[0-7]+$/.test(mode)) throw invalidValue(name, mode, "must be a 32-bit unsigned integer or an octal string");
   return toMode(parseInt(mode, 8), fallback, name);
+}
+
+/** The three bits that `access` and `copyFile` take. */
+function toModeBits(mode) {
+  if (typeof (mode ?? 0) !== "number") throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", "mode must be int32 or null/undefined");
+  const bits = Math.trunc(mode ?? 0);
+  if (!(bits >= 0 && bits <= 0b111)) throw codedError(RangeError, "ERR_OUT_OF_RANGE", "mode is out of range: >= 0 && <= 7");
+  return bits;
 }
 
 const FLAGS = new Map();
@@ -53,6 +63,9 @@ function toOptions(given) {
   return options;
 }
 
+/** An option that is there but `undefined` is not missing, so that checking it finds the mistake. */
+const optionOr = (options, name, fallback) => (Object.hasOwn(options, name) ? options[name] : (options[name] ?? fallback));
+
 function toSeconds(time, name = "time") {
   if (typeof time === "string" && Number.isFinite(Number(time))) return Number(time);
   if (Number.isFinite(time)) return time < 0 ? Date.now() / 1000 : time;
@@ -78,8 +91,19 @@ function checked(result, syscall, path, dest) {
   throw systemError(result, syscall, details);
 }
 
+/** The error for a misuse that no system call reports. */
+function refusal(code, summary, syscall, name, detail, path) {
+  const errno = -errnoOf(name);
+  const message = `${summary}: ${syscall} returned ${name} (${detail}) ${path}`;
+  const error = codedError(Error, code, message, { info: { code: name, message: detail, path, syscall, errno }, errno, syscall, path });
+  return Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
+}
+
 function throwIfAborted(signal) {
   if (signal?.aborted) throw new AbortError(undefined, { cause: signal.reason });
 }
 
-module.exports = { MAX_INT32, checked, encodeName, joinName, throwIfAborted, toDescriptor, toFlags, toMode, toOptions, toPath, toSeconds };
+module.exports = {
+  MAX_INT32, MAX_UINT32, checked, encodeName, joinName, optionOr, refusal, throwIfAborted, toDescriptor, toFlags, toMode, toModeBits, toOptions,
+  toPath, toSeconds,
+};

@@ -1,7 +1,9 @@
 // `fs.constants`.
 
-const constants = { __proto__: null, UV_FS_SYMLINK_DIR: 1, UV_FS_SYMLINK_JUNCTION: 2, UV_FS_O_FILEMAP: 0, F_OK: 0, R_OK: 4, W_OK: 2, X_OK: 1 };
+const constants = { __proto__: null, UV_FS_SYMLINK_DIR: 1, UV_FS_SYMLINK_JUNCTION: 2, F_OK: 0, R_OK: 4, W_OK: 2, X_OK: 1 };
 
+// These flags mean something only on Windows.
+for (const name of ["FILEMAP", "TEMPORARY", "SHORT_LIVED", "SEQUENTIAL", "RANDOM"]) constants[`UV_FS_O_${name}`] = 0;
 for (const [name, value] of binding("fs").constants()) constants[name] = value;
 ["UNKNOWN", "FILE", "DIR", "LINK", "FIFO", "SOCKET", "CHAR", "BLOCK"].forEach((name, value) => (constants[`UV_DIRENT_${name}`] = value));
 for (const [name, bits] of Object.entries({ MT: 15, REG: 8, DIR: 4, CHR: 2, BLK: 6, IFO: 1, LNK: 10, SOCK: 12 })) constants[`S_IF${name}`] = bits << 12;

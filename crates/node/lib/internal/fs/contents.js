@@ -1,12 +1,14 @@
 // The operations that open, read and write. Their asynchronous forms leave pipes and terminals to tasks.
 
 const native = binding("fs");
-const { Buffer } = require("buffer");
-const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
+const { Buffer, asBuffer } = require("internal/buffer/buffer");
+const { codedError, invalidType, invalidValue, outOfRange, validate } = require("internal/errors");
 const { MAX_INT32, checked, throwIfAborted, toDescriptor, toFlags, toMode, toOptions, toPath } = require("internal/fs/arguments");
 const resources = require("internal/snapshot/resources");
 
 const CHUNK_SIZE = 64 * 1024;
+const DEFAULT_READ_SIZE = 16 * 1024;
+const MAX_FILE_OFFSET = 2n ** 63n - 1n;
 const BYTES = "an instance of Buffer, TypedArray, or DataView";
 
 function* open(isAsync, given, flags, givenMode) {
@@ -37,34 +39,52 @@ function* writeFrom(isAsync, fd, buffer, start, length, position) {
 
 function* writeAll(isAsync, fd, bytes, position) {
   for (let done = 0; done < bytes.byteLength; ) {
-    done += yield* writeFrom(isAsync, fd, bytes, done, bytes.byteLength - done, position === undefined ? undefined : position + done);
+    done += yield* writeFrom(isAsync, fd, bytes, done, bytes.byteLength - done, position === undefined ? undefined : BigInt(position) + BigInt(done));
   }
   return bytes.byteLength;
 }
 
-const toPosition = (position) => (typeof position === "bigint" || Number.isSafeInteger(position)) && position >= 0 ? Number(position) : undefined;
+/** Anything but a whole number from zero up means the file's own position. */
+const toPosition = (position) => ((typeof position === "bigint" || Number.isSafeInteger(position)) && position >= 0 ? position : undefined);
+
+function checkReadPosition(position, length) {
+  if (typeof position === "number") return validate.integer(position, "position", -1);
+  if (typeof position !== "bigint") throw invalidType("position", "of type bigint or integer", position);
+  const most = MAX_FILE_OFFSET - BigInt(length);
+  if (position < -1n || position > most) throw outOfRange("position", `>= -1 && <= ${most}`, position);
+  return position;
+}
+
+function checkLength(length, most) {
+  if (length < 0) throw outOfRange("length", ">= 0", length);
+  if (length > most) throw outOfRange("length", `<= ${most}`, length);
+  return validate.integer(length, "length", 0, MAX_INT32);
+}
 
 /** The offset, length and position, which may come as one object. */
 function toSpan(buffer, offset, length, position) {
-  if (typeof offset === "object" && offset !== null) return toSpan(buffer, offset.offset, offset.length, offset.position);
-  const start = validate.integer(offset ?? 0, "offset", 0, buffer.byteLength);
-  const most = buffer.byteLength - start;
-  return [start, validate.integer(typeof length === "number" ? Math.trunc(length) : most, "length", 0, most), position];
+  if (typeof offset === "object" && offset !== null) return toSpan(buffer, validate.object(offset, "options").offset, offset.length, offset.position);
+  const start = validate.integer(offset ?? 0, "offset", 0);
+  if (start > buffer.byteLength) throw outOfRange("offset", `<= ${buffer.byteLength}`, start);
+  return [start, typeof length === "number" ? Math.trunc(length) || 0 : buffer.byteLength - start, position];
 }
 
 function* read(isAsync, fd, buffer, ...rest) {
   toDescriptor(fd);
   if (!ArrayBuffer.isView(buffer)) throw invalidType("buffer", BYTES, buffer);
+  if (rest.length === 1 && rest[0] != null && !isAsync) validate.object(rest[0], "options");
   const [start, length, position] = toSpan(buffer, ...rest);
-  if (typeof position !== "bigint") validate.integer(position ?? -1, "position", -1);
-  return length === 0 ? 0 : yield* readInto(isAsync, fd, buffer, start, length, toPosition(position));
+  checkReadPosition(position ?? -1, length);
+  if (length === 0) return 0;
+  if (buffer.byteLength === 0) throw invalidValue("buffer", buffer, "is empty and cannot be written");
+  return yield* readInto(isAsync, fd, buffer, start, checkLength(length, buffer.byteLength - start), toPosition(position));
 }
 
 /** An asynchronous read may leave out the buffer, or give it among its options. */
 function withReadBuffer(args) {
   const [first] = args;
   if (ArrayBuffer.isView(first) || (first != null && typeof first !== "object")) return args;
-  return [first?.buffer ?? Buffer.alloc(16384), first];
+  return [first?.buffer === undefined ? Buffer.alloc(DEFAULT_READ_SIZE) : first.buffer, first];
 }
 
 function toBytes(data, encoding, name) {
@@ -76,8 +96,9 @@ function toBytes(data, encoding, name) {
 function* write(isAsync, fd, data, ...rest) {
   toDescriptor(fd);
   const bytes = toBytes(data, rest[1], "buffer");
+  if (bytes !== data && rest[1] === "hex" && data.length % 2 === 1) throw invalidValue("encoding", "hex", `is invalid for data of length ${data.length}`);
   const [start, length, position] = bytes === data ? toSpan(data, ...rest) : [0, bytes.length, rest[0]];
-  return yield* writeFrom(isAsync, fd, bytes, start, length, toPosition(position));
+  return yield* writeFrom(isAsync, fd, bytes, start, checkLength(length, bytes.byteLength - start), toPosition(position));
 }
 
 function toByteArrays(views) {
@@ -115,7 +136,8 @@ function* readToEnd(isAsync, fd, signal) {
       throw codedError(RangeError, "ERR_FS_FILE_TOO_LARGE", `File size (${Math.max(size, total)}) is greater than 2 GiB`);
     }
     if (space === undefined || used === space.length) {
-      chunks.push((space = Buffer.allocUnsafe(size || CHUNK_SIZE)));
+      // As in Node, an asynchronous read gives a Buffer with memory of its own, which can be transferred.
+      chunks.push((space = isAsync ? Buffer.allocUnsafeSlow(size || CHUNK_SIZE) : Buffer.allocUnsafe(size || CHUNK_SIZE)));
       used = 0;
     }
     const count = yield* readInto(isAsync, fd, space, used, space.length - used);
@@ -127,13 +149,34 @@ function* readToEnd(isAsync, fd, signal) {
   return total === space.length && chunks.length === 1 ? space : Buffer.concat(chunks, total);
 }
 
+/** @param {ArrayBufferView | ((size: number) => ArrayBufferView)} supplied The `buffer` option of `readFile`. */
+function* readIntoSupplied(isAsync, fd, supplied, signal) {
+  const size = native.sizeOf(fd) ?? 0;
+  const view = typeof supplied === "function" ? supplied(size) : supplied;
+  if (!ArrayBuffer.isView(view)) throw invalidType("options.buffer()", BYTES, view);
+  const tooSmall = (reason) => invalidValue("options.buffer.byteLength", view.byteLength, reason);
+  if (size > view.byteLength) throw tooSmall(`is smaller than the file size of ${size} bytes`);
+  let used = 0;
+  while (used < view.byteLength) {
+    const count = yield* readInto(isAsync, fd, view, used, view.byteLength - used);
+    if (isAsync) throwIfAborted(signal);
+    if (count === 0) return asBuffer(view).subarray(0, used);
+    used += count;
+  }
+  if ((yield* readInto(isAsync, fd, new Uint8Array(1), 0, 1)) > 0) throw tooSmall("is too small to contain the entire file");
+  return asBuffer(view).subarray(0, used);
+}
+
 function* readFile(isAsync, file, given) {
-  const { encoding, flag, signal } = toOptions(given);
+  const { buffer, encoding, flag, signal } = toOptions(given);
+  if (buffer !== undefined && typeof buffer !== "function" && !ArrayBuffer.isView(buffer)) {
+    throw invalidType("options.buffer", `of type function or ${BYTES}`, buffer);
+  }
   yield* heed(isAsync, signal);
   const isOpen = typeof file === "number";
   const fd = isOpen ? toDescriptor(file) : yield* open(isAsync, file, flag);
   try {
-    const bytes = yield* readToEnd(isAsync, fd, signal);
+    const bytes = yield* buffer ? readIntoSupplied(isAsync, fd, buffer, signal) : readToEnd(isAsync, fd, signal);
     return encoding ? bytes.toString(encoding) : bytes;
   } finally {
     if (!isOpen) native.close(fd);
@@ -160,6 +203,7 @@ function* writePieces(fd, { iterator }, encoding, signal) {
 
 const writing = (defaultFlag) => function* (isAsync, file, data, given) {
   const { encoding, flag, flush, mode, signal } = toOptions(given);
+  validate.boolean(flush ?? false, "options.flush");
   if (encoding === "buffer" && typeof data === "string") throw invalidValue("encoding", encoding, "is invalid encoding");
   const bytes = data instanceof Pieces ? undefined : toBytes(data, encoding, "data");
   yield* heed(isAsync, signal);

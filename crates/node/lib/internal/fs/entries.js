@@ -3,14 +3,17 @@
 const native = binding("fs");
 const { Buffer } = require("buffer");
 const { errnoOf } = require("internal/errno");
-const { codedError, isFailure, unsupported, validate } = require("internal/errors");
-const { checked, encodeName, joinName, toDescriptor, toFlags, toMode, toOptions, toPath, toSeconds } = require("internal/fs/arguments");
+const { isFailure, validate } = require("internal/errors");
+const {
+  MAX_UINT32, checked, encodeName, joinName, throwIfAborted, toDescriptor, toFlags, toMode, toModeBits, toOptions, toPath, toSeconds,
+} = require("internal/fs/arguments");
 const { COPYFILE_EXCL, COPYFILE_FICLONE_FORCE, UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
 const { Dirent, StatFs, toStats } = require("internal/fs/stats");
 const resources = require("internal/snapshot/resources");
+const { isUint8Array } = require("internal/util/types");
 
 const isMissing = (result) => result === errnoOf("ENOENT") || result === errnoOf("ENOTDIR");
-const toOwner = (id, name) => validate.integer(id, name, -1, 2 ** 32 - 1) >>> 0;
+const toOwner = (id, name) => validate.integer(id, name, -1, MAX_UINT32) >>> 0;
 const toLength = (length = 0) => Math.max(0, validate.integer(length, "len"));
 
 /** An operation that is one call. `convert` gives the call's other arguments. */
@@ -18,17 +21,23 @@ const onPath = (syscall, convert = () => []) => (given, ...rest) => {
   const path = toPath(given);
   return checked(native[syscall](path, ...convert(...rest)), syscall, path);
 };
-const onDescriptor = (syscall, convert = () => []) => (fd, ...rest) => checked(native[syscall](toDescriptor(fd), ...convert(...rest)), syscall);
+const onDescriptor = (syscall, convert = () => []) => Object.assign(
+  (fd, ...rest) => checked(native[syscall](toDescriptor(fd), ...convert(...rest)), syscall),
+  { checkArguments: (fd, ...rest) => [toDescriptor(fd), ...convert(...rest)] },
+);
 const onTwoPaths = (syscall, firstName, secondName) => (first, second) => {
   const [from, to] = [toPath(first, firstName), toPath(second, secondName)];
   checked(native[syscall](from, to), syscall, from, to);
 };
 const withMode = (mode) => [toMode(mode)];
 const withOwners = (user, group) => [toOwner(user, "uid"), toOwner(group, "gid")];
-const withTimes = (read, written) => [toSeconds(read), toSeconds(written)];
+const withTimes = (read, written) => [toSeconds(read, "atime"), toSeconds(written, "mtime")];
+
+const heedSignal = (options) => throwIfAborted(validate.abortSignal(options?.signal, "options.signal"));
 
 const statWith = (syscall) => (given, options) => {
   const path = toPath(given);
+  heedSignal(options);
   const result = native[syscall](path);
   if (options?.throwIfNoEntry === false && isMissing(result)) return undefined;
   return toStats(checked(result, syscall, path), options?.bigint);
@@ -46,6 +55,8 @@ function isFolder(path) {
 
 function readdir(given, options, syscall = "scandir") {
   const [root, { encoding, recursive, withFileTypes }] = [toPath(given), toOptions(options)];
+  validate.boolean(recursive ?? false, "options.recursive");
+  const followsLinks = syscall !== "opendir";
   const found = [];
   const folders = [[root, ""]];
   for (const [folder, relative] of folders) {
@@ -56,7 +67,7 @@ function readdir(given, options, syscall = "scandir") {
       found.push(withFileTypes ? new Dirent(encodeName(name, encoding), type, folder) : encodeName(within, encoding));
       if (!recursive) return;
       const path = joinName(folder, name);
-      if (type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && !withFileTypes && isFolder(path))) folders.push([path, within]);
+      if (type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && followsLinks && isFolder(path))) folders.push([path, within]);
     });
   }
   return found;
@@ -83,26 +94,11 @@ function mkdir(given, options) {
   return checked(make(path, toMode(mode, 0o777)), "mkdir", path);
 }
 
-/** The error for a misuse that no system call reports. */
-function refusal(code, summary, syscall, name, detail, path) {
-  const errno = -errnoOf(name);
-  const message = `${summary}: ${syscall} returned ${name} (${detail}) ${path}`;
-  return codedError(Error, code, message, { info: { code: name, message: detail, path, syscall, errno }, errno, syscall, path });
-}
-
-function rm(given, options = {}) {
-  const path = toPath(given);
-  const { force = false, recursive = false } = validate.object(options, "options");
-  validate.boolean(recursive, "options.recursive");
-  const fields = native.lstat(path);
-  if (validate.boolean(force, "options.force") && fields === errnoOf("ENOENT")) return;
-  if (!toStats(checked(fields, "lstat", path)).isDirectory()) return checked(native.unlink(path), "unlink", path);
-  if (!recursive) throw refusal("ERR_FS_EISDIR", "Path is a directory", "rm", "EISDIR", "is a directory", `${path}`);
-  checked(native.removeTree(path), "rm", path);
-}
+/** Adds the letters that the system replaces with random ones. */
+const toTemplate = (prefix) => Buffer.concat([Buffer.from(toPath(prefix, "prefix")), Buffer.from("XXXXXX")]);
 
 const operations = {
-  access: onPath("access", (mode) => [validate.integer(mode ?? 0, "mode", 0, 7)]),
+  access: onPath("access", (mode) => [toModeBits(mode)]),
   chmod: onPath("chmod", withMode),
   fchmod: onDescriptor("fchmod", withMode),
   chown: onPath("chown", withOwners),
@@ -121,29 +117,39 @@ const operations = {
   unlink: onPath("unlink"),
   rename: onTwoPaths("rename", "oldPath", "newPath"),
   link: onTwoPaths("link", "existingPath", "newPath"),
-  symlink: onTwoPaths("symlink", "target", "path"),
+  symlink(target, path, type) {
+    // Only Windows has kinds of link.
+    validate.oneOf(type, "type", ["dir", "file", "junction", null, undefined]);
+    onTwoPaths("symlink", "target", "path")(target, path);
+  },
   readlink: givingName("readlink"),
   realpath: givingName("realpath"),
   stat: statWith("stat"),
   lstat: statWith("lstat"),
-  fstat: (fd, options) => toStats(checked(native.fstat(toDescriptor(fd)), "fstat"), options?.bigint),
+  fstat(fd, options) {
+    heedSignal(options);
+    return toStats(checked(native.fstat(toDescriptor(fd)), "fstat"), options?.bigint);
+  },
   statfs: (path, options) => new StatFs(onPath("statfs")(path), options?.bigint),
   readdir: (path, options) => readdir(path, options),
   mkdir,
-  rm,
-
-  // Node has dropped `recursive` here, but many published packages still pass it.
-  rmdir: (path, options) => (options?.recursive && isFolder(toPath(path)) ? rm(path, { recursive: true }) : onPath("rmdir")(path)),
 
   mkdtemp(prefix, options) {
-    const [template, { encoding }] = [Buffer.concat([Buffer.from(toPath(prefix, "prefix")), Buffer.from("XXXXXX")]), toOptions(options)];
-    return encodeName(checked(native.mkdtemp(template), "mkdtemp", template), encoding);
+    const [template, { encoding }] = [toTemplate(prefix), toOptions(options)];
+    return encodeName(checked(native.mkdtemp(template), "mkdtemp", template), encoding ?? (isUint8Array(prefix) ? "buffer" : "utf8"));
+  },
+
+  mkstemp(prefix, options) {
+    const [template, { encoding }] = [toTemplate(prefix), toOptions(options)];
+    const [fd, name] = checked(native.mkstemp(template), "mkstemp", template);
+    const path = encodeName(name, encoding ?? (isUint8Array(prefix) ? "buffer" : "utf8"));
+    resources.opened(fd, "file", path);
+    return { path, fd };
   },
 
   copyFile(source, target, given) {
-    const [from, to, mode] = [toPath(source, "src"), toPath(target, "dest"), validate.integer(given ?? 0, "mode", 0, 7)];
-    if (mode & COPYFILE_FICLONE_FORCE) throw unsupported("COPYFILE_FICLONE_FORCE");
-    checked(native.copyFile(from, to, (mode & COPYFILE_EXCL) !== 0), "copyfile", from, to);
+    const [from, to, mode] = [toPath(source, "src"), toPath(target, "dest"), toModeBits(given)];
+    checked(native.copyFile(from, to, (mode & COPYFILE_EXCL) !== 0, (mode & COPYFILE_FICLONE_FORCE) !== 0), "copyfile", from, to);
   },
 
   truncate(given, length) {
@@ -155,6 +161,8 @@ const operations = {
   },
 };
 
+operations.truncate.checkArguments = (_path, length) => toLength(length);
+
 function exists(path) {
   try {
     return native.access(toPath(path), 0) === undefined;
@@ -163,4 +171,4 @@ function exists(path) {
   }
 }
 
-module.exports = { exists, isFolder, operations, readdir, refusal };
+module.exports = { exists, isFolder, operations, readdir };

@@ -7,7 +7,7 @@ const { validate } = require("internal/errors");
 const loop = require("internal/loop");
 
 const isGenerator = (operation) => operation[Symbol.toStringTag] === "GeneratorFunction";
-const isMisuse = (error) => /^ERR_(?:INVALID_|OUT_OF_RANGE|UNKNOWN_ENCODING)/.test(error?.code);
+const isMisuse = (error) => /^ERR_(?:INVALID_|OUT_OF_RANGE|UNKNOWN_ENCODING|INCOMPATIBLE_OPTION)/.test(error?.code);
 const named = (name, form) => Object.defineProperty(form, "name", { value: name });
 
 /** Calls `done(error, value)` in a later turn. Bad arguments are thrown at once. */
@@ -36,9 +36,12 @@ function syncForm(name, operation) {
 }
 
 function callbackForm(name, operation) {
+  const role = name === "opendir" ? "callback" : "cb";
   return named(name, (...args) => {
     while (args.length > 0 && args.at(-1) === undefined) args.pop();
-    const callback = validate.function(typeof args.at(-1) === "function" ? args.pop() : undefined, "cb");
+    // A mistake in an earlier argument is reported before a missing callback.
+    if (typeof args.at(-1) !== "function") operation.checkArguments?.(...args);
+    const callback = validate.function(typeof args.at(-1) === "function" ? args.pop() : undefined, role);
     start(operation, args, callback);
   });
 }

@@ -1,91 +1,118 @@
-// `fs.glob`: braces, `*`, `**`, `?`, classes and the `@(a|b)` family.
+// `fs.glob`: walks only those folders that a pattern can reach.
 
+const native = binding("fs");
 const path = require("path");
-const { validate } = require("internal/errors");
+const { invalidType, isFailure, validate } = require("internal/errors");
 const { toPath } = require("internal/fs/arguments");
-const { isFolder, operations: fs } = require("internal/fs/entries");
-const { direntOf } = require("internal/fs/stats");
+const { UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
+const { isFolder } = require("internal/fs/entries");
+const { Dirent, typeOf } = require("internal/fs/stats");
+const { ANY_DEPTH, compile, fits, matcherFor } = require("internal/path/glob");
 
-const ANY_DEPTH = Symbol("**");
-const MOST_ALTERNATIVES = 10_000;
-
-function expandBraces(pattern) {
-  const [done, waiting] = [new Set(), [pattern]];
-  for (const text of waiting) {
-    const found = /\{(?:(\d+)\.\.(\d+)|([^{}]*,[^{}]*))\}/.exec(text);
-    const [, first, last, list] = found ?? [];
-    const length = found && !list ? Math.min(last - first + 1, MOST_ALTERNATIVES) : 0;
-    const choices = list?.split(",") ?? Array.from({ length }, (_, index) => Number(first) + index);
-    if (!found) done.add(text);
-    for (const choice of choices) waiting.push(text.slice(0, found.index) + choice + text.slice(found.index + found[0].length));
-    if (waiting.length > MOST_ALTERNATIVES) throw new RangeError(`A glob's braces may give at most ${MOST_ALTERNATIVES} patterns`);
-  }
-  return [...done];
+function toPatterns(given, name) {
+  return Array.isArray(given) ? given.map((pattern, index) => validate.string(pattern, `${name}[${index}]`)) : [validate.string(given, name)];
 }
 
-function toExpression(glob) {
-  return glob.replace(/([!@?*+])\(([^()]*)\)|\[([!^]?)([^\]]+)\]|\*+|[^\w]/gu, (token, kind, choices, negation, members, at) => {
-    if (members) return `[${negation && "^"}${members.replace(/[\\[]/g, "\\$&")}]`;
-    if (!kind) return token[0] === "*" ? ".*" : token === "?" ? "." : token.replace(/[$()+.[\\\]^{|}]/, "\\$&");
-    const group = `(?:${choices.split("|").map(toExpression).join("|")})`;
-    return kind === "!" ? `(?!${group}${toExpression(glob.slice(at + token.length))}$).*` : group + (kind === "@" ? "" : kind);
-  });
-}
+/** What cannot be read matches nothing. A *place* is a path as it is reported: relative, unless the pattern is absolute. */
+class Search {
+  /** @type {Map<string, string | Dirent>} */
+  found = new Map();
+  /** The real paths of the folders that `**` is inside, while it follows links. */
+  #entered = new Set();
+  #root;
+  #isUnwanted;
+  #followsLinks;
+  #givesDirents;
 
-/** A name, `ANY_DEPTH`, or a regular expression. */
-function toSegment(glob) {
-  if (glob === "**") return ANY_DEPTH;
-  if (!/[*?[(]/.test(glob)) return glob;
-  // A class such as `[z-a]` is no valid expression, so it stands for itself.
-  return attempt(RegExp, `^${glob[0] === "." ? "" : "(?!\\.)"}${toExpression(glob)}$`, "su") ?? glob;
-}
-
-const compile = (pattern) => expandBraces(pattern).map((text) => text.split(/\/+/).map(toSegment));
-
-function matches(segments, names) {
-  if (segments.length === 0) return names.length === 0;
-  const [segment, ...rest] = segments;
-  if (segment === ANY_DEPTH) return matches(rest, names) || (names.length > 0 && matches(segments, names.slice(1)));
-  return names.length > 0 && (typeof segment === "string" ? segment === names[0] : segment.test(names[0])) && matches(rest, names.slice(1));
-}
-
-/** Gives `undefined` on failure: what cannot be read matches nothing. */
-function attempt(operation, ...args) {
-  try {
-    return operation(...args);
-  } catch {
-    return undefined;
-  }
-}
-
-function glob(patterns, options = {}) {
-  const { cwd = ".", exclude, withFileTypes } = validate.object(options, "options");
-  const root = path.resolve(`${toPath(cwd, "options.cwd")}`);
-  const unwanted = Array.isArray(exclude) ? exclude.flatMap((pattern) => compile(path.resolve(root, pattern))) : [];
-  const found = new Map();
-
-  function visit(place, segments) {
-    const full = path.resolve(root, place);
-    const stats = attempt(fs.lstat, full);
-    if (!stats || unwanted.some((pattern) => matches(pattern, full.split("/")))) return;
-    const entry = withFileTypes ? direntOf(path.basename(full), stats, path.dirname(full)) : place;
-    if (typeof exclude === "function" && place !== "." && exclude(entry)) return;
-    if (segments.length === 0) return void found.set(place, entry);
-    const [segment, ...rest] = segments;
-    if (typeof segment === "string") return void (isFolder(full) && visit(path.join(place, segment), rest));
-    if (segment === ANY_DEPTH) visit(place, rest);
-    for (const child of attempt(fs.readdir, full, { withFileTypes: true }) ?? []) {
-      if (segment === ANY_DEPTH ? child.name[0] === "." : !segment.test(child.name)) continue;
-      if (segment === ANY_DEPTH && child.isDirectory()) visit(path.join(place, child.name), segments);
-      else if (segment !== ANY_DEPTH || rest.length === 0) visit(path.join(place, child.name), rest);
+  constructor({ cwd, exclude, followSymlinks, withFileTypes }) {
+    this.#root = path.resolve(`${toPath(cwd ?? ".", "options.cwd")}`);
+    this.#followsLinks = validate.boolean(followSymlinks ?? false, "options.followSymlinks");
+    this.#givesDirents = withFileTypes;
+    if (typeof exclude === "function") {
+      this.#isUnwanted = (place, type) => place !== "." && exclude(this.#entry(place, type));
+    } else if (Array.isArray(exclude)) {
+      // A relative pattern meets the relative path, so that the root's own name is never read as a pattern.
+      const tests = toPatterns(exclude, "options.exclude").map((pattern) => [pattern, matcherFor(path.normalize(pattern))]);
+      this.#isUnwanted = (place, type, goesOn) => tests.some(([pattern, matches]) => {
+        const name = path.isAbsolute(pattern) ? this.#fullPath(place) : path.relative(this.#root, this.#fullPath(place));
+        // `folder/**` keeps the search out of the folder, but does not match its name.
+        return name !== "" && matches(type === UV_DIRENT_DIR && (goesOn || pattern.endsWith("/")) ? `${name}/` : name);
+      });
+    } else if (exclude != null) {
+      throw invalidType("options.exclude", "of type function or string[]", exclude);
     }
   }
 
-  for (const pattern of [patterns].flat()) {
-    if (validate.string(pattern, "patterns") === "") continue;
-    for (const segments of compile(pattern)) visit(segments[0] === "" ? "/" : ".", segments);
+  #fullPath(place) {
+    return path.resolve(this.#root, place);
   }
-  return [...found.values()];
+
+  #entry(place, type) {
+    if (!this.#givesDirents) return place;
+    const full = this.#fullPath(place);
+    return new Dirent(path.basename(full), type, path.dirname(full));
+  }
+
+  /** @returns {[name: string, type: number][]} */
+  #children(place) {
+    const listing = native.readdir(this.#fullPath(place));
+    return isFailure(listing) ? [] : listing[0].map((name, index) => [`${toPath(typeof name === "string" ? name : new Uint8Array(name))}`, listing[1][index]]);
+  }
+
+  /** Goes on from a place that may not exist. */
+  lookUp(place, segments, isNamed = true) {
+    const fields = native.lstat(this.#fullPath(place));
+    if (!isFailure(fields)) this.#visit(place, typeOf(fields), segments, isNamed);
+  }
+
+  #visit(place, type, segments, isNamed = false) {
+    if (!this.#isUnwanted?.(place, type, segments.length > 0)) this.#match(place, type, segments, isNamed);
+  }
+
+  /** @param {boolean} isNamed The pattern spells out this name. By default, a link that a wildcard finds is not followed. */
+  #match(place, type, segments, isNamed, followsAnyDepth = false) {
+    if (segments.length === 0) return void this.found.set(place, this.#entry(place, type));
+    const [segment, ...rest] = segments;
+    const canEnter = type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && (isNamed || this.#followsLinks) && isFolder(this.#fullPath(place)));
+    if (!canEnter) {
+      if (isNamed && segment === ANY_DEPTH && rest.length === 0) this.#match(place, type, rest, isNamed);
+    } else if (segment === ANY_DEPTH) {
+      this.#match(place, type, rest, isNamed, true);
+      this.#descend(place, segments);
+    } else if (segment === "" || segment === ".") {
+      this.#match(place, type, rest, isNamed);
+    } else if (typeof segment === "string") {
+      this.lookUp(path.join(place, segment), rest, !followsAnyDepth);
+    } else {
+      for (const [name, childType] of this.#children(place)) if (fits(segment, name)) this.#visit(path.join(place, name), childType, rest);
+    }
+  }
+
+  /** Lets the `**` that starts `segments` pass over each name in a folder. */
+  #descend(place, segments) {
+    const real = this.#followsLinks ? native.realpath(this.#fullPath(place)) : undefined;
+    if (this.#entered.has(real)) return;
+    if (real !== undefined) this.#entered.add(real);
+    for (const [name, type] of this.#children(place)) {
+      if (!fits(ANY_DEPTH, name)) continue;
+      const child = path.join(place, name);
+      if (type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && this.#followsLinks && isFolder(this.#fullPath(child)))) this.#visit(child, type, segments);
+      else if (segments.length === 1) this.#visit(child, type, []);
+    }
+    this.#entered.delete(real);
+  }
+}
+
+/** @returns {(string | Dirent)[]} */
+function glob(patterns, options = {}) {
+  const search = new Search(validate.object(options, "options"));
+  for (const pattern of toPatterns(patterns, "patterns")) {
+    for (const segments of compile(pattern)) {
+      const isEmpty = segments.length === 1 && segments[0] === "";
+      if (!isEmpty) search.lookUp(segments[0] === "" ? "/" : ".", segments);
+    }
+  }
+  return [...search.found.values()];
 }
 
 module.exports = { glob };

@@ -43,7 +43,7 @@ class FileHandle extends EventEmitter {
   }
 
   close() {
-    if (this.#fd === -1) return this.#closing;
+    if (this.#fd === -1) return this.#closing ?? Promise.resolve();
     const fd = this.#fd;
     this.#fd = -1;
     this.#closing = Promise.allSettled(this.#pending).then(() => promised.close(fd));

@@ -3,6 +3,7 @@
 module.exports = {
   ...require("internal/fs/entries").operations,
   ...require("internal/fs/contents").operations,
+  ...require("internal/fs/remove"),
   cp: require("internal/fs/copy").cp,
   glob: (patterns, options) => require("internal/fs/glob").glob(patterns, options),
   opendir: require("internal/fs/dir").opendir,

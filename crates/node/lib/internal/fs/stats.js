@@ -1,5 +1,6 @@
 // Stats, StatFs and Dirent.
 
+const { unsupported } = require("internal/errors");
 const constants = require("internal/fs/constants");
 
 const TYPE = Symbol("type");
@@ -59,7 +60,13 @@ for (const name of TIMES) {
     enumerable: true,
     configurable: true,
   };
-  for (const { prototype } of [Stats, BigIntStats]) Object.defineProperty(prototype, name, accessor);
+  const instant = {
+    get() {
+      throw unsupported(`Temporal (stats.${name}Instant)`);
+    },
+    configurable: true,
+  };
+  for (const { prototype } of [Stats, BigIntStats]) Object.defineProperties(prototype, { [name]: accessor, [`${name}Instant`]: instant });
 }
 
 const milliseconds = (fields, at) => fields[at] * 1e3 + fields[at + 1] / 1e6;
@@ -74,12 +81,13 @@ function toStats(fields, isBig) {
 }
 
 class StatFs {
-  constructor([type, bsize, counts], isBig) {
-    const values = [type, bsize, ...counts].map(isBig ? BigInt : Number);
-    ["type", "bsize", "blocks", "bfree", "bavail", "files", "ffree"].forEach((name, index) => (this[name] = values[index]));
+  constructor(fields, isBig) {
+    const values = fields.map(isBig ? BigInt : Number);
+    ["type", "bsize", "frsize", "blocks", "bfree", "bavail", "files", "ffree"].forEach((name, index) => (this[name] = values[index]));
   }
 }
 
-const direntOf = (name, stats, parentPath) => new Dirent(name, TESTS.findIndex(([test]) => stats[test]()) + 1, parentPath);
+/** The `UV_DIRENT_` number for what the `stat` bindings give. */
+const typeOf = ([, mode]) => TESTS.findIndex(([, bits]) => (mode & constants.S_IFMT) === bits) + 1;
 
-module.exports = { Dirent, StatFs, Stats, direntOf, toStats };
+module.exports = { Dirent, StatFs, Stats, toStats, typeOf };

@@ -4,24 +4,48 @@ const { Buffer } = require("buffer");
 const { codedError, outOfRange, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { toDescriptor, toOptions, toPath } = require("internal/fs/arguments");
+const { FileHandle } = require("internal/fs/handle");
 const resources = require("internal/snapshot/resources");
 const { Readable, Writable, finished } = require("stream");
 
 const STATE = Symbol("file");
+/** A write that makes no progress is tried this many more times. */
+const MAX_STALLS = 5;
+
+/** A `FileHandle` in the form of the `fs` option. Its own methods are used, so that closing it waits for them. */
+function callbacksFor(handle) {
+  const settle = (promise, callback, key) => promise.then((result) => callback(null, result?.[key]), callback);
+  return {
+    read: (_fd, bytes, offset, length, position, callback) => settle(handle.read(bytes, offset, length, position), callback, "bytesRead"),
+    write: (_fd, bytes, offset, length, position, callback) => settle(handle.write(bytes, offset, length, position), callback, "bytesWritten"),
+    fsync: (_fd, callback) => (handle.fd === -1 ? callback() : settle(handle.sync(), callback)),
+    close: (_fd, callback) => settle(handle.close(), callback),
+  };
+}
 
 /** Gives the options for the base class. */
 function prepare(stream, path, given, defaultFlags) {
   const options = {};
   const source = toOptions(given);
   for (const key in source) options[key] = source[key];
-  const handle = typeof options.fd === "object" ? options.fd : null;
+  const handle = options.fd instanceof FileHandle ? options.fd : null;
+  if (handle && options.fs) throw codedError(Error, "ERR_METHOD_NOT_IMPLEMENTED", "The FileHandle with fs method is not implemented");
+  const fs = handle ? callbacksFor(handle) : (options.fs ?? require("fs"));
+  const [flush, autoDestroy] = [validate.boolean(options.flush ?? false, "options.flush"), options.autoClose ?? true];
+  for (const [name, isNeeded] of [["open", options.fd == null], ["close", autoDestroy], ["fsync", flush]]) {
+    if (isNeeded) validate.function(fs[name], `options.fs.${name}`);
+  }
   /** `isBusy` is set during a read or write, which closing must wait for. */
-  stream[STATE] = { fs: options.fs ?? require("fs"), handle, flush: options.flush, isBusy: false, whenIdle: null, place: resources.callerPlace() };
+  stream[STATE] = { fs, flush, isBusy: false, whenIdle: null, place: resources.callerPlace() };
   stream.fd = options.fd == null ? null : toDescriptor(handle?.fd ?? options.fd);
   if (stream.fd === null) Object.assign(stream, { path: toPath(path), flags: options.flags ?? defaultFlags, mode: options.mode ?? 0o666 });
   stream.start = stream.pos = options.start === undefined ? undefined : validate.integer(options.start, "start", 0);
-  handle?.once("close", () => stream.destroy());
-  return { ...options, autoDestroy: options.autoClose ?? true };
+  if (handle) {
+    const stop = () => stream.destroy();
+    handle.once("close", stop);
+    stream[STATE].release = () => handle.off("close", stop);
+  }
+  return { ...options, autoDestroy };
 }
 
 /** Calls a function of `fs` with the stream's descriptor. */
@@ -36,17 +60,21 @@ function use(stream, name, args, callback) {
 }
 
 function closeFile(stream, error, callback) {
-  const { fs, handle, flush } = stream[STATE];
-  const { fd } = stream;
-  if (fd === null) return callback(error);
-  stream.fd = null;
+  const { fs, flush, release } = stream[STATE];
+  if (stream.fd === null) return callback(error);
+  release?.();
   const close = (earlier) => {
-    const done = (failure) => callback(failure ?? earlier ?? error);
-    if (handle) handle.close().then(done, done);
-    else fs.close(fd, done);
+    fs.close(stream.fd, (failure) => callback(failure ?? earlier ?? error));
+    stream.fd = null;
   };
-  if (flush) fs.fsync(fd, close);
+  if (flush) fs.fsync(stream.fd, close);
   else close();
+}
+
+function stateOf(stream) {
+  const state = stream._readableState ?? stream._writableState;
+  if (state === undefined) throw codedError(TypeError, "ERR_INVALID_THIS", 'Value of "this" must be of type ReadStream or WriteStream');
+  return state;
 }
 
 const shared = {
@@ -75,11 +103,11 @@ const shared = {
   },
 
   get autoClose() {
-    return (this._readableState ?? this._writableState)?.autoDestroy;
+    return stateOf(this).autoDestroy;
   },
 
   set autoClose(closes) {
-    (this._readableState ?? this._writableState).autoDestroy = closes;
+    stateOf(this).autoDestroy = closes;
   },
 };
 
@@ -99,6 +127,7 @@ function ReadStream(path, given) {
   const options = prepare(this, path, given, "r");
   this.end = (options.end ?? Infinity) === Infinity ? Infinity : validate.integer(options.end, "end", 0);
   if (this.start > this.end) throw outOfRange("start", `<= "end" (here: ${this.end})`, this.start);
+  validate.function(this[STATE].fs.read, "options.fs.read");
   this.bytesRead = 0;
   Readable.call(this, { ...options, highWaterMark: options.highWaterMark ?? 64 * 1024 });
 }
@@ -114,7 +143,7 @@ extend(ReadStream, Readable, {
       if (error) return this.autoClose ? this.destroy(error) : this.emit("error", error);
       if (this.pos !== undefined) this.pos += count;
       this.bytesRead += count;
-      this.push(count === 0 ? null : count === length ? space : Buffer.from(space.subarray(0, count)));
+      this.push(count === 0 ? null : count === length ? space : Buffer.from(space.buffer.slice(0, count)));
     });
   },
 
@@ -127,26 +156,40 @@ extend(ReadStream, Readable, {
 function WriteStream(path, given) {
   if (!(this instanceof WriteStream)) return new WriteStream(path, given);
   const options = prepare(this, path, given, "w");
+  const { write, writev } = this[STATE].fs;
+  if (write || !writev) validate.function(write, "options.fs.write");
+  if (writev) validate.function(writev, "options.fs.writev");
   this.bytesWritten = 0;
   Writable.call(this, { ...options, decodeStrings: true });
   if (options.encoding) this.setDefaultEncoding(options.encoding);
 }
 
+/** @param {Buffer[]} chunks */
+function writeAll(stream, chunks, callback, stalls = 0) {
+  const { write, writev } = stream[STATE].fs;
+  const join = () => (chunks.length === 1 ? chunks[0] : Buffer.concat(chunks));
+  const bytes = writev && (chunks.length > 1 || !write) ? undefined : join();
+  const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  use(stream, bytes ? "write" : "writev", bytes ? [bytes, 0, length, stream.pos] : [chunks, stream.pos], (error, written) => {
+    if (error && error.code !== "EAGAIN") return callback(error);
+    const count = error ? 0 : written;
+    if (stream.pos !== undefined) stream.pos += count;
+    stream.bytesWritten += count;
+    if (count === length) return callback();
+    if (stream.destroyed) return callback(codedError(Error, "ERR_STREAM_DESTROYED", "Cannot call write after a stream was destroyed"));
+    if (count === 0 && stalls === MAX_STALLS) return callback(error ?? codedError(Error, "ERR_SYSTEM_ERROR", "write failed"));
+    writeAll(stream, [(bytes ?? join()).subarray(count)], callback, count === 0 ? stalls + 1 : 0);
+  });
+}
+
 extend(WriteStream, Writable, shared);
 extend(WriteStream, Writable, {
   _write(bytes, _encoding, callback) {
-    use(this, "write", [bytes, 0, bytes.length, this.pos], (error, count) => {
-      if (error) return callback(error);
-      if (this.pos !== undefined) this.pos += count;
-      this.bytesWritten += count;
-      if (count === bytes.length) return callback();
-      if (this.destroyed) return callback(codedError(Error, "ERR_STREAM_DESTROYED", "Cannot call write after a stream was destroyed"));
-      WriteStream.prototype._write.call(this, bytes.subarray(count), "buffer", callback);
-    });
+    writeAll(this, [bytes], callback);
   },
 
   _writev(chunks, callback) {
-    this._write(Buffer.concat(chunks.map((entry) => entry.chunk)), "buffer", callback);
+    writeAll(this, chunks.map((entry) => entry.chunk), callback);
   },
 
   close(callback) {

@@ -1,18 +1,17 @@
-// `fs.watch` over the system's notifications, and `fs.watchFile` by polling.
+// `fs.watch` over the system's notifications.
 
 const native = binding("fs_watch");
 const files = binding("fs");
 const EventEmitter = require("internal/emitter");
-const { isFailure, unsupported, validate } = require("internal/errors");
-const { checked, encodeName, joinName, toOptions, toPath } = require("internal/fs/arguments");
+const { check, codedError, invalidType, invalidValue, isFailure, unsupported, validate } = require("internal/errors");
+const { checked, encodeName, joinName, throwIfAborted, toOptions, toPath } = require("internal/fs/arguments");
 const { UV_DIRENT_DIR } = require("internal/fs/constants");
 const { toStats } = require("internal/fs/stats");
 const loop = require("internal/loop");
 const resources = require("internal/snapshot/resources");
-const { state } = require("internal/snapshot/state");
 const { oncePerProcess } = require("internal/snapshot/state");
-const { basename, resolve } = require("path");
-const timers = require("timers");
+const { isRegExp } = require("internal/util/types");
+const { basename } = require("path");
 
 /** The callbacks of each watch, by its id. Users may have few queues, so all watchers share one. */
 const subscribers = new Map();
@@ -26,7 +25,7 @@ const queue = oncePerProcess(() => {
 
 /** Gives a function that ends the subscription. */
 function subscribe(path, callback) {
-  const id = checked(native.add(queue(), path), "watch", path);
+  const id = check(native.add(queue(), path), "watch", { path: `${path}`, filename: `${path}` });
   // Deferred work runs in the context of whoever made the queue, not that of this watcher.
   const deliver = require("async_hooks").AsyncLocalStorage.bind(callback);
   subscribers.set(id, (subscribers.get(id) ?? new Set()).add(deliver));
@@ -34,6 +33,31 @@ function subscribe(path, callback) {
     if (!subscribers.get(id).delete(deliver) || subscribers.get(id).size > 0) return;
     subscribers.delete(id);
     native.remove(queue(), id);
+  };
+}
+
+/** @returns {(relative: string) => boolean} The test for one member of the `ignore` option. */
+function toIgnoreTest(rule, name) {
+  if (typeof rule === "function") return rule;
+  if (isRegExp(rule)) return (relative) => relative.search(rule) >= 0;
+  if (typeof rule !== "string") throw invalidType(name, "one of type string or function or an instance of RegExp", rule);
+  if (rule === "") throw invalidValue(name, rule, "must be a non-empty string");
+  const matches = require("internal/path/glob").matcherFor(rule);
+  // A pattern with no slash applies in every folder.
+  return rule.includes("/") ? matches : (relative) => matches(basename(relative));
+}
+
+function toWatchOptions(given) {
+  const { encoding, ignore, persistent, recursive, signal, throwIfNoEntry } = toOptions(given);
+  const rules = Array.isArray(ignore) ? ignore : ignore == null ? [] : [ignore];
+  const tests = rules.map((rule, index) => toIgnoreTest(rule, rules === ignore ? `options.ignore[${index}]` : "options.ignore"));
+  return {
+    encoding,
+    signal,
+    isIgnored: (relative) => tests.some((test) => test(`${relative}`)),
+    persistent: validate.boolean(persistent ?? true, "options.persistent"),
+    recursive: validate.boolean(recursive ?? false, "options.recursive"),
+    throwIfNoEntry: validate.boolean(throwIfNoEntry ?? true, "options.throwIfNoEntry"),
   };
 }
 
@@ -47,8 +71,13 @@ class FSWatcher extends EventEmitter {
   constructor(root, options) {
     super();
     [this.#root, this.#options] = [root, options];
-    this.#add("", false);
-    this.#hold.referenced = options.persistent ?? true;
+    try {
+      this.#add("", false);
+    } catch (error) {
+      if (options.throwIfNoEntry || error.code !== "ENOENT") throw error;
+      return;
+    }
+    this.#hold.referenced = options.persistent;
     this.#hold.active = true;
     resources.opened(this, "file watcher", root);
   }
@@ -66,6 +95,7 @@ class FSWatcher extends EventEmitter {
   }
 
   #addInner(relative, announces) {
+    if (this.#options.isIgnored(relative)) return;
     try {
       this.#add(relative, announces);
     } catch (error) {
@@ -76,6 +106,7 @@ class FSWatcher extends EventEmitter {
   #notice(folder, isRename, name) {
     if (!this.#hold.active || (name === undefined && folder !== "")) return;
     const relative = name === undefined ? basename(`${this.#root}`) : joinName(folder, name);
+    if (this.#options.isIgnored(relative)) return;
     this.emit("change", isRename ? "rename" : "change", encodeName(relative, this.#options.encoding));
     if (!this.#options.recursive || !isRename || name === undefined || !this.#hold.active) return;
     for (const [inner, stop] of this.#stops.has(`${relative}`) ? this.#stops : []) {
@@ -106,69 +137,48 @@ class FSWatcher extends EventEmitter {
 
 function watch(path, given, listener = typeof given === "function" ? given : undefined) {
   if (!native.open) throw unsupported("fs.watch on this system");
-  const options = toOptions(given);
+  const options = toWatchOptions(given);
   const watcher = new FSWatcher(toPath(path, "filename"), options);
   if (listener) watcher.on("change", listener);
   if (options.signal?.aborted) watcher.close();
-  options.signal?.addEventListener("abort", () => watcher.close(), { once: true });
+  else if (options.signal) {
+    const subscription = require("internal/events/target").onAbort(options.signal, () => watcher.close());
+    watcher.once("close", () => subscription[Symbol.dispose]());
+  }
   return watcher;
 }
 
-/** A missing file has these. */
-const NO_FIELDS = new Array(19).fill(0);
-/** Reading a file changes its time of access, which is no change to report. */
-const fingerprint = (fields) => fields.toSpliced(11, 2).join();
+const DEFAULT_MAX_QUEUE = 2048;
 
-class StatWatcher extends EventEmitter {
-  #timer;
-
-  constructor(path, { bigint, interval = 5007, persistent = true }) {
-    super();
-    const look = () => [files.stat(path)].map((fields) => (isFailure(fields) ? NO_FIELDS : fields))[0];
-    let last = look();
-    const report = (now, before) => this.emit("change", toStats(now, bigint), toStats(before, bigint));
-    if (last === NO_FIELDS) loop.defer(report, last, last);
-    this.#timer = timers.setInterval(() => {
-      const before = last;
-      last = look();
-      if (fingerprint(last) !== fingerprint(before)) report(last, before);
-    }, validate.integer(interval, "interval", 0, 2 ** 32 - 1));
-    if (!persistent || state.isBuilding) this.unref();
-    resources.opened(this, "file watcher", path);
-  }
-
-  stop() {
-    resources.closed(this);
-    timers.clearInterval(this.#timer);
-    process.nextTick(() => this.emit("stop"));
-  }
-
-  ref() {
-    this.#timer.ref();
-    return this;
-  }
-
-  unref() {
-    this.#timer.unref();
-    return this;
+/** `watch` of `fs/promises`. */
+async function* watchAsIterable(path, given = {}) {
+  const { maxQueue = DEFAULT_MAX_QUEUE, overflow = "ignore", signal } = toOptions(validate.object(given, "options"));
+  validate.integer(maxQueue, "options.maxQueue");
+  validate.oneOf(overflow, "options.overflow", ["ignore", "error", "throw"]);
+  throwIfAborted(signal);
+  /** The events that wait for the reader, and what ended the watch. */
+  const queued = [];
+  let [failure, wake] = [undefined, undefined];
+  const watcher = watch(path, given, (eventType, filename) => {
+    if (queued.length < maxQueue) queued.push({ __proto__: null, eventType, filename });
+    else if (overflow === "ignore") process.emitWarning("fs.watch maxQueue exceeded");
+    else failure = codedError(Error, "ERR_FS_WATCH_QUEUE_OVERFLOW", `fs.watch() queued more than ${maxQueue} events`);
+    wake?.();
+  });
+  watcher.on("close", () => wake?.()).on("error", (error) => {
+    failure = error;
+    wake?.();
+  });
+  try {
+    for (;;) {
+      throwIfAborted(signal);
+      if (failure) throw failure;
+      if (queued.length > 0) yield queued.shift();
+      else await new Promise((resolve) => (wake = resolve));
+    }
+  } finally {
+    watcher.close();
   }
 }
 
-const polled = new Map();
-
-function watchFile(given, options, listener = options) {
-  const path = resolve(`${toPath(given)}`);
-  validate.function(listener, "listener");
-  if (!polled.has(path)) polled.set(path, new StatWatcher(path, toOptions(options)));
-  return polled.get(path).on("change", listener);
-}
-
-function unwatchFile(given, listener) {
-  const path = resolve(`${toPath(given)}`);
-  const watcher = typeof listener === "function" ? polled.get(path)?.off("change", listener) : polled.get(path)?.removeAllListeners("change");
-  if (watcher?.listenerCount("change") !== 0) return;
-  watcher.stop();
-  polled.delete(path);
-}
-
-module.exports = { unwatchFile, watch, watchFile };
+module.exports = { watch, watchAsIterable };

@@ -5,8 +5,9 @@ const { validate } = require("internal/errors");
 /**
  * @param {object} kind `rootOf(path)` gives the root as it is written, and `tidyRoot(root)` its normal form. `split`
  *   finds the separators, `fold` makes names comparable, and `resolveParts(paths)` gives a tidy root and the rest.
+ *   `anchorOf(path)` gives the part that `..` cannot undo. Any `keepRelative(given, normal)` guards a path that had no root.
  */
-function createPath({ sep, delimiter, isSeparator, lastSeparator, split, rootOf, tidyRoot, fold, resolveParts }) {
+function createPath({ sep, delimiter, isSeparator, lastSeparator, split, rootOf, anchorOf = rootOf, tidyRoot, fold, resolveParts, keepRelative }) {
   /** Drops `.`, and `..` with what it undoes. */
   function simplify(rest, isRooted) {
     const names = [];
@@ -25,14 +26,15 @@ function createPath({ sep, delimiter, isSeparator, lastSeparator, split, rootOf,
   };
 
   function normalize(path) {
-    const [isRooted, root] = [isAbsolute(path), rootOf(path)];
+    const [isRooted, root] = [isAbsolute(path), anchorOf(path)];
     const rest = simplify(path.slice(root.length), isRooted) || (isRooted ? "" : ".");
-    return tidyRoot(root) + rest + (rest !== "" && isSeparator(path.at(-1)) ? sep : "");
+    const normal = tidyRoot(root) + rest + (rest !== "" && isSeparator(path.at(-1)) ? sep : "");
+    return keepRelative && root === "" ? keepRelative(path, normal) : normal;
   }
 
   function resolve(...paths) {
     const [root, rest] = resolveParts(paths);
-    return root + simplify(rest, true);
+    return root + simplify(rest, root !== "") || ".";
   }
 
   /** Where the last name starts and ends, leaving out the root and any separators after it. */
@@ -47,7 +49,8 @@ function createPath({ sep, delimiter, isSeparator, lastSeparator, split, rootOf,
     const { start, end } = lastName(path);
     const name = path.slice(start, end);
     if (suffix === undefined || validate.string(suffix, "suffix") === "") return name;
-    return name.endsWith(suffix) && (name !== suffix || path === suffix) ? name.slice(0, -suffix.length) : name;
+    if (path === suffix) return "";
+    return name.endsWith(suffix) && name !== suffix ? name.slice(0, -suffix.length) : name;
   }
 
   function extname(path) {
@@ -73,16 +76,17 @@ function createPath({ sep, delimiter, isSeparator, lastSeparator, split, rootOf,
     },
     relative(from, to) {
       const [source, target] = [resolve(validate.string(from, "from")), resolve(validate.string(to, "to"))];
-      if (fold(rootOf(source)) !== fold(rootOf(target))) return target;
-      const [up, down] = [source, target].map((path) => path.slice(rootOf(path).length).split(sep).filter(Boolean));
+      const [up, down] = [source, target].map((path) => path.split(sep).filter(Boolean));
       let shared = 0;
       while (shared < up.length && shared < down.length && fold(up[shared]) === fold(down[shared])) shared++;
+      // There is no way from one drive or server to another.
+      if (shared === 0 && (rootOf(source) !== sep || rootOf(target) !== sep)) return target;
       return [...up.slice(shared).fill(".."), ...down.slice(shared)].join(sep);
     },
     dirname(path) {
       const folder = folderOf(path);
       // POSIX leaves a path that starts with exactly two slashes as it is.
-      return folder === "/" && path[1] === "/" && path.length > 2 && path[2] !== "/" ? "//" : folder || ".";
+      return folder === "/" && sep === "/" && path[1] === "/" && path.length > 2 && path[2] !== "/" ? "//" : folder || ".";
     },
     basename,
     extname,
