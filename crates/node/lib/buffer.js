@@ -1,17 +1,10 @@
 // <https://nodejs.org/api/buffer.html>
 
 const native = binding("buffer");
-const { Buffer, MAX_LENGTH, settings } = require("internal/buffer/buffer");
+const { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, checkInput, settings } = require("internal/buffer/buffer");
 const { codedError, invalidType, outOfRange, unsupported, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
-const { isAnyArrayBuffer, isTypedArray, isUint8Array } = require("internal/util/types");
-
-const MAX_STRING_LENGTH = 2 ** 29 - 24;
-
-function checkInput(input) {
-  if (isTypedArray(input) || isAnyArrayBuffer(input)) return input;
-  throw invalidType("input", "an instance of ArrayBuffer, Buffer, or TypedArray", input);
-}
+const { isUint8Array } = require("internal/util/types");
 
 function onlyArgument(args) {
   if (args.length === 0) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "input" argument must be specified');
@@ -53,6 +46,7 @@ module.exports = {
   transcode,
   isUtf8: (input) => native.isUtf8(checkInput(input)),
   isAscii: (input) => native.isAscii(checkInput(input)),
+  isLatin1: (input) => !/[\u0100-\uffff]/.test(validate.string(input, "input")),
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: MAX_STRING_LENGTH,
   constants: Object.freeze({ MAX_LENGTH, MAX_STRING_LENGTH }),

@@ -6,19 +6,27 @@ const { isAnyArrayBuffer } = require("internal/util/types");
 
 const toMediaType = (type) => (/^[ -~]*$/.test(type) ? `${type}`.toLowerCase() : "");
 
+/** Web IDL rounds to the nearest, and a half to the even neighbour. */
+function toIndex(value) {
+  if (value === undefined) return undefined;
+  const nearest = Math.round(value);
+  return nearest - value === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
+}
+
 class Blob {
   #bytes;
   #type;
 
   constructor(sources = [], options = undefined) {
     if (typeof sources !== "object" || !sources?.[Symbol.iterator]) throw invalidType("sources", "a sequence", sources);
+    if (options != null && Object(options) !== options) throw invalidType("options", "a dictionary", options);
     const { type = "", endings = "transparent" } = options ?? {};
     validate.oneOf(endings, "options.endings", ["transparent", "native"]);
     const parts = Array.from(sources, (source) => {
       if (Object(source) === source && #bytes in source) return source.#bytes;
       if (ArrayBuffer.isView(source)) return asBuffer(source);
       if (isAnyArrayBuffer(source)) return Buffer.from(source);
-      return Buffer.from(endings === "native" ? `${source}`.replaceAll("\r\n", "\n") : `${source}`);
+      return Buffer.from(endings === "native" ? `${source}`.replace(/\r\n?/g, "\n") : `${source}`);
     });
     this.#bytes = Buffer.concat(parts);
     this.#type = toMediaType(type);
@@ -33,7 +41,7 @@ class Blob {
   }
 
   slice(start, end, type = "") {
-    return new Blob([this.#bytes.subarray(start, end)], { type });
+    return new Blob([this.#bytes.subarray(toIndex(start), toIndex(end))], { type });
   }
 
   async bytes() {
@@ -49,6 +57,10 @@ class Blob {
   }
 
   stream() {
+    throw unsupported("web streams");
+  }
+
+  textStream() {
     throw unsupported("web streams");
   }
 

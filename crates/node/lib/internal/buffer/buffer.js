@@ -3,11 +3,15 @@
 const native = binding("buffer");
 const { BASE64, BASE64URL, HEX, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding } = require("internal/buffer/encodings");
 const { methods: numberMethods, outOfBounds } = require("internal/buffer/numbers");
-const { invalidType, invalidValue, outOfRange, validate } = require("internal/errors");
+const { createPool } = require("internal/buffer/pool");
+const { search } = require("internal/buffer/search");
+const { codedError, invalidType, invalidValue, outOfRange, unsupported, validate } = require("internal/errors");
 const { state: snapshot } = require("internal/snapshot/state");
+const { deprecationForPrograms } = require("internal/util/deprecations");
 const { isAnyArrayBuffer, isTypedArray, isUint8Array } = require("internal/util/types");
 
 const MAX_LENGTH = Number.MAX_SAFE_INTEGER;
+const MAX_STRING_LENGTH = 2 ** 29 - 24;
 const settings = { inspectMaxBytes: 50 };
 
 /** Makes instances without going through `Buffer`'s overloads. */
@@ -17,7 +21,11 @@ class Bytes extends Uint8Array {
   }
 }
 
+const warnOfConstructor = deprecationForPrograms("DEP0005", "Buffer() is deprecated due to security and usability issues. "
+  + "Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.");
+
 function Buffer(value, encodingOrOffset, length) {
+  warnOfConstructor(Buffer);
   if (typeof value !== "number") return Buffer.from(value, encodingOrOffset, length);
   if (typeof encodingOrOffset === "string") throw invalidType("string", "of type string", value);
   return Buffer.alloc(value);
@@ -32,9 +40,23 @@ function checkSize(size) {
   return Math.floor(size);
 }
 
+/** Every Buffer that is allocated starts at a multiple of this. */
+const ALIGNMENT = 8;
+
+function checkAlignment(alignment) {
+  if (alignment === undefined) return;
+  if (!Number.isInteger(Math.log2(validate.integer(alignment, "alignment", 1)))) throw invalidValue("alignment", alignment, "must be a power of two");
+  if (alignment > ALIGNMENT) throw unsupported(`Buffers aligned to more than ${ALIGNMENT} bytes`);
+}
+
 function checkBytes(value, name) {
   if (!isUint8Array(value)) throw invalidType(name, "an instance of Buffer or Uint8Array", value);
   return value;
+}
+
+function checkInput(input) {
+  if (isTypedArray(input) || isAnyArrayBuffer(input)) return input;
+  throw invalidType("input", "an instance of ArrayBuffer, Buffer, or TypedArray", input);
 }
 
 const checkIndex = (value, name, max = MAX_LENGTH) => validate.integer(value, name, 0, max);
@@ -50,11 +72,11 @@ function allocate(size) {
   // In a snapshot, the pool would hold the bytes of dead buffers.
   if (size === 0 || size >= Buffer.poolSize >>> 1 || snapshot.isBuilding) return new Bytes(size);
   if (poolUsed + size > pool.byteLength) {
-    pool = new ArrayBuffer(Buffer.poolSize);
+    pool = createPool(Buffer.poolSize);
     poolUsed = 0;
   }
   const bytes = new Bytes(pool, poolUsed, size);
-  poolUsed += (size + 7) & ~7;
+  poolUsed += (size + ALIGNMENT - 1) & -ALIGNMENT;
   return bytes;
 }
 
@@ -111,10 +133,14 @@ Object.assign(Buffer, {
     const bytes = new Bytes(checkSize(size));
     return value === undefined || value === 0 || bytes.length === 0 ? bytes : bytes.fill(value, 0, bytes.length, encoding);
   },
-  allocUnsafe: function allocUnsafe(size) {
+  allocUnsafe: function allocUnsafe(size, alignment) {
+    checkAlignment(alignment);
     return allocate(checkSize(size));
   },
-  allocUnsafeSlow: (size) => new Bytes(checkSize(size)),
+  allocUnsafeSlow(size, alignment) {
+    checkAlignment(alignment);
+    return new Bytes(checkSize(size));
+  },
 
   isBuffer: (value) => value instanceof Buffer,
   isEncoding: (name) => typeof name === "string" && findEncoding(name) !== undefined,
@@ -144,32 +170,30 @@ Object.assign(Buffer, {
     if (id === BASE64 || id === BASE64URL) return ((value.length - (value.endsWith("==") ? 2 : value.endsWith("=") ? 1 : 0)) * 3) >>> 2;
     return id === UTF16 ? value.length * 2 : id === HEX ? value.length >>> 1 : value.length;
   },
+
+  stringLength(input, encoding) {
+    const [{ byteLength }, id] = [checkInput(input), encodingOf(encoding)];
+    if (id === UTF8) return native.isAscii(input) ? byteLength : native.decode(input, UTF8, 0, byteLength).length;
+    if (id === BASE64) return Math.ceil(byteLength / 3) * 4;
+    if (id === BASE64URL) return Math.ceil((byteLength * 4) / 3);
+    return id === UTF16 ? Math.floor(byteLength / 2) : id === HEX ? byteLength * 2 : byteLength;
+  },
 });
 
-function search(bytes, value, offset, encoding, backwards) {
-  if (typeof offset === "string") [offset, encoding] = [undefined, offset];
-  let start = Number.isNaN(+offset) ? (backwards ? bytes.length : 0) : Math.trunc(offset);
-  if (start < 0) start += bytes.length;
-  let needle = value;
-  if (typeof value === "string") needle = native.encode(value, encodingOf(encoding));
-  else if (typeof value !== "number" && !isUint8Array(value)) {
-    throw invalidType("value", "one of type number or string or an instance of Buffer or Uint8Array", value);
-  }
-  if (backwards && start < 0) return needle.byteLength === 0 ? 0 : -1;
-  start = clamp(start, bytes.length);
-  if (typeof value === "number") return Uint8Array.prototype[backwards ? "lastIndexOf" : "indexOf"].call(bytes, value & 255, start);
-  const isWide = encoding !== undefined && findEncoding(encoding) === UTF16;
-  let found = native.find(bytes, needle, start, backwards);
-  while (isWide && found % 2 === 1) {
-    found = found < bytes.length ? native.find(bytes, needle, found + (backwards ? -1 : 1), backwards) : undefined;
-  }
-  return found ?? -1;
-}
-
-function slice(start, end) {
+function subarray(start, end) {
   const { length } = this;
   const [from, to] = [toInteger(start), end === undefined ? length : toInteger(end)];
   return view(this, clamp(from < 0 ? from + length : from, length), clamp(to < 0 ? to + length : to, length));
+}
+
+/** For bytes that may make more text than a string can hold. No encoding makes more than two characters of a byte. */
+function decodeHuge(bytes, id, from, to) {
+  try {
+    if (Buffer.stringLength(view(bytes, from, to), NAMES[id]) <= MAX_STRING_LENGTH) return native.decode(bytes, id, from, to);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw codedError(Error, "ERR_STRING_TOO_LONG", `Cannot create a string longer than 0x${MAX_STRING_LENGTH.toString(16)} characters`);
 }
 
 function toString(encoding, start, end) {
@@ -178,7 +202,7 @@ function toString(encoding, start, end) {
   const to = end === undefined ? this.length : clamp(toInteger(end), this.length);
   if (to <= from) return "";
   if (id === undefined) throw unknownEncoding(encoding);
-  return native.decode(this, id, from, to);
+  return to - from > MAX_STRING_LENGTH / 2 ? decodeHuge(this, id, from, to) : native.decode(this, id, from, to);
 }
 
 function inspect(_depth, options) {
@@ -192,12 +216,15 @@ function inspect(_depth, options) {
 }
 
 Object.assign(Buffer.prototype, numberMethods, {
-  slice,
-  subarray: slice,
+  subarray,
   toString,
   toLocaleString: toString,
   inspect,
   [Symbol.for("nodejs.util.inspect.custom")]: inspect,
+
+  slice(start, end) {
+    return this.subarray(start, end);
+  },
 
   toJSON() {
     return { type: "Buffer", data: Array.from(this) };
@@ -232,20 +259,20 @@ Object.assign(Buffer.prototype, numberMethods, {
 
   compare(target, targetStart = 0, targetEnd = target?.length, sourceStart = 0, sourceEnd = this.length) {
     checkBytes(target, "target");
-    const theirs = slice.call(target, checkIndex(targetStart, "targetStart"), checkIndex(targetEnd, "targetEnd", target.length));
-    return native.compare(slice.call(this, checkIndex(sourceStart, "sourceStart"), checkIndex(sourceEnd, "sourceEnd", this.length)), theirs);
+    const theirs = subarray.call(target, checkIndex(targetStart, "targetStart"), checkIndex(targetEnd, "targetEnd", target.length));
+    return native.compare(subarray.call(this, checkIndex(sourceStart, "sourceStart"), checkIndex(sourceEnd, "sourceEnd", this.length)), theirs);
   },
 
-  indexOf(value, offset, encoding) {
-    return search(this, value, offset, encoding, false);
+  indexOf(value, offset, end, encoding) {
+    return search(this, value, offset, end, encoding, false);
   },
 
-  lastIndexOf(value, offset, encoding) {
-    return search(this, value, offset, encoding, true);
+  lastIndexOf(value, offset, end, encoding) {
+    return search(this, value, offset, end, encoding, true);
   },
 
-  includes(value, offset, encoding) {
-    return search(this, value, offset, encoding, false) !== -1;
+  includes(value, offset, end, encoding) {
+    return search(this, value, offset, end, encoding, false) !== -1;
   },
 
   fill(value, offset, end, encoding) {
@@ -269,13 +296,21 @@ Object.assign(Buffer.prototype, numberMethods, {
   },
 });
 
+// The old names of `buffer` and `byteOffset`.
+for (const [name, key] of [["parent", "buffer"], ["offset", "byteOffset"]]) {
+  Object.defineProperty(Buffer.prototype, name, { get() { return this instanceof Buffer ? this[key] : undefined; }, enumerable: true });
+}
+
 // Undocumented, but packages use them for speed.
 NAMES.forEach((name, id) => {
   const prefix = id === UTF16 ? "ucs2" : name;
   Buffer.prototype[`${prefix}Slice`] = function (start = 0, end = this.length) {
-    return native.decode(this, id, start, end);
+    if (start < 0 || end > this.length) throw outOfBounds(start < 0 ? "start" : "end");
+    return native.decode(this, id, toInteger(start), clamp(toInteger(end), this.length));
   };
   Buffer.prototype[`${prefix}Write`] = function (text, start = 0, length = this.length) {
+    if (start < 0 || start > this.length) throw outOfBounds("offset");
+    if (length < 0) throw outOfBounds("length");
     return native.write(text, id, this, start, start + Math.min(length, this.length));
   };
 });
@@ -283,4 +318,4 @@ NAMES.forEach((name, id) => {
 /** A Buffer over the memory of any typed array or data view. */
 const asBuffer = (source) => (source instanceof Buffer ? source : view(source, 0, source.byteLength));
 
-module.exports = { Buffer, MAX_LENGTH, asBuffer, settings };
+module.exports = { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, asBuffer, checkInput, settings };

@@ -5,6 +5,10 @@ const { BOXES, ERRORS, VIEWS, errorParts, kindOf, put, refusalOf, unbox, viewTyp
 const { invalidType } = require("internal/errors");
 
 const VERSION = 15;
+const OLDEST_VERSION = 13;
+const FIRST_VERSION_WITH_VIEW_FLAGS = 14;
+/** The flag of a view that grows and shrinks with its buffer. */
+const TRACKS_LENGTH = 1;
 const CONSTANTS = new Map([["_", undefined], ["0", null], ["T", true], ["F", false]]);
 const CONSTANT_TAGS = new Map([...CONSTANTS].map(([tag, value]) => [value, tag]));
 /** By bit. */
@@ -12,6 +16,11 @@ const REGEXP_FLAGS = [..."gimyusldv"];
 const ERROR_TAGS = { EvalError: "E", RangeError: "R", ReferenceError: "F", SyntaxError: "S", TypeError: "T", URIError: "U" };
 const ERROR_PARTS = { message: "m", stack: "s", cause: "c" };
 const VIEW_TYPES = Object.values(VIEWS).toSpliced(10, 0, Buffer);
+/** The letters of V8's own form of a view, which follows its buffer. Node writes views whole, by their place in `VIEW_TYPES`. */
+const VIEW_LETTERS = {
+  __proto__: null, b: Int8Array, B: Uint8Array, C: Uint8ClampedArray, w: Int16Array, W: Uint16Array, d: Int32Array, D: Uint32Array,
+  h: Float16Array, f: Float32Array, F: Float64Array, q: BigInt64Array, Q: BigUint64Array, "?": DataView,
+};
 const keyFor = (table, tag) => Object.keys(table).find((key) => table[key] === tag);
 
 class Writer {
@@ -93,19 +102,23 @@ class Writer {
     switch (kind) {
       case "Ordinary": return (this.tag("o"), this.tag("{", this.properties(value, Object.keys(value))));
       case "Array": return this.array(value);
-      case "Date": return this.double("D", value.getTime());
+      case "Date": return this.double("D", Date.prototype.getTime.call(value));
       case "BooleanObject": return this.tag(inner ? "y" : "x");
       case "NumberObject": return this.double("n", inner);
       case "BigIntObject": return this.bigint("z", inner);
       case "StringObject": return (this.tag("s"), this.string(inner));
-      case "ArrayBuffer": return (this.tag("B", value.byteLength), this.raw(new Uint8Array(value)));
+      case "ArrayBuffer":
+        if (value.detached) throw new Error("An ArrayBuffer is detached and could not be cloned.");
+        if (value.resizable) this.tag("~", value.byteLength, value.maxByteLength);
+        else this.tag("B", value.byteLength);
+        return this.raw(new Uint8Array(value));
       case "RegExp":
         this.tag("R");
         this.string(value.source);
         return this.tag("", [...value.flags].reduce((bits, flag) => bits | (1 << REGEXP_FLAGS.indexOf(flag)), 0));
       case "Map":
       case "Set": {
-        const items = kind === "Map" ? [...value].flat() : [...value];
+        const items = kind === "Map" ? [...Map.prototype.entries.call(value)].flat() : [...Set.prototype.values.call(value)];
         this.tag(kind === "Map" ? ";" : "'");
         for (const item of items) this.value(item);
         return this.tag(kind === "Map" ? ":" : ",", items.length);
@@ -118,7 +131,7 @@ class Writer {
         const [Type, parts] = errorParts(value);
         this.tag("r");
         this.tag(ERROR_TAGS[Type.name]);
-        for (const [key, letter] of Object.entries(ERROR_PARTS)) if (parts[key] !== undefined) (this.tag(letter), this.value(parts[key]));
+        for (const [key, letter] of Object.entries(ERROR_PARTS)) if (key === "cause" ? key in parts : parts[key] !== undefined) (this.tag(letter), this.value(parts[key]));
         return this.tag(".");
       }
       default: throw new Error(refusalOf(value));
@@ -131,6 +144,7 @@ const corrupt = () => new Error("Unable to deserialize cloned data.");
 class Reader {
   at = 0;
   objects = [];
+  version = VERSION;
 
   constructor(bytes) {
     this.bytes = bytes;
@@ -177,7 +191,7 @@ class Reader {
   }
 
   /** Calls `add` with each value up to the closing letter, which has `counts` numbers after it. */
-  fill(object, closing, counts, add = (key) => put(object, key, this.value())) {
+  fill(object, closing, counts, add = (key) => this.property(object, key)) {
     for (let tag; (tag = this.tag()) !== closing; ) add(this.value(tag));
     for (let count = 0; count < counts; count++) this.number();
     return object;
@@ -191,6 +205,30 @@ class Reader {
       else array.push(this.value(tag));
     }
     return this.fill(array, "$", 2);
+  }
+
+  resizableBuffer() {
+    const [length, maxByteLength] = [this.number(), this.number()];
+    const [bytes, buffer] = [this.raw(length), new ArrayBuffer(length, { maxByteLength })];
+    new Uint8Array(buffer).set(bytes);
+    return buffer;
+  }
+
+  /** A buffer stands for the view that follows it, if one does. */
+  bufferOrView(buffer) {
+    while (this.bytes[this.at] === 0) this.at++;
+    if (this.bytes[this.at] !== "V".charCodeAt(0)) return buffer;
+    this.at++;
+    const [Type, offset, byteLength] = [VIEW_LETTERS[this.tag()], this.number(), this.number()];
+    const flags = this.version >= FIRST_VERSION_WITH_VIEW_FLAGS ? this.number() : 0;
+    const length = byteLength / (Type?.BYTES_PER_ELEMENT ?? 1);
+    if (!Type || !Number.isInteger(length)) throw corrupt();
+    return this.keep(new Type(buffer, offset, flags & TRACKS_LENGTH ? undefined : length));
+  }
+
+  property(object, key) {
+    if (typeof key !== "string" && typeof key !== "number") throw corrupt();
+    put(object, key, this.value());
   }
 
   error() {
@@ -225,7 +263,8 @@ class Reader {
       case "n": return this.keep(Object(this.double()));
       case "z": return this.keep(Object(this.bigint()));
       case "s": return this.keep(Object(this.value()));
-      case "B": return this.keep(this.raw(this.number()).buffer);
+      case "B": return this.bufferOrView(this.keep(this.raw(this.number()).buffer));
+      case "~": return this.bufferOrView(this.keep(this.resizableBuffer()));
       case "r": return this.error();
       case "R": {
         const [source, bits] = [this.value(), this.number()];
@@ -238,7 +277,7 @@ class Reader {
       }
       case "^": {
         const object = this.objects[this.number()];
-        if (object) return object;
+        if (object) return kindOf(object) === "ArrayBuffer" ? this.bufferOrView(object) : object;
       }
     }
     throw corrupt();
@@ -255,10 +294,16 @@ function serialize(value) {
 function deserialize(view) {
   if (!ArrayBuffer.isView(view)) throw invalidType("buffer", "a TypedArray or a DataView", view);
   const reader = new Reader(Buffer.from(view.buffer, view.byteOffset, view.byteLength));
-  if (reader.tag() !== "\xff" || reader.number() < 13) {
+  reader.version = view.byteLength > 1 && reader.tag() === "\xff" ? reader.number() : 0;
+  if (reader.version < OLDEST_VERSION || reader.version > VERSION) {
     throw new Error("Unable to deserialize cloned data due to invalid or unsupported version.");
   }
-  return reader.value();
+  try {
+    return reader.value();
+  } catch (error) {
+    // A constructor has refused a length, an offset or a pattern.
+    throw error instanceof RangeError || error instanceof SyntaxError ? corrupt() : error;
+  }
 }
 
 module.exports = { deserialize, serialize };

@@ -1,15 +1,16 @@
 // The stack, as data.
 
-/** The engine's call sites, starting with the caller of `below`. */
+/** The engine's call sites, starting with the caller of `below`. There are none while a stack is being prepared. */
 function callSitesBelow(below, count) {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder = {};
+  const configure = (prepare, limit) => Reflect.set(Error, "prepareStackTrace", prepare) && Reflect.set(Error, "stackTraceLimit", limit);
   try {
-    Object.assign(Error, { prepareStackTrace: (_error, sites) => sites, stackTraceLimit: count });
+    configure((_error, sites) => sites, count);
     Error.captureStackTrace(holder, below);
-    return holder.stack;
+    return Array.isArray(holder.stack) ? holder.stack : [];
   } finally {
-    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+    configure(prepareStackTrace, stackTraceLimit);
   }
 }
 
