@@ -2,6 +2,9 @@
 
 const { compare: compareBytes } = binding("buffer");
 const { kindOf, namedKeys } = binding("inspect");
+const { hiddenStateOf } = require("internal/util/hidden-state");
+
+const BOXES = { __proto__: null, BigIntObject: BigInt, BooleanObject: Boolean, NumberObject: Number, StringObject: String, SymbolObject: Symbol };
 
 const isObject = (value) => typeof value === "object" && value !== null;
 const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
@@ -21,6 +24,7 @@ class Comparison {
   #checksPrototypes;
   /** For each object that is being compared, those that it is being compared with. Meeting a pair again closes a cycle. */
   #open = new Map();
+  #openExpected = new Set();
 
   /** @param {"loose" | "strict" | "partial"} mode */
   constructor(mode, skipsPrototypes) {
@@ -38,10 +42,15 @@ class Comparison {
 
     const partners = this.#open.get(actual) ?? [];
     if (partners.includes(expected)) return true;
+    // A cycle that closes on one side only has another shape than the other side's.
+    const wasExpectedOpen = this.#openExpected.has(expected);
+    if (!this.#isPartial && partners.length > 0 !== wasExpectedOpen) return false;
     this.#open.set(actual, [...partners, expected]);
+    this.#openExpected.add(expected);
     const isEqual = this.#sameContents(kind, actual, expected) && this.#sameProperties(kind, actual, expected);
     if (partners.length > 0) this.#open.set(actual, partners);
     else this.#open.delete(actual);
+    if (!wasExpectedOpen) this.#openExpected.delete(expected);
     return isEqual;
   }
 
@@ -68,14 +77,14 @@ class Comparison {
         });
       case "Map":
       case "Set":
-        return this.#sameEntries(globalThis[kind].prototype, actual, expected);
+        return this.#sameEntries((kind === "Map" ? Map : Set).prototype, actual, expected);
       case "WeakMap":
       case "WeakSet":
       case "Promise":
         return false;
       default: {
-        if (!kind.endsWith("Object")) return tagOf(actual) !== "[object URL]" || actual.href === expected.href;
-        const { valueOf } = globalThis[kind.slice(0, -"Object".length)].prototype;
+        if (!(kind in BOXES)) return this.equal(hiddenStateOf(actual), hiddenStateOf(expected));
+        const { valueOf } = BOXES[kind].prototype;
         return Object.is(valueOf.call(actual), valueOf.call(expected));
       }
     }
