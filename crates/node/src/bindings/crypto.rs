@@ -96,11 +96,13 @@ static ALGORITHMS: &[Algorithm] = &[
     row::<sha1::Sha1>("sha1"),
     row::<sha2::Sha224>("sha224"),
     row::<sha2::Sha256>("sha256"),
+    row::<sha3::Sha3_224>("sha3-224"),
     row::<sha3::Sha3_256>("sha3-256"),
     row::<sha3::Sha3_384>("sha3-384"),
     row::<sha3::Sha3_512>("sha3-512"),
     row::<sha2::Sha384>("sha384"),
     row::<sha2::Sha512>("sha512"),
+    row::<sha2::Sha512_224>("sha512-224"),
     row::<sha2::Sha512_256>("sha512-256"),
 ];
 

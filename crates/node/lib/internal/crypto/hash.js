@@ -2,15 +2,16 @@
 
 const native = binding("crypto");
 const { Buffer } = require("buffer");
-const { check, codedError, invalidType, validate } = require("internal/errors");
+const { check, codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const loop = require("internal/loop");
 const { isAnyArrayBuffer } = require("internal/util/types");
 const { Transform } = require("stream");
 
 const STATE = Symbol("state");
+const STREAM_OPTIONS = Symbol("stream options");
 const NAMES = native.algorithms();
-const simplify = (name) => name.toLowerCase().replace(/^rsa-|withrsaencryption$/, "").replace(/^sha2?-/, "sha").replace("/", "-").replace(/^rmd/, "ripemd");
+const simplify = (name) => name.toLowerCase().replace(/^rsa-|withrsaencryption$/, "").replace(/^sha2?-/, "sha").replace("/", "-").replace(/^(?:rmd|ripemd-)/, "ripemd");
 const INDEXES = new Map(NAMES.map((name, index) => [name, index]));
 const findAlgorithm = (name) => INDEXES.get(name) ?? INDEXES.get(simplify(name));
 
@@ -35,16 +36,26 @@ function stateOf(hash) {
   return hash[STATE];
 }
 
-function Hash(algorithm) {
-  if (!(this instanceof Hash)) return new Hash(algorithm);
+/** Each algorithm here has one length of output, so the option can only repeat it. */
+function checkOutputLength(state, length) {
+  if (length === undefined || validate.integer(length, "options.outputLength", 0, 2 ** 32 - 1) === native.digest(state).byteLength) return;
+  throw codedError(Error, "ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH", `Output length ${length} is invalid for an algorithm that does not support XOF`);
+}
+
+function Hash(algorithm, options) {
+  if (!(this instanceof Hash)) return new Hash(algorithm, options);
   const index = algorithm instanceof Hash ? undefined : findAlgorithm(validate.string(algorithm, "algorithm"));
   if (index === undefined && !(algorithm instanceof Hash)) throw new Error("Digest method not supported");
   this[STATE] = index === undefined ? native.copy(stateOf(algorithm)) : native.start(index);
+  if (options == null) return;
+  checkOutputLength(this[STATE], options.outputLength);
+  this[STREAM_OPTIONS] = options;
 }
 
 function Hmac(algorithm, key, options) {
   if (!(this instanceof Hmac)) return new Hmac(algorithm, key, options);
   this[STATE] = native.start(toAlgorithm(algorithm, "hmac"), toBytes(key, "key", options?.encoding));
+  if (options != null) this[STREAM_OPTIONS] = options;
 }
 
 for (const Type of [Hash, Hmac]) {
@@ -80,7 +91,7 @@ for (const Type of [Hash, Hmac]) {
       get() {
         if (this[STATE] === undefined) return undefined;
         this._readableState = this._writableState = undefined;
-        Transform.call(this);
+        Transform.call(this, this[STREAM_OPTIONS]);
         return this[key];
       },
       set(value) {
@@ -91,9 +102,16 @@ for (const Type of [Hash, Hmac]) {
   }
 }
 
-Hash.prototype.copy = function () {
-  return new Hash(this);
+Hash.prototype.copy = function (options) {
+  return new Hash(this, options);
 };
+
+function hash(algorithm, data, given = "hex") {
+  const options = typeof given === "string" ? undefined : validate.object(given, "options");
+  const encoding = options ? validate.string(options.outputEncoding ?? "hex", "outputEncoding") : given;
+  if (!Buffer.isEncoding(encoding) && encoding.toLowerCase() !== "buffer") throw invalidValue("outputEncoding", encoding);
+  return new Hash(algorithm, options).update(data).digest(encoding);
+}
 
 function derive(isTask, password, salt, iterations, length, digest) {
   const counts = [validate.integer(iterations, "iterations", 1, 2 ** 31 - 1), validate.integer(length, "keylen", 0, 2 ** 31 - 1)];
@@ -103,10 +121,10 @@ function derive(isTask, password, salt, iterations, length, digest) {
 module.exports = {
   Hash,
   Hmac,
-  createHash: (algorithm) => new Hash(algorithm),
+  createHash: (algorithm, options) => new Hash(algorithm, options),
   createHmac: (algorithm, key, options) => new Hmac(algorithm, key, options),
   getHashes: () => [...NAMES],
-  hash: (algorithm, data, output = "hex") => new Hash(algorithm).update(data).digest(typeof output === "string" ? output : (output.outputEncoding ?? "hex")),
+  hash,
   pbkdf2Sync: (...args) => Buffer.from(derive(false, ...args)),
   pbkdf2(password, salt, iterations, length, digest, callback) {
     validate.string(digest, "digest");
