@@ -2,10 +2,10 @@
 
 const { Buffer, kMaxLength } = require("buffer");
 const { absent } = require("internal/absent");
-const { codedError, unsupported, validate } = require("internal/errors");
+const { codedError, invalidType, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const loop = require("internal/loop");
-const { Coder, toBytes } = require("internal/zlib/coder");
+const { Coder, toBytes, toSetting } = require("internal/zlib/coder");
 const { codes, constants } = require("internal/zlib/constants");
 const { Transform, finished } = require("stream");
 
@@ -13,7 +13,7 @@ const { Z_FINISH, Z_FULL_FLUSH, Z_NO_FLUSH } = constants;
 const STATE = Symbol("zlib");
 /** On an empty chunk that stands for a flush, the kind of flush. */
 const FLUSH = Symbol("flush");
-const toFlush = (kind, name) => validate.integer(kind, name, Z_NO_FLUSH, constants.Z_BLOCK);
+const toFlush = (kind, name, fallback) => toSetting(kind, name, fallback, Z_NO_FLUSH, constants.Z_BLOCK);
 
 function runWhole(coder, bytes, flush, most = kMaxLength) {
   const chunks = [];
@@ -29,7 +29,7 @@ function runWhole(coder, bytes, flush, most = kMaxLength) {
 
 function Zlib(format, compresses, options) {
   this._handle = new Coder(format, compresses, options);
-  const [flush, finishFlush] = [toFlush(options.flush ?? Z_NO_FLUSH, "options.flush"), toFlush(options.finishFlush ?? Z_FINISH, "options.finishFlush")];
+  const [flush, finishFlush] = [toFlush(options.flush, "options.flush", Z_NO_FLUSH), toFlush(options.finishFlush, "options.finishFlush", Z_FINISH)];
   /** `resume` is set while output waits for the reader, since a little input may stand for any amount. */
   this[STATE] = { flush, finishFlush, resume: null, restart: () => new Coder(format, compresses, options) };
   Transform.call(this, { ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false });
@@ -43,7 +43,11 @@ function pump(stream, output, callback) {
     } catch (error) {
       return callback(error);
     }
-    if (step.done) return callback();
+    if (step.done) {
+      // What follows the compressed data is someone else's, so the output ends without waiting for the input to.
+      if (stream._handle?.hasLeftover) stream.push(null);
+      return callback();
+    }
     if (!stream.push(step.value)) return void (stream[STATE].resume = () => pump(stream, output, callback));
   }
 }
@@ -75,13 +79,15 @@ extend(Zlib, Transform, {
 
   flush(kind, callback) {
     if (typeof kind === "function") return this.flush(undefined, kind);
-    if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { [FLUSH]: toFlush(kind ?? Z_FULL_FLUSH, "kind") }), callback);
+    if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { [FLUSH]: toFlush(kind, "kind", Z_FULL_FLUSH) }), callback);
     else if (callback && this.writableFinished) process.nextTick(callback);
     else if (callback) this.once("end", callback);
   },
 
-  params(level, _strategy, callback) {
-    if (level !== this._handle.level) throw unsupported("changing the level of a running compression");
+  params(level, strategy, callback) {
+    const wanted = toSetting(level, "level", this._handle.level, constants.Z_MIN_LEVEL, constants.Z_MAX_LEVEL);
+    toSetting(strategy, "strategy", constants.Z_DEFAULT_STRATEGY, constants.Z_DEFAULT_STRATEGY, constants.Z_FIXED);
+    this._handle.setLevel(wanted);
     this.flush(constants.Z_SYNC_FLUSH, callback);
   },
 
@@ -143,7 +149,11 @@ Object.assign(exports, {
   ...constants,
   // `createBrotliCompress` and `createBrotliDecompress` are left out: servers and clients offer Brotli if they find them.
   ...absent("Brotli", "BrotliCompress BrotliDecompress brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync"),
-  codes,
-  constants,
-  crc32: (data, value = 0) => binding("zlib").crc32(toBytes(data, "data"), validate.integer(value, "value", 0, 2 ** 32 - 1)),
+  ...absent("ZIP archives", "ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync getMaxZipContentSize setMaxZipContentSize zipFiles"),
+  ...absent("this checksum", "crc32c"),
+  crc32(data, value = 0) {
+    if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw invalidType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
+    return binding("zlib").crc32(toBytes(data), validate.integer(value, "value", 0, 2 ** 32 - 1));
+  },
 });
+Object.defineProperties(exports, { codes: { value: codes, enumerable: true }, constants: { value: constants, enumerable: true } });

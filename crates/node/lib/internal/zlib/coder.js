@@ -2,11 +2,12 @@
 
 const native = binding("zlib");
 const { Buffer } = require("buffer");
-const { invalidType, validate } = require("internal/errors");
+const { codedError, invalidType, outOfRange, unsupported, validate } = require("internal/errors");
 const { isAnyArrayBuffer } = require("internal/util/types");
 const { constants } = require("internal/zlib/constants");
 
 const GZIP_FIRST_BYTE = 0x1f;
+const DEFAULT_LEVEL = 6;
 
 const zlibError = (message, code) => Object.assign(new Error(message), { errno: constants[code], code });
 
@@ -18,27 +19,57 @@ function toBytes(data, name) {
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
+/** `NaN` stands for the default, as `undefined` does. */
+function toSetting(value, name, fallback, min, max = Infinity) {
+  if (value === undefined || Number.isNaN(value)) return fallback;
+  if (!Number.isFinite(validate.number(value, name))) throw outOfRange(name, "a finite number", value);
+  if (value < min || value > max) throw outOfRange(name, max === Infinity ? `>= ${min}` : `>= ${min} and <= ${max}`, value);
+  return Math.trunc(value);
+}
+
 class Coder {
   #format;
   #settings;
   #chunkSize;
+  #rejectsGarbage;
   #native;
   hasEnded = false;
+  /** Input has come after the end of the compressed data. */
+  hasLeftover = false;
   bytesTaken = 0;
 
   /** `format` is "raw", "zlib", "gzip", or "either" of the last two. */
   constructor(format, compresses, options) {
-    const setting = (name, fallback, min, max) => {
-      return validate.integer(Number.isNaN(options[name]) ? fallback : (options[name] ?? fallback), `options.${name}`, min, max);
-    };
+    const setting = (name, ...rest) => toSetting(options[name] ?? undefined, `options.${name}`, ...rest);
     setting("memLevel", 8, 1, 9);
     setting("strategy", 0, 0, 4);
-    const windowBits = options.windowBits === 0 && !compresses ? 15 : setting("windowBits", 15, 8, 15);
+    const readsWindowSize = !compresses && format !== "raw" && options.windowBits === 0;
+    const windowBits = readsWindowSize ? 15 : setting("windowBits", 15, compresses && format === "gzip" ? 9 : 8, 15);
+    this.#rejectsGarbage = validate.boolean(options.rejectGarbageAfterEnd ?? false, "options.rejectGarbageAfterEnd");
     this.level = setting("level", -1, -1, 9);
     this.#format = format;
     this.#chunkSize = setting("chunkSize", constants.Z_DEFAULT_CHUNK, constants.Z_MIN_CHUNK);
-    const dictionary = options.dictionary && toBytes(options.dictionary, "options.dictionary");
-    this.#settings = [compresses ? (this.level < 0 ? 6 : this.level) : undefined, windowBits, dictionary];
+    const { dictionary: given } = options;
+    if (given !== undefined && !ArrayBuffer.isView(given) && !isAnyArrayBuffer(given)) {
+      throw invalidType("options.dictionary", "an instance of Buffer, TypedArray, DataView, or ArrayBuffer", given);
+    }
+    const dictionary = given && toBytes(given);
+    this.#settings = [compresses ? (this.level < 0 ? DEFAULT_LEVEL : this.level) : undefined, windowBits, dictionary];
+  }
+
+  /** Whether input that follows the end is more compressed data. A gzip file may have several members, and zeros after the last. */
+  #startsMember(input) {
+    if (this.#rejectsGarbage) throw codedError(TypeError, "ERR_TRAILING_JUNK_AFTER_STREAM_END", "Trailing junk found after the end of the compressed stream");
+    this.hasLeftover ||= this.#format !== "gzip" || input[0] === 0;
+    return !this.hasLeftover;
+  }
+
+  /** The level is fixed once compression has begun. */
+  setLevel(level) {
+    if (this.#settings[0] === undefined || level === this.level) return;
+    if (this.#native) throw unsupported("changing the level of a running compression");
+    this.level = level;
+    this.#settings[0] = level < 0 ? DEFAULT_LEVEL : level;
   }
 
   /** Yields the output for some input. */
@@ -46,8 +77,7 @@ class Coder {
     const compresses = this.#settings[0] !== undefined;
     let input = bytes;
     for (let isFull = flush !== constants.Z_NO_FLUSH && compresses; input.length > 0 || isFull; ) {
-      // A gzip file may have several members, and zeros after the last.
-      if (this.hasEnded && (compresses || this.#format !== "gzip" || !input[0])) return;
+      if (this.hasEnded && (compresses || !this.#startsMember(input))) return;
       if (this.#format === "either") this.#format = input[0] === GZIP_FIRST_BYTE ? "gzip" : "zlib";
       this.#native ??= native.open(this.#format, ...this.#settings);
       const output = Buffer.allocUnsafeSlow(this.#chunkSize);
@@ -69,4 +99,4 @@ class Coder {
   }
 }
 
-module.exports = { Coder, toBytes };
+module.exports = { Coder, toBytes, toSetting };
