@@ -3,6 +3,8 @@
 const { codedError } = require("internal/errors");
 const { percentDecode } = require("internal/url/search_params");
 
+const DEFAULT_MAX_KEYS = 1000;
+
 function escape(value) {
   const text = `${value}`;
   if (!text.isWellFormed()) throw codedError(URIError, "ERR_INVALID_URI", "URI malformed");
@@ -21,7 +23,7 @@ function stringify(object, separator, equals, options) {
 function parse(query, separator, givenEquals, options) {
   const found = { __proto__: null };
   if (typeof query !== "string") return found;
-  const [equals, most, custom] = [`${givenEquals || "="}`, options?.maxKeys ?? 1000, options?.decodeURIComponent];
+  const [equals, most, custom] = [`${givenEquals || "="}`, typeof options?.maxKeys === "number" ? options.maxKeys : DEFAULT_MAX_KEYS, options?.decodeURIComponent];
   function decode(text) {
     try {
       return custom ? custom(text.replaceAll("+", "%20")) : exports.unescape(text.replaceAll("+", " "));

@@ -1,10 +1,19 @@
 // <https://nodejs.org/api/url.html>
 
 const native = binding("url");
-const { validate } = require("internal/errors");
+const { codedError, validate } = require("internal/errors");
 const legacy = require("internal/url/legacy");
 const { URLSearchParams } = require("internal/url/search_params");
 const { URL } = require("internal/url/url");
+const { deprecationForPrograms } = require("internal/util/deprecations");
+
+const warnOfParse = deprecationForPrograms("DEP0169", "`url.parse()` behavior is not standardized and prone to errors that have security implications. "
+  + "Use the WHATWG URL API instead.");
+
+function parse(input, parsesQuery, slashesDenoteHost) {
+  warnOfParse(parse);
+  return legacy.parse(input, parsesQuery, slashesDenoteHost);
+}
 
 function format(given, options) {
   if (!(given instanceof URL)) return legacy.format(given);
@@ -23,13 +32,19 @@ function urlToHttpOptions(url) {
   return options;
 }
 
+function toDomain(args) {
+  if (args.length === 0) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "domain" argument must be specified');
+  return `${args[0]}`;
+}
+
 module.exports = {
   ...legacy,
   ...require("internal/url/files"),
   URL,
   URLSearchParams,
   format,
+  parse,
   urlToHttpOptions,
-  domainToASCII: (domain) => native.domainToASCII(`${domain}`),
-  domainToUnicode: (domain) => native.domainToUnicode(`${domain}`),
+  domainToASCII: (...args) => native.domainToASCII(toDomain(args)),
+  domainToUnicode: (...args) => native.domainToUnicode(toDomain(args)),
 };

@@ -1,28 +1,61 @@
 // Between paths and `file:` URLs.
 
 const path = require("path");
-const { codedError, invalidType, unsupported, validate } = require("internal/errors");
+const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { toFileUrl } = require("internal/modules/resolve");
 const { URL } = require("internal/url/url");
 
+function windowsPathToUrl(file) {
+  const share = /^\\\\(?:\?\\UNC\\)?(?!\?\\)([^\\]*)(\\.*)?$/s.exec(file);
+  if (share && (!share[1] || !share[2])) throw invalidValue("path", file, share[1] ? "Missing UNC resource path" : "Empty UNC servername");
+  const resolved = (share?.[2] ?? path.win32.resolve(file).replace(/^\\\\\?\\/, "")).replaceAll("\\", "/");
+  const slash = /[\\/]$/.test(file) && !resolved.endsWith("/") ? "/" : "";
+  const url = new URL(toFileUrl(resolved.replace(/^\/?/, "/") + slash));
+  return share ? new URL(`file://${share[1]}${url.pathname}`) : url;
+}
+
+/** @returns {URL} */
 function pathToFileURL(file, options) {
-  if (options?.windows) throw unsupported("file URLs for Windows");
-  const resolved = path.resolve(validate.string(file, "path"));
+  validate.string(file, "path");
+  if (options?.windows) return windowsPathToUrl(file);
+  const resolved = path.resolve(file);
   return new URL(toFileUrl(file.endsWith("/") && resolved !== "/" ? `${resolved}/` : resolved));
 }
 
-function fileURLToPath(given, options) {
-  if (options?.windows) throw unsupported("file URLs for Windows");
+const invalidPath = (reason, input) => codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", `File URL path ${reason}`, { input });
+
+function toCheckedUrl(given) {
   const url = typeof given === "string" ? new URL(given) : given;
   if (!url?.href || !url.protocol) throw invalidType("path", "of type string or an instance of URL", given);
   if (url.protocol !== "file:") throw codedError(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
-  if (url.hostname) {
-    throw codedError(TypeError, "ERR_INVALID_FILE_URL_HOST", `File URL host must be "localhost" or empty on ${process.platform}`);
-  }
-  if (/%2f/i.test(url.pathname)) {
-    throw codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", "File URL path must not include encoded / characters", { input: url });
-  }
-  return decodeURIComponent(url.pathname);
+  return url;
 }
 
-module.exports = { fileURLToPath, pathToFileURL };
+/** The path, still percent-encoded. */
+function encodedPathOf(url, isWindows) {
+  if (!isWindows) {
+    if (!url.hostname) return url.pathname;
+    throw codedError(TypeError, "ERR_INVALID_FILE_URL_HOST", `File URL host must be "localhost" or empty on ${process.platform}`);
+  }
+  const names = url.pathname.replaceAll("/", "\\");
+  if (url.hostname) return `\\\\${binding("url").domainToUnicode(url.hostname)}${names}`;
+  if (!/^\\[a-z](?::|%3a)/i.test(names)) throw invalidPath("must be absolute", url);
+  return names.slice(1);
+}
+
+/** @returns {string} */
+function fileURLToPath(given, options) {
+  const [url, isWindows] = [toCheckedUrl(given), options?.windows];
+  const encoded = encodedPathOf(url, isWindows);
+  if ((isWindows ? /%2f|%5c/i : /%2f/i).test(encoded)) throw invalidPath(`must not include encoded ${isWindows ? "\\ or /" : "/"} characters`, url);
+  return decodeURIComponent(encoded);
+}
+
+/** @returns {Buffer} For a path that need not be UTF-8. */
+function fileURLToPathBuffer(given, options) {
+  const { Buffer } = require("buffer");
+  const bytes = Buffer.from(encodedPathOf(toCheckedUrl(given), options?.windows)).toString("latin1");
+  return Buffer.from(bytes.replace(/%([\da-f]{2})/gi, (_, digits) => String.fromCharCode(parseInt(digits, 16))), "latin1");
+}
+
+module.exports = { fileURLToPath, fileURLToPathBuffer, pathToFileURL };

@@ -8,6 +8,17 @@ const FIELDS = ["protocol", "slashes", "auth", "host", "port", "hostname", "hash
 const hasSlashes = (protocol) => /^(?:https?|ftp|gopher|file|wss?):$/.test(protocol);
 const percent = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
 
+/** A plain path and query, as a server gets them. Nothing in it is escaped. */
+const REQUEST_TARGET = /^\/\/?(?!\/)[^?#@\s]*(?:\?[^#\s]*)?$/;
+
+function trim(text) {
+  const isBlank = (character) => character <= " " || character === "\xa0" || character === "\ufeff";
+  let [start, end] = [0, text.length];
+  while (start < end && isBlank(text[start])) start++;
+  while (start < end && isBlank(text[end - 1])) end--;
+  return text.slice(start, end);
+}
+
 function Url() {
   for (const field of FIELDS) this[field] = null;
 }
@@ -31,6 +42,16 @@ function takeAuthority(url, text, input) {
   return isV6 && !rest.startsWith("/") ? `/${rest}` : rest;
 }
 
+/** Takes all that follows the host. */
+function takePath(url, text, parsesQuery) {
+  const [, pathname, search = null, hash = null] = /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(text);
+  url.hash = hash;
+  url.search = search;
+  url.query = parsesQuery ? querystring.parse(search?.slice(1)) : (search?.slice(1) ?? null);
+  url.pathname = pathname || (hasSlashes(url.protocol) && url.hostname ? "/" : null);
+  return complete(url);
+}
+
 /** Fills in the fields that follow from the others. */
 function complete(url) {
   url.path = url.pathname || url.search ? (url.pathname ?? "") + (url.search ?? "") : null;
@@ -51,7 +72,8 @@ function removeDots(pathname, isRooted) {
 
 Object.assign(Url.prototype, {
   parse(input, parsesQuery, slashesDenoteHost) {
-    let rest = validate.string(input, "url").trim().replace(/^[^?#]*/, (head) => head.replaceAll("\\", "/"));
+    let rest = trim(validate.string(input, "url")).replace(/^[^?#]*/, (head) => head.replaceAll("\\", "/"));
+    if (!slashesDenoteHost && REQUEST_TARGET.test(rest)) return takePath(this, rest, parsesQuery);
     this.protocol = /^[a-z\d.+-]+:/i.exec(rest)?.[0].toLowerCase() ?? null;
     rest = rest.slice(this.protocol?.length ?? 0);
     if (this.protocol !== "javascript:") {
@@ -59,12 +81,7 @@ Object.assign(Url.prototype, {
       if (this.slashes || (this.protocol && !hasSlashes(this.protocol))) rest = takeAuthority(this, rest.slice(this.slashes ? 2 : 0), input);
       rest = rest.replace(/[\t\n\r "'<>\\^`{|}]/g, percent);
     }
-    const [, pathname, search = null, hash = null] = /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(rest);
-    this.hash = hash;
-    this.search = search;
-    this.query = parsesQuery ? querystring.parse(search?.slice(1)) : (search?.slice(1) ?? null);
-    this.pathname = pathname || (hasSlashes(this.protocol) && this.hostname ? "/" : null);
-    return complete(this);
+    return takePath(this, rest, parsesQuery);
   },
 
   format() {
