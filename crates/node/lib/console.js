@@ -1,5 +1,6 @@
 // <https://nodejs.org/api/console.html>
 
+const channels = require("internal/console/channels");
 const { codedError, validate } = require("internal/errors");
 const { state: inspector } = require("internal/inspector");
 const { peekAt, print, streamFor } = require("internal/process/stdio");
@@ -21,6 +22,9 @@ function initialize(target, streams, { ignoreErrors = true, colorMode = "auto", 
   return target;
 }
 
+/** A map gives each stream options of its own. */
+const inspectOptionsFor = (stream, given) => (given instanceof Map ? given.get(stream) : given);
+
 function Console(...args) {
   if (!(this instanceof Console)) return new Console(...args);
   const options = typeof args[0]?.write === "function" ? { stdout: args[0], stderr: args[1], ignoreErrors: args[2] } : (args[0] ?? {});
@@ -30,8 +34,13 @@ function Console(...args) {
       throw codedError(TypeError, "ERR_CONSOLE_WRITABLE_STREAM", `Console expects a writable stream instance for ${name}`);
     }
   }
-  validate.oneOf(options.colorMode ?? "auto", "colorMode", ["auto", true, false]);
-  validate.integer(options.groupIndentation ?? 2, "groupIndentation", 0, 1000);
+  const { colorMode, groupIndentation, inspectOptions } = options;
+  if (colorMode !== undefined) validate.oneOf(colorMode, "colorMode", ["auto", true, false]);
+  if (groupIndentation !== undefined) validate.integer(groupIndentation, "groupIndentation", 0, 1000);
+  if (inspectOptions !== undefined) validate.object(inspectOptions, "options.inspectOptions");
+  if (colorMode !== undefined && [stdout, stderr].some((stream) => inspectOptionsFor(stream, inspectOptions)?.colors !== undefined)) {
+    throw codedError(TypeError, "ERR_INCOMPATIBLE_OPTION_PAIR", 'Option "options.inspectOptions.color" cannot be used in combination with option "colorMode"');
+  }
   initialize(this, [undefined, stdout, stderr], options);
 }
 
@@ -44,14 +53,15 @@ function writeLine({ streams, indent, ignoreErrors }, fd, text) {
   if (!ignoreErrors) return void stream.write(line);
   try {
     stream.write(line, (error) => error && stream.listenerCount?.("error") === 0 && stream.once("error", ignore));
-  } catch {
-    // The console was told to ignore errors.
+  } catch (error) {
+    // The console was told to ignore the stream's errors. Running out of stack is the program's own.
+    if (require("internal/inspect/inspect").isStackOverflow(error)) throw error;
   }
 }
 
 function optionsFor({ streams, colorMode, inspectOptions }, fd) {
   const colors = colorMode === "auto" ? require("internal/console/color-depth").showsColors(streams[fd] ?? peekAt(fd)) : colorMode;
-  return { ...(colors && { colors }), ...inspectOptions };
+  return { ...(colors && { colors }), ...inspectOptionsFor(streams[fd], inspectOptions) };
 }
 
 function format(state, fd, values) {
@@ -60,7 +70,8 @@ function format(state, fd, values) {
 }
 
 /** `kind` is what the inspector calls it. */
-const printer = (fd, kind) => function (...values) {
+const printer = (fd, kind, channel) => function (...values) {
+  channels[channel]?.publish(values);
   if (inspector.isInUse && this === module.exports) binding("inspector").reportConsoleCall(kind, values);
   writeLine(this[STATE], fd, format(this[STATE], fd, values));
 };
@@ -85,12 +96,12 @@ function group(...values) {
 }
 
 const methods = {
-  log: printer(OUT, "log"),
-  info: printer(OUT, "info"),
-  debug: printer(OUT, "debug"),
-  dirxml: printer(OUT, "dirxml"),
-  warn: printer(ERROR, "warning"),
-  error: printer(ERROR, "error"),
+  log: printer(OUT, "log", "console.log"),
+  info: printer(OUT, "info", "console.info"),
+  debug: printer(OUT, "debug", "console.debug"),
+  dirxml: printer(OUT, "dirxml", "console.log"),
+  warn: printer(ERROR, "warning", "console.warn"),
+  error: printer(ERROR, "error", "console.error"),
   group,
   groupCollapsed: group,
 

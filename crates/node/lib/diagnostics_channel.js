@@ -69,6 +69,7 @@ const channels = new Map();
 function channel(name) {
   if (typeof name !== "string" && typeof name !== "symbol") throw invalidType("channel", "one of type string or symbol", name);
   if (!channels.has(name)) channels.set(name, new Channel(name));
+  if (typeof name === "string" && name.startsWith("console.")) require("internal/console/channels")[name] = channels.get(name);
   return channels.get(name);
 }
 

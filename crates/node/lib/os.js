@@ -1,10 +1,19 @@
 // <https://nodejs.org/api/os.html>. Figures about processors and memory come from Linux's /proc.
 
 const native = binding("os");
-const { table } = require("internal/errno");
-const { check, unsupported, validate } = require("internal/errors");
+const { describe, table } = require("internal/errno");
+const { codedError, isFailure, unsupported, validate } = require("internal/errors");
 const { encodeName } = require("internal/fs/arguments");
 const { signalNumbers } = require("internal/process/signals");
+
+/** Gives a binding's result. This module's errors keep the system's code in `info`. */
+function check(result, syscall) {
+  if (!isFailure(result)) return result;
+  const [code, message] = describe(result);
+  const details = { info: { errno: result, code, message, syscall }, errno: result, syscall };
+  const error = codedError(Error, "ERR_SYSTEM_ERROR", `A system error occurred: ${syscall} returned ${code} (${message})`, details);
+  throw Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
+}
 
 const unamePart = (index) => () => check(native.uname(), "uname")[index];
 
@@ -81,8 +90,9 @@ module.exports = {
   },
   constants: {
     __proto__: null,
-    errno: Object.assign(errno, { EWOULDBLOCK: errno.EAGAIN, ENOTSUP: errno.ENOTSUP ?? errno.EOPNOTSUPP }),
-    signals: Object.freeze({ __proto__: null, ...signalNumbers(), SIGIOT: signalNumbers().SIGABRT }),
+    errno: Object.assign(errno, { EWOULDBLOCK: errno.EAGAIN, EOPNOTSUPP: errno.ENOTSUP }),
+    signals: Object.freeze({ __proto__: null, ...signalNumbers(), SIGIOT: signalNumbers().SIGABRT, SIGPOLL: signalNumbers().SIGIO }),
     priority: withoutPrototype(Object.entries(PRIORITIES).map(([name, value]) => [`PRIORITY_${name}`, value])),
   },
 };
+for (const name of ["EOL", "devNull"]) Object.defineProperty(module.exports, name, { writable: false });

@@ -10,7 +10,12 @@ const { defineLazily } = require("internal/lazy");
 const { peekAt, print } = require("internal/process/stdio");
 const { oncePerProcess } = require("internal/snapshot/state");
 const { callSitesBelow } = require("internal/util/call-sites");
+const types = require("internal/util/types");
 const { callbackify, deprecate, promisify } = require("internal/util/wrappers");
+
+const [DEFAULT_FRAME_COUNT, MAX_FRAME_COUNT] = [10, 200];
+/** A shell reports a command that a signal ended as this plus the signal's number. */
+const KILLED_BY_SIGNAL = 128;
 
 function inherits(constructor, parent) {
   if (constructor == null) throw invalidType("ctor", "of type function", constructor);
@@ -43,10 +48,13 @@ function codesFor(name) {
   return [`38;2;${channels.join(";")}`, 39];
 }
 
-function styleText(names, text, { validateStream = true, stream = peekAt(1) } = {}) {
+function styleText(names, text, { validateStream = true, stream } = {}) {
   validate.string(text, "text");
+  if (validateStream && stream !== undefined && typeof (stream?.write ?? stream?.read) !== "function") {
+    throw invalidType("stream", "an instance of ReadableStream, WritableStream, or Stream", stream);
+  }
   const styles = [names].flat().filter((name) => name !== "none").map(codesFor);
-  if (validate.boolean(validateStream, "options.validateStream") && !showsColors(stream)) return text;
+  if (validate.boolean(validateStream, "options.validateStream") && !showsColors(stream ?? peekAt(1))) return text;
   // Where styled text inside turns this style off, it is turned on again. Bold and dim share their way off.
   return styles.reduceRight((inner, [on, off]) => {
     const resume = (found, index) => (index + found.length === inner.length ? found : `${off === 22 ? found : ""}\x1b[${on}m`);
@@ -56,11 +64,15 @@ function styleText(names, text, { validateStream = true, stream = peekAt(1) } = 
 
 function describeErrno(number) {
   if (!Number.isSafeInteger(validate.number(number, "err")) || number >= 0) throw outOfRange("err", "a negative integer", number);
-  return errno.table().get(number) ?? Array(2).fill(`Unknown system error ${number}`);
+  return errno.table().get(number) ?? errno.OTHER_ERRORS.get(number) ?? Array(2).fill(`Unknown system error ${number}`);
 }
 
-function getCallSites(count = 10) {
-  return callSitesBelow(getCallSites, typeof count === "object" ? 10 : validate.integer(count, "frameCount", 1, 200)).map((site) => ({
+function getCallSites(count = DEFAULT_FRAME_COUNT, options = undefined) {
+  if (typeof count === "object" && options === undefined) [count, options] = [DEFAULT_FRAME_COUNT, validate.object(count, "options")];
+  const { sourceMap = false } = validate.object(options === undefined ? {} : options, "options");
+  if (validate.boolean(sourceMap, "options.sourceMap")) throw unsupported("source maps in util.getCallSites");
+  return callSitesBelow(getCallSites, validate.integer(count, "frameCount", 1, MAX_FRAME_COUNT)).map((site) => ({
+    __proto__: null,
     functionName: site.getFunctionName() ?? "",
     scriptName: site.getFileName() ?? "",
     lineNumber: site.getLineNumber(),
@@ -69,6 +81,27 @@ function getCallSites(count = 10) {
   }));
 }
 
+function convertProcessSignalToExitCode(name) {
+  const { signals } = require("os").constants;
+  return KILLED_BY_SIGNAL + signals[validate.oneOf(name, "signalCode", Object.keys(signals))];
+}
+
+function markPromiseAsHandled(promise) {
+  if (!types.isPromise(promise)) throw invalidType("promise", "an instance of Promise", promise);
+  Promise.prototype.then.call(promise, undefined, () => {});
+}
+
+function diff(actual, expected) {
+  if (actual === expected) return [];
+  for (const [name, value] of Object.entries({ actual, expected })) {
+    if (Array.isArray(value)) value.forEach((item, index) => validate.string(item, `${name}[${index}]`));
+    else validate.string(value, name);
+  }
+  return require("internal/util/diff").diff(actual, expected);
+}
+
+const isDeepEqual = (...args) => require("internal/util/equality").isDeepEqual(...args);
+
 async function aborted(signal, resource) {
   validate.abortSignal(signal ?? null, "signal");
   if (Object(resource) !== resource) throw invalidType("resource", "of type object", resource);
@@ -76,25 +109,27 @@ async function aborted(signal, resource) {
 }
 
 module.exports = {
-  aborted, callbackify, debuglog, deprecate, format, getCallSites, inherits, inspect, promisify, styleText,
+  aborted, callbackify, convertProcessSignalToExitCode, debuglog, deprecate, diff, format, getCallSites, inherits, inspect, markPromiseAsHandled,
+  promisify, styleText, types,
   debug: debuglog,
   formatWithOptions: (options, ...values) => format.formatWithOptions(validate.object(options, "inspectOptions"), ...values),
   stripVTControlCharacters: (text) => stripEscapes(validate.string(text, "str")),
   toUSVString: (text) => `${text}`.toWellFormed(),
   getSystemErrorName: (number) => describeErrno(number)[0],
   getSystemErrorMessage: (number) => describeErrno(number)[1],
-  getSystemErrorMap: () => new Map(errno.table()),
-  isDeepStrictEqual: (left, right, skipsPrototypes) => require("internal/util/equality").isDeepEqual("strict", left, right, skipsPrototypes),
-  diff: (actual, expected) => (actual === expected ? [] : require("internal/util/diff").diff(actual, expected)),
+  getSystemErrorMap: () => new Map([...errno.table(), ...errno.OTHER_ERRORS]),
+  isDeepStrictEqual: (left, right, options) => isDeepEqual("strict", left, right, Boolean(options?.skipPrototype ?? options)),
+  isPartialDeepStrictEqual: (left, right) => isDeepEqual("partial", left, right),
   isArray: Array.isArray,
   _extend: (target, source) => (typeof source === "object" ? Object.assign(target, source) : target),
-  types: require("internal/util/types"),
 };
 
-for (const [name, file] of Object.entries({ parseArgs: "parse-args", parseEnv: "parse-env", TextDecoder: "text", TextEncoder: "text" })) {
-  defineLazily(module.exports, name, () => require(`internal/util/${file}`)[name]);
-}
-for (const name of ["MIMEType", "MIMEParams", "transferableAbortController", "transferableAbortSignal", "setTraceSigInt"]) {
+const LOADED_ON_USE = {
+  parseArgs: "parse-args", parseEnv: "parse-env", TextDecoder: "text", TextEncoder: "text", MIMEParams: "mime", MIMEType: "mime",
+  debounce: "pacing", throttle: "pacing",
+};
+for (const [name, file] of Object.entries(LOADED_ON_USE)) defineLazily(module.exports, name, () => require(`internal/util/${file}`)[name]);
+for (const name of ["transferableAbortController", "transferableAbortSignal", "setTraceSigInt"]) {
   module.exports[name] = function () {
     throw unsupported(`util.${name}`);
   };

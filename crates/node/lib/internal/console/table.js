@@ -2,7 +2,7 @@
 
 const { inspect } = require("internal/inspect/inspect");
 const { widthOf } = require("internal/inspect/style");
-const { isMap, isSet } = require("internal/util/types");
+const { isMap, isMapIterator, isSet, isSetIterator } = require("internal/util/types");
 
 /** @param {[heading: string, cells: string[]][]} columns The first has a cell in every row. */
 function draw(columns) {
@@ -18,9 +18,12 @@ function table(data, wanted, options) {
     const isLarge = typeof value === "object" && value !== null && !Array.isArray(value) && Object.keys(value).length > 2;
     return inspect(value, { depth: isLarge ? -1 : 0, maxArrayLength: 3, breakLength: Infinity, ...options });
   }
-  if (isMap(data) || isSet(data)) {
-    const values = [...data.values()].map(show);
-    const keys = isMap(data) ? [["Key", [...data.keys()].map(show)]] : [];
+  if (isMap(data) || isSet(data) || isMapIterator(data) || isSetIterator(data)) {
+    // An iterator is looked into without being used up.
+    const [items, areEntries] = isMap(data) || isSet(data) ? [[...data], isMap(data)] : binding("inspect").contents(data);
+    const hasKeys = areEntries && !isSetIterator(data);
+    const values = items.map((item) => show(areEntries ? item[1] : item));
+    const keys = hasKeys ? [["Key", items.map(([key]) => show(key))]] : [];
     return draw([["(iteration index)", values.map((_, index) => show(index))], ...keys, ["Values", values]]);
   }
   const [names, columns, primitives] = [Object.keys(data), { __proto__: null }, []];

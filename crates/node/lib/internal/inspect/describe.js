@@ -34,6 +34,15 @@ const bracketed = (tag) => (tag ? ` [${tag}]` : "");
 /** Reads a built-in getter of this realm, whatever the object's own prototype says. */
 const read = (type, key, object) => Reflect.get(type.prototype, key, object);
 
+/** Printing a value must not fail because one of its getters does. */
+function peek(object, key) {
+  try {
+    return object[key];
+  } catch {
+    return undefined;
+  }
+}
+
 /** @param {Subject} subject */
 function nameOf({ className, tag }, fallback, size = "") {
   const name = className === null ? `[${fallback}${size}: null prototype]` : className + size;
@@ -81,7 +90,9 @@ function typedArray(subject) {
   const length = read(Uint8Array, "length", object);
   const hidden = subject.showHidden ? ["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset", "buffer"] : [];
   const elements = () => firstItems(Uint8Array.prototype.values.call(object), length, limit, show);
-  const items = length + hidden.length > 0 ? () => [...elements(), ...hidden.map((key) => `[${key}]: ${show(object[key])}`)] : undefined;
+  // The buffer's bytes have just been shown as elements.
+  const showHidden = (key) => (key === "buffer" ? `${object.buffer[Symbol.toStringTag]} { [byteLength]: ${show(object.buffer.byteLength)} }` : show(object[key]));
+  const items = length + hidden.length > 0 ? () => [...elements(), ...hidden.map((key) => `[${key}]: ${showHidden(key)}`)] : undefined;
   return {
     head: nameOf(subject, object[Symbol.toStringTag] ?? kind, `(${length})`),
     isList: true,
@@ -123,18 +134,27 @@ function callable({ object, className, tag }) {
 /** A stack's first line has the name that the error had when it was made, which may hide its class. */
 function withClassName(stack, subject) {
   const { className, object } = subject;
-  const shown = typeof object.name === "string" ? object.name : "Error";
+  const shown = typeof peek(object, "name") === "string" ? object.name : "Error";
   if (className === null) return stack.replace(/^\w*Error\b/, (name) => nameOf(subject, name).trimEnd());
   if (!shown.endsWith("Error") || !stack.startsWith(shown) || !/^[:\n]?$/.test(stack.charAt(shown.length))) return stack;
   const name = nameOf(subject, "Error").trimEnd();
   return (name.includes(shown) ? name : `${name} [${shown}]`) + stack.slice(shown.length);
 }
 
+/** @returns {string} A program may have put anything in `stack`, such as the call sites themselves. */
+function stackOf(object) {
+  const stack = peek(object, "stack");
+  if (stack && typeof stack === "string") return stack;
+  const [name, message] = ["name", "message"].map((key) => peek(object, key)).map((part) => (typeof part === "symbol" ? String(part) : part));
+  const heading = Error.prototype.toString.call({ name, message });
+  return Array.isArray(stack) ? [heading, ...stack.map(String)].join("\n    at ") : heading;
+}
+
 /** @type {(subject: Subject) => Form} */
 function error(subject) {
   const { object, indent, visible } = subject;
-  const stack = object.stack ? String(object.stack) : Error.prototype.toString.call(object);
-  const isRepeated = (key) => ["name", "message", "stack"].includes(key) && stack.includes(String(object[key]));
+  const stack = stackOf(object);
+  const isRepeated = (key) => ["name", "message", "stack"].includes(key) && typeof peek(object, key) !== "object" && stack.includes(String(peek(object, key) ?? ""));
   const keys = new Set(visible(Reflect.ownKeys(object)).filter((key) => !isRepeated(key)));
   for (const key of ["cause", "error", "suppressed"]) if (Object.hasOwn(object, key)) keys.add(key);
   if (Object.hasOwn(object, "errors") && Array.isArray(object.errors)) keys.add("errors");
@@ -223,4 +243,4 @@ function describe(subject) {
   return (FORMS[subject.kind] ?? plain)(subject);
 }
 
-module.exports = { describe, more, nameOf };
+module.exports = { describe, more, nameOf, peek };

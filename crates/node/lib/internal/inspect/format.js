@@ -10,7 +10,7 @@ function hasOwnConversion(object) {
 }
 
 const numeric = (convert) => (value, options) =>
-  typeof value === "symbol" ? "NaN" : inspect(convert(value), { numericSeparator: options?.numericSeparator });
+  typeof value === "symbol" ? "NaN" : inspect(convert(value), { numericSeparator: options?.numericSeparator ?? inspect.defaultOptions.numericSeparator });
 
 /** @type {Record<string, (value: unknown, options?: object) => string>} */
 const SPECIFIERS = {

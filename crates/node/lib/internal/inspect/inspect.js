@@ -1,7 +1,7 @@
 // Prints any value as Node's `console.log` does.
 
 const host = binding("inspect");
-const { describe, more, nameOf } = require("internal/inspect/describe");
+const { describe, more, nameOf, peek } = require("internal/inspect/describe");
 const { layOut } = require("internal/inspect/layout");
 const { colors, styles, widthOf } = require("internal/inspect/style");
 
@@ -10,6 +10,7 @@ const defaultOptions = Object.seal({
   showHidden: false, depth: 2, colors: false, customInspect: true, showProxy: false, maxArrayLength: 100, maxStringLength: 10_000,
   breakLength: 80, compact: 3, sorted: false, getters: false, numericSeparator: false,
 });
+const MOST_CHARACTERS_PER_LEVEL = 2 ** 27;
 const ESCAPES = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\", "'": "\\'" };
 
 /** @param {string} text */
@@ -27,6 +28,7 @@ function quoted(text) {
   return quote + escaped(text, quote) + quote;
 }
 
+const isStackOverflow = (error) => error instanceof RangeError && error.message.startsWith("Maximum call stack");
 const plainly = (text) => text;
 
 function inColor(text, style) {
@@ -108,6 +110,8 @@ class Printer {
   /** The number of each object that was met inside itself. */
   #cycles = new Map();
   #lastLevel = 0;
+  /** By level, how many characters have been made. */
+  #sizes = [];
   #options;
   #depth;
 
@@ -136,8 +140,22 @@ class Printer {
       if (!this.#cycles.has(object)) this.#cycles.set(object, this.#cycles.size + 1);
       return options.stylize(`[Circular *${this.#cycles.get(object)}]`, "special");
     }
-    const text = this.#object(object, level, indent);
-    return object === value ? text : options.stylize("Proxy(", "special") + text + options.stylize(")", "special");
+    const text = this.#objectIfStackAllows(object, level, indent);
+    // Objects that share their parts can stand for more text than a string can hold. Past a point, only names are shown.
+    if ((this.#sizes[level] = (this.#sizes[level] ?? 0) + text.length) > MOST_CHARACTERS_PER_LEVEL) this.#depth = -1;
+    // That `process.env` is a proxy is the runtime's own affair.
+    return object === value || value === process.env ? text : options.stylize("Proxy(", "special") + text + options.stylize(")", "special");
+  }
+
+  #objectIfStackAllows(object, level, indent) {
+    const pathLength = this.#path.length;
+    try {
+      return this.#object(object, level, indent);
+    } catch (error) {
+      if (!isStackOverflow(error)) throw error;
+      this.#path.length = pathLength;
+      return this.#options.stylize(`[${classNameOf(object)}: Inspection interrupted prematurely. Maximum call stack size exceeded.]`, "special");
+    }
   }
 
   #proxy(proxy, level, indent) {
@@ -152,7 +170,7 @@ class Printer {
     let className = classNameOf(object);
     if (className === undefined) className = `Object <${inspect(Object.getPrototypeOf(object), { depth: -1, customInspect: false })}>`;
     const isVisible = (key) => showHidden || this.#descriptor(object, key)?.enumerable;
-    const tag = object[Symbol.toStringTag];
+    const tag = peek(object, Symbol.toStringTag);
     const showsTag =
       typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag));
     const kind = host.kindOf(object);
@@ -233,7 +251,7 @@ class Printer {
     parts = parts.concat(sorted && isList ? fields.sort(order) : fields);
     if (sorted && !isList) parts.sort(order);
 
-    const titles = [this.#cycles.has(object) && stylize(`<ref *${this.#cycles.get(object)}>`, "special"), title].filter(Boolean);
+    const titles = [this.#cycles.has(object) && stylize(`<ref *${this.#cycles.get(object)}>`, "special"), style === "regexp" ? stylize(title, style) : title].filter(Boolean);
     const isNumeric = isList && parts.every((_, index) => ["number", "bigint"].includes(typeof this.#descriptor(object, index)?.value));
     const levels = this.#lastLevel - level;
     const group = { head: [...titles, head + open].join(" "), hasTitle: titles.length > 0, close, parts, levels, isList, isCut, isNumeric };
@@ -264,4 +282,4 @@ Object.defineProperty(inspect, "defaultOptions", {
   },
 });
 
-module.exports = { chainOf, inspect, isBuiltInPrototype };
+module.exports = { chainOf, inspect, isBuiltInPrototype, isStackOverflow };

@@ -64,7 +64,9 @@ function layOut(group, indent, options) {
     if (indent + stripEscapes(line).length + slack <= options.breakLength && !line.includes("\n")) return line;
   }
   const newline = "\n" + " ".repeat(indent);
-  return `${head}${newline}  ${(rows ?? parts).join(`,${newline}  `)}${newline}${close}`;
+  // Unlike `join`, adding does not copy the parts' text again at each level of nesting.
+  const body = (rows ?? parts).reduce((text, part, index) => text + (index > 0 ? `,${newline}  ` : "") + part, "");
+  return `${head}${newline}  ` + body + newline + close;
 }
 
 /** The old style of `compact: true`, in which brackets share lines with the parts, and a title is inside them. */

@@ -1,6 +1,7 @@
 // Terminal colours, and the width of text that has them.
 
 const { widthOf: plainWidth } = binding("inspect");
+const { DEFAULT_PALETTE, highlight } = require("internal/inspect/regexp");
 
 /** The codes that turn each on and off. */
 const colors = {
@@ -23,10 +24,15 @@ for (const [name, aliases] of Object.entries(ALIASES)) {
   for (const alias of aliases) Object.defineProperty(colors, alias, { value: colors[name], writable: true, configurable: true });
 }
 
+function highlightRegExp(literal) {
+  return highlight(literal, highlightRegExp.colors, colors);
+}
+
 const styles = {
   __proto__: null,
   special: "cyan", number: "yellow", bigint: "yellow", boolean: "yellow", undefined: "grey", null: "bold", string: "green", symbol: "green",
-  date: "magenta", regexp: "red", module: "underline",
+  date: "magenta", module: "underline",
+  regexp: Object.assign(highlightRegExp, { colors: [...DEFAULT_PALETTE] }),
 };
 
 /** Control strings such as links, control sequences, and the short escapes of ECMA-48. */

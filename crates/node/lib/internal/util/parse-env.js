@@ -9,7 +9,7 @@ function parseEnv(content) {
   const entries = Array.from(text.matchAll(ASSIGNMENT), ([, name, quote, quoted, bare]) => {
     return [name.trim(), quote === '"' ? quoted.replaceAll("\\n", "\n") : (quoted ?? bare.trim())];
   });
-  return Object.fromEntries(entries);
+  return { __proto__: null, ...Object.fromEntries(entries) };
 }
 
 module.exports = { parseEnv };

@@ -60,7 +60,7 @@ class TextDecoder {
     if (!ArrayBuffer.isView(input) && !isAnyArrayBuffer(input)) {
       throw invalidType("input", "an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView", input);
     }
-    const isLast = !options?.stream;
+    const isLast = options == null || !validate.object(options, "options").stream;
     if (isLast && this.#decoder === undefined && this.#encoding === "utf-8" && (!this.#isFatal || buffers.isUtf8(input))) {
       const text = buffers.decode(input, UTF8, 0, input.byteLength);
       return !this.#keepsBom && text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;

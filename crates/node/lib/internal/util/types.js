@@ -11,10 +11,10 @@ const types = {
   isBoxedPrimitive: (value) => kindOf(value).endsWith("Object"),
   isAsyncFunction: (value) => ["AsyncFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
   isGeneratorFunction: (value) => ["GeneratorFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
-  // Only native addons and Web Crypto make these, and Glowplug has neither.
+  // Only native addons and cryptographic keys make these, and Glowplug has neither.
   isExternal: () => false,
   isCryptoKey: () => false,
-  isKeyObject: (value) => value?.[Symbol.toStringTag] === "KeyObject",
+  isKeyObject: () => false,
 };
 
 const RENAMED = { ArgumentsObject: "Arguments", GeneratorObject: "Generator", ModuleNamespaceObject: "Namespace", NativeError: "Error" };

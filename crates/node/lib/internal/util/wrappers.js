@@ -40,7 +40,7 @@ function callbackify(original) {
 
 const warnedCodes = new Set();
 
-function deprecate(original, message, code) {
+function deprecate(original, message, code, { modifyPrototype = true } = {}) {
   if (code !== undefined) validate.string(code, "code");
   let hasWarned = false;
   function deprecated(...args) {
@@ -51,6 +51,7 @@ function deprecate(original, message, code) {
     }
     return new.target ? Reflect.construct(original, args, new.target) : Reflect.apply(original, this, args);
   }
+  if (!modifyPrototype) return deprecated;
   if (original.prototype) deprecated.prototype = original.prototype;
   return Object.defineProperty(Object.setPrototypeOf(deprecated, original), "length", { value: original.length });
 }
