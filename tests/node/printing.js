@@ -11,7 +11,7 @@ assert.equal(inspect(Object.defineProperty(new Error("a"), "stack", refusing)), 
 assert.equal(inspect(Object.defineProperty({}, Symbol.toStringTag, refusing)), "{}");
 assert.ok(inspect(process.env).startsWith("{"));
 assert.equal(inspect(/a+/, { colors: true }), "\x1b[32m/\x1b[39m\x1b[33ma\x1b[39m\x1b[35m+\x1b[39m\x1b[32m/\x1b[39m");
-const pattern = /(?<year>\d{2,4})[^-)\]]\p{L}|\k<year>/u;
+const pattern = /(?<year>\d{2,4})[^-)\]]\p{L}\k<year>|a/u;
 assert.equal(stripVTControlCharacters(inspect(pattern, { colors: true })), `${pattern}`);
 
 const [stdout, stderr] = [new PassThrough({ encoding: "utf8" }), new PassThrough({ encoding: "utf8" })];

@@ -1,6 +1,5 @@
 // <https://nodejs.org/api/fs.html>
 
-const { absent } = require("internal/absent");
 const { validate } = require("internal/errors");
 const { encodeName, toDescriptor, toOptions, toPath, toSeconds } = require("internal/fs/arguments");
 const { withReadBuffer } = require("internal/fs/contents");
@@ -9,6 +8,7 @@ const { callbackForm, named, promiseForm, start, syncForm } = require("internal/
 const operations = require("internal/fs/operations");
 const { Dirent, Stats } = require("internal/fs/stats");
 const { ReadStream, WriteStream } = require("internal/fs/streams");
+const { defineLazily } = require("internal/lazy");
 const loop = require("internal/loop");
 const { isUint8Array } = require("internal/util/types");
 const { deprecate } = require("internal/util/wrappers");
@@ -95,7 +95,6 @@ Object.assign(fs, {
   // As in Node, these are there but undefined on a system whose links have no mode.
   lchmod: undefined,
   lchmodSync: undefined,
-  ...absent("this writer of logs", "Utf8Stream"),
   mkdtempDisposableSync(prefix, options) {
     const path = operations.mkdtemp(prefix, options);
     const place = operations.realpath(path);
@@ -103,5 +102,6 @@ Object.assign(fs, {
     return { path, remove, [Symbol.dispose]: remove };
   },
 });
+defineLazily(fs, "Utf8Stream", () => require("internal/fs/utf8-stream").Utf8Stream);
 Object.defineProperty(fs.exists, PROMISIFIED, { value: promiseForm("exists", (path) => exists(path)) });
 Object.defineProperty(fs, "promises", { get: () => require("fs/promises"), enumerable: true, configurable: true });

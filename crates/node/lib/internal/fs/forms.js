@@ -50,4 +50,7 @@ function promiseForm(name, operation) {
   return named(name, (...args) => new Promise((resolve, reject) => start(operation, args, (error, value) => (error ? reject(error) : resolve(value)))));
 }
 
-module.exports = { callbackForm, named, promiseForm, start, syncForm };
+/** For a synchronous form that must wait before it tries again. */
+const pauseSync = (milliseconds) => Atomics.wait(new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)), 0, 0, milliseconds);
+
+module.exports = { callbackForm, named, pauseSync, promiseForm, start, syncForm };

@@ -5,6 +5,7 @@ const { Buffer } = require("buffer");
 const { errnoOf } = require("internal/errno");
 const { isFailure, validate } = require("internal/errors");
 const { MAX_INT32, MAX_UINT32, checked, optionOr, refusal, toPath } = require("internal/fs/arguments");
+const { pauseSync } = require("internal/fs/forms");
 const { toStats } = require("internal/fs/stats");
 
 /** The failures that may pass, such as when another process is still writing into the folder. */
@@ -18,12 +19,6 @@ function leadsThroughLink(bytes) {
   if (!bytes.endsWith("/")) return false;
   const fields = native.lstat(Buffer.from(bytes.replace(/\/+$/, ""), "latin1"));
   return !isFailure(fields) && toStats(fields).isSymbolicLink();
-}
-
-/** @param {number} milliseconds */
-function* pause(isAsync, milliseconds) {
-  if (isAsync) yield require("timers/promises").setTimeout(milliseconds);
-  else Atomics.wait(new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)), 0, 0, milliseconds);
 }
 
 /** @param {boolean} isAsync */
@@ -48,7 +43,8 @@ function* rm(isAsync, given, options = {}) {
 
   let result = native.removeTree(path);
   for (let retry = 1; retry <= maxRetries && WORTH_RETRYING.some((name) => result === errnoOf(name)); retry++) {
-    yield* pause(isAsync, retry * retryDelay);
+    if (isAsync) yield require("timers/promises").setTimeout(retry * retryDelay);
+    else pauseSync(retry * retryDelay);
     result = native.removeTree(path);
   }
   // Someone else may have finished the job.
