@@ -29,6 +29,7 @@ for (const [pattern, expected, options] of [
   ["*/o.js", "link/o.js out/o.js", { followSymlinks: true }],
   ["**/*.js", "src/m.js src/x.test/n.js", { exclude: ["out/**"] }],
   ["**/*.js", "out/o.js", { exclude: (name) => name === "src" }],
+  ["**/*.js", "out/o.js src/m.js", { exclude: (name) => name === "x.test" }],
 ]) {
   assert.equal(fs.globSync(pattern, options).sort().join(" "), expected, pattern);
 }

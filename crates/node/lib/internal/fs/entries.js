@@ -10,7 +10,6 @@ const {
 const { COPYFILE_EXCL, COPYFILE_FICLONE_FORCE, UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
 const { Dirent, StatFs, toStats } = require("internal/fs/stats");
 const resources = require("internal/snapshot/resources");
-const { isUint8Array } = require("internal/util/types");
 
 const isMissing = (result) => result === errnoOf("ENOENT") || result === errnoOf("ENOTDIR");
 const toOwner = (id, name) => validate.integer(id, name, -1, MAX_UINT32) >>> 0;
@@ -136,13 +135,13 @@ const operations = {
 
   mkdtemp(prefix, options) {
     const [template, { encoding }] = [toTemplate(prefix), toOptions(options)];
-    return encodeName(checked(native.mkdtemp(template), "mkdtemp", template), encoding ?? (isUint8Array(prefix) ? "buffer" : "utf8"));
+    return encodeName(checked(native.mkdtemp(template), "mkdtemp", template), encoding);
   },
 
   mkstemp(prefix, options) {
     const [template, { encoding }] = [toTemplate(prefix), toOptions(options)];
     const [fd, name] = checked(native.mkstemp(template), "mkstemp", template);
-    const path = encodeName(name, encoding ?? (isUint8Array(prefix) ? "buffer" : "utf8"));
+    const path = encodeName(name, encoding);
     resources.opened(fd, "file", path);
     return { path, fd };
   },

@@ -3,7 +3,7 @@
 const native = binding("fs");
 const path = require("path");
 const { invalidType, isFailure, validate } = require("internal/errors");
-const { toPath } = require("internal/fs/arguments");
+const { encodeName, toPath } = require("internal/fs/arguments");
 const { UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
 const { isFolder } = require("internal/fs/entries");
 const { Dirent, typeOf } = require("internal/fs/stats");
@@ -19,17 +19,23 @@ class Search {
   found = new Map();
   /** The real paths of the folders that `**` is inside, while it follows links. */
   #entered = new Set();
+  /** Where the search starts: as it was given, and as an absolute path. */
+  #folder;
   #root;
   #isUnwanted;
+  #isUnwantedName;
   #followsLinks;
   #givesDirents;
 
   constructor({ cwd, exclude, followSymlinks, withFileTypes }) {
-    this.#root = path.resolve(`${toPath(cwd ?? ".", "options.cwd")}`);
+    this.#folder = `${toPath(cwd ?? process.cwd(), "options.cwd")}`;
+    this.#root = path.resolve(this.#folder);
     this.#followsLinks = validate.boolean(followSymlinks ?? false, "options.followSymlinks");
     this.#givesDirents = withFileTypes;
     if (typeof exclude === "function") {
       this.#isUnwanted = (place, type) => place !== "." && exclude(this.#entry(place, type));
+      // As in Node, it is also asked about each bare name that `**` passes, so that it can keep `node_modules` out at any depth.
+      if (!withFileTypes) this.#isUnwantedName = exclude;
     } else if (Array.isArray(exclude)) {
       // A relative pattern meets the relative path, so that the root's own name is never read as a pattern.
       const tests = toPatterns(exclude, "options.exclude").map((pattern) => [pattern, matcherFor(path.normalize(pattern))]);
@@ -49,14 +55,14 @@ class Search {
 
   #entry(place, type) {
     if (!this.#givesDirents) return place;
-    const full = this.#fullPath(place);
+    const full = path.isAbsolute(place) ? place : path.join(this.#folder, place);
     return new Dirent(path.basename(full), type, path.dirname(full));
   }
 
   /** @returns {[name: string, type: number][]} */
   #children(place) {
     const listing = native.readdir(this.#fullPath(place));
-    return isFailure(listing) ? [] : listing[0].map((name, index) => [`${toPath(typeof name === "string" ? name : new Uint8Array(name))}`, listing[1][index]]);
+    return isFailure(listing) ? [] : listing[0].map((name, index) => [encodeName(name), listing[1][index]]);
   }
 
   /** Goes on from a place that may not exist. */
@@ -94,7 +100,7 @@ class Search {
     if (this.#entered.has(real)) return;
     if (real !== undefined) this.#entered.add(real);
     for (const [name, type] of this.#children(place)) {
-      if (!fits(ANY_DEPTH, name)) continue;
+      if (!fits(ANY_DEPTH, name) || this.#isUnwantedName?.(name)) continue;
       const child = path.join(place, name);
       if (type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && this.#followsLinks && isFolder(this.#fullPath(child)))) this.#visit(child, type, segments);
       else if (segments.length === 1) this.#visit(child, type, []);
