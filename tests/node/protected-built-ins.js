@@ -29,7 +29,8 @@ const VANDALS = {
       const keys = ownKeys(owners[index]);
       for (let at = 0; at < keys.length; at++) {
         const { value, get } = getOwnPropertyDescriptor(owners[index], keys[at]);
-        if (get || typeof value === "function") defineProperty(owners[index], keys[at], { value: thrower });
+        // Inspecting names an object by what its prototypes really have.
+        if (keys[at] !== "constructor" && (get || typeof value === "function")) defineProperty(owners[index], keys[at], { value: thrower });
       }
     }
   },

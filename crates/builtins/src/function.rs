@@ -74,7 +74,7 @@ fn compile(vm: &mut Vm, call: Call, keyword: &str, fallback: Intrinsic) -> Compl
     source.push(vm, body);
     source.push_str("\n}");
     let source = source.finish(vm)?;
-    let function = Script::for_eval(vm, source).compile(vm, Goal::DynamicFunction { parameters_end })?.object();
+    let function = Script::for_eval(vm, source)?.compile(vm, Goal::DynamicFunction { parameters_end })?.object();
     if let Some(new_target) = call.new_target().filter(|&new_target| new_target != call.callee().object()) {
         let prototype = new_target.prototype_from_constructor(vm, fallback)?;
         function.set_prototype_of(vm, Some(prototype))?;
@@ -136,11 +136,24 @@ fn length_and_name(vm: &mut Vm, target: Object) -> Completion<(f64, JsString)> {
 fn to_string(vm: &mut Vm, call: Call) -> Completion {
     match call.this().as_callable(vm) {
         Some(function) if function.is(vm, Kind::Function) => {
-            Ok(call.this().assume::<Function>().code(vm).source_text(vm).into())
+            let code = call.this().assume::<Function>().code(vm);
+            let text = code.source_text(vm);
+            code.separate_parameters(vm)
+                .map_or(Ok(text), |parameters| with_header(vm, parameters, text))
+                .map(Value::from)
         }
         Some(_) => Ok(JsString::new(vm, "function () { [native code] }").into()),
         None => Err(vm.type_error("Function.prototype.toString requires that 'this' be a Function")),
     }
+}
+
+/// The text of a function whose source was only its body.
+fn with_header(vm: &mut Vm, parameters: JsString, body: JsString) -> Completion<JsString> {
+    let mut text = StringBuilder::new();
+    text.push_str(&format!("function ({}) {{\n", parameters.to_rust(vm).replace(',', ", ")));
+    text.push(vm, body);
+    text.push_str("\n}");
+    text.finish(vm)
 }
 
 fn has_instance(vm: &mut Vm, call: Call) -> Completion {

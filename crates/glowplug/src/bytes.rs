@@ -9,7 +9,7 @@ pub use glowplug_vm::for_builtins::OwnedBytes;
 pub use glowplug_vm::for_builtins::PinnedBytes;
 /// See [`Context::share_bytes`] for an example.
 pub use glowplug_vm::for_builtins::SharedBytes;
-use glowplug_vm::for_builtins::{Buffer, ByteSpan, Intrinsic, Kind, View, Vm};
+use glowplug_vm::for_builtins::{Buffer, ByteSpan, Cell, Intrinsic, Kind, Object, View, Vm};
 use std::borrow::Cow;
 use std::ops::RangeBounds;
 
@@ -43,7 +43,36 @@ impl<'s> Context<'s> {
 
     fn detachable(&mut self, value: Value<'s>) -> Result<'s, Buffer> {
         let buffer = value.raw.as_kind(self.vm, Kind::ArrayBuffer).map(Buffer);
-        buffer.ok_or_else(|| self.type_error("Only an ArrayBuffer can be detached"))
+        let buffer = buffer.ok_or_else(|| self.type_error("Only an ArrayBuffer can be detached"))?;
+        self.run(|vm| buffer.require_detachable(vm)).map(|()| buffer)
+    }
+
+    /// Has every later attempt to detach or transfer an `ArrayBuffer` fail with a TypeError.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let pool = cx.eval("pool.js", "var pool = new ArrayBuffer(8); pool")?;
+    /// cx.forbid_detaching(pool)?;
+    /// assert!(cx.eval("main.js", "pool.transfer()").is_err() && cx.detach_buffer(pool).is_err());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn forbid_detaching(&mut self, buffer: Value<'s>) -> Result<'s, ()> {
+        self.detachable(buffer)?.0.add_flags(self.vm, Object::KEEPS_BYTES);
+        Ok(())
+    }
+
+    /// Whether it is a view that was made with no length on a buffer that can be resized, and so follows that buffer's.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let view = cx.eval("view.js", "new Uint8Array(new ArrayBuffer(2, { maxByteLength: 8 }))")?;
+    /// assert!(cx.tracks_length(view));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn tracks_length(&self, view: Value<'s>) -> bool {
+        View::from_value(self.vm, view.raw).is_some_and(|view| view.tracks_length(self.vm))
     }
 
     /// The bytes of a buffer, or those that a typed array or a data view shows. A detached buffer has none.

@@ -150,9 +150,7 @@ pub(crate) fn throw(vm: &mut Vm, prototype: Intrinsic, message: &str) -> Throw {
 
 fn locate(vm: &mut Vm, script: Script, position: u32) -> Completion<Location> {
     let place = script.line_and_column(vm, position)?;
-    let line = script.line_at(vm, position);
-    let split = line.len().min(place.column as usize - 1);
-    let text = [line.slice(0, split).to_rust(), line.slice(split, line.len()).to_rust()];
+    let text = script.line_at(vm, position).map(|part| part.to_rust());
     Ok(Location { script: script.name(vm).to_rust(vm), line: place.line, column: place.column, text })
 }
 

@@ -123,7 +123,7 @@ impl<'s> Context<'s> {
     /// `import(specifier)`: a promise of the module's namespace. See [`ModuleLoader`] for an example.
     pub fn import(&mut self, specifier: &str) -> Result<'s> {
         let specifier = self.string(specifier)?;
-        self.value(|vm| Ok(module::import_dynamically(vm, specifier.raw, Value::UNDEFINED.raw, JsString::EMPTY)?.0))
+        self.value(|vm| Ok(module::import_dynamically(vm, specifier.raw, Value::UNDEFINED.raw, None)?.0))
     }
 
     /// Finds a module's syntax errors, and makes it the one that imports of `name` get. Those still need a

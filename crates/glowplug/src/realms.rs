@@ -1,7 +1,7 @@
 //! Further realms, each with a global object and a standard library of its own.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::for_builtins::{Realm, Values};
+use glowplug_vm::for_builtins::{Cell, Realm, Values, Vm};
 
 impl<'s> Context<'s> {
     fn switch_to<T>(&mut self, realm: Realm, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
@@ -38,6 +38,45 @@ impl<'s> Context<'s> {
     ) -> Result<'s, T> {
         let realm = self.run(|vm| function.raw.require_callable(vm)?.function_realm(vm))?;
         self.switch_to(realm, work)
+    }
+
+    /// Has `eval` and the `Function` constructors throw an EvalError in this realm.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.forbid_eval();
+    /// assert!(cx.eval("main.js", "1 + 1").is_ok() && cx.eval("main.js", "eval('1 + 1')").is_err());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn forbid_eval(&mut self) {
+        self.realm.add_flags(self.vm, Realm::REFUSES_EVAL);
+    }
+
+    /// Gives this realm a queue of its own for its promise jobs, which only [`Context::run_own_jobs`] runs.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.in_new_realm(|cx| {
+    ///     cx.keep_jobs_apart();
+    ///     let count = cx.eval("main.js", "let count = 0; Promise.resolve().then(() => count++); () => count")?;
+    ///     cx.run_jobs()?;
+    ///     assert_eq!(cx.apply::<u32>(count, ())?, 0);
+    ///     cx.run_own_jobs()?;
+    ///     assert_eq!(cx.apply::<u32>(count, ())?, 1);
+    ///     Ok(())
+    /// }) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn keep_jobs_apart(&mut self) {
+        self.realm.add_flags(self.vm, Realm::OWNS_JOBS);
+    }
+
+    /// Runs this realm's own jobs until there are none.
+    ///
+    /// See [`Context::keep_jobs_apart`] for an example.
+    pub fn run_own_jobs(&mut self) -> Result<'s, ()> {
+        self.run(Vm::run_own_jobs)
     }
 
     /// Makes another object, such as a proxy, hold the realm's global variables. Do so before any script runs in the

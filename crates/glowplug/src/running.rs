@@ -2,8 +2,50 @@
 
 use crate::context::Raw;
 use crate::{Context, Result, Value};
-use glowplug_vm::for_builtins::{Goal, JsString, Script};
+use glowplug_vm::for_builtins::{Completion, Goal, JsString, Script, Vm};
 use smallvec::SmallVec;
+
+/// Where a source comes from. A name alone converts to one.
+///
+/// ```
+/// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+/// let origin = glowplug::Origin { line_offset: 40, ..glowplug::Origin::from("page.html") };
+/// let source = cx.string("new Error().stack")?;
+/// let script = cx.compile_script_at(origin, source)?;
+/// assert!(cx.apply::<String>(script, ())?.contains("page.html:41:1"));
+/// # Ok(()) })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Origin<'a, 's> {
+    /// A path or URL.
+    pub name: &'a str,
+    /// Is added to each line number.
+    pub line_offset: i32,
+    /// Is added to the columns of the first line.
+    pub column_offset: i32,
+    /// A function that does the source's `import()`s, in the place of the module loader. It gets the specifier and an object of
+    /// the attributes, and gives the namespace or a promise of it.
+    pub importer: Option<Value<'s>>,
+}
+
+impl<'a> From<&'a str> for Origin<'a, '_> {
+    fn from(name: &'a str) -> Self {
+        Origin { name, line_offset: 0, column_offset: 0, importer: None }
+    }
+}
+
+impl Origin<'_, '_> {
+    pub(crate) fn new_script(self, vm: &mut Vm, source: Raw, flags: u16) -> Completion<Script> {
+        let importer = self.importer.map(|importer| importer.raw.require_callable(vm)).transpose()?;
+        let (source, name) = (source.to_string(vm)?, JsString::from_text(vm, self.name)?);
+        let script = Script::new(vm, source, name, flags);
+        script.set_line_offset(vm, self.line_offset);
+        script.set_column_offset(vm, self.column_offset);
+        script.set_importer(vm, importer);
+        Ok(script)
+    }
+}
 
 impl<'s> Context<'s> {
     /// Calls a function. See [`Context::apply`] for Rust's own types.
@@ -26,11 +68,8 @@ impl<'s> Context<'s> {
         })
     }
 
-    fn compile(&mut self, name: &str, source: Value<'s>, goal: Goal, flags: u16) -> Result<'s> {
-        self.value(|vm| {
-            let (source, name) = (source.raw.to_string(vm)?, JsString::from_text(vm, name)?);
-            Script::new(vm, source, name, flags).compile(vm, goal)
-        })
+    fn compile(&mut self, origin: Origin<'_, 's>, source: Value<'s>, goal: Goal, flags: u16) -> Result<'s> {
+        self.value(|vm| origin.new_script(vm, source.raw, flags)?.compile(vm, goal))
     }
 
     /// Finds a script's syntax errors, and gives a function that runs it when called with the global object as `this`.
@@ -51,7 +90,14 @@ impl<'s> Context<'s> {
 
     /// [`Context::compile_script`], for a source that is already a JavaScript string.
     pub fn compile_script_from(&mut self, name: &str, source: Value<'s>) -> Result<'s> {
-        self.compile(name, source, Goal::Script, 0)
+        self.compile_script_at(name.into(), source)
+    }
+
+    /// [`Context::compile_script_from`], with more than a name.
+    ///
+    /// See [`Origin`] for an example.
+    pub fn compile_script_at(&mut self, origin: Origin<'_, 's>, source: Value<'s>) -> Result<'s> {
+        self.compile(origin, source, Goal::Script, 0)
     }
 
     /// A function with this body, which is how a CommonJS file runs.
@@ -70,7 +116,14 @@ impl<'s> Context<'s> {
 
     /// [`Context::compile_function`], for a body that is already a JavaScript string.
     pub fn compile_function_from(&mut self, name: &str, parameters: &[&str], body: Value<'s>) -> Result<'s> {
-        self.compile(name, body, Goal::FunctionBody { parameters }, 0)
+        self.compile_function_at(name.into(), parameters, body)
+    }
+
+    /// [`Context::compile_function_from`], with more than a name.
+    ///
+    /// See [`Origin`] for an example.
+    pub fn compile_function_at(&mut self, origin: Origin<'_, 's>, parameters: &[&str], body: Value<'s>) -> Result<'s> {
+        self.compile(origin, body, Goal::FunctionBody { parameters }, 0)
     }
 
     /// [`Context::compile_function`], for the host's own code. Coverage, the compile cache and the list of scripts
@@ -78,7 +131,7 @@ impl<'s> Context<'s> {
     pub fn compile_internal_function(&mut self, name: &str, parameters: &[&str], body: &str) -> Result<'s> {
         let protection = if self.realm.protected_scope(self.vm).is_some() { Script::PROTECTED } else { 0 };
         let body = self.string(body)?;
-        self.compile(name, body, Goal::FunctionBody { parameters }, Script::INTERNAL | protection)
+        self.compile(name.into(), body, Goal::FunctionBody { parameters }, Script::INTERNAL | protection)
     }
 
     /// Has the internal functions that are compiled from now on see the globals, and their prototypes, as they now are,

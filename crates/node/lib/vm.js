@@ -1,105 +1,43 @@
 // <https://nodejs.org/api/vm.html>
 
 const native = binding("realms");
-const { invalidType, invalidValue, unsupported, validate } = require("internal/errors");
-
-const constants = Object.freeze({
-  __proto__: null,
-  USE_MAIN_CONTEXT_DEFAULT_LOADER: Symbol("vm_dynamic_import_main_context_default"),
-  DONT_CONTEXTIFY: Symbol("vm_context_no_contextify"),
-});
-
-/** From each contextified object to a function of its realm, and that realm's global object. */
-const contexts = new WeakMap();
-const MAIN = { realm: Object, global: globalThis };
-
-/** A global object whose variables are the sandbox's properties. The realm's built-ins show where it lacks them. */
-function mirror(builtIns, sandbox) {
-  const isOwn = (key) => Object.hasOwn(sandbox, key) && !isConstant(key);
-  // A proxy must agree with its target about what cannot change, such as `undefined`.
-  const isConstant = (key) => {
-    const known = Reflect.getOwnPropertyDescriptor(builtIns, key);
-    return known?.configurable === false && !known.writable;
-  };
-  const supplies = (key) => isOwn(key) || (key in sandbox && !(key in builtIns));
-  const global = new Proxy(builtIns, {
-    has: (_, key) => key in sandbox || key in builtIns,
-    get(_, key) {
-      const value = supplies(key) ? sandbox[key] : Reflect.get(builtIns, key, global);
-      return value === sandbox ? global : value;
-    },
-    set: (_, key, value) => !isConstant(key) && Reflect.set(sandbox, key, value),
-    defineProperty: (_, key, descriptor) =>
-      Reflect.defineProperty(builtIns, key, descriptor) &&
-      Reflect.defineProperty(sandbox, key, descriptor.writable ? { ...descriptor, configurable: true } : descriptor),
-    deleteProperty: (_, key) => Reflect.deleteProperty(builtIns, key) && Reflect.deleteProperty(sandbox, key),
-    getOwnPropertyDescriptor(_, key) {
-      const known = Reflect.getOwnPropertyDescriptor(builtIns, key);
-      if (!isOwn(key)) return known;
-      return known?.configurable === false ? { ...known, value: sandbox[key] } : { ...Reflect.getOwnPropertyDescriptor(sandbox, key), configurable: true };
-    },
-    ownKeys: () => [...new Set([...Reflect.ownKeys(builtIns), ...Reflect.ownKeys(sandbox)])],
-  });
-  return global;
-}
-
-function isContext(object) {
-  if (Object(object) !== object) throw invalidType("object", "of type object", object);
-  return contexts.has(object);
-}
-
-function createContext(sandbox = {}, options = {}) {
-  const { codeGeneration, microtaskMode } = validate.object(options, "options");
-  if (codeGeneration?.strings === false) throw unsupported("the codeGeneration option of node:vm");
-  if (microtaskMode !== undefined) throw unsupported("the microtaskMode option of node:vm");
-  if (sandbox !== constants.DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
-  const builtIns = native.create();
-  const context = { realm: builtIns.Object, global: builtIns };
-  // As in Node, a context has a console that prints nothing.
-  const silent = Object.fromEntries(Object.keys(require("console")).map((name) => [name, () => {}]));
-  Object.defineProperty(builtIns, "console", { value: silent, writable: true, configurable: true });
-  if (sandbox === constants.DONT_CONTEXTIFY) sandbox = builtIns;
-  else native.replaceGlobal(context.realm, (builtIns.globalThis = context.global = mirror(builtIns, sandbox)));
-  contexts.set(sandbox, context);
-  return sandbox;
-}
-
-function contextOf(object, name = "contextifiedObject") {
-  if (!isContext(object)) throw invalidType(name, "an vm.Context", object);
-  return contexts.get(object);
-}
+const { invalidValue, validate } = require("internal/errors");
+const { defineLazily } = require("internal/lazy");
+const { DONT_CONTEXTIFY, MAIN, contextForRun, contextOf, createContext, isContext } = require("internal/vm/context");
+const { checkRunOptions, run, showingPlace } = require("internal/vm/running");
+const { USE_MAIN_CONTEXT_DEFAULT_LOADER, cacheReport, cachedDataOf, directive, originOf } = require("internal/vm/source");
 
 const optionsOf = (options = {}) => (typeof options === "string" ? { filename: options } : validate.object(options, "options"));
 
-/** Positive offsets are made of blank text. */
-function offset(code, { lineOffset = 0, columnOffset = 0 }) {
-  const padding = "\n".repeat(Math.max(0, lineOffset)) + " ".repeat(Math.max(0, columnOffset));
-  return padding === "" ? code : padding + code.replace(/^#!/, "//");
-}
+/** The context that the next script is first compiled for. Compiling it for the main one as well would double the work. */
+let firstContext = MAIN;
 
 class Script {
-  #name;
+  #origin;
   #source;
   /** By realm. */
   #compiled = new WeakMap();
 
   constructor(code, given) {
+    const context = firstContext;
+    firstContext = MAIN;
     const options = optionsOf(given);
-    this.#name = validate.string(options.filename ?? "evalmachine.<anonymous>", "options.filename");
-    this.#source = offset(`${code}`, options);
-    this.#compile(MAIN.realm);
-    if (options.cachedData !== undefined) this.cachedDataRejected = true;
-    if (options.produceCachedData) this.cachedDataProduced = false;
+    const { filename = "evalmachine.<anonymous>" } = options;
+    this.#source = `${code}`;
+    this.#origin = originOf(validate.string(filename, "options.filename"), options, () => this);
+    const report = cacheReport(options, this.#source);
+    this.#compile(context.realm);
+    Object.assign(this, report, { sourceURL: directive(this.#source, "sourceURL"), sourceMapURL: directive(this.#source, "sourceMappingURL") });
   }
 
   #compile(realm) {
-    if (!this.#compiled.has(realm)) this.#compiled.set(realm, native.compileScript(realm, this.#name, this.#source));
+    if (!this.#compiled.has(realm)) this.#compiled.set(realm, showingPlace(() => native.compileScript(realm, this.#origin, this.#source)));
     return this.#compiled.get(realm);
   }
 
-  #run({ realm, global }, options) {
-    if (optionsOf(options).timeout !== undefined) throw unsupported("the timeout option of node:vm");
-    return Reflect.apply(this.#compile(realm), global, []);
+  #run(context, options) {
+    const checked = checkRunOptions(options);
+    return run(context, this.#compile(context.realm).bind(context.global), checked);
   }
 
   runInThisContext(options) {
@@ -110,33 +48,67 @@ class Script {
     return this.#run(contextOf(sandbox), options);
   }
 
-  runInNewContext(sandbox, options) {
-    const { contextCodeGeneration: codeGeneration, microtaskMode } = optionsOf(options);
-    return this.runInContext(createContext(sandbox, { codeGeneration, microtaskMode }), options);
+  runInNewContext(sandbox, options = {}) {
+    return this.runInContext(contextForRun(sandbox, validate.object(options, "options")), options);
   }
 
   createCachedData() {
-    throw unsupported("cached data for node:vm");
+    return cachedDataOf(this.#source);
   }
 }
 
+function runInContext(code, sandbox, given) {
+  const options = optionsOf(given);
+  firstContext = contextOf(sandbox);
+  return new Script(code, options).runInContext(sandbox, options);
+}
+
+function runInNewContext(code, sandbox, given) {
+  const options = optionsOf(given);
+  return runInContext(code, contextForRun(sandbox, options), options);
+}
+
+function runInThisContext(code, given) {
+  const options = optionsOf(given);
+  return new Script(code, options).runInThisContext(options);
+}
+
+/** The function inside a `with` statement for each of the objects. Its body is known to be whole, so it cannot reach outside. */
+function compileWithin(extensions, realm, [name, lineOffset, , importer], parameters, body) {
+  const scopes = extensions.map((_, index) => `with (this[${index}]) `).join("");
+  const source = `${scopes}return function (${parameters.join(", ")}) {\n${body}\n}`;
+  return native.compileFunction(realm, [name, lineOffset - 1, 0, importer], [], source).call(extensions);
+}
+
 function compileFunction(code, parameters = [], options = {}) {
-  for (const name of validate.array(parameters, "params")) {
-    if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(validate.string(name, "params"))) throw invalidValue("params", name, "must hold only names");
-  }
-  if (options.contextExtensions?.length > 0) throw unsupported("the contextExtensions option of node:vm");
-  const { realm } = options.parsingContext === undefined ? MAIN : contextOf(options.parsingContext, "options.parsingContext");
-  return native.compileFunction(realm, options.filename ?? "", parameters, offset(validate.string(code, "code"), options));
+  validate.string(code, "code");
+  validate.array(parameters, "params").forEach((name, index) => {
+    if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(validate.string(name, `params[${index}]`))) throw invalidValue("params", name, "must hold only names");
+  });
+  const { filename = "", parsingContext, contextExtensions = [] } = validate.object(options, "options");
+  const origin = originOf(validate.string(filename, "options.filename"), options, () => compiled);
+  const report = cacheReport(options, code);
+  const { realm } = parsingContext === undefined ? MAIN : contextOf(parsingContext, "options.parsingContext");
+  const extensions = validate.array(contextExtensions, "options.contextExtensions").map((object, index) => validate.object(object, `options.contextExtensions[${index}]`));
+  const plain = showingPlace(() => native.compileFunction(realm, origin, parameters, code));
+  const compiled = extensions.length === 0 ? plain : compileWithin(extensions, realm, origin, parameters, code);
+  return Object.assign(compiled, report);
 }
 
 module.exports = {
   Script,
   compileFunction,
-  constants,
+  constants: Object.freeze({ __proto__: null, USE_MAIN_CONTEXT_DEFAULT_LOADER, DONT_CONTEXTIFY }),
   createContext,
   createScript: (code, options) => new Script(code, options),
   isContext,
-  runInContext: (code, sandbox, options) => new Script(code, options).runInContext(sandbox, options),
-  runInNewContext: (code, sandbox, options) => new Script(code, options).runInNewContext(sandbox, options),
-  runInThisContext: (code, options) => new Script(code, options).runInThisContext(options),
+  runInContext,
+  runInNewContext,
+  runInThisContext,
 };
+
+// Test runners load modules in another way if these are there. So, as in Node, that takes an option.
+for (const name of ["Module", "SourceTextModule", "SyntheticModule"]) {
+  const get = () => (require("internal/options").has("experimental-vm-modules") ? require("internal/vm/modules")[name] : undefined);
+  Object.defineProperty(module.exports, name, { get, set: (value) => defineLazily(module.exports, name, () => value), enumerable: true, configurable: true });
+}

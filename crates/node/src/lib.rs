@@ -12,6 +12,7 @@ mod last_rites;
 mod library;
 mod reports;
 mod terminal_rescue;
+mod watchdog;
 
 use glowplug::{Context, Options, Result, Runtime, Snapshot, SnapshotContents, SnapshotError, Value};
 use std::error::Error;

@@ -31,7 +31,7 @@ pub use glowplug_heap::{
 };
 
 pub mod module {
-    pub use crate::realm::module::{ModuleLoader, import_dynamically};
+    pub use crate::realm::module::{ModuleLoader, Status, import_dynamically};
 }
 
 pub mod number {

@@ -147,6 +147,7 @@ fn transfer(vm: &mut Vm, call: Call, stays_resizable: bool) -> Completion {
     let source = PLAIN.this(vm, call)?;
     let length = if call.arg(0).is_undefined() { source.len(vm) } else { call.arg(0).to_index(vm, INVALID_LENGTH)? };
     require_attached(vm, call, source)?;
+    source.require_detachable(vm)?;
     let max_length = (stays_resizable && source.is_resizable(vm)).then(|| source.max_length(vm));
     if max_length.is_some_and(|max_length| max_length < length) {
         return Err(vm.range_error(INVALID_LENGTH));

@@ -51,10 +51,9 @@ fn set_stack(vm: &mut Vm, call: Call) -> Completion {
 fn get_stack(vm: &mut Vm, call: Call) -> Completion {
     let Some((error, stack)) = find_stack(vm, call.this()) else { return Ok(Value::UNDEFINED) };
     let Some(frames) = stack.as_cell::<Values>() else { return Ok(stack) };
-    let (getter, constructor) = (call.callee(), vm.intrinsic(Intrinsic::Error));
-    let prepare = constructor.get(vm, name::prepareStackTrace)?.as_callable(vm);
-    let stack = match prepare.filter(|_| getter.captured(vm, IS_PREPARING) == Value::FALSE) {
-        Some(prepare) => {
+    let getter = call.callee();
+    let stack = match find_hook(vm)?.filter(|_| getter.captured(vm, IS_PREPARING) == Value::FALSE) {
+        Some((constructor, prepare)) => {
             let sites = call_site::list(vm, frames)?;
             getter.set_captured(vm, IS_PREPARING, Value::TRUE);
             let prepared = prepare.call(vm, constructor.into(), &[error.into(), sites.into()]);
@@ -64,6 +63,18 @@ fn get_stack(vm: &mut Vm, call: Call) -> Completion {
         None => format(vm, error, frames)?,
     };
     error.set_private(vm, symbol::stack_trace, stack).map(|()| stack)
+}
+
+/// An `Error` and its `prepareStackTrace`. The first realm's serves those that have none, as test runners expect.
+fn find_hook(vm: &mut Vm) -> Completion<Option<(Object, Object)>> {
+    let first = vm.roots.first_realm(vm).filter(|&first| first != vm.realm());
+    for realm in std::iter::once(vm.realm()).chain(first) {
+        let constructor = realm.intrinsic(vm, Intrinsic::Error);
+        if let Some(prepare) = constructor.get(vm, name::prepareStackTrace)?.as_callable(vm) {
+            return Ok(Some((constructor, prepare)));
+        }
+    }
+    Ok(None)
 }
 
 fn format(vm: &mut Vm, error: Object, frames: Values) -> Completion {

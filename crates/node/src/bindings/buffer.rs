@@ -9,6 +9,8 @@ use std::cmp::Ordering;
 
 glowplug::bindings! {
     pub(super) static TABLE = {
+        "forbidDetaching" => |cx, buffer: Value| cx.forbid_detaching(buffer)?,
+        "tracksLength" => |cx, view: Value| cx.tracks_length(view),
         "utf8Length" => |cx, text: Value| match cx.units(text)? {
             Units::Latin1(units) => units.len() + units.iter().filter(|unit| !unit.is_ascii()).count(),
             Units::Utf16(units) => char::decode_utf16(units.iter().copied()).map(|it| it.map_or(3, char::len_utf8)).sum(),

@@ -19,7 +19,9 @@ glowplug::bindings! {
         // Gives a descriptor that is readable when the signal has come. It is the same each time.
         "listen" => |cx, signal: i32| or_errno(listen(cx, signal)),
         "restoreDefault" => |cx, signal: i32| {
-            cx.state::<Listeners>().0.get(&signal).into_iter().for_each(|listener| listener.acts_by_default.store(true, SeqCst))
+            if let Some(listener) = cx.state::<Listeners>().0.get_mut(&signal) {
+                listener.update(|listener| listener.is_heard = false);
+            }
         },
         // How many times it has come since the last call.
         "take" => |cx, signal: i32| {
@@ -43,6 +45,10 @@ struct Listener {
     socket: UnixStream,
     /// A handler cannot be taken back, so it does what the system would have while this is set.
     acts_by_default: Arc<AtomicBool>,
+    /// The program has a listener for it.
+    is_heard: bool,
+    /// How many running scripts it would stop.
+    watchdogs: u32,
 }
 
 #[derive(Default)]
@@ -69,8 +75,22 @@ pub(crate) fn restore_defaults(cx: &mut Context) {
 
 fn listen(cx: &mut Context, signal: i32) -> io::Result<i32> {
     let listener = listener(cx, signal)?;
-    listener.acts_by_default.store(false, SeqCst);
+    listener.update(|listener| listener.is_heard = true);
     Ok(listener.socket.as_raw_fd())
+}
+
+/// Keeps SIGINT from ending the process, until `return_sigint`. Gives a socket that gets a byte each time it comes.
+pub(crate) fn borrow_sigint(cx: &mut Context) -> io::Result<UnixStream> {
+    let listener = listener(cx, libc::SIGINT)?;
+    let socket = listener.socket.try_clone()?;
+    listener.update(|listener| listener.watchdogs += 1);
+    Ok(socket)
+}
+
+pub(crate) fn return_sigint(cx: &mut Context) {
+    if let Some(listener) = cx.state::<Listeners>().0.get_mut(&libc::SIGINT) {
+        listener.update(|listener| listener.watchdogs -= 1);
+    }
 }
 
 /// Makes sure that the signals which need it reach the rescue.
@@ -105,6 +125,11 @@ impl Listener {
             signal_hook::flag::register_conditional_default(signal, Arc::clone(&acts_by_default))?;
         }
         signal_hook::low_level::pipe::register(signal, writer)?;
-        Ok(Listener { socket, acts_by_default })
+        Ok(Listener { socket, acts_by_default, is_heard: false, watchdogs: 0 })
+    }
+
+    fn update(&mut self, change: impl FnOnce(&mut Listener)) {
+        change(self);
+        self.acts_by_default.store(!self.is_heard && self.watchdogs == 0, SeqCst);
     }
 }

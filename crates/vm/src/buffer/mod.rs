@@ -30,7 +30,7 @@ pub use waiting::WaitPlace;
 
 use crate::Vm;
 use crate::execution::{Completion, Termination, Throw};
-use crate::memory::Kind;
+use crate::memory::{Cell, Kind};
 use crate::object::Object;
 use crate::realm::Intrinsic;
 use crate::value::Value;
@@ -125,6 +125,14 @@ impl Buffer {
 
     pub fn max_length(self, vm: &Vm) -> u64 {
         if self.is_detached(vm) { 0 } else { self.resizable_to(vm).unwrap_or(self.len(vm)) }
+    }
+
+    pub fn require_detachable(self, vm: &mut Vm) -> Completion<()> {
+        if self.0.has(vm, Object::KEEPS_BYTES) {
+            Err(vm.type_error("The ArrayBuffer is not detachable"))
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]

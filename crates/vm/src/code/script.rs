@@ -5,8 +5,9 @@ use crate::code::Code;
 use crate::execution::{Completion, Scope, Throw};
 use crate::memory::cell::cell;
 use crate::memory::{Bytes, Cell, Kind};
-use crate::object::Function;
+use crate::object::{Function, Object};
 use crate::observation::Activity;
+use crate::realm::{Intrinsic, Realm};
 use crate::value::{Flat, JsString, Units, Value};
 use glowplug_bytecode::{Body, CompileError, Counting, FunctionTemplate, Goal, Options, Source};
 
@@ -26,6 +27,11 @@ cell! {
         /// How it was compiled: for a function's body, the parameters with commas between; for the `Function`
         /// constructor, where they end; otherwise `undefined`.
         parameters: Value,
+        /// Where the source starts in a larger text. The column's offset is for the first line alone.
+        pub line_offset: i32,
+        pub column_offset: i32,
+        /// The host's function that does this script's `import()`s, in the place of the module loader.
+        pub importer: Option<Object>,
     }
 }
 
@@ -44,7 +50,7 @@ impl ScopeInfo {
     }
 }
 
-/// Both count from one.
+/// Both count from one. A negative offset of the script can bring either down to zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LineAndColumn {
     pub line: u32,
@@ -81,14 +87,19 @@ impl Script {
 
     /// For `eval` and the `Function` constructor. It takes the name of the running script, from which its `import()`s
     /// start.
-    pub fn for_eval(vm: &mut Vm, source: JsString) -> Script {
+    pub fn for_eval(vm: &mut Vm, source: JsString) -> Completion<Script> {
+        if vm.realm().has(vm, Realm::REFUSES_EVAL) {
+            let message = "Code generation from strings disallowed for this context";
+            return Err(vm.throw_error(Intrinsic::EvalErrorPrototype, message));
+        }
         let (code, position) = vm.running_script_position().unzip();
         let owner = code.and_then(|code| code.script(vm));
         let script = Script::new(vm, source, owner.map_or(JsString::EMPTY, |owner| owner.name(vm)), Script::EVAL);
         script.set_owner(vm, owner.map_or(Value::UNDEFINED, Value::cell));
         script.set_caller(vm, code);
         script.set_caller_position(vm, position.unwrap_or(0));
-        script
+        script.set_importer(vm, owner.and_then(|owner| owner.importer(vm)));
+        Ok(script)
     }
 
     pub fn text(self, vm: &Vm) -> Source<'_> {
@@ -185,7 +196,11 @@ impl Script {
         let (starts, _) = table.get(vm).as_chunks();
         let line = starts.partition_point(|&start| u32::from_ne_bytes(start) <= position);
         let start = u32::from_ne_bytes(starts[line - 1]).max(self.first_column(vm));
-        Ok(LineAndColumn { line: line as u32, column: position.saturating_sub(start) + 1 })
+        let column_offset = if line == 1 { self.column_offset(vm) } else { 0 };
+        Ok(LineAndColumn {
+            line: (line as u32).saturating_add_signed(self.line_offset(vm)),
+            column: (position.saturating_sub(start) + 1).saturating_add_signed(column_offset),
+        })
     }
 
     /// A byte order mark takes up no column.
@@ -203,14 +218,22 @@ impl Script {
         Ok(table)
     }
 
-    /// The line that holds `position`, without its terminator.
-    pub fn line_at(self, vm: &Vm, position: u32) -> Units<'_> {
+    /// The line that holds `position`, without its terminator: the part before that, and the rest.
+    pub fn line_at(self, vm: &Vm, position: u32) -> [Units<'_>; 2] {
         let units = self.source(vm).units(vm);
         let position = (position as usize).min(units.len());
         let start =
             units.slice(0, position).iter().rposition(ends_line).map_or(self.first_column(vm) as usize, |at| at + 1);
-        let rest = units.slice(start, units.len());
-        rest.slice(0, rest.iter().position(ends_line).unwrap_or(rest.len()))
+        let position = position.max(start);
+        let rest = units.slice(position, units.len());
+        [units.slice(start, position), rest.slice(0, rest.iter().position(ends_line).unwrap_or(rest.len()))]
+    }
+}
+
+impl Code {
+    /// If its script is its body alone, its parameters with commas between.
+    pub fn separate_parameters(self, vm: &Vm) -> Option<JsString> {
+        self.script(vm).filter(|script| script.top_level(vm) == Some(self))?.parameters(vm).as_string()
     }
 }
 

@@ -82,6 +82,8 @@ impl Object {
     pub(crate) const VARIES: u16 = 1 << 12;
     /// A program has changed it, so protected code may see it otherwise. See `originals.rs`.
     pub(crate) const ALTERED: u16 = 1 << 13;
+    /// It is a buffer that may not be detached.
+    pub const KEEPS_BYTES: u16 = 1 << 14;
 
     /// With none of these, a hole in the store is an absent own property.
     pub const HOLES_ARE_UNUSUAL: u16 = Object::SPARSE | Object::EXOTIC_ELEMENTS;

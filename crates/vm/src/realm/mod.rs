@@ -93,6 +93,9 @@ cell! {
         pub(crate) json_modules: Option<Table>,
         /// How many modules have had to wait, which gives the order in which they go on.
         pub(crate) async_module_count: u32,
+        /// See [`Realm::OWNS_JOBS`].
+        pub(crate) first_job: Option<Job>,
+        pub(crate) last_job: Option<Job>,
 
         pub object_shape: Shape,
         pub array_shape: Shape,
@@ -121,6 +124,11 @@ cell! {
 }
 
 impl Realm {
+    /// `eval` and the `Function` constructors throw.
+    pub const REFUSES_EVAL: u16 = 1;
+    /// Its jobs wait in a queue of its own, until the host runs that.
+    pub const OWNS_JOBS: u16 = 2;
+
     /// A realm whose prototypes and global object are empty. The library fills them, then calls `finish`.
     pub fn new(vm: &mut Vm) -> Completion<Realm> {
         let realm: Realm = vm.new_cell(Kind::Realm);

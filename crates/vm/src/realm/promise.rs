@@ -297,11 +297,7 @@ impl Job {
         self.set_argument(vm, argument);
         self.add_flags(vm, if is_reason { ARGUMENT_IS_REASON } else { 0 });
         self.set_next(vm, None);
-        match vm.roots.last_job(vm) {
-            Some(last) => last.set_next(vm, Some(self)),
-            None => vm.roots.set_first_job(vm, Some(self)),
-        }
-        vm.roots.set_last_job(vm, Some(self));
+        Queue::of(vm, self.realm(vm)).push(vm, self);
     }
 
     fn run(self, vm: &mut Vm) -> Completion<()> {
@@ -327,6 +323,63 @@ impl Job {
                 if target.is_undefined() { Ok(()) } else { Capability::from_stored(vm, target).settle(vm, outcome) }
             }
         }
+    }
+}
+
+/// The jobs of one realm that owns its jobs, or of all others.
+#[derive(Clone, Copy)]
+struct Queue(Option<Realm>);
+
+impl Queue {
+    const SHARED: Queue = Queue(None);
+
+    #[inline]
+    fn of(vm: &Vm, realm: Realm) -> Queue {
+        Queue(realm.has(vm, Realm::OWNS_JOBS).then_some(realm))
+    }
+
+    #[inline]
+    fn set_first(self, vm: &mut Vm, job: Option<Job>) {
+        match self.0 {
+            Some(realm) => realm.set_first_job(vm, job),
+            None => vm.roots.set_first_job(vm, job),
+        }
+    }
+
+    #[inline]
+    fn set_last(self, vm: &mut Vm, job: Option<Job>) {
+        match self.0 {
+            Some(realm) => realm.set_last_job(vm, job),
+            None => vm.roots.set_last_job(vm, job),
+        }
+    }
+
+    #[inline]
+    fn push(self, vm: &mut Vm, job: Job) {
+        match self.0.map_or_else(|| vm.roots.last_job(vm), |realm| realm.last_job(vm)) {
+            Some(last) => last.set_next(vm, Some(job)),
+            None => self.set_first(vm, Some(job)),
+        }
+        self.set_last(vm, Some(job));
+    }
+
+    /// False if there is none.
+    #[inline(always)]
+    fn run_first(self, vm: &mut Vm) -> Completion<bool> {
+        let Some(job) = self.0.map_or_else(|| vm.roots.first_job(vm), |realm| realm.first_job(vm)) else {
+            return Ok(false);
+        };
+        self.set_first(vm, job.next(vm));
+        if job.next(vm).is_none() {
+            self.set_last(vm, None);
+        }
+        // A dead job that has grown old would otherwise keep each later one alive.
+        job.set_next(vm, None);
+        let outer_context = vm.roots.async_context(vm);
+        vm.roots.set_async_context(vm, job.async_context(vm));
+        let outcome = vm.as_job(job.realm(vm), |vm| vm.poll().and_then(|()| job.run(vm)));
+        vm.roots.set_async_context(vm, outer_context);
+        outcome.map(|()| true)
     }
 }
 
@@ -375,22 +428,20 @@ impl Vm {
         if self.enqueue_finalizers() { self.drain_jobs() } else { Ok(()) }
     }
 
+    /// `run_jobs`, for the queue that the current realm has if it owns its jobs.
+    pub fn run_own_jobs(&mut self) -> Completion<()> {
+        let queue = Queue(Some(self.realm()));
+        while queue.run_first(self)? {}
+        Ok(())
+    }
+
     fn drain_jobs(&mut self) -> Completion<()> {
         loop {
             self.enqueue_due_timers();
             self.settle_notified_waits()?;
-            let Some(job) = self.roots.first_job(self) else { break };
-            self.roots.set_first_job(self, job.next(self));
-            if job.next(self).is_none() {
-                self.roots.set_last_job(self, None);
+            if !Queue::SHARED.run_first(self)? {
+                break;
             }
-            // A dead job that has grown old would otherwise keep each later one alive.
-            job.set_next(self, None);
-            let outer_context = self.roots.async_context(self);
-            self.roots.set_async_context(self, job.async_context(self));
-            let outcome = self.as_job(job.realm(self), |vm| vm.poll().and_then(|()| job.run(vm)));
-            self.roots.set_async_context(self, outer_context);
-            outcome?;
         }
         self.roots.set_kept_alive(self, None);
         Ok(())

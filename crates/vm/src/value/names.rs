@@ -74,6 +74,8 @@ symbols! {
         stack_trace,
         /// A host object's place in the runtime's table.
         host_data,
+        /// The module that an object stands for.
+        module,
         /// Which intrinsic an object is, if a protector relies on it.
         intrinsic,
         /// A standard object's table of the properties that protected code sees.

@@ -2,15 +2,10 @@
 
 const pools = new WeakSet();
 
-function refuseTransfer() {
-  throw new TypeError("ArrayBuffer is not detachable and could not be cloned.");
-}
-
-const REFUSALS = { transfer: { value: refuseTransfer }, transferToFixedLength: { value: refuseTransfer } };
-
 /** @type {(size: number) => ArrayBuffer} */
 function createPool(size) {
-  const pool = Object.defineProperties(new ArrayBuffer(size), REFUSALS);
+  const pool = new ArrayBuffer(size);
+  binding("buffer").forbidDetaching(pool);
   pools.add(pool);
   return pool;
 }

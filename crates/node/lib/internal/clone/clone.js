@@ -33,7 +33,7 @@ function shell(value, kind, copy) {
     case "Error": return value instanceof DOMException ? new DOMException(value.message, value.name) : new (errorParts(value)[0])();
     case "SharedArrayBuffer": return value;
     case "TypedArray":
-    case "DataView": return new (viewType(value))(copy(value.buffer), value.byteOffset, value.length ?? value.byteLength);
+    case "DataView": return new (viewType(value))(copy(value.buffer), value.byteOffset, binding("buffer").tracksLength(value) ? undefined : value.length ?? value.byteLength);
     case "ArrayBuffer": {
       if (value.detached) throw cloneError("An ArrayBuffer is detached and could not be cloned.");
       const bytes = new Uint8Array(new ArrayBuffer(value.byteLength, value.resizable ? { maxByteLength: value.maxByteLength } : undefined));

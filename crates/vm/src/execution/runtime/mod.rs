@@ -98,8 +98,7 @@ pub(crate) fn call(vm: &mut Vm, function: Runtime, arguments: &[Value]) -> Compl
         Runtime::BindModule => first.assume::<Module>().bind(vm, second.assume()).map(nothing),
         Runtime::Import => {
             let script = third.assume::<crate::object::Function>().code(vm).script(vm);
-            let referrer = script.map_or(crate::value::JsString::EMPTY, |script| script.name(vm));
-            import_dynamically(vm, first, second, referrer).map(|promise| promise.0.into())
+            import_dynamically(vm, first, second, script).map(|promise| promise.0.into())
         }
         Runtime::ImportMeta => first.assume::<Module>().import_meta(vm).map(Value::from),
     }

@@ -137,7 +137,7 @@ impl Module {
         let Some(body) = self.function(vm) else { return Ok(()) };
         self.set_function(vm, None);
         let result = body.call(vm, Value::UNDEFINED, &[])?;
-        if let Some(promise) = Promise::from_value(vm, result) {
+        if let Some(promise) = Promise::from_value(vm, result).filter(|_| self.has_top_level_await(vm)) {
             let on_fulfilled = Function::native(vm, &NATIVES[0], &[Value::cell(self)]);
             let on_rejected = Function::native(vm, &NATIVES[1], &[Value::cell(self)]);
             promise.then(vm, on_fulfilled.into(), on_rejected.into(), None);

@@ -3,9 +3,10 @@
 use super::Module;
 use super::load::{is_type_attribute, refuse_attribute};
 use crate::Vm;
+use crate::code::Script;
 use crate::execution::{Call, Completion, Native};
-use crate::memory::List;
-use crate::object::Function;
+use crate::memory::Kind;
+use crate::object::{Function, Object};
 use crate::realm::{Intrinsic, Promise};
 use crate::value::{JsString, PropertyKey, Value};
 
@@ -24,11 +25,22 @@ fn reject_on_throw(vm: &mut Vm, promise: Promise, work: impl FnOnce(&mut Vm) -> 
     vm.attempt(work)?.or_else(|reason| promise.reject(vm, reason))
 }
 
-/// `referrer` is the name of the script that asks.
-pub fn import_dynamically(vm: &mut Vm, specifier: Value, options: Value, referrer: JsString) -> Completion<Promise> {
+/// `referrer` is the script that asks.
+pub fn import_dynamically(
+    vm: &mut Vm,
+    specifier: Value,
+    options: Value,
+    referrer: Option<Script>,
+) -> Completion<Promise> {
     let promise = Promise::new(vm);
     reject_on_throw(vm, promise, |vm| {
-        let (specifier, type_name) = (specifier.to_string(vm)?, type_attribute(vm, options)?);
+        let (specifier, attributes) = (specifier.to_string(vm)?, attributes_of(vm, options)?);
+        if let Some(importer) = referrer.and_then(|script| script.importer(vm)) {
+            let namespace = importer.call(vm, Value::UNDEFINED, &[specifier.into(), attributes.into()])?;
+            return promise.resolve(vm, namespace);
+        }
+        let type_name = type_attribute(vm, attributes)?;
+        let referrer = referrer.map_or(JsString::EMPTY, |script| script.name(vm));
         // A job of its own, since the calling module may be in the middle of its evaluation.
         let job = Function::native(vm, &NATIVES[0], &[promise.0.into(), specifier.into(), type_name, referrer.into()]);
         vm.enqueue_callback(job.object());
@@ -37,37 +49,41 @@ pub fn import_dynamically(vm: &mut Vm, specifier: Value, options: Value, referre
     Ok(promise)
 }
 
-/// Checks the options, and gives their `type` attribute or `undefined`.
-fn type_attribute(vm: &mut Vm, options: Value) -> Completion {
-    if options.is_undefined() {
-        return Ok(options);
+/// Checks the options, and copies their attributes to an object with no prototype.
+fn attributes_of(vm: &mut Vm, options: Value) -> Completion<Object> {
+    let (copy, with) = (Object::create(vm, Kind::Ordinary, None)?, vm.key("with"));
+    let given = match options {
+        Value::UNDEFINED => options,
+        _ => options.require_object(vm, "The second argument of import()")?.get(vm, with)?,
+    };
+    if given.is_undefined() {
+        return Ok(copy);
     }
-    let with = vm.key("with");
-    let attributes = options.require_object(vm, "The second argument of import()")?.get(vm, with)?;
-    if attributes.is_undefined() {
-        return Ok(attributes);
-    }
-    let attributes = attributes.require_object(vm, "The 'with' option")?;
-    let (keys, mut entries) = (attributes.own_keys(vm)?, List::new());
+    let given = given.require_object(vm, "The 'with' option")?;
+    let (keys, mut are_strings) = (given.own_keys(vm)?, true);
     for index in 0..keys.len() {
         let key = PropertyKey::from_stored(keys.get(vm, index));
         if key.as_symbol().is_none()
-            && attributes.get_own_property(vm, key)?.is_some_and(|found| found.attributes.enumerable())
+            && given.get_own_property(vm, key)?.is_some_and(|found| found.attributes.enumerable())
         {
-            let entry = [key.to_value(vm), attributes.get(vm, key)?];
-            entry.into_iter().try_for_each(|part| entries.push(vm, part))?;
+            let value = given.get(vm, key)?;
+            are_strings &= value.is_string();
+            copy.create_data_property(vm, key, value)?;
         }
     }
-    let mut type_name = Value::UNDEFINED;
-    for index in (0..entries.len()).step_by(2) {
-        type_name = entries.get(vm, index + 1);
-        if !type_name.is_string() {
-            return Err(vm.type_error("Import attribute values must be strings"));
+    if are_strings { Ok(copy) } else { Err(vm.type_error("Import attribute values must be strings")) }
+}
+
+/// The `type` attribute or `undefined`. The loader knows no other.
+fn type_attribute(vm: &mut Vm, attributes: Object) -> Completion {
+    let (keys, mut type_name) = (attributes.own_keys(vm)?, Value::UNDEFINED);
+    for index in 0..keys.len() {
+        let key = PropertyKey::from_stored(keys.get(vm, index));
+        let name = key.to_value(vm).to_flat(vm)?;
+        if !is_type_attribute(name.units(vm)) {
+            return Err(refuse_attribute(vm, name.into(), Intrinsic::TypeErrorPrototype));
         }
-        let key = entries.get(vm, index).to_flat(vm)?;
-        if !is_type_attribute(key.units(vm)) {
-            return Err(refuse_attribute(vm, key.into(), Intrinsic::TypeErrorPrototype));
-        }
+        type_name = attributes.get(vm, key)?;
     }
     Ok(type_name)
 }

@@ -91,14 +91,18 @@ impl Module {
         Module::named(vm, name, module_type)
     }
 
+    pub(super) fn set_dependency(self, vm: &mut Vm, request: u32, module: Module) {
+        self.requests(vm).set(vm, request * request_part::COUNT + request_part::MODULE, Value::cell(module));
+    }
+
     pub(super) fn load_dependency(self, vm: &mut Vm, request: u32) -> Completion<Module> {
-        if let Some(key) = self.request(vm, request, request_part::UNKNOWN_KEY).as_string() {
-            return Err(refuse_attribute(vm, key, Intrinsic::SyntaxErrorPrototype));
-        }
         if self.request(vm, request, request_part::MODULE).is_undefined() {
+            if let Some(key) = self.request(vm, request, request_part::UNKNOWN_KEY).as_string() {
+                return Err(refuse_attribute(vm, key, Intrinsic::SyntaxErrorPrototype));
+            }
             let type_name = self.request(vm, request, request_part::TYPE);
             let module = Module::requested(vm, self.specifier(vm, request), type_name, self.name(vm))?;
-            self.requests(vm).set(vm, request * request_part::COUNT + request_part::MODULE, Value::cell(module));
+            self.set_dependency(vm, request, module);
         }
         Ok(self.dependency(vm, request))
     }

@@ -4,6 +4,7 @@
 //! host finds and reads modules through a [`ModuleLoader`]; each realm keeps those that it has loaded by name.
 
 mod evaluate;
+mod hand_linked;
 mod import;
 mod link;
 mod load;
@@ -24,12 +25,18 @@ pub(crate) use namespace::Namespace;
 
 pub(crate) static NATIVES: &[&[Native]] = &[&evaluate::NATIVES, &import::NATIVES];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
+/// How far a module has come.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Status {
+    /// Its imports are not yet bound.
     Unlinked,
+    /// It is ready to run.
     Linked,
+    /// It, or a module in a cycle with it, is running.
     Evaluating,
+    /// It is waiting for a top-level `await`.
     EvaluatingAsync,
+    /// It has finished or failed.
     Evaluated,
 }
 
@@ -51,6 +58,8 @@ cell! {
         /// The cell that holds the namespace object, once there is one.
         namespace_cell: Scope,
         meta: Option<Object>,
+        /// The host's function that fills `import.meta`, in the place of the loader.
+        pub meta_initializer: Option<Object>,
         status_number: u8,
         has_top_level_await: bool,
         /// The rest are the specification's fields for evaluation.
@@ -62,7 +71,7 @@ cell! {
         async_parents: Option<Table>,
         promise: Option<Object>,
         /// The hole unless evaluation has failed.
-        error: Value,
+        pub error: Value,
     }
 }
 
@@ -184,7 +193,7 @@ impl Module {
         self.evaluate(vm)
     }
 
-    fn status(self, vm: &Vm) -> Status {
+    pub fn status(self, vm: &Vm) -> Status {
         use Status::*;
         [Unlinked, Linked, Evaluating, EvaluatingAsync, Evaluated][usize::from(self.status_number(vm))]
     }
@@ -215,7 +224,9 @@ impl Module {
             return Ok(meta);
         }
         let meta = Object::create(vm, Kind::Ordinary, None)?;
-        if let Some(loader) = vm.module_loader {
+        if let Some(initializer) = self.meta_initializer(vm) {
+            initializer.call(vm, Value::UNDEFINED, &[meta.into()])?;
+        } else if let Some(loader) = vm.module_loader {
             (loader.initialize_meta)(vm, self, meta)?;
         }
         self.set_meta(vm, Some(meta));

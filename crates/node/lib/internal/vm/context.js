@@ -1,0 +1,96 @@
+// Contexts: realms whose global variables are the properties of a given object.
+
+const native = binding("realms");
+const { invalidType, validate } = require("internal/errors");
+const { defineLazily } = require("internal/lazy");
+
+const DONT_CONTEXTIFY = Symbol("vm_context_no_contextify");
+
+/** @typedef {{ realm: Function, global: object, ownsJobs: boolean, moduleCount: number }} Context `realm` is any of its functions. */
+
+/** @type {WeakMap<object, Context>} By the contextified object. */
+const contexts = new WeakMap();
+/** @type {Context} */
+const MAIN = { realm: Object, global: globalThis, ownsJobs: false, moduleCount: 0 };
+
+/** A global object whose variables are the sandbox's properties. The realm's built-ins show where it lacks them. */
+function mirror(builtIns, sandbox) {
+  const isOwn = (key) => Object.hasOwn(sandbox, key) && !isConstant(key);
+  // A proxy must agree with its target about what cannot change, such as `undefined`.
+  const isConstant = (key) => {
+    const known = Reflect.getOwnPropertyDescriptor(builtIns, key);
+    return known?.configurable === false && !known.writable;
+  };
+  const supplies = (key) => isOwn(key) || (key in sandbox && !(key in builtIns));
+  const global = new Proxy(builtIns, {
+    has: (_, key) => key in sandbox || key in builtIns,
+    get(_, key) {
+      const value = supplies(key) ? sandbox[key] : Reflect.get(builtIns, key, global);
+      return value === sandbox ? global : value;
+    },
+    set: (_, key, value) => !isConstant(key) && Reflect.set(sandbox, key, value),
+    defineProperty: (_, key, descriptor) =>
+      Reflect.defineProperty(builtIns, key, descriptor) &&
+      Reflect.defineProperty(sandbox, key, descriptor.writable ? { ...descriptor, configurable: true } : descriptor),
+    deleteProperty: (_, key) => Reflect.deleteProperty(builtIns, key) && Reflect.deleteProperty(sandbox, key),
+    getOwnPropertyDescriptor(_, key) {
+      const known = Reflect.getOwnPropertyDescriptor(builtIns, key);
+      if (!isOwn(key)) return known;
+      return known?.configurable === false ? { ...known, value: sandbox[key] } : { ...Reflect.getOwnPropertyDescriptor(sandbox, key), configurable: true };
+    },
+    ownKeys: () => [...new Set([...Reflect.ownKeys(builtIns), ...Reflect.ownKeys(sandbox)])],
+  });
+  return global;
+}
+
+function isContext(object) {
+  if (Object(object) !== object) throw invalidType("object", "of type object", object);
+  return contexts.has(object);
+}
+
+/** @returns {Context} */
+function contextOf(object, name = "contextifiedObject") {
+  if (Object(object) !== object) throw invalidType(name, "of type object", object);
+  if (!contexts.has(object)) throw invalidType(name, "an vm.Context", object);
+  return contexts.get(object);
+}
+
+/** `prefix` is how the names of the options start, for messages. */
+function checkOptions({ name, origin, codeGeneration = {}, microtaskMode }, prefix = "") {
+  const label = (key) => `options.${prefix === "" ? key : prefix + key[0].toUpperCase() + key.slice(1)}`;
+  if (name !== undefined) validate.string(name, label("name"));
+  if (origin !== undefined) validate.string(origin, label("origin"));
+  const { strings = true, wasm = true } = validate.object(codeGeneration, label("codeGeneration"));
+  validate.boolean(wasm, `${label("codeGeneration")}.wasm`);
+  return {
+    allowsEval: validate.boolean(strings, `${label("codeGeneration")}.strings`),
+    ownsJobs: validate.oneOf(microtaskMode, "options.microtaskMode", ["afterEvaluate", undefined]) !== undefined,
+  };
+}
+
+function contextify(sandbox, { allowsEval, ownsJobs }) {
+  if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
+  const builtIns = native.create();
+  const context = { realm: builtIns.Object, global: builtIns, ownsJobs, moduleCount: 0 };
+  if (!allowsEval) native.forbidEval(context.realm);
+  if (ownsJobs) native.keepJobsApart(context.realm);
+  // As in Node, a context has a console that prints nothing.
+  defineLazily(builtIns, "console", () => Object.fromEntries(Object.keys(require("console")).map((name) => [name, () => {}])), false);
+  defineLazily(builtIns, "Intl", () => require("internal/intl/index").Intl, false);
+  if (sandbox === DONT_CONTEXTIFY) sandbox = builtIns;
+  else native.replaceGlobal(context.realm, (builtIns.globalThis = context.global = mirror(builtIns, sandbox)));
+  contexts.set(sandbox, context);
+  return sandbox;
+}
+
+function createContext(sandbox = {}, options = {}) {
+  if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
+  return contextify(sandbox, checkOptions(validate.object(options, "options")));
+}
+
+/** For `runInNewContext`, whose options have other names. */
+function contextForRun(sandbox = {}, { contextName: name, contextOrigin: origin, contextCodeGeneration: codeGeneration, microtaskMode }) {
+  return contextify(sandbox, checkOptions({ name, origin, codeGeneration, microtaskMode }, "context"));
+}
+
+module.exports = { DONT_CONTEXTIFY, MAIN, contextForRun, contextOf, createContext, isContext };

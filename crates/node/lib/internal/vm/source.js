@@ -1,0 +1,58 @@
+// The options that scripts, functions and modules share: where the source is, who does its `import()`s, and cached data.
+
+const native = binding("realms");
+const { invalidType, validate } = require("internal/errors");
+
+const USE_MAIN_CONTEXT_DEFAULT_LOADER = Symbol("vm_dynamic_import_main_context_default");
+const INT32 = [-(2 ** 31), 2 ** 31 - 1];
+
+/** `referrer` gives what the callback is told that the import comes from. */
+function importerOf(name, callback, referrer) {
+  if (callback === undefined) return undefined;
+  if (callback !== USE_MAIN_CONTEXT_DEFAULT_LOADER) {
+    validate.function(callback, "options.importModuleDynamically");
+    return async (specifier, attributes) => require("internal/vm/modules").namespaceOf(await callback(specifier, referrer(), attributes, "evaluation"));
+  }
+  let load;
+  return (specifier, attributes) => {
+    load ??= native.compileFunction(Object, [name, 0, 0, undefined], ["specifier", "options"], "return import(specifier, options)");
+    return load(specifier, { with: attributes });
+  };
+}
+
+/** What the bindings take as a source's origin. */
+function originOf(name, { lineOffset = 0, columnOffset = 0, importModuleDynamically }, referrer) {
+  validate.integer(lineOffset, "options.lineOffset", ...INT32);
+  validate.integer(columnOffset, "options.columnOffset", ...INT32);
+  return [name, lineOffset, columnOffset, importerOf(name, importModuleDynamically, referrer)];
+}
+
+/**
+ * Cached data names its source and holds no code: the engine trusts bytecode, so a script must not be able to supply any.
+ * @type {(source: string) => Buffer}
+ */
+const cachedDataOf = (source) => require("crypto").createHash("sha256").update(`glowplug ${process.versions.glowplug}\n`).update(source, "utf16le").digest();
+
+/** Whether the `cachedData` option was made for another source. `undefined` if there is none. */
+function isRejected({ cachedData }, source) {
+  if (cachedData === undefined) return undefined;
+  if (!ArrayBuffer.isView(cachedData)) throw invalidType("options.cachedData", "an instance of Buffer, TypedArray, or DataView", cachedData);
+  return !cachedDataOf(source).equals(new Uint8Array(cachedData.buffer, cachedData.byteOffset, cachedData.byteLength));
+}
+
+/** The properties with which a script or a function answers the options about cached data. */
+function cacheReport(options, source) {
+  const { produceCachedData = false } = options;
+  const cachedDataRejected = isRejected(options, source);
+  validate.boolean(produceCachedData, "options.produceCachedData");
+  if (cachedDataRejected !== undefined) return { cachedDataRejected };
+  return produceCachedData ? { cachedData: cachedDataOf(source), cachedDataProduced: true } : {};
+}
+
+/** The value in the last comment such as `//# sourceURL=…`. */
+function directive(source, name) {
+  const start = source.lastIndexOf(` ${name}=`) - "//#".length;
+  return start < 0 ? undefined : /^\/\/[#@] \w+=([^\s"']+)[ \t]*(?:[\r\n]|$)/.exec(source.slice(start))?.[1];
+}
+
+module.exports = { USE_MAIN_CONTEXT_DEFAULT_LOADER, cacheReport, cachedDataOf, directive, isRejected, originOf };
