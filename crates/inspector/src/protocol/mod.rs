@@ -47,6 +47,8 @@ struct Inspector {
     /// How many sessions have precise coverage on. Only the first resets the counts.
     coverage_users: u32,
     is_waiting_for_debugger: bool,
+    /// A client's command is running. Those after it wait their turn, even if it runs a script that is interrupted.
+    is_in_command: bool,
 }
 
 struct Failure {

@@ -69,13 +69,20 @@ fn handle(cx: &mut Context, event: Event) {
                 .insert(SessionId::Remote(number), Session { client: Some(client), ..Session::default() });
             tell("Debugger attached.");
         }
-        Event::Message(number, text) => dispatch(cx, SessionId::Remote(number), &text),
+        Event::Message(number, text) => {
+            let was_in_command = std::mem::replace(&mut inspector(cx).is_in_command, true);
+            dispatch(cx, SessionId::Remote(number), &text);
+            inspector(cx).is_in_command = was_in_command;
+        }
         Event::Disconnected(number) => end_session(cx, SessionId::Remote(number)),
     }
 }
 
 /// Answers the messages that have come.
 pub fn serve_pending(cx: &mut Context) {
+    if inspector(cx).is_in_command {
+        return;
+    }
     while let Some(event) = inspector(cx).remote.as_ref().and_then(|remote| remote.events.try_recv().ok()) {
         handle(cx, event);
     }
@@ -96,6 +103,8 @@ fn serve_while(cx: &mut Context, goes_on: fn(&mut Context) -> bool) {
 pub fn wait_for_debugger(cx: &mut Context) {
     inspector(cx).is_waiting_for_debugger = true;
     serve_while(cx, |cx| inspector(cx).is_waiting_for_debugger);
+    // The interruption for a message that came during the last command has been spent.
+    serve_pending(cx);
 }
 
 pub(super) fn run_if_waiting(cx: &mut Context, _: &Call) -> Answer {
