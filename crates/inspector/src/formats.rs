@@ -16,6 +16,11 @@ pub(crate) fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
+/// The clock of profiles and coverage, which `process.hrtime` and the system's traces also use.
+pub(crate) fn monotonic_time() -> Duration {
+    Duration::try_from(rustix::time::clock_gettime(rustix::time::ClockId::Monotonic)).unwrap_or_default()
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Range {
@@ -65,7 +70,7 @@ impl Coverage {
             url: url_of(&script),
             functions: functions.into_iter().map(function).collect(),
         };
-        let timestamp = is_precise.then(|| since_epoch().as_secs_f64());
+        let timestamp = is_precise.then(|| monotonic_time().as_secs_f64());
         Coverage { result: scripts.into_iter().map(script).collect(), timestamp, source_maps: Map::new() }
     }
 }
@@ -220,7 +225,7 @@ impl CpuProfile {
         lines
             .into_iter()
             .for_each(|((node, line), ticks)| tree.nodes[node].position_ticks.push(LineTicks { line, ticks }));
-        let start_time = since_epoch().saturating_sub(profile.start.elapsed()).as_micros();
+        let start_time = monotonic_time().saturating_sub(profile.start.elapsed()).as_micros();
         CpuProfile {
             nodes: tree.nodes,
             start_time,

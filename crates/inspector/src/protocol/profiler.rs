@@ -1,7 +1,7 @@
 //! <https://chromedevtools.github.io/devtools-protocol/v8/Profiler/>
 
 use super::{Answer, Call, Failure, answer, done, inspector, notify, sessions_where};
-use crate::formats::{Coverage, CpuProfile, since_epoch};
+use crate::formats::{Coverage, CpuProfile, monotonic_time};
 use glowplug::{Context, CoverageMode, Profiling};
 use serde_json::{Value as Json, json};
 use std::time::Duration;
@@ -88,7 +88,7 @@ pub(super) fn start_precise_coverage(cx: &mut Context, call: &Call) -> Answer {
     if inspector(cx).coverage_users == 1 {
         cx.reset_coverage();
     }
-    answer(json!({ "timestamp": since_epoch().as_secs_f64() }))
+    answer(json!({ "timestamp": monotonic_time().as_secs_f64() }))
 }
 
 fn end_coverage(cx: &mut Context, call: &Call) -> Answer {
