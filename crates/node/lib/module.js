@@ -1,11 +1,14 @@
 // <https://nodejs.org/api/module.html>
 
+const native = binding("modules");
 const path = require("path");
-const { invalidValue, unsupported } = require("internal/errors");
+const { invalidType, invalidValue, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
 const { compileCacheStatus, ...compileCache } = require("internal/modules/compile_cache");
-const { splitUrl } = require("internal/modules/resolve");
+const { isRelative, resolveImport, settle, splitUrl, urlOfScript } = require("internal/modules/resolve");
+const { globalPaths, readGlobalPathsAgain } = require("internal/modules/search_paths");
+const { findSourceMap, getSourceMapsSupport, setSourceMapsSupport } = require("internal/source_maps/support");
 
 function createRequire(place) {
   const text = typeof place === "string" ? place : place?.href;
@@ -16,23 +19,47 @@ function createRequire(place) {
   return makeRequire(moduleAt(file.endsWith("/") ? `${file}noop.js` : file));
 }
 
+/** For a package's name, the `package.json` at its root. For a path or a URL, the nearest one. */
+function findPackageJSON(given, base = "data:") {
+  if (typeof base !== "string" && typeof base?.href !== "string") throw invalidType("base", "of type string or an instance of URL", base);
+  const [specifier, parent] = [validate.string(given?.href ?? given, "specifier"), urlOfScript(`${base}`)];
+  const isPackage = !isRelative(specifier) && !/^[/#]|^[a-z][a-z\d+.-]*:/i.test(specifier);
+  if (isPackage && parent.startsWith("file:") && builtins.idOf(specifier) === undefined) {
+    const [from] = splitUrl(parent);
+    const folder = settle(native.installedPackage(specifier, path.dirname(`${from}_`), from));
+    return settle(native.packageFile(folder));
+  }
+  let url;
+  try {
+    url = resolveImport(specifier[0] === "/" ? urlOfScript(specifier) : specifier, parent);
+  } catch (error) {
+    if (error.code !== "ERR_UNSUPPORTED_DIR_IMPORT") throw error;
+    return settle(native.packageFile(path.resolve(splitUrl(error.url)[0])));
+  }
+  return url.startsWith("file:") ? settle(native.packageFile(path.dirname(splitUrl(url)[0]))) : undefined;
+}
+
+// Programs test for `register` and `stripTypeScriptTypes` before they use them, so those are missing and do not throw.
 module.exports = Object.assign(Module, {
   Module,
-  builtinModules: Object.freeze(builtins.names()),
+  SourceMap: require("internal/source_maps/map").SourceMap,
+  _initPaths: readGlobalPathsAgain,
+  builtinModules: Object.freeze([...builtins.names()]),
   constants: { compileCacheStatus },
   createRequire,
-  globalPaths: [],
+  findPackageJSON,
+  findSourceMap,
+  getSourceMapsSupport,
   isBuiltin: (specifier) => typeof specifier === "string" && builtins.idOf(specifier) !== undefined,
-  runMain: (main = process.argv[1]) => Module._load(main, null, true),
-  wrap: (source) => Module.wrapper[0] + source + Module.wrapper[1],
-  wrapper: ["(function (exports, require, module, __filename, __dirname) { ", "\n});"],
+  registerHooks: (hooks) => require("internal/modules/hooks").registerHooks(hooks),
+  setSourceMapsSupport,
+  syncBuiltinESMExports: require("internal/modules/wrapped").syncBuiltinESMExports,
   ...compileCache,
-  // Node's documentation has this report, and not throw, when there is no source map.
-  findSourceMap: () => undefined,
 });
 
-for (const name of ["SourceMap", "findPackageJSON", "register", "registerHooks", "stripTypeScriptTypes", "syncBuiltinESMExports"]) {
-  Module[name] = function absent() {
-    throw unsupported(`module.${name}`);
-  };
-}
+Object.defineProperty(Module, "globalPaths", {
+  get: globalPaths,
+  set: (paths) => void globalPaths().splice(0, Infinity, ...paths),
+  enumerable: true,
+  configurable: true,
+});

@@ -4,16 +4,19 @@ const native = binding("process");
 const EventEmitter = require("internal/emitter");
 const { briefSystemError, check, codedError, invalidType, invalidValue, isFailure, outOfRange, unsupported, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
+const options = require("internal/options");
 const { emitExit, exitNow } = require("internal/process/exit");
 const { relaySignals, toSignalNumber } = require("internal/process/signals");
 const { streamFor } = require("internal/process/stdio");
-const { emitWarning, printWarning } = require("internal/process/warnings");
+const { emitWarning, printWarning, warnOfPendingDeprecation } = require("internal/process/warnings");
 const clock = require("internal/process/clock");
 const { beforeSaving } = require("internal/snapshot/state");
 const { state: uncaught } = require("internal/uncaught");
 
 /** The release of Node whose documentation this runtime follows. */
 const NODE_VERSION = "26.0.0";
+const DEFAULT_TITLE = "glowplug";
+const [FIRST_UNPRIVILEGED_PORT, LAST_PORT] = [1024, 65535];
 
 const constructor = function process() {};
 Object.setPrototypeOf(constructor.prototype, EventEmitter.prototype);
@@ -22,6 +25,10 @@ EventEmitter.call(process);
 
 let exitCode;
 let workingDirectory;
+let debugPort;
+let title = DEFAULT_TITLE;
+
+const sourceMaps = () => require("internal/source_maps/support");
 
 function hrtime(earlier) {
   const time = native.now();
@@ -39,13 +46,20 @@ function memoryUsage() {
 }
 memoryUsage.rss = () => native.residentPages() * native.pageSize() || native.usage()[2] * 1024;
 
+function traceExit() {
+  const frames = require("internal/util/call-sites").callSitesBelow(traceExit, Error.stackTraceLimit).map((site) => `    at ${site}\n`);
+  native.writeAll(2, `(glowplug:${process.pid}) WARNING: Exited the environment with code ${process.exitCode ?? 0}\n${frames.join("")}`);
+}
+
 Object.assign(process, {
-  title: "glowplug",
   version: `v${NODE_VERSION}`,
   versions: { node: NODE_VERSION, glowplug: native.version() },
   release: { name: "node" },
-  features: { inspector: true, debug: false, ipv6: true, tls: false, require_module: true, typescript: false },
-  config: { target_defaults: {}, variables: {} },
+  features: {
+    inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: false, tls_sni: false, tls_ocsp: false, tls: false,
+    cached_builtins: true, require_module: true, typescript: false,
+  },
+  config: Object.freeze({ target_defaults: Object.freeze({}), variables: Object.freeze({}) }),
   argv: [],
   argv0: "",
   execArgv: [],
@@ -58,10 +72,8 @@ Object.assign(process, {
   exit(code) {
     if (code !== undefined) process.exitCode = code;
     emitExit();
+    if (options.has("trace-exit")) traceExit();
     process.reallyExit(process.exitCode ?? 0);
-  },
-  get debugPort() {
-    return require("internal/inspector").defaultAddress().port;
   },
   reallyExit: exitNow,
   abort: () => native.abort(),
@@ -81,33 +93,33 @@ Object.assign(process, {
     return current;
   },
 
-  kill(pid, signal = "SIGTERM") {
+  kill(pid, signal) {
     if (pid != (pid | 0)) throw invalidType("pid", "of type number", pid);
-    const result = binding("signals").send(Number(pid), toSignalNumber(signal));
+    const result = binding("signals").send(Number(pid), toSignalNumber(signal ?? "SIGTERM"));
     if (isFailure(result)) throw briefSystemError(result, "kill");
     return true;
   },
 
-  getuid: () => native.userIds()[0],
-  geteuid: () => native.userIds()[1],
-  getgid: () => native.groupIds()[0],
-  getegid: () => native.groupIds()[1],
+  ...require("internal/process/credentials"),
+  ...require("internal/process/usage"),
   uptime: () => clock.sinceStart() / 1000,
-  cpuUsage(earlier = { user: 0, system: 0 }) {
-    const [user, system] = native.usage();
-    return { user: user - validate.number(earlier.user, "prevValue.user"), system: system - validate.number(earlier.system, "prevValue.system") };
-  },
-  resourceUsage() {
-    const [userCPUTime, systemCPUTime, maxRSS] = native.usage();
-    return { userCPUTime, systemCPUTime, maxRSS };
-  },
+  execve: (file, args, env) => require("internal/process/execute").execve(file, args, env),
+  loadEnvFile: (file) => require("internal/command/env_files").loadEnvFile(file),
+  setSourceMapsEnabled: (enabled) => sourceMaps().setSourceMapsSupport(enabled, { nodeModules: enabled }),
+  ref: (holder) => void (holder?.[Symbol.for("nodejs.ref")] ?? holder?.ref)?.call?.(holder),
+  unref: (holder) => void (holder?.[Symbol.for("nodejs.unref")] ?? holder?.unref)?.call?.(holder),
+  /** Neither of these two is documented, but old packages call them. */
+  openStdin: () => process.stdin.resume(),
+  _rawDebug: (...values) => void native.writeAll(2, `${require("util").format(...values)}\n`),
 
   setUncaughtExceptionCaptureCallback(callback) {
+    if (callback !== null && typeof callback !== "function") throw invalidType("fn", "of type function or null", callback);
     if (callback !== null && uncaught.captureCallback !== null) {
-      throw codedError(Error, "ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET", "A capture callback is already active");
+      throw codedError(Error, "ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET", "`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active");
     }
-    uncaught.captureCallback = callback === null ? null : validate.function(callback, "fn");
+    uncaught.captureCallback = callback;
   },
+  addUncaughtExceptionCaptureCallback: (callback) => void uncaught.addedCaptureCallbacks.push(validate.function(callback, "fn")),
   hasUncaughtExceptionCaptureCallback: () => uncaught.captureCallback !== null,
   getBuiltinModule: (id) => require("internal/modules/builtins").find(validate.string(id, "id")),
   dlopen() {
@@ -115,6 +127,7 @@ Object.assign(process, {
   },
   /** Old packages read the names of the built-in modules from it. The rest is Node's own insides. */
   binding(name) {
+    warnOfPendingDeprecation("DEP0111", "process.binding() is deprecated. Please use public APIs instead.");
     if (name !== "natives") throw unsupported(`process.binding("${name}")`);
     return Object.fromEntries([...require("internal/modules/builtins").names()].map((id) => [id, undefined]));
   },
@@ -130,22 +143,44 @@ Object.defineProperties(process, {
     },
     enumerable: true,
   },
+  title: {
+    get: () => title,
+    set: (text) => native.setTitle((title = `${text}`)),
+    enumerable: true,
+    configurable: true,
+  },
+  debugPort: {
+    get: () => debugPort ?? require("internal/inspector").defaultAddress().port,
+    set(port) {
+      if (Number(port) !== 0) validate.integer(Number(port), "process.debugPort", FIRST_UNPRIVILEGED_PORT, LAST_PORT);
+      debugPort = Number(port);
+    },
+    enumerable: true,
+    configurable: true,
+  },
+  sourceMapsEnabled: { get: () => sourceMaps().getSourceMapsSupport().enabled, enumerable: true, configurable: true },
   ppid: { get: () => native.ppid(), enumerable: true, configurable: true },
 });
 ["stdin", "stdout", "stderr"].forEach((name, fd) => {
   Object.defineProperty(process, name, { get: () => streamFor(fd), enumerable: true, configurable: true });
 });
 defineLazily(process, "env", () => require("internal/process/environment").createEnvironment());
+defineLazily(process, "allowedNodeEnvironmentFlags", () => require("internal/process/allowed_flags"));
+defineLazily(process, "finalization", () => require("internal/process/finalization"));
+defineLazily(process, "report", () => require("internal/process/report"));
 
 function forgetProcess() {
-  exitCode = workingDirectory = undefined;
+  exitCode = workingDirectory = debugPort = undefined;
   defineLazily(process, "pid", () => native.pid());
   process.execPath = "";
   defineLazily(process, "platform", () => ({ macos: "darwin" })[native.target()[0]] ?? native.target()[0]);
   defineLazily(process, "arch", () => ({ x86_64: "x64", aarch64: "arm64" })[native.target()[1]] ?? native.target()[1]);
 }
 forgetProcess();
-beforeSaving(forgetProcess);
+beforeSaving(() => {
+  forgetProcess();
+  return title !== DEFAULT_TITLE && (() => native.setTitle(title));
+});
 
 relaySignals(process);
 process.on("warning", printWarning);

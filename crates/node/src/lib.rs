@@ -8,11 +8,17 @@
 mod bindings;
 mod descriptor;
 mod errno;
+mod export_names;
 mod last_rites;
 mod library;
+mod memory;
 mod reports;
+mod resolve;
+mod system;
 mod terminal_rescue;
 mod watchdog;
+
+pub use memory::usable_memory;
 
 use glowplug::{Context, Options, Result, Runtime, Snapshot, SnapshotContents, SnapshotError, Value};
 use std::error::Error;
@@ -35,6 +41,17 @@ pub struct Invocation {
     pub options: Vec<(&'static str, Option<String>)>,
     /// Any script, then its arguments.
     pub arguments: Vec<String>,
+    pub environment_flags: EnvironmentFlags,
+}
+
+/// Lists the options that `NODE_OPTIONS` may hold. Few programs ask, so the list is made only then.
+#[derive(Clone, Copy)]
+pub struct EnvironmentFlags(pub fn() -> Vec<String>);
+
+impl Default for EnvironmentFlags {
+    fn default() -> EnvironmentFlags {
+        EnvironmentFlags(Vec::new)
+    }
 }
 
 /// What a program that was run to build a snapshot leaves to be done.
@@ -121,7 +138,8 @@ impl Node {
         then: impl for<'s> FnOnce(&mut Context<'s>, Value<'s>) -> Result<'s, T>,
     ) -> std::result::Result<T, glowplug::Error> {
         self.0.with(|cx| {
-            let Invocation { name, exec_arguments, options, arguments } = invocation;
+            let Invocation { name, exec_arguments, options, arguments, environment_flags } = invocation;
+            *cx.state() = environment_flags;
             let invocation = cx.to_value((name, exec_arguments, options, arguments))?;
             let result = call_entry_point(cx, entry_point, &[invocation])?;
             then(cx, result)

@@ -23,7 +23,7 @@ function defaultAddress() {
 }
 
 /** As in Node, a failure is told of and the program goes on. */
-function listen(port = defaultAddress().port, host = defaultAddress().host) {
+function listen(port = process.debugPort, host = defaultAddress().host) {
   const script = process.argv[1];
   const [title, url] = script === undefined ? [`glowplug[${process.pid}]`, "file://"] : [script, toFileUrl(require("path").resolve(script))];
   const failure = port > 65535 ? "the port must be below 65536" : native.listen(host, port, title, url, `node.js/${process.version}`);

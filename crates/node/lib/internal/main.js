@@ -9,9 +9,6 @@ const { beforeSaving, enterProcess, state } = require("internal/snapshot/state")
 const { invoke } = require("internal/ticks");
 const process = require("process");
 
-/** The options that only set a property of the process. */
-const PROCESS_FLAGS = { "no-deprecation": "noDeprecation", "throw-deprecation": "throwDeprecation", "trace-deprecation": "traceDeprecation" };
-
 function start([name, execArguments, given, programArguments]) {
   clock.start();
   options.setOptions(given);
@@ -20,16 +17,10 @@ function start([name, execArguments, given, programArguments]) {
   // In a snapshot, a module may already have these two.
   process.execArgv.push(...execArguments);
   process.argv.push(process.execPath, ...programArguments);
-  for (const [option] of given) {
-    if (Object.hasOwn(PROCESS_FLAGS, option)) process[PROCESS_FLAGS[option]] = true;
-    if (option === "expose-gc") globalThis.gc = binding("engine").collectGarbage;
-  }
   if (state.isRestored) enterProcess();
 }
 
 beforeSaving(() => {
-  for (const option of Object.keys(PROCESS_FLAGS)) if (options.has(option)) delete process[PROCESS_FLAGS[option]];
-  if (options.has("expose-gc")) delete globalThis.gc;
   options.setOptions([]);
   process.argv0 = "";
   process.argv.length = process.execArgv.length = 0;
@@ -56,10 +47,29 @@ function exit(status) {
   process.reallyExit(status ?? process.exitCode ?? 0);
 }
 
+/** What the options ask for before anything else. */
+function followOptions() {
+  if (options.hasAny("env-file", "env-file-if-exists")) require("internal/command/env_files").loadEnvFiles();
+  if (options.has("watched-by")) require("internal/command/watch").reportLoadedFiles();
+  if (options.has("run")) require("internal/command/run_script").runScript(options.valueOf("run"));
+  require("internal/command/settings").applySettings();
+}
+
+/** A watcher follows none of the other options: it hands them to the program that it runs. */
+function runWatcher() {
+  runUntilIdle(require("internal/command/watch").watch);
+  exit();
+}
+
 /** It returns only from building a snapshot. */
 function run(invocation) {
   start(invocation);
-  const { hasVariable } = binding("process");
+  const { hasVariable, keepDescriptorsFromChildren, prepare } = binding("process");
+  prepare();
+  if (options.hasAny("watch", "watch-path")) return runWatcher();
+  if (options.all().length > 0) followOptions();
+  // This comes after the options, one of which may start the process again with the descriptors that it has.
+  keepDescriptorsFromChildren();
   if (options.hasAny("coverage", "cpu-prof", "prof") || hasVariable("NODE_V8_COVERAGE") || hasVariable("GLOWPLUG_COVERAGE")) require("internal/reports").startReports();
   if (options.hasAny("inspect", "inspect-wait", "inspect-brk")) require("internal/inspector").startInspector();
   if (hasVariable("NODE_COMPILE_CACHE")) require("internal/modules/compile_cache").enableCompileCache();
@@ -74,6 +84,7 @@ function run(invocation) {
 /** The builder's `exit` listeners run once the file is written, so that the snapshot still has them. */
 function leaveBuild(invocation) {
   start(invocation);
+  if (options.all().length > 0) require("internal/command/settings").applySettings();
   return (status) => {
     process.exitCode = status;
     exit(status);
@@ -98,6 +109,7 @@ function rehearse() {
     process.argv.length = 0;
   }
   packageTypes.clear();
+  options.setOptions([]);
   clock.reset();
 }
 

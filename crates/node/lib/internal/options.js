@@ -2,14 +2,30 @@
 
 /** @type {[name: string, value: string | undefined][]} */
 let given = [];
+const derivedValues = new Map();
 
 const allOf = (name) => given.filter((option) => option[0] === name).map((option) => option[1]);
 
+/**
+ * For a setting that is read often: a function that gives the result of `make`, which is called once for each run.
+ * @template T
+ * @param {() => T} make
+ * @returns {() => T}
+ */
+function derived(make) {
+  return () => derivedValues.get(make) ?? derivedValues.set(make, make()).get(make);
+}
+
 module.exports = {
-  setOptions: (options) => (given = options),
+  setOptions(options) {
+    given = options;
+    derivedValues.clear();
+  },
+  all: () => given,
   /** The value of each occurrence. */
   allOf,
-  has: (name) => given.some((option) => option[0] === name),
+  derived,
+  has: (name) => given.length > 0 && given.some((option) => option[0] === name),
   hasAny: (...names) => given.some((option) => names.includes(option[0])),
   /** The value of the last occurrence. */
   valueOf: (name) => allOf(name).at(-1),

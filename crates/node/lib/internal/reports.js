@@ -13,11 +13,11 @@ const DEFAULT_INTERVAL = 1000;
 const FOR_CHILDREN = "GLOWPLUG_COVERAGE";
 
 /** As in Node: `CPU.date.time.pid.thread.number.extension`. */
-function defaultName(prefix, extension) {
+function defaultName(prefix, extension, number = 1) {
   const now = new Date();
   const digits = (...parts) => parts.map((part) => `${part}`.padStart(2, "0")).join("");
   const [date, time] = [digits(now.getFullYear(), now.getMonth() + 1, now.getDate()), digits(now.getHours(), now.getMinutes(), now.getSeconds())];
-  return `${prefix}.${date}.${time}.${process.pid}.0.001.${extension}`;
+  return `${prefix}.${date}.${time}.${process.pid}.0.${`${number}`.padStart(3, "0")}.${extension}`;
 }
 
 function startCoverage() {
@@ -34,7 +34,7 @@ function startProfiles() {
   const interval = Number(options.valueOf("cpu-prof-interval") ?? DEFAULT_INTERVAL);
   if (options.has("cpu-prof")) {
     const name = options.valueOf("cpu-prof-name")?.replaceAll("${pid}", process.pid) ?? defaultName("CPU", "cpuprofile");
-    native.startProfile(path.resolve(options.valueOf("cpu-prof-dir") ?? "", name), interval, false);
+    native.startProfile(path.resolve(options.valueOf("cpu-prof-dir") ?? options.valueOf("diagnostic-dir") ?? "", name), interval, false);
   }
   if (options.has("prof")) native.startProfile(path.resolve(`flamegraph-${process.pid}.html`), interval, true);
 }
@@ -50,4 +50,4 @@ function startReports() {
   }
 }
 
-module.exports = { INHERITED_VARIABLES: ["NODE_V8_COVERAGE", FOR_CHILDREN], startReports };
+module.exports = { INHERITED_VARIABLES: ["NODE_V8_COVERAGE", FOR_CHILDREN], defaultName, startReports };

@@ -7,7 +7,13 @@ const options = require("internal/options");
 /** As in Node, for an error in an `uncaughtException` handler. */
 const HANDLER_FAILED_STATUS = 7;
 
-const state = { captureCallback: null };
+const state = {
+  captureCallback: null,
+  /** They are asked, the newest first, when there is no other capture callback. One that gives `true` has handled it. */
+  addedCaptureCallbacks: [],
+  /** @type {((error: unknown) => void) | undefined} */
+  writeReport: undefined,
+};
 
 function describe(error) {
   try {
@@ -21,8 +27,17 @@ function describe(error) {
 
 function report(error, excerpt) {
   // The runtime's own source says nothing to a user.
-  const place = excerpt === undefined || excerpt.startsWith("node:") ? "" : excerpt;
-  writeAll(2, `${place}${describe(error)}\n`);
+  const isOwn = excerpt !== undefined && !excerpt.startsWith("node:");
+  let place = isOwn ? excerpt : "";
+  try {
+    if (isOwn && process.sourceMapsEnabled) place = require("internal/source_maps/support").originalExcerpt(excerpt);
+    // With none of the program's frames, it may be the failure of an `import()`.
+    if (!isOwn && error instanceof SyntaxError && !/\n {4}at (?!async |.*\bnode:)/.test(error.stack)) require("internal/modules/places").withPlace(error, undefined);
+  } catch {
+    // The error has a getter that throws, or is frozen. It is shown as it is.
+  }
+  const thrownAt = isOwn && options.has("trace-uncaught") ? `Thrown at:\n    at ${place.split("\n", 1)[0]}\n` : "";
+  writeAll(2, `${place}${describe(error)}\n${thrownAt}`);
 }
 
 /** Returns only if the program has a handler. `excerpt` shows where the error was thrown. */
@@ -32,10 +47,16 @@ function handleUncaught(error, excerpt, origin = "uncaughtException") {
   try {
     process.emit("uncaughtExceptionMonitor", error, origin);
     if (state.captureCallback !== null) return void state.captureCallback(error);
-    if (process.emit("uncaughtException", error, origin)) return;
+    if (state.addedCaptureCallbacks.findLast((callback) => callback(error) === true)) return;
+    if (!options.has("abort-on-uncaught-exception") && process.emit("uncaughtException", error, origin)) return;
+    state.writeReport?.(error);
   } catch (second) {
     report(second, binding("engine").lastThrowExcerpt());
     exitNow(HANDLER_FAILED_STATUS);
+  }
+  if (options.has("abort-on-uncaught-exception")) {
+    report(error, excerpt);
+    binding("process").abort();
   }
   process.exitCode = 1;
   try {

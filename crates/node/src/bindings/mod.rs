@@ -11,6 +11,7 @@ macro_rules! tables {
 mod buffer;
 mod child;
 mod compile_cache;
+mod credentials;
 mod crypto;
 mod engine;
 pub(crate) mod event_loop;
@@ -36,6 +37,7 @@ tables! {
     buffer,
     child,
     compile_cache,
+    credentials,
     crypto,
     engine,
     event_loop,

@@ -1,27 +1,57 @@
 //! Finding, reading and linking modules.
 
 use crate::errno::or_errno;
-use glowplug::Value;
-use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
-use std::collections::HashMap;
+use crate::export_names;
+use crate::resolve::{Kind, Outcome, Resolver, Rules, Search, decode, shown_name, to_file_url};
+use glowplug::{Context, FromValue, Result, Value};
 use std::io::{self, Read};
-use std::path::Path;
 
 glowplug::bindings! {
     pub(super) static TABLE = {
-        // Gives a path, or an error's code and message. With no extensions, the specifier must be a file's full name.
-        "resolve" => |cx, folder: String, specifier: String, conditions: Vec<String>, extensions: Vec<String>, follows_links: bool| {
-            match cx.state::<Resolvers>().resolve(&folder, &specifier, Rules { conditions, extensions, follows_links, is_subpath_import: specifier.starts_with('#') }) {
-                Ok(path) => cx.to_value(path)?,
-                Err(error) => cx.to_value(describe(error))?,
-            }
+        // Each of these six gives what `search` does.
+        "findFile" => |cx, request: String, folders: Vec<String>, extensions: Vec<String>, rules: Rules| {
+            search(cx, &rules, None, |search| search.find_file(&request, &folders, &extensions))?
         },
-        "realPath" => |cx, path: String| or_errno(std::fs::canonicalize(path).map(|path| path.to_string_lossy().into_owned())),
-        "isFolder" => |cx, path: String| or_errno(std::fs::metadata(path).map(|status| status.is_dir())),
-        "readText" => |cx, path: String| or_errno(std::fs::read(path).map(decode)),
+        "findInOwnPackage" => |cx, request: String, folder: String, importer: String, rules: Rules| {
+            search(cx, &rules, Some(&importer), |search| search.find_in_own_package(&request, &folder))?
+        },
+        "resolveImport" => |cx, specifier: String, parent: String, rules: Rules| {
+            let (importer, mut wanted) = (shown_name(&parent), None);
+            let result = search(cx, &rules, Some(&importer), |search| {
+                let url = search.resolve_url(&specifier, &parent)?;
+                search.locate(wanted.insert(url)).map(Some)
+            })?;
+            // `import.meta.resolve` gives the URL even if no file is there.
+            if let Some(url) = wanted.filter(|_| result.is_object()) {
+                let url = cx.string(url.as_str())?;
+                cx.define(result, "url", url)?;
+            }
+            result
+        },
+        "installedPackage" => |cx, specifier: String, folder: String, importer: String| {
+            search(cx, &NO_RULES, Some(&importer), |search| Ok(Some(search.installed_package(&specifier, &folder)?.0)))?
+        },
+        "packageFile" => |cx, folder: String| {
+            search(cx, &NO_RULES, None, |search| Ok(search.package_governing(&folder)?.map(|package| package.file())))?
+        },
+        "packageType" => |cx, folder: String, importer: String| search(cx, &NO_RULES, Some(&importer), |search| {
+            Ok(search.package_governing(&folder)?.and_then(|package| package.module_type.clone()))
+        })?,
+        "realPath" => |cx, path: String| {
+            let files = &mut cx.state::<Resolver>().files;
+            or_errno(files.find(&path).map(|entry| files.real_path(&path, entry)).ok_or(nix::Error::ENOENT))
+        },
+        "isFile" => |cx, path: String| cx.state::<Resolver>().files.find(&path).is_some_and(|entry| entry.kind == Kind::File),
+        "readText" => |cx, path: String| or_errno(cx.state::<Resolver>().files.read_text(&path)),
         "readStandardInput" => |cx| {
             let mut bytes = Vec::new();
             or_errno(io::stdin().read_to_end(&mut bytes).map(|_| decode(bytes)))
+        },
+        "toFileUrl" => |cx, path: String| to_file_url(&path),
+        // The names that CommonJS source exports, and the specifiers that it re-exports.
+        "scanExports" => |cx, source: String| {
+            let found = export_names::scan(&source);
+            (found.names, found.reexports)
         },
         "setHooks" => |cx, hooks: Value| cx.set_module_hooks(hooks)?,
         "importNow" => |cx, name: String| cx.import_now(&name)?,
@@ -29,75 +59,29 @@ glowplug::bindings! {
     };
 }
 
-/// Bytes that are not UTF-8 become U+FFFD, as in Node.
-fn decode(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-}
+/// For the searches that use no map of a package, and name no module.
+static NO_RULES: Rules = Rules { conditions: Vec::new(), follows_links: true, builtins: Vec::new() };
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Rules {
-    conditions: Vec<String>,
-    extensions: Vec<String>,
-    follows_links: bool,
-    is_subpath_import: bool,
-}
-
-/// They share one cache of the file system.
-#[derive(Default)]
-struct Resolvers(HashMap<Rules, Resolver>);
-
-impl Resolvers {
-    fn resolve(&mut self, folder: &str, specifier: &str, rules: Rules) -> Result<String, ResolveError> {
-        if !self.0.contains_key(&rules) {
-            let is_for_import = rules.extensions.is_empty();
-            let options = ResolveOptions {
-                condition_names: rules.conditions.clone(),
-                // A package's `main` may leave out its extension even for `import`.
-                extensions: if is_for_import {
-                    [".js", ".json"].map(String::from).into()
-                } else {
-                    rules.extensions.clone()
-                },
-                fully_specified: is_for_import,
-                symlinks: rules.follows_links,
-                // For a target in `imports`. Other specifiers of built-in modules never get here.
-                builtin_modules: rules.is_subpath_import,
-                node_path: !is_for_import,
-                ..ResolveOptions::default()
-            };
-            let resolver = match self.0.values().next() {
-                Some(other) => other.clone_with_options(options),
-                None => Resolver::new(options),
-            };
-            self.0.insert(rules.clone(), resolver);
-        }
-        let resolver = &self.0[&rules];
-        // The program may have made the file since the cache last looked.
-        let found = resolver.resolve(Path::new(folder), specifier).or_else(|_| {
-            resolver.clear_cache();
-            resolver.resolve(Path::new(folder), specifier)
-        })?;
-        Ok(found.full_path().to_string_lossy().into_owned())
+impl<'s> FromValue<'s> for Rules {
+    fn from_value(cx: &mut Context<'s>, rules: Value<'s>) -> Result<'s, Rules> {
+        let (conditions, follows_links, builtins) = cx.convert(rules)?;
+        Ok(Rules { conditions, follows_links, builtins })
     }
 }
 
-fn describe(error: ResolveError) -> (&'static str, String) {
-    let code = match &error {
-        ResolveError::Json(json) => {
-            return (
-                "ERR_INVALID_PACKAGE_CONFIG",
-                format!("Invalid package config {}: {}", json.path.display(), json.message),
-            );
-        }
-        ResolveError::Builtin { resolved, .. } => return ("BUILTIN", resolved.clone()),
-        ResolveError::PackagePathNotExported { .. } => "ERR_PACKAGE_PATH_NOT_EXPORTED",
-        ResolveError::PackageImportNotDefined(..) => "ERR_PACKAGE_IMPORT_NOT_DEFINED",
-        ResolveError::InvalidPackageTarget(..) => "ERR_INVALID_PACKAGE_TARGET",
-        ResolveError::InvalidModuleSpecifier(..) => "ERR_INVALID_MODULE_SPECIFIER",
-        ResolveError::InvalidPackageConfig(_)
-        | ResolveError::InvalidPackageConfigDefault(_)
-        | ResolveError::InvalidPackageConfigDirectory(_) => "ERR_INVALID_PACKAGE_CONFIG",
-        _ => "NOT_FOUND",
-    };
-    (code, error.to_string())
+/// Gives what was found, or `undefined`. For an error it gives `[code, message]`, and for a deprecation the same with
+/// what was found after them.
+fn search<'s>(
+    cx: &mut Context<'s>,
+    rules: &Rules,
+    importer: Option<&str>,
+    find: impl FnOnce(&mut Search) -> Outcome<Option<String>>,
+) -> Result<'s> {
+    let resolver = cx.state::<Resolver>();
+    let outcome = find(&mut Search { resolver, rules, importer });
+    match (outcome, resolver.deprecation.take()) {
+        (Ok(found), None) => cx.to_value(found),
+        (Ok(found), Some(deprecation)) => cx.to_value((deprecation.code, deprecation.message, found)),
+        (Err(error), _) => cx.to_value((error.code, error.message)),
+    }
 }

@@ -2,6 +2,7 @@
 
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
+use crate::{EnvironmentFlags, memory, system};
 use glowplug::Value;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout};
@@ -21,20 +22,27 @@ glowplug::bindings! {
         "target" => |cx| (env::consts::OS, env::consts::ARCH),
         "environment" => |cx| env::vars_os().map(|(name, value)| (text(name), text(value))).collect::<Vec<_>>(),
         "executable" => |cx| env::current_exe().ok().map(text),
+        // As they were when the process started.
+        "arguments" => |cx| env::args_os().map(text).collect::<Vec<_>>(),
+        "variable" => |cx, name: String| env::var_os(name).map(text),
         "hasVariable" => |cx, name: String| env::var_os(name).is_some_and(|value| !value.is_empty()),
         "cwd" => |cx| or_errno(env::current_dir().map(text)),
         "chdir" => |cx, path: String| or_errno(env::set_current_dir(path)),
         "pid" => |cx| std::process::id(),
         "ppid" => |cx| std::os::unix::process::parent_id(),
-        "userIds" => |cx| (unistd::getuid().as_raw(), unistd::geteuid().as_raw()),
-        "groupIds" => |cx| (unistd::getgid().as_raw(), unistd::getegid().as_raw()),
+        "prepare" => |cx| system::prepare_process(),
+        "keepDescriptorsFromChildren" => |cx| system::keep_descriptors_from_children(),
+        "execute" => |cx, file: String, arguments: Vec<String>, variables: Vec<String>| or_errno(system::execute(file, arguments, variables)),
+        "setTitle" => |cx, title: String| set_title(&title),
+        "environmentFlags" => |cx| (cx.state::<EnvironmentFlags>().0)(),
+        "glibcVersion" => |cx| system::glibc_version(),
+        "memoryConstraint" => |cx| memory::constraint(),
+        "leftOfMemoryConstraint" => |cx| memory::left_of_constraint(),
         "umask" => |cx, mask: u32| umask(Mode::from_bits_truncate(mask as libc::mode_t)).bits(),
         // Milliseconds on the monotonic clock.
         "now" => |cx| clock_gettime(ClockId::CLOCK_MONOTONIC).map_or(0.0, |time| time.num_nanoseconds() as f64 / 1e6),
-        // User and system microseconds, and the most kilobytes resident.
-        "usage" => |cx| or_errno(getrusage(UsageWho::RUSAGE_SELF).map(|usage| {
-            (usage.user_time().num_microseconds(), usage.system_time().num_microseconds(), usage.max_rss())
-        })),
+        "usage" => |cx| or_errno(usage(UsageWho::RUSAGE_SELF)),
+        "threadUsage" => |cx| or_errno(thread_usage()),
         "residentPages" => |cx| std::fs::read_to_string("/proc/self/statm").ok().and_then(|line| line.split(' ').nth(1)?.parse::<u64>().ok()),
         "pageSize" => |cx| unistd::sysconf(unistd::SysconfVar::PAGE_SIZE).ok().flatten(),
         "errorNames" => |cx| {
@@ -62,6 +70,41 @@ glowplug::bindings! {
 /// Gives a call that never returns a type that a binding can have.
 fn end(process: impl FnOnce()) {
     process();
+}
+
+/// The fields of `rusage` in their order, starting with user and system microseconds and the most kilobytes resident.
+fn usage(who: UsageWho) -> nix::Result<Vec<i64>> {
+    let usage = getrusage(who)?;
+    Ok(vec![
+        usage.user_time().num_microseconds(),
+        usage.system_time().num_microseconds(),
+        usage.max_rss(),
+        usage.shared_integral(),
+        usage.unshared_data_integral(),
+        usage.unshared_stack_integral(),
+        usage.minor_page_faults(),
+        usage.major_page_faults(),
+        usage.full_swaps(),
+        usage.block_reads(),
+        usage.block_writes(),
+        usage.ipc_sends(),
+        usage.ipc_receives(),
+        usage.signals(),
+        usage.voluntary_context_switches(),
+        usage.involuntary_context_switches(),
+    ])
+}
+
+fn thread_usage() -> nix::Result<Vec<i64>> {
+    #[cfg(target_os = "linux")]
+    return usage(UsageWho::RUSAGE_THREAD);
+    #[cfg(not(target_os = "linux"))]
+    Err(Errno::ENOSYS)
+}
+
+/// Linux shows the first fifteen bytes as the process's name. Other systems have no such file.
+fn set_title(title: &str) {
+    let _ = std::fs::write("/proc/self/comm", title);
 }
 
 fn text(raw: impl AsRef<OsStr>) -> String {

@@ -65,7 +65,10 @@ fn is_fatal(cx: &mut Context, signal: Signal) -> bool {
     use Signal::*;
     let listener = cx.state::<Listeners>().0.get(&(signal as i32));
     listener.is_none_or(|listener| listener.acts_by_default.load(SeqCst))
-        && !matches!(signal, SIGCHLD | SIGCONT | SIGPIPE | SIGSTOP | SIGTSTP | SIGTTIN | SIGTTOU | SIGURG | SIGWINCH)
+        && !matches!(
+            signal,
+            SIGCHLD | SIGCONT | SIGPIPE | SIGSTOP | SIGTSTP | SIGTTIN | SIGTTOU | SIGURG | SIGWINCH | SIGXFSZ
+        )
 }
 
 /// For when the program's listeners can no longer run.
@@ -120,8 +123,10 @@ impl Listener {
         }
         if let Some(rites) = rites {
             terminal_rescue::put_off(signal, Arc::clone(&acts_by_default), rites)?;
-        } else if signal != libc::SIGPIPE && signal_hook::low_level::signal_name(signal).is_some() {
-            // The runtime ignores SIGPIPE from the start.
+        } else if ![libc::SIGPIPE, libc::SIGXFSZ].contains(&signal)
+            && signal_hook::low_level::signal_name(signal).is_some()
+        {
+            // The runtime survives those two from the start.
             signal_hook::flag::register_conditional_default(signal, Arc::clone(&acts_by_default))?;
         }
         signal_hook::low_level::pipe::register(signal, writer)?;

@@ -1,5 +1,7 @@
 // The `node:` modules: every file of the library outside `internal/`.
 
+const plugged = require("internal/modules/plugged");
+
 /** Without the prefix, these are packages on npm. */
 const NEEDS_PREFIX = /^(?:test|sqlite|sea)(?:\/|$)/;
 const ids = new Set(binding("engine").libraryIds().filter((id) => !id.startsWith("internal/")));
@@ -13,7 +15,16 @@ function idOf(specifier) {
 /** A module's exports, by its name with or without `node:`. `undefined` if there is no such module. */
 function find(specifier) {
   const id = idOf(specifier);
+  if (id === "fs") plugged.readIfPatched ??= watchForPatch(require(id));
   return id === undefined ? undefined : require(id);
 }
 
-module.exports = { find, idOf, names: () => [...ids].map((id) => (NEEDS_PREFIX.test(id) ? `node:${id}` : id)) };
+/** Tools serve modules from memory or an archive by replacing `fs.readFileSync`, which they cannot do before they have `fs`. */
+function watchForPatch(fs) {
+  const original = fs.readFileSync;
+  return (file) => (fs.readFileSync === original ? undefined : `${fs.readFileSync(file, "utf8")}`);
+}
+
+const names = [...ids].map((id) => (NEEDS_PREFIX.test(id) ? `node:${id}` : id));
+
+module.exports = { find, idOf, names: () => names };

@@ -1,11 +1,21 @@
-// CommonJS modules. Tools patch the members of `Module` that start with an underscore, so each step goes through one.
+// CommonJS modules. Tools patch the members of `Module` that start with an underscore, so each step goes through one,
+// with the arguments that Node gives it.
 
 const path = require("path");
 const { codedError, invalidValue, unsupported, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
-const { compileCommonJs, declaredFormat, readScript, readText } = require("internal/modules/files");
+const { compileCommonJs, declaredFormat, parseJson, readModule } = require("internal/modules/files");
 const { recall, remember } = require("internal/modules/known");
-const { findForRequire, isPath, toFileUrl } = require("internal/modules/resolve");
+const plugged = require("internal/modules/plugged");
+const { findFile, findInOwnPackage, isRelative, urlOfScript } = require("internal/modules/resolve");
+const { globalPaths, nodeModulePaths } = require("internal/modules/search_paths");
+const options = require("internal/options");
+const { state: snapshot } = require("internal/snapshot/state");
+
+const PARENT = Symbol("parent");
+/** A program can make a ring of parents. */
+const LONGEST_REQUIRE_STACK = 1000;
+const WRAPPER = ["(function (exports, require, module, __filename, __dirname) { ", "\n});"];
 
 function Module(id = "", parent = undefined) {
   this.id = id;
@@ -15,124 +25,171 @@ function Module(id = "", parent = undefined) {
   this.loaded = false;
   this.children = [];
   this.paths = [];
-  Object.defineProperty(this, "parent", { value: parent, writable: true, configurable: true });
+  Object.defineProperty(this, PARENT, { value: parent, writable: true });
   parent?.children?.push(this);
 }
 
 /** The ES modules that `require` is running. They have no exports to give until they finish. */
 const evaluating = new Set();
+/** By the asking folder and the request. As in Node, an entry counts only while its module is in the cache. */
+const shortcuts = new Map();
+/** @type {Map<string, { source: string, format?: string, body?: Function }>} What was read before its module was made. */
+const prepared = new Map();
+let isPreloading = false;
 
-const folderOf = (parent) => (parent?.filename ? path.dirname(parent.filename) : process.cwd());
+const folderOf = (parent) => (parent?.filename ? path.dirname(parent.filename) : ".");
+const absolute = (folder) => (folder[0] === "/" ? folder : path.resolve(folder));
+const parentOf = (module) => (PARENT in module ? module[PARENT] : module.parent);
 
 function notFound(request, parent) {
   const requireStack = [];
-  for (let link = parent; link && requireStack.length < 1000; link = link.parent) requireStack.push(link.filename || link.id);
+  for (let link = parent; link && requireStack.length < LONGEST_REQUIRE_STACK; link = parentOf(link)) requireStack.push(link.filename || link.id);
   const stack = requireStack.length > 0 ? `\nRequire stack:\n- ${requireStack.join("\n- ")}` : "";
   return Object.assign(new Error(`Cannot find module '${request}'${stack}`), { code: "MODULE_NOT_FOUND", requireStack });
 }
 
-function find(folder, request, parent) {
-  const key = `${request}\0${folder}`;
-  const found = Module._pathCache[key] ?? findForRequire(folder, request, Object.keys(Module._extensions), parent?.filename);
-  if (found === undefined) return recall("require", folder, request, Object.keys(Module._extensions));
-  remember("require", folder, request, found);
-  return (Module._pathCache[key] = found);
+/** The folders that the `paths` option of `require.resolve` stands for. */
+function foldersFrom(starts, request) {
+  if (!Array.isArray(starts)) throw invalidValue("options.paths", starts);
+  starts.forEach((start, index) => validate.string(start, `paths[${index}]`));
+  if (isRelative(request)) return starts;
+  return [...new Set(starts.flatMap((start) => Module._resolveLookupPaths(request, { paths: Module._nodeModulePaths(start) }) ?? []))];
 }
+
+const wrap = (source) => Module.wrapper[0] + source + Module.wrapper[1];
 
 Object.assign(Module, {
   _cache: { __proto__: null },
   _pathCache: { __proto__: null },
+  _nodeModulePaths: nodeModulePaths,
+  wrap,
+  wrapper: [...WRAPPER],
 
   _extensions: {
     __proto__: null,
     ".js"(module, filename) {
-      module._compile(readScript(filename), filename, declaredFormat(filename));
+      const { source, format } = prepared.get(filename) ?? { source: readModule(filename), format: declaredFormat(filename) };
+      if (format === "json") module.exports = parseJson(source, filename);
+      else module._compile(source, filename, format);
     },
     ".json"(module, filename) {
-      const text = readText(filename);
-      try {
-        module.exports = JSON.parse(text);
-      } catch (error) {
-        throw new SyntaxError(`${filename}: ${error.message}`, { cause: error });
-      }
+      const { source, format = "json" } = prepared.get(filename) ?? { source: readModule(filename) };
+      if (format === "json") module.exports = parseJson(source, filename);
+      else module._compile(source, filename, format);
     },
     ".node"(module, filename) {
       throw unsupported(`native addons, such as ${filename}`);
     },
   },
 
-  _nodeModulePaths(from) {
-    const paths = [];
-    for (let folder = path.resolve(from); folder !== "/"; folder = path.dirname(folder)) {
-      if (!folder.endsWith("/node_modules")) paths.push(`${folder}/node_modules`);
-    }
-    return [...paths, "/node_modules"];
-  },
-
   _resolveLookupPaths(request, parent) {
     if (builtins.idOf(request) !== undefined) return null;
-    return isPath(request) ? [folderOf(parent)] : [...(parent?.paths ?? [])];
+    return isRelative(request) ? [folderOf(parent)] : (parent?.paths ?? []).concat(globalPaths());
   },
 
   /** `paths` are folders that hold packages, or for a relative request the folders that it is relative to. */
-  _findPath(request, paths) {
-    for (const folder of path.isAbsolute(request) ? ["/"] : (paths ?? [])) {
-      const holdsPackages = !isPath(request) && path.basename(folder) === "node_modules";
-      const found = holdsPackages ? find(path.dirname(path.resolve(folder)), request) : find(path.resolve(folder), isPath(request) ? request : `./${request}`);
-      if (found !== undefined) return found;
-    }
-    return false;
+  _findPath(request, paths, isMain, conditions) {
+    const folders = request[0] === "/" ? ["/"] : (paths ?? []).map(absolute);
+    const key = `${request}\0${folders.join("\0")}`;
+    const search = () => findFile(request, folders, Object.keys(Module._extensions), isMain, conditions);
+    if (conditions !== undefined) return search() ?? false;
+    const found = Module._pathCache[key] ?? search();
+    return found === undefined ? false : (Module._pathCache[key] = found);
   },
 
-  _resolveFilename(request, parent, _isMain, options) {
+  _resolveFilename(request, parent, isMain, options) {
     if (builtins.idOf(request) !== undefined) return request;
-    const given = options?.paths === undefined ? undefined : validate.array(options.paths, "options.paths");
-    const folders = request.startsWith("/") ? ["/"] : (given?.map((from) => path.resolve(from)) ?? [folderOf(parent)]);
-    for (const folder of folders) {
-      const found = find(folder, request, parent);
-      if (found !== undefined) return found;
-    }
-    // A program may have added to its module's `paths`.
-    const usual = Module._nodeModulePaths(folderOf(parent));
-    const added = isPath(request) || options?.paths ? [] : (parent?.paths ?? []).filter((folder) => !usual.includes(folder));
-    const found = added.length > 0 && Module._findPath(request, added);
-    if (!found) throw notFound(request, parent);
-    return found;
+    const paths = options?.paths;
+    const conditions = options?.conditions && [...options.conditions];
+    const isAbsolute = request[0] === "/";
+    const folders = paths !== undefined ? foldersFrom(paths, request) : isAbsolute ? [] : Module._resolveLookupPaths(request, parent);
+    const mayBeOwn = parent?.filename && !isAbsolute && !isRelative(request);
+    const own = mayBeOwn && findInOwnPackage(request, absolute(folderOf(parent)), parent.filename, conditions);
+    const found = own || Module._findPath(request, folders, isMain, conditions);
+    if (!found && !snapshot.isRestored) throw notFound(request, parent);
+    return snapshot.isBuilding || !found ? withSnapshotMemory(found, request, parent, paths) : found;
   },
 
   _load(request, parent, isMain) {
-    if (request.startsWith("node:") && builtins.idOf(request) === undefined) {
-      throw codedError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${request}`);
+    const shortcut = parent && `${parent.path}\0${request}`;
+    const isPrepared = !parent && prepared.has(request);
+    let filename = isPrepared ? request : shortcuts.get(shortcut);
+    let hooked;
+    if (!isPrepared && (filename === undefined || Module._cache[filename] === undefined)) {
+      hooked = plugged.hooks?.resolveForRequire(request, parent, isMain);
+      filename = hooked?.filename ?? Module._resolveFilename(checkPrefix(request), parent, isMain);
     }
-    const filename = Module._resolveFilename(request, parent, isMain);
     const cached = Module._cache[filename];
     if (cached !== undefined) {
       if (evaluating.has(cached)) throw codedError(Error, "ERR_REQUIRE_CYCLE_MODULE", `Cannot require() ES Module ${filename} in a cycle. (from ${parent?.filename})`);
       if (parent?.children && !parent.children.includes(cached)) parent.children.push(cached);
+      if (parent?.path) shortcuts.set(shortcut, filename);
       return cached.exports;
     }
-    if (builtins.idOf(filename) !== undefined) return builtins.find(filename);
+    const content = hooked?.load();
+    if (content === undefined && !isPrepared && builtins.idOf(filename) !== undefined) return builtins.find(filename);
 
     const module = (Module._cache[filename] = new Module(filename, parent));
     if (isMain) process.mainModule = Object.assign(module, { id: "." });
+    if (parent?.path) shortcuts.set(shortcut, filename);
+    if (content !== undefined) prepared.set(filename, content);
     let hasLoaded = false;
     try {
       module.load(filename);
       hasLoaded = true;
     } finally {
+      prepared.delete(filename);
       if (!hasLoaded) forget(module, filename);
     }
     return module.exports;
   },
+
+  _preloadModules(requests) {
+    if (!Array.isArray(requests) || requests.length === 0) return;
+    const parent = moduleAt(path.resolve("[preload]"));
+    isPreloading = true;
+    try {
+      for (const request of requests) parent.require(request);
+    } finally {
+      isPreloading = false;
+    }
+  },
 });
+
+function checkPrefix(request) {
+  if (request.startsWith("node:") && builtins.idOf(request) === undefined) {
+    throw codedError(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${request}`);
+  }
+  return request;
+}
+
+/** A snapshot keeps what a request found, and gives that again once the file is gone. */
+function withSnapshotMemory(found, request, parent, starts = [folderOf(parent)]) {
+  for (const start of starts) {
+    if (found) remember("require", path.resolve(start), request, found);
+    else found = recall("require", path.resolve(start), request, Object.keys(Module._extensions));
+  }
+  if (!found) throw notFound(request, parent);
+  return found;
+}
 
 function forget(module, filename) {
   delete Module._cache[filename];
-  const index = module.parent?.children?.indexOf(module) ?? -1;
-  if (index >= 0) module.parent.children.splice(index, 1);
+  const siblings = parentOf(module)?.children;
+  const index = siblings?.indexOf(module) ?? -1;
+  if (index >= 0) siblings.splice(index, 1);
 }
 
 function requireEsModule(module, filename, source) {
+  const from = parentOf(module)?.filename;
+  if (options.has("no-require-module")) {
+    const message = `require() of ES Module ${filename}${from ? ` from ${from}` : ""} not supported. Use a dynamic import() which is available in all CommonJS modules.`;
+    throw codedError(Error, "ERR_REQUIRE_ESM", message);
+  }
+  const traced = options.valueOf("trace-require-module");
+  if (traced === "all" || (traced !== undefined && !(from ?? filename).includes("/node_modules/"))) {
+    process.emitWarning(`CommonJS module ${from} is loading ES Module ${filename} using require().`, "ExperimentalWarning");
+  }
   evaluating.add(module);
   try {
     require("internal/modules/esm").requireModule(module, filename, source);
@@ -143,18 +200,34 @@ function requireEsModule(module, filename, source) {
 
 /** The longest ending of the name that has a handler. */
 function handlerFor(filename) {
-  const name = path.basename(filename);
+  const name = filename.slice(filename.lastIndexOf("/") + 1);
   for (let dot = name.indexOf(".", 1); dot >= 0; dot = name.indexOf(".", dot + 1)) {
     if (Module._extensions[name.slice(dot)]) return name.slice(dot);
   }
   return ".js";
 }
 
+/** The function that runs the source, or `undefined` if it is an ES module. */
+function compile(source, filename, format) {
+  plugged.onCompile?.(filename, source);
+  if (format !== "module" && (Module.wrap !== wrap || Module.wrapper[0] !== WRAPPER[0] || Module.wrapper[1] !== WRAPPER[1])) {
+    return binding("engine").compileScript(filename, Module.wrap(source.replace(/^\ufeff?#!/, "//"))).call(globalThis);
+  }
+  const ready = prepared.get(filename);
+  return (ready?.source === source && ready.body) || compileCommonJs(source, filename, format);
+}
+
 function makeRequire(module) {
   const require = (id) => module.require(id);
-  require.resolve = (request, options) => Module._resolveFilename(validate.string(request, "request"), module, false, options);
+  require.resolve = (request, options) => {
+    validate.string(request, "request");
+    return plugged.hooks?.resolveForRequire(request, module, false, options).filename ?? Module._resolveFilename(request, module, false, options);
+  };
   require.resolve.paths = (request) => Module._resolveLookupPaths(validate.string(request, "request"), module);
-  return Object.assign(require, { main: process.mainModule, extensions: Module._extensions, cache: Module._cache });
+  require.main = process.mainModule;
+  require.extensions = Module._extensions;
+  require.cache = Module._cache;
+  return require;
 }
 
 Object.assign(Module.prototype, {
@@ -171,12 +244,32 @@ Object.assign(Module.prototype, {
   },
 
   _compile(source, filename, format) {
-    const body = compileCommonJs(source, filename, format);
+    const body = compile(source, filename, format);
     if (body !== undefined) return body.call(this.exports, this.exports, makeRequire(this), this, filename, path.dirname(filename));
     if (this !== process.mainModule) return requireEsModule(this, filename, source);
     process.mainModule = undefined;
     forget(this, filename);
-    return require("internal/modules/entry").runMainModule(toFileUrl(filename), source);
+    return require("internal/modules/entry").runMainModule(urlOfScript(filename), source);
+  },
+});
+
+function warnOfParent() {
+  const message = "module.parent is deprecated due to accuracy issues. Please use require.main to find program entry point instead.";
+  require("internal/process/warnings").warnOfPendingDeprecation("DEP0144", message);
+}
+
+Object.defineProperties(Module.prototype, {
+  isPreloading: { get: () => isPreloading, configurable: true },
+  parent: {
+    get() {
+      warnOfParent();
+      return this[PARENT];
+    },
+    set(parent) {
+      warnOfParent();
+      this[PARENT] = parent;
+    },
+    configurable: true,
   },
 });
 
@@ -185,4 +278,14 @@ function moduleAt(filename, id = filename) {
   return Object.assign(new Module(id), { filename, path: path.dirname(filename), paths: Module._nodeModulePaths(path.dirname(filename)) });
 }
 
-module.exports = { Module, makeRequire, moduleAt };
+/** For `import`, which has already resolved and read the file. */
+function loadPrepared(filename, content, isMain) {
+  if (content.source !== undefined) prepared.set(filename, content);
+  try {
+    return Module._load(filename, isMain ? null : undefined, isMain);
+  } finally {
+    prepared.delete(filename);
+  }
+}
+
+module.exports = { Module, checkPrefix, loadPrepared, makeRequire, moduleAt };

@@ -23,7 +23,6 @@ function enableCompileCache(options) {
   const [own, reason] = native.enable(directory);
   if (own === undefined) return { status: compileCacheStatus.FAILED, message: `Cannot use the cache directory: ${reason}` };
   folder = own;
-  require("internal/process/file_size").survivePastFileSizeLimit();
   atExit(native.flush);
   return { status: compileCacheStatus.ENABLED, directory };
 }

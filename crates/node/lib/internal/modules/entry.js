@@ -3,15 +3,18 @@
 const engine = binding("engine");
 const native = binding("modules");
 const path = require("path");
-const { check } = require("internal/errors");
+const { check, codedError } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const builtins = require("internal/modules/builtins");
 const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
 const { compileCommonJs, compileUnlessModule, declaredFormat, readText, withoutByteOrderMark } = require("internal/modules/files");
+const { remember } = require("internal/modules/known");
+const plugged = require("internal/modules/plugged");
 const { toFileUrl } = require("internal/modules/resolve");
 const options = require("internal/options");
 const { exitNow } = require("internal/process/exit");
 const { print } = require("internal/process/stdio");
+const { state: snapshot } = require("internal/snapshot/state");
 const { handleUncaught } = require("internal/uncaught");
 
 /** As in Node. */
@@ -47,19 +50,33 @@ function reportUnsettledEntry() {
   process.exitCode = UNSETTLED_STATUS;
 }
 
-function runFile(given) {
-  const absolute = (process.argv[1] = path.resolve(given));
-  const filename = Module._findPath(absolute);
-  if (!filename) {
-    print(2, `glowplug: cannot find ${given}\n`);
-    exitNow(1);
-  }
-  const format = declaredFormat(filename);
-  if (options.has("check")) return checkSyntax(readText(filename), filename, format);
-  if (format === "module") return runMainModule(toFileUrl(filename));
+/** The entry's file, or `undefined` if a hook or a patch may yet find one. */
+function findEntry(absolute) {
+  const filename = Module._findPath(absolute, null, true);
+  if (filename) remember("require", "/", absolute, filename);
+  if (filename || options.hasAny("require", "import") || snapshot.isRestored) return filename || undefined;
+  print(2, `glowplug: Error: Cannot find module '${absolute}' (MODULE_NOT_FOUND)\n`);
+  return exitNow(1);
+}
+
+/** A module that is loaded first may replace this. */
+Module.runMain = function runMain(main = process.argv[1]) {
+  if (options.has("entry-url")) return runMainModule(esm().resolve(new (require("url").URL)(main, toFileUrl(path.resolve("[entry]"))).href));
+  const absolute = path.resolve(main);
+  const filename = findEntry(absolute);
+  // As in Node, hooks that `--import` has registered see the entry as an import.
+  const isImported = (plugged.hooks !== undefined && options.has("import")) || (filename !== undefined && declaredFormat(filename) === "module");
+  if (isImported) return runMainModule(esm().resolve(toFileUrl(filename ?? absolute)));
   // A script that is named on the command line runs, even if it is the one that built the snapshot.
-  if (process.mainModule?.filename === filename) delete Module._cache[filename];
+  if (filename !== undefined && process.mainModule?.filename === filename) delete Module._cache[filename];
   Module._load(absolute, null, true);
+};
+
+function runFile(given) {
+  const main = (process.argv[1] = options.has("entry-url") ? given : path.resolve(given));
+  if (!options.has("check")) return Module.runMain(main);
+  const filename = findEntry(main) ?? Module._resolveFilename(main, null, true);
+  checkSyntax(readText(filename), filename, declaredFormat(filename));
 }
 
 function runMainModule(url, source) {
@@ -84,7 +101,8 @@ function runCode(name, source) {
   const format = options.valueOf("input-type");
   if (options.has("check")) return checkSyntax(source, name, format);
   const compile = () => engine.compileScript(name, source);
-  const script = options.has("print") ? compile() : compileUnlessModule(compile, source, name, format);
+  if (options.has("print") && format === "module") throw codedError(Error, "ERR_EVAL_ESM_CANNOT_PRINT", "--print cannot be used with ESM input");
+  const script = compileUnlessModule(compile, source, name, options.has("print") ? "commonjs" : format);
   if (script === undefined) return runMainModule(toFileUrl(path.resolve(name)), source);
   exposeModuleScope(name);
   const value = script.call(globalThis);
@@ -92,7 +110,7 @@ function runCode(name, source) {
 }
 
 function runProgram() {
-  const [code, file] = [options.valueOf("print") ?? options.valueOf("eval"), process.argv[1]];
+  const [code, file] = [options.valueOf("eval") ?? options.valueOf("print"), process.argv[1]];
   if (code !== undefined) runCode("[eval]", code);
   else if (file !== undefined && file !== "-") return runFile(file);
   else if (!options.has("interactive") && !binding("process").isTerminal(0)) {
@@ -105,7 +123,7 @@ function runProgram() {
 
 /** `program` runs after the modules that are to be loaded first. */
 function runEntry(program = runProgram) {
-  for (const request of options.allOf("require")) moduleAt(path.resolve("[preload]")).require(request);
+  if (options.has("require")) Module._preloadModules(options.allOf("require"));
   const importFrom = ([specifier, ...rest]) => {
     if (specifier === undefined) program();
     else runModule(esm().resolve(specifier, "[preload]"), undefined, () => importFrom(rest));

@@ -1,46 +1,52 @@
-// Reading modules' files, and what the nearest package.json says of them.
+// Reading modules' files, and telling CommonJS from ES modules.
 
 const native = binding("modules");
 const path = require("path");
-const { check, codedError, isFailure } = require("internal/errors");
+const { check, codedError } = require("internal/errors");
+const plugged = require("internal/modules/plugged");
+const { settle } = require("internal/modules/resolve");
+const options = require("internal/options");
 
 const withoutByteOrderMark = (text) => (text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
 
 function checkEncoding(text, file) {
   // Neither byte of UTF-16's byte order mark is valid in UTF-8.
-  if (text.startsWith("\ufffd\ufffd") && text.slice(2, 6).includes("\0")) {
+  if (text.startsWith("\ufffd\ufffd") && text.includes("\0")) {
     throw codedError(SyntaxError, "ERR_ENCODING_INVALID_ENCODED_DATA", `${file} is saved as UTF-16. Save it as UTF-8`);
   }
   return text;
 }
 
+const readFile = (file) => check(native.readText(file), "open", { path: file });
+
+/** For files of settings. */
+const readText = (file) => withoutByteOrderMark(checkEncoding(readFile(file), file));
+
 /** As in Node, CommonJS keeps a byte order mark, which counts in the offsets of coverage. */
-const readScript = (file) => checkEncoding(check(native.readText(file), "open", { path: file }), file);
-const readText = (file) => withoutByteOrderMark(readScript(file));
+function readModule(file) {
+  plugged.onRead?.(file);
+  return checkEncoding(plugged.readIfPatched?.(file) ?? readFile(file), file);
+}
 
-/** By folder. */
-const packageTypes = new Map();
-
-function readPackageType(folder, requester) {
-  if (path.basename(folder) === "node_modules") return undefined;
-  const file = path.join(folder, "package.json");
-  const text = native.readText(file);
-  if (isFailure(text)) return folder === "/" ? undefined : packageType(path.dirname(folder), requester);
+function parseJson(text, name) {
   try {
-    return JSON.parse(withoutByteOrderMark(checkEncoding(text, file)))?.type;
+    return JSON.parse(withoutByteOrderMark(text));
   } catch (error) {
-    throw codedError(Error, "ERR_INVALID_PACKAGE_CONFIG", `Invalid package config ${file} while loading ${requester}: ${error.message}`);
+    throw new SyntaxError(`${name}: ${error.message}`, { cause: error });
   }
 }
 
-function packageType(folder, requester) {
-  if (!packageTypes.has(folder)) packageTypes.set(folder, readPackageType(folder, requester));
+/** By folder. A snapshot keeps them, for when the packages are gone. */
+const packageTypes = new Map();
+
+function packageType(folder, file) {
+  if (!packageTypes.has(folder)) packageTypes.set(folder, settle(native.packageType(path.resolve(folder), file)));
   return packageTypes.get(folder);
 }
 
 /** "module" or "commonjs"; `undefined` if only the file's syntax can say. */
 function declaredFormat(file) {
-  const extension = path.extname(file);
+  const extension = file.endsWith(".js") ? ".js" : path.extname(file);
   if (extension === ".mjs" || extension === ".cjs") return extension === ".mjs" ? "module" : "commonjs";
   const type = extension === ".js" || extension === "" ? packageType(path.dirname(file), file) : undefined;
   return type === "module" || type === "commonjs" ? type : undefined;
@@ -58,11 +64,12 @@ function compileUnlessModule(compile, source, name, format) {
   try {
     return compile();
   } catch (error) {
-    if (format !== undefined || !(error instanceof SyntaxError)) throw error;
+    if (!(error instanceof SyntaxError)) throw error;
+    const excerpt = binding("engine").lastThrowExcerpt();
     // A file that imports or exports is meant as a module, even if it has an error further on.
-    if (/\b(?:import|export)\b/.test(error.message) || parsesAsModule(source, name)) return undefined;
-    // Failing again makes this the place that the error's report shows.
-    return compile();
+    const mayBeModule = format === undefined && !options.has("no-experimental-detect-module");
+    if (mayBeModule && (/\b(?:import|export)\b/.test(error.message) || parsesAsModule(source, name))) return undefined;
+    throw require("internal/modules/places").withPlace(error, excerpt);
   }
 }
 
@@ -75,4 +82,4 @@ function parsesAsModule(source, name) {
   }
 }
 
-module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, packageTypes, readScript, readText, withoutByteOrderMark };
+module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, packageTypes, parseJson, readModule, readText, withoutByteOrderMark };

@@ -1,53 +1,94 @@
-// From specifiers to files.
+// From specifiers to files and URLs. The algorithms are in Rust (`src/resolve`); this gives them their settings, and
+// throws their errors.
 
 const native = binding("modules");
 const path = require("path");
 const { codedError } = require("internal/errors");
+const builtins = require("internal/modules/builtins");
+const { recall, remember } = require("internal/modules/known");
 const options = require("internal/options");
+const { state: snapshot } = require("internal/snapshot/state");
 
-// These run at every start, where compiling a regular expression would show.
-const NAMES_OF_FOLDERS = ["", ".", ".."];
-const isPath = (specifier) => specifier !== "" && NAMES_OF_FOLDERS.includes(specifier.split("/", 1)[0]);
-const mustBeFolder = (specifier) => NAMES_OF_FOLDERS.includes(specifier.slice(specifier.lastIndexOf("/") + 1));
-const followsLinks = () => !options.has("preserve-symlinks");
-const isFile = (file) => native.isFolder(file) === false;
-const realPath = (file) => (followsLinks() ? native.realPath(file) : file);
+const { toFileUrl } = native;
 
-/** A path, the specifier of a built-in module, or `undefined`. `extensions` is empty for `import`. */
-function search(folder, specifier, extensions, requester) {
-  const conditions = ["node", extensions.length > 0 ? "require" : "import", "module-sync", ...options.allOf("conditions")];
-  const found = native.resolve(folder, specifier, conditions, extensions, followsLinks());
-  if (typeof found === "string") return found;
-  const [code, message] = found;
-  if (code === "BUILTIN" || code === "NOT_FOUND") return code === "BUILTIN" ? message : undefined;
-  throw codedError(Error, code, requester ? `${message} (while resolving '${specifier}' from ${requester})` : message);
+const TYPE_ERRORS = ["ERR_INVALID_FILE_URL_HOST", "ERR_INVALID_MODULE_SPECIFIER", "ERR_PACKAGE_IMPORT_NOT_DEFINED", "ERR_UNSUPPORTED_RESOLVE_REQUEST"];
+const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
+const NONE = [];
+
+const isRelative = (specifier) => specifier[0] === "." && (specifier === "." || specifier === ".." || specifier[1] === "/" || specifier.startsWith("../"));
+
+/** There is no "node-addons", as under Node's `--no-addons`, so that packages offer what needs none. */
+const conditionsFor = (way) => options.derived(() => ["node", way, ...(options.has("no-require-module") ? [] : ["module-sync"]), ...options.allOf("conditions")]);
+const requireConditions = conditionsFor("require");
+const importConditions = conditionsFor("import");
+
+/** What Rust takes as `Rules`. */
+function rulesFor(specifier, conditions, isMain) {
+  const followsLinks = !options.has(isMain ? "preserve-symlinks-main" : "preserve-symlinks");
+  return [conditions, followsLinks, specifier[0] === "#" ? builtins.names() : NONE];
 }
 
-/** The file that `require` finds from a folder. */
-function findForRequire(folder, specifier, extensions, requester) {
-  // The resolver takes `?` and `#` for parts of a URL, so a path is first tried as it is.
-  if (isPath(specifier) && !mustBeFolder(specifier)) {
-    const base = path.resolve(folder, specifier);
-    const extension = ["", ...extensions].find((ending) => isFile(base + ending));
-    if (extension !== undefined) return realPath(base + extension);
+/** Gives what a native search has found, or throws its error. */
+function settle(result) {
+  if (typeof result !== "object") return result;
+  const [code, message, found] = result;
+  if (found !== undefined) {
+    process.emitWarning(message, "DeprecationWarning", code);
+    return found;
   }
-  const found = search(folder, specifier, extensions, requester);
-  return found?.startsWith("/") && /.[?#]/.test(specifier) && !isFile(found) ? undefined : found;
+  if (code === "MODULE_NOT_FOUND") throw Object.assign(new Error(message), { code });
+  throw codedError(TYPE_ERRORS.includes(code) ? TypeError : Error, code, message, result.url && { url: result.url });
 }
 
-const ESCAPED_IN_PATH = /[^\w!$&'()*+,./:;=@-]+/gu;
+/** The file that `require` finds in the first of the absolute folders that has it, or `undefined`. */
+function findFile(request, folders, extensions, isMain, conditions = requireConditions()) {
+  return settle(native.findFile(request, folders, extensions, rulesFor("", conditions, isMain)));
+}
 
-function toFileUrl(file) {
-  return `file://${file.toWellFormed().replace(ESCAPED_IN_PATH, (text) => encodeURIComponent(text).replaceAll("~", "%7E"))}`;
+/** What `require` finds by the `imports` of the asking file's package, or by that package's own name. */
+function findInOwnPackage(request, folder, importer, conditions = requireConditions()) {
+  return settle(native.findInOwnPackage(request, folder, importer, rulesFor(request, conditions, false)));
+}
+
+/** The URL of what a script is called: a URL already, a path, or a name such as "[eval]". */
+function urlOfScript(name) {
+  if (name.startsWith("file:")) return name;
+  return name[0] !== "/" && HAS_SCHEME.test(name) ? name : toFileUrl(path.resolve(name));
 }
 
 /** The path of a `file:` URL or of a relative one, and its query and fragment. */
 function splitUrl(url) {
   const [, encoded, suffix] = /^(?:file:(?:\/\/(?:localhost)?(?=\/))?)?([^?#]*)(.*)$/s.exec(url);
-  if (/%2f|%5c/i.test(encoded)) {
-    throw codedError(TypeError, "ERR_INVALID_MODULE_SPECIFIER", `Invalid module "${url}" must not include encoded "/" or "\\" characters`);
-  }
+  if (!encoded.includes("%")) return [encoded, suffix];
+  if (/%2f/i.test(encoded)) throw codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", "File URL path must not include encoded / characters");
   return [encoded.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent), suffix];
 }
 
-module.exports = { findForRequire, isPath, realPath, search, splitUrl, toFileUrl };
+/** A snapshot keeps what an import found, and gives that again once the file is gone. */
+function withSnapshotMemory(result, specifier, parent) {
+  if (!parent.startsWith("file:")) return result;
+  const isUrl = isRelative(specifier) || specifier[0] === "/" || specifier.startsWith("file:");
+  const [folder, [key, suffix]] = [path.dirname(`${splitUrl(parent)[0]}_`), isUrl ? splitUrl(specifier) : [specifier, ""]];
+  if (typeof result === "string") {
+    if (result.startsWith("file:")) remember("import", folder, key, splitUrl(result)[0]);
+    return result;
+  }
+  const file = ["ERR_MODULE_NOT_FOUND", "ERR_PACKAGE_IMPORT_NOT_DEFINED"].includes(result[0]) ? recall("import", folder, key) : undefined;
+  return file === undefined ? result : toFileUrl(file) + suffix;
+}
+
+/**
+ * The URL that an import names.
+ * @param {string} specifier
+ * @param {string | undefined} parentUrl The program's entry has none.
+ * @param {string[]} [conditions]
+ */
+function resolveImport(specifier, parentUrl, conditions = importConditions()) {
+  const id = builtins.idOf(specifier);
+  if (id !== undefined) return `node:${id}`;
+  const parent = parentUrl ?? urlOfScript("[entry]");
+  const result = native.resolveImport(specifier, parent, rulesFor(specifier, conditions, parentUrl === undefined));
+  return settle((typeof result === "string" ? snapshot.isBuilding : snapshot.isRestored) ? withSnapshotMemory(result, specifier, parent) : result);
+}
+
+module.exports = { findFile, findInOwnPackage, importConditions, isRelative, requireConditions, resolveImport, settle, splitUrl, toFileUrl, urlOfScript };

@@ -7,7 +7,6 @@ const { readText } = require("internal/modules/files");
 const { loadedCount } = require("internal/modules/known");
 const options = require("internal/options");
 const { atExit, emitExit } = require("internal/process/exit");
-const { survivePastFileSizeLimit } = require("internal/process/file_size");
 const { print } = require("internal/process/stdio");
 const { Timeout, hasReferencedTimers } = require("internal/schedule");
 const { callbacks } = require("internal/snapshot/callbacks");
@@ -99,7 +98,6 @@ function build(runProgram) {
   state.isBuilding = true;
   atExit(explainExit);
   const watchdog = watchForStalls();
-  survivePastFileSizeLimit();
   runProgram();
   while (callbacks.serialize.length > 0) {
     const [callback, data] = callbacks.serialize.shift();
