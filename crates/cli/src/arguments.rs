@@ -1,134 +1,29 @@
 //! The command line, and `NODE_OPTIONS`.
 
+use crate::flags::{self, ACTIONS, ALIASES, CHOICES, COUNTS, ENGINE, Flag, NEEDS, Takes, WATCHING};
+use crate::node_flags::{self, Verdict};
 use glowplug::Options;
-use glowplug_node::Invocation;
+use glowplug_node::{EnvironmentFlags, Invocation};
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::Parser;
+use std::env;
 use std::ffi::OsString;
-use std::fmt::Write;
+
+/// The variables that turn an option on when they are 1.
+const SWITCH_VARIABLES: [(&str, &str); 3] = [
+    ("NODE_PENDING_DEPRECATION", "pending-deprecation"),
+    ("NODE_PRESERVE_SYMLINKS", "preserve-symlinks"),
+    ("NODE_PRESERVE_SYMLINKS_MAIN", "preserve-symlinks-main"),
+];
+
+/// The variables that give an option its value. `--watch` sets the second for the program that it runs.
+const VALUE_VARIABLES: [(&str, &str); 2] =
+    [("NODE_REDIRECT_WARNINGS", "redirect-warnings"), ("GLOWPLUG_WATCHER", "watched-by")];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Takes {
-    Nothing,
-    /// In the same argument or the next. The text names it in the help.
-    Value(&'static str),
-    /// Only after `=`.
-    Optional(&'static str),
-}
-
-struct Flag {
-    long: &'static str,
-    short: Option<char>,
-    takes: Takes,
-    help: &'static str,
-}
-
-const fn flag(long: &'static str, takes: Takes, help: &'static str) -> Flag {
-    Flag { long, short: None, takes, help }
-}
-
-const fn lettered(short: char, long: &'static str, takes: Takes, help: &'static str) -> Flag {
-    Flag { long, short: Some(short), takes, help }
-}
-
-/// These say what to run, so `NODE_OPTIONS` cannot have them.
-const ACTIONS: &[Flag] = &[
-    lettered('e', "eval", Takes::Value("CODE"), "Run CODE"),
-    lettered('p', "print", Takes::Value("CODE"), "Run CODE, and print its value"),
-    lettered('c', "check", Takes::Nothing, "Check the syntax, and run nothing"),
-    lettered('i', "interactive", Takes::Nothing, "Start the REPL even if the input is not a terminal"),
-    flag("build-snapshot", Takes::Nothing, "Run FILE, then save the heap in a snapshot"),
-    flag("build-snapshot-config", Takes::Value("JSON"), "The same, with the file and settings that JSON gives"),
-    flag("executable", Takes::Value("OUT"), "Have the build write a self-contained program"),
-    lettered('h', "help", Takes::Nothing, "Print this help"),
-    lettered('v', "version", Takes::Nothing, "Print the version"),
-];
-
-const RUNTIME: &[Flag] = &[
-    lettered('r', "require", Takes::Value("MODULE"), "Require a module first"),
-    flag("import", Takes::Value("MODULE"), "Import a module first"),
-    lettered('C', "conditions", Takes::Value("NAME"), "Add a condition for `exports` and `imports`"),
-    flag("input-type", Takes::Value("TYPE"), "Read CODE or the input as `commonjs` or `module`"),
-    flag("preserve-symlinks", Takes::Nothing, "Name modules by their links, not their real paths"),
-    flag("unhandled-rejections", Takes::Value("MODE"), "`throw`, `strict`, `warn`, `warn-with-error-code` or `none`"),
-    flag("no-warnings", Takes::Nothing, "Print no warnings"),
-    flag("disable-warning", Takes::Value("NAME"), "Do not print warnings of this code or type"),
-    flag("trace-warnings", Takes::Nothing, "Print warnings with their stacks"),
-    flag("no-deprecation", Takes::Nothing, "Ignore deprecation warnings"),
-    flag("trace-deprecation", Takes::Nothing, "Print deprecation warnings with their stacks"),
-    flag("throw-deprecation", Takes::Nothing, "Throw deprecation warnings"),
-    flag("max-old-space-size", Takes::Value("MIB"), "Limit the heap"),
-    flag("expose-gc", Takes::Nothing, "Define a global `gc` function"),
-    flag("snapshot-blob", Takes::Value("BLOB"), "The snapshot to start from, or to build"),
-    flag("verify-snapshot", Takes::Nothing, "First check all of the snapshot against its checksum"),
-    flag("no-boot-snapshot", Takes::Nothing, "Boot from source"),
-    flag("print-bytecode", Takes::Nothing, "Print each function's bytecode as it is compiled"),
-];
-
-const DIAGNOSTICS: &[Flag] = &[
-    flag("coverage", Takes::Nothing, "Report which code ran: a table, lcov.info and a page"),
-    flag("coverage-dir", Takes::Value("FOLDER"), "Where that goes (default: coverage)"),
-    flag("coverage-node-modules", Takes::Nothing, "Report on node_modules too"),
-    flag("coverage-threshold", Takes::Value("PERCENT"), "Exit with 1 if fewer of the lines ran"),
-    flag("prof", Takes::Nothing, "Say where the time went, and write a flame graph"),
-    flag("cpu-prof", Takes::Nothing, "Write a .cpuprofile"),
-    flag("cpu-prof-dir", Takes::Value("FOLDER"), "Where that goes"),
-    flag("cpu-prof-name", Takes::Value("NAME"), "Its name"),
-    flag("cpu-prof-interval", Takes::Value("US"), "Microseconds between samples (default: 1000)"),
-    flag("inspect", Takes::Optional("[HOST:]PORT"), "Serve the DevTools protocol (default: 127.0.0.1:9229)"),
-    flag("inspect-wait", Takes::Optional("[HOST:]PORT"), "The same, and wait for a client before running"),
-    flag("inspect-brk", Takes::Optional("[HOST:]PORT"), "The same as --inspect-wait"),
-    flag("inspect-port", Takes::Value("[HOST:]PORT"), "The default address for those and inspector.open"),
-];
-
-/// Each of these options means nothing without one of the others.
-const NEEDS: &[(&str, &[&str])] = &[
-    ("coverage-dir", &["coverage"]),
-    ("coverage-node-modules", &["coverage"]),
-    ("coverage-threshold", &["coverage"]),
-    ("cpu-prof-dir", &["cpu-prof"]),
-    ("cpu-prof-name", &["cpu-prof"]),
-    ("cpu-prof-interval", &["cpu-prof", "prof"]),
-    ("executable", &["build-snapshot", "build-snapshot-config"]),
-    ("verify-snapshot", &["snapshot-blob"]),
-];
-
-/// `Options::apply_flag` takes these.
-const ENGINE: &[Flag] = &[
-    flag("jitless", Takes::Nothing, "Make no machine code at all"),
-    flag("max-tier", Takes::Value("TIER"), "Stop functions at `interpreter`, `baseline` or `optimizer` (the default)"),
-    flag("trace-tiers", Takes::Nothing, "Say what is compiled, how long it takes, and why code is discarded"),
-    flag("print-ir", Takes::Nothing, "Print the optimizer's graph of each function"),
-    flag("perf-basic-prof", Takes::Nothing, "Name machine code in /tmp/perf-PID.map, for Linux perf"),
-    flag("no-inline-shapes", Takes::Nothing, "For measuring: have baseline code read shapes from its caches' data"),
-    flag("eager-tiers", Takes::Nothing, "For testing: compile each function and pattern on its first run"),
-    flag("deopt-stress", Takes::Nothing, "For testing: leave optimized code often, for no reason"),
-    flag("gc-stress", Takes::Optional("N"), "For testing: collect garbage every N allocations (default 1)"),
-];
-
-/// The options whose value must be one of a few words.
-const CHOICES: &[(&str, &[&str])] = &[
-    ("input-type", &["commonjs", "module"]),
-    ("unhandled-rejections", &["throw", "strict", "warn", "warn-with-error-code", "none"]),
-];
-
-pub fn help() -> String {
-    let mut text = String::from("Usage: glowplug [OPTIONS] [FILE | -] [ARGUMENTS]\n\nRuns JavaScript, as Node does.\n");
-    for (title, flags) in
-        [("What to run", ACTIONS), ("Runtime", RUNTIME), ("Coverage and profiles", DIAGNOSTICS), ("Engine", ENGINE)]
-    {
-        let _ = writeln!(text, "\n{title}:");
-        for Flag { long, short, takes, help } in flags {
-            let value = match takes {
-                Takes::Nothing => String::new(),
-                Takes::Value(name) => format!("={name}"),
-                Takes::Optional(name) => format!("[={name}]"),
-            };
-            let short = short.map_or("   ".into(), |letter| format!("-{letter},"));
-            let _ = writeln!(text, "  {short} {:<30} {help}", format!("--{long}{value}"));
-        }
-    }
-    text
+enum Source {
+    CommandLine,
+    NodeOptions,
 }
 
 #[derive(Default)]
@@ -139,6 +34,7 @@ pub struct Launch {
 
 pub enum Command {
     Help,
+    BashCompletion,
     Version,
     Run(Launch),
 }
@@ -184,10 +80,22 @@ impl Launch {
         {
             return Err(format!("--{option} needs --{}", needed[0]));
         }
+        let first_of = |names: &[&'static str]| names.iter().copied().find(|name| self.has(name));
+        if let (true, Some(other)) = (self.has("check"), first_of(&["eval", "print"])) {
+            return Err(format!("either --check or --{other} can be used, not both"));
+        }
+        if let Some(watch) = first_of(&["watch", "watch-path"]) {
+            if let Some(other) = first_of(&["eval", "print", "check", "interactive", "run", "build-snapshot"]) {
+                return Err(format!("either --{watch} or --{other} can be used, not both"));
+            }
+            if self.invocation.arguments.first().is_none_or(|entry| entry == "-") {
+                return Err(format!("--{watch} needs the file to run"));
+            }
+        }
         if !self.builds_snapshot() {
             return Ok(());
         }
-        if let Some(other) = ["eval", "print", "check", "interactive"].into_iter().find(|other| self.has(other)) {
+        if let Some(other) = first_of(&["eval", "print", "check", "interactive", "run"]) {
             return Err(format!("a snapshot is built from a file, and not with --{other}"));
         }
         if self.has("executable") && self.has("snapshot-blob") {
@@ -199,46 +107,59 @@ impl Launch {
     }
 
     /// Reads options up to the first other argument, and gives that and the rest.
-    fn read(&mut self, parser: &mut Parser, groups: &[&'static [Flag]]) -> Result<Vec<String>, lexopt::Error> {
+    fn read(&mut self, parser: &mut Parser, source: Source) -> Result<Vec<String>, lexopt::Error> {
         while let Some(argument) = parser.next()? {
-            let mut flags = groups.iter().copied().flatten();
             let flag = match argument {
                 Value(first) => return Ok(std::iter::once(first).chain(parser.raw_args()?).map(text).collect()),
                 Short(letter) => {
-                    flags.find(|flag| flag.short == Some(letter)).ok_or(format!("unknown option -{letter}"))
+                    flags::all().find(|flag| flag.short == Some(letter)).ok_or(format!("unknown option -{letter}"))?
                 }
-                Long(name) => {
-                    flags.find(|flag| flag.long == name.replace('_', "-")).ok_or(format!("unknown option --{name}"))
+                Long(spelling) => {
+                    let name = usual_name(spelling);
+                    let Some(flag) = flags::all().find(|flag| flag.long == name) else {
+                        self.read_other(&name, parser)?;
+                        continue;
+                    };
+                    flag
                 }
-            }?;
-            let mut value = match flag.takes {
-                Takes::Nothing => None,
-                Takes::Value(_) => Some(text(parser.value()?)),
-                Takes::Optional(_) => parser.optional_value().map(text),
             };
-            // `-pe CODE` and `-p -e CODE` are common spellings of `-p CODE`.
-            if flag.long == "print" && matches!(value.as_deref(), Some("e" | "-e" | "--eval")) {
-                value = parser.value().ok().map(text).or(value);
+            if source == Source::NodeOptions && flag.is_in(ACTIONS) {
+                return Err(format!("--{} is not allowed in NODE_OPTIONS", flag.long).into());
             }
-            self.apply(flag.long, value)?;
+            let value = read_value(flag, parser)?;
+            // Below a watcher, these are the watcher's own options, which the environment has passed down.
+            if !(source == Source::NodeOptions && flag.is_in(WATCHING) && self.has("watched-by")) {
+                self.apply(flag.long, value)?;
+            }
         }
         Ok(Vec::new())
     }
 
+    /// An option that is not in the help: the opposite of one that is, or another of Node's.
+    fn read_other(&mut self, name: &str, parser: &mut Parser) -> Result<(), lexopt::Error> {
+        let opposite = node_flags::opposite_of(name);
+        if flags::all().any(|flag| flag.long == opposite && flag.takes == Takes::Nothing) {
+            self.invocation.options.retain(|&(earlier, _)| earlier != opposite);
+            return Ok(());
+        }
+        match node_flags::verdict_on(name) {
+            Some(Verdict::Accepted { takes_value }) => takes_value.then(|| parser.value()).transpose().map(drop),
+            Some(Verdict::Refused { reason }) => Err(format!("--{name} is not supported: {reason}").into()),
+            None => Err(format!("unknown option --{name}").into()),
+        }
+    }
+
     fn apply(&mut self, name: &'static str, value: Option<String>) -> Result<(), String> {
         let word = value.as_deref().unwrap_or_default();
-        if ENGINE.iter().any(|flag| flag.long == name) {
-            self.engine.apply_flag(name, value.as_deref())?;
-        } else if name == "max-old-space-size" {
-            let mebibytes: u32 =
-                word.parse().ok().filter(|&size| size > 0).ok_or(format!("--{name} needs a number of MiB"))?;
-            self.engine.heap_limit = (mebibytes as usize) << 20;
-        } else if name == "coverage-threshold"
-            && !word.parse().is_ok_and(|percent: f64| (0.0..=100.0).contains(&percent))
+        let is_between = |least, most| word.parse().is_ok_and(|number: f64| (least..=most).contains(&number));
+        if let Some((_, least, unit)) = COUNTS.iter().find(|&&(option, ..)| option == name)
+            && !word.parse().is_ok_and(|count: u32| count >= *least)
         {
+            return Err(format!("--{name} needs a number of {unit}"));
+        } else if name == "coverage-threshold" && !is_between(0.0, 100.0) {
             return Err(format!("--{name} needs a number from 0 to 100"));
-        } else if name == "cpu-prof-interval" && !word.parse().is_ok_and(|microseconds: u32| microseconds > 0) {
-            return Err(format!("--{name} needs a number of microseconds"));
+        } else if name == "max-old-space-size-percentage" && !is_between(f64::MIN_POSITIVE, 100.0) {
+            return Err(format!("--{name} needs a number above 0 and up to 100"));
         } else if let Some((_, words)) =
             CHOICES.iter().find(|&&(option, words)| option == name && !words.contains(&word))
         {
@@ -248,37 +169,133 @@ impl Launch {
         Ok(())
     }
 
+    /// It comes last, since a later option may take back an earlier one.
+    fn set_up_engine(&mut self) -> Result<(), String> {
+        for (name, value) in &self.invocation.options {
+            if ENGINE.iter().any(|flag| flag.long == *name) {
+                self.engine.apply_flag(name, value.as_deref())?;
+            }
+        }
+        let number = |name| self.value_of(name)?.parse::<f64>().ok();
+        if let Some(percent) = number("max-old-space-size-percentage") {
+            let memory = glowplug_node::usable_memory().ok_or("the size of the memory is not known")?;
+            self.engine.heap_limit = (memory as f64 * percent / 100.0) as usize;
+        } else if let Some(mebibytes) = number("max-old-space-size").or(number("max-heap-size")) {
+            self.engine.heap_limit = (mebibytes as usize) << 20;
+        }
+        Ok(())
+    }
+
+    fn read_environment(&mut self) -> Result<(), lexopt::Error> {
+        for (variable, option) in SWITCH_VARIABLES {
+            if env::var_os(variable).is_some_and(|value| value == "1") {
+                self.apply(option, None)?;
+            }
+        }
+        for (variable, option) in VALUE_VARIABLES {
+            if let Some(value) = env::var_os(variable).filter(|value| !value.is_empty()) {
+                self.apply(option, Some(text(value)))?;
+            }
+        }
+        let Some(line) = env::var_os("NODE_OPTIONS") else { return Ok(()) };
+        Ok(self.read_node_options(&text(line)).map_err(|error| format!("in NODE_OPTIONS: {error}"))?)
+    }
+
     fn read_node_options(&mut self, line: &str) -> Result<(), lexopt::Error> {
-        let words = shlex::split(line).ok_or("a quote is not closed")?;
-        match self.read(&mut Parser::from_args(words), &[RUNTIME, DIAGNOSTICS, ENGINE])?.first() {
+        match self.read(&mut Parser::from_args(split_node_options(line)?), Source::NodeOptions)?.first() {
             Some(word) => Err(format!("{word} is not an option").into()),
             None => Ok(()),
         }
     }
 }
 
-pub fn parse() -> Result<Command, lexopt::Error> {
-    let (mut launch, mut given) = (Launch::default(), std::env::args_os().map(text));
-    if let Some(line) = std::env::var_os("NODE_OPTIONS") {
-        launch.read_node_options(&text(line)).map_err(|error| format!("in NODE_OPTIONS: {error}"))?;
+fn usual_name(spelling: &str) -> String {
+    let name = spelling.replace('_', "-");
+    ALIASES.iter().find(|&&(alias, _)| alias == name).map_or(name, |&(_, usual)| usual.into())
+}
+
+fn read_value(flag: &Flag, parser: &mut Parser) -> Result<Option<String>, lexopt::Error> {
+    // Code may start with a minus sign too.
+    let is_option = |argument: &str| argument.starts_with("--") || matches!(argument, "-e" | "-i" | "-r" | "-C");
+    let value = match flag.takes {
+        Takes::Nothing => None,
+        Takes::Value(_) => Some(parser.value()?),
+        Takes::Optional(_) => parser.optional_value(),
+        Takes::Code => match parser.optional_value() {
+            // `-pe CODE` is a common spelling of `-p CODE`.
+            Some(attached) if attached == "e" => Some(parser.value()?),
+            Some(attached) => Some(attached),
+            None => parser.raw_args()?.next_if(|next| !next.to_str().is_some_and(is_option)),
+        },
+    };
+    Ok(value.map(text))
+}
+
+/// As Node splits it, and not as a shell would: at spaces outside double quotes. Only inside them does a backslash
+/// escape what follows.
+fn split_node_options(line: &str) -> Result<Vec<String>, &'static str> {
+    let (mut words, mut is_quoted, mut characters) = (vec![String::new()], false, line.chars());
+    while let Some(character) = characters.next() {
+        let literal = match character {
+            '"' => {
+                is_quoted = !is_quoted;
+                continue;
+            }
+            ' ' if !is_quoted => {
+                words.push(String::new());
+                continue;
+            }
+            '\\' if is_quoted => characters.next(),
+            _ => Some(character),
+        };
+        if let Some(word) = words.last_mut() {
+            word.extend(literal);
+        }
     }
+    words.retain(|word| !word.is_empty());
+    if is_quoted { Err("a quote is not closed") } else { Ok(words) }
+}
+
+/// For `process.allowedNodeEnvironmentFlags`.
+fn environment_flags() -> Vec<String> {
+    let mut names = Vec::new();
+    for flag in flags::all().filter(|flag| !flag.is_in(ACTIONS)) {
+        names.push(format!("--{}", flag.long));
+        names.extend(flag.short.map(|letter| format!("-{letter}")));
+        names.extend((flag.takes == Takes::Nothing).then(|| format!("--{}", node_flags::opposite_of(flag.long))));
+    }
+    let others = ALIASES.iter().map(|&(alias, _)| alias.into()).chain(node_flags::accepted());
+    names.extend(others.map(|name: String| format!("--{name}")));
+    names
+}
+
+pub fn parse() -> Result<Command, lexopt::Error> {
+    let (mut launch, mut given) = (Launch::default(), env::args_os().map(text));
+    launch.invocation.environment_flags = EnvironmentFlags(environment_flags);
+    launch.read_environment()?;
     let (name, mut own) = (given.next().unwrap_or_default(), given.collect::<Vec<_>>());
     if crate::executable::snapshot_start().is_some() {
         // The program stands where a script would.
-        let program = std::env::current_exe().map_or_else(|_| name.clone(), |path| text(path.into()));
+        let program = env::current_exe().map_or_else(|_| name.clone(), |path| text(path.into()));
         own.insert(0, program);
         launch.invocation = Invocation { name, arguments: own, ..launch.invocation };
+        launch.set_up_engine()?;
         return Ok(Command::Run(launch));
     }
-    let mut arguments = launch.read(&mut Parser::from_args(own.clone()), &[ACTIONS, RUNTIME, DIAGNOSTICS, ENGINE])?;
+    let mut arguments = launch.read(&mut Parser::from_args(own.clone()), Source::CommandLine)?;
     own.truncate(own.len() - arguments.len());
     own.pop_if(|last| last == "--");
     launch.read_outputs_after_entry(&mut arguments)?;
     launch.invocation = Invocation { name, exec_arguments: own, arguments, ..launch.invocation };
+    if launch.invocation.options.is_empty() {
+        return Ok(Command::Run(launch));
+    }
+    launch.set_up_engine()?;
     launch.check_combinations()?;
-    Ok(match (launch.has("help"), launch.has("version")) {
-        (true, _) => Command::Help,
-        (_, true) => Command::Version,
+    Ok(match ["help", "version", "completion-bash"].map(|action| launch.has(action)) {
+        [true, ..] => Command::Help,
+        [_, true, _] => Command::Version,
+        [.., true] => Command::BashCompletion,
         _ => Command::Run(launch),
     })
 }

@@ -7,6 +7,8 @@ mod arguments;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod entry;
 mod executable;
+mod flags;
+mod node_flags;
 mod snapshot;
 
 use arguments::{Command, Launch};
@@ -25,7 +27,8 @@ const STACK_MARGIN: u64 = 1 << 20;
 
 fn main() {
     match arguments::parse() {
-        Ok(Command::Help) => print(arguments::help().trim_end()),
+        Ok(Command::Help) => print(flags::help().trim_end()),
+        Ok(Command::BashCompletion) => print(&flags::bash_completion()),
         Ok(Command::Version) => print(concat!("glowplug ", env!("CARGO_PKG_VERSION"))),
         Ok(Command::Run(launch)) => run(launch),
         Err(error) => fail(format_args!("{error} (see glowplug --help)"), USAGE_STATUS),
