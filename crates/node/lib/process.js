@@ -125,11 +125,12 @@ Object.assign(process, {
   dlopen() {
     throw unsupported("native addons");
   },
-  /** Old packages read the names of the built-in modules from it. The rest is Node's own insides. */
+  /** Old packages read the system's constants and the names of the built-in modules from it. The rest is Node's own insides. */
   binding(name) {
     warnOfPendingDeprecation("DEP0111", "process.binding() is deprecated. Please use public APIs instead.");
+    if (name === "constants") return { os: require("os").constants, fs: require("fs").constants, zlib: require("zlib").constants };
     if (name !== "natives") throw unsupported(`process.binding("${name}")`);
-    return Object.fromEntries([...require("internal/modules/builtins").names()].map((id) => [id, undefined]));
+    return Object.fromEntries(require("internal/modules/builtins").names().map((id) => [id, undefined]));
   },
 });
 

@@ -4,7 +4,7 @@ const loop = require("internal/loop");
 const { reportUnsettledEntry, runEntry } = require("internal/modules/entry");
 const options = require("internal/options");
 const clock = require("internal/process/clock");
-const { emitExit } = require("internal/process/exit");
+const { emitExit, exitNow } = require("internal/process/exit");
 const { beforeSaving, enterProcess, state } = require("internal/snapshot/state");
 const { invoke } = require("internal/ticks");
 const process = require("process");
@@ -44,7 +44,7 @@ function resume() {
 
 function exit(status) {
   invoke(emitExit);
-  process.reallyExit(status ?? process.exitCode ?? 0);
+  exitNow(status ?? process.exitCode ?? 0);
 }
 
 /** What the options ask for before anything else. */

@@ -13,6 +13,8 @@ const state = {
   addedCaptureCallbacks: [],
   /** @type {((error: unknown) => void) | undefined} */
   writeReport: undefined,
+  /** @type {[error: unknown, excerpt: string | undefined] | undefined} What the runtime last threw again, and its first place. */
+  rethrown: undefined,
 };
 
 function describe(error) {
@@ -25,7 +27,8 @@ function describe(error) {
   }
 }
 
-function report(error, excerpt) {
+function report(error, given) {
+  const excerpt = state.rethrown !== undefined && state.rethrown[0] === error && given?.startsWith("node:") ? state.rethrown[1] : given;
   // The runtime's own source says nothing to a user.
   const isOwn = excerpt !== undefined && !excerpt.startsWith("node:");
   let place = isOwn ? excerpt : "";

@@ -1,6 +1,6 @@
 //! What `package.json` says about loading.
 
-use super::paths::{child_of, upwards_from};
+use super::paths::{child_of, join, upwards_from};
 use super::{Outcome, Problem, Search};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -82,8 +82,9 @@ impl Search<'_> {
 
     /// LOOKUP_PACKAGE_SCOPE
     pub(crate) fn package_governing(&mut self, start: &str) -> Outcome<Option<Arc<Package>>> {
+        let start = join("/", start);
         let (mut found, mut visited) = (None, Vec::new());
-        for folder in upwards_from(start).take_while(|folder| !folder.ends_with("/node_modules")) {
+        for folder in upwards_from(&start).take_while(|folder| !folder.ends_with("/node_modules")) {
             if let Some(known) = self.resolver.packages.governing.get(folder) {
                 found = known.clone();
                 break;

@@ -1,6 +1,12 @@
 // What `structuredClone` and `v8.serialize` agree on: which values can be copied, and as what.
 
-const { kindOf } = binding("inspect");
+const native = binding("inspect");
+
+/** `process.env` is a proxy here, and a plain object to programs. */
+function kindOf(value) {
+  const kind = native.kindOf(value);
+  return kind === "Proxy" && value === process.env ? "Object" : kind;
+}
 
 const ERRORS = { __proto__: null, Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 const BOXES = { __proto__: null, BooleanObject: Boolean, NumberObject: Number, StringObject: String, BigIntObject: BigInt };

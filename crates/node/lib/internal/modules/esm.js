@@ -2,7 +2,7 @@
 
 const native = binding("modules");
 const path = require("path");
-const { codedError } = require("internal/errors");
+const { codedError, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module, loadPrepared } = require("internal/modules/commonjs");
 const { parseJson, withoutByteOrderMark } = require("internal/modules/files");
@@ -11,6 +11,7 @@ const plugged = require("internal/modules/plugged");
 const { resolveImport, splitUrl, urlOfScript } = require("internal/modules/resolve");
 const { loaderOf, madeUp, wrap } = require("internal/modules/wrapped");
 const options = require("internal/options");
+const { state: uncaught } = require("internal/uncaught");
 
 const FACADE = "node:facade/";
 
@@ -74,7 +75,9 @@ function initializeMeta(url, meta) {
     const [filename] = splitUrl(url);
     Object.assign(meta, { dirname: path.dirname(filename), filename });
   }
-  const resolve = (specifier, parent = url) => resolveForMeta(specifier, options.has("experimental-import-meta-resolve") ? `${parent}` : url);
+  const resolve = (specifier, parent = url) => {
+    return resolveForMeta(specifier, options.has("experimental-import-meta-resolve") ? validate.string(parent?.href ?? parent, "parentURL") : url);
+  };
   Object.assign(meta, { main: url === mainUrl, resolve, url });
 }
 
@@ -96,7 +99,10 @@ function requireModule(module, filename, source) {
   const url = urlOfScript(filename);
   const [evaluation, namespace] = importNow(url, source);
   const [state, reason] = binding("inspect").contents(evaluation);
-  if (state === "rejected") throw reason;
+  if (state === "rejected") {
+    uncaught.rethrown = [reason, binding("engine").lastThrowExcerpt()];
+    throw reason;
+  }
   if (state === "pending") {
     const message = `require() cannot be used on ${filename}, since it is waiting: for a top-level await, or in a cycle with this module. Use import() instead.`;
     throw codedError(Error, "ERR_REQUIRE_ASYNC_MODULE", message);

@@ -40,7 +40,7 @@ function parseJson(text, name) {
 const packageTypes = new Map();
 
 function packageType(folder, file) {
-  if (!packageTypes.has(folder)) packageTypes.set(folder, settle(native.packageType(path.resolve(folder), file)));
+  if (!packageTypes.has(folder)) packageTypes.set(folder, settle(native.packageType(folder[0] === "/" ? folder : path.resolve(folder), file)));
   return packageTypes.get(folder);
 }
 
