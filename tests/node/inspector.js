@@ -44,6 +44,8 @@ async function inProcess() {
 
   for (const method of ["Runtime.enable", "Debugger.enable"]) await session.post(method);
   eval("'made later'");
+  const microseconds = () => Number(process.hrtime.bigint() / 1000n);
+  const before = microseconds();
   console.profile("title");
   console.warn("", 1n);
   console.profileEnd();
@@ -52,6 +54,8 @@ async function inProcess() {
   const { type, args, stackTrace } = last("Runtime.consoleAPICalled");
   assert.deepEqual([type, args[1].description, stackTrace.callFrames[0].functionName], ["warning", "1n", "inProcess"]);
   assert.equal(last("Profiler.consoleProfileFinished").profile.nodes[0].callFrame.functionName, "(root)");
+  const { startTime } = last("Profiler.consoleProfileFinished").profile;
+  assert.ok(before - 1 <= startTime && startTime <= microseconds(), "A profile's times are on the clock of hrtime");
   assert.equal(last("Runtime.executionContextCreated").context.id, 1);
   session.disconnect();
 }
@@ -67,7 +71,7 @@ async function connect(url) {
     const [, length] = await take(2);
     return JSON.parse(await take(length === 126 ? (await take(2)).readUInt16BE() : length));
   }
-  return { socket, receive, ask: (message) => (send(typeof message === "string" ? message : JSON.stringify({ id: 1, ...message })), receive()) };
+  return { socket, receive, send, ask: (message) => (send(typeof message === "string" ? message : JSON.stringify({ id: 1, ...message })), receive()) };
 }
 
 async function overSocket() {
@@ -93,9 +97,18 @@ async function overSocket() {
   oversized.socket.resume().write(Buffer.from([0x81, 0xff, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0]));
   await once(oversized.socket, "close");
 
-  const { socket, ask, receive } = await connect(url);
+  const { socket, ask, receive, send } = await connect(url);
   const evaluate = (expression) => ask({ method: "Runtime.evaluate", params: { expression } });
   for (const [message, code] of [["{", -32700], ["[]", -32600], [{ method: "Runtime.evaluate", params: 1 }, -32602]]) assert.equal((await ask(message)).error.code, code);
+
+  // The second command comes while the first is running, which goes on until a file says that it has been sent.
+  await evaluate(`void (files = process.getBuiltinModule("fs"))`);
+  const first = evaluate(`console.log(); while (!files.existsSync("sent")); order = 1`);
+  await once(child.stdout, "data");
+  send(JSON.stringify({ id: 2, method: "Runtime.evaluate", params: { expression: "++order" } }));
+  setTimeout(write, 50, { sent: "" });
+  assert.deepEqual([await first, await receive()].map(({ result }) => result.result.value), [1, 2]);
+
   await ask({ method: "NodeRuntime.notifyWhenWaitingForDisconnect", params: { enabled: true } });
   await Promise.all([once(child.stdout, "data"), ask({ method: "Runtime.runIfWaitingForDebugger" })]);
   await Promise.all([once(child.stdout, "data"), evaluate("globalThis.busy = 1")]);

@@ -124,7 +124,7 @@ impl Launch {
                 }
             };
             if source == Source::NodeOptions && flag.is_in(ACTIONS) {
-                return Err(format!("--{} is not allowed in NODE_OPTIONS", flag.long).into());
+                return Err(format!("--{} is allowed only on the command line", flag.long).into());
             }
             let value = read_value(flag, parser)?;
             // Below a watcher, these are the watcher's own options, which the environment has passed down.
@@ -138,7 +138,7 @@ impl Launch {
     /// An option that is not in the help: the opposite of one that is, or another of Node's.
     fn read_other(&mut self, name: &str, parser: &mut Parser) -> Result<(), lexopt::Error> {
         let opposite = node_flags::opposite_of(name);
-        if flags::all().any(|flag| flag.long == opposite && flag.takes == Takes::Nothing) {
+        if flags::all().any(|flag| flag.long == opposite && flag.is_switch()) {
             self.invocation.options.retain(|&(earlier, _)| earlier != opposite);
             return Ok(());
         }
@@ -262,7 +262,7 @@ fn environment_flags() -> Vec<String> {
     for flag in flags::all().filter(|flag| !flag.is_in(ACTIONS)) {
         names.push(format!("--{}", flag.long));
         names.extend(flag.short.map(|letter| format!("-{letter}")));
-        names.extend((flag.takes == Takes::Nothing).then(|| format!("--{}", node_flags::opposite_of(flag.long))));
+        names.extend(flag.is_switch().then(|| format!("--{}", node_flags::opposite_of(flag.long))));
     }
     let others = ALIASES.iter().map(|&(alias, _)| alias.into()).chain(node_flags::accepted());
     names.extend(others.map(|name: String| format!("--{name}")));
@@ -275,6 +275,9 @@ pub fn parse() -> Result<Command, lexopt::Error> {
     launch.read_environment()?;
     let (name, mut own) = (given.next().unwrap_or_default(), given.collect::<Vec<_>>());
     if crate::executable::snapshot_start().is_some() {
+        if launch.has("watch") || launch.has("watch-path") {
+            return Err("--watch is not supported: an executable has no files to watch".into());
+        }
         // The program stands where a script would.
         let program = env::current_exe().map_or_else(|_| name.clone(), |path| text(path.into()));
         own.insert(0, program);

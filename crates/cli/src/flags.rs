@@ -199,6 +199,11 @@ pub fn all() -> impl Iterator<Item = &'static Flag> {
 }
 
 impl Flag {
+    /// Whether it can stand with no value, and so be taken back by its opposite.
+    pub fn is_switch(&self) -> bool {
+        matches!(self.takes, Takes::Nothing | Takes::Optional(_))
+    }
+
     pub fn is_in(&self, group: &[Flag]) -> bool {
         group.iter().any(|flag| flag.long == self.long)
     }
@@ -221,7 +226,7 @@ pub fn help() -> String {
                 Takes::Code => " [CODE]".into(),
             };
             let short = short.map_or("   ".into(), |letter| format!("-{letter},"));
-            let _ = writeln!(text, "  {short} {:<30} {help}", format!("--{long}{value}"));
+            let _ = writeln!(text, "  {short} {:<34} {help}", format!("--{long}{value}"));
         }
     }
     text

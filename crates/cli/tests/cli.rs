@@ -106,7 +106,7 @@ fn a_bad_command_line_gets_one_line() {
 
 #[test]
 fn a_file_that_cannot_be_read_gets_one_line() {
-    assert_eq!(run(&["gone.js"]), failed(1, "glowplug: cannot find gone.js\n"));
+    assert_eq!(run(&["gone.js"]), failed(1, "glowplug: Error: Cannot find module 'DIR/gone.js' (MODULE_NOT_FOUND)\n"));
     let project = Project::with(&[]);
     fs::write(project.0.path().join("wide.js"), b"\xff\xfe1\0").unwrap();
     assert!(project.run(&["wide.js"]).error.contains("DIR/wide.js is saved as UTF-16. Save it as UTF-8\n"));
@@ -131,7 +131,10 @@ fn arguments_and_options_reach_the_program() {
         "['--import','./third.mjs','--require=./secondfile.js']['DIR/a','-e','bc']['first','second','third']"
     );
     let refused = project.finish(project.command(&["a.js"]).env("NODE_OPTIONS", "-e 1"));
-    assert_eq!(refused, failed(9, "glowplug: in NODE_OPTIONS: unknown option -e (see glowplug --help)\n"));
+    assert_eq!(
+        refused,
+        failed(9, "glowplug: in NODE_OPTIONS: --eval is allowed only on the command line (see glowplug --help)\n")
+    );
     assert_eq!(run(&["-pe", "path.basename(process.argv[1])", "a/b"]), printed("b\n"));
 }
 

@@ -59,7 +59,9 @@ module.exports = Object.assign(Module, {
 
 Object.defineProperty(Module, "globalPaths", {
   get: globalPaths,
-  set: (paths) => void globalPaths().splice(0, Infinity, ...paths),
+  set(paths) {
+    globalPaths().splice(0, Infinity, ...paths);
+  },
   enumerable: true,
   configurable: true,
 });

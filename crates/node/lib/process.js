@@ -146,7 +146,10 @@ Object.defineProperties(process, {
   },
   title: {
     get: () => title,
-    set: (text) => native.setTitle((title = `${text}`)),
+    set(text) {
+      title = `${text}`;
+      native.setTitle(title);
+    },
     enumerable: true,
     configurable: true,
   },

@@ -5,7 +5,7 @@ const native = binding("inspect");
 /** `process.env` is a proxy here, and a plain object to programs. */
 function kindOf(value) {
   const kind = native.kindOf(value);
-  return kind === "Proxy" && value === process.env ? "Object" : kind;
+  return kind === "Proxy" && value === process.env ? "Ordinary" : kind;
 }
 
 const ERRORS = { __proto__: null, Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };

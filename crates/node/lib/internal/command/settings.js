@@ -31,7 +31,7 @@ const reportSetting = (key) => (value = true) => assign(process.report, key, val
 
 /** @type {Record<string, (value?: string) => () => void>} */
 const EFFECTS = {
-  "diagnostic-dir": reportSetting("directory"),
+  "diagnostic-dir": (folder) => assign(process.report, "directory", options.valueOf("report-dir") ?? folder),
   "disable-proto": (mode) => redefine(Object.prototype, "__proto__", mode === "throw" ? { get: refuseProto, set: refuseProto, configurable: true } : undefined),
   "dns-result-order"(order) {
     const { getDefaultResultOrder, setDefaultResultOrder } = require("dns");
@@ -68,9 +68,10 @@ beforeSaving(() => {
 });
 
 function applySettings() {
-  for (const option of Object.keys(EFFECTS).filter(options.has)) {
+  for (const [option, value] of options.all()) {
+    if (!Object.hasOwn(EFFECTS, option)) continue;
     try {
-      undoers.push(EFFECTS[option](options.valueOf(option)));
+      undoers.push(EFFECTS[option](value));
     } catch (error) {
       refuse(`--${option}: ${error.message}`);
     }

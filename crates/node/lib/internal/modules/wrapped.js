@@ -39,6 +39,7 @@ function followProcess(names, [process, ...values], assign) {
 function wrap(url, names, load, defaultNames = ["default"]) {
   const own = [...names].filter((name) => !defaultNames.includes(name) && name.isWellFormed());
   loaders.set(url, (assign) => {
+    loaders.delete(url);
     const exports = load();
     const read = () => [exports, ...own.map((name) => exportOf(exports, name))];
     const values = read();

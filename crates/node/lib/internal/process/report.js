@@ -122,7 +122,7 @@ function change(key, value) {
 }
 
 for (const key of Object.keys(settings)) {
-  Object.defineProperty(report, key, { get: () => settings[key], set: (value) => change(key, value), enumerable: true, configurable: true });
+  Object.defineProperty(report, key, { get: () => settings[key], set: change.bind(undefined, key), enumerable: true, configurable: true });
 }
 
 module.exports = report;
