@@ -18,6 +18,9 @@ glowplug::bindings! {
         "resolveImport" => |cx, specifier: String, parent: String, rules: Rules| {
             let (importer, mut wanted) = (shown_name(&parent), None);
             let result = search(cx, &rules, Some(&importer), |search| {
+                if let Some(url) = search.locate_plain_file(&specifier, &parent) {
+                    return Ok(Some(url));
+                }
                 let url = search.resolve_url(&specifier, &parent)?;
                 search.locate(wanted.insert(url)).map(Some)
             })?;

@@ -10,7 +10,24 @@ const NOT_FOUND: &str = "ERR_MODULE_NOT_FOUND";
 const MAIN_ENDINGS: [&str; 7] = ["", ".js", ".json", ".node", "/index.js", "/index.json", "/index.node"];
 const INDEX_FILES: [&str; 3] = ["index.js", "index.json", "index.node"];
 
+/// The path that a specifier names, if neither it nor its parent's URL has anything that a URL treats specially.
+fn plain_path(specifier: &str, parent: &str) -> Option<String> {
+    let is_plain = |path: &&str| {
+        path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/.-_@+$".contains(&byte)) && !path.contains("//")
+    };
+    let path = specifier.strip_prefix("file://").filter(|path| path.starts_with('/')).unwrap_or(specifier);
+    let path = Some(path).filter(|path| is_path(path) && !path.ends_with(['/', '.'])).filter(is_plain)?;
+    let (folder, _) =
+        split_last(parent.strip_prefix("file://").filter(|path| path.starts_with('/')).filter(is_plain)?)?;
+    Some(join(folder, path))
+}
+
 impl Search<'_> {
+    /// A short way to what `resolve_url` and `locate` give, which serves most imports without parsing a URL.
+    pub(crate) fn locate_plain_file(&mut self, specifier: &str, parent: &str) -> Option<String> {
+        self.file_at(&plain_path(specifier, parent)?).map(|file| to_file_url(&file))
+    }
+
     /// ESM_RESOLVE, up to where it looks for the file. The caller has dealt with the names of built-in modules.
     pub(crate) fn resolve_url(&mut self, specifier: &str, parent: &str) -> Outcome<Url> {
         let unsupported = || {

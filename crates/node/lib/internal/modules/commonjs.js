@@ -19,7 +19,7 @@ const WRAPPER = ["(function (exports, require, module, __filename, __dirname) { 
 
 function Module(id = "", parent = undefined) {
   this.id = id;
-  this.path = path.dirname(id);
+  this.path = dirname(id);
   this.exports = {};
   this.filename = null;
   this.loaded = false;
@@ -37,7 +37,13 @@ const shortcuts = new Map();
 const prepared = new Map();
 let isPreloading = false;
 
-const folderOf = (parent) => (parent?.filename ? path.dirname(parent.filename) : ".");
+/** `path.dirname`, with a short way for a file's usual name, since loading a module asks several times. */
+function dirname(file) {
+  const slash = typeof file === "string" ? file.lastIndexOf("/") : -1;
+  return slash > 1 && slash < file.length - 1 ? file.slice(0, slash) : path.dirname(file);
+}
+
+const folderOf = (parent) => (parent?.filename ? dirname(parent.filename) : ".");
 const absolute = (folder) => (folder[0] === "/" ? folder : path.resolve(folder));
 const parentOf = (module) => (PARENT in module ? module[PARENT] : module.parent);
 
@@ -233,7 +239,7 @@ function makeRequire(module) {
 Object.assign(Module.prototype, {
   load(filename) {
     this.filename = filename;
-    this.paths = Module._nodeModulePaths(path.dirname(filename));
+    this.paths = Module._nodeModulePaths(dirname(filename));
     Module._extensions[handlerFor(filename)](this, filename);
     this.loaded = true;
   },
@@ -245,7 +251,7 @@ Object.assign(Module.prototype, {
 
   _compile(source, filename, format) {
     const body = compile(source, filename, format);
-    if (body !== undefined) return body.call(this.exports, this.exports, makeRequire(this), this, filename, path.dirname(filename));
+    if (body !== undefined) return body.call(this.exports, this.exports, makeRequire(this), this, filename, dirname(filename));
     if (this !== process.mainModule) return requireEsModule(this, filename, source);
     process.mainModule = undefined;
     forget(this, filename);

@@ -58,8 +58,9 @@ function urlOfScript(name) {
 
 /** The path of a `file:` URL or of a relative one, and its query and fragment. */
 function splitUrl(url) {
+  // Most are plain, and a start would show the compiling of a regular expression.
+  if (url.startsWith("file:///") && !url.includes("%") && !url.includes("?") && !url.includes("#")) return [url.slice("file://".length), ""];
   const [, encoded, suffix] = /^(?:file:(?:\/\/(?:localhost)?(?=\/))?)?([^?#]*)(.*)$/s.exec(url);
-  if (!encoded.includes("%")) return [encoded, suffix];
   if (/%2f/i.test(encoded)) throw codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", "File URL path must not include encoded / characters");
   return [encoded.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent), suffix];
 }
@@ -86,7 +87,8 @@ function withSnapshotMemory(result, specifier, parent) {
 function resolveImport(specifier, parentUrl, conditions = importConditions()) {
   const id = builtins.idOf(specifier);
   if (id !== undefined) return `node:${id}`;
-  const parent = parentUrl ?? urlOfScript("[entry]");
+  // The working folder may be gone, so it is asked for only if it is needed.
+  const parent = parentUrl ?? (specifier.startsWith("file:") ? specifier : toFileUrl(`${process.cwd()}/`));
   const result = native.resolveImport(specifier, parent, rulesFor(specifier, conditions, parentUrl === undefined));
   return settle((typeof result === "string" ? snapshot.isBuilding : snapshot.isRestored) ? withSnapshotMemory(result, specifier, parent) : result);
 }

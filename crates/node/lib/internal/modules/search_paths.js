@@ -3,10 +3,12 @@
 const path = require("path");
 const options = require("internal/options");
 
+const isTidy = (folder) => folder[0] === "/" && !folder.endsWith("/") && !folder.includes("/.") && !folder.includes("//");
+
 /** Each `node_modules` at or above a folder. */
 function nodeModulePaths(from) {
   const paths = [];
-  for (let folder = path.resolve(from); folder.length > 1; folder = folder.slice(0, folder.lastIndexOf("/"))) {
+  for (let folder = isTidy(from) ? from : path.resolve(from); folder.length > 1; folder = folder.slice(0, folder.lastIndexOf("/"))) {
     if (!folder.endsWith("/node_modules")) paths.push(`${folder}/node_modules`);
   }
   paths.push("/node_modules");
