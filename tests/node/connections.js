@@ -157,7 +157,6 @@ const cases = {
     assert.equal(fs.statSync("shared.sock").mode & 0o666, 0o666);
     server.close();
     assert.equal(fs.existsSync("shared.sock"), false);
-    if (process.versions.glowplug) assert.throws(() => server.listen({ port: 0, host, reusePort: true }), /reusePort/);
   },
 };
 

@@ -1,10 +1,11 @@
 // <https://nodejs.org/api/child_process.html>
 
 const { Buffer } = require("buffer");
-const { normalize, splitArguments } = require("internal/child/launch");
+const { checkLimits, normalize, splitArguments, toText, withoutNul } = require("internal/child/options");
 const ChildProcess = require("internal/child/process");
-const { spawnSync } = require("internal/child/sync");
-const { AbortError, codedError, invalidValue, outOfRange, validate } = require("internal/errors");
+const { USUAL_MAX_BUFFER, spawnSync } = require("internal/child/sync");
+const { AbortError, codedError, invalidType, invalidValue, validate } = require("internal/errors");
+const { onAbort } = require("internal/events/target");
 const { toPath } = require("internal/fs/arguments");
 const { clearTimeout, setTimeout } = require("timers");
 
@@ -21,8 +22,7 @@ function spawn(...args) {
   if (signal) {
     const abort = () => child.kill(killSignal) && child.emit("error", new AbortError(undefined, { cause: signal.reason }));
     if (signal.aborted) process.nextTick(abort);
-    signal.addEventListener("abort", abort, { once: true });
-    child.once("exit", () => signal.removeEventListener("abort", abort));
+    else child.once("exit", onAbort(signal, abort)[Symbol.dispose]);
   }
   return child;
 }
@@ -34,15 +34,18 @@ function inheritedExecArgv() {
   return process.execArgv.filter((argument, at, all) => !takesNext(argument) && !takesNext(all[at - 1]) && !isAlone(argument));
 }
 
-function fork(modulePath, ...rest) {
-  const [args, options] = splitArguments(...rest);
+function fork(modulePath, given, givenOptions) {
+  const path = `${toPath(modulePath, "modulePath")}`;
+  if (given != null && typeof given !== "object") throw invalidType("args", "an instance of Array", given);
+  const [args, options] = splitArguments(given, givenOptions ?? undefined);
+  const execArgv = options.execArgv?.map((argument, index) => withoutNul(argument, `options.execArgv[${index}]`)) ?? inheritedExecArgv();
   const plain = options.stdio ?? (options.silent ? "pipe" : "inherit");
+  if (typeof plain === "string" && !["pipe", "overlapped", "ignore", "inherit"].includes(plain)) throw invalidValue("stdio", plain);
   const stdio = Array.isArray(plain) ? plain : [plain, plain, plain, "ipc"];
   if (!stdio.includes("ipc")) {
     throw codedError(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
   }
-  const all = [...(options.execArgv ?? inheritedExecArgv()), `${toPath(modulePath, "modulePath")}`, ...args];
-  return spawn(options.execPath ?? process.execPath, all, { ...options, stdio, shell: false });
+  return spawn(withoutNul(options.execPath || process.execPath, "options.execPath"), [...execArgv, path, ...args], { ...options, stdio, shell: false });
 }
 
 /** Gives a function that gives what the stream has had. */
@@ -60,13 +63,19 @@ function collect(stream, { encoding, maxBuffer }, onOverflow) {
   return () => (isText || stream?.readableEncoding ? chunks.join("") : Buffer.concat(chunks));
 }
 
+/** `args` and `options` may each be left out, or be `null`. */
+function splitExecArguments(args, options, callback) {
+  if (typeof args === "function") [args, options, callback] = [undefined, undefined, args];
+  else if (args != null && typeof args === "object" && !Array.isArray(args)) [args, options, callback] = [undefined, args, options];
+  if (typeof options === "function") [options, callback] = [undefined, options];
+  if (callback != null) validate.function(callback, "callback");
+  return [...splitArguments(args, options ?? undefined), callback];
+}
+
 function execFile(file, ...rest) {
-  const callbackAt = rest.findIndex((argument) => typeof argument === "function");
-  const [callback] = callbackAt < 0 ? [] : rest.splice(callbackAt);
-  const [args, given] = splitArguments(...rest);
-  const options = { encoding: "utf8", ...given, maxBuffer: given.maxBuffer ?? 1024 * 1024 };
-  if (!(options.maxBuffer >= 0)) throw outOfRange("options.maxBuffer", "a positive number", options.maxBuffer);
-  validate.integer(options.timeout ?? 0, "timeout", 0);
+  const [args, given, callback] = splitExecArguments(...rest);
+  const options = { __proto__: null, encoding: "utf8", ...given, maxBuffer: given.maxBuffer ?? USUAL_MAX_BUFFER };
+  checkLimits(options);
   const child = spawn(file, args, { ...options, stdio: "pipe", timeout: undefined });
   let [failure, isDone] = [undefined, false];
 
@@ -94,10 +103,13 @@ function execFile(file, ...rest) {
   return child.on("close", finish).on("error", (error) => (stop(error), finish()));
 }
 
-const withShell = (options) => ({ ...options, shell: typeof options?.shell === "string" ? options.shell : true });
+function withShell(given) {
+  const options = { __proto__: null, ...given };
+  return Object.assign(options, { shell: typeof options.shell === "string" ? options.shell : true });
+}
 
 function exec(command, options, callback) {
-  validate.string(command, "command");
+  toText(command, "command");
   return typeof options === "function" ? exec(command, undefined, options) : module.exports.execFile(command, withShell(options), callback);
 }
 
@@ -107,20 +119,20 @@ for (const run of [exec, execFile]) {
     promise.child = run(...args, (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr })));
     return promise;
   }
-  Object.defineProperty(run, Symbol.for("nodejs.util.promisify.custom"), { value: promised });
+  Object.defineProperty(run, Symbol.for("nodejs.util.promisify.custom"), { value: Object.defineProperty(promised, "name", { value: run.name }) });
 }
 
 function execFileSync(file, ...rest) {
-  const [args, options] = splitArguments(...rest);
+  const [args, options] = splitExecArguments(...rest);
   const result = spawnSync(file, args, options);
   if (!options.stdio && result.stderr?.length > 0) process.stderr.write(result.stderr);
   if (!result.error && result.status === 0) return result.stdout;
-  const message = `Command failed: ${[file, ...args].join(" ")}${result.stderr?.length > 0 ? `\n${result.stderr}` : ""}`;
+  const message = `Command failed: ${[options.argv0 ?? file, ...args].join(" ")}${result.stderr?.length > 0 ? `\n${result.stderr}` : ""}`;
   throw Object.assign(result.error ?? new Error(message), result);
 }
 
 function execSync(command, options) {
-  if (validate.string(command, "command") === "") throw invalidValue("command", command, "cannot be empty");
+  if (toText(command, "command") === "") throw invalidValue("command", command, "cannot be empty");
   return execFileSync(command, withShell(options));
 }
 

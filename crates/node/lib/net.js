@@ -1,9 +1,11 @@
 // <https://nodejs.org/api/net.html>
 
-const { ipVersion } = binding("net");
-const { normalize } = require("internal/net/options");
-const Server = require("internal/net/server");
-const Socket = require("internal/net/socket");
+const { defineLazily } = require("internal/lazy");
+const { BoundSocket } = require("internal/net/bound");
+const { familySelection } = require("internal/net/dial");
+const { isIP, normalize } = require("internal/net/options");
+const { Server } = require("internal/net/server");
+const { Socket } = require("internal/net/socket");
 
 function connect(...args) {
   const [options, callback] = normalize(args);
@@ -12,9 +14,9 @@ function connect(...args) {
   return socket.destroyed ? socket : socket.connect(options, callback);
 }
 
-const isIP = (text) => ipVersion(String(text));
-
 module.exports = {
+  ...familySelection,
+  BoundSocket,
   Server,
   Socket,
   Stream: Socket,
@@ -25,3 +27,4 @@ module.exports = {
   isIPv4: (text) => isIP(text) === 4,
   isIPv6: (text) => isIP(text) === 6,
 };
+for (const name of ["BlockList", "SocketAddress"]) defineLazily(module.exports, name, () => require("internal/net/addresses")[name]);

@@ -1,7 +1,7 @@
 // <https://nodejs.org/api/tty.html>
 
 const native = binding("tty");
-const { isTerminal, writeAll } = binding("process");
+const { isTerminal } = binding("process");
 const { getColorDepth } = require("internal/console/color-depth");
 const { briefSystemError, codedError, isFailure, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
@@ -48,7 +48,7 @@ extend(ReadStream, InputStream, {
 
 function WriteStream(fd) {
   if (!(this instanceof WriteStream)) return new WriteStream(fd);
-  OutputStream.call(this, checkDescriptor(fd), writeAll);
+  OutputStream.call(this, checkDescriptor(fd));
   [this.columns, this.rows] = native.windowSize(fd) ?? [];
 }
 

@@ -1,4 +1,4 @@
-// The event loop. A turn runs due timers, then deferred work and ready descriptors, then immediates.
+// The event loop. A turn runs due timers, then ready descriptors and deferred work, then immediates, then news of closings.
 
 const native = binding("event_loop");
 const { asyncContext } = binding("engine");
@@ -47,10 +47,18 @@ class Hold {
 const watchers = new Map();
 const tasks = new Map();
 let deferred = [];
+/** How many of the deferred calls do not keep the process alive. */
+let optionalCount = 0;
+const closings = [];
+
+/** The bits that the binding gives for a ready descriptor. */
+const READABLE = 1;
+const WRITABLE = 2;
+const PEER_CLOSED = 4;
 
 /**
- * Calls `onReady(isReadable, isWritable)` when the descriptor becomes so: it must then be used until it would block.
- * This keeps nothing alive; a `Hold` does that. It gives a negated error number for a file that cannot be watched.
+ * Calls `onReady(isReadable, isWritable, hasPeerClosed)` when the descriptor becomes so: it must then be used until it
+ * would block. This keeps nothing alive; a `Hold` does that. It gives a negated error number for a file that cannot be watched.
  */
 function watch(fd, onReady) {
   const failure = native.watch(fd);
@@ -70,6 +78,17 @@ function defer(callback, ...args) {
   deferred.push([callback, asyncContext(), undefined, args]);
 }
 
+/** As `defer`, but only if something else keeps the process alive until then. */
+function deferIfAlive(callback, ...args) {
+  optionalCount++;
+  defer(callback, ...args);
+}
+
+/** Calls back at the end of this turn, which is when a program hears that a socket has closed. */
+function deferClosing(callback, ...args) {
+  closings.push([callback, asyncContext(), undefined, args]);
+}
+
 /** Calls back with the result of a task that a binding has spawned. */
 function whenFinished(task, callback) {
   tasks.set(task, [callback, asyncContext()]);
@@ -86,7 +105,8 @@ function poll(timeout) {
   for (let index = 0; index < ready.length; index += 2) {
     const watcher = listeners[index];
     if (watcher === undefined || watchers.get(ready[index]) !== watcher) continue;
-    invoke(watcher[0], watcher[1], undefined, [(ready[index + 1] & 1) !== 0, (ready[index + 1] & 2) !== 0]);
+    const bits = ready[index + 1];
+    invoke(watcher[0], watcher[1], undefined, [(bits & READABLE) !== 0, (bits & WRITABLE) !== 0, (bits & PEER_CLOSED) !== 0]);
   }
   for (let finished; tasks.size > 0 && (finished = native.takeFinishedTask()); ) {
     const [callback, context] = tasks.get(finished[0]);
@@ -95,7 +115,7 @@ function poll(timeout) {
   }
 }
 
-const isAlive = () => holdCount > 0 || deferred.length > 0 || tasks.size > 0;
+const isAlive = () => holdCount > 0 || deferred.length > optionalCount || closings.length > 0 || tasks.size > 0;
 
 /** Returns when nothing keeps the process alive. */
 function run() {
@@ -103,13 +123,20 @@ function run() {
   const schedule = require("internal/schedule");
   schedule.runTimers(true);
   while (isAlive()) {
-    poll(deferred.length > 0 ? 0 : schedule.timeToWait());
+    poll(deferred.length > 0 || closings.length > 0 ? 0 : schedule.timeToWait());
     const due = deferred;
     deferred = [];
+    optionalCount = 0;
     for (const entry of due) invoke(...entry);
     schedule.runImmediates();
+    if (closings.length > 0) for (const entry of closings.splice(0)) invoke(...entry);
     schedule.runTimers(false);
   }
 }
 
-module.exports = { Hold, defer, eventCount: () => eventCount, hasTasks: () => tasks.size > 0, isAlive, run, unwatch, watch, whenFinished };
+module.exports = {
+  Hold, defer, deferClosing, deferIfAlive, isAlive, run, unwatch, watch, whenFinished,
+  prepare: native.prepare,
+  eventCount: () => eventCount,
+  hasTasks: () => tasks.size > 0,
+};

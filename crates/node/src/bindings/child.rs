@@ -3,12 +3,10 @@
 use crate::descriptor::{Descriptor, prepare_child};
 use crate::errno::or_errno;
 use glowplug::{Context, FromValue, Result, Value};
-use nix::errno::Errno;
-use nix::poll::{PollFd, PollFlags, PollTimeout};
 use rustix::io::fcntl_dupfd_cloexec;
 use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, waitid, waitpid};
 use std::io;
-use std::os::fd::{AsFd, IntoRawFd};
+use std::os::fd::IntoRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -22,12 +20,7 @@ glowplug::bindings! {
         "reap" => |cx, pid: i32| or_errno(waitpid(Pid::from_raw(pid.max(1)), WaitOptions::empty()).map(|found| {
             found.map(|(_, status)| (status.exit_status(), status.terminating_signal()))
         })),
-        // Waits until one of the descriptors is ready, and gives the numbers of those that are.
-        "poll" => |cx, reading: Vec<Descriptor>, writing: Vec<Descriptor>, milliseconds: Option<u32>| {
-            or_errno(poll(&reading, &writing, milliseconds))
-        },
         "hasChannel" => |cx| std::env::var_os("NODE_CHANNEL_FD").is_some(),
-        "setBlocking" => |cx, fd: Descriptor| or_errno(rustix::io::ioctl_fionbio(fd, false)),
         "closeOnExec" => |cx, fd: Descriptor| or_errno(rustix::io::fcntl_setfd(fd, rustix::io::FdFlags::CLOEXEC)),
     };
 }
@@ -76,16 +69,4 @@ fn spawn(Request { mut command, descriptors, is_detached }: Request) -> io::Resu
     });
     waiter.inspect_err(|_| _ = child.kill().and_then(|()| child.wait()))?;
     Ok((child.id(), ended.into_raw_fd()))
-}
-
-fn poll(reading: &[Descriptor], writing: &[Descriptor], milliseconds: Option<u32>) -> nix::Result<Vec<i32>> {
-    let readers = reading.iter().map(|fd| PollFd::new(fd.as_fd(), PollFlags::POLLIN));
-    let mut all: Vec<_> = readers.chain(writing.iter().map(|fd| PollFd::new(fd.as_fd(), PollFlags::POLLOUT))).collect();
-    let timeout = milliseconds.map_or(PollTimeout::NONE, |time| time.try_into().unwrap_or(PollTimeout::MAX));
-    match nix::poll::poll(&mut all, timeout) {
-        Err(Errno::EINTR) => return Ok(Vec::new()),
-        outcome => outcome?,
-    };
-    let ready = reading.iter().chain(writing).zip(&all).filter(|(_, polled)| polled.any() != Some(false));
-    Ok(ready.map(|(fd, _)| fd.number()).collect())
 }

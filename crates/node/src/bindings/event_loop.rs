@@ -17,14 +17,23 @@ glowplug::bindings! {
             let token = Token(fd.number() as usize);
             poller.poll.registry().register(&mut SourceFd(&fd.number()), token, Interest::READABLE | Interest::WRITABLE)
         })),
+        // Makes sure that watching will not fail for lack of descriptors.
+        "prepare" => |cx| or_errno(poller(cx).map(drop)),
         "unwatch" => |cx, fd: Descriptor| {
             or_errno(poller(cx).and_then(|poller| poller.poll.registry().deregister(&mut SourceFd(&fd.number()))))
         },
-        // Gives each ready descriptor, then 1 if it is readable plus 2 if it is writable. A hang-up or error is both.
+        // Gives each ready descriptor, then its bits: see `READABLE`. A hang-up or an error has all of them.
         "wait" => |cx, milliseconds: Option<f64>| {
             let given = milliseconds.map(|time| Duration::try_from_secs_f64(time / 1000.0).unwrap_or_default());
             let timeout = given.into_iter().chain(cx.next_timeout()).min();
-            or_errno(cx.idle(|cx| poller(cx).and_then(|poller| poller.wait(timeout))))
+            or_errno(cx.idle(|cx| match cx.state::<Option<Poller>>() {
+                Some(poller) => poller.wait(timeout),
+                // Only time can then end the wait. Sleeping needs no descriptor, of which there may be none left.
+                None => {
+                    std::thread::sleep(timeout.unwrap_or(Duration::MAX));
+                    Ok(Vec::new())
+                }
+            }))
         },
         "takeFinishedTask" => |cx| {
             let finished = cx.state::<Option<Poller>>().as_ref().and_then(|poller| poller.finished.try_recv().ok());
@@ -40,6 +49,11 @@ glowplug::bindings! {
 pub(super) type TaskResult = Box<dyn for<'s> FnOnce(&mut Context<'s>) -> Result<'s, Value<'s>> + Send>;
 
 const WAKER: Token = Token(usize::MAX);
+
+// `loop.js` has the same three.
+const READABLE: usize = 1;
+const WRITABLE: usize = 2;
+const PEER_CLOSED: usize = 4;
 
 struct Poller {
     poll: Poll,
@@ -69,9 +83,10 @@ impl Poller {
             outcome => outcome?,
         }
         let ready = self.events.iter().filter(|event| event.token() != WAKER).flat_map(|event| {
-            let readable = event.is_readable() || event.is_read_closed() || event.is_error();
+            let closed = event.is_read_closed() || event.is_error();
             let writable = event.is_writable() || event.is_write_closed() || event.is_error();
-            [event.token().0, usize::from(readable) + 2 * usize::from(writable)]
+            let bits = [(event.is_readable() || closed, READABLE), (writable, WRITABLE), (closed, PEER_CLOSED)];
+            [event.token().0, bits.iter().filter(|(is_set, _)| *is_set).map(|(_, bit)| bit).sum()]
         });
         Ok(ready.collect())
     }

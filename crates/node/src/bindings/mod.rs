@@ -17,6 +17,7 @@ mod engine;
 pub(crate) mod event_loop;
 mod fs;
 mod fs_watch;
+mod handle;
 mod http;
 mod inspect;
 mod inspector;
@@ -43,6 +44,7 @@ tables! {
     event_loop,
     fs,
     fs_watch,
+    handle,
     http,
     inspect,
     inspector,

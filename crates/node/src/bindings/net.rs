@@ -1,24 +1,35 @@
-//! Stream sockets, and reading and writing any descriptor without blocking. An address with no port is a path.
+//! Making stream sockets, and their options. An address with no port is a path.
 
 use super::event_loop::spawn_task;
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
-use glowplug::Value;
 use socket2::{Domain, SockAddr, SockRef, Socket, TcpKeepalive, Type};
 use std::io;
-use std::net::{IpAddr, Shutdown, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::os::fd::IntoRawFd;
 use std::time::Duration;
 
 glowplug::bindings! {
     pub(super) static TABLE = {
         "ipVersion" => |cx, text: String| parse_ip(&text).map_or(0, |ip| if ip.is_ipv4() { 4 } else { 6 }),
-        "listen" => |cx, host: String, port: Option<u16>, backlog: i32, only_v6: bool| {
-            or_errno(address(&host, port).and_then(|address| listen(&address, backlog, only_v6)))
+        // The address in its usual form, and the hexadecimal digits of its IPv6 form.
+        "parseIp" => |cx, text: String| parse_ip(&text).map(|ip| {
+            let wide = match ip {
+                IpAddr::V4(narrow) => narrow.to_ipv6_mapped(),
+                IpAddr::V6(wide) => wide,
+            };
+            (ip.to_string(), format!("{:x}", wide.to_bits()))
+        }),
+        "bind" => |cx, host: String, port: Option<u16>, only_v6: bool, shares_port: bool| {
+            or_errno(address(&host, port).and_then(|address| bind(&address, only_v6, shares_port)))
         },
-        // The socket becomes writable when it has connected or failed; `takeError` then says which.
-        "connect" => |cx, host: String, port: Option<u16>, local_host: Option<String>, local_port: u16| {
-            or_errno(connect(&host, port, local_host.as_deref(), local_port))
+        "listen" => |cx, fd: Descriptor, backlog: i32| {
+            or_errno(SockRef::from(&fd).listen(backlog).and_then(|()| SockRef::from(&fd).set_nonblocking(true)))
+        },
+        // It makes a socket unless it is given a bound one. That becomes writable when it has connected or failed;
+        // `takeError` then says which.
+        "connect" => |cx, host: String, port: Option<u16>, bound: Option<Descriptor>| {
+            or_errno(address(&host, port).and_then(|peer| connect(&peer, bound)))
         },
         "takeError" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).take_error().and_then(|error| error.map_or(Ok(()), Err))),
         "accept" => |cx, fd: Descriptor| {
@@ -26,19 +37,23 @@ glowplug::bindings! {
         },
         "localAddress" => |cx, fd: Descriptor| describe(SockRef::from(&fd).local_addr()),
         "peerAddress" => |cx, fd: Descriptor| describe(SockRef::from(&fd).peer_addr()),
-        "setNonBlocking" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).set_nonblocking(true)),
         "setNoDelay" => |cx, fd: Descriptor, enabled: bool| or_errno(SockRef::from(&fd).set_tcp_nodelay(enabled)),
-        "setKeepAlive" => |cx, fd: Descriptor, enabled: bool, seconds: u64| or_errno(match seconds {
-            1.. if enabled => SockRef::from(&fd).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(seconds))),
-            _ => SockRef::from(&fd).set_keepalive(enabled),
-        }),
-        "resetOnClose" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).set_linger(Some(Duration::ZERO))),
-        "read" => |cx, fd: Descriptor, buffer: Value| or_errno(nix::unistd::read(fd, cx.bytes(buffer)?)),
-        "write" => |cx, fd: Descriptor, buffer: Value, start: usize| {
-            or_errno(nix::unistd::write(fd, cx.bytes(buffer)?.get(start..).unwrap_or_default()))
+        // The times are in seconds. What is not given stays as the system has it.
+        "setKeepAlive" => |cx, fd: Descriptor, enabled: bool, delay: Option<u64>, interval: Option<u64>, count: Option<u32>| {
+            or_errno(match enabled {
+                true => SockRef::from(&fd).set_tcp_keepalive(&probes(delay, interval, count)),
+                false => SockRef::from(&fd).set_keepalive(false),
+            })
         },
-        "shutdown" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).shutdown(Shutdown::Write)),
-        "close" => |cx, fd: Descriptor| or_errno(nix::unistd::close(fd.number())),
+        "typeOfService" => |cx, fd: Descriptor| {
+            let socket = SockRef::from(&fd);
+            or_errno(if is_ipv6(&socket) { socket.tclass_v6() } else { socket.tos_v4() })
+        },
+        "setTypeOfService" => |cx, fd: Descriptor, value: u32| {
+            let socket = SockRef::from(&fd);
+            or_errno(if is_ipv6(&socket) { socket.set_tclass_v6(value) } else { socket.set_tos_v4(value) })
+        },
+        "resetOnClose" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).set_linger(Some(Duration::ZERO))),
         // A task, which gives the addresses. There are none if the name is not found.
         "lookUp" => |cx, host: String| or_errno(spawn_task(cx, move || {
             let found: Vec<String> = (host, 0).to_socket_addrs().into_iter().flatten().map(|found| found.ip().to_string()).collect();
@@ -49,9 +64,32 @@ glowplug::bindings! {
 
 fn parse_ip(text: &str) -> Option<IpAddr> {
     match text.split_once('%') {
-        Some((address, _zone)) => address.parse().ok().map(IpAddr::V6),
+        Some((address, zone)) if is_zone(zone) => address.parse().ok().map(IpAddr::V6),
+        Some(_) => None,
         None => text.parse().ok(),
     }
+}
+
+fn is_zone(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.:".contains(&byte))
+}
+
+fn is_ipv6(socket: &Socket) -> bool {
+    socket.local_addr().is_ok_and(|address| address.is_ipv6())
+}
+
+fn probes(delay: Option<u64>, interval: Option<u64>, count: Option<u32>) -> TcpKeepalive {
+    let mut probes = TcpKeepalive::new();
+    if let Some(seconds) = delay {
+        probes = probes.with_time(Duration::from_secs(seconds));
+    }
+    if let Some(seconds) = interval {
+        probes = probes.with_interval(Duration::from_secs(seconds));
+    }
+    if let Some(count) = count {
+        probes = probes.with_retries(count);
+    }
+    probes
 }
 
 fn address(host: &str, port: Option<u16>) -> io::Result<SockAddr> {
@@ -64,25 +102,26 @@ fn open(address: &SockAddr) -> io::Result<Socket> {
     socket.set_nonblocking(true).map(|()| socket)
 }
 
-fn listen(address: &SockAddr, backlog: i32, only_v6: bool) -> io::Result<i32> {
+fn bind(address: &SockAddr, only_v6: bool, shares_port: bool) -> io::Result<i32> {
     let socket = open(address)?;
     socket.set_reuse_address(true)?;
+    if shares_port {
+        socket.set_reuse_port(true)?;
+    }
     if address.domain() == Domain::IPV6 {
         socket.set_only_v6(only_v6)?;
     }
-    socket.bind(address)?;
-    socket.listen(backlog).map(|()| socket.into_raw_fd())
+    socket.bind(address).map(|()| socket.into_raw_fd())
 }
 
-fn connect(host: &str, port: Option<u16>, local_host: Option<&str>, local_port: u16) -> io::Result<i32> {
-    let peer = address(host, port)?;
-    let socket = open(&peer)?;
-    if let Some(local_host) = local_host {
-        socket.bind(&address(local_host, Some(local_port))?)?;
-    }
-    match socket.connect(&peer) {
+fn connect(peer: &SockAddr, bound: Option<Descriptor>) -> io::Result<i32> {
+    let start = |socket: &Socket| match socket.connect(peer) {
         Err(error) if error.raw_os_error() != Some(libc::EINPROGRESS) => Err(error),
-        _ => Ok(socket.into_raw_fd()),
+        _ => Ok(()),
+    };
+    match bound {
+        Some(fd) => start(&SockRef::from(&fd)).map(|()| fd.number()),
+        None => open(peer).and_then(|socket| start(&socket).map(|()| socket.into_raw_fd())),
     }
 }
 

@@ -1,12 +1,9 @@
-//! Terminals, and reading a descriptor that other processes share.
+//! Terminals' sizes and modes.
 
 use super::signals::terminal_rescue;
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
 use crate::terminal_rescue::TerminalRescue;
-use glowplug::Value;
-use nix::errno::Errno;
-use nix::poll::{PollFd, PollFlags, PollTimeout};
 use rustix::termios::{self, OptionalActions, Termios};
 use std::collections::HashMap;
 use std::io;
@@ -17,13 +14,6 @@ glowplug::bindings! {
         "windowSize" => |cx, fd: Descriptor| termios::tcgetwinsize(fd).ok().map(|size| (size.ws_col, size.ws_row)),
         "setRawMode" => |cx, fd: Descriptor, is_raw: bool| {
             or_errno(terminal_rescue(cx).and_then(|rescue| cx.state::<SavedModes>().set_raw(fd, is_raw, &rescue)))
-        },
-        // Fails with `EAGAIN` rather than wait, without making the descriptor non-blocking for all who share it.
-        "readIfReady" => |cx, fd: Descriptor, buffer: Value| {
-            or_errno(match nix::poll::poll(&mut [PollFd::new(fd.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO) {
-                Ok(0) => Err(Errno::EAGAIN),
-                _ => nix::unistd::read(fd, cx.bytes(buffer)?),
-            })
         },
     };
 }

@@ -1,107 +1,178 @@
-// The message channel between a parent and its fork: lines of JSON, or for "advanced" a length and `v8.serialize`.
+// The message channel between a parent and its fork.
+//
+// A message whose `cmd` starts with "NODE_" is the runtime's own. A socket or a server travels as a descriptor beside a
+// "NODE_HANDLE" message, in the form that Node uses, so the other process may be either runtime.
 
+const { close, duplicate } = binding("handle");
 const { Buffer } = require("buffer");
-const { codedError, invalidType, unsupported } = require("internal/errors");
-const Socket = require("internal/net/socket");
+const FORMATS = require("internal/child/formats");
+const { briefSystemError, check, codedError, invalidType, validate } = require("internal/errors");
+const { adopt } = require("internal/handle");
+const loop = require("internal/loop");
+const resources = require("internal/snapshot/resources");
+const { nextTick } = require("internal/ticks");
 
-/** `read` takes each chunk, and calls `deliver` with the messages that it completes. */
-const FORMATS = {
-  json(deliver) {
-    let pieces = [];
-    return {
-      write: (message) => `${JSON.stringify(message)}\n`,
-      read(chunk) {
-        let start = 0;
-        for (let end; (end = chunk.indexOf(10, start)) >= 0; start = end + 1, pieces = []) {
-          deliver(JSON.parse(Buffer.concat([...pieces, chunk.subarray(start, end)]).toString()));
-        }
-        if (start < chunk.length) pieces.push(chunk.subarray(start));
-      },
-    };
-  },
+/** `send` gives `false` once this many bytes wait to be sent. */
+const MAX_BACKLOG = 128 * 1024;
 
-  advanced(deliver) {
-    const { deserialize, serialize } = require("internal/clone/wire");
-    let [pieces, length, needed] = [[], 0, 4];
-    return {
-      write(message) {
-        const framed = Buffer.concat([Buffer.alloc(4), serialize(message)]);
-        framed.writeUInt32BE(framed.length - 4);
-        return framed;
-      },
-      read(chunk) {
-        pieces.push(chunk);
-        if ((length += chunk.length) < needed) return;
-        let rest = Buffer.concat(pieces);
-        for (; rest.length >= (needed = rest.length < 4 ? 4 : 4 + rest.readUInt32BE(0)); rest = rest.subarray(needed)) {
-          deliver(deserialize(rest.subarray(4, needed)));
-        }
-        [pieces, length] = [[rest], rest.length];
-      },
-    };
-  },
-};
+class Channel {
+  #target;
+  #handle;
+  #format;
+  #isWanted;
+  #onClosed;
+  /** Messages wait here for a listener, each with its socket or server. */
+  #unheard = [];
+  #unsentCount = 0;
+  /** What the program has asked for, if it has. */
+  #isReferenced;
+  /** For each connection that the other process now has, the function that tells its server of its end. */
+  #sentConnections = new Map();
+  #lastKey = 0;
 
-/**
- * Gives `target` its `send`, `disconnect`, `connected` and `channel`. `isWanted` says whether an idle channel keeps the
- * process alive. Gives the socket.
- */
-function openChannel(target, fd, serialization, isWanted) {
-  const socket = new Socket({ fd });
-  /** Messages wait here for a listener. */
-  const unheard = [];
-  let [unsent, isReferenced] = [0, undefined];
-  const updateHold = () => (unsent > 0 || (isReferenced ?? isWanted()) ? socket.ref() : socket.unref());
-  const format = FORMATS[serialization]((message) => (unheard.push(message), process.nextTick(emitNext)));
-
-  function emitNext() {
-    if (unheard.length > 0 && target.listenerCount("message") > 0) target.emit("message", unheard.shift(), undefined);
+  constructor(target, fd, serialization, isWanted, onClosed) {
+    [this.#target, this.#isWanted, this.#onClosed] = [target, isWanted, onClosed];
+    this.#format = FORMATS[serialization]((message) => this.#onMessage(message));
+    this.#handle = adopt(fd);
+    this.#handle.received = [];
+    this.reviewHold();
+    this.#handle.startReading((chunk) => (chunk === null || typeof chunk === "number" ? this.#close() : this.#format.read(chunk)));
+    resources.opened(this, "socket");
   }
 
-  socket.on("data", format.read).on("error", () => {}).on("end", () => (target.connected = false));
-  socket.on("close", () => {
-    Object.assign(target, { connected: false, channel: null });
-    target.emit("disconnect");
+  reviewHold(isReferenced = this.#isReferenced) {
+    this.#isReferenced = isReferenced;
+    this.#handle.referenced = this.#unsentCount > 0 || (isReferenced ?? this.#isWanted());
+  }
+
+  deliverUnheard() {
+    this.#unheard.forEach(() => nextTick(() => this.#emitNext()));
+  }
+
+  #emitNext() {
+    if (this.#unheard.length > 0 && this.#target.listenerCount("message") > 0) this.#target.emit("message", ...this.#unheard.shift());
+  }
+
+  #deliver(message, passed) {
+    if (typeof message?.cmd === "string" && message.cmd.startsWith("NODE_")) return nextTick(() => this.#target.emit("internalMessage", message, passed));
+    this.#unheard.push([message, passed]);
+    return nextTick(() => this.#emitNext());
+  }
+
+  #onMessage(message) {
+    const command = message?.cmd;
+    if (command === "NODE_HANDLE") this.#deliver(message.msg, this.#takePassed(message));
+    else if (command === "NODE_SOCKET_CLOSED") this.#forgetConnection(message.key);
+    else if (command !== "NODE_HANDLE_ACK") this.#deliver(message, undefined);
+  }
+
+  #takePassed({ type, key }) {
+    const [net, fd] = [require("net"), this.#handle.received.shift()];
+    this.#post({ cmd: "NODE_HANDLE_ACK" });
+    if (fd === undefined) return undefined;
+    binding("child").closeOnExec(fd);
+    if (type === "net.Server") return new net.Server().listen({ fd });
+    if (type !== "net.Socket") return void close(fd);
+    const socket = new net.Socket({ fd });
+    if (key !== undefined) require("internal/net/socket").whenClosed(socket, () => this.#post({ cmd: "NODE_SOCKET_CLOSED", key }));
+    return socket;
+  }
+
+  #forgetConnection(key) {
+    this.#sentConnections.get(key)?.();
+    this.#sentConnections.delete(key);
+  }
+
+  /** Gives the bytes of a message that has a socket or a server, and a descriptor of its own to go with them. */
+  #wrap(message, passed, keepsOpen) {
+    const { Server, descriptorOf } = require("internal/net/server");
+    const { Socket, surrender } = require("internal/net/socket");
+    if (!(passed instanceof Server || passed instanceof Socket)) throw codedError(TypeError, "ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
+    if (descriptorOf(passed) === undefined) return [this.#format.write(message)];
+    const isGivenUp = passed instanceof Socket && !keepsOpen;
+    const key = isGivenUp && passed.server ? `${++this.#lastKey}` : undefined;
+    const bytes = Buffer.from(this.#format.write({ cmd: "NODE_HANDLE", type: passed instanceof Server ? "net.Server" : "net.Socket", msg: message, key }));
+    const fd = check(duplicate(descriptorOf(passed)), "dup");
+    const onClosed = isGivenUp ? surrender(passed) : null;
+    if (key !== undefined) this.#sentConnections.set(key, onClosed);
+    return [bytes, fd];
+  }
+
+  #post(message) {
+    if (this.#target.connected) this.send(message, undefined, false, () => {});
+  }
+
+  /** Gives whether there is room for more. */
+  send(message, passed, keepsOpen, callback) {
+    const [data, fd] = passed ? this.#wrap(message, passed, keepsOpen) : [this.#format.write(message)];
+    this.#unsentCount++;
+    this.#handle.write(data, (failure) => {
+      if (fd !== undefined) close(fd);
+      this.#unsentCount--;
+      this.reviewHold();
+      // With no callback, a peer that goes while a message is on its way is reported by "disconnect".
+      if (callback) nextTick(callback, failure === undefined ? null : briefSystemError(failure, "write"));
+    }, fd);
+    this.reviewHold();
+    return this.#handle.backlogSize < MAX_BACKLOG;
+  }
+
+  /** Messages that are on their way are sent first. */
+  disconnect() {
+    this.#target.connected = false;
+    if (this.#handle.backlogSize === 0) this.#close();
+    else this.#handle.write("", () => this.#close());
+  }
+
+  #close() {
+    if (this.#handle.fd < 0) return;
+    Object.assign(this.#target, { connected: false, channel: null });
+    this.#handle.received.splice(0).forEach((fd) => close(fd));
+    this.#handle.close();
+    resources.closed(this);
+    for (const key of this.#sentConnections.keys()) this.#forgetConnection(key);
+    nextTick(() => this.#target.emit("disconnect"));
+    loop.deferClosing(this.#onClosed);
+  }
+}
+
+function checkMessage(message) {
+  if (message === undefined) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "message" argument must be specified');
+  if (!["string", "object", "number", "boolean"].includes(typeof message)) {
+    throw invalidType("message", "one of type string, object, number, or boolean", message);
+  }
+}
+
+/** Gives `target` its `send`, `disconnect`, `connected` and `channel`. `isWanted` says whether an idle channel keeps the process alive. */
+function openChannel(target, fd, serialization, isWanted, onClosed) {
+  const channel = new Channel(target, fd, serialization, isWanted, onClosed);
+  target.on("removeListener", () => channel.reviewHold()).on("newListener", (type) => {
+    if (type === "message") channel.deliverUnheard();
+    if (type === "message" || type === "disconnect") nextTick(() => channel.reviewHold());
   });
-  target.on("removeListener", updateHold).on("newListener", (type) => {
-    if (type === "message") unheard.forEach(() => process.nextTick(emitNext));
-    if (type === "message" || type === "disconnect") process.nextTick(updateHold);
-  });
-  updateHold();
 
   Object.assign(target, {
     connected: true,
-    channel: { fd, ref: () => void ((isReferenced = true), updateHold()), unref: () => void ((isReferenced = false), updateHold()) },
+    channel: { fd, ref: () => channel.reviewHold(true), unref: () => channel.reviewHold(false) },
 
-    send(message, ...rest) {
-      if (message === undefined) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "message" argument must be specified');
-      if (!["string", "object", "number", "boolean"].includes(typeof message)) {
-        throw invalidType("message", "one of type string, object, number, or boolean", message);
+    send(message, passed, options, callback) {
+      if (typeof passed === "function") [passed, options, callback] = [undefined, undefined, passed];
+      else if (typeof options === "function") [options, callback] = [undefined, options];
+      if (options !== undefined) validate.object(options, "options");
+      if (typeof callback !== "function") callback = undefined;
+      if (target.connected) {
+        checkMessage(message);
+        return channel.send(message, passed, options?.keepOpen, callback);
       }
-      if (rest[0] && typeof rest[0] === "object") throw unsupported("sending sockets to another process");
-      const callback = rest.find((argument) => typeof argument === "function") ?? ((error) => error && target.emit("error", error));
-      if (!target.connected) {
-        process.nextTick(callback, codedError(Error, "ERR_IPC_CHANNEL_CLOSED", "Channel closed"));
-        return false;
-      }
-      const bytes = format.write(message);
-      unsent++;
-      updateHold();
-      return socket.write(bytes, (error) => {
-        unsent--;
-        updateHold();
-        // A peer that goes while a message is on its way is reported by "disconnect".
-        if (!error || rest.includes(callback)) callback(error ?? null);
-      });
+      nextTick(callback ?? ((error) => target.emit("error", error)), codedError(Error, "ERR_IPC_CHANNEL_CLOSED", "Channel closed"));
+      return false;
     },
 
     disconnect() {
-      if (!target.connected) return void target.emit("error", codedError(Error, "ERR_IPC_DISCONNECTED", "IPC channel is already disconnected"));
-      target.connected = false;
-      socket.destroySoon();
+      if (target.connected) channel.disconnect();
+      else target.emit("error", codedError(Error, "ERR_IPC_DISCONNECTED", "IPC channel is already disconnected"));
     },
   });
-  return socket;
 }
 
 function connectToParent() {
@@ -110,7 +181,7 @@ function connectToParent() {
   delete process.env.NODE_CHANNEL_SERIALIZATION_MODE;
   binding("child").closeOnExec(Number(fd));
   const hasListeners = () => process.listenerCount("message") + process.listenerCount("disconnect") > 0;
-  openChannel(process, Number(fd), serialization === "advanced" ? "advanced" : "json", hasListeners);
+  openChannel(process, Number(fd), serialization === "advanced" ? "advanced" : "json", hasListeners, () => {});
 }
 
 module.exports = { connectToParent, openChannel };

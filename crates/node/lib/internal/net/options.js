@@ -1,6 +1,12 @@
-// The arguments that `connect` and `listen` share.
+// The arguments that sockets and servers share.
 
-const { codedError, received, unsupported } = require("internal/errors");
+const { ipVersion } = binding("net");
+const { codedError, invalidType, outOfRange, received, validate } = require("internal/errors");
+
+/** The longest that a timer can wait, in milliseconds. */
+const MAX_DURATION = 2 ** 31 - 1;
+
+const isIP = (text) => ipVersion(String(text));
 
 /** Takes options, a path, or a port and a host; then perhaps a callback. */
 function normalize(args) {
@@ -8,7 +14,8 @@ function normalize(args) {
   const callback = typeof args.at(-1) === "function" ? args.at(-1) : undefined;
   if (typeof first === "object" && first !== null) return [first, callback];
   if (typeof first === "string" && !(Number(first) >= 0)) return [{ path: first }, callback];
-  return [{ port: typeof first === "function" ? undefined : first, host: typeof second === "string" ? second : undefined }, callback];
+  const port = typeof first === "function" ? undefined : first;
+  return [typeof second === "string" ? { port, host: second } : { port }, callback];
 }
 
 function toPort(port, name) {
@@ -17,11 +24,21 @@ function toPort(port, name) {
   throw codedError(RangeError, "ERR_SOCKET_BAD_PORT", `${name} should be >= 0 and < 65536. Received ${received(port)}.`);
 }
 
-function refuseAbsent(options) {
-  const name = ["blockList", "onread", "reusePort"].find((key) => options?.[key]);
-  if (name !== undefined) throw unsupported(`the ${name} option of node:net`);
+/** The milliseconds of a socket's timeout. */
+function toDuration(milliseconds, name) {
+  if (!(validate.number(milliseconds, name) >= 0 && milliseconds < Infinity)) throw outOfRange(name, "a non-negative finite number", milliseconds);
+  if (milliseconds <= MAX_DURATION) return milliseconds;
+  const message = `${milliseconds} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${MAX_DURATION}.`;
+  process.emitWarning(message, "TimeoutOverflowWarning");
+  return MAX_DURATION;
+}
+
+/** It may be missing. */
+function checkBlockList(list) {
+  if (list && !require("internal/net/addresses").BlockList.isBlockList(list)) throw invalidType("options.blockList", "an instance of net.BlockList", list);
+  return list || undefined;
 }
 
 const toAddress = (parts) => parts && { address: parts[0], family: parts[1], port: parts[2] };
 
-module.exports = { normalize, refuseAbsent, toAddress, toPort };
+module.exports = { checkBlockList, isIP, normalize, toAddress, toDuration, toPort };

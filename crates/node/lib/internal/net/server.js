@@ -1,119 +1,216 @@
 // `net.Server`.
 
 const native = binding("net");
+const { channel, tracingChannel } = require("diagnostics_channel");
 const EventEmitter = require("events");
-const { errnoOf, describe } = require("internal/errno");
+const { errnoOf } = require("internal/errno");
 const { briefSystemError, codedError, invalidValue, isFailure, validate } = require("internal/errors");
+const { onAbort } = require("internal/events/target");
 const { extend } = require("internal/extend");
+const { Handle } = require("internal/handle");
 const loop = require("internal/loop");
-const { normalize, refuseAbsent, toAddress, toPort } = require("internal/net/options");
-const Socket = require("internal/net/socket");
+const { BoundSocket, addressError, takeDescriptor } = require("internal/net/bound");
+const { checkBlockList, normalize, toAddress, toPort } = require("internal/net/options");
+const { Socket, handleOf, whenClosed } = require("internal/net/socket");
 const { Timeout } = require("internal/schedule");
 const resources = require("internal/snapshot/resources");
+const { nextTick } = require("internal/ticks");
 
 const STATE = Symbol("server");
 const DEFAULT_BACKLOG = 511;
 /** Milliseconds before accepting again, when the process has run out of descriptors or memory. */
 const RETRY_DELAY = 50;
+const acceptChannel = channel("net.server.socket");
+const listenChannels = tracingChannel("net.server.listen");
+
+const close = (fd) => binding("handle").close(fd);
 
 function Server(options, listener) {
   if (!(this instanceof Server)) return new Server(options, listener);
   EventEmitter.call(this);
   if (typeof options === "function") [options, listener] = [{}, options];
-  refuseAbsent(options);
-  if (listener !== undefined) this.on("connection", listener);
-  /** `attempt` counts calls of `listen` and `close`, so that a slow lookup can tell that it is no longer wanted. */
-  this[STATE] = { options: validate.object(options ?? {}, "options"), fd: -1, path: undefined, hold: new loop.Hold(true), connections: 0, attempt: 0, place: undefined };
+  options = validate.object(options ?? {}, "options");
+  if (typeof listener === "function") this.on("connection", listener);
+  this.allowHalfOpen = Boolean(options.allowHalfOpen);
+  this.pauseOnConnect = Boolean(options.pauseOnConnect);
+  this.noDelay = Boolean(options.noDelay);
+  this.keepAlive = Boolean(options.keepAlive);
+  this.highWaterMark = validate.number(options.highWaterMark ?? -1, "options.highWaterMark") < 0 ? undefined : options.highWaterMark;
+  this.blockList = checkBlockList(options.blockList);
+  this[STATE] = {
+    fd: -1,
+    path: undefined,
+    /** The socket's file, if this server made it and must remove it. */
+    file: undefined,
+    keepAliveInitialDelay: validate.number(options.keepAliveInitialDelay ?? 0, "options.keepAliveInitialDelay"),
+    hold: new loop.Hold(true),
+    connections: 0,
+    isAcceptScheduled: false,
+    /** Counts calls of `listen` and `close`, so that a slow lookup can tell that it is no longer wanted. */
+    attempt: 0,
+    place: undefined,
+  };
 }
 
-function acceptAll(server) {
+function drop(server, fd) {
+  const [local, remote] = [native.localAddress(fd), native.peerAddress(fd)].map(toAddress);
+  close(fd);
+  if (local === undefined) return void server.emit("drop");
+  server.emit("drop", {
+    __proto__: null,
+    localAddress: local.address, localPort: local.port, localFamily: local.family,
+    remoteAddress: remote?.address, remotePort: remote?.port, remoteFamily: remote?.family,
+  });
+}
+
+function isBlocked({ blockList }, fd) {
+  const peer = blockList && toAddress(native.peerAddress(fd));
+  return Boolean(peer) && blockList.check(peer.address, peer.family);
+}
+
+function admit(server, fd) {
   const state = server[STATE];
-  if (state.fd < 0) return;
-  const fd = native.accept(state.fd);
-  if (fd === errnoOf("EAGAIN")) return;
-  if (isFailure(fd) && fd !== errnoOf("ECONNABORTED")) {
-    new Timeout(acceptAll, RETRY_DELAY, [server], false).unref();
-    if (fd !== errnoOf("EMFILE") && fd !== errnoOf("ENFILE")) server.emit("error", briefSystemError(fd, "accept"));
-    return;
-  }
-  // The next is accepted even if a listener throws for this one.
-  loop.defer(acceptAll, server);
-  if (isFailure(fd)) return;
-  if (state.connections >= server.maxConnections) {
-    native.close(fd);
-    return void server.emit("drop");
-  }
-  const { allowHalfOpen, pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark } = state.options;
-  const socket = new Socket({ fd, allowHalfOpen, pauseOnCreate: pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
+  if (server.maxConnections != null && state.connections >= server.maxConnections) return drop(server, fd);
+  if (isBlocked(server, fd)) return close(fd);
+  const { allowHalfOpen, pauseOnConnect: pauseOnCreate, noDelay, keepAlive, highWaterMark } = server;
+  const { keepAliveInitialDelay } = state;
+  const socket = new Socket({ handle: new Handle(fd), allowHalfOpen, pauseOnCreate, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
   resources.opened(socket, "socket", "accepted by a server", state.place);
   socket.server = server;
   state.connections++;
-  // Not a listener, since programs remove all of those.
-  socket._onClosed = () => (state.connections--, closeIfDrained(server));
+  whenClosed(socket, () => {
+    state.connections--;
+    closeIfDrained(server);
+  });
   server.emit("connection", socket);
+  return acceptChannel.hasSubscribers && acceptChannel.publish({ socket });
+}
+
+/** Accepts one connection. The next has a callback of its own, so that it is accepted even if a listener throws. */
+function accept(server) {
+  const state = server[STATE];
+  state.isAcceptScheduled = false;
+  if (state.fd < 0) return;
+  const fd = native.accept(state.fd);
+  if (fd === errnoOf("EAGAIN")) return;
+  state.isAcceptScheduled = true;
+  if (isFailure(fd) && fd !== errnoOf("ECONNABORTED")) {
+    new Timeout(accept, RETRY_DELAY, [server], false).unref();
+    if (fd !== errnoOf("EMFILE") && fd !== errnoOf("ENFILE")) server.emit("error", briefSystemError(fd, "accept"));
+    return;
+  }
+  loop.defer(accept, server);
+  if (!isFailure(fd)) admit(server, fd);
 }
 
 function closeIfDrained(server) {
-  if (server[STATE].fd < 0 && server[STATE].connections === 0) process.nextTick(() => server.emit("close"));
+  if (server[STATE].fd < 0 && server[STATE].connections === 0) nextTick(() => server.emit("close"));
 }
 
-/** With no address, it listens on all of them. */
-function open(server, address, port, options) {
+function failToListen(server, error) {
+  listenChannels.error.publish({ server, error });
+  nextTick(() => server.emit("error", error));
+}
+
+/** Gives a negated error number if it fails. */
+function listenOn(server, fd, backlog) {
   const state = server[STATE];
-  const listen = (host) => native.listen((address = host), port, options.backlog, Boolean(options.ipv6Only));
-  const wantsAny = address === undefined;
-  let fd = listen(address ?? "::");
-  if (wantsAny && isFailure(fd) && fd !== errnoOf("EADDRINUSE")) fd = listen("0.0.0.0");
-  if (isFailure(fd)) {
-    const error = briefSystemError(fd, "listen", "", { address, port: port ?? -1 });
-    error.message += `: ${describe(fd)[1]} ${address}${port ? `:${port}` : ""}`;
-    return process.nextTick(() => server.emit("error", error));
-  }
-  Object.assign(state, { fd, path: port === undefined ? address : undefined });
-  // The working folder may have changed by the time that the file is removed.
-  state.file = port === undefined && !address.startsWith("\0") ? require("path").resolve(address) : undefined;
-  const sharing = (options.readableAll ? 0o444 : 0) | (options.writableAll ? 0o222 : 0);
-  if (state.file !== undefined && sharing !== 0) require("fs").chmodSync(state.file, require("fs").statSync(state.file).mode | sharing);
+  const failure = native.listen(fd, backlog) ?? loop.watch(fd, () => state.isAcceptScheduled || accept(server));
+  if (failure !== undefined) return failure;
+  state.fd = fd;
   state.hold.active = true;
   resources.opened(server, "server", undefined, state.place);
-  loop.watch(fd, () => acceptAll(server));
-  process.nextTick(() => state.fd === fd && server.emit("listening"));
+  listenChannels.asyncEnd.publish({ server });
+  nextTick(() => state.fd === fd && server.emit("listening"));
+  return undefined;
+}
+
+/** With no address, it listens on all of them. With no port, the address is a path. */
+function bindAndListen(server, address, port, { backlog, ipv6Only, reusePort, readableAll, writableAll }) {
+  const bind = (host) => native.bind((address = host), port, Boolean(ipv6Only), Boolean(reusePort));
+  const wantsAny = address === undefined;
+  let fd = bind(address ?? "::");
+  if (wantsAny && isFailure(fd) && fd !== errnoOf("EADDRINUSE")) fd = bind("0.0.0.0");
+  const failure = isFailure(fd) ? fd : listenOn(server, fd, backlog);
+  if (failure !== undefined) {
+    if (!isFailure(fd)) close(fd);
+    // As in Node, a folder that is missing counts as one that may not be written to.
+    return failToListen(server, addressError(failure === errnoOf("ENOENT") ? errnoOf("EACCES") : failure, "listen", address, port));
+  }
+  if (port !== undefined) return undefined;
+  const state = server[STATE];
+  state.path = address;
+  // The working folder may have changed by the time that the file is removed.
+  state.file = address.startsWith("\0") ? undefined : require("path").resolve(address);
+  const sharing = (readableAll ? 0o444 : 0) | (writableAll ? 0o222 : 0);
+  return sharing !== 0 && require("fs").chmodSync(state.file, require("fs").statSync(state.file).mode | sharing);
+}
+
+/** `undefined` unless the value is a server that listens, or a socket that is connected. */
+function descriptorOf(value) {
+  if (value instanceof Server) return value.listening ? value[STATE].fd : undefined;
+  return value instanceof Socket ? handleOf(value)?.fd : undefined;
+}
+
+/** The descriptor that the options of `listen` name, if they do. The server then owns it. */
+function givenDescriptor(options) {
+  const source = options.handle ?? options;
+  if (source instanceof BoundSocket) return takeDescriptor(source);
+  if (descriptorOf(source) !== undefined) return binding("handle").duplicate(descriptorOf(source));
+  return Number.isInteger(source.fd) && source.fd >= 0 ? source.fd : undefined;
+}
+
+function closeOnAbort(server, signal) {
+  if (validate.abortSignal(signal, "options.signal")?.aborted) nextTick(() => server.close());
+  else if (signal) server.once("close", onAbort(signal, () => server.close())[Symbol.dispose]);
 }
 
 extend(Server, EventEmitter, {
   listen(...args) {
-    const [given, callback] = normalize(args);
-    const options = { backlog: args.slice(1).find((argument) => typeof argument === "number"), ...given };
-    refuseAbsent(options);
-    options.backlog = validate.integer(Number(options.backlog || DEFAULT_BACKLOG), "options.backlog", 0, 2 ** 31 - 1);
+    const [[given, callback], state] = [normalize(args), this[STATE]];
     if (this.listening) throw codedError(Error, "ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
-    if (!("port" in options) && !options.path) throw invalidValue("options", given, 'must have the property "port" or "path"');
-    const port = options.port == null && options.path ? undefined : toPort(options.port ?? 0, "options.port");
-    const attempt = ++this[STATE].attempt;
-    this[STATE].place = resources.callerPlace();
-    if (callback) this.once("listening", callback);
-    validate.abortSignal(options.signal, "options.signal")?.addEventListener("abort", () => this.close(), { once: true });
-    if (options.signal?.aborted) return this.close();
-    if (port === undefined || !options.host) {
-      open(this, port === undefined ? options.path : undefined, port, options);
-      return this;
+    listenChannels.asyncStart.publish({ server: this, options: given });
+    const backlog = Number(given.backlog) || args.slice(1, 3).map(Number).find((number) => number > 0) || DEFAULT_BACKLOG;
+    const options = { ...given, backlog: Math.max(0, Math.min(backlog, 2 ** 31 - 1)) | 0 };
+    const fd = givenDescriptor(given);
+    const hasPort = typeof given.port === "number" || typeof given.port === "string" || ("port" in given && given.port == null && !given.path);
+    const port = hasPort ? toPort(given.port ?? 0, "options.port") : undefined;
+    if (fd === undefined && !hasPort) {
+      if (!("port" in given || "path" in given)) throw invalidValue("options", given, 'must have the property "port" or "path"');
+      if (typeof given.path !== "string" || given.path === "") throw invalidValue("options", given);
+      if (given.path.startsWith("\0") && (given.readableAll || given.writableAll)) {
+        throw invalidValue("options", given, "can not set readableAll or writableAll to true when path is abstract unix socket");
+      }
     }
-    require("dns").lookup(options.host, (error, address) => {
-      if (attempt !== this[STATE].attempt) return;
-      if (error) this.emit("error", error);
-      else open(this, address, port, options);
-    });
+    closeOnAbort(this, given.signal);
+    const attempt = ++state.attempt;
+    Object.assign(state, { place: resources.callerPlace(), path: undefined, file: undefined });
+    if (callback) this.once("listening", callback);
+    if (fd !== undefined) {
+      const failure = isFailure(fd) ? fd : listenOn(this, fd, options.backlog);
+      if (failure !== undefined) failToListen(this, addressError(failure, "listen"));
+    } else if (!hasPort || !given.host) {
+      bindAndListen(this, hasPort ? undefined : given.path, port, options);
+    } else {
+      require("dns").lookup(given.host, (error, address) => {
+        if (attempt !== state.attempt) return;
+        if (error) this.emit("error", error);
+        else bindAndListen(this, address, port, options);
+      });
+    }
     return this;
   },
 
   close(callback) {
     const state = this[STATE];
-    const outcome = this.listening ? [] : [codedError(Error, "ERR_SERVER_NOT_RUNNING", "Server is not running.")];
-    if (typeof callback === "function") this.once("close", () => callback(...outcome));
+    if (typeof callback === "function") {
+      const outcome = this.listening ? [] : [codedError(Error, "ERR_SERVER_NOT_RUNNING", "Server is not running.")];
+      this.once("close", () => callback.apply(this, outcome));
+    }
     state.attempt++;
     if (this.listening) {
       loop.unwatch(state.fd);
-      native.close(state.fd);
+      close(state.fd);
       if (state.file !== undefined) require("fs").rmSync(state.file, { force: true });
       state.fd = -1;
       state.hold.active = false;
@@ -124,11 +221,12 @@ extend(Server, EventEmitter, {
   },
 
   address() {
-    return this.listening ? (this[STATE].path ?? toAddress(native.localAddress(this[STATE].fd))) : null;
+    const { fd, path } = this[STATE];
+    return path ?? (fd < 0 ? null : (toAddress(native.localAddress(fd)) ?? null));
   },
 
   getConnections(callback) {
-    process.nextTick(callback, null, this[STATE].connections);
+    nextTick(callback, null, this[STATE].connections);
     return this;
   },
 
@@ -146,9 +244,14 @@ extend(Server, EventEmitter, {
     return this[STATE].fd >= 0;
   },
 
+  [EventEmitter.captureRejectionSymbol](error, event, socket) {
+    if (event === "connection") socket.destroy(error);
+    else this.emit("error", error);
+  },
+
   async [Symbol.asyncDispose]() {
     if (this.listening) await new Promise((resolve) => this.close(resolve));
   },
 });
 
-module.exports = Server;
+module.exports = { Server, descriptorOf };

@@ -1,240 +1,267 @@
-// `net.Socket`: a stream over a descriptor that never blocks. With `fd`, it serves for a pipe too.
+// `net.Socket`: a stream over a handle. With `fd`, it serves for a pipe too.
 
 const native = binding("net");
 const { Buffer } = require("buffer");
+const { channel } = require("diagnostics_channel");
 const { Duplex } = require("stream");
 const { errnoOf } = require("internal/errno");
-const { briefSystemError, check, codedError, isFailure, validate } = require("internal/errors");
+const { briefSystemError, codedError, invalidType, invalidValue, isFailure, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
+const { Handle, adopt } = require("internal/handle");
 const loop = require("internal/loop");
-const { normalize, refuseAbsent, toAddress, toPort } = require("internal/net/options");
+const { BoundSocket, takeDescriptor } = require("internal/net/bound");
+const { Dialer, toDestination } = require("internal/net/dial");
+const { checkBlockList, normalize, toAddress, toDuration } = require("internal/net/options");
 const { Timeout } = require("internal/schedule");
 const resources = require("internal/snapshot/resources");
-const { oncePerProcess } = require("internal/snapshot/state");
 const { revive } = require("internal/stream/lifecycle");
+const { nextTick } = require("internal/ticks");
 
 const STATE = Symbol("socket");
-/** Reading stops after this many chunks, so that one fast peer cannot starve the rest of the loop. */
-const READS_PER_TURN = 32;
-const readBuffer = oncePerProcess(() => Buffer.allocUnsafeSlow(64 * 1024));
+const clientChannel = channel("net.client.socket");
 
-function Socket(options = {}) {
+const closedError = () => codedError(Error, "ERR_SOCKET_CLOSED", "Socket is closed");
+
+function handleForDescriptor(fd) {
+  const [kind = "unknown"] = binding("handle").examine(validate.integer(fd, "fd", 0, 2 ** 31 - 1)) ?? [];
+  if (!["tcp", "unix", "pipe"].includes(kind)) throw codedError(TypeError, "ERR_INVALID_FD_TYPE", `Unsupported fd type: ${kind.toUpperCase()}`);
+  return adopt(fd);
+}
+
+/** The runtime's own modules give a `Handle` as `options.handle`. */
+function Socket(options) {
   if (!(this instanceof Socket)) return new Socket(options);
-  refuseAbsent(options);
-  Duplex.call(this, { ...options, allowHalfOpen: Boolean(options.allowHalfOpen), emitClose: false, objectMode: false });
+  options = typeof options === "number" ? { fd: options } : (options ?? {});
+  for (const name of ["objectMode", "readableObjectMode", "writableObjectMode"]) {
+    if (options[name]) throw invalidValue(`options.${name}`, options[name], "is not supported");
+  }
+  const { handle, onread } = options;
+  if (handle != null && !(handle instanceof Handle || handle instanceof BoundSocket)) throw invalidType("options.handle", "an instance of net.BoundSocket", handle);
+  validate.number(options.keepAliveInitialDelay ?? 0, "options.keepAliveInitialDelay");
+  const state = (this[STATE] = {
+    /** Only while it is connected. */
+    handle: null,
+    /** Only while it is connecting. */
+    dialer: null,
+    bound: handle instanceof BoundSocket ? new Handle(takeDescriptor(handle)) : undefined,
+    blockList: checkBlockList(options.blockList),
+    isReferenced: true,
+    onRead: (chunk) => receive(this, chunk),
+    /** For the `onread` option: the program's callback, its next buffer, and where that comes from. */
+    reader: typeof onread?.callback === "function" && onread.buffer ? { ...onread, next: undefined } : null,
+    bytesSent: 0,
+    timer: null,
+    /** How much was unsent when the timer last looked. */
+    lastBacklog: 0,
+    place: undefined,
+    peer: undefined,
+    typeOfService: undefined,
+    /** To run once it is connected, or with an error if it never will be. */
+    waiting: [],
+    /** Tells a server that it has one connection fewer. It is not a listener, since programs remove all of those. */
+    onClosed: null,
+  });
   this.connecting = false;
   this.bytesRead = 0;
-  this.bytesWritten = 0;
   this.server = null;
-  this._onClosed = null;
-  this[STATE] = {
-    fd: -1,
-    hold: new loop.Hold(),
-    isPaused: Boolean(options.pauseOnCreate),
-    hasEnded: options.readable === false,
-    /** The write that is under way: its bytes, how many have gone, and its callback. */
-    write: null,
-    timer: null,
-    peer: undefined,
-    /** Counts calls of `connect`, so that a slow lookup can tell that it is no longer wanted. */
-    attempt: 0,
-    /** To run once it is connected. */
-    waiting: [],
-    place: undefined,
-  };
+  Duplex.call(this, { ...options, allowHalfOpen: Boolean(options.allowHalfOpen), emitClose: false, autoDestroy: true, decodeStrings: false });
+  if (this.destroyed) return;
+  if (options.pauseOnCreate) this.readableFlowing = false;
+  if (handle instanceof Handle || options.fd !== undefined) attach(this, handle ?? handleForDescriptor(options.fd));
   if (options.noDelay) this.setNoDelay(true);
   if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
-  if (options.fd !== undefined) {
-    check(native.setNonBlocking(options.fd), "open");
-    attach(this, options.fd);
-    becomeConnected(this);
-  }
+  if (options.typeOfService !== undefined) this.setTypeOfService(options.typeOfService);
+  if (state.handle !== null) beginReading(this);
 }
 
-/** An idle socket keeps the process alive only while it is reading. */
-function updateHold(socket) {
+function attach(socket, handle) {
   const state = socket[STATE];
-  state.hold.active = state.fd >= 0 && (socket.connecting || state.write !== null || !(state.hasEnded || state.isPaused));
+  state.handle = handle;
+  handle.referenced = state.isReferenced;
+  resources.opened(socket, "socket", undefined, state.place);
 }
 
-/** Readiness is told only once, so reading must go on after a listener that throws. */
-function keepingOnReading(socket, action) {
-  let hasReturned = false;
-  try {
-    action(socket);
-    hasReturned = true;
-  } finally {
-    if (!hasReturned) loop.defer(readAvailable, socket);
-  }
-}
-
-function attach(socket, fd, onConnectable) {
-  socket[STATE].fd = fd;
-  resources.opened(socket, "socket", undefined, socket[STATE].place);
-  function onReady(isReadable, isWritable) {
-    if (socket.connecting && isWritable) onConnectable();
-    if (socket.connecting || socket[STATE].fd !== fd) return;
-    if (isWritable && socket[STATE].write !== null) continueWriting(socket);
-    if (isReadable) readChunks(socket);
-  }
-  const failure = loop.watch(fd, (isReadable, isWritable) => keepingOnReading(socket, () => onReady(isReadable, isWritable)));
-  if (isFailure(failure)) socket.destroy(briefSystemError(failure, "watch"));
-  updateHold(socket);
-}
-
-function detach(socket) {
-  const state = socket[STATE];
-  if (state.fd < 0) return;
-  loop.unwatch(state.fd);
-  // The standard streams' numbers must not be given to other files.
-  if (state.fd > 2) native.close(state.fd);
-  state.fd = -1;
-  resources.closed(socket);
-  updateHold(socket);
-}
-
-function becomeConnected(socket) {
-  socket.connecting = false;
-  updateHold(socket);
-  for (const action of socket[STATE].waiting.splice(0)) action();
+/** A socket reads ahead, so that it hears of its end even if the program reads nothing. */
+function beginReading(socket) {
+  if (socket.isPaused() && !socket._readableState.readableListening) return;
+  if (socket._readableState.reading) socket._read();
+  else socket.read(0);
 }
 
 function whenConnected(socket, action) {
-  if (socket[STATE].fd >= 0 && !socket.connecting) action();
-  else socket[STATE].waiting.push(action);
+  const { handle, waiting } = socket[STATE];
+  if (handle !== null && waiting.length === 0) action(handle.fd);
+  else waiting.push((error) => error || action(socket[STATE].handle.fd));
   return socket;
 }
 
-const readAvailable = (socket) => keepingOnReading(socket, readChunks);
-
-function readChunks(socket) {
+function onConnected(socket, handle) {
   const state = socket[STATE];
-  for (let turn = 0; state.fd >= 0 && !socket.connecting && !state.isPaused && !state.hasEnded; turn++) {
-    if (turn === READS_PER_TURN) return loop.defer(readAvailable, socket);
-    const count = native.read(state.fd, readBuffer());
-    if (count < 0) return count === errnoOf("EAGAIN") ? undefined : socket.destroy(briefSystemError(count, "read"));
-    state.timer?.refresh();
-    socket.bytesRead += count;
-    if (count === 0) {
-      state.hasEnded = true;
-      socket.push(null);
-      socket.read(0);
-    } else if (!socket.push(Buffer.from(readBuffer().subarray(0, count)))) {
-      state.isPaused = true;
-    }
-    updateHold(socket);
-  }
-}
-
-function continueWriting(socket) {
-  const state = socket[STATE];
-  const { write } = state;
-  let error;
-  while (write.done < write.bytes.length && error === undefined) {
-    const count = native.write(state.fd, write.bytes, write.done);
-    if (count >= 0) write.done += count;
-    else if (count === errnoOf("EAGAIN")) return updateHold(socket);
-    else error = briefSystemError(count, "write");
-    state.timer?.refresh();
-  }
-  state.write = null;
-  updateHold(socket);
-  write.callback(error);
-}
-
-/** Tries each address in turn. */
-function connectTo(socket, addresses, port, options, errors = []) {
-  const address = addresses[errors.length];
-  const anyLocal = options.localPort ? (native.ipVersion(address) === 4 ? "0.0.0.0" : "::") : undefined;
-  const fd = native.connect(address, port, options.localAddress ?? anyLocal, options.localPort ?? 0);
-
-  function fail(errno) {
-    detach(socket);
-    errors.push(port === undefined ? briefSystemError(errno, "connect", address, { address }) : briefSystemError(errno, "connect", `${address}:${port}`, { address, port }));
-    if (socket.destroyed) return;
-    if (errors.length < addresses.length) connectTo(socket, addresses, port, options, errors);
-    else socket.destroy(errors.length === 1 ? errors[0] : Object.assign(new AggregateError(errors), { code: errors[0].code }));
-  }
-
-  if (isFailure(fd)) return loop.defer(fail, fd);
-  attach(socket, fd, () => {
-    const failure = native.takeError(fd);
-    if (isFailure(failure)) return fail(failure);
-    becomeConnected(socket);
+  state.dialer = null;
+  socket.connecting = false;
+  state.timer?.refresh();
+  attach(socket, handle);
+  // The listeners may still pause the socket or destroy it, so reading and the writes that waited come after them.
+  try {
     socket.emit("connect");
-    socket.emit("ready");
-  });
+  } finally {
+    while (state.handle === handle && state.waiting.length > 0) state.waiting.shift()();
+    if (state.handle === handle) beginReading(socket);
+  }
+  socket.emit("ready");
 }
 
-const peerOf = (socket) => (socket[STATE].peer ??= socket.pending ? undefined : toAddress(native.peerAddress(socket[STATE].fd)));
+function prepareOwnBuffer({ reader, handle }) {
+  reader.next ??= typeof reader.buffer === "function" ? reader.buffer() : reader.buffer;
+  handle.readLimit = reader.next.length;
+}
+
+function receiveInOwnBuffer(socket, chunk) {
+  const state = socket[STATE];
+  const { next, callback } = state.reader;
+  next.set(chunk);
+  state.reader.next = undefined;
+  if (callback.call(socket, chunk.length, next) === false) socket.pause();
+  else if (state.handle !== null) prepareOwnBuffer(state);
+}
+
+function receive(socket, chunk) {
+  const state = socket[STATE];
+  if (typeof chunk === "number") return void socket.destroy(briefSystemError(chunk, "read"));
+  state.timer?.refresh();
+  if (chunk === null) {
+    socket.push(null);
+    return void socket.read(0);
+  }
+  socket.bytesRead += chunk.length;
+  if (state.reader !== null) receiveInOwnBuffer(socket, chunk);
+  else if (!socket.push(chunk) && !socket._readableState.reading) state.handle?.stopReading();
+}
+
+/** `data` is bytes, or a string for UTF-8. */
+function send(socket, data, callback) {
+  const state = socket[STATE];
+  if (state.handle !== null) transmit(state, data, callback);
+  else if (socket.connecting) state.waiting.push((error) => (error ? callback(error) : transmit(state, data, callback)));
+  else callback(closedError());
+}
+
+function transmit(state, data, callback) {
+  state.timer?.refresh();
+  state.handle.write(data, (failure) => {
+    if (failure === undefined) state.timer?.refresh();
+    callback(failure === undefined ? undefined : briefSystemError(failure, "write"));
+  });
+  state.lastBacklog = state.handle?.backlogSize;
+}
+
+/** A large write that is making progress is not idleness. */
+function onIdle(socket) {
+  const state = socket[STATE];
+  const backlog = state.handle?.backlogSize ?? 0;
+  if (backlog === 0 || backlog === state.lastBacklog) return void socket.emit("timeout");
+  state.lastBacklog = backlog;
+  state.timer.refresh();
+}
+
+const isUtf8 = (encoding) => encoding === "utf8" || encoding === "utf-8";
+const toBytes = ({ chunk, encoding }) => (typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk);
+const peerOf = ({ [STATE]: state }) => (state.peer ??= state.handle === null ? undefined : toAddress(native.peerAddress(state.handle.fd)));
+
+function setReferenced(socket, isReferenced) {
+  const state = socket[STATE];
+  for (const holder of [state.handle, state.dialer]) if (holder !== null) holder.referenced = isReferenced;
+  state.isReferenced = isReferenced;
+  return socket;
+}
 
 extend(Socket, Duplex, {
   connect(...args) {
     const [options, callback] = normalize(args);
-    const port = options.path ? undefined : toPort(options.port, "Port");
-    refuseAbsent(options);
-    this[STATE].place = resources.callerPlace();
+    const [state, destination] = [this[STATE], toDestination(options)];
+    if (clientChannel.hasSubscribers) clientChannel.publish({ socket: this });
+    state.place = resources.callerPlace();
     if (callback) this.once("connect", callback);
     if (this.destroyed) {
       revive(this);
-      Object.assign(this[STATE], { hasEnded: false, isPaused: false, peer: undefined });
-    }
-    const attempt = ++this[STATE].attempt;
-    this.connecting = true;
-    if (options.path) {
-      connectTo(this, [validate.string(options.path, "options.path")], undefined, options);
+      state.peer = undefined;
+    } else if (state.handle !== null || state.dialer !== null) {
+      loop.defer(() => this.destroy(briefSystemError(errnoOf(state.handle === null ? "EALREADY" : "EISCONN"), "connect")));
       return this;
     }
-    const host = validate.string(options.host || "localhost", "options.host");
-    const lookup = native.ipVersion(host) === 0 && options.lookup ? options.lookup : require("dns").lookup;
-    lookup(host, { family: options.family ?? 0, all: true }, (error, found, family) => {
-      if (this.destroyed || attempt !== this[STATE].attempt) return;
-      const entries = Array.isArray(found) ? found : [{ address: found, family }];
-      if (native.ipVersion(host) === 0) this.emit("lookup", error, entries[0].address, entries[0].family, host);
-      if (error) this.destroy(error);
-      else if (!this.destroyed) connectTo(this, entries.map((entry) => entry.address), port, options);
-    });
+    this.connecting = true;
+    state.timer?.refresh();
+    const settings = { blockList: checkBlockList(options.blockList) ?? state.blockList, handle: state.bound };
+    state.bound = undefined;
+    state.dialer = new Dialer(this, destination, settings, (handle) => onConnected(this, handle));
+    state.dialer.referenced = state.isReferenced;
+    state.dialer.start();
     return this;
   },
 
   _read() {
-    if (!this[STATE].isPaused) return;
-    this[STATE].isPaused = false;
-    updateHold(this);
-    loop.defer(readAvailable, this);
+    const state = this[STATE];
+    if (state.handle === null) return;
+    if (state.reader !== null) prepareOwnBuffer(state);
+    state.handle.startReading(state.onRead);
   },
 
-  _write(bytes, _encoding, callback) {
-    const state = this[STATE];
-    if (state.fd < 0 && !this.connecting) return callback(codedError(Error, "ERR_SOCKET_CLOSED", "Socket is closed"));
-    this.bytesWritten += bytes.length;
-    state.write = { bytes, done: 0, callback };
-    whenConnected(this, () => continueWriting(this));
+  pause() {
+    // With `onread` there is no buffer to fill, so pausing has to stop the handle.
+    if (this[STATE].reader !== null) {
+      this[STATE].handle?.stopReading();
+      this._readableState.reading = false;
+    }
+    return Duplex.prototype.pause.call(this);
+  },
+
+  write(chunk, encoding, callback) {
+    if (!(this._writableState.ending && this._readableState.endEmitted && !this.allowHalfOpen)) return Duplex.prototype.write.call(this, chunk, encoding, callback);
+    const error = Object.assign(new Error("This socket has been ended by the other party"), { code: "EPIPE" });
+    const report = typeof encoding === "function" ? encoding : callback;
+    if (typeof report === "function") nextTick(report, error);
+    this.destroy(error);
+    return false;
+  },
+
+  _write(chunk, encoding, callback) {
+    const data = typeof chunk === "string" && !isUtf8(encoding) ? Buffer.from(chunk, encoding) : chunk;
+    this[STATE].bytesSent += typeof data === "string" ? Buffer.byteLength(data) : data.length;
+    send(this, data, callback);
   },
 
   _writev(chunks, callback) {
-    this._write(Buffer.concat(chunks.map((entry) => entry.chunk)), "buffer", callback);
+    const bytes = Buffer.concat(chunks.map(toBytes));
+    this[STATE].bytesSent += bytes.length;
+    send(this, bytes, callback);
   },
 
   _final(callback) {
-    if (this[STATE].fd < 0 && !this.connecting) return callback();
-    // A pipe cannot be shut down, but one that only writes is closed next.
-    whenConnected(this, () => (native.shutdown(this[STATE].fd), callback()));
+    const state = this[STATE];
+    if (state.handle === null && !this.connecting) return callback();
+    return whenConnected(this, () => {
+      state.handle.shutDown();
+      loop.defer(callback);
+    });
   },
 
   _destroy(error, callback) {
     const state = this[STATE];
-    const { write } = state;
+    const [wasOpen, { onClosed }] = [state.handle !== null || state.dialer !== null, state];
     this.connecting = false;
-    state.write = null;
-    state.waiting.length = 0;
     state.timer?.close();
-    detach(this);
-    write?.callback(error ?? briefSystemError(errnoOf("ECANCELED"), "write"));
+    state.dialer?.cancel();
+    state.bound?.close();
+    state.handle?.close();
+    state.timer = state.dialer = state.handle = state.onClosed = null;
+    state.bound = undefined;
+    resources.closed(this);
+    for (const action of state.waiting.splice(0)) {
+      nextTick(action, error ?? codedError(Error, "ERR_SOCKET_CLOSED_BEFORE_CONNECTION", "Socket closed before the connection was established"));
+    }
     callback(error);
-    const onClosed = this._onClosed;
-    this._onClosed = null;
-    loop.defer(() => (onClosed?.(), this.emit("close", Boolean(error))));
+    (wasOpen ? loop.deferClosing : nextTick)(() => this.emit("close", Boolean(error)));
+    onClosed?.();
   },
 
   destroySoon() {
@@ -244,50 +271,64 @@ extend(Socket, Duplex, {
   },
 
   resetAndDestroy() {
-    return whenConnected(this, () => (native.resetOnClose(this[STATE].fd), this.destroy()));
+    const { handle } = this[STATE];
+    if (handle === null && !this.connecting) return this.destroy(closedError());
+    if (handle !== null && native.localAddress(handle.fd) === undefined) throw codedError(TypeError, "ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
+    return whenConnected(this, (fd) => {
+      native.resetOnClose(fd);
+      this.destroy();
+    });
   },
 
   setTimeout(milliseconds, callback) {
-    const state = this[STATE];
-    this.timeout = validate.number(milliseconds, "msecs");
+    if (this.destroyed) return this;
+    const [state, duration] = [this[STATE], toDuration(milliseconds, "msecs")];
+    if (callback !== undefined) this[duration > 0 ? "once" : "removeListener"]("timeout", validate.function(callback, "callback"));
+    this.timeout = milliseconds;
     state.timer?.close();
-    state.timer = milliseconds > 0 && !this.destroyed ? new Timeout(() => this.emit("timeout"), Math.min(milliseconds, 2 ** 31 - 1), [], false).unref() : null;
-    if (callback !== undefined) this[milliseconds > 0 ? "once" : "removeListener"]("timeout", callback);
+    state.timer = duration > 0 ? new Timeout(onIdle, duration, [this], false).unref() : null;
     return this;
   },
 
   setNoDelay(enabled = true) {
-    return whenConnected(this, () => native.setNoDelay(this[STATE].fd, Boolean(enabled)));
+    return whenConnected(this, (fd) => native.setNoDelay(fd, Boolean(enabled)));
   },
 
-  setKeepAlive(enabled = false, delay = 0) {
-    return whenConnected(this, () => native.setKeepAlive(this[STATE].fd, Boolean(enabled), Math.max(0, (delay / 1000) | 0)));
+  setKeepAlive(enable = false, initialDelay = 0, interval = undefined, count = undefined) {
+    if (typeof enable === "object" && enable !== null) return this.setKeepAlive(enable.enable, enable.initialDelay, enable.interval, enable.count);
+    const toSeconds = (milliseconds) => (milliseconds >= 1000 ? Math.min(Math.floor(milliseconds / 1000), 2 ** 15 - 1) : undefined);
+    return whenConnected(this, (fd) => native.setKeepAlive(fd, Boolean(enable), toSeconds(initialDelay), toSeconds(interval), count > 0 ? count | 0 : undefined));
+  },
+
+  setTypeOfService(value) {
+    if (Number.isNaN(value)) throw invalidType("tos", "of type number", value);
+    this[STATE].typeOfService = validate.integer(value, "tos", 0, 255);
+    return whenConnected(this, (fd) => native.setTypeOfService(fd, value));
+  },
+
+  getTypeOfService() {
+    const { handle, typeOfService = 0 } = this[STATE];
+    const actual = handle === null ? typeOfService : native.typeOfService(handle.fd);
+    if (isFailure(actual)) throw briefSystemError(actual, "getTypeOfService");
+    return actual;
   },
 
   ref() {
-    this[STATE].hold.referenced = true;
-    return this;
+    return setReferenced(this, true);
   },
 
   unref() {
-    this[STATE].hold.referenced = false;
-    return this;
+    return setReferenced(this, false);
   },
 
   address() {
-    return (this[STATE].fd >= 0 && toAddress(native.localAddress(this[STATE].fd))) || {};
-  },
-
-  /** Gives the descriptor for a child process. If the child is to read it, this socket no longer does. */
-  _lend(isForReading) {
-    this[STATE].hasEnded ||= isForReading;
-    if (isForReading) this.push(null);
-    updateHold(this);
-    return this[STATE].fd;
+    const { handle, dialer, bound } = this[STATE];
+    const fd = (handle ?? dialer?.handle ?? bound)?.fd;
+    return (fd !== undefined && toAddress(native.localAddress(fd))) || {};
   },
 
   get pending() {
-    return this[STATE].fd < 0 || this.connecting;
+    return this[STATE].handle === null;
   },
 
   get readyState() {
@@ -296,7 +337,12 @@ extend(Socket, Duplex, {
   },
 
   get bufferSize() {
-    return this.writableLength;
+    return this.pending && !this.connecting ? undefined : this.writableLength;
+  },
+
+  /** It counts the writes that wait their turn too. */
+  get bytesWritten() {
+    return this.writableBuffer?.reduce((total, { chunk, encoding }) => total + Buffer.byteLength(chunk, encoding), this[STATE].bytesSent);
   },
 });
 
@@ -306,4 +352,27 @@ for (const [suffix, key] of [["Address", "address"], ["Family", "family"], ["Por
   Object.defineProperty(Socket.prototype, `remote${suffix}`, accessor(function () { return peerOf(this)?.[key]; }));
 }
 
-module.exports = Socket;
+/** `null` if the socket is not connected. */
+const handleOf = (socket) => socket[STATE].handle;
+
+/** Stops reading ahead, so that what comes next goes to a child process that has the descriptor too. */
+function yieldReading(socket) {
+  socket.pause();
+  socket[STATE].handle.stopReading();
+  socket._readableState.reading = false;
+}
+
+/** Closes this process's side quietly, since the connection goes on in another. Gives the function that tells its server. */
+function surrender(socket) {
+  const state = socket[STATE];
+  const { onClosed } = state;
+  state.timer?.close();
+  state.handle.close();
+  state.timer = state.handle = state.onClosed = null;
+  resources.closed(socket);
+  return onClosed;
+}
+
+const whenClosed = (socket, callback) => void (socket[STATE].onClosed = callback);
+
+module.exports = { Socket, handleOf, surrender, whenClosed, yieldReading };

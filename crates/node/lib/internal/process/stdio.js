@@ -1,31 +1,31 @@
-// The standard streams. Output is written at once and in full, so that ending the process never cuts it short.
+// The standard streams, as far as a program that only prints needs them.
 
 const { isTerminal, writeAll } = binding("process");
-const { exitNow } = require("internal/process/exit");
+const { beforeSaving } = require("internal/snapshot/state");
 
-/** What a shell reports for a command that SIGPIPE ended. */
-const BROKEN_PIPE_STATUS = 141;
+/** Any pipe has room for this many characters, so a short run prints them without asking what it is printing to. */
+const UNCHECKED_ALLOWANCE = 2048;
+let uncheckedLength = 0;
 
 /** By descriptor, once a script has asked for them. */
 const streams = [];
 
-/** Gives a negated error number if it fails. When the reader has gone and nobody listens for that, the process ends. */
-function write(fd, data) {
-  const failure = writeAll(fd, data);
-  if (failure === undefined || streams[fd]?.listenerCount("error") > 0) return failure;
-  const [code, description] = require("internal/errno").describe(failure);
-  if (code !== "EPIPE") writeAll(2, `glowplug: cannot write the output: ${description}\n`);
-  return exitNow(code === "EPIPE" ? BROKEN_PIPE_STATUS : 1);
-}
+beforeSaving(() => void (uncheckedLength = streams.length > 1 ? Infinity : 0));
 
-/** Writes through the stream if there is one, since a script may have replaced its `write`. */
+const output = () => require("internal/process/output");
+
+/** Prints for the console, which never fails. It uses the stream if there is one, since a script may have replaced its `write`. */
 function print(fd, text) {
-  if (streams[fd] === undefined) write(fd, text);
-  else streams[fd].write(text);
+  if (streams[fd] !== undefined) return output().printThrough(streams[fd], text);
+  if ((uncheckedLength += text.length) > UNCHECKED_ALLOWANCE) return output().send(fd, text, output().noteLoss);
+  const failure = writeAll(fd, text);
+  return failure && output().noteLoss(failure);
 }
 
 function streamFor(fd) {
-  return (streams[fd] ??= require("internal/process/streams").createStream(fd, write));
+  // From now on there may be a backlog, which nothing may overtake.
+  if (fd > 0) uncheckedLength = Infinity;
+  return (streams[fd] ??= require("internal/process/streams").createStream(fd));
 }
 
 /** The stream if there is one, or else as much of one as says whether it is a terminal. */
