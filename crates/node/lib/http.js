@@ -1,14 +1,26 @@
 // <https://nodejs.org/api/http.html>
 
+const { validate } = require("internal/errors");
 const Agent = require("internal/http/agent");
 const ClientRequest = require("internal/http/client");
-const { MAX_HEADER_SIZE, METHODS, STATUS_CODES } = require("internal/http/constants");
+const { METHODS, STATUS_CODES } = require("internal/http/constants");
+const { isValidHeaderName, isValidHeaderValue, validateHeaderName, validateHeaderValue } = require("internal/http/fields");
 const { IncomingMessage } = require("internal/http/incoming");
-const { OutgoingMessage, validateHeaderName, validateHeaderValue } = require("internal/http/outgoing");
-const ServerResponse = require("internal/http/response");
+const { OutgoingMessage } = require("internal/http/outgoing");
+const { ServerResponse } = require("internal/http/response");
 const Server = require("internal/http/server");
+const { defaultMaxHeaderSize } = require("internal/http/settings");
+
+const GLOBAL_AGENT_OPTIONS = { keepAlive: true, scheduling: "lifo", timeout: 5000 };
 
 const request = (input, options, callback) => new ClientRequest(input, options, callback);
+
+/** Gives a function that puts the previous agent back. */
+function setGlobalProxyFromEnv(proxyEnv = process.env) {
+  const previous = module.exports.globalAgent;
+  module.exports.globalAgent = new Agent({ ...GLOBAL_AGENT_OPTIONS, proxyEnv: validate.object(proxyEnv, "proxyEnv") });
+  return () => void (module.exports.globalAgent = previous);
+}
 
 module.exports = {
   METHODS: [...METHODS],
@@ -21,9 +33,16 @@ module.exports = {
   ServerResponse,
   createServer: (options, listener) => new Server(options, listener),
   get: (input, options, callback) => request(input, options, callback).end(),
-  globalAgent: new Agent({ keepAlive: true, timeout: 5000 }),
-  maxHeaderSize: MAX_HEADER_SIZE,
+  globalAgent: new Agent(GLOBAL_AGENT_OPTIONS),
+  isValidHeaderName,
+  isValidHeaderValue,
+  get maxHeaderSize() {
+    return defaultMaxHeaderSize();
+  },
   request,
+  setGlobalProxyFromEnv,
+  /** No parser is ever kept idle, which is within any limit. */
+  setMaxIdleHTTPParsers: (most) => void validate.integer(most, "max", 1),
   validateHeaderName,
   validateHeaderValue,
 };

@@ -25,11 +25,6 @@ glowplug::bindings! {
                 (used, head.version, flatten(head.headers), head.code, head.reason.map(str::to_owned))
             })))
         },
-        "parseTrailers" => |cx, buffer: Value| {
-            let bytes = cx.bytes(buffer)?;
-            let mut fields = room_for_fields(bytes);
-            Parsed(httparse::parse_headers(bytes, &mut fields).map(|status| complete(status).map(|(used, found)| (used, flatten(found)))))
-        },
         "parseChunkSize" => |cx, buffer: Value| {
             Parsed(httparse::parse_chunk_size(cx.bytes(buffer)?).map(complete).map_err(|_| "invalid chunk size"))
         },

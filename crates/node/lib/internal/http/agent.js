@@ -2,29 +2,46 @@
 
 const EventEmitter = require("events");
 const net = require("net");
+const { outOfRange, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
+const { ROUTE, proxyFrom, route } = require("internal/http/proxy");
 const resources = require("internal/snapshot/resources");
 
-function Agent(options) {
-  if (!(this instanceof Agent)) return new Agent(options);
+/** Milliseconds. A connection is given up this long before the server says that it will close it. */
+const USUAL_KEEP_ALIVE_MARGIN = 1000;
+/** On a request that waits, the options for its connection. */
+const OPTIONS = Symbol("request options");
+
+function Agent(given) {
+  if (!(this instanceof Agent)) return new Agent(given);
   EventEmitter.call(this);
-  this.options = { noDelay: true, ...options };
-  this.defaultPort = 80;
-  this.protocol = "http:";
-  this.keepAlive = Boolean(this.options.keepAlive);
-  this.keepAliveMsecs = this.options.keepAliveMsecs ?? 1000;
-  this.maxSockets = this.options.maxSockets || Agent.defaultMaxSockets;
-  this.maxTotalSockets = this.options.maxTotalSockets || Infinity;
-  this.maxFreeSockets = this.options.maxFreeSockets || 256;
+  // A request's path must never be taken for that of a Unix socket.
+  const options = (this.options = { __proto__: null, noDelay: true, ...given, path: null });
+  this.defaultPort = options.defaultPort || 80;
+  this.protocol = options.protocol || "http:";
+  this.keepAlive = options.keepAlive || false;
+  this.keepAliveMsecs = options.keepAliveMsecs || 1000;
+  this.maxSockets = options.maxSockets || Agent.defaultMaxSockets;
+  this.maxFreeSockets = options.maxFreeSockets || 256;
+  this.maxTotalSockets = options.maxTotalSockets === undefined ? Infinity : validate.number(options.maxTotalSockets, "maxTotalSockets");
+  if (!(this.maxTotalSockets >= 1)) throw outOfRange("maxTotalSockets", ">= 1", this.maxTotalSockets);
+  this.scheduling = validate.oneOf(options.scheduling || "lifo", "scheduling", ["fifo", "lifo"]);
+  const margin = options.agentKeepAliveTimeoutBuffer;
+  this.agentKeepAliveTimeoutBuffer = Number.isFinite(margin) && margin >= 0 ? margin : USUAL_KEEP_ALIVE_MARGIN;
+  this.totalSocketCount = 0;
   /** Each holds lists, by the origin's name. */
   this.sockets = { __proto__: null };
   this.freeSockets = { __proto__: null };
   this.requests = { __proto__: null };
+  const proxy = options.proxyEnv && proxyFrom(validate.object(options.proxyEnv, "options.proxyEnv"));
+  if (proxy) this[ROUTE] = (...args) => route(proxy, ...args);
+  this.on("free", onFree);
 }
 Agent.defaultMaxSockets = Infinity;
 
-const OPTIONS = Symbol("request options");
 const add = (lists, name, item) => (lists[name] ??= []).push(item);
+const countOf = (lists, name) => lists[name]?.length ?? 0;
+const allIn = (lists) => Object.values(lists).flat();
 
 /** Takes an item from a list, and gives it back if it was there. */
 function remove(lists, name, item) {
@@ -38,101 +55,139 @@ function remove(lists, name, item) {
 /** An idle socket that errs, times out or is sent anything is of no further use. */
 function discard() {
   this.destroy();
+  this.emit("agentRemove");
 }
-const IDLE_EVENTS = ["error", "timeout", "data", "end"];
+const IDLE_EVENTS = ["error", "timeout", "data"];
 
-const allIn = (lists) => Object.values(lists).flat();
+const hasRoomFor = (agent, name) => countOf(agent.sockets, name) < agent.maxSockets;
 
-function hasRoom(agent, name) {
-  if (agent.maxTotalSockets < Infinity && allIn(agent.sockets).length >= agent.maxTotalSockets) return false;
-  return (agent.sockets[name]?.length ?? 0) < agent.maxSockets;
-}
-
-/** The origin that has just made room comes first. */
-function serveNext(agent, preferred) {
-  const name = [preferred, ...Object.keys(agent.requests)].find((origin) => origin in agent.requests && hasRoom(agent, origin));
-  if (name === undefined) return;
-  const request = remove(agent.requests, name, agent.requests[name][0]);
-  agent.addRequest(request, request[OPTIONS]);
-}
-
-function open(agent, name, request, options) {
-  if (agent.maxTotalSockets < Infinity) {
-    const idle = allIn(agent.freeSockets).filter((socket) => !socket.destroyed);
-    if (allIn(agent.sockets).length + idle.length >= agent.maxTotalSockets) idle[0]?.destroy();
-  }
+function open(agent, request, options) {
   agent.createSocket(request, options, (error, socket) => {
     request.onSocket(socket, error);
-    if (error) serveNext(agent, name);
+    if (error) serveNext(agent, agent.getName(options));
   });
 }
 
-function putBack(agent, name, socket) {
-  const isWanted = agent.requests[name] !== undefined || (agent.keepAlive && (agent.freeSockets[name]?.length ?? 0) < agent.maxFreeSockets);
-  if (!isWanted || !socket.writable || !agent.keepSocketAlive(socket)) return void socket.destroy();
-  remove(agent.sockets, name, socket);
-  add(agent.freeSockets, name, socket);
+/** Opens a connection for a request that waits, if there is room. The origin that has just made room comes first. */
+function serveNext(agent, preferred) {
+  const name = [preferred, ...Object.keys(agent.requests)].find((origin) => origin in agent.requests && hasRoomFor(agent, origin));
+  if (name === undefined || agent.totalSocketCount >= agent.maxTotalSockets) return;
+  const request = remove(agent.requests, name, agent.requests[name][0]);
+  open(agent, request, request[OPTIONS]);
+}
+
+function onFree(socket, options) {
+  const [name, previous] = [this.getName(options), socket._httpMessage];
+  if (!socket.writable) return void socket.destroy();
+  const waiting = remove(this.requests, name, this.requests[name]?.[0]);
+  if (waiting !== undefined) {
+    socket._httpMessage = null;
+    socket.setTimeout?.(this.options.timeout ?? 0);
+    return void waiting.onSocket(socket);
+  }
+  // A request for another origin may be waiting for this socket's place in the total.
+  const isInTheWay = this.totalSocketCount >= this.maxTotalSockets && Object.keys(this.requests).length > 0;
+  const isWanted = this.keepAlive && previous?.shouldKeepAlive && !isInTheWay && countOf(this.freeSockets, name) < this.maxFreeSockets;
+  if (!isWanted || !this.keepSocketAlive(socket)) return void socket.destroy();
+  socket._httpMessage = null;
+  remove(this.sockets, name, socket);
+  add(this.freeSockets, name, socket);
   resources.setDiscardable(socket, () => socket.destroy());
   for (const event of IDLE_EVENTS) socket.on(event, discard);
-  agent.emit("free", socket);
-  serveNext(agent, name);
+}
+
+function enrol(agent, socket, options) {
+  const onFreed = () => agent.emit("free", socket, options);
+  function forget() {
+    socket.removeListener("free", onFreed).removeListener("close", forget).removeListener("agentRemove", forget);
+    agent.totalSocketCount--;
+    agent.removeSocket(socket, options);
+  }
+  add(agent.sockets, agent.getName(options), socket);
+  agent.totalSocketCount++;
+  socket.on("free", onFreed).on("close", forget).on("agentRemove", forget);
+}
+
+function takeIdle(agent, name) {
+  const isUsable = (socket) => !socket.destroyed && socket.writable;
+  const idle = agent.freeSockets[name];
+  return remove(agent.freeSockets, name, agent.scheduling === "fifo" ? idle?.find(isUsable) : idle?.findLast(isUsable));
+}
+
+function connectionOptions(agent, given) {
+  const options = { __proto__: null, ...given, ...agent.options };
+  if (options.socketPath) options.path = options.socketPath;
+  return options;
 }
 
 extend(Agent, EventEmitter, {
-  createConnection: (options) => net.connect(options),
+  createConnection: (...args) => net.createConnection(...args),
 
   /** The agents of proxy packages override this. */
-  createSocket(_request, options, callback) {
-    const name = this.getName(options);
+  createSocket(request, given, callback) {
+    const options = connectionOptions(this, given);
+    Object.assign(options, { encoding: null, timeout: request.timeout ?? options.timeout });
+    if (this.keepAlive) options.keepAliveInitialDelay = this.keepAliveMsecs;
     let hasOpened = false;
     const onOpened = (error, socket) => {
       if (hasOpened) return;
       hasOpened = true;
       if (error) return callback(error);
-      add(this.sockets, name, socket);
-      const forget = () => (remove(this.sockets, name, socket), remove(this.freeSockets, name, socket), serveNext(this, name));
-      socket.once("close", forget).once("agentRemove", forget).on("free", () => putBack(this, name, socket));
+      enrol(this, socket, options);
       callback(null, socket);
     };
-    const socket = this.createConnection({ ...options, ...this.options, path: options.socketPath, signal: undefined }, onOpened);
+    const socket = this.createConnection(options, onOpened);
     if (socket) onOpened(null, socket);
   },
 
-  getName({ host = "localhost", port = "", localAddress = "", family, socketPath } = {}) {
-    return [host, port, localAddress, ...[family, socketPath].filter(Boolean)].join(":");
+  getName({ host, port, localAddress, family, socketPath } = {}) {
+    return `${host || "localhost"}:${port || ""}:${localAddress || ""}${family === 4 || family === 6 ? `:${family}` : ""}${socketPath ? `:${socketPath}` : ""}`;
   },
 
-  addRequest(request, options) {
+  /** Old packages give a host, a port and a local address in the place of options. */
+  addRequest(request, given, port, localAddress) {
+    const options = connectionOptions(this, typeof given === "string" ? { host: given, port, localAddress } : given);
     const name = this.getName(options);
-    const find = this.options.scheduling === "fifo" ? "find" : "findLast";
-    const socket = remove(this.freeSockets, name, this.freeSockets[name]?.[find]((free) => !free.destroyed));
+    const socket = takeIdle(this, name);
     if (socket !== undefined) {
       for (const event of IDLE_EVENTS) socket.removeListener(event, discard);
       resources.setDiscardable(socket, undefined);
       this.reuseSocket(socket, request);
       add(this.sockets, name, socket);
-      request.onSocket(socket);
-    } else if (hasRoom(this, name)) {
-      open(this, name, request, options);
-    } else {
-      request[OPTIONS] = options;
-      add(this.requests, name, request);
+      return void request.onSocket(socket);
     }
+    if (hasRoomFor(this, name) && this.totalSocketCount < this.maxTotalSockets) return open(this, request, options);
+    request[OPTIONS] = options;
+    add(this.requests, name, request);
+    // An idle connection to another origin makes way.
+    if (hasRoomFor(this, name)) allIn(this.freeSockets).find((idle) => !idle.destroyed)?.destroy();
+  },
+
+  removeSocket(socket, options) {
+    const name = this.getName(options);
+    remove(this.sockets, name, socket);
+    remove(this.freeSockets, name, socket);
+    serveNext(this, name);
   },
 
   keepSocketAlive(socket) {
-    const limit = Math.min(this.options.timeout || Infinity, socket._idleLimit ?? Infinity);
-    socket.setKeepAlive(true, this.keepAliveMsecs).setTimeout(limit < Infinity ? limit : 0).unref();
+    const [, seconds = Infinity] = /\btimeout=(\d+)/.exec(socket._httpMessage?.res?.headers["keep-alive"]) ?? [];
+    const limit = Math.min(this.options.timeout || Infinity, seconds * 1000 - this.agentKeepAliveTimeoutBuffer);
+    if (limit <= 0) return false;
+    socket.setKeepAlive?.(true, this.keepAliveMsecs);
+    socket.setTimeout?.(limit < 2 ** 31 ? limit : 0);
+    socket.unref?.();
     return true;
   },
 
   reuseSocket(socket, request) {
     request.reusedSocket = true;
-    socket.setTimeout(this.options.timeout ?? 0).ref();
+    if (socket.timeout !== (this.options.timeout ?? 0)) socket.setTimeout?.(this.options.timeout ?? 0);
+    socket.ref?.();
   },
 
   destroy() {
-    for (const socket of [this.sockets, this.freeSockets].flatMap(allIn)) socket.destroy();
+    for (const socket of [this.freeSockets, this.sockets].flatMap(allIn)) socket.destroy();
   },
 });
 

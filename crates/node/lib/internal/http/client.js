@@ -1,210 +1,215 @@
 // `http.ClientRequest`.
 
-const { AsyncLocalStorage } = require("async_hooks");
+const { asyncContext, setAsyncContext } = binding("engine");
 const { Buffer } = require("buffer");
-const net = require("net");
-const { AbortError, codedError, validate } = require("internal/errors");
+const { channel } = require("diagnostics_channel");
+const { AbortError, codedError, invalidType, validate } = require("internal/errors");
+const { onAbort } = require("internal/events/target");
 const { extend } = require("internal/extend");
-const { MAX_HEADER_SIZE } = require("internal/http/constants");
-const { IncomingMessage, connectionReset, receiveBody, receiveEnd, receiveHead, throwingLater } = require("internal/http/incoming");
-const outgoing = require("internal/http/outgoing");
-const { MessageParser } = require("internal/http/parser");
+const { Exchange, emitError, ignore } = require("internal/http/exchange");
+const { pairsOf, validateHeaderName } = require("internal/http/fields");
+const { HEADERS, requireUnsent, storeHead } = require("internal/http/headers");
+const { connectionReset } = require("internal/http/incoming");
+const { OutgoingMessage, attachSocket, emitClose, recordFailure } = require("internal/http/outgoing");
+const { ROUTE } = require("internal/http/proxy");
+const { checkSettings, parserSettings } = require("internal/http/settings");
+const { toDuration } = require("internal/net/options");
+const { nextTick } = require("internal/ticks");
 
 const USUALLY_WITHOUT_BODY = ["GET", "HEAD", "DELETE", "OPTIONS", "TRACE", "CONNECT"];
-const SETTINGS = Symbol("request settings");
-/** Milliseconds. A connection is given up this long before the server says that it will close it. */
-const KEEP_ALIVE_MARGIN = 1000;
+const STATE = Symbol("request");
+const creationChannel = channel("http.client.request.created");
+const startChannel = channel("http.client.request.start");
 
+/** They have no prototype, so that nothing on `Object.prototype` can choose where a request goes. */
 function optionsFrom(input, options) {
-  const { URL, urlToHttpOptions } = require("url");
-  if (typeof input === "string") input = new URL(input);
-  return { ...(input instanceof URL ? urlToHttpOptions(input) : input), ...options };
+  if (typeof input === "string") input = new (require("url").URL)(input);
+  const isUrl = Boolean(input?.href && input.protocol && input.auth === undefined && input.path === undefined);
+  return { __proto__: null, ...(isUrl ? require("url").urlToHttpOptions(input) : input), ...options };
 }
 
-function chooseAgent({ agent, createConnection }) {
-  const http = require("http");
-  return agent === false ? new http.Agent() : (agent ?? (createConnection ? undefined : http.globalAgent));
+function chooseAgent({ agent, createConnection, _defaultAgent: usual = require("http").globalAgent }) {
+  if (agent === false) return new usual.constructor();
+  if (agent == null) return typeof createConnection === "function" ? undefined : usual;
+  if (typeof agent.addRequest !== "function") throw invalidType("options.agent", "one of Agent-like Object, undefined, or false", agent);
+  return agent;
+}
+
+function hostOf(options) {
+  for (const name of ["hostname", "host"]) {
+    if (options[name] != null && typeof options[name] !== "string") throw invalidType(`options.${name}`, "of type string or one of undefined or null", options[name]);
+    if (options[name]) return options[name];
+  }
+  return "localhost";
+}
+
+function checkPath(path) {
+  if (/[^\x21-\xff]/.test(path)) throw codedError(TypeError, "ERR_UNESCAPED_CHARACTERS", "Request path contains unescaped characters");
+  return path;
+}
+
+/** It is checked again here, since a program may change the method after making the request. */
+function requestLine({ method, path }) {
+  validateHeaderName(method, "Method");
+  return `${method} ${checkPath(`${path}`)} HTTP/1.1`;
+}
+
+function setInitialHeaders(request, { headers, auth, setHost, setDefaultHeaders = true }, authority) {
+  if (!setDefaultHeaders) request[HEADERS].removed = ["connection", "content-length", "transfer-encoding"];
+  if (Array.isArray(headers)) return;
+  for (const [name, value] of Object.entries(headers ?? {})) request.setHeader(name, value);
+  if (Array.isArray(request.getHeader("host"))) throw invalidType("options.headers.host", "of type string", request.getHeader("host"));
+  if ((setHost ?? setDefaultHeaders) && !request.getHeader("host")) request.setHeader("Host", authority);
+  if (auth && !request.getHeader("authorization")) request.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
 }
 
 function ClientRequest(input, given, callback) {
+  if (typeof input === "function") [input, callback] = [undefined, input];
   if (typeof given === "function") [given, callback] = [undefined, given];
   const options = optionsFrom(input, given);
-  outgoing.OutgoingMessage.call(this, options);
+  const settings = checkSettings(options);
+  OutgoingMessage.call(this, { uniqueHeaders: options.uniqueHeaders, highWaterMark: options.highWaterMark, validation: parserSettings(settings).validation });
+  this[STATE] = { path: "/", context: asyncContext(), exchange: null };
   const agent = (this.agent = chooseAgent(options));
-  const [expected, defaultPort] = [agent?.protocol ?? "http:", options.defaultPort ?? agent?.defaultPort ?? 80];
-  this.protocol = options.protocol || expected;
-  if (this.protocol !== expected) throw codedError(TypeError, "ERR_INVALID_PROTOCOL", `Protocol "${this.protocol}" not supported. Expected "${expected}"`);
-  this.host = validate.string(options.hostname || options.host || "localhost", "options.host");
+  const [expected, defaultPort] = [agent?.protocol || options._defaultAgent?.protocol || "http:", options.defaultPort || agent?.defaultPort];
   this.path = options.path || "/";
-  this.method = validate.string(options.method || "GET", "options.method").toUpperCase();
-  requestLine(this);
+  this.protocol = options.protocol || options._defaultAgent?.protocol || "http:";
+  if (this.protocol !== expected) throw codedError(TypeError, "ERR_INVALID_PROTOCOL", `Protocol "${this.protocol}" not supported. Expected "${expected}"`);
+  this.host = hostOf(options);
+  this.method = validate.string(options.method ?? "", "options.method") || "GET";
+  validateHeaderName(this.method, "Method");
+  this.method = this.method.toUpperCase();
   this.useChunkedEncodingByDefault = !USUALLY_WITHOUT_BODY.includes(this.method);
-  this.shouldKeepAlive = agent !== undefined && (agent.keepAlive || Number.isFinite(agent.maxSockets));
-  Object.assign(this, { res: null, aborted: false, reusedSocket: false });
-  this[SETTINGS] = {
-    maxHeaderSize: options.maxHeaderSize ?? MAX_HEADER_SIZE,
-    joinDuplicateHeaders: options.joinDuplicateHeaders,
-    /** A pooled socket calls back in the async context of whichever request opened it. */
-    inContext: AsyncLocalStorage.snapshot(),
-  };
+  this.shouldKeepAlive = agent !== undefined && Boolean(agent.keepAlive || Number.isFinite(agent.maxSockets));
+  if (options.timeout !== undefined) this.timeout = toDuration(options.timeout, "timeout");
+  Object.assign(this, settings, { res: null, aborted: false, reusedSocket: false, maxHeadersCount: null, socketPath: options.socketPath });
 
-  const port = options.port || defaultPort;
-  outgoing.mergeHeaders(this, options.headers);
-  if (options.setHost !== false && !this.hasHeader("host")) {
-    this.setHeader("Host", (net.isIPv6(this.host) ? `[${this.host}]` : this.host) + (Number(port) === defaultPort ? "" : `:${port}`));
-  }
-  if (options.auth && !this.hasHeader("authorization")) this.setHeader("Authorization", `Basic ${Buffer.from(options.auth).toString("base64")}`);
+  const port = options.port || defaultPort || 80;
+  const authority = (/^[^[].*:.*:|^::/.test(this.host) ? `[${this.host}]` : this.host) + (Number(port) === defaultPort ? "" : `:${port}`);
+  setInitialHeaders(this, options, authority);
   if (callback) this.once("response", callback);
-  if (options.timeout !== undefined) this.setTimeout(options.timeout);
   if (options.signal) abortWith(this, validate.abortSignal(options.signal, "options.signal"));
-  if (this.hasHeader("expect")) this.flushHeaders();
+  const destination = { __proto__: null, ...options, host: this.host, port, signal: undefined };
+  agent?.[ROUTE]?.(this, destination, authority);
+  if (Array.isArray(options.headers)) storeHead(this, requestLine(this), pairsOf(options.headers));
+  if (this._header ? /^expect:/im.test(this._header) : this.hasHeader("expect")) this.flushHeaders();
 
-  const destination = { ...options, host: this.host, port, signal: undefined };
-  if (agent !== undefined) return void agent.addRequest(this, destination);
-  const socket = options.createConnection({ ...destination, path: options.socketPath }, (error, made) => socket || this.onSocket(made, error));
-  if (socket) this.onSocket(socket);
+  if (agent !== undefined) agent.addRequest(this, destination);
+  else connectAlone(this, { ...destination, path: options.socketPath });
+  if (creationChannel.hasSubscribers) creationChannel.publish({ request: this });
+  if (startChannel.hasSubscribers) this.once("prefinish", () => startChannel.publish({ request: this }));
 }
 
-/** It is checked each time, since a program may change the path after making the request. */
-function requestLine({ method, path }) {
-  outgoing.validateHeaderName(method, "Method");
-  if (/[^\x21-\xff]/.test(path)) throw codedError(TypeError, "ERR_UNESCAPED_CHARACTERS", "Request path contains unescaped characters");
-  return `${method} ${path} HTTP/1.1`;
+/** The program's `createConnection` may give the socket, or call back with it, or do both. */
+function connectAlone(request, options) {
+  let hasAnswered = false;
+  const onCreated = (error, socket) => {
+    if (!hasAnswered) request.onSocket(socket, error);
+    hasAnswered = true;
+  };
+  try {
+    const socket = options.createConnection(options, onCreated);
+    if (socket) onCreated(null, socket);
+  } catch (error) {
+    onCreated(error);
+  }
 }
 
 function abortWith(request, signal) {
   const abort = () => request.destroy(new AbortError(undefined, { cause: signal.reason }));
-  if (signal.aborted) return void abort();
-  signal.addEventListener("abort", abort, { once: true });
-  request.once("close", () => signal.removeEventListener("abort", abort));
+  if (signal.aborted) abort();
+  else request.once("close", onAbort(signal, abort)[Symbol.dispose]);
 }
 
-/** One request and its response, for as long as they have the socket. */
-class Exchange {
-  #request;
-  #socket;
-  #parser;
-  #listeners;
-  #response = null;
-  #canReuse = false;
-  #hasFailed = false;
-
-  constructor(request, socket) {
-    [this.#request, this.#socket] = [request, socket];
-    this.#parser = new MessageParser(false, request[SETTINGS].maxHeaderSize, this);
-    this.#listeners = Object.entries({
-      data: (bytes) => this.#parser.feed(bytes),
-      end: () => (this.#parser.finish(), socket.destroy()),
-      drain: () => outgoing.notifyDrain(request),
-      timeout: () => (this.#response?.emit("timeout"), request.emit("timeout")),
-      error: (error) => this.onError(error),
-      close: () => this.#onClose(),
-    }).map(([event, listener]) => [event, (value) => request[SETTINGS].inContext(listener, value)]);
-    for (const [event, listener] of this.#listeners) socket.on(event, listener);
-    this.#parser.expectMessage();
-  }
-
-  #release() {
-    for (const [event, listener] of this.#listeners) this.#socket.removeListener(event, listener);
-    this.#socket._httpMessage = null;
-  }
-
-  onHead(head) {
-    const [request, [statusCode, statusMessage]] = [this.#request, head.line];
-    const response = receiveHead(new IncomingMessage(this.#socket), head, request[SETTINGS].joinDuplicateHeaders);
-    Object.assign(response, { statusCode, statusMessage, req: request });
-    response.upgrade = request.method === "CONNECT" || (statusCode === 101 && head.wantsUpgrade);
-    if (response.upgrade) return (this.#handOver(response), "stop");
-    if (statusCode < 200 && statusCode !== 101) {
-      if (statusCode === 100) request.emit("continue");
-      const { httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders } = response;
-      request.emit("information", { statusCode, statusMessage, httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders });
-      return "none";
-    }
-    const hasBody = request.method !== "HEAD" && statusCode !== 204 && statusCode !== 304;
-    this.#response = request.res = response;
-    const [, idleSeconds = Infinity] = /\btimeout=(\d+)/.exec(response.headers["keep-alive"]) ?? [];
-    this.#socket._idleLimit = idleSeconds * 1000 - KEEP_ALIVE_MARGIN;
-    this.#canReuse = head.keepsAlive && this.#socket._idleLimit > 0 && request.shouldKeepAlive && !(hasBody && head.endsWithConnection);
-    response.once("end", () => this.#onConsumed());
-    throwingLater(() => request.emit("response", response) || response._dump());
-    return hasBody ? undefined : "none";
-  }
-
-  #handOver(response) {
-    const [request, socket] = [this.#request, this.#socket];
-    this.#release();
-    socket.readableFlowing = null;
-    socket.setTimeout?.(0);
-    response.complete = true;
-    socket.emit("agentRemove");
-    if (!request.emit(request.method === "CONNECT" ? "connect" : "upgrade", response, socket, this.#parser.takePending())) socket.destroy();
-    outgoing.emitClose(request);
-  }
-
-  onBody(bytes) {
-    receiveBody(this.#response, bytes);
-  }
-
-  onEnd(trailers) {
-    if (this.#response === null) this.#parser.expectMessage();
-    else receiveEnd(this.#response, trailers);
-  }
-
-  #onConsumed() {
-    const [request, socket] = [this.#request, this.#socket];
-    if (!this.#canReuse || this.#parser.pendingLength > 0) return void outgoing.closeAfterWrites(socket);
-    if (socket.destroyed) return;
-    if (!request.writableFinished) return void request.once("finish", () => this.#onConsumed());
-    this.#release();
-    request.destroyed = true;
-    if (!socket.emit("free")) socket.destroy();
-    process.nextTick(outgoing.emitClose, request);
-  }
-
-  onError(error) {
-    if (this.#hasFailed) return;
-    this.#hasFailed = true;
-    this.#socket.destroy();
-    this.#request.emit("error", error);
-  }
-
-  #onClose() {
-    if (this.#response === null) this.onError(connectionReset("socket hang up"));
-    else if (!this.#response.complete) this.#response.destroy(connectionReset("aborted"));
-    outgoing.emitClose(this.#request);
+/** Ends a request that never used a socket. One that it was given is still good for another. */
+function giveUp(request, socket, failure) {
+  const error = failure || request.errored || (request.aborted ? undefined : connectionReset("socket hang up"));
+  if (socket && (failure || !request.agent || socket.destroyed || !socket.emit("free"))) socket.on("error", ignore).destroy();
+  request.destroyed = true;
+  try {
+    if (error) emitError(request, error);
+  } finally {
+    emitClose(request);
   }
 }
 
-const onSocketMade = (method) =>
-  function (...args) {
-    if (this.socket) this.socket[method](...args);
-    else this.once("socket", (socket) => socket[method](...args));
-  };
+function begin(request, socket, earlyError) {
+  const state = request[STATE];
+  setAsyncContext(state.context);
+  if (earlyError || request.destroyed) return giveUp(request, socket, earlyError);
+  state.exchange = new Exchange(request, socket, state.context);
+  if (request.timeout !== undefined && socket.timeout !== request.timeout) socket.setTimeout?.(request.timeout);
+  return attachSocket(request, socket);
+}
 
-extend(ClientRequest, outgoing.OutgoingMessage, {
+/** Calls `action` with the request's socket, once it has one and that has connected. */
+function whenConnected(request, action) {
+  const { socket } = request;
+  if (!socket) request.once("socket", () => whenConnected(request, action));
+  else if (socket.connecting) socket.once("connect", () => action(socket));
+  else action(socket);
+}
+
+extend(ClientRequest, OutgoingMessage, {
+  get path() {
+    return this[STATE].path;
+  },
+
+  set path(path) {
+    this[STATE].path = checkPath(`${path}`);
+  },
+
   onSocket(socket, error) {
-    if (error) return process.nextTick(() => (this.emit("error", error), outgoing.emitClose(this)));
     // The socket is listened to at once, so that no early error goes unheard.
-    new Exchange(this, socket);
-    process.nextTick(this[SETTINGS].inContext, outgoing.attachSocket, this, socket);
+    const onError = (early) => (error ||= early);
+    socket?.on("error", onError);
+    nextTick(() => {
+      socket?.removeListener("error", onError);
+      begin(this, socket, error);
+    });
   },
 
   _implicitHeader() {
-    outgoing.requireUnsent(this, "render");
-    // A body must be framed even if the method seldom has one, or the server would take it for the next request.
-    if (this._contentLength === null && this.method !== "CONNECT" && !this.hasHeader("upgrade")) this.useChunkedEncodingByDefault = true;
-    outgoing.storeHead(this, requestLine(this), 0);
+    requireUnsent(this, "render");
+    storeHead(this, requestLine(this));
+  },
+
+  destroy(error) {
+    if (this.destroyed) return this;
+    recordFailure(this, error);
+    this.res?._dump();
+    this.socket?.destroy(error);
+    return this;
   },
 
   abort() {
-    if (!this.aborted) process.nextTick(() => this.emit("abort"));
+    if (!this.aborted) nextTick(() => this.emit("abort"));
     this.aborted = true;
     this.destroy();
   },
 
-  setNoDelay: onSocketMade("setNoDelay"),
-  setSocketKeepAlive: onSocketMade("setKeepAlive"),
+  setTimeout(milliseconds, callback) {
+    if (this.res?.readableEnded) return this;
+    const duration = toDuration(milliseconds, "msecs");
+    if (callback) this.once("timeout", callback);
+    whenConnected(this, (socket) => {
+      this[STATE].exchange.awaitsTimeout = true;
+      socket.setTimeout(duration);
+    });
+    return this;
+  },
+
+  clearTimeout(callback) {
+    this.setTimeout(0, callback);
+  },
+
+  setNoDelay(isEnabled) {
+    whenConnected(this, (socket) => socket.setNoDelay(isEnabled));
+  },
+
+  setSocketKeepAlive(isEnabled, initialDelay) {
+    whenConnected(this, (socket) => socket.setKeepAlive(isEnabled, initialDelay));
+  },
 });
 
 module.exports = ClientRequest;

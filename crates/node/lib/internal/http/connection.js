@@ -1,112 +1,173 @@
-// A server's side of one connection. Requests are answered one at a time; those that a client sends ahead wait.
+// A server's side of one connection.
+//
+// Each request goes to the program as soon as its head has come, even while earlier ones are unanswered. Only the oldest
+// response has the socket; the others queue what is written to them. While too much is queued, no further request is read.
 
-const { AsyncLocalStorage } = require("async_hooks");
+const { asyncContext, setAsyncContext } = binding("engine");
+const { now } = binding("process");
+const { channel } = require("diagnostics_channel");
 const { codedError } = require("internal/errors");
-const { METHODS, STATUS_CODES } = require("internal/http/constants");
-const { connectionReset, receiveBody, receiveEnd, receiveHead, throwingLater } = require("internal/http/incoming");
+const { STATUS_CODES } = require("internal/http/constants");
+const { parseError } = require("internal/http/head");
+const { connectionReset, interrupt, receiveBody, receiveEnd, receiveHead, throwingLater } = require("internal/http/incoming");
 const { closeAfterWrites, emitClose, notifyDrain } = require("internal/http/outgoing");
-const { MessageParser, parseError } = require("internal/http/parser");
-const { Timeout } = require("internal/schedule");
+const { MessageParser } = require("internal/http/parser");
+const { servedSockets } = require("internal/http/response");
+const { parserSettings } = require("internal/http/settings");
+const { nextTick } = require("internal/ticks");
 
-const STATUS_FOR_ERROR = { HPE_HEADER_OVERFLOW: 431, ERR_HTTP_REQUEST_TIMEOUT: 408 };
+const STATUS_FOR_ERROR = { __proto__: null, HPE_HEADER_OVERFLOW: 431, HPE_CHUNK_EXTENSIONS_OVERFLOW: 413, ERR_HTTP_REQUEST_TIMEOUT: 408 };
+/** The most requests of one connection that may wait for their answers. */
+const MAX_UNANSWERED = 1024;
+const startChannel = channel("http.server.request.start");
+const finishChannel = channel("http.server.response.finish");
+
+function refuseEncoding() {
+  throw codedError(Error, "ERR_HTTP_SOCKET_ENCODING", "Changing the socket encoding is not allowed per RFC7230 Section 3.");
+}
+
+/** Whether the program has shown that it wants a request's body, though it may not have had any yet. */
+function isWanted(request) {
+  const state = request._readableState;
+  return request._consuming || state.flowing === true || state.readableListening || state.pipes.length > 0;
+}
 
 class Connection {
   #server;
   #options;
   #parser;
   #listeners;
-  #request = null;
-  #response = null;
-  #served = 0;
-  #hasFailed = false;
-  #peerHasEnded = false;
-  /** Bounds the time for the next request's head, or for all of the present one. */
-  #deadline = null;
-  #isWaiting = false;
+  #responseOptions;
   /** Each request starts in the connection's async context, never in that of the request before it. */
-  #inContext = AsyncLocalStorage.snapshot();
+  #context = asyncContext();
+  /** The request whose body is arriving. */
+  #request = null;
+  /** Oldest first, each with its request. */
+  #unanswered = [];
+  #queuedSize = 0;
+  #served = 0;
+  /** When the request that is arriving began, or else `undefined`. The first counts from the connection's start. */
+  #startTime = now();
+  #hasKeepAliveTimeout = false;
+  /** The parser is between messages, and has not been told to go on. */
+  #isHeld = false;
+  /** The latest request said that it was the last. */
+  #expectsNoMore = false;
+  #peerHasEnded = false;
+  #parseError = null;
+  #hasReportedError = false;
+  /** For a request that upgrades: `undefined` until the listener has been called, and then the stream that it got. */
+  #upgradeStream;
 
   constructor(server, socket, options, onGone) {
     [this.#server, this.socket, this.#options, this.onGone] = [server, socket, options, onGone];
-    this.#parser = new MessageParser(true, options.maxHeaderSize, this);
+    const settings = parserSettings(server);
+    this.#parser = new MessageParser(true, settings, this);
+    this.#responseOptions = {
+      uniqueHeaders: options.uniqueHeaders,
+      rejectNonStandardBodyWrites: server.rejectNonStandardBodyWrites,
+      validation: settings.validation,
+      highWaterMark: socket.writableHighWaterMark,
+      onQueued: (size) => void (this.#queuedSize += size),
+    };
     this.#listeners = Object.entries({
       data: (bytes) => this.#onData(bytes),
       end: () => this.#onPeerEnd(),
-      drain: () => this.#response && notifyDrain(this.#response),
+      drain: () => this.#onDrain(),
       timeout: () => this.#onIdleTimeout(),
-      error: (error) => this.onError(error),
+      error: (error) => this.#hasReportedError || this.#report(error),
       close: () => this.#onClose(),
     });
     for (const [event, listener] of this.#listeners) socket.on(event, listener);
-    if (server.timeout) socket.setTimeout(server.timeout);
-    this.#limitRequest(server.headersTimeout);
+    Object.assign(socket, { server, setEncoding: refuseEncoding });
+    servedSockets.add(socket);
+    if (server.timeout) socket.setTimeout?.(server.timeout);
     this.#parser.expectMessage();
   }
 
+  /** Whether closing it would cut nothing short. */
   get isIdle() {
-    return this.#request === null && this.#parser.pendingLength === 0;
+    return this.#unanswered.length === 0 && !this.#parser.isInMessage;
   }
 
-  #setDeadline(milliseconds, action) {
-    this.#deadline?.close();
-    this.#deadline = milliseconds > 0 ? new Timeout(action, milliseconds, [], false).unref() : null;
-  }
-
-  #limitRequest(milliseconds) {
-    this.#isWaiting = false;
-    this.#setDeadline(milliseconds, () => this.onError(codedError(Error, "ERR_HTTP_REQUEST_TIMEOUT", "Request timeout")));
+  /** Ends the connection if a request is taking too long to arrive. */
+  checkDeadline(time) {
+    const { headersTimeout, requestTimeout } = this.#server;
+    const limit = Math.min((this.#request === null && headersTimeout) || Infinity, requestTimeout || Infinity);
+    if (!(time - this.#startTime > limit)) return;
+    this.#startTime = undefined;
+    this.#report(codedError(Error, "ERR_HTTP_REQUEST_TIMEOUT", "Request timeout"));
   }
 
   #onData(bytes) {
-    if (this.#hasFailed) return;
-    if (this.#isWaiting) this.#limitRequest(this.#server.headersTimeout);
+    if (this.#parseError !== null) return this.#report(Object.assign(this.#parseError, { rawPacket: bytes }));
     this.#parser.feed(bytes);
-    this.#limitReadAhead();
+    return this.#afterParsing();
   }
 
-  #limitReadAhead() {
-    if (this.#request?.complete && this.#parser.pendingLength > this.#options.maxHeaderSize) this.socket.pause();
+  #afterParsing() {
+    if (this.#request?.upgrade && this.#upgradeStream === undefined) this.#upgradeEarly();
+    if (this.#isHeld && this.#parser.pendingLength > 0) this.socket.pause();
+    if (this.#startTime === undefined && this.#parser.isInMessage && !this.#hasReportedError) this.#beginRequest();
+  }
+
+  #beginRequest() {
+    this.#startTime ??= now();
+    if (this.#hasKeepAliveTimeout) this.socket.setTimeout(this.#server.timeout || 0);
+    this.#hasKeepAliveTimeout = false;
   }
 
   onHead(head) {
-    const [server, { socket }, [method, url]] = [this.#server, this, head.line];
-    if (!METHODS.includes(method)) return (this.onError(parseError("HPE_INVALID_METHOD", "Invalid method encountered")), "stop");
-    const request = Object.assign(receiveHead(new this.#options.IncomingMessage(socket), head, this.#options.joinDuplicateHeaders), { method, url });
-    request.upgrade = method === "CONNECT" || (head.wantsUpgrade && Boolean(server.shouldUpgradeCallback(request)));
-    if (request.upgrade) return (this.#handOver(request), "stop");
+    const [server, { socket }] = [this.#server, this];
+    if (socket.destroyed) return "stop";
+    this.#beginRequest();
+    const request = receiveHead(new this.#options.IncomingMessage(socket), head, server);
+    request.method = head.line[0];
+    request.url = head.line[1];
+    this.#request = request;
+    this.#expectsNoMore = !head.keepsAlive;
+    request.upgrade = request.method === "CONNECT" || head.wantsUpgrade;
+    // If the callback throws, the request is an ordinary one.
+    if (request.upgrade && request.method !== "CONNECT") {
+      request.upgrade = false;
+      throwingLater(() => (request.upgrade = Boolean(server.shouldUpgradeCallback(request))));
+    }
+    if (request.upgrade) return request.method === "CONNECT" ? "none" : undefined;
 
-    const response = new this.#options.ServerResponse(request, this.#options.forResponses);
-    [this.#request, this.#response] = [request, response];
-    this.#limitRequest(server.requestTimeout);
-    response.shouldKeepAlive = head.keepsAlive && ++this.#served !== server.maxRequestsPerSocket;
+    const response = new this.#options.ServerResponse(request, this.#responseOptions);
+    response.shouldKeepAlive = head.keepsAlive;
     response._keepAliveTimeout = server.keepAliveTimeout;
-    response.assignSocket(socket);
-    response.on("finish", () => this.#onAnswered(response));
-    this.#inContext(throwingLater, () => this.#dispatch(request, response));
+    response._maxRequestsPerSocket = server.maxRequestsPerSocket;
+    if (this.#options.optimizeEmptyRequests && head.framing === 0 && request.headers["content-length"] === undefined) skipBody(request);
+    const outer = asyncContext();
+    setAsyncContext(this.#context);
+    if (startChannel.hasSubscribers) startChannel.publish({ request, response, socket, server });
+    if (this.#unanswered.push([request, response]) === 1) response.assignSocket(socket);
+    response.on("finish", () => this.#onAnswered(request, response));
+    throwingLater(() => this.#dispatch(request, response));
+    setAsyncContext(outer);
     return undefined;
   }
 
   #dispatch(request, response) {
     const server = this.#server;
-    const { host, expect } = request.httpVersionMinor === 0 ? { host: "" } : request.headers;
-    if (host === undefined && this.#options.requireHostHeader) return void response.writeHead(400, { Connection: "close" }).end();
-    if (expect !== undefined && expect.toLowerCase() !== "100-continue") {
-      return void (server.emit("checkExpectation", request, response) || response.writeHead(417).end());
+    if (request.httpVersion !== "1.1") return void server.emit("request", request, response);
+    const { host, expect } = request.headers;
+    if (host === undefined && server.requireHostHeader) return void response.writeHead(400, { Connection: "close" }).end();
+    if (server.maxRequestsPerSocket > 0) {
+      response.maxRequestsOnConnectionReached = ++this.#served >= server.maxRequestsPerSocket;
+      if (this.#served > server.maxRequestsPerSocket) {
+        server.emit("dropRequest", request, this.socket);
+        return void response.writeHead(503).end();
+      }
     }
-    response._expectsContinue = expect !== undefined;
-    if (expect !== undefined && server.listenerCount("checkContinue") > 0) return void server.emit("checkContinue", request, response);
-    if (expect !== undefined) response.writeContinue();
+    if (expect !== undefined) {
+      if (!/\b100-continue\b/i.test(expect)) return void (server.emit("checkExpectation", request, response) || response.writeHead(417).end());
+      response._expectsContinue = true;
+      if (server.listenerCount("checkContinue") > 0) return void server.emit("checkContinue", request, response);
+      response.writeContinue();
+    }
     server.emit("request", request, response);
-  }
-
-  #handOver(request) {
-    const { socket } = this;
-    this.#release();
-    for (const [event, listener] of this.#listeners) socket.removeListener(event, listener);
-    socket.readableFlowing = null;
-    request.complete = true;
-    request.push(null);
-    if (!this.#server.emit(request.method === "CONNECT" ? "connect" : "upgrade", request, socket, this.#parser.takePending())) socket.destroy();
   }
 
   onBody(bytes) {
@@ -114,72 +175,139 @@ class Connection {
   }
 
   onEnd(trailers) {
-    this.#setDeadline(0);
-    receiveEnd(this.#request, trailers);
-    if (this.#response === null) this.#next();
-  }
-
-  #onAnswered(response) {
-    if (this.#response !== response) return;
-    this.#response = null;
-    if (!this.#request._consuming) this.#request._dump();
-    response.detachSocket(this.socket);
-    process.nextTick(emitClose, response);
-    if (!response.shouldKeepAlive) {
-      this.#hasFailed = true;
-      closeAfterWrites(this.socket);
-    } else if (this.#request.complete) {
-      this.#next();
-    }
-  }
-
-  #next() {
-    if (this.#hasFailed) return;
+    const request = this.#request;
     this.#request = null;
-    const { keepAliveTimeout, keepAliveTimeoutBuffer, headersTimeout } = this.#server;
-    if (this.#parser.pendingLength > 0) {
-      this.#limitRequest(headersTimeout);
-    } else {
-      this.#isWaiting = true;
-      this.#setDeadline(keepAliveTimeout && keepAliveTimeout + keepAliveTimeoutBuffer, () => this.socket.destroy());
-    }
-    this.socket.resume();
+    this.#startTime = undefined;
+    receiveEnd(request, trailers);
+    if (request.upgrade) return this.#handOver(request);
+    this.#isHeld = true;
+    this.#goOn();
+    return this.#unanswered.length === 0 && this.#becomeIdle();
+  }
+
+  /** Reads the next request, unless the client is too far ahead of its answers. */
+  #goOn() {
+    const { socket } = this;
+    const isBackedUp = socket.writableNeedDrain || this.#queuedSize >= socket.writableHighWaterMark || this.#unanswered.length >= MAX_UNANSWERED;
+    const mustWait = this.#unanswered.length > 0 && (isBackedUp || this.#expectsNoMore);
+    if (!this.#isHeld) return;
+    // Even a held connection reads, so that it hears of a client that goes. It pauses when there is more to parse.
+    if (!mustWait || this.#parser.pendingLength === 0) socket.resume();
+    if (mustWait || socket.writableEnded) return;
+    this.#isHeld = false;
     this.#parser.expectMessage();
-    this.#limitReadAhead();
-    if (this.#request === null && (this.#peerHasEnded || (this.isIdle && this.#options.isClosing))) closeAfterWrites(this.socket);
+  }
+
+  /** As `#goOn`, from outside the parser. */
+  #catchUp() {
+    if (!this.#isHeld) return;
+    this.#goOn();
+    this.#afterParsing();
+    if (this.#peerHasEnded) this.#onPeerEnd();
+  }
+
+  #emitUpgrade(request, stream, head) {
+    throwingLater(() => this.#server.emit(request.method === "CONNECT" ? "connect" : "upgrade", request, stream, head) || stream.destroy());
+  }
+
+  /** The listener must not wait for a body, which the client may hold back until it has an answer. */
+  #upgradeEarly() {
+    this.#upgradeStream = new (require("internal/http/upgrade"))(this.socket, this.#request);
+    this.#emitUpgrade(this.#request, this.#upgradeStream, require("buffer").Buffer.alloc(0));
+  }
+
+  #handOver(request) {
+    const { socket } = this;
+    this.onGone(this);
+    for (const [event, listener] of this.#listeners) socket.removeListener(event, listener);
+    delete socket.setEncoding;
+    servedSockets.delete(socket);
+    if (this.#upgradeStream !== undefined) return this.#upgradeStream.takeOver(this.#parser.takePending());
+    socket.readableFlowing = null;
+    // A pause for the body's sake is over.
+    socket._readableState.wasPaused = false;
+    return this.#emitUpgrade(request, socket, this.#parser.takePending());
+  }
+
+  #onAnswered(request, response) {
+    const { socket } = this;
+    if (this.#unanswered[0]?.[1] !== response) return;
+    if (finishChannel.hasSubscribers) finishChannel.publish({ request, response, socket, server: this.#server });
+    this.#unanswered.shift();
+    response.detachSocket(socket);
+    if (!isWanted(request)) request._dump();
+    nextTick(emitClose, response);
+    if (!servedSockets.has(socket)) return;
+    if (response._last) return closeAfterWrites(socket);
+    this.#unanswered[0]?.[1].assignSocket(socket);
+    this.#catchUp();
+    if (this.#unanswered.length === 0) this.#becomeIdle();
+  }
+
+  #becomeIdle() {
+    const [{ socket }, { keepAliveTimeout, keepAliveTimeoutBuffer }] = [this, this.#server];
+    if (this.#request === null && this.#parser.isInMessage) return;
+    if (this.#options.isClosing && this.#request === null) return closeAfterWrites(socket);
+    if (!(keepAliveTimeout > 0) || this.#hasKeepAliveTimeout || socket.setTimeout === undefined) return;
+    this.#hasKeepAliveTimeout = true;
+    socket.setTimeout(keepAliveTimeout + (keepAliveTimeoutBuffer >= 0 ? keepAliveTimeoutBuffer : 0));
+  }
+
+  #onDrain() {
+    this.#catchUp();
+    if (this.#unanswered.length > 0) notifyDrain(this.#unanswered[0][1]);
   }
 
   #onPeerEnd() {
     this.#peerHasEnded = true;
+    // The requests that came before the end must first reach the program.
+    if (this.#isHeld && this.#parser.pendingLength > 0 && !this.#expectsNoMore) return;
+    this.#peerHasEnded = false;
+    this.#parser.finish();
+    if (this.#parser.isInMessage) return this.onError(parseError("HPE_INVALID_EOF_STATE", "Invalid EOF state"));
     // A client that has stopped sending has usually gone, and the program should hear so.
-    if (this.#request?.complete === false) this.socket.destroy();
-    else if (!this.#response?.finished) closeAfterWrites(this.socket);
+    if (this.#server.httpAllowHalfOpen && this.#unanswered.length > 0) this.#unanswered.at(-1)[1]._last = true;
+    else this.socket.end();
   }
 
   #onIdleTimeout() {
-    const parties = [this.#request?.complete === false ? this.#request : null, this.#response, this.#server];
+    const parties = [this.#request, this.#unanswered[0]?.[1], this.#server];
     if (!parties.map((party) => party?.emit("timeout", this.socket)).includes(true)) this.socket.destroy();
   }
 
   onError(error) {
-    if (this.#hasFailed) return;
-    this.#hasFailed = true;
-    if (this.#server.emit("clientError", error, this.socket)) return;
-    const status = STATUS_FOR_ERROR[error.code] ?? 400;
-    if (this.socket.writable && !this.#response?._headerSent) this.socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
-    this.socket.destroy();
+    this.#parseError = error;
+    this.#parser.stop();
+    this.#report(error);
   }
 
-  #release() {
-    this.#setDeadline(0);
-    this.onGone(this);
+  #report(error) {
+    const { socket } = this;
+    this.#hasReportedError = true;
+    if (this.#server.emit("clientError", error, socket)) return;
+    const status = STATUS_FOR_ERROR[error.code] ?? 400;
+    if (socket.writable && !this.#unanswered[0]?.[1]._headerSent) socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
+    while (socket.writableCorked > 0) socket.uncork();
+    socket.destroy(error);
   }
 
   #onClose() {
-    this.#release();
-    if (this.#response !== null || this.#request?.complete === false) this.#request.destroy(connectionReset("aborted"));
-    if (this.#response !== null) emitClose(this.#response);
+    const unanswered = this.#unanswered.splice(0);
+    this.onGone(this);
+    this.#parser.stop();
+    for (const [request] of unanswered) {
+      request.destroy(connectionReset("aborted"));
+      interrupt(request);
+    }
+    this.#request?.destroy(connectionReset("aborted"));
+    for (const [, response] of unanswered) emitClose(response);
   }
+}
+
+/** Makes a request that can have no body a stream that is already over, which spares its events. */
+function skipBody(request) {
+  request._dumped = true;
+  Object.assign(request._readableState, { ended: true, endEmitted: true, destroyed: true, closed: true, closeEmitted: true });
 }
 
 module.exports = Connection;

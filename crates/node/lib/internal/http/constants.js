@@ -22,4 +22,4 @@ const STATUS_CODES = {
   508: "Loop Detected", 509: "Bandwidth Limit Exceeded", 510: "Not Extended", 511: "Network Authentication Required",
 };
 
-module.exports = { MAX_HEADER_SIZE: 16 * 1024, METHODS, STATUS_CODES };
+module.exports = { METHODS, STATUS_CODES };

@@ -2,6 +2,12 @@
 
 const { Readable } = require("stream");
 const { extend } = require("internal/extend");
+const { nextTick } = require("internal/ticks");
+
+/** The controller of the message's `signal`, or `true` if it was interrupted before anyone asked for that. */
+const INTERRUPTION = Symbol("interruption");
+/** How many fields are kept if `maxHeadersCount` is not set. */
+const USUAL_MAX_FIELDS = 1000;
 
 /** Of these, only the first counts. */
 const SINGLE = new Set(`age authorization content-length content-type etag expires from host if-modified-since
@@ -16,7 +22,8 @@ function distinct(fields) {
 function joined(fields, joinsAll) {
   const headers = {};
   for (let index = 0; index < fields.length; index += 2) {
-    const [name, value] = [fields[index].toLowerCase(), fields[index + 1]];
+    const name = fields[index].toLowerCase();
+    const value = fields[index + 1];
     if (name === "set-cookie") (headers[name] ??= []).push(value);
     else if (!Object.hasOwn(headers, name)) headers[name] = value;
     else if (joinsAll || !SINGLE.has(name)) headers[name] += (name === "cookie" ? "; " : ", ") + value;
@@ -26,6 +33,8 @@ function joined(fields, joinsAll) {
 
 function IncomingMessage(socket) {
   Readable.call(this, { highWaterMark: socket?.readableHighWaterMark });
+  // Reading ahead would call `_read`, which must mean that the program wants the body.
+  this._readableState.readingMore = true;
   this.socket = socket;
   this.httpVersionMajor = null;
   this.httpVersionMinor = null;
@@ -44,6 +53,7 @@ function IncomingMessage(socket) {
   this._consuming = false;
   this._dumped = false;
   this._sparesSocket = false;
+  this[INTERRUPTION] = undefined;
 }
 
 extend(IncomingMessage, Readable, {
@@ -63,6 +73,15 @@ extend(IncomingMessage, Readable, {
     return distinct(this.rawTrailers);
   },
 
+  get signal() {
+    if (typeof this[INTERRUPTION] !== "object") {
+      const controller = new (require("internal/events/abort").AbortController)();
+      if (this[INTERRUPTION]) controller.abort();
+      this[INTERRUPTION] = controller;
+    }
+    return this[INTERRUPTION].signal;
+  },
+
   setTimeout(milliseconds, callback) {
     if (callback) this.on("timeout", callback);
     this.socket.setTimeout(milliseconds);
@@ -70,6 +89,7 @@ extend(IncomingMessage, Readable, {
   },
 
   _read() {
+    if (!this._consuming) this._readableState.readingMore = false;
     this._consuming = true;
     if (!this.complete && this.socket?.readable) this.socket.resume();
   },
@@ -85,26 +105,37 @@ extend(IncomingMessage, Readable, {
     if (!this.complete || !this.readableEnded) {
       this.aborted = true;
       this.emit("aborted");
-      if (!this._sparesSocket) this.socket?.destroy();
+      interrupt(this);
+      if (!this._sparesSocket) this.socket?.destroy?.(error ?? undefined);
     }
     // A peer that hangs up must not end a program that does not listen for it.
-    process.nextTick(callback, this.listenerCount("error") > 0 ? error : null);
+    nextTick(() => callback(this.listenerCount("error") > 0 ? error : null));
   },
 
   /** Throws away the rest of a body that nobody will read. */
   _dump() {
+    if (this._dumped) return;
     this._dumped = true;
     this.removeAllListeners("data");
     this.resume();
   },
 });
 
-function receiveHead(message, { minorVersion, fields }, joinsDuplicates) {
-  message.httpVersionMajor = 1;
-  message.httpVersionMinor = minorVersion;
-  message.httpVersion = `1.${minorVersion}`;
+/** Aborts the message's `signal`. */
+function interrupt(message) {
+  if (typeof message[INTERRUPTION] === "object") message[INTERRUPTION].abort();
+  else message[INTERRUPTION] = true;
+}
+
+/** `owner` is the server or the request, which has the options. */
+function receiveHead(message, { major, minor, fields }, owner) {
+  const most = owner.maxHeadersCount ?? USUAL_MAX_FIELDS;
+  if (most > 0 && fields.length > 2 * most) fields.length = 2 * most;
+  message.httpVersionMajor = major;
+  message.httpVersionMinor = minor;
+  message.httpVersion = major === 1 && minor === 1 ? "1.1" : `${major}.${minor}`;
   message.rawHeaders = fields;
-  message.headers = joined(fields, joinsDuplicates);
+  message.headers = joined(fields, owner.joinDuplicateHeaders);
   return message;
 }
 
@@ -113,23 +144,22 @@ function throwingLater(action) {
   try {
     action();
   } catch (error) {
-    process.nextTick(() => {
+    nextTick(() => {
       throw error;
     });
   }
 }
 
 function receiveBody(message, bytes) {
-  if (!message._dumped && !message.destroyed) throwingLater(() => message.push(bytes) || message.socket.pause());
+  if (!message._dumped && !message.destroyed) throwingLater(() => message.push(bytes) || message._readableState.reading || message.socket.pause());
 }
 
 function receiveEnd(message, trailers) {
   message.complete = true;
   if (trailers.length > 0) Object.assign(message, { rawTrailers: trailers, trailers: joined(trailers) });
-  message.push(null);
-  message.socket.resume();
+  throwingLater(() => message.push(null));
 }
 
 const connectionReset = (message) => Object.assign(new Error(message), { code: "ECONNRESET" });
 
-module.exports = { IncomingMessage, connectionReset, receiveBody, receiveEnd, receiveHead, throwingLater };
+module.exports = { IncomingMessage, connectionReset, interrupt, receiveBody, receiveEnd, receiveHead, throwingLater };

@@ -3,45 +3,61 @@
 
 const native = binding("http");
 const { Buffer } = require("buffer");
+const { CARRIAGE_RETURN, LINE_FEED, parseError, readHead, readTrailers } = require("internal/http/head");
 
-const EMPTY = new Uint8Array(0);
+const EMPTY = Buffer.alloc(0);
+/** The most bytes in the line that gives a chunk's size, which only extensions make long. */
+const MAX_CHUNK_LINE = 16 * 1024;
 
-function parseError(code, reason) {
-  return Object.assign(new Error(`Parse Error: ${reason}`), { code, reason });
-}
+/** The members of a field's value that is a list, in lower case. */
+const tokensOf = (value) => value.toLowerCase().split(",").map((token) => token.trim());
 
-/** The values of a field, from a list of names and values. */
-function valuesOf(fields, name) {
-  return fields.filter((_, index) => index % 2 === 1 && fields[index - 1].length === name.length && fields[index - 1].toLowerCase() === name);
-}
-
-/** The members of a field that is a list, in lower case. */
-function tokensOf(fields, name) {
-  return valuesOf(fields, name).flatMap((value) => value.toLowerCase().split(",")).map((token) => token.trim());
-}
-
-function hasBareLineFeed(bytes) {
-  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) if (bytes[at - 1] !== 13) return true;
-  return false;
+/** Adds to a head what its fields say of the connection, and gives those that frame the body. */
+function interpret(head) {
+  const { fields } = head;
+  let lengths, codings, connection;
+  let hasUpgrade = false;
+  for (let index = 0; index < fields.length; index += 2) {
+    const name = fields[index];
+    // Comparing lengths first spares most names the change of case.
+    if (name.length === 14 && name.toLowerCase() === "content-length") (lengths ??= []).push(fields[index + 1]);
+    else if (name.length === 17 && name.toLowerCase() === "transfer-encoding") (codings ??= []).push(...tokensOf(fields[index + 1]));
+    else if (name.length === 10 && name.toLowerCase() === "connection") (connection ??= []).push(...tokensOf(fields[index + 1]));
+    else if (name.length === 7 && name.toLowerCase() === "upgrade") hasUpgrade = true;
+  }
+  head.keepsAlive = head.major === 1 && head.minor === 1 ? !connection?.includes("close") : Boolean(connection?.includes("keep-alive"));
+  head.wantsUpgrade = hasUpgrade && Boolean(connection?.includes("upgrade"));
+  return { lengths, codings };
 }
 
 class MessageParser {
+  #isForRequests;
+  #settings;
+  #handler;
   #pending = EMPTY;
-  /** Takes some of the pending bytes, and says whether to go on. `null` between messages and after an error. */
+  /** Takes some of the pending bytes, and gives `false` if it needs more. `null` between messages and after an error. */
   #step = null;
   #remaining = 0;
   #isRunning = false;
+  /** The latest bytes, which an error shows. */
+  #packet = EMPTY;
 
   /**
+   * @param {{ maxHeaderSize: number, validation: "strict" | "relaxed" | "insecure" }} settings
    * @param {object} handler `onHead(head)` may return "none" for a message with no body, or "stop" to have the rest
    *   left to `takePending`. It also has `onBody(bytes)`, `onEnd(trailers)` and `onError(error)`.
    */
-  constructor(isForRequests, maxHeaderSize, handler) {
-    Object.assign(this, { isForRequests, maxHeaderSize, handler });
+  constructor(isForRequests, settings, handler) {
+    [this.#isForRequests, this.#settings, this.#handler] = [isForRequests, settings, handler];
   }
 
   get pendingLength() {
     return this.#pending.length;
+  }
+
+  /** Whether it has part of a message. */
+  get isInMessage() {
+    return this.#step === this.#head ? this.#pending.length > 0 : this.#step !== null;
   }
 
   /** Nothing is parsed after a message's end until this is called again. */
@@ -52,6 +68,7 @@ class MessageParser {
 
   /** @param {Buffer} bytes */
   feed(bytes) {
+    this.#packet = bytes;
     this.#pending = this.#pending.length === 0 ? bytes : Buffer.concat([this.#pending, bytes]);
     this.#run();
   }
@@ -59,6 +76,10 @@ class MessageParser {
   /** The peer has sent all that it will. That ends a body which has no other framing. */
   finish() {
     if (this.#step === this.#body && this.#remaining === Infinity) this.#end([]);
+  }
+
+  stop() {
+    this.#step = null;
   }
 
   takePending() {
@@ -72,49 +93,71 @@ class MessageParser {
       while (this.#step !== null && this.#pending.length > 0 && this.#step() !== false);
     } finally {
       this.#isRunning = false;
+      if (this.#pending.length === 0) this.#packet = EMPTY;
     }
   }
 
   #take(count) {
-    const taken = this.#pending.subarray(0, count);
-    this.#pending = this.#pending.subarray(count);
-    return taken;
+    const all = this.#pending;
+    this.#pending = count === all.length ? EMPTY : all.subarray(count);
+    return count === all.length ? all : all.subarray(0, count);
   }
 
-  #fail(code, reason) {
+  /** The error's place is made to count from the start of the latest bytes. */
+  #fail(error) {
+    error.bytesParsed = Math.max(0, error.bytesParsed + this.#packet.length - this.#pending.length);
+    error.rawPacket = this.#packet;
     [this.#step, this.#pending] = [null, EMPTY];
-    this.handler.onError(parseError(code, reason));
+    this.#handler.onError(error);
     return false;
   }
 
-  /** The result of one of the bindings, whose bytes are then taken, or `false`. */
-  #parse(parse, code) {
-    const found = parse(this.#pending.subarray(0, this.maxHeaderSize));
-    if (typeof found === "string") return this.#fail(code, found);
-    if (found === undefined) return this.#pending.length >= this.maxHeaderSize && this.#fail("HPE_HEADER_OVERFLOW", "Header overflow");
-    if (hasBareLineFeed(this.#take(found[0]))) return this.#fail("HPE_CR_EXPECTED", "A line must end with CRLF");
-    return found;
+  /** Gives what `read` finds within the limit on headers, or else `false`. */
+  #readFields(read) {
+    const [pending, { maxHeaderSize }] = [this.#pending, this.#settings];
+    let found;
+    try {
+      found = read(pending.length > maxHeaderSize ? pending.subarray(0, maxHeaderSize) : pending);
+    } catch (error) {
+      return this.#fail(error);
+    }
+    return found ?? (pending.length >= maxHeaderSize && this.#fail(parseError("HPE_HEADER_OVERFLOW", "Header overflow", pending.length)));
+  }
+
+  #readHead = (bytes) => readHead(bytes, this.#isForRequests, this.#settings.validation);
+
+  /** Gives the body's length, "chunked", or an error. */
+  #framingOf(head) {
+    const { lengths, codings } = interpret(head);
+    const isLenient = this.#settings.validation === "insecure";
+    if (lengths?.length > 1) return parseError("HPE_UNEXPECTED_CONTENT_LENGTH", "Duplicate Content-Length", head.length);
+    if (lengths && !/^\d{1,15}$/.test(lengths[0])) return parseError("HPE_INVALID_CONTENT_LENGTH", "Invalid character in Content-Length", head.length);
+    if (codings === undefined) return lengths ? Number(lengths[0]) : this.#isForRequests ? 0 : Infinity;
+    const refuse = (reason) => parseError("HPE_INVALID_TRANSFER_ENCODING", reason, head.length);
+    if (lengths && !isLenient) return refuse("Transfer-Encoding can't be present with Content-Length");
+    const isChunked = codings.at(-1) === "chunked";
+    if (!this.#isForRequests || isLenient) return isChunked ? "chunked" : Infinity;
+    const isUnambiguous = isChunked && codings.indexOf("chunked") === codings.length - 1 && head.major === 1 && head.minor === 1;
+    return isUnambiguous ? "chunked" : refuse("Request has invalid `Transfer-Encoding`");
   }
 
   #head() {
-    const found = this.#parse(this.isForRequests ? native.parseRequest : native.parseResponse, "HPE_INVALID_HEADER_TOKEN");
-    if (!found) return false;
-    const [, minorVersion, fields, ...line] = found;
-    const [lengths, codings, connection] = [valuesOf(fields, "content-length"), tokensOf(fields, "transfer-encoding"), tokensOf(fields, "connection")];
-    const isChunked = codings.length > 0 && codings.indexOf("chunked") === codings.length - 1;
-    if (lengths.length > 1 || lengths.some((length) => !/^\d{1,15}$/.test(length))) return this.#fail("HPE_INVALID_CONTENT_LENGTH", "Invalid Content-Length");
-    if (codings.length > 0 && (lengths.length > 0 || (this.isForRequests && (!isChunked || minorVersion === 0)))) {
-      return this.#fail("HPE_INVALID_TRANSFER_ENCODING", "Invalid Transfer-Encoding");
-    }
-    const length = lengths.length > 0 ? Number(lengths[0]) : this.isForRequests ? 0 : Infinity;
-    const keepsAlive = minorVersion === 0 ? connection.includes("keep-alive") : !connection.includes("close");
-    const wantsUpgrade = connection.includes("upgrade") && valuesOf(fields, "upgrade").length > 0;
+    // Empty lines before a message are no part of it.
+    let blank = 0;
+    while (this.#pending[blank] === CARRIAGE_RETURN || this.#pending[blank] === LINE_FEED) blank++;
+    if (blank > 0) return void this.#take(blank);
+    const head = this.#readFields(this.#readHead);
+    if (!head) return false;
+    const framing = this.#framingOf(head);
+    if (typeof framing === "object") return this.#fail(framing);
+    this.#take(head.length);
+    head.framing = framing;
     // The handler may throw, and the body must then still be read as a body.
-    this.#remaining = isChunked ? 0 : length;
-    this.#step = isChunked ? this.#chunkSize : this.#body;
-    const verdict = this.handler.onHead({ minorVersion, fields, line, keepsAlive, wantsUpgrade, endsWithConnection: !isChunked && length === Infinity });
+    this.#remaining = framing === "chunked" ? 0 : framing;
+    const step = (this.#step = framing === "chunked" ? this.#chunkSize : this.#body);
+    const verdict = this.#handler.onHead(head);
     if (verdict === "stop") this.#step = null;
-    else if (verdict === "none" || (length === 0 && !isChunked)) this.#end([]);
+    else if (this.#step === step && (verdict === "none" || framing === 0)) this.#end([]);
     return true;
   }
 
@@ -123,7 +166,7 @@ class MessageParser {
     const bytes = this.#take(Math.min(this.#remaining, this.#pending.length));
     this.#remaining -= bytes.length;
     if (this.#remaining === 0) this.#step = next;
-    if (bytes.length > 0) this.handler.onBody(bytes);
+    this.#handler.onBody(bytes);
     return this.#remaining === 0;
   }
 
@@ -132,11 +175,15 @@ class MessageParser {
   }
 
   #chunkSize() {
-    if (!/[\da-f]/i.test(String.fromCharCode(this.#pending[0]))) return this.#fail("HPE_INVALID_CHUNK_SIZE", "Invalid chunk size");
-    const line = this.#pending;
-    const found = this.#parse(native.parseChunkSize, "HPE_INVALID_CHUNK_SIZE");
-    if (!found) return false;
-    if (line.indexOf(10) !== found[0] - 1 || !Number.isSafeInteger(found[1])) return this.#fail("HPE_INVALID_CHUNK_SIZE", "Invalid chunk size");
+    const pending = this.#pending;
+    const found = /[\da-f]/i.test(String.fromCharCode(pending[0])) ? native.parseChunkSize(pending.subarray(0, MAX_CHUNK_LINE)) : "no digit";
+    if (found === undefined) {
+      return pending.length >= MAX_CHUNK_LINE && this.#fail(parseError("HPE_CHUNK_EXTENSIONS_OVERFLOW", "Chunk extensions overflow"));
+    }
+    if (typeof found === "string" || pending.indexOf(LINE_FEED) !== found[0] - 1 || !Number.isSafeInteger(found[1])) {
+      return this.#fail(parseError("HPE_INVALID_CHUNK_SIZE", "Invalid character in chunk size"));
+    }
+    this.#take(found[0]);
     this.#remaining = found[1];
     this.#step = found[1] === 0 ? this.#trailers : this.#chunk;
     return true;
@@ -147,22 +194,25 @@ class MessageParser {
   }
 
   #chunkEnd() {
-    if (this.#pending.length < 2) return false;
-    const [first, second] = this.#take(2);
+    const pending = this.#pending;
+    if (pending.length < 2) return false;
+    if (pending[0] !== CARRIAGE_RETURN || pending[1] !== LINE_FEED) return this.#fail(parseError("HPE_STRICT", "Expected LF after chunk data"));
+    this.#take(2);
     this.#step = this.#chunkSize;
-    return (first === 13 && second === 10) || this.#fail("HPE_STRICT", "Expected CRLF after chunk data");
+    return true;
   }
 
   #trailers() {
-    const found = this.#parse(native.parseTrailers, "HPE_INVALID_HEADER_TOKEN");
-    if (found) this.#end(found[1]);
-    return Boolean(found);
+    const found = this.#readFields((bytes) => readTrailers(bytes, this.#settings.validation));
+    if (!found) return false;
+    this.#take(found.length);
+    return this.#end(found.fields);
   }
 
   #end(trailers) {
     this.#step = null;
-    this.handler.onEnd(trailers);
+    this.#handler.onEnd(trailers);
   }
 }
 
-module.exports = { MessageParser, parseError, tokensOf };
+module.exports = { MessageParser };

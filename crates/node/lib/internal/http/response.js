@@ -1,39 +1,72 @@
 // `http.ServerResponse`.
 
-const { codedError, validate } = require("internal/errors");
+const { channel } = require("diagnostics_channel");
+const { codedError, invalidValue, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { STATUS_CODES } = require("internal/http/constants");
-const outgoing = require("internal/http/outgoing");
+const { invalidCharacter, isValidHeaderValue, linesOf, pairsOf, validateHeaderName } = require("internal/http/fields");
+const { HEADERS, requireUnsent, storeHead } = require("internal/http/headers");
+const { OutgoingMessage, attachSocket, emitClose, sendInterim } = require("internal/http/outgoing");
+
+const creationChannel = channel("http.server.response.created");
+/** The sockets that a server is reading requests from. */
+const servedSockets = new WeakSet();
+/** One link of a Link header: a reference in angle brackets, and then its parameters. */
+const LINK = /^<[^>\r\n]*>(?:\s*;\s*[^;"\s=]+(?:=(?:"[^"]*"|[^;"\s]*))?)*$/;
 
 function ServerResponse(request, options) {
-  outgoing.OutgoingMessage.call(this, options);
+  OutgoingMessage.call(this, options);
   this.req = request;
   this.sendDate = true;
   this._hasBody = request.method !== "HEAD";
-  this._keepAliveTimeout = 0;
+  /** The client waits for "100 Continue", and has not had it. */
   this._expectsContinue = false;
-  if (request.httpVersionMinor === 0) this.useChunkedEncodingByDefault = false;
+  if (request.httpVersionMajor < 1 || request.httpVersionMinor < 1) {
+    this.useChunkedEncodingByDefault = /\bchunked\b/i.test(request.headers?.te ?? "");
+    this.shouldKeepAlive = false;
+  }
+  if (creationChannel.hasSubscribers) creationChannel.publish({ request, response: this });
 }
 
-function writeInterim(response, status, fields, callback) {
-  response.socket?.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${outgoing.serialize(fields)}\r\n`, "latin1", callback);
+const invalidStatus = (status) => codedError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${require("util").format("%s", status)}`);
+
+/** Headers given with the status replace earlier ones, but a name may come twice in a list. */
+function mergeHeaders(response, headers) {
+  const pairs = pairsOf(headers).filter(([name]) => name);
+  if (!Array.isArray(headers)) return pairs.forEach(([name, value]) => response.setHeader(name, value));
+  for (const [name] of pairs) response[HEADERS].byKey.delete(`${name}`.toLowerCase());
+  return pairs.forEach(([name, value]) => response.appendHeader(name, value));
 }
 
-extend(ServerResponse, outgoing.OutgoingMessage, {
+function toLinks(link) {
+  const links = Array.isArray(link) ? link : [link];
+  if (links.every((each) => typeof each === "string" && LINK.test(each))) return links.join(", ");
+  throw invalidValue("hints", link, 'must be an array or string of format "</styles.css>; rel=preload; as=style"');
+}
+
+function onSocketClose() {
+  if (this._httpMessage) emitClose(this._httpMessage);
+}
+
+extend(ServerResponse, OutgoingMessage, {
   statusCode: 200,
   statusMessage: undefined,
 
-  writeHead(status, reason, headers) {
-    outgoing.requireUnsent(this, "write");
-    if (!((status | 0) >= 100 && (status | 0) <= 999)) throw codedError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${status}`);
-    this.statusCode = status |= 0;
+  writeHead(given, reason, headers) {
+    requireUnsent(this, "write");
+    const status = given | 0;
+    if (status < 100 || status > 999) throw invalidStatus(given);
     if (typeof reason !== "string") [reason, headers] = [this.statusMessage || (STATUS_CODES[status] ?? "unknown"), headers ?? reason];
-    this.statusMessage = outgoing.validateText(`${reason}`, "statusMessage");
-    outgoing.mergeHeaders(this, headers);
+    this.statusCode = status;
+    this.statusMessage = reason;
+    const hasOwnHeaders = this[HEADERS].byKey !== null;
+    if (headers && hasOwnHeaders) mergeHeaders(this, headers);
+    const text = `${reason}`;
+    if (!isValidHeaderValue(text)) throw invalidCharacter("statusMessage");
     if (status < 200 || status === 204 || status === 304) this._hasBody = false;
     // The client may or may not go on to send the body that it announced.
     if (this._expectsContinue) this.shouldKeepAlive = false;
-    outgoing.storeHead(this, `HTTP/1.1 ${status} ${this.statusMessage}`, Math.floor(this._keepAliveTimeout / 1000));
+    storeHead(this, `HTTP/1.1 ${status} ${text}`, headers && !hasOwnHeaders ? pairsOf(headers) : undefined);
     return this;
   },
 
@@ -41,26 +74,40 @@ extend(ServerResponse, outgoing.OutgoingMessage, {
     this.writeHead(this.statusCode);
   },
 
+  writeInformation(status, headers, callback) {
+    if (typeof headers === "function") [headers, callback] = [undefined, headers];
+    requireUnsent(this, "write");
+    if (validate.integer(status, "statusCode", 100, 199) === 101) throw invalidStatus(status);
+    const lines = pairsOf(headers ?? {}).map(([name, value]) => (validateHeaderName(name), linesOf(name, value, this[HEADERS])));
+    sendInterim(this, `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? "unknown"}\r\n${lines.join("")}\r\n`, callback);
+    if (status === 100) this._expectsContinue = false;
+  },
+
   writeContinue(callback) {
-    this._expectsContinue = false;
-    writeInterim(this, 100, [], callback);
+    this.writeInformation(100, undefined, callback);
   },
 
   writeProcessing(callback) {
-    writeInterim(this, 102, [], callback);
+    this.writeInformation(102, undefined, callback);
   },
 
   writeEarlyHints(hints, callback) {
-    writeInterim(this, 103, outgoing.fieldsOf(outgoing.pairsOf(validate.object(hints, "hints"))), callback);
+    const { link, ...others } = validate.object(hints, "hints");
+    const links = toLinks(link ?? []);
+    if (links !== "") this.writeInformation(103, { Link: links, ...others }, callback);
   },
 
   assignSocket(socket) {
-    outgoing.attachSocket(this, socket);
+    if (socket._httpMessage) throw codedError(Error, "ERR_HTTP_SOCKET_ASSIGNED", "ServerResponse has an already assigned socket");
+    // A server's own connections tell their responses of a close, with no listener for each.
+    if (!servedSockets.has(socket)) socket.on("close", onSocketClose);
+    attachSocket(this, socket);
   },
 
   detachSocket(socket) {
+    if (!servedSockets.has(socket)) socket.removeListener("close", onSocketClose);
     socket._httpMessage = this.socket = null;
   },
 });
 
-module.exports = ServerResponse;
+module.exports = { ServerResponse, servedSockets };

@@ -1,40 +1,75 @@
 // `http.Server`.
 
+const { now } = binding("process");
 const net = require("net");
-const { validate } = require("internal/errors");
+const { outOfRange, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const Connection = require("internal/http/connection");
-const { MAX_HEADER_SIZE } = require("internal/http/constants");
+const { STATUS_CODES } = require("internal/http/constants");
 const { IncomingMessage } = require("internal/http/incoming");
-const ServerResponse = require("internal/http/response");
+const { ServerResponse } = require("internal/http/response");
+const { checkSettings } = require("internal/http/settings");
+const { Timeout } = require("internal/schedule");
 
 const STATE = Symbol("http server");
+const REJECTION = Symbol.for("nodejs.rejection");
 /** In milliseconds. An idle connection outlasts what the client was told by the buffer, so that the two do not race. */
-const TIMEOUTS = { headersTimeout: 60_000, requestTimeout: 300_000, keepAliveTimeout: 5000, keepAliveTimeoutBuffer: 1000 };
+const TIMEOUTS = { requestTimeout: 300_000, headersTimeout: 60_000, keepAliveTimeout: 5000, keepAliveTimeoutBuffer: 1000, connectionsCheckingInterval: 30_000 };
+
+function hasUpgradeListener() {
+  return this.listenerCount("upgrade") > 0;
+}
 
 function Server(options, listener) {
   if (!(this instanceof Server)) return new Server(options, listener);
   if (typeof options === "function") [options, listener] = [{}, options];
   options = validate.object(options ?? {}, "options");
-  net.Server.call(this, { noDelay: true, ...options, allowHalfOpen: true });
-  for (const [name, usual] of Object.entries(TIMEOUTS)) this[name] = validate.integer(options[name] ?? usual, name, 0);
-  if (options.headersTimeout === undefined && this.requestTimeout > 0) this.headersTimeout = Math.min(this.headersTimeout, this.requestTimeout);
+  const { noDelay = true, keepAlive, keepAliveInitialDelay, highWaterMark, blockList } = options;
+  net.Server.call(this, { noDelay, keepAlive, keepAliveInitialDelay, highWaterMark, blockList, allowHalfOpen: true });
+  Object.assign(this, checkSettings(options));
+  for (const [name, usual] of Object.entries(TIMEOUTS)) this[name] = options[name] === undefined ? usual : validate.integer(options[name], name, 0);
+  if (options.headersTimeout === undefined) this.headersTimeout = Math.min(this.headersTimeout, this.requestTimeout);
+  if (this.requestTimeout > 0 && this.headersTimeout > this.requestTimeout) throw outOfRange("headersTimeout", "<= requestTimeout", this.headersTimeout);
+  const flag = (name, usual) => validate.boolean(options[name] ?? usual, `options.${name}`);
+  this.requireHostHeader = flag("requireHostHeader", true);
+  this.rejectNonStandardBodyWrites = flag("rejectNonStandardBodyWrites", false);
+  this.shouldUpgradeCallback = validate.function(options.shouldUpgradeCallback ?? hasUpgradeListener, "options.shouldUpgradeCallback");
+  this.httpAllowHalfOpen = false;
   this.timeout = 0;
+  this.maxHeadersCount = null;
   this.maxRequestsPerSocket = 0;
-  this.shouldUpgradeCallback = options.shouldUpgradeCallback ?? (() => this.listenerCount("upgrade") > 0);
   const state = (this[STATE] = {
     connections: new Set(),
+    /** Checks the connections' deadlines, while there are any. */
+    timer: null,
     isClosing: false,
-    maxHeaderSize: validate.integer(options.maxHeaderSize ?? MAX_HEADER_SIZE, "maxHeaderSize", 1),
-    requireHostHeader: options.requireHostHeader ?? true,
-    joinDuplicateHeaders: options.joinDuplicateHeaders,
-    forResponses: { uniqueHeaders: options.uniqueHeaders, rejectNonStandardBodyWrites: options.rejectNonStandardBodyWrites },
+    uniqueHeaders: options.uniqueHeaders,
+    optimizeEmptyRequests: flag("optimizeEmptyRequests", false),
     IncomingMessage: options.IncomingMessage ?? IncomingMessage,
     ServerResponse: options.ServerResponse ?? ServerResponse,
   });
-  if (listener !== undefined) this.on("request", listener);
+  if (listener) this.on("request", listener);
   this.on("listening", () => (state.isClosing = false));
-  this.on("connection", (socket) => state.connections.add(new Connection(this, socket, state, (gone) => state.connections.delete(gone))));
+  this.on("connection", serve);
+}
+
+function serve(socket) {
+  const state = this[STATE];
+  state.connections.add(new Connection(this, socket, state, (gone) => state.connections.delete(gone)));
+  if (state.timer === null) scheduleCheck(this);
+}
+
+/** One timer serves all connections, so that a request sets none. A short limit is checked often enough to mean something. */
+function scheduleCheck(server) {
+  const delay = Math.min(server.connectionsCheckingInterval, server.headersTimeout || Infinity, server.requestTimeout || Infinity, 2 ** 31 - 1);
+  server[STATE].timer = new Timeout(checkDeadlines, delay, [server], false).unref();
+}
+
+function checkDeadlines(server) {
+  const [state, time] = [server[STATE], now()];
+  if (state.connections.size > 0) scheduleCheck(server);
+  else state.timer = null;
+  for (const connection of state.connections) connection.checkDeadline(time);
 }
 
 extend(Server, net.Server, {
@@ -56,6 +91,16 @@ extend(Server, net.Server, {
     this.timeout = milliseconds;
     if (callback) this.on("timeout", callback);
     return this;
+  },
+
+  [REJECTION](error, event, ...args) {
+    if (event !== "request") return net.Server.prototype[REJECTION].call(this, error, event, ...args);
+    const [, response] = args;
+    if (response.headersSent || response.writableEnded) return response.destroy();
+    // What the handler had set may say too much.
+    for (const name of response.getHeaderNames()) response.removeHeader(name);
+    response.statusCode = 500;
+    return response.end(STATUS_CODES[500]);
   },
 });
 

@@ -1,0 +1,181 @@
+// The headers of an outgoing message: the methods that change them, and fixing the head, which decides how the body is
+// framed and whether the connection is kept.
+
+const { codedError, invalidType, validate } = require("internal/errors");
+const { checkValue, linesOf, pairsOf, validateHeaderName } = require("internal/http/fields");
+
+const HEADERS = Symbol("headers");
+const NONE = Object.freeze([]);
+
+const keyOf = (name) => validate.string(name, "name").toLowerCase();
+
+function createHeaders(options) {
+  return {
+    /** From each name in lower case to the name as it was given and the value. `null` until one is set. */
+    byKey: null,
+    /** Defaults that the program has removed. */
+    removed: NONE,
+    unique: Array.isArray(options?.uniqueHeaders) ? options.uniqueHeaders.map(keyOf) : NONE,
+    validation: options?.validation ?? "strict",
+    trailers: "",
+    /** The Content-Length that the program gave. */
+    promisedLength: NaN,
+  };
+}
+
+function requireUnsent(message, verb) {
+  if (message._header) throw codedError(Error, "ERR_HTTP_HEADERS_SENT", `Cannot ${verb} headers after they are sent to the client`);
+}
+
+const date = { second: 0, line: "" };
+
+function dateLine() {
+  const second = Math.floor(Date.now() / 1000);
+  if (second !== date.second) Object.assign(date, { second, line: `Date: ${new Date().toUTCString()}\r\n` });
+  return date.line;
+}
+
+/** Gives the lines of the program's own fields, and notes in `given` those that the runtime would otherwise add. */
+function ownLines(message, pairs, isChecked, given) {
+  const headers = message[HEADERS];
+  let text = "";
+  for (const pair of pairs) {
+    const name = pair[0];
+    if (!isChecked) validateHeaderName(name);
+    const lines = linesOf(name, pair[1], headers);
+    text += lines;
+    switch (lines === "" ? "" : name.toLowerCase()) {
+      case "connection":
+        given.connection = true;
+        if (/\bclose\b/i.test(pair[1])) message._last = true;
+        else message.shouldKeepAlive = true;
+        break;
+      case "transfer-encoding":
+        given.coding = true;
+        message.chunkedEncoding ||= /\bchunked\b/i.test(pair[1]);
+        break;
+      case "content-length":
+        given.length = true;
+        headers.promisedLength = Number(pair[1]);
+        break;
+      case "date": given.date = true; break;
+      case "keep-alive": given.keepAlive = true; break;
+      case "trailer": given.trailer = true; break;
+    }
+  }
+  return text;
+}
+
+function connectionLines(message, given) {
+  if (message[HEADERS].removed.includes("connection") && !given.connection) {
+    message._last = !message.shouldKeepAlive;
+    return "";
+  }
+  if (given.connection) return "";
+  if (!(message.shouldKeepAlive && (given.length || message.useChunkedEncodingByDefault || message.agent))) message._last = true;
+  else if (!message.maxRequestsOnConnectionReached) return `Connection: keep-alive\r\n${given.keepAlive ? "" : keepAliveLine(message)}`;
+  return "Connection: close\r\n";
+}
+
+function keepAliveLine({ _keepAliveTimeout: timeout, _maxRequestsPerSocket: most }) {
+  return timeout > 0 ? `Keep-Alive: timeout=${Math.floor(timeout / 1000)}${most > 0 ? `, max=${most}` : ""}\r\n` : "";
+}
+
+function framingLine(message, given) {
+  const { removed } = message[HEADERS];
+  if (given.length || given.coding || !message._hasBody) return "";
+  if (message.useChunkedEncodingByDefault) {
+    if (message._contentLength !== null && !given.trailer && !removed.includes("content-length")) return `Content-Length: ${message._contentLength}\r\n`;
+    message.chunkedEncoding = !removed.includes("transfer-encoding");
+    if (message.chunkedEncoding) return "Transfer-Encoding: chunked\r\n";
+  }
+  // Only the end of the connection can mark the end of this body.
+  message._last = true;
+  return "";
+}
+
+/** With `pairs`, those are the fields, in the place of any that were set. */
+function storeHead(message, firstLine, pairs = undefined) {
+  const given = { connection: false, coding: false, length: false, date: false, keepAlive: false, trailer: false };
+  let text = `${firstLine}\r\n${ownLines(message, pairs ?? message[HEADERS].byKey?.values() ?? NONE, pairs === undefined, given)}`;
+  if (message.sendDate && !given.date) text += dateLine();
+  // These have no body, so a peer that believed the header would wait for one, or misread the next response.
+  if (message.chunkedEncoding && (message.statusCode === 204 || message.statusCode === 304)) message.chunkedEncoding = message.shouldKeepAlive = false;
+  text += connectionLines(message, given) + framingLine(message, given);
+  if (given.trailer && !message.chunkedEncoding) throw codedError(Error, "ERR_HTTP_TRAILER_INVALID", "Trailers are invalid with this transfer encoding");
+  message._header = `${text}\r\n`;
+}
+
+const entriesOf = (message) => [...(message[HEADERS].byKey ?? NONE)];
+
+const headerMethods = {
+  setHeader(name, value) {
+    requireUnsent(this, "set");
+    validateHeaderName(name);
+    checkValue(name, value, this[HEADERS].validation);
+    (this[HEADERS].byKey ??= new Map()).set(name.toLowerCase(), [name, value]);
+    return this;
+  },
+
+  appendHeader(name, value) {
+    requireUnsent(this, "append");
+    validateHeaderName(name);
+    checkValue(name, value, this[HEADERS].validation);
+    const known = this[HEADERS].byKey?.get(name.toLowerCase());
+    if (known === undefined) return this.setHeader(name, value);
+    known[1] = [known[1], value].flat();
+    return this;
+  },
+
+  setHeaders(headers) {
+    requireUnsent(this, "set");
+    if (Array.isArray(headers) || typeof headers?.keys !== "function" || typeof headers.get !== "function") {
+      throw invalidType("headers", "an instance of Headers or Map", headers);
+    }
+    const cookies = [];
+    for (const [name, value] of headers) {
+      if (name.toLowerCase() === "set-cookie") this.setHeader(name, (cookies.push(value), cookies.flat()));
+      else this.setHeader(name, value);
+    }
+    return this;
+  },
+
+  getHeader(name) {
+    const key = keyOf(name);
+    return this[HEADERS].byKey?.get(key)?.[1];
+  },
+
+  getHeaders() {
+    const headers = { __proto__: null };
+    for (const [key, [, value]] of entriesOf(this)) headers[key] = value;
+    return headers;
+  },
+
+  getHeaderNames() {
+    return entriesOf(this).map(([key]) => key);
+  },
+
+  getRawHeaderNames() {
+    return entriesOf(this).map(([, [name]]) => name);
+  },
+
+  hasHeader(name) {
+    const key = keyOf(name);
+    return this[HEADERS].byKey?.has(key) ?? false;
+  },
+
+  removeHeader(name) {
+    const [key, headers] = [keyOf(name), this[HEADERS]];
+    requireUnsent(this, "remove");
+    headers.byKey?.delete(key);
+    if (key === "date") this.sendDate = false;
+    else if (!headers.removed.includes(key)) headers.removed = [...headers.removed, key];
+  },
+
+  addTrailers(trailers) {
+    const lines = pairsOf(trailers).map(([name, value]) => (validateHeaderName(name, "Trailer name"), linesOf(name, value, this[HEADERS], "trailer")));
+    this[HEADERS].trailers = lines.join("");
+  },
+};
+
+module.exports = { HEADERS, createHeaders, headerMethods, requireUnsent, storeHead };
