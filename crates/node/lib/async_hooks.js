@@ -3,7 +3,7 @@
 // The engine's async context is `undefined`, or a map from each storage to its store. A map never changes once it is set.
 
 const { asyncContext, setAsyncContext } = binding("engine");
-const { unsupported, validate } = require("internal/errors");
+const { codedError, unsupported, validate } = require("internal/errors");
 
 function runIn(context, callback, receiver, args) {
   const outer = asyncContext();
@@ -89,11 +89,9 @@ class AsyncResource {
 
   constructor(type, options = undefined) {
     validate.string(type, "type");
-    this.#identity = {
-      id: ++lastId,
-      triggerId: (typeof options === "number" ? options : options?.triggerAsyncId) ?? running.id,
-      resource: this,
-    };
+    const triggerId = (typeof options === "number" ? options : options?.triggerAsyncId) ?? running.id;
+    if (!Number.isSafeInteger(triggerId) || triggerId < -1) throw codedError(RangeError, "ERR_INVALID_ASYNC_ID", `Invalid triggerAsyncId value: ${triggerId}`);
+    this.#identity = { id: ++lastId, triggerId, resource: this };
   }
 
   runInAsyncScope(callback, receiver, ...args) {
@@ -132,19 +130,26 @@ class AsyncResource {
   }
 }
 
-module.exports = {
-  AsyncLocalStorage,
-  AsyncResource,
-  executionAsyncId: () => running.id,
-  triggerAsyncId: () => running.triggerId,
-  executionAsyncResource: () => running.resource,
-  /** Packages make a hook as they load, and enable it only if asked to. */
-  createHook: () => ({
+/** Packages make a hook as they load, and enable it only if asked to. */
+function createHook(callbacks) {
+  for (const name of ["init", "before", "after", "destroy", "promiseResolve"]) {
+    if (callbacks[name] !== undefined && typeof callbacks[name] !== "function") throw codedError(TypeError, "ERR_ASYNC_CALLBACK", `hook.${name} must be a function`);
+  }
+  return {
     enable() {
       throw unsupported("async_hooks.createHook");
     },
     disable() {
       return this;
     },
-  }),
+  };
+}
+
+module.exports = {
+  AsyncLocalStorage,
+  AsyncResource,
+  createHook,
+  executionAsyncId: () => running.id,
+  triggerAsyncId: () => running.triggerId,
+  executionAsyncResource: () => running.resource,
 };

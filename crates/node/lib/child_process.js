@@ -1,9 +1,10 @@
 // <https://nodejs.org/api/child_process.html>
 
 const { Buffer } = require("buffer");
-const { checkLimits, normalize, splitArguments, toText, withoutNul } = require("internal/child/options");
+const { checkMaxBuffer, checkTimeLimit, normalize, splitArguments, toText, withoutNul } = require("internal/child/options");
 const ChildProcess = require("internal/child/process");
 const { USUAL_MAX_BUFFER, spawnSync } = require("internal/child/sync");
+const { describe } = require("internal/errno");
 const { AbortError, codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { onAbort } = require("internal/events/target");
 const { toPath } = require("internal/fs/arguments");
@@ -75,7 +76,8 @@ function splitExecArguments(args, options, callback) {
 function execFile(file, ...rest) {
   const [args, given, callback] = splitExecArguments(...rest);
   const options = { __proto__: null, encoding: "utf8", ...given, maxBuffer: given.maxBuffer ?? USUAL_MAX_BUFFER };
-  checkLimits(options);
+  checkTimeLimit(options);
+  checkMaxBuffer(options);
   const child = spawn(file, args, { ...options, stdio: "pipe", timeout: undefined });
   let [failure, isDone] = [undefined, false];
 
@@ -96,7 +98,7 @@ function execFile(file, ...rest) {
     isDone = true;
     clearTimeout(timer);
     const [[stdout, stderr], cmd] = [outputs.map((output) => output()), [file, ...args].join(" ")];
-    if (code !== 0) failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal });
+    if (code !== 0) failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code: code < 0 ? describe(code)[0] : code, killed: child.killed, signal });
     callback?.(failure ? Object.assign(failure, { cmd }) : null, stdout, stderr);
   }
 

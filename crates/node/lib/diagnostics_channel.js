@@ -62,6 +62,19 @@ class Channel {
     }
     return run();
   }
+
+  withStoreScope(message) {
+    const scopes = [];
+    for (const [store, transform] of this.#stores) {
+      try {
+        scopes.unshift(store.withScope(transform(message)));
+      } catch (error) {
+        raiseLater(error);
+      }
+    }
+    this.publish(message);
+    return { [Symbol.dispose]: () => scopes.splice(0).forEach((scope) => scope[Symbol.dispose]()) };
+  }
 }
 
 const channels = new Map();
@@ -73,27 +86,63 @@ function channel(name) {
   return channels.get(name);
 }
 
-const STAGES = ["start", "end", "asyncStart", "asyncEnd", "error"];
+/** A channel for each stage of an operation. */
+class Stages {
+  #names;
 
-class TracingChannel {
-  constructor(source) {
-    if (typeof source !== "string") validate.object(source, "nameOrChannels");
-    for (const stage of STAGES) {
+  constructor(source, names, label) {
+    if (typeof source !== "string" && (typeof source !== "object" || source === null)) {
+      throw invalidType("nameOrChannels", `of type string or an instance of ${label} or Object`, source);
+    }
+    this.#names = names;
+    for (const stage of names) {
       this[stage] = typeof source === "string" ? channel(`tracing:${source}:${stage}`) : source[stage];
       if (!(this[stage] instanceof Channel)) throw invalidType(`nameOrChannels.${stage}`, "an instance of Channel", this[stage]);
     }
   }
 
   get hasSubscribers() {
-    return STAGES.some((stage) => this[stage].hasSubscribers);
+    return this.#names.some((stage) => this[stage].hasSubscribers);
   }
 
   subscribe(handlers) {
-    for (const stage of STAGES) if (handlers[stage]) this[stage].subscribe(handlers[stage]);
+    for (const stage of this.#names) if (handlers[stage]) this[stage].subscribe(handlers[stage]);
   }
 
   unsubscribe(handlers) {
-    return STAGES.map((stage) => !handlers[stage] || this[stage].unsubscribe(handlers[stage])).every(Boolean);
+    return this.#names.map((stage) => !handlers[stage] || this[stage].unsubscribe(handlers[stage])).every(Boolean);
+  }
+}
+
+class BoundedChannel extends Stages {
+  constructor(source) {
+    super(source, ["start", "end"], "BoundedChannel");
+  }
+
+  withScope(context = {}) {
+    let stores = this.start.withStoreScope(context);
+    return {
+      [Symbol.dispose]: () => {
+        if (stores) this.end.publish(context);
+        stores?.[Symbol.dispose]();
+        stores = undefined;
+      },
+    };
+  }
+
+  run(context, body, receiver = undefined, ...args) {
+    const scope = this.withScope(context);
+    try {
+      return Reflect.apply(body, receiver, args);
+    } finally {
+      scope[Symbol.dispose]();
+    }
+  }
+}
+
+class TracingChannel extends Stages {
+  constructor(source) {
+    super(source, ["start", "end", "asyncStart", "asyncEnd", "error"], "TracingChannel");
   }
 
   #fail(context, error) {
@@ -154,7 +203,9 @@ class TracingChannel {
 }
 
 module.exports = {
+  BoundedChannel,
   Channel,
+  boundedChannel: (source) => new BoundedChannel(source),
   channel,
   hasSubscribers: (name) => channels.get(name)?.hasSubscribers ?? false,
   subscribe: (name, subscriber) => channel(name).subscribe(subscriber),

@@ -2,7 +2,7 @@
 
 const EventEmitter = require("internal/emitter");
 const { AbortError, invalidType, outOfRange, validate } = require("internal/errors");
-const { listenersOf, onAbort } = require("internal/events/target");
+const { limitOf, limits, listenersOf, onAbort } = require("internal/events/target");
 const { defineLazily } = require("internal/lazy");
 const { queueMicrotask } = require("internal/ticks");
 
@@ -100,13 +100,11 @@ function getEventListeners(source, type) {
   return (listenersOf(source).get(type) ?? []).map((entry) => entry.listener);
 }
 
-const targetLimits = new WeakMap();
-
 function setMaxListeners(limit = EventEmitter.defaultMaxListeners, ...sources) {
   if (!(validate.number(limit, "setMaxListeners") >= 0)) throw outOfRange("setMaxListeners", ">= 0", limit);
   if (sources.length === 0) EventEmitter.defaultMaxListeners = limit;
   for (const source of sources) {
-    if (listenersOf(source)) targetLimits.set(source, limit);
+    if (listenersOf(source)) limits.set(source, limit);
     else if (typeof source?.setMaxListeners === "function") source.setMaxListeners(limit);
     else throw notAnEmitter(source, "eventTargets");
   }
@@ -115,7 +113,7 @@ function setMaxListeners(limit = EventEmitter.defaultMaxListeners, ...sources) {
 function getMaxListeners(source) {
   if (typeof source?.getMaxListeners === "function") return source.getMaxListeners();
   if (!listenersOf(source)) throw notAnEmitter(source);
-  return targetLimits.get(source) ?? ("aborted" in source ? 0 : EventEmitter.defaultMaxListeners);
+  return limitOf(source);
 }
 
 function addAbortListener(signal, listener) {
@@ -160,7 +158,7 @@ function defineAsyncEmitter() {
   };
 }
 
-const listenerCount = (source, type) => getEventListeners(source, type).length;
+const listenerCount = (source, type) => (typeof source?.listenerCount === "function" ? source.listenerCount(type) : getEventListeners(source, type).length);
 
 Object.assign(EventEmitter, {
   addAbortListener,

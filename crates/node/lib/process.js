@@ -168,6 +168,7 @@ Object.defineProperties(process, {
 ["stdin", "stdout", "stderr"].forEach((name, fd) => {
   Object.defineProperty(process, name, { get: () => streamFor(fd), enumerable: true, configurable: true });
 });
+process.openStdin = () => streamFor(0).resume();
 defineLazily(process, "env", () => require("internal/process/environment").createEnvironment());
 defineLazily(process, "allowedNodeEnvironmentFlags", () => require("internal/process/allowed_flags"));
 defineLazily(process, "finalization", () => require("internal/process/finalization"));

@@ -74,7 +74,11 @@ function onlyOnce(emitter, type, listener) {
 function call(emitter, listener, type, args) {
   const result = listener.apply(emitter, args);
   if (result == null || !emitter[capturing]) return;
-  result.then?.(undefined, (error) => process.nextTick(passOnRejection, emitter, error, type, args));
+  try {
+    result.then?.(undefined, (error) => process.nextTick(passOnRejection, emitter, error, type, args));
+  } catch (error) {
+    emitter.emit("error", error);
+  }
 }
 
 function passOnRejection(emitter, error, type, args) {
@@ -90,7 +94,12 @@ function passOnRejection(emitter, error, type, args) {
 
 function unhandled(error) {
   if (error instanceof Error) return error;
-  const shown = require("internal/inspect/inspect").inspect(error);
+  let shown;
+  try {
+    shown = require("internal/inspect/inspect").inspect(error);
+  } catch {
+    shown = Object.prototype.toString.call(error);
+  }
   return codedError(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${shown})`, { context: error });
 }
 

@@ -4,7 +4,7 @@
 // A shared one is never made non-blocking, since that would change it for them too, and is watched only while needed.
 //
 // The loop tells of readiness only when it changes, so a handle remembers whether there may be more to read. Each
-// callback reads once and leaves the rest for the next turn, so that a fast peer cannot starve timers or other peers.
+// chunk has a callback of its own. After a few, the rest waits for the loop, so that a fast peer cannot starve timers.
 
 const native = binding("handle");
 const { asyncContext, setAsyncContext } = binding("engine");
@@ -15,6 +15,8 @@ const { oncePerProcess } = require("internal/snapshot/state");
 const { nextTick } = require("internal/ticks");
 
 const CHUNK_SIZE = 64 * 1024;
+/** This many chunks are more than a pipe holds, so all of a child's output comes before the news of its exit. */
+const CHUNKS_IN_A_ROW = 16;
 const readSpace = oncePerProcess(() => Buffer.allocUnsafeSlow(CHUNK_SIZE));
 
 /** From the result of a read into `readSpace` to a chunk, `null` at the end, `undefined` if it would wait, or an error number. */
@@ -34,6 +36,7 @@ class Handle {
   #mayHaveData;
   #peerHasClosed = false;
   #isReadScheduled = false;
+  #chunksInRow = 0;
   #onConnectable = null;
   /** The writes that wait for room: `{ bytes, left, callback, context, passed }`. */
   #backlog = [];
@@ -122,6 +125,13 @@ class Handle {
     handle.#read();
   }
 
+  #readOn() {
+    this.#isReadScheduled = ++this.#chunksInRow < CHUNKS_IN_A_ROW;
+    if (this.#isReadScheduled) return loop.followUp(Handle.#readAsScheduled, this);
+    this.#chunksInRow = 0;
+    return this.#scheduleRead();
+  }
+
   #readOnce() {
     const space = this.readLimit < CHUNK_SIZE ? readSpace().subarray(0, this.readLimit) : readSpace();
     if (this.received === null) return this.#isShared ? native.readIfReady(this.fd, space) : native.read(this.fd, space);
@@ -137,12 +147,14 @@ class Handle {
     let chunk = toChunk(this.#readOnce());
     if (chunk === undefined) {
       this.#mayHaveData = false;
+      this.#chunksInRow = 0;
       chunk = this.#watch();
       if (chunk === undefined) return;
     }
     if (chunk === null || typeof chunk === "number") this.stopReading();
     else if (this.#hasDrained(chunk)) this.#mayHaveData = false;
-    else this.#scheduleRead();
+    else this.#readOn();
+    if (!this.#isReadScheduled) this.#chunksInRow = 0;
     setAsyncContext(this.#context);
     onRead(chunk);
   }
@@ -166,12 +178,13 @@ class Handle {
     let left = this.#backlog.length === 0 ? this.#writeOnce(data, 0, passed) : undefined;
     if (left <= 0) return callback(left === 0 ? undefined : left);
     const failure = this.#watch();
-    if (failure !== undefined) return callback(failure);
+    if (failure !== undefined && !this.#isShared) return callback(failure);
     const bytes = typeof data === "string" ? Buffer.from(data) : data;
     left ??= bytes.length;
     this.#backlog.push({ bytes, left, callback, context: asyncContext(), passed });
     this.backlogSize += left;
-    return this.#review();
+    // Output must not be lost only because there is no descriptor left to watch with.
+    return failure === undefined ? this.#review() : this.flush(Infinity);
   }
 
   /** Sends as much of the backlog as there is room for, waiting up to `patience` milliseconds for more room. */

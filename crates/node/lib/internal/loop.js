@@ -49,6 +49,7 @@ const tasks = new Map();
 let deferred = [];
 /** How many of the deferred calls do not keep the process alive. */
 let optionalCount = 0;
+const followUps = [];
 const closings = [];
 
 /** The bits that the binding gives for a ready descriptor. */
@@ -84,6 +85,15 @@ function deferIfAlive(callback, ...args) {
   defer(callback, ...args);
 }
 
+/** From a callback of the I/O phase: calls back right after it and the ticks that it queues. */
+function followUp(callback, ...args) {
+  followUps.push([callback, undefined, undefined, args]);
+}
+
+function runFollowUps() {
+  while (followUps.length > 0) invoke(...followUps.shift());
+}
+
 /** Calls back at the end of this turn, which is when a program hears that a socket has closed. */
 function deferClosing(callback, ...args) {
   closings.push([callback, asyncContext(), undefined, args]);
@@ -107,6 +117,7 @@ function poll(timeout) {
     if (watcher === undefined || watchers.get(ready[index]) !== watcher) continue;
     const bits = ready[index + 1];
     invoke(watcher[0], watcher[1], undefined, [(bits & READABLE) !== 0, (bits & WRITABLE) !== 0, (bits & PEER_CLOSED) !== 0]);
+    runFollowUps();
   }
   for (let finished; tasks.size > 0 && (finished = native.takeFinishedTask()); ) {
     const [callback, context] = tasks.get(finished[0]);
@@ -127,7 +138,10 @@ function run() {
     const due = deferred;
     deferred = [];
     optionalCount = 0;
-    for (const entry of due) invoke(...entry);
+    for (const entry of due) {
+      invoke(...entry);
+      runFollowUps();
+    }
     schedule.runImmediates();
     if (closings.length > 0) for (const entry of closings.splice(0)) invoke(...entry);
     schedule.runTimers(false);
@@ -135,7 +149,7 @@ function run() {
 }
 
 module.exports = {
-  Hold, defer, deferClosing, deferIfAlive, isAlive, run, unwatch, watch, whenFinished,
+  Hold, defer, deferClosing, deferIfAlive, followUp, isAlive, run, unwatch, watch, whenFinished,
   prepare: native.prepare,
   eventCount: () => eventCount,
   hasTasks: () => tasks.size > 0,

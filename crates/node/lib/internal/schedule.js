@@ -42,6 +42,15 @@ beforeSaving(() => {
   return heap.length > 0 && (() => shift(now()));
 });
 
+const warningsGiven = new Set();
+
+/** An overflow is reported each time, and the other mistakes once. */
+function warnOfDelay(delay) {
+  const [kind, fault] = delay > 0 ? ["Overflow", "does not fit into a 32-bit signed integer"] : delay < 0 ? ["Negative", "is a negative number"] : ["NaN", "is not a number"];
+  if (!warningsGiven.has(kind)) process.emitWarning(`${delay} ${fault}.\nTimeout duration was set to 1.`, `Timeout${kind}Warning`);
+  if (kind !== "Overflow") warningsGiven.add(kind);
+}
+
 /** The timeouts that have been converted to numbers. */
 const byId = new Map();
 let fireTimeout, fireImmediate;
@@ -53,10 +62,8 @@ class Timeout {
   #id = ++sequence;
 
   constructor(callback, delay, args, repeats) {
-    delay *= 1;
-    if (delay > MAX_DELAY) {
-      process.emitWarning(`${delay} does not fit into a 32-bit signed integer.\nTimeout duration was set to 1.`, "TimeoutOverflowWarning");
-    }
+    delay = delay === undefined ? 1 : delay * 1;
+    if (!(delay >= 0 && delay <= MAX_DELAY)) warnOfDelay(delay);
     this._idleTimeout = delay >= 1 && delay <= MAX_DELAY ? Math.trunc(delay) : 1;
     this._onTimeout = callback;
     this._timerArgs = args;

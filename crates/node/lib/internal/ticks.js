@@ -7,6 +7,8 @@ const { handleRejection, handleUncaught } = require("internal/uncaught");
 /** A callback, its arguments and its async context for each tick. Those before `next` have run. */
 let queue = [];
 let next = 0;
+/** It is required late, since it requires this file. */
+let process;
 
 function nextTick(callback, ...args) {
   queue.push(validate.function(callback, "callback"), args, engine.asyncContext());
@@ -17,6 +19,8 @@ function queueMicrotask(callback) {
 }
 
 function runTicks() {
+  // After the "exit" event nothing more is run.
+  if ((process ??= require("process"))._exiting) next = queue.length;
   while (next < queue.length) {
     // A chain of ticks that never lets the queue empty must not keep all of the old ones.
     if (next > 3000 && next > queue.length / 2) [queue, next] = [queue.slice(next), 0];

@@ -1,6 +1,5 @@
 // Exceptions and rejections that nothing has handled.
 
-const { writeAll } = binding("process");
 const { codedError } = require("internal/errors");
 const options = require("internal/options");
 
@@ -40,7 +39,8 @@ function report(error, given) {
     // The error has a getter that throws, or is frozen. It is shown as it is.
   }
   const thrownAt = isOwn && options.has("trace-uncaught") ? `Thrown at:\n    at ${place.split("\n", 1)[0]}\n` : "";
-  writeAll(2, `${place}${describe(error)}\n${thrownAt}`);
+  // It must come after any output that still waits for its reader.
+  require("internal/process/output").send(2, `${place}${describe(error)}\n${thrownAt}`, () => {});
 }
 
 /** Returns only if the program has a handler. `excerpt` shows where the error was thrown. */

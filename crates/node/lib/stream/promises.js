@@ -1,5 +1,6 @@
 // <https://nodejs.org/api/stream.html#streams-promises-api>
 
+const { validate } = require("internal/errors");
 const { isStream } = require("internal/stream/finished");
 const { isIterable, runPipeline } = require("internal/stream/pipeline");
 const Stream = require("stream");
@@ -11,6 +12,7 @@ function pipeline(...stages) {
 }
 
 function finished(stream, options) {
+  if (options?.cleanup) validate.boolean(options.cleanup, "cleanup");
   return new Promise((resolve, reject) => {
     const stop = Stream.finished(stream, options, (error) => {
       if (options?.cleanup) stop();

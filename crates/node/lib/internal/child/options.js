@@ -27,12 +27,15 @@ function toSignal(signal) {
   return number;
 }
 
-/** The options that bound a child's time and output. */
-function checkLimits({ timeout, maxBuffer, killSignal }) {
+/** It is no option of `spawn`, to which some packages pass a `maxBuffer` of their own kind. */
+function checkMaxBuffer({ maxBuffer }) {
+  if (maxBuffer != null && !(validate.number(maxBuffer, "options.maxBuffer") >= 0)) throw outOfRange("options.maxBuffer", "a positive number", maxBuffer);
+}
+
+function checkTimeLimit({ timeout, killSignal }) {
   if (timeout != null && !(Number.isInteger(timeout) && timeout >= 0)) {
     throw outOfRange("timeout", "an unsigned integer", validate.number(timeout, "timeout"));
   }
-  if (maxBuffer != null && !(validate.number(maxBuffer, "options.maxBuffer") >= 0)) throw outOfRange("options.maxBuffer", "a positive number", maxBuffer);
   if (killSignal != null && typeof killSignal !== "string" && typeof killSignal !== "number") {
     throw invalidType("options.killSignal", "one of type string or number", killSignal);
   }
@@ -41,10 +44,7 @@ function checkLimits({ timeout, maxBuffer, killSignal }) {
 
 function checkTypes(options) {
   for (const name of ["detached", "windowsHide", "windowsVerbatimArguments"]) validate.boolean(options[name] ?? false, `options.${name}`);
-  for (const name of ["uid", "gid"]) {
-    const id = options[name] ?? 0;
-    if (typeof id !== "number" || id !== (id | 0)) throw invalidType(`options.${name}`, "int32", id);
-  }
+  for (const name of ["uid", "gid"]) validate.integer(options[name] ?? 0, `options.${name}`, 0, 2 ** 31 - 1);
   if (!["boolean", "string"].includes(typeof (options.shell ?? false))) throw invalidType("options.shell", "one of type boolean or string", options.shell);
   toText(options.argv0 ?? "", "options.argv0");
   validate.abortSignal(options.signal, "options.signal");
@@ -79,9 +79,9 @@ function normalize(command, ...rest) {
   const texts = Array.from(given, (argument, index) => withoutNul(`${argument}`, `args[${index}]`));
   const cwd = options.cwd == null ? "" : `${toPath(options.cwd, "options.cwd")}`;
   checkTypes(options);
-  checkLimits(options);
+  checkTimeLimit(options);
   const [file, args] = options.shell ? throughShell(options.shell, command, texts) : [command, texts];
   return Object.assign(options, { file, args: [options.argv0 ?? file, ...args], envPairs: toVariables(options.env || process.env), cwd: cwd || undefined });
 }
 
-module.exports = { checkLimits, normalize, splitArguments, toSignal, toText, withoutNul };
+module.exports = { checkMaxBuffer, checkTimeLimit, normalize, splitArguments, toSignal, toText, withoutNul };

@@ -41,12 +41,12 @@ function drain(stream) {
 }
 
 function checkOptions(options) {
-  const { serialization = "json", envPairs = [], args = [], file } = options;
-  validate.oneOf(serialization, "options.serialization", ["json", "advanced"]);
+  const { serialization, envPairs = [], args = [], file } = options;
+  validate.oneOf(serialization, "options.serialization", [undefined, "json", "advanced"]);
   validate.array(envPairs, "options.envPairs");
   validate.string(file, "options.file");
   validate.array(args, "options.args");
-  return { serialization, envPairs };
+  return { serialization: serialization ?? "json", envPairs };
 }
 
 /** Gives the child its streams, and gives the function to call when it has ended. */

@@ -3,7 +3,7 @@
 const { now } = binding("process");
 const { Buffer } = require("buffer");
 const { closeEnds, launch, launchError, lendSockets, reap, toSlots } = require("internal/child/launch");
-const { normalize, toSignal } = require("internal/child/options");
+const { checkMaxBuffer, normalize, toSignal } = require("internal/child/options");
 const { errnoOf } = require("internal/errno");
 const { check, codedError, invalidType } = require("internal/errors");
 const { Handle, readNow, waitUntilReady, writeNow } = require("internal/handle");
@@ -64,6 +64,7 @@ function converse(child, input, { timeout, killSignal, maxBuffer }) {
 
 function spawnSync(...args) {
   const options = normalize(...args);
+  checkMaxBuffer(options);
   const [slots, input] = [toSlots(options.stdio), toInput(options)];
   if (slots.includes("ipc")) throw codedError(Error, "ERR_IPC_SYNC_FORK", "IPC cannot be used with synchronous forks");
   if (options.input) slots[0] = "pipe";

@@ -2,7 +2,7 @@
 
 const { codedError, invalidType, validate } = require("internal/errors");
 const { DOMException } = require("internal/events/exception");
-const { EventTarget, fire, listenersOf } = require("internal/events/target");
+const { EventTarget, exposeAsInterface, fire, listenersOf } = require("internal/events/target");
 
 const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 /** Only this file may construct a signal. */
@@ -74,8 +74,8 @@ class AbortSignal extends EventTarget {
     if (this.#isAborted) throw this.#reason;
   }
 
-  [INSPECT](_depth, options, inspect) {
-    return `AbortSignal ${inspect({ aborted: this.aborted }, options)}`;
+  [INSPECT](depth, options, inspect) {
+    return depth < 0 ? "[AbortSignal]" : `AbortSignal ${inspect({ aborted: this.aborted }, options)}`;
   }
 
   #lead(follower) {
@@ -128,13 +128,11 @@ class AbortController {
     abort(this.#signal, reason);
   }
 
-  [INSPECT](_depth, options, inspect) {
-    return `AbortController ${inspect({ signal: this.signal }, options)}`;
+  [INSPECT](depth, options, inspect) {
+    return depth < 0 ? "[AbortController]" : `AbortController ${inspect({ signal: this.signal }, { ...options, depth: depth === null ? null : depth - 1 })}`;
   }
 }
 
-for (const type of [AbortSignal, AbortController]) {
-  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
-}
+[AbortSignal, AbortController].forEach(exposeAsInterface);
 
 module.exports = { AbortController, AbortSignal };

@@ -77,7 +77,8 @@ class Event {
     this.#state.isStopped = this.#state.skipsListeners = true;
   }
 
-  [INSPECT](_depth, options, inspect) {
+  [INSPECT](depth, options, inspect) {
+    if (depth < 0) return this.constructor.name;
     const { type, defaultPrevented, cancelable, timeStamp } = this;
     return `${this.constructor.name} ${inspect({ type, defaultPrevented, cancelable, timeStamp }, options)}`;
   }
@@ -86,8 +87,9 @@ class Event {
 for (const key of ["type", "bubbles", "cancelable", "composed", "defaultPrevented", "isTrusted", "timeStamp", "target", "currentTarget"]) {
   Object.defineProperty(Event.prototype, key, { get() { return stateOf(this)?.[key]; }, enumerable: true, configurable: true });
 }
-Object.assign(Event, PHASES);
-Object.assign(Event.prototype, PHASES);
+for (const [name, value] of Object.entries(PHASES)) {
+  for (const holder of [Event, Event.prototype]) Object.defineProperty(holder, name, { value, enumerable: true });
+}
 
 class CustomEvent extends Event {
   #detail;
@@ -131,7 +133,7 @@ function dispatch(target, event) {
     }
   }
   state.currentTarget = null;
-  state.isPassive = false;
+  state.isPassive = state.isStopped = state.skipsListeners = false;
   return !state.defaultPrevented;
 }
 
@@ -145,6 +147,31 @@ function onAbort(signal, listener) {
   return { [Symbol.dispose]: () => signal.removeEventListener("abort", listener) };
 }
 
+/** The limits that `events.setMaxListeners` has set, and the targets that have been warned of passing theirs. */
+const limits = new WeakMap();
+const warned = new WeakSet();
+
+/** A signal has no limit unless it is given one, since any number of operations may share it. */
+const limitOf = (target) => limits.get(target) ?? ("aborted" in target ? 0 : require("internal/emitter").defaultMaxListeners);
+
+function checkCount(target, type, count) {
+  const limit = limitOf(target);
+  if (limit === 0 || count <= limit || warned.has(target)) return;
+  warned.add(target);
+  const warning = new Error(
+    `Possible EventTarget memory leak detected. ${count} ${type} listeners added to ${require("util").inspect(target, { depth: -1 })}. ` +
+      `MaxListeners is ${limit}. Use events.setMaxListeners() to increase limit`,
+  );
+  process.emitWarning(Object.assign(warning, { name: "MaxListenersExceededWarning", target, type, count }));
+}
+
+function warnOfNoListener(target, type, listener) {
+  const warning = new Error(`addEventListener called with ${listener} which has no effect.`);
+  process.emitWarning(Object.assign(warning, { name: "AddEventListenerArgumentTypeWarning", target, type }));
+}
+
+const missing = (names) => codedError(TypeError, "ERR_MISSING_ARGS", `The ${names} must be specified`);
+
 class EventTarget {
   #listeners = new Map();
 
@@ -153,10 +180,12 @@ class EventTarget {
   }
 
   addEventListener(type, listener, options = undefined) {
-    if (arguments.length < 2) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "type" and "listener" arguments must be specified');
+    if (arguments.length < 2) throw missing('"type" and "listener" arguments');
+    if (options != null && typeof options !== "boolean" && typeof options !== "function") validate.object(options, "options");
     const { once, passive, signal, [UNSTOPPABLE]: isUnstoppable } = options ?? {};
     validate.abortSignal(signal, "options.signal");
-    if (listener == null || signal?.aborted) return;
+    if (listener == null) return warnOfNoListener(this, type, listener);
+    if (signal?.aborted) return;
     if (Object(listener) !== listener) throw invalidType("listener", "an instance of EventListener", listener);
     const [name, capture] = [`${type}`, capturesOf(options)];
     const known = this.#listeners.get(name) ?? [];
@@ -164,14 +193,17 @@ class EventTarget {
     const entry = { listener, capture, once, passive, isUnstoppable, isRemoved: false, subscription: undefined };
     if (signal) entry.subscription = onAbort(signal, () => remove(this, name, entry));
     this.#listeners.set(name, [...known, entry]);
+    if (known.length > 0) checkCount(this, name, known.length + 1);
   }
 
   removeEventListener(type, listener, options = undefined) {
+    if (arguments.length < 2) throw missing('"type" and "listener" arguments');
     const entry = this.#listeners.get(`${type}`)?.find((known) => known.listener === listener && known.capture === capturesOf(options));
     if (entry) remove(this, `${type}`, entry);
   }
 
   dispatchEvent(event) {
+    if (arguments.length === 0) throw missing('"event" argument');
     const state = stateOf(event);
     if (state === undefined) throw invalidType("event", "an instance of Event", event);
     if (state.currentTarget !== null) throw codedError(Error, "ERR_EVENT_RECURSION", `The event "${state.type}" is already being dispatched`);
@@ -179,9 +211,13 @@ class EventTarget {
   }
 }
 
-for (const type of [Event, CustomEvent, EventTarget]) {
-  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+/** Gives a class what the web's interfaces have: a tag, and members that `for…in` finds. */
+function exposeAsInterface({ name, prototype }) {
+  Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
+  for (const key of Object.getOwnPropertyNames(prototype)) if (key !== "constructor") Object.defineProperty(prototype, key, { enumerable: true });
 }
+
+[Event, CustomEvent, EventTarget].forEach(exposeAsInterface);
 
 /** Dispatches an event that comes from the runtime. */
 function fire(target, type) {
@@ -190,4 +226,4 @@ function fire(target, type) {
   dispatch(target, event);
 }
 
-module.exports = { CustomEvent, Event, EventTarget, fire, listenersOf, onAbort };
+module.exports = { CustomEvent, Event, EventTarget, exposeAsInterface, fire, limitOf, limits, listenersOf, onAbort };

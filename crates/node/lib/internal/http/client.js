@@ -17,7 +17,10 @@ const { toDuration } = require("internal/net/options");
 const { nextTick } = require("internal/ticks");
 
 const USUALLY_WITHOUT_BODY = ["GET", "HEAD", "DELETE", "OPTIONS", "TRACE", "CONNECT"];
-const STATE = Symbol("request");
+// Mocking packages make requests without the constructor, so the methods must do without these.
+const PATH = Symbol("path");
+const CONTEXT = Symbol("context");
+const EXCHANGE = Symbol("exchange");
 const creationChannel = channel("http.client.request.created");
 const startChannel = channel("http.client.request.start");
 
@@ -69,7 +72,8 @@ function ClientRequest(input, given, callback) {
   const options = optionsFrom(input, given);
   const settings = checkSettings(options);
   OutgoingMessage.call(this, { uniqueHeaders: options.uniqueHeaders, highWaterMark: options.highWaterMark, validation: parserSettings(settings).validation });
-  this[STATE] = { path: "/", context: asyncContext(), exchange: null };
+  this[CONTEXT] = asyncContext();
+  this[EXCHANGE] = null;
   const agent = (this.agent = chooseAgent(options));
   const [expected, defaultPort] = [agent?.protocol || options._defaultAgent?.protocol || "http:", options.defaultPort || agent?.defaultPort];
   this.path = options.path || "/";
@@ -134,10 +138,9 @@ function giveUp(request, socket, failure) {
 }
 
 function begin(request, socket, earlyError) {
-  const state = request[STATE];
-  setAsyncContext(state.context);
-  if (earlyError || request.destroyed) return giveUp(request, socket, earlyError);
-  state.exchange = new Exchange(request, socket, state.context);
+  setAsyncContext(request[CONTEXT]);
+  if (earlyError || request.destroyed || socket.closed) return giveUp(request, socket, earlyError || socket?.errored);
+  request[EXCHANGE] = new Exchange(request, socket, request[CONTEXT]);
   if (request.timeout !== undefined && socket.timeout !== request.timeout) socket.setTimeout?.(request.timeout);
   return attachSocket(request, socket);
 }
@@ -152,11 +155,11 @@ function whenConnected(request, action) {
 
 extend(ClientRequest, OutgoingMessage, {
   get path() {
-    return this[STATE].path;
+    return this[PATH];
   },
 
   set path(path) {
-    this[STATE].path = checkPath(`${path}`);
+    this[PATH] = checkPath(`${path}`);
   },
 
   onSocket(socket, error) {
@@ -193,7 +196,7 @@ extend(ClientRequest, OutgoingMessage, {
     const duration = toDuration(milliseconds, "msecs");
     if (callback) this.once("timeout", callback);
     whenConnected(this, (socket) => {
-      this[STATE].exchange.awaitsTimeout = true;
+      if (this[EXCHANGE]) this[EXCHANGE].awaitsTimeout = true;
       socket.setTimeout(duration);
     });
     return this;

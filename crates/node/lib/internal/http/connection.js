@@ -29,7 +29,7 @@ function refuseEncoding() {
 /** Whether the program has shown that it wants a request's body, though it may not have had any yet. */
 function isWanted(request) {
   const state = request._readableState;
-  return request._consuming || state.flowing === true || state.readableListening || state.pipes.length > 0;
+  return request._consuming || state.dataEmitted || state.flowing === true || state.readableListening || state.pipes.length > 0;
 }
 
 class Connection {
@@ -237,9 +237,10 @@ class Connection {
     response.detachSocket(socket);
     if (!isWanted(request)) request._dump();
     nextTick(emitClose, response);
-    if (!servedSockets.has(socket)) return;
     if (response._last) return closeAfterWrites(socket);
     this.#unanswered[0]?.[1].assignSocket(socket);
+    // A later request may have upgraded the connection.
+    if (!servedSockets.has(socket)) return;
     this.#catchUp();
     if (this.#unanswered.length === 0) this.#becomeIdle();
   }

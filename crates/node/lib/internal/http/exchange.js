@@ -132,8 +132,7 @@ class Exchange {
     nextTick(() => {
       emitClose(request);
       socket._httpMessage = request;
-      if (!socket.emit("free")) socket.destroy();
-      if (!socket.destroyed) socket.removeListener("error", ignore);
+      if (socket.emit("free") && !socket.destroyed) socket.removeListener("error", ignore);
     });
   }
 

@@ -35,7 +35,7 @@ function IncomingMessage(socket) {
   Readable.call(this, { highWaterMark: socket?.readableHighWaterMark });
   // Reading ahead would call `_read`, which must mean that the program wants the body.
   this._readableState.readingMore = true;
-  this.socket = socket;
+  this.socket = this.client = socket;
   this.httpVersionMajor = null;
   this.httpVersionMinor = null;
   this.httpVersion = null;

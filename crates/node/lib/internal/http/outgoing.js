@@ -133,7 +133,7 @@ function emitClose(message) {
 /** Marks the message as destroyed. */
 function recordFailure(message, error) {
   message.destroyed = true;
-  message[STATE].error = error ?? null;
+  message[STATE].error = error;
 }
 
 function byteLengthOf(chunk, encoding) {

@@ -188,7 +188,7 @@ extend(Server, EventEmitter, {
     if (callback) this.once("listening", callback);
     if (fd !== undefined) {
       const failure = isFailure(fd) ? fd : listenOn(this, fd, options.backlog);
-      if (failure !== undefined) failToListen(this, addressError(failure, "listen"));
+      if (failure !== undefined) failToListen(this, addressError(failure === errnoOf("ENOTSOCK") ? errnoOf("EINVAL") : failure, "listen"));
     } else if (!hasPort || !given.host) {
       bindAndListen(this, hasPort ? undefined : given.path, port, options);
     } else {

@@ -56,6 +56,8 @@ function Socket(options) {
     place: undefined,
     peer: undefined,
     typeOfService: undefined,
+    /** The options to set on its descriptor, once it has one. */
+    settings: [],
     /** To run once it is connected, or with an error if it never will be. */
     waiting: [],
     /** Tells a server that it has one connection fewer. It is not a listener, since programs remove all of those. */
@@ -65,6 +67,7 @@ function Socket(options) {
   this.bytesRead = 0;
   this.server = null;
   Duplex.call(this, { ...options, allowHalfOpen: Boolean(options.allowHalfOpen), emitClose: false, autoDestroy: true, decodeStrings: false });
+  this.on("end", onEnd);
   if (this.destroyed) return;
   if (options.pauseOnCreate) this.readableFlowing = false;
   if (handle instanceof Handle || options.fd !== undefined) attach(this, handle ?? handleForDescriptor(options.fd));
@@ -78,16 +81,24 @@ function attach(socket, handle) {
   const state = socket[STATE];
   state.handle = handle;
   handle.referenced = state.isReferenced;
+  for (const apply of state.settings.splice(0)) apply(handle.fd);
   resources.opened(socket, "socket", undefined, state.place);
 }
 
 /** A socket reads ahead, so that it hears of its end even if the program reads nothing. */
 function beginReading(socket) {
-  if (socket.isPaused() && !socket._readableState.readableListening) return;
   if (socket._readableState.reading) socket._read();
-  else socket.read(0);
+  else if (!socket.isPaused() || socket._readableState.readableListening) socket.read(0);
 }
 
+function configure(socket, apply) {
+  const { handle, settings } = socket[STATE];
+  if (handle !== null) apply(handle.fd);
+  else if (!socket.destroyed) settings.push(apply);
+  return socket;
+}
+
+/** The action comes after any write that is waiting for the connection. */
 function whenConnected(socket, action) {
   const { handle, waiting } = socket[STATE];
   if (handle !== null && waiting.length === 0) action(handle.fd);
@@ -138,6 +149,20 @@ function receive(socket, chunk) {
   else if (!socket.push(chunk) && !socket._readableState.reading) state.handle?.stopReading();
 }
 
+/** A socket that may not be half open ends when its peer does. A later write then says that it was the peer's doing. */
+function onEnd() {
+  if (!this.allowHalfOpen) this.write = writeAfterPeerEnded;
+}
+
+function writeAfterPeerEnded(chunk, encoding, callback) {
+  if (!this.writableEnded) return Duplex.prototype.write.call(this, chunk, encoding, callback);
+  const error = Object.assign(new Error("This socket has been ended by the other party"), { code: "EPIPE" });
+  const report = typeof encoding === "function" ? encoding : callback;
+  if (typeof report === "function") nextTick(report, error);
+  this.destroy(error);
+  return false;
+}
+
 /** `data` is bytes, or a string for UTF-8. */
 function send(socket, data, callback) {
   const state = socket[STATE];
@@ -184,7 +209,9 @@ extend(Socket, Duplex, {
     if (callback) this.once("connect", callback);
     if (this.destroyed) {
       revive(this);
+      delete this.write;
       state.peer = undefined;
+      state.bytesSent = this.bytesRead = 0;
     } else if (state.handle !== null || state.dialer !== null) {
       loop.defer(() => this.destroy(briefSystemError(errnoOf(state.handle === null ? "EALREADY" : "EISCONN"), "connect")));
       return this;
@@ -213,15 +240,6 @@ extend(Socket, Duplex, {
       this._readableState.reading = false;
     }
     return Duplex.prototype.pause.call(this);
-  },
-
-  write(chunk, encoding, callback) {
-    if (!(this._writableState.ending && this._readableState.endEmitted && !this.allowHalfOpen)) return Duplex.prototype.write.call(this, chunk, encoding, callback);
-    const error = Object.assign(new Error("This socket has been ended by the other party"), { code: "EPIPE" });
-    const report = typeof encoding === "function" ? encoding : callback;
-    if (typeof report === "function") nextTick(report, error);
-    this.destroy(error);
-    return false;
   },
 
   _write(chunk, encoding, callback) {
@@ -291,19 +309,19 @@ extend(Socket, Duplex, {
   },
 
   setNoDelay(enabled = true) {
-    return whenConnected(this, (fd) => native.setNoDelay(fd, Boolean(enabled)));
+    return configure(this, (fd) => native.setNoDelay(fd, Boolean(enabled)));
   },
 
   setKeepAlive(enable = false, initialDelay = 0, interval = undefined, count = undefined) {
     if (typeof enable === "object" && enable !== null) return this.setKeepAlive(enable.enable, enable.initialDelay, enable.interval, enable.count);
     const toSeconds = (milliseconds) => (milliseconds >= 1000 ? Math.min(Math.floor(milliseconds / 1000), 2 ** 15 - 1) : undefined);
-    return whenConnected(this, (fd) => native.setKeepAlive(fd, Boolean(enable), toSeconds(initialDelay), toSeconds(interval), count > 0 ? count | 0 : undefined));
+    return configure(this, (fd) => native.setKeepAlive(fd, Boolean(enable), toSeconds(initialDelay), toSeconds(interval), count > 0 ? count | 0 : undefined));
   },
 
   setTypeOfService(value) {
     if (Number.isNaN(value)) throw invalidType("tos", "of type number", value);
     this[STATE].typeOfService = validate.integer(value, "tos", 0, 255);
-    return whenConnected(this, (fd) => native.setTypeOfService(fd, value));
+    return configure(this, (fd) => native.setTypeOfService(fd, value));
   },
 
   getTypeOfService() {

@@ -4,6 +4,7 @@ const { stripEscapes, widthOf } = require("internal/inspect/style");
 const { sequences } = require("internal/readline/cursor");
 
 const MAX_UNDO = 1000;
+const MAX_KILLED = 32;
 
 /** The editor's method for each key. "C-" is Ctrl and "M-" is Meta. */
 const BINDINGS = {
@@ -14,7 +15,7 @@ const BINDINGS = {
   backspace: "eraseLeft", "C-h": "eraseLeft", delete: "eraseRight", "C-d": "eraseOrClose", "C-u": "killToStart", "C-k": "killToEnd",
   "C-w": "killWordLeft", "C-backspace": "killWordLeft", "M-backspace": "killWordLeft",
   "M-d": "killWordRight", "C-delete": "killWordRight", "M-delete": "killWordRight",
-  "C-y": "yank", "\x1f": "undo", "\x1e": "redo", "C-l": "clearScreen", "C-c": "interrupt", "C-z": "suspend",
+  "C-y": "yank", "M-y": "yankOlder", "\x1f": "undo", "\x1e": "redo", "C-l": "clearScreen", "C-c": "interrupt", "C-z": "suspend",
   return: "submit", enter: "submit", tab: "tab",
 };
 
@@ -23,9 +24,12 @@ const wordLengthAtStart = (characters) => /^\s*(?:[\p{L}\p{N}_]+|[^\p{L}\p{N}_\s
 class Editor {
   #owner;
   #onLine;
+  #onQuit;
   /** How many rows the cursor is below the start of the prompt. */
   #row = 0;
-  #killed = "";
+  /** The texts that were deleted, newest first, and which of them was last put back. */
+  #killed = [];
+  #yankIndex = -1;
   #undone = [];
   #edits = [];
   #lastAction;
@@ -34,8 +38,9 @@ class Editor {
   /** Keys that came while a completion was awaited. */
   #heldKeys = null;
 
-  constructor(owner, onLine) {
+  constructor(owner, onLine, onQuit) {
     this.#owner = owner;
+    this.#onQuit = onQuit;
     this.#onLine = onLine;
   }
 
@@ -94,7 +99,8 @@ class Editor {
   }
 
   #kill(start, end) {
-    this.#killed = this.#owner.line.slice(start, end) || this.#killed;
+    const text = this.#owner.line.slice(start, end);
+    if (text !== "" && text !== this.#killed[0] && this.#killed.unshift(text) > MAX_KILLED) this.#killed.pop();
     this.#replace(start, end, "");
   }
 
@@ -135,6 +141,7 @@ class Editor {
     const last = this.#lastAction;
     this.#lastAction = key.name === "return" ? key.name : action;
     if (action !== "older" && action !== "newer") this.#owner.historyIndex = -1;
+    if (action !== "yankOlder") this.#yankIndex = -1;
     if (isRestOfNewline) return;
     if (action !== undefined) return void this[action](last === action);
     if (prefix !== "" || typeof text !== "string") return;
@@ -157,14 +164,25 @@ class Editor {
   killToEnd() { this.#kill(this.#cursor, this.#owner.line.length); }
   killWordLeft() { this.#kill(this.#wordStart, this.#cursor); }
   killWordRight() { this.#kill(this.#cursor, this.#wordEnd); }
-  yank() { this.insert(this.#killed); }
   undo() { this.#restore(this.#edits, this.#undone); }
   redo() { this.#restore(this.#undone, this.#edits); }
   older() { this.#recall(1); }
   newer() { this.#recall(-1); }
 
+  yank() {
+    if (this.#killed.length > 0) this.insert(this.#killed[(this.#yankIndex = 0)]);
+  }
+
+  /** Straight after a yank, puts an earlier deletion in its place. */
+  yankOlder() {
+    if (this.#yankIndex < 0) return;
+    const start = this.#cursor - this.#killed[this.#yankIndex].length;
+    this.#yankIndex = (this.#yankIndex + 1) % this.#killed.length;
+    this.#replace(start, this.#cursor, this.#killed[this.#yankIndex]);
+  }
+
   eraseOrClose() {
-    if (this.#owner.line === "") this.#owner.close();
+    if (this.#owner.line === "") this.#onQuit("Ctrl+D");
     else this.eraseRight();
   }
 
@@ -175,7 +193,7 @@ class Editor {
   }
 
   interrupt() {
-    if (!this.#owner.emit("SIGINT")) this.#owner.close();
+    if (!this.#owner.emit("SIGINT")) this.#onQuit("Ctrl+C");
   }
 
   suspend() {

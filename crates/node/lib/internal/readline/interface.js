@@ -19,6 +19,8 @@ function Interface(input, output, completer, terminal) {
   const { history = [], historySize = 30, prompt = "> ", tabSize = 8, signal } = options;
   if (options.completer !== undefined && typeof options.completer !== "function") throw invalidValue("completer", options.completer);
   if (!(validate.number(historySize, "historySize") >= 0)) throw outOfRange("historySize", ">= 0", historySize);
+  const { escapeCodeTimeout = ESCAPE_TIMEOUT } = options;
+  if (!Number.isFinite(escapeCodeTimeout)) throw invalidValue("input.escapeCodeTimeout", escapeCodeTimeout);
   Object.assign(this, {
     input: options.input,
     output: options.output,
@@ -29,14 +31,14 @@ function Interface(input, output, completer, terminal) {
     historyIndex: -1,
     removeHistoryDuplicates: Boolean(options.removeHistoryDuplicates),
     crlfDelay: Math.max(100, options.crlfDelay ?? 0),
-    escapeCodeTimeout: options.escapeCodeTimeout ?? ESCAPE_TIMEOUT,
+    escapeCodeTimeout,
     tabSize: validate.integer(tabSize, "tabSize", 1),
     line: "",
     cursor: 0,
     paused: false,
     _prompt: prompt,
   });
-  const editor = new Editor(this, (line) => deliver(this, line));
+  const editor = new Editor(this, (line) => deliver(this, line), (key) => quit(this, key));
   const state = (this[STATE] = { editor, decoder: new StringDecoder("utf8"), partial: "", returnTime: -1, question: null });
 
   const onEnd = () => {
@@ -64,6 +66,13 @@ function deliver(reader, line) {
   if (question === null) return void reader.emit("line", line);
   question.withdraw();
   question.onAnswer(line);
+}
+
+/** A question that is still open must not leave its promise pending for ever. */
+function quit(reader, key) {
+  const { question } = reader[STATE];
+  reader.close();
+  question?.onCancel(new AbortError(`Aborted with ${key}`));
 }
 
 function splitLines(reader, chunk) {
@@ -96,7 +105,7 @@ function ask(reader, query, signal, onAnswer, onCancel) {
       reader.setPrompt(prompt);
     };
     const subscription = signal && onAbort(signal, () => (withdraw(), reader.clearLine(), cancel()));
-    state.question = { onAnswer, withdraw };
+    state.question = { onAnswer, onCancel, withdraw };
     reader.setPrompt(query);
   }
   reader.prompt();

@@ -24,29 +24,40 @@ const BY_NUMBER = {
 };
 [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].forEach((number, index) => (BY_NUMBER[number] = `f${index + 1}`));
 
+/** The Linux console's function keys, which follow "[[". */
+const BY_CONSOLE_LETTER = { A: "f1", B: "f2", C: "f3", D: "f4", E: "f5" };
+
 /* eslint-disable no-control-regex */
-const KEY = /\x1b{1,2}(?<opener>[[O])(?<parameters>[0-?]*)(?<final>[$@-~])|\x1b?[^]/uy;
-const UNFINISHED = /\x1b{1,2}(?:[[O][0-?]*)?$/y;
+const KEY = /\x1b{1,2}(?<opener>\[\[?|O)(?<parameters>[0-?]*)(?<final>[$@-~])|\x1b{0,2}[^]/uy;
+const UNFINISHED = /\x1b{1,2}(?:(?:\[\[?|O)[0-?]*)?$/y;
 /* eslint-enable no-control-regex */
 
-function describe({ 0: sequence, groups: { opener, parameters, final } }) {
-  const key = { sequence, name: undefined, ctrl: false, meta: false, shift: false };
-  if (opener !== undefined) {
-    const [number, modifiers = final === "~" ? 1 : number] = parameters.split(";");
-    const bits = (Number(modifiers) || 1) - 1;
-    const name = (final === "~" ? BY_NUMBER[number] : BY_LETTER[final]) ?? "undefined";
-    const code = opener + (final === "~" ? number : "") + final;
-    return {
-      ...key,
-      name,
-      ctrl: (bits & 4) > 0,
-      meta: (bits & 10) > 0 || sequence[1] === ESCAPE,
-      shift: (bits & 1) > 0 || final === "Z",
-      code,
-    };
+/** The modifiers' bits in a sequence's parameter, after one is taken from it. Alt and Meta both count as Meta. */
+const [SHIFT, META, CTRL] = [1, 2 | 8, 4];
+
+function describeSequence(sequence, { opener, parameters, final }) {
+  // In rxvt, "$" and "^" stand for "~" with Shift and Ctrl, and an arrow's small letter has one of those too.
+  const [isNumbered, isSmallArrow] = ["~$^".includes(final), /[a-e]/.test(final)];
+  const [number, modifiers = isNumbered ? 1 : number] = parameters.split(";");
+  const bits = (Number(modifiers) || 1) - 1;
+  const name = isNumbered ? BY_NUMBER[number] : (opener === "[[" ? BY_CONSOLE_LETTER : BY_LETTER)[isSmallArrow ? final.toUpperCase() : final];
+  return {
+    sequence,
+    name: name ?? "undefined",
+    ctrl: (bits & CTRL) > 0 || final === "^" || (isSmallArrow && opener === "O"),
+    meta: (bits & META) > 0 || sequence[1] === ESCAPE,
+    shift: (bits & SHIFT) > 0 || final === "Z" || final === "$" || (isSmallArrow && opener === "["),
+    code: opener + (isNumbered ? number : name === undefined ? parameters : "") + final,
+  };
+}
+
+function describe({ 0: sequence, groups }) {
+  if (groups.opener !== undefined) {
+    const key = describeSequence(sequence, groups);
+    return key.name === "undefined" ? { ...key, ctrl: false, meta: false, shift: false } : key;
   }
-  key.meta = sequence[0] === ESCAPE;
-  const character = key.meta && sequence.length > 1 ? sequence.slice(1) : sequence;
+  const key = { sequence, name: undefined, ctrl: false, meta: sequence[0] === ESCAPE, shift: false };
+  const character = key.meta ? [...sequence].at(-1) : sequence;
   if (Object.hasOwn(BY_CHARACTER, character)) return { ...key, name: BY_CHARACTER[character] };
   if (character <= "\x1a") return { ...key, name: String.fromCharCode(character.charCodeAt(0) + 96), ctrl: true };
   return /^[a-z\d]$/i.test(character) ? { ...key, name: character.toLowerCase(), shift: /[A-Z]/.test(character) } : key;

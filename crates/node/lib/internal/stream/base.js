@@ -27,17 +27,21 @@ extend(Stream, EventEmitter, {
     };
     function onError(error) {
       stop();
-      if (this.listenerCount("error") === 0) this.emit("error", error);
+      if (EventEmitter.listenerCount(this, "error") === 0) this.emit("error", error);
     }
-    const stop = listenToAll([
+    // It must look before any listener that was added with `once` has gone.
+    for (const side of [this, target]) (side.prependListener ?? side.on).call(side, "error", onError);
+    const stopOthers = listenToAll([
       [this, "data", (chunk) => target.writable && target.write(chunk) === false && this.pause?.()],
       [target, "drain", () => this.readable && this.resume?.()],
       [this, "end", finishWith("end")],
       [this, "close", finishWith("destroy")],
       [target, "close", () => stop()],
-      [this, "error", onError],
-      [target, "error", onError],
     ]);
+    const stop = () => {
+      stopOthers();
+      for (const side of [this, target]) side.removeListener("error", onError);
+    };
     target.emit("pipe", this);
     return target;
   },

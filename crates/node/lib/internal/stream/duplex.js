@@ -115,6 +115,10 @@ function duplexPair(options) {
       final(callback) {
         other().once("end", callback).push(null);
       },
+      destroy(error, callback) {
+        nextTick(() => (error ? other().destroy() : other().push(null)));
+        callback(error);
+      },
     });
   });
   return sides;

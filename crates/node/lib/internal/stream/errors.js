@@ -12,4 +12,5 @@ module.exports = {
   notImplemented: (method) => codedError(Error, "ERR_METHOD_NOT_IMPLEMENTED", `The ${method}() method is not implemented`),
   nullChunk: () => codedError(TypeError, "ERR_STREAM_NULL_VALUES", "May not write null values to stream"),
   prematureClose: () => codedError(Error, "ERR_STREAM_PREMATURE_CLOSE", "Premature close"),
+  unknownEncoding: (name) => codedError(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${require("util").format("%s", name)}`),
 };

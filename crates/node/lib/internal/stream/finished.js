@@ -19,10 +19,15 @@ function hasReadableSide(stream) {
 const hasWritableSide = (stream) => hasMethods(stream, "write") && stream._writableState?.writable !== false;
 const isStream = (value) => Boolean(value?._readableState || value?._writableState) || hasMethods(value, "write") || hasMethods(value, "pipe");
 
+/** An HTTP server's response has no state of a stream, but it too closes after it has finished. */
+const isOpenResponse = (stream) => stream._closed === false && stream.req !== undefined;
+
 const errorOf = (stream) => stream._writableState?.errored ?? stream._readableState?.errored ?? stream.errored ?? undefined;
 const isDestroyed = (stream) =>
   isStream(stream) ? Boolean(stream.destroyed || (stream._writableState ?? stream._readableState)?.destroyed) : null;
 const hasEnded = (stream) => Boolean(stream._readableState?.endEmitted ?? stream.readableEnded);
+/** Whether all of its data has been read, though "end" may not have been emitted. */
+const isSpent = ({ _readableState: state }) => Boolean(state?.ended && state.length === 0);
 const hasFinished = (stream) => Boolean(stream._writableState?.finished ?? stream.writableFinished);
 const isReadable = (stream) => (typeof stream?.readable === "boolean" ? stream.readable && !isDestroyed(stream) && !hasEnded(stream) : null);
 const isWritable = (stream) =>
@@ -44,7 +49,7 @@ function finished(stream, options, callback) {
 
   const state = stream._writableState ?? stream._readableState;
   // If "close" is sure to follow, waiting for it means that the stream's resources are free when the callback runs.
-  const willClose = Boolean(state?.autoDestroy && state.emitClose && state.closed === false) &&
+  const willClose = (state ? Boolean(state.autoDestroy && state.emitClose && state.closed === false) : isOpenResponse(stream)) &&
     readable === hasReadableSide(stream) && writable === hasWritableSide(stream);
   let awaitsEnd = readable && !hasEnded(stream);
   let awaitsFinish = writable && !hasFinished(stream);
@@ -62,7 +67,7 @@ function finished(stream, options, callback) {
   }
 
   function onClose() {
-    const isCutShort = (awaitsEnd && !hasEnded(stream)) || (awaitsFinish && !hasFinished(stream));
+    const isCutShort = (awaitsEnd && !hasEnded(stream) && !isSpent(stream)) || (awaitsFinish && !hasFinished(stream));
     const error = errorOf(stream) ?? (isCutShort ? errors.prematureClose() : undefined);
     if (error) settle(error);
     else settle();

@@ -1,6 +1,7 @@
 // What readable and writable streams share: construction, failure and destruction.
 // A duplex has a state for each side, and these fields are kept equal in both.
 
+const { Buffer } = require("internal/buffer/buffer");
 const { invalidValue, validate } = require("internal/errors");
 const { onAbort } = require("internal/events/target");
 const errors = require("internal/stream/errors");
@@ -22,6 +23,7 @@ class SideState {
     this.highWaterMark = options?.[markName] ?? getDefaultHighWaterMark(this.objectMode);
     if (!Number.isInteger(this.highWaterMark) || this.highWaterMark < 0) throw invalidValue(`options.${markName}`, this.highWaterMark);
     this.defaultEncoding = options?.defaultEncoding ?? "utf8";
+    if (this.defaultEncoding !== "utf8" && !Buffer.isEncoding(this.defaultEncoding)) throw errors.unknownEncoding(this.defaultEncoding);
     this.emitClose = options?.emitClose !== false;
     this.autoDestroy = options?.autoDestroy !== false;
     this.length = 0;

@@ -51,7 +51,8 @@ function pipe(source, target, options) {
     source.removeListener("data", onData).removeListener("end", onEnd);
     target.removeListener("drain", onDrain);
     target.removeListener("error", onError);
-    if (full.delete(target) && state.pipes.length > 0) onDrain();
+    // The source was paused for this target's sake, and others may still want its data.
+    if (full.delete(target)) onDrain();
   }
 
   state.pipes.push(target);

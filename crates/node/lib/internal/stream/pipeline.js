@@ -113,12 +113,12 @@ function sinkFor(run, result) {
     run.follow(Promise.resolve(result).then((value) => void sink.end((run.value = value) ?? undefined)));
   } else if (isIterable(result)) {
     run.follow(pump(result, sink, true));
-    // Unless the caller reads it, nothing would ever make room.
-    nextTick(() => sink.readableFlowing === null && sink.resume());
   } else {
     throw invalidResult("AsyncIterable or Promise", "destination", result);
   }
-  run.watch(sink, { readable: false }, false);
+  const stopWatching = run.watch(sink, { readable: false }, false);
+  // The sink is the caller's, and so are its later errors.
+  run.cleanUps.push((error) => !error && stopWatching());
   return sink;
 }
 

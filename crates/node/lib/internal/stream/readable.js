@@ -59,7 +59,7 @@ async function* chunksOf(stream, destroysOnReturn) {
       else await new Promise((resolve) => (wake = resolve));
     }
   } finally {
-    if (outcome === undefined ? destroysOnReturn : stream._readableState.autoDestroy) {
+    if ((outcome || destroysOnReturn) && (outcome === undefined || stream._readableState.autoDestroy)) {
       destroyStream(stream);
     } else {
       stream.removeListener("readable", onReadable);
@@ -188,7 +188,8 @@ defineMembers(Readable.prototype, lifecycleMembers, {
 
   iterator(options = {}) {
     const destroysOnReturn = validate.object(options, "options").destroyOnReturn !== false;
-    return chunksOf(typeof this.read === "function" ? this : Readable.wrap(this), destroysOnReturn);
+    const stream = typeof this.read === "function" ? this : Readable.wrap(this, { objectMode: true });
+    return Object.assign(chunksOf(stream, destroysOnReturn), { stream });
   },
 
   [Symbol.asyncIterator]() {
@@ -250,8 +251,9 @@ function fromIterable(Type, iterable, options) {
   }
 
   async function close(error) {
-    if (error && typeof iterator.throw === "function" && (await iterator.throw(error)).done) return;
-    await iterator.return?.();
+    const thrown = error && typeof iterator.throw === "function" ? await iterator.throw(error) : undefined;
+    await thrown?.value;
+    if (!thrown?.done) await (await iterator.return?.())?.value;
   }
 
   stream._read = () => isPulling || pull();

@@ -1,7 +1,6 @@
 // The Writable class.
 
 const { Buffer, asBuffer } = require("internal/buffer/buffer");
-const { unknownEncoding } = require("internal/buffer/encodings");
 const { codedError } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { Stream } = require("internal/stream/base");
@@ -23,7 +22,6 @@ const { nextTick } = require("internal/ticks");
 class WritableState extends SideState {
   constructor(options, stream, side) {
     super(options, side);
-    if (!Buffer.isEncoding(this.defaultEncoding)) throw unknownEncoding(this.defaultEncoding);
     this.decodeStrings = options?.decodeStrings !== false;
     /** The writes that wait their turn. */
     this.buffered = [];
@@ -196,7 +194,7 @@ function write(stream, state, chunk, encoding, callback) {
   if (chunk === null) throw errors.nullChunk();
   if (!state.objectMode) {
     if (!encoding) encoding = state.defaultEncoding;
-    else if (encoding !== "buffer" && !Buffer.isEncoding(encoding)) throw unknownEncoding(encoding);
+    else if (encoding !== "buffer" && !Buffer.isEncoding(encoding)) throw errors.unknownEncoding(encoding);
     if (typeof chunk !== "string" && !ArrayBuffer.isView(chunk)) throw errors.invalidChunk(chunk);
     if (typeof chunk !== "string" || state.decodeStrings) {
       chunk = typeof chunk === "string" ? Buffer.from(chunk, encoding) : asBuffer(chunk);
@@ -288,7 +286,7 @@ const writingMembers = {
   },
 
   setDefaultEncoding(encoding) {
-    if (!Buffer.isEncoding(encoding)) throw unknownEncoding(encoding);
+    if (!Buffer.isEncoding(encoding)) throw errors.unknownEncoding(encoding);
     this._writableState.defaultEncoding = encoding.toLowerCase();
     return this;
   },
