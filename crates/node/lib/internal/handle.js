@@ -172,14 +172,15 @@ class Handle {
 
   /**
    * Writes bytes, or a string as UTF-8, perhaps with a descriptor for the peer. `callback` gets `undefined` or a negated
-   * error number, at once if the write need not wait. Until then the bytes must not change.
+   * error number, at once if the write need not wait. Until then the bytes must not change, unless the handle is shared:
+   * programs take the standard output to be synchronous, and use their buffers again at once.
    */
   write(data, callback, passed = undefined) {
     let left = this.#backlog.length === 0 ? this.#writeOnce(data, 0, passed) : undefined;
     if (left <= 0) return callback(left === 0 ? undefined : left);
     const failure = this.#watch();
     if (failure !== undefined && !this.#isShared) return callback(failure);
-    const bytes = typeof data === "string" ? Buffer.from(data) : data;
+    const bytes = typeof data === "string" || this.#isShared ? Buffer.from(data) : data;
     left ??= bytes.length;
     this.#backlog.push({ bytes, left, callback, context: asyncContext(), passed });
     this.backlogSize += left;

@@ -101,6 +101,8 @@ class Connection {
 
   #onData(bytes) {
     if (this.#parseError !== null) return this.#report(Object.assign(this.#parseError, { rawPacket: bytes }));
+    // Even empty lines start the clock, or a trickle of them could hold the connection for ever.
+    if (this.#unanswered.length === 0) this.#startTime ??= now();
     this.#parser.feed(bytes);
     return this.#afterParsing();
   }

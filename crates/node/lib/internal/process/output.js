@@ -48,8 +48,7 @@ function send(fd, data, onDone) {
   // A program that prints without pause gives the loop no turn, so each write tries the backlog too.
   if (handle.backlogSize > 0) handle.flush();
   const wasBehind = handle.backlogSize > 0;
-  // The caller may use its buffer again as soon as this returns.
-  handle.write(typeof data === "string" ? data : new Uint8Array(data), onDone);
+  handle.write(data, onDone);
   return !wasBehind && handle.backlogSize > 0 ? handle.flush(PATIENCE) : undefined;
 }
 

@@ -10,21 +10,23 @@ let uncheckedLength = 0;
 /** By descriptor, once a script has asked for them. */
 const streams = [];
 
-beforeSaving(() => void (uncheckedLength = streams.length > 1 ? Infinity : 0));
+beforeSaving(() => void (uncheckedLength = streams.length > 1 ? UNCHECKED_ALLOWANCE : 0));
 
-const output = () => require("internal/process/output");
+/** It is loaded only by a run that needs it. */
+let output;
+const loadOutput = () => (output ??= require("internal/process/output"));
 
 /** Prints for the console, which never fails. It uses the stream if there is one, since a script may have replaced its `write`. */
 function print(fd, text) {
-  if (streams[fd] !== undefined) return output().printThrough(streams[fd], text);
-  if ((uncheckedLength += text.length) > UNCHECKED_ALLOWANCE) return output().send(fd, text, output().noteLoss);
+  if (streams[fd] !== undefined) return loadOutput().printThrough(streams[fd], text);
+  if (uncheckedLength >= UNCHECKED_ALLOWANCE || (uncheckedLength += text.length) > UNCHECKED_ALLOWANCE) return loadOutput().send(fd, text, output.noteLoss);
   const failure = writeAll(fd, text);
-  return failure && output().noteLoss(failure);
+  return failure && loadOutput().noteLoss(failure);
 }
 
 function streamFor(fd) {
   // From now on there may be a backlog, which nothing may overtake.
-  if (fd > 0) uncheckedLength = Infinity;
+  if (fd > 0) uncheckedLength = UNCHECKED_ALLOWANCE;
   return (streams[fd] ??= require("internal/process/streams").createStream(fd));
 }
 
