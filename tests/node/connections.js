@@ -7,20 +7,11 @@ const fs = require("node:fs");
 const http = require("node:http");
 const net = require("node:net");
 const { Writable, duplexPair, pipeline } = require("node:stream");
+const { listen, runCases, text, turn } = require("./support/cases");
 
-const host = "127.0.0.1";
-const servers = [];
-const text = async (stream) => Buffer.concat(await stream.toArray()).toString();
 const greet = (request, response) => response.end("hi");
-const turn = () => new Promise(setImmediate);
 const GET = "GET / HTTP/1.1\r\nHost: a\r\n\r\n";
 const LAST_GET = "GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n";
-
-async function listen(server) {
-  servers.push(server);
-  await once(server.listen(0, host), "listening");
-  return { host, port: server.address().port };
-}
 
 const serve = (handler, options = {}) => listen(http.createServer(options, handler));
 const respond = async (options) => (await once(http.get(options), "response"))[0];
@@ -160,12 +151,4 @@ const cases = {
   },
 };
 
-// A case that stalls lets the loop run dry, which must not pass.
-process.exitCode = 1;
-(async () => {
-  for (const run of Object.values(cases)) {
-    await run();
-    for (const server of servers.splice(0)) server.close().closeAllConnections?.();
-  }
-  process.exitCode = 0;
-})();
+runCases(cases);

@@ -260,13 +260,13 @@ fn only_an_unhandled_rejection_fails() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_program_quietly() {
+fn the_console_goes_on_quietly_after_its_pipe_closes() {
     let project = Project::with(&[]);
-    let mut command = project.command(&["-e", "for (let i = 0; i < 1e7; i++) console.log(i)"]);
+    let mut command = project.command(&["-e", "for (let i = 0; i < 1e5; i++) console.log(i)"]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &b""[..]));
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
 
 #[test]
