@@ -1,6 +1,7 @@
 // The options and classes of `node:net` beyond connecting and listening.
 
 const assert = require("node:assert/strict");
+const { spawn } = require("node:child_process");
 const { once } = require("node:events");
 const net = require("node:net");
 const { host, listen, runCases, text } = require("./support/cases");
@@ -67,6 +68,13 @@ runCases({
     await once(socket, "connect");
     assert.equal(socket.getTypeOfService(), 16);
     assert.equal(await text(socket), "hello");
+  },
+
+  async "a process waits for what it wrote to a socket that it has unreferenced"() {
+    const server = net.createServer();
+    const { port } = await listen(server);
+    spawn(process.execPath, ["-e", `require("net").connect(${port}, "${host}").unref().write(Buffer.alloc(8e6))`], { stdio: "inherit" });
+    assert.equal((await text((await once(server, "connection"))[0])).length, 8e6);
   },
 
   async "writes that can never be sent say why"() {

@@ -30,6 +30,7 @@ class Handle {
   #isShared;
   #isWatched = false;
   #hold = new loop.Hold();
+  #isReferenced = true;
   #context = asyncContext();
   /** While it is reading, the function that gets what is read. */
   #onRead = null;
@@ -53,14 +54,16 @@ class Handle {
     this.#isShared = this.#mayHaveData = isShared;
   }
 
-  /** An idle handle keeps nothing alive, and an unreferenced one never does. */
+  /** Whether reading keeps the process alive. Connecting and writing always do, so that nothing written is lost. */
   set referenced(isReferenced) {
-    this.#hold.referenced = isReferenced;
+    this.#isReferenced = isReferenced;
+    this.#review();
   }
 
   #review() {
-    this.#hold.active = this.#onRead !== null || this.#onConnectable !== null || this.#backlog.length > 0;
-    if (this.#isShared && !this.#hold.active) this.#unwatch();
+    const isBusy = this.#onConnectable !== null || this.#backlog.length > 0;
+    this.#hold.active = isBusy || (this.#onRead !== null && this.#isReferenced);
+    if (this.#isShared && !isBusy && this.#onRead === null) this.#unwatch();
   }
 
   /** Gives a negated error number if it fails. */
@@ -117,7 +120,7 @@ class Handle {
     if (this.#isReadScheduled || !this.#mayHaveData || this.#onRead === null) return;
     this.#isReadScheduled = true;
     // An unreferenced handle must not keep the process alive by having more to read.
-    (this.#hold.referenced ? loop.defer : loop.deferIfAlive)(Handle.#readAsScheduled, this);
+    (this.#isReferenced ? loop.defer : loop.deferIfAlive)(Handle.#readAsScheduled, this);
   }
 
   static #readAsScheduled(handle) {

@@ -23,7 +23,6 @@ class Channel {
   #onClosed;
   /** Messages wait here for a listener, each with its socket or server. */
   #unheard = [];
-  #unsentCount = 0;
   /** What the program has asked for, if it has. */
   #isReferenced;
   /** For each connection that the other process now has, the function that tells its server of its end. */
@@ -42,7 +41,7 @@ class Channel {
 
   reviewHold(isReferenced = this.#isReferenced) {
     this.#isReferenced = isReferenced;
-    this.#handle.referenced = this.#unsentCount > 0 || (isReferenced ?? this.#isWanted());
+    this.#handle.referenced = isReferenced ?? this.#isWanted();
   }
 
   deliverUnheard() {
@@ -105,15 +104,11 @@ class Channel {
   /** Gives whether there is room for more. */
   send(message, passed, keepsOpen, callback) {
     const [data, fd] = passed ? this.#wrap(message, passed, keepsOpen) : [this.#format.write(message)];
-    this.#unsentCount++;
     this.#handle.write(data, (failure) => {
       if (fd !== undefined) close(fd);
-      this.#unsentCount--;
-      this.reviewHold();
       // With no callback, a peer that goes while a message is on its way is reported by "disconnect".
       if (callback) nextTick(callback, failure === undefined ? null : briefSystemError(failure, "write"));
     }, fd);
-    this.reviewHold();
     return this.#handle.backlogSize < MAX_BACKLOG;
   }
 

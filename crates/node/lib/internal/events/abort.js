@@ -129,7 +129,7 @@ class AbortController {
   }
 
   [INSPECT](depth, options, inspect) {
-    return depth < 0 ? "[AbortController]" : `AbortController ${inspect({ signal: this.signal }, { ...options, depth: depth === null ? null : depth - 1 })}`;
+    return depth < 0 ? "[AbortController]" : `AbortController ${inspect({ signal: this.signal }, options)}`;
   }
 }
 

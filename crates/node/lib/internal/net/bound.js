@@ -2,8 +2,9 @@
 
 const native = binding("net");
 const { describe } = require("internal/errno");
-const { briefSystemError, codedError, invalidValue, isFailure, validate } = require("internal/errors");
+const { briefSystemError, codedError, invalidValue, isFailure, unsupported, validate } = require("internal/errors");
 const { isIP, toAddress, toPort } = require("internal/net/options");
+const resources = require("internal/snapshot/resources");
 
 /** As in "listen EADDRINUSE: address already in use :::80". A path has no port. */
 function addressError(errno, syscall, address, port) {
@@ -22,17 +23,19 @@ class BoundSocket {
     takeDescriptor = (bound) => {
       const fd = bound.fd();
       bound.#fd = -1;
+      resources.closed(bound);
       return fd;
     };
   }
 
   constructor(options = {}) {
     const { ipv6Only = false, reusePort = false, host = ipv6Only ? "::" : "0.0.0.0", path } = validate.object(options, "options");
-    if (path !== undefined) throw require("internal/errors").unsupported("a net.BoundSocket with a path");
+    if (path !== undefined) throw unsupported("a net.BoundSocket with a path");
     if (isIP(validate.string(host, "options.host")) === 0) throw invalidValue("options.host", host, "must be a numeric IP address");
     const port = toPort(options.port ?? 0, "options.port");
     this.#fd = native.bind(host, port, validate.boolean(ipv6Only, "options.ipv6Only"), validate.boolean(reusePort, "options.reusePort"));
     if (isFailure(this.#fd)) throw addressError(this.#fd, "bind", host, port);
+    resources.opened(this, "socket");
   }
 
   get isPipe() {

@@ -65,18 +65,12 @@ class Dialer {
   #errors = [];
   #timer;
   #isCancelled = false;
-  #isReferenced = true;
   /** That of the attempt under way, or one that was bound beforehand. */
   handle;
 
   /** The socket gets the events, and is destroyed if no address answers. */
   constructor(socket, destination, { blockList, handle }, onConnected) {
     [this.#socket, this.#destination, this.#blockList, this.handle, this.#onConnected] = [socket, destination, blockList, handle, onConnected];
-  }
-
-  set referenced(isReferenced) {
-    this.#isReferenced = isReferenced;
-    if (this.handle) this.handle.referenced = isReferenced;
   }
 
   start() {
@@ -163,7 +157,6 @@ class Dialer {
       const { handle } = this;
       this.#timer = new Timeout(() => loop.defer(() => this.handle === handle && timeOut()), attemptTimeout, [], false).unref();
     }
-    this.handle.referenced = this.#isReferenced;
     this.handle.awaitConnection((failure = native.takeError(this.handle.fd)) => {
       if (isFailure(failure)) return fail(this.#systemError(failure, "connect", address, port));
       const { handle } = this;

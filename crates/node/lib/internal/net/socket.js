@@ -53,7 +53,6 @@ function Socket(options) {
     timer: null,
     /** How much was unsent when the timer last looked. */
     lastBacklog: 0,
-    place: undefined,
     peer: undefined,
     typeOfService: undefined,
     /** The options to set on its descriptor, once it has one. */
@@ -71,6 +70,7 @@ function Socket(options) {
   if (this.destroyed) return;
   if (options.pauseOnCreate) this.readableFlowing = false;
   if (handle instanceof Handle || options.fd !== undefined) attach(this, handle ?? handleForDescriptor(options.fd));
+  if (state.handle !== null || state.bound) resources.opened(this, "socket");
   if (options.noDelay) this.setNoDelay(true);
   if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
   if (options.typeOfService !== undefined) this.setTypeOfService(options.typeOfService);
@@ -82,7 +82,6 @@ function attach(socket, handle) {
   state.handle = handle;
   handle.referenced = state.isReferenced;
   for (const apply of state.settings.splice(0)) apply(handle.fd);
-  resources.opened(socket, "socket", undefined, state.place);
 }
 
 /** A socket reads ahead, so that it hears of its end even if the program reads nothing. */
@@ -195,7 +194,7 @@ const peerOf = ({ [STATE]: state }) => (state.peer ??= state.handle === null ? u
 
 function setReferenced(socket, isReferenced) {
   const state = socket[STATE];
-  for (const holder of [state.handle, state.dialer]) if (holder !== null) holder.referenced = isReferenced;
+  if (state.handle !== null) state.handle.referenced = isReferenced;
   state.isReferenced = isReferenced;
   return socket;
 }
@@ -205,7 +204,6 @@ extend(Socket, Duplex, {
     const [options, callback] = normalize(args);
     const [state, destination] = [this[STATE], toDestination(options)];
     if (clientChannel.hasSubscribers) clientChannel.publish({ socket: this });
-    state.place = resources.callerPlace();
     if (callback) this.once("connect", callback);
     if (this.destroyed) {
       revive(this);
@@ -217,11 +215,11 @@ extend(Socket, Duplex, {
       return this;
     }
     this.connecting = true;
+    resources.opened(this, "socket");
     state.timer?.refresh();
     const settings = { blockList: checkBlockList(options.blockList) ?? state.blockList, handle: state.bound };
     state.bound = undefined;
     state.dialer = new Dialer(this, destination, settings, (handle) => onConnected(this, handle));
-    state.dialer.referenced = state.isReferenced;
     state.dialer.start();
     return this;
   },
