@@ -40,6 +40,8 @@ for (const code of ["eval('1')", "(0, eval)('1')", "Function('')", "(async () =>
 }
 assert.equal(vm.runInContext("eval(1) + 1", strict), 2);
 
+assert.match(run(["--disallow-code-generation-from-strings", "-e", "new Function('')"]).stderr, /^EvalError/m);
+
 const placeOf = (code, options) => /page\.js:\d+:\d+/.exec(vm.runInThisContext(code, { filename: "page.js", ...options }))[0];
 assert.equal(placeOf("new Error().stack", { lineOffset: 10, columnOffset: 4 }), "page.js:11:5");
 assert.equal(placeOf("\n\n new Error().stack", { lineOffset: -1, columnOffset: 4 }), "page.js:2:2");

@@ -99,6 +99,8 @@ const RUNTIME: &[Flag] = &[
     flag("max-old-space-size-percentage", Takes::Value("PERCENT"), "The same, as a share of the memory"),
     flag("max-heap-size", Takes::Value("MIB"), "The same as --max-old-space-size"),
     flag("expose-gc", Takes::Nothing, "Define a global `gc` function"),
+    flag("experimental-vm-modules", Takes::Nothing, "Give `node:vm` its classes of modules"),
+    flag("disallow-code-generation-from-strings", Takes::Nothing, "Have `eval` and `new Function` throw"),
     flag("disable-proto", Takes::Value("MODE"), "`delete` the accessor `__proto__`, or have it `throw`"),
     flag("no-experimental-global-navigator", Takes::Nothing, "Define no global `navigator`"),
     flag("dns-result-order", Takes::Value("ORDER"), "`verbatim`, `ipv4first` or `ipv6first`"),

@@ -40,17 +40,18 @@ impl<'s> Context<'s> {
         self.switch_to(realm, work)
     }
 
-    /// Has `eval` and the `Function` constructors throw an EvalError in this realm.
+    /// Sets whether `eval` and the `Function` constructors work in this realm, as they do at first, or throw an EvalError.
     ///
     /// ```
     /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
-    /// cx.forbid_eval();
+    /// cx.allow_eval(false);
     /// assert!(cx.eval("main.js", "1 + 1").is_ok() && cx.eval("main.js", "eval('1 + 1')").is_err());
     /// # Ok(()) })?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn forbid_eval(&mut self) {
-        self.realm.add_flags(self.vm, Realm::REFUSES_EVAL);
+    pub fn allow_eval(&mut self, is_allowed: bool) {
+        let change = if is_allowed { Realm::remove_flags } else { Realm::add_flags };
+        change(self.realm, self.vm, Realm::REFUSES_EVAL);
     }
 
     /// Gives this realm a queue of its own for its promise jobs, which only [`Context::run_own_jobs`] runs.

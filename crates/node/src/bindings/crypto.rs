@@ -16,7 +16,7 @@ glowplug::bindings! {
         // With a key, it is an HMAC.
         "start" => |cx, index: usize, key: Option<Value>| {
             let algorithm = algorithm(cx, index)?;
-            let state = (algorithm.start)(key.map(|key| cx.bytes(key)).transpose()?.as_deref());
+            let state = (algorithm.start)(key.map(|key| cx.read_bytes(key, ..)).transpose()?.as_deref());
             cx.wrap(HASH, state)?
         },
         "update" => |cx, state: Value, data: Value| cx.with_wrapped(state, |cx, state: &mut Box<dyn State>| absorb(cx, state, data))?,
@@ -25,7 +25,7 @@ glowplug::bindings! {
         // Gives the key, or a task that does.
         "pbkdf2" => |cx, index: usize, password: Value, salt: Value, rounds: u32, length: usize, is_task: bool| {
             let derive = algorithm(cx, index)?.derive;
-            let (password, salt) = (cx.bytes(password)?.to_vec(), cx.bytes(salt)?.to_vec());
+            let (password, salt) = (cx.read_bytes(password, ..)?.into_owned(), cx.read_bytes(salt, ..)?.into_owned());
             let work = move || derive(&password, &salt, rounds, length);
             if is_task {
                 let task = spawn_task(cx, move || {
@@ -38,12 +38,12 @@ glowplug::bindings! {
             }
         },
         "fillRandom" => |cx, buffer: Value| {
-            let outcome = getrandom::fill(cx.bytes(buffer)?);
+            let outcome = getrandom::fill(&mut cx.edit_bytes(buffer, ..)?);
             or_errno(outcome.map_err(|error| std::io::Error::from_raw_os_error(error.raw_os_error().unwrap_or(libc::EIO))))
         },
         "equalInConstantTime" => |cx, left: Value, right: Value| {
-            let left = cx.bytes(left)?.to_vec();
-            bool::from(left.ct_eq(cx.bytes(right)?))
+            let left = cx.read_bytes(left, ..)?.into_owned();
+            bool::from(left.ct_eq(&cx.read_bytes(right, ..)?))
         },
     };
 }
@@ -114,6 +114,6 @@ fn algorithm<'s>(cx: &mut Context<'s>, index: usize) -> Result<'s, &'static Algo
 fn absorb<'s>(cx: &mut Context<'s>, state: &mut Box<dyn State>, data: Value<'s>) -> Result<'s, ()> {
     match data.is_string() {
         true => cx.to_string(data).map(|text| state.update(text.as_bytes())),
-        false => cx.bytes(data).map(|bytes| state.update(bytes)),
+        false => cx.read_bytes(data, ..).map(|bytes| state.update(&bytes)),
     }
 }

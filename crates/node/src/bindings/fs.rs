@@ -27,14 +27,14 @@ glowplug::bindings! {
         "open" => |cx, path: Name, flags: i32, mode: u32| or_errno(open(&path, flags, mode)),
         "close" => |cx, fd: Descriptor| or_errno(unistd::close(fd.number())),
         "read" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
-            let bytes = window(cx.bytes(buffer)?, start, length);
+            let bytes = &mut *cx.edit_bytes(buffer, window(start, length))?;
             or_errno(match position {
                 Some(position) => uio::pread(fd, bytes, position),
                 None => unistd::read(fd, bytes),
             })
         },
         "write" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
-            let bytes = window(cx.bytes(buffer)?, start, length);
+            let bytes = &*cx.read_bytes(buffer, window(start, length))?;
             or_errno(position.map_or_else(|| unistd::write(fd, bytes), |position| uio::pwrite(fd, bytes, position)))
         },
         // A regular file's size.
@@ -50,7 +50,7 @@ glowplug::bindings! {
             in_task(cx, move || file?.read(&mut bytes).map(|count| Bytes(bytes[..count].to_vec())))?
         },
         "writeInTask" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize| {
-            let (file, bytes) = (duplicate(fd), window(cx.bytes(buffer)?, start, length).to_vec());
+            let (file, bytes) = (duplicate(fd), cx.read_bytes(buffer, window(start, length))?.into_owned());
             in_task(cx, move || file?.write(&bytes))?
         },
         "stat" => |cx, path: Name| or_errno(fs::metadata(path.0).map(fields)),
@@ -104,7 +104,8 @@ pub(super) struct Name(pub(super) PathBuf);
 
 impl<'s> FromValue<'s> for Name {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Name> {
-        let bytes = if value.is_string() { cx.to_string(value)?.into_bytes() } else { cx.bytes(value)?.to_vec() };
+        let bytes =
+            if value.is_string() { cx.to_string(value)?.into_bytes() } else { cx.read_bytes(value, ..)?.into_owned() };
         Ok(Name(OsString::from_vec(bytes).into()))
     }
 }
@@ -147,8 +148,8 @@ fn open_flags() -> Vec<(&'static str, i64)> {
     common
 }
 
-fn window(bytes: &mut [u8], start: usize, length: usize) -> &mut [u8] {
-    bytes.get_mut(start..start.saturating_add(length)).unwrap_or_default()
+fn window(start: usize, length: usize) -> std::ops::Range<usize> {
+    start..start.saturating_add(length)
 }
 
 fn to_mode(mode: u32) -> Mode {

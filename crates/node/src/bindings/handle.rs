@@ -19,13 +19,13 @@ glowplug::bindings! {
         // The kind of file, and a text that is equal for two descriptors of the same one.
         "examine" => |cx, fd: Descriptor| examine(fd),
         // `read` and `write` are for a non-blocking descriptor. A write takes bytes or a string.
-        "read" => |cx, fd: Descriptor, buffer: Value| or_errno(nix::unistd::read(fd, cx.bytes(buffer)?)),
+        "read" => |cx, fd: Descriptor, buffer: Value| or_errno(nix::unistd::read(fd, &mut cx.edit_bytes(buffer, ..)?)),
         "write" => |cx, fd: Descriptor, data: Value, start: usize| {
             or_errno(write_from(cx, data, start, |bytes| Ok(rustix::io::write(fd, bytes)?))?)
         },
         // These two do not wait even for a blocking descriptor, which must stay so for the others who share it.
         "readIfReady" => |cx, fd: Descriptor, buffer: Value| {
-            let space = cx.bytes(buffer)?;
+            let space = &mut *cx.edit_bytes(buffer, ..)?;
             or_errno(require_ready(fd, PollFlags::POLLIN).and_then(|()| Ok(rustix::io::read(fd, space)?)))
         },
         "writeIfReady" => |cx, fd: Descriptor, data: Value, start: usize| {
@@ -33,11 +33,11 @@ glowplug::bindings! {
         },
         // Passes a descriptor along with the first byte.
         "send" => |cx, fd: Descriptor, buffer: Value, passed: Descriptor| {
-            let bytes = cx.bytes(buffer)?;
+            let bytes = &*cx.read_bytes(buffer, ..)?;
             or_errno(unless_full(send(fd, bytes, passed)).map(|count| bytes.len() - count))
         },
         // Gives the count of bytes, and the descriptors that came with them.
-        "receive" => |cx, fd: Descriptor, buffer: Value| or_errno(receive(fd, cx.bytes(buffer)?)),
+        "receive" => |cx, fd: Descriptor, buffer: Value| or_errno(receive(fd, &mut cx.edit_bytes(buffer, ..)?)),
         // Waits until one of the descriptors is ready, and gives the numbers of those that are.
         "poll" => |cx, reading: Vec<Descriptor>, writing: Vec<Descriptor>, milliseconds: Option<u32>| {
             or_errno(poll(&reading, &writing, milliseconds))
@@ -79,7 +79,7 @@ fn write_from<'s>(
         }
         Ok(left.len())
     };
-    Ok(if data.is_string() { write_all(cx.to_string(data)?.as_bytes()) } else { write_all(cx.bytes(data)?) })
+    Ok(if data.is_string() { write_all(cx.to_string(data)?.as_bytes()) } else { write_all(&cx.read_bytes(data, ..)?) })
 }
 
 /// A full descriptor has taken no bytes.

@@ -8,7 +8,7 @@ glowplug::bindings! {
     pub(super) static TABLE = {
         // Then the minor version, the names and values, the method and the target.
         "parseRequest" => |cx, buffer: Value| {
-            let bytes = cx.bytes(buffer)?;
+            let bytes = &*cx.read_bytes(buffer, ..)?;
             let mut fields = room_for_fields(bytes);
             let mut head = httparse::Request::new(&mut fields);
             Parsed(head.parse(bytes).map(|status| complete(status).map(|used| {
@@ -18,7 +18,7 @@ glowplug::bindings! {
         },
         // Then the minor version, the names and values, the status and its text.
         "parseResponse" => |cx, buffer: Value| {
-            let bytes = cx.bytes(buffer)?;
+            let bytes = &*cx.read_bytes(buffer, ..)?;
             let mut fields = room_for_fields(bytes);
             let mut head = httparse::Response::new(&mut fields);
             Parsed(head.parse(bytes).map(|status| complete(status).map(|used| {
@@ -26,7 +26,7 @@ glowplug::bindings! {
             })))
         },
         "parseChunkSize" => |cx, buffer: Value| {
-            Parsed(httparse::parse_chunk_size(cx.bytes(buffer)?).map(complete).map_err(|_| "invalid chunk size"))
+            Parsed(httparse::parse_chunk_size(&cx.read_bytes(buffer, ..)?).map(complete).map_err(|_| "invalid chunk size"))
         },
     };
 }

@@ -53,7 +53,7 @@ glowplug::bindings! {
         // Writes all of a string or of a buffer's bytes, waiting if it must.
         "writeAll" => |cx, fd: Descriptor, data: Value| or_errno(match data.is_string() {
             true => write_all(fd, cx.to_string(data)?.as_bytes()),
-            false => write_all(fd, cx.bytes(data)?),
+            false => write_all(fd, &cx.read_bytes(data, ..)?),
         }),
         "exit" => |cx, status: i32| {
             let status = crate::last_rites::finish(cx, status);

@@ -8,8 +8,14 @@ glowplug::bindings! {
         // Gives the new realm's global object.
         "create" => |cx| cx.in_new_realm(|cx| Ok(cx.global()))?,
         "replaceGlobal" => |cx, realm: Value, global: Value| cx.in_realm_of(realm, |cx| cx.replace_global(global))?,
-        "forbidEval" => |cx, realm: Value| cx.in_realm_of(realm, |cx| Ok(cx.forbid_eval()))?,
-        "keepJobsApart" => |cx, realm: Value| cx.in_realm_of(realm, |cx| Ok(cx.keep_jobs_apart()))?,
+        "allowEval" => |cx, realm: Value, is_allowed: bool| cx.in_realm_of(realm, |cx| {
+            cx.allow_eval(is_allowed);
+            Ok(())
+        })?,
+        "keepJobsApart" => |cx, realm: Value| cx.in_realm_of(realm, |cx| {
+            cx.keep_jobs_apart();
+            Ok(())
+        })?,
         "runOwnJobs" => |cx, realm: Value| cx.in_realm_of(realm, Context::run_own_jobs)?,
         "compileScript" => |cx, realm: Value, origin: GivenOrigin, source: Value| {
             cx.in_realm_of(realm, |cx| cx.compile_script_at(origin.lend(), source))?

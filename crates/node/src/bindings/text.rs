@@ -14,8 +14,8 @@ glowplug::bindings! {
         // Gives nothing if `is_fatal` and the bytes are malformed. A decoder is spent after its last call.
         "decode" => |cx, decoder: Value, source: Value, is_last: bool, is_fatal: bool| {
             cx.with_wrapped(decoder, |cx, slot: &mut Option<Decoder>| {
-                let bytes = cx.bytes(source)?;
-                let units = slot.as_mut().and_then(|decoder| decode(decoder, bytes, is_last, is_fatal));
+                let bytes = cx.read_bytes(source, ..)?;
+                let units = slot.as_mut().and_then(|decoder| decode(decoder, &bytes, is_last, is_fatal));
                 slot.take_if(|_| is_last);
                 units.map(|units| cx.string_from_units(Units::Utf16(&units))).transpose()
             })?

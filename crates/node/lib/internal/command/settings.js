@@ -33,6 +33,10 @@ const reportSetting = (key) => (value = true) => assign(process.report, key, val
 const EFFECTS = {
   "diagnostic-dir": (folder) => assign(process.report, "directory", options.valueOf("report-dir") ?? folder),
   "disable-proto": (mode) => redefine(Object.prototype, "__proto__", mode === "throw" ? { get: refuseProto, set: refuseProto, configurable: true } : undefined),
+  "disallow-code-generation-from-strings"() {
+    binding("realms").allowEval(Object, false);
+    return () => binding("realms").allowEval(Object, true);
+  },
   "dns-result-order"(order) {
     const { getDefaultResultOrder, setDefaultResultOrder } = require("dns");
     const old = getDefaultResultOrder();

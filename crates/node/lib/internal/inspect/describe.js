@@ -104,9 +104,9 @@ function typedArray(subject) {
 /** @type {(subject: Subject) => Form} */
 function collection(subject) {
   const { object, kind, show } = subject;
-  const size = read(globalThis[kind], "size", object);
+  const size = read(libraryScope[kind], "size", object);
   const showEntry = ([key, value]) => (kind === "Map" ? `${show(key)} => ${show(value)}` : show(key));
-  const items = () => firstItems(globalThis[kind].prototype.entries.call(object), size, subject.limit, showEntry);
+  const items = () => firstItems(libraryScope[kind].prototype.entries.call(object), size, subject.limit, showEntry);
   return { head: nameOf(subject, kind, `(${size})`), items: size > 0 ? items : undefined };
 }
 
@@ -168,7 +168,7 @@ function error(subject) {
 function wrapper({ object, kind, className, tag, host, showPlainly, visible }) {
   const type = kind.slice(0, -"Object".length);
   const origin = className === type ? "" : ` (${className ?? "null prototype"})`;
-  const title = `[${type}${origin}: ${showPlainly(globalThis[type].prototype.valueOf.call(object))}]${bracketed(tag)}`;
+  const title = `[${type}${origin}: ${showPlainly(libraryScope[type].prototype.valueOf.call(object))}]${bracketed(tag)}`;
   return { title, style: type.toLowerCase(), keys: type === "String" ? visible(host.namedKeys(object)) : undefined };
 }
 
@@ -181,7 +181,7 @@ function literal(subject, text) {
 /** @type {(subject: Subject) => Form} */
 function buffer(subject) {
   const { object, kind, limit } = subject;
-  const length = read(globalThis[kind], "byteLength", object);
+  const length = read(libraryScope[kind], "byteLength", object);
   const bytes = () => Array.from(new Uint8Array(object, 0, Math.min(length, limit)), (byte) => byte.toString(16).padStart(2, "0"));
   const isDetached = kind === "ArrayBuffer" && read(ArrayBuffer, "detached", object);
   const contents = () => `[Uint8Contents]: <${[...bytes(), ...more(length - limit, "byte")].join(" ")}>`;

@@ -84,7 +84,7 @@ function isBuiltInPrototype(object) {
 function classNameOf(object) {
   for (const link of chainOf(object)) {
     const type = ownConstructor(link);
-    if (typeof type === "function" && type.name !== "" && Object.prototype.isPrototypeOf.call(type.prototype ?? type, object)) {
+    if (typeof type === "function" && type.name !== "" && Object.prototype.isPrototypeOf.call(Object(type.prototype), object)) {
       return String(type.name);
     }
   }

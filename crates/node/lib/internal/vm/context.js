@@ -72,7 +72,7 @@ function contextify(sandbox, { allowsEval, ownsJobs }) {
   if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
   const builtIns = native.create();
   const context = { realm: builtIns.Object, global: builtIns, ownsJobs, moduleCount: 0 };
-  if (!allowsEval) native.forbidEval(context.realm);
+  native.allowEval(context.realm, allowsEval);
   if (ownsJobs) native.keepJobsApart(context.realm);
   // As in Node, a context has a console that prints nothing.
   defineLazily(builtIns, "console", () => Object.fromEntries(Object.keys(require("console")).map((name) => [name, () => {}])), false);
