@@ -34,7 +34,9 @@ await follow(["--watch", "main.mjs", "argument"], [
   ["one argument"],
   ["Completed running 'main.mjs argument'", () => saveByRenaming("lib/word.cjs", "module.exports = ;")],
   ["Failed running", () => saveByRenaming("lib/word.cjs", "module.exports = 'two';")],
-  ["two argument"],
+  ["two argument", () => fs.rmSync("lib", { recursive: true, force: true })],
+  ["Failed running", () => write({ "lib/word.cjs": "module.exports = 'three';" })],
+  ["three argument"],
 ]);
 
 write({
@@ -45,6 +47,6 @@ await follow(["--watch-path", "assets", "--watch-kill-signal=SIGINT", "server.js
 
 // The program's own children are not watchers, though they inherit the variable.
 write({ "parent.js": "console.log(require('child_process').execFileSync(process.execPath, ['main.mjs', 'child']).toString());" });
-await follow(["parent.js"], [["two child"], ["Completed running"]], { NODE_OPTIONS: "--watch" });
+await follow(["parent.js"], [["three child"], ["Completed running"]], { NODE_OPTIONS: "--watch" });
 
 failed(run(["--watch", "-e", "0"]), 9, /either --watch or --eval/);

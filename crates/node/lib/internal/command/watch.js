@@ -48,30 +48,30 @@ class Watcher {
       else this.#watchFile(fs.realpathSync(given));
     }
     if (!options.has("watch-path")) [process.argv[1], ...["env-file", "env-file-if-exists"].flatMap(options.allOf)].forEach((file) => this.#watchFile(path.resolve(file)));
-    if (this.#folders.size === 0 && !options.has("watch-path")) refuse(`--watch cannot find ${process.argv[1]}`);
     for (const signal of ENDING_SIGNALS) process.on(signal, () => this.#end(signal));
     this.#run();
   }
 
-  /** Editors save by replacing a file, so it is the folder that is watched. */
+  /** Editors save by replacing a file, so it is the folder that is watched. One that is missing is waited for. */
   #watchFile(file) {
     const folder = path.dirname(file);
     this.#files.add(file);
     if (this.#folders.has(folder)) return;
     try {
-      this.#folders.set(folder, fs.watch(folder, (_, name) => this.#noteEvent(folder, name)));
+      // An event that names the folder itself may mean that it has been moved away.
+      const onEvent = (_, name) => (this.#files.has(path.join(folder, name)) || name === path.basename(folder)) && this.#noteChange();
+      this.#folders.set(folder, fs.watch(folder, onEvent));
     } catch (error) {
-      if (error.code !== "ENOENT") print(2, `glowplug: cannot watch ${folder}: ${error.message}\n`);
+      if (error.code === "ENOENT") this.#watchFile(folder);
+      else print(2, `glowplug: cannot watch ${folder}: ${error.message}\n`);
     }
   }
 
-  #noteEvent(folder, name) {
-    if (this.#files.has(path.join(folder, name))) return this.#noteChange();
-    if (name !== path.basename(folder)) return;
-    // The folder itself may have been replaced, as by a clean build. The next run has the new one watched.
-    this.#folders.get(folder)?.close();
-    this.#folders.delete(folder);
-    [...this.#files].filter((file) => path.dirname(file) === folder).forEach((file) => this.#watchFile(file));
+  /** A folder may have been removed or replaced, as by a clean build. */
+  #watchAfresh() {
+    for (const watcher of this.#folders.values()) watcher.close();
+    this.#folders.clear();
+    for (const file of [...this.#files]) this.#watchFile(file);
   }
 
   #noteChange() {
@@ -95,6 +95,7 @@ class Watcher {
   #restart() {
     if (binding("process").isTerminal(1) && !options.has("watch-preserve-output")) print(1, CLEAR_TERMINAL);
     print(1, `Restarting ${this.#command}\n`);
+    this.#watchAfresh();
     this.#run();
   }
 
