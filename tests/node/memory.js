@@ -56,5 +56,16 @@ if (succeeded(run(["-m"], {}, "uname")).trim() === require("node:os").machine())
   assert.equal(succeeded(limited(7600, limit)), succeeded(run(["-p", limit])));
   assert.ok(Number(succeeded(limited(1000, hot + limit))) > 300);
   failed(limited(600, "for (const all = []; ; ) all.push({})"), 134, /heap/i);
+  for (const mebibytes of [170, 200]) failed(limited(mebibytes, "for (let list; ; ) list = { list }"), 134, /heap/i);
+  failed(limited(400, "const piece = '\\u20ac'.repeat(2 ** 20); let text = ''; try { for (;;) text += piece; } catch {} text.charCodeAt(text.length - 1)"), 134, /heap/i);
+  const allBuffers = "const all = []; try { for (;;) all.push(new ArrayBuffer(2 ** 20)); } catch (error) { JSON.stringify(Array(1e6).fill(error.name)).length }";
+  assert.equal(Number(succeeded(limited(1000, allBuffers))), 13e6 + 1);
   failed(limited(100, "1"), 1, /needs at least \d+ MiB of free address space/);
 }
+
+// Room to grow into counts too, or a script could use up the address space of its host.
+const resizables = (count, maxByteLength) =>
+  run(["--max-old-space-size=128", "-e", `Array.from({ length: ${count} }, () => new ArrayBuffer(1, { maxByteLength: ${maxByteLength} }))`]);
+succeeded(resizables(2000, 2 ** 18));
+failed(resizables(5, 2 ** 33), 1, /allocation failed/);
+assert.notEqual(resizables(2 ** 16, 2 ** 18).status, 0);

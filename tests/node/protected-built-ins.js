@@ -15,6 +15,7 @@ async function work(require, say) {
   fs.writeFileSync("note.json", '{ "kept": true }');
   say(require(path.resolve("note.json")).kept);
   say(require("node:child_process").execSync("cat note.json", { encoding: "utf8" }));
+  say(typeof process.env.PATH);
   process.nextTick(say, "tick");
   setTimeout(() => fs.createReadStream("note.json", "utf8").on("data", say).on("close", () => console.log("done", [0])), 1);
 }
@@ -36,7 +37,7 @@ const VANDALS = {
   },
   "adding to prototypes": () => {
     const trap = { __proto__: null, get: () => "/", set() { throw "a setter ran"; }, enumerable: true };
-    for (const key of [0, 1, "get", "value", "cwd", "encoding", "flag", "depth", "signal", "code", "length", "fd", "start"]) {
+    for (const key of [0, 1, "get", "has", "value", "cwd", "encoding", "flag", "depth", "signal", "code", "length", "fd", "start"]) {
       Object.defineProperty(Object.prototype, key, trap);
     }
   },

@@ -129,8 +129,17 @@ impl<'s> Context<'s> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn take_rejection(&mut self) -> Option<Rejection<'s>> {
-        let glowplug_vm::for_builtins::Rejection { promise, reason, is_handled } = self.vm.take_rejection()?;
-        Some(Rejection { promise: self.root(promise.into()), reason: self.root(reason), is_handled })
+        self.take_rejection_with_context().map(|(news, _)| news)
+    }
+
+    /// [`Context::take_rejection`], with the [async context](Context::async_context) of the code that caused the news.
+    ///
+    /// See [`Context::take_rejection`] for an example.
+    pub fn take_rejection_with_context(&mut self) -> Option<(Rejection<'s>, Value<'s>)> {
+        let glowplug_vm::for_builtins::Rejection { promise, reason, is_handled, async_context } =
+            self.vm.take_rejection()?;
+        let news = Rejection { promise: self.root(promise.into()), reason: self.root(reason), is_handled };
+        Some((news, self.root(async_context)))
     }
 
     /// The reason of the oldest promise that was rejected and still has no handler. It is not given again.

@@ -48,12 +48,12 @@ impl Heap {
     /// Allocates without collecting. The limit is the caller's to check: this fails only if no gap fits and the blocks have
     /// reached their ceiling, which bounds what fragmentation can add to the limit.
     pub fn allocate(&mut self, size: u32) -> Option<u32> {
-        self.allocate_below(size, (self.limit + self.limit / 2).min(self.region.size() / 16 * CEILING_SHARE))
+        self.allocate_below(size, (self.limit + self.limit / 2).min(self.room / 16 * CEILING_SHARE))
     }
 
     /// `allocate`, with no regard to the ceiling.
     pub fn allocate_from_reserve(&mut self, size: u32) -> Option<u32> {
-        let ceiling = if size > MAX_SMALL { self.region.size() / 16 * LARGE_RESERVE_SHARE } else { usize::MAX };
+        let ceiling = if size > MAX_SMALL { self.room / 16 * LARGE_RESERVE_SHARE } else { usize::MAX };
         self.allocate_below(size, ceiling)
     }
 

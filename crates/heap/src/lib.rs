@@ -61,7 +61,7 @@ pub const STATE_OLD: u8 = 1;
 /// The cell is immortal and has never been written to.
 pub const STATE_PRISTINE: u8 = 2;
 
-/// How a region is divided, in sixteenths of its size. What lies past the ceiling is a reserve for allocations that cannot
+/// How a region is divided, in sixteenths of the room for cells. What lies past the ceiling is a reserve for allocations that cannot
 /// fail, and the last of that is kept for small cells.
 const LIMIT_SHARE: usize = 11;
 const CEILING_SHARE: usize = 14;
@@ -90,6 +90,8 @@ pub struct Heap {
     /// Where each size class is allocating. Compiled code bumps these too.
     pub runs: [Run; CLASS_COUNT],
     limit: usize,
+    /// How much of the region cells may take.
+    room: usize,
     immortal_bytes: u32,
     /// Where the blocks start. Every cell before that is immortal.
     start: u32,
@@ -103,6 +105,8 @@ pub struct Heap {
     offers: BTreeSet<Offer>,
     /// The block that all size classes start in, until the first collection.
     shared_block: Option<u32>,
+    /// For each stretch the size of a huge page: whether only a part of it has been given back.
+    is_holed: Vec<bool>,
     /// The blocks that have been allocated from since the last collection.
     young_blocks: Vec<u32>,
 
@@ -136,9 +140,13 @@ impl Heap {
     }
 
     fn in_region(region: Region, options: HeapOptions, immortal_bytes: u32, start: u32) -> Heap {
+        let room = region.size() - (start - immortal_bytes) as usize;
+        // A whole region has reserve enough to spare what is skipped at its start.
+        let most = if region.size() == Region::FULL_SIZE { HeapOptions::MAX_LIMIT } else { room / 16 * LIMIT_SHARE };
         Heap {
             runs: [Run::default(); CLASS_COUNT],
-            limit: options.limit.min(region.size() / 16 * LIMIT_SHARE),
+            limit: options.limit.min(most),
+            room,
             region,
             immortal_bytes,
             start,
@@ -148,6 +156,7 @@ impl Heap {
             blocks_in_use: 0,
             offers: BTreeSet::new(),
             shared_block: None,
+            is_holed: Vec::new(),
             young_blocks: Vec::new(),
             marks: Vec::new(),
             mark_stack: Vec::new(),

@@ -6,12 +6,15 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::ptr;
 
+/// Under `ulimit -v`, buffers leave free one byte in this many.
+const SPARE_SHARE: usize = 16;
+
 /// What `ulimit -v` allows the process, in bytes, if there is a limit.
 pub fn address_space_limit() -> Option<usize> {
     rlimit::Resource::AS.get_soft().ok().filter(|&limit| limit != rlimit::INFINITY).map(|limit| limit as usize)
 }
 
-fn page_size() -> usize {
+pub(crate) fn page_size() -> usize {
     // SAFETY: this only reads a number.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
@@ -42,6 +45,12 @@ impl Mapping {
             return Err(io::Error::last_os_error());
         }
         Ok(Mapping { start: start.cast(), len })
+    }
+
+    /// `reserve`, for as much as a script asks for. Under `ulimit -v` it must leave room for Rust's allocations, which cannot fail.
+    pub(crate) fn reserve_leaving_room(len: usize) -> io::Result<Mapping> {
+        let _room = address_space_limit().map(|limit| Mapping::reserve(limit / SPARE_SHARE)).transpose()?;
+        Mapping::reserve(len)
     }
 
     #[inline]
@@ -76,12 +85,13 @@ impl Mapping {
 
     /// One fault then brings in 2 MiB, at a tenth of the cost per byte. The system is free to refuse. With pages of
     /// 16 or 64 KiB a huge one is 32 or 512 MiB, which is too much to take at once.
-    pub(crate) fn prefer_huge_pages(&self, offset: usize, len: usize) {
+    pub(crate) fn advise_huge_pages(&self, offset: usize, len: usize, _are_wanted: bool) {
         let _address = self.at(offset, len);
         #[cfg(target_os = "linux")]
         if page_size() == 4096 {
+            let advice = if _are_wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
             // SAFETY: the range lies within this mapping, and the advice changes no contents.
-            unsafe { libc::madvise(_address, len, libc::MADV_HUGEPAGE) };
+            unsafe { libc::madvise(_address, len, advice) };
         }
     }
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 
-const HUGE_PAGE: usize = 2 << 20;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 /// Mapped on both sides, for the control words before the region and for reads that start near its end.
 const MARGIN: usize = 64 << 10;
 /// Under `ulimit -v`, how many sixteenths of the address space a region may take. The rest is for the stacks, machine code,
@@ -37,6 +37,8 @@ plain!(u8, u16, u32, u64, i32, f64);
 pub struct Region {
     base: *mut u8,
     size: usize,
+    /// Huge pages are asked for only past this offset.
+    small_pages: usize,
     mapping: Arc<Mapping>,
 }
 
@@ -93,8 +95,8 @@ impl Region {
         let lead = (start + MARGIN).next_multiple_of(HUGE_PAGE) - start;
         // A program that stays within the first small pages keeps a small footprint.
         let small_pages = (immortal_bytes as usize + HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE).min(size);
-        mapping.prefer_huge_pages(lead + small_pages, size - small_pages);
-        let region = Region { base: mapping.start().wrapping_add(lead), size, mapping: Arc::new(mapping) };
+        mapping.advise_huge_pages(lead + small_pages, size - small_pages, true);
+        let region = Region { base: mapping.start().wrapping_add(lead), size, small_pages, mapping: Arc::new(mapping) };
         // A page that is first read takes a second fault when it is written.
         region.interrupt_word().store(0, SeqCst);
         Ok(region)
@@ -114,6 +116,13 @@ impl Region {
     pub(crate) fn discard(&mut self, gap: Range<u32>) {
         // SAFETY: `&mut self` shows that no slice is borrowed, and only cells are ever pinned.
         unsafe { self.mapping.discard(whole_pages(self.lead() + gap.start as usize..self.lead() + gap.end as usize)) };
+    }
+
+    /// Says whether the system may make one huge page of the stretch with this number.
+    pub(crate) fn allow_huge_page(&self, number: usize, is_allowed: bool) {
+        if number * HUGE_PAGE >= self.small_pages {
+            self.mapping.advise_huge_pages(self.lead() + number * HUGE_PAGE, HUGE_PAGE, is_allowed);
+        }
     }
 
     pub(crate) fn overlay(&mut self, len: usize, file: &File, position: u64) -> io::Result<()> {
@@ -173,7 +182,7 @@ impl Region {
     #[inline(always)]
     fn span<T>(&self, offset: u32, len: u32) -> *mut T {
         assert!(
-            offset as usize + len as usize * size_of::<T>() <= Region::FULL_SIZE
+            offset as usize + len as usize * size_of::<T>() <= self.size
                 && (offset as usize).is_multiple_of(align_of::<T>())
         );
         self.base.wrapping_add(offset as usize).cast()

@@ -2,6 +2,7 @@
 
 use crate::Heap;
 use crate::block::{BLOCK_SIZE, Contents};
+use crate::region::HUGE_PAGE;
 use std::ops::Range;
 
 impl Heap {
@@ -41,6 +42,29 @@ impl Heap {
         self.region.discard(pending);
         if has_given_any {
             self.mark_stack = Vec::new();
+        }
+        self.keep_holes_open();
+    }
+
+    /// The system joins small pages into a huge one in the background, even if only one of them is in use. That would bring back
+    /// what has been given up around each survivor.
+    fn keep_holes_open(&mut self) {
+        const HAS_HOLE: u8 = 1;
+        const HAS_PAGE: u8 = 2;
+        let mut stretches = vec![0; (self.extent() as usize).div_ceil(HUGE_PAGE)];
+        for (block, start) in self.blocks.iter().zip((self.start as usize..).step_by(BLOCK_SIZE as usize)) {
+            stretches[start / HUGE_PAGE] |= match (block.is_trimmed, &block.contents) {
+                (false, _) => HAS_PAGE,
+                (true, Contents::Free) => HAS_HOLE,
+                (true, _) => HAS_PAGE | HAS_HOLE,
+            };
+        }
+        self.is_holed.resize(stretches.len(), false);
+        for (number, (contents, was_holed)) in stretches.into_iter().zip(&mut self.is_holed).enumerate() {
+            let is_holed = contents == HAS_PAGE | HAS_HOLE;
+            if std::mem::replace(was_holed, is_holed) != is_holed {
+                self.region.allow_huge_page(number, !is_holed);
+            }
         }
     }
 }

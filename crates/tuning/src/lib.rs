@@ -217,6 +217,8 @@ pub mod heap {
     pub const HOST_OBJECT_SIZE: usize = 8 << 10;
     /// A larger buffer gets a mapping of its own, whose pages are not touched until they are used.
     pub const LARGEST_BUFFER_IN_REGION: usize = 256 << 10;
+    /// So does a resizable buffer that may grow by more than this.
+    pub const MAX_UNUSED_BUFFER_ROOM: usize = 16 << 10;
     /// An image keeps a cell of up to this size near the boot image's cell that refers to it.
     pub const LARGEST_ATTACHMENT: u32 = 32 << 10;
 }

@@ -91,6 +91,20 @@ fn growth_by_another_runtime_is_seen_in_every_tier() {
 }
 
 #[test]
+fn a_wait_that_nobody_can_notify_any_more_stalls() {
+    let (mut runtime, elsewhere) = sharing(Options::default(), "new SharedArrayBuffer(4)");
+    let mut elsewhere = Some(elsewhere);
+    let mut waiting =
+        std::pin::pin!(runtime.settle::<String>(|cx| cx.eval("wait.js", "Atomics.waitAsync(cells, 0, 0).value")));
+    let outcome = pollster::block_on(std::future::poll_fn(|waker| {
+        let outcome = waiting.as_mut().poll(waker);
+        assert_eq!(outcome.is_pending(), elsewhere.take().is_some());
+        outcome
+    }));
+    assert_eq!(outcome.unwrap_err().kind, glowplug::ErrorKind::Stalled);
+}
+
+#[test]
 fn a_loop_that_waits_for_growth_ends() {
     for options in each_tier() {
         let (mut runtime, shared) = sharing(options, "new SharedArrayBuffer(4, { maxByteLength: 8 })");

@@ -1,8 +1,12 @@
 //! Bytes that lie outside the region.
 
-use crate::mapping::{Mapping, whole_pages};
+use crate::mapping::{Mapping, page_size, whole_pages};
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
+use tuning::heap::{LARGEST_BUFFER_IN_REGION, MAX_UNUSED_BUFFER_ROOM};
+
+/// How much address space that is reserved for a buffer to grow into counts as one byte.
+const RESERVED_BYTES_PER_COUNTED: usize = 256;
 
 /// The contents of an `ArrayBuffer` that no runtime has at present. It can go to any thread, and into any runtime, with no copy.
 pub struct OwnedBytes {
@@ -41,8 +45,8 @@ impl OwnedBytes {
     /// room.
     pub fn zeroed(len: usize, max_len: Option<usize>) -> Option<OwnedBytes> {
         let capacity = Some(max_len.unwrap_or(len)).filter(|&capacity| capacity >= len)?;
-        let (start, owner) = if capacity > tuning::heap::LARGEST_BUFFER_IN_REGION {
-            let mapping = Mapping::reserve(capacity).ok()?;
+        let (start, owner) = if OwnedBytes::gets_mapping(len, max_len) {
+            let mapping = Mapping::reserve_leaving_room(capacity).ok()?;
             (mapping.start(), Owner::Mapping(mapping))
         } else {
             // Words give the alignment that any typed array needs.
@@ -50,6 +54,20 @@ impl OwnedBytes {
             (words.as_mut_ptr().cast(), Owner::Other { _owner: Box::new(words) })
         };
         Some(OwnedBytes { start, len, max_len, owner })
+    }
+
+    /// Whether `zeroed` gives such bytes a mapping of their own, whose pages cost nothing until they are used.
+    #[doc(hidden)]
+    pub fn gets_mapping(len: usize, max_len: Option<usize>) -> bool {
+        len > LARGEST_BUFFER_IN_REGION
+            || max_len.is_some_and(|max_len| max_len.saturating_sub(len) > MAX_UNUSED_BUFFER_ROOM)
+    }
+
+    /// What they cost besides their length. Counting it against a heap's limit bounds its mappings, and the address space of those.
+    #[doc(hidden)]
+    pub fn overhead(&self) -> usize {
+        let room = self.max_len.map_or(0, |max_len| max_len - self.len);
+        if matches!(self.owner, Owner::Mapping(_)) { page_size() + room / RESERVED_BYTES_PER_COUNTED } else { room }
     }
 
     /// Bytes that the host has allocated. `release` is called once, on any thread, when nothing uses them any more.

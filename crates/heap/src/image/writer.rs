@@ -21,7 +21,8 @@ impl ImageWriter {
     /// The first `prefix` bytes keep their offsets, and refer to nothing after them.
     pub fn new(source: &Heap, prefix: u32) -> io::Result<ImageWriter> {
         // The cells that only an image has, such as its table of atoms, take less than the others.
-        let capacity = (2 * source.size() + SPARE_BYTES).min(MAX_CELLS as usize) as u32;
+        // Shared buffers that another runtime made are copied too, and count only as reported.
+        let capacity = (2 * source.size() + source.reported_bytes() + SPARE_BYTES).min(MAX_CELLS as usize) as u32;
         let mut copy =
             Heap::in_region(Region::reserve(capacity as usize, capacity)?, HeapOptions::default(), capacity, capacity);
         copy.region.slice_mut(0, prefix).copy_from_slice(source.region.slice::<u8>(0, prefix));

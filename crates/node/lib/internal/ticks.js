@@ -36,7 +36,11 @@ function runTicks() {
 function reportRejections() {
   const all = [];
   for (let news; (news = engine.takeRejection()); ) all.push(news);
-  for (const news of all) guard(handleRejection, undefined, news);
+  for (const [context, ...news] of all) {
+    engine.setAsyncContext(context);
+    guard(handleRejection, undefined, news);
+    engine.setAsyncContext(undefined);
+  }
   return all.length > 0;
 }
 

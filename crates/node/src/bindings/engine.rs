@@ -14,7 +14,9 @@ glowplug::bindings! {
         },
         "enqueueJob" => |cx, function: Value| cx.enqueue_job(function)?,
         "runJobs" => |cx| cx.run_jobs()?,
-        "takeRejection" => |cx| cx.take_rejection().map(|news| (news.promise, news.reason, news.is_handled)),
+        "takeRejection" => |cx| {
+            cx.take_rejection_with_context().map(|(news, context)| (context, news.promise, news.reason, news.is_handled))
+        },
         "asyncContext" => |cx| cx.async_context(),
         "setAsyncContext" => |cx, context: Value| cx.set_async_context(context),
         "lastThrowExcerpt" => |cx| cx.last_throw_location().as_ref().map(excerpt),

@@ -63,6 +63,10 @@ fn require_room(vm: &mut Vm, bytes: u64) -> Completion<()> {
     if vm.make_room(bytes as usize) { Ok(()) } else { Err(allocation_failed(vm)) }
 }
 
+fn require_room_for(vm: &mut Vm, bytes: &OwnedBytes) -> Completion<()> {
+    require_room(vm, (bytes.len() + bytes.overhead()) as u64)
+}
+
 impl Buffer {
     pub const MAX_LENGTH: u64 = 1 << 33;
 
@@ -80,11 +84,12 @@ impl Buffer {
         if capacity > Buffer::MAX_LENGTH {
             return Err(allocation_failed(vm));
         }
-        require_room(vm, length)?;
-        if capacity > tuning::heap::LARGEST_BUFFER_IN_REGION as u64 {
+        if OwnedBytes::gets_mapping(length as usize, max_length.map(|max_length| max_length as usize)) {
             let bytes = buffer.zeroed_bytes(vm, length)?;
+            require_room_for(vm, &bytes)?;
             buffer.give_owned_store(vm, bytes);
         } else if capacity > 0 {
+            require_room(vm, capacity)?;
             buffer.give_cell_store(vm, capacity as u32)?;
         }
         buffer.0.set_word(vm, LENGTH, length);
@@ -95,7 +100,7 @@ impl Buffer {
     pub fn from_owned(vm: &mut Vm, bytes: OwnedBytes) -> Completion<Buffer> {
         let (prototype, length) = (vm.intrinsic(Intrinsic::ArrayBufferPrototype), bytes.len() as u64);
         let buffer = Buffer::empty(vm, Kind::ArrayBuffer, prototype, bytes.max_len().map(|max| max as u64));
-        match buffer.and_then(|buffer| require_room(vm, length).map(|()| buffer)) {
+        match buffer.and_then(|buffer| require_room_for(vm, &bytes).map(|()| buffer)) {
             Ok(buffer) => {
                 buffer.give_owned_store(vm, bytes);
                 buffer.0.set_word(vm, LENGTH, length);

@@ -6,23 +6,39 @@ use super::store::Store;
 use super::waiting::Waiters;
 use crate::Vm;
 use crate::execution::Completion;
-use crate::memory::Kind;
+use crate::memory::{Cell, Kind};
 use crate::object::Protector;
 use crate::realm::Intrinsic;
 use glowplug_heap::OwnedBytes;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, SeqCst};
-use std::sync::atomic::{AtomicUsize, fence};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 /// The memory of a `SharedArrayBuffer`. Each clone stands for the same bytes, and may go to any thread and any runtime.
-#[derive(Clone)]
 pub struct SharedBytes(Arc<Shared>);
 
 struct Shared {
     bytes: Arc<OwnedBytes>,
     /// It only grows.
     len: AtomicUsize,
-    waiters: Waiters,
+    waiters: Arc<Waiters>,
+    /// How many `SharedBytes` there are.
+    users: AtomicUsize,
+}
+
+impl Clone for SharedBytes {
+    fn clone(&self) -> SharedBytes {
+        self.0.users.fetch_add(1, SeqCst);
+        SharedBytes(Arc::clone(&self.0))
+    }
+}
+
+impl Drop for SharedBytes {
+    fn drop(&mut self) {
+        // A host that is waiting for a notification must learn that none can come.
+        if self.0.users.fetch_sub(1, SeqCst) == 2 {
+            self.0.waiters.wake_hosts();
+        }
+    }
 }
 
 impl SharedBytes {
@@ -41,15 +57,9 @@ impl SharedBytes {
         self.0.len.fetch_max(len, SeqCst) <= len
     }
 
-    pub(super) fn waiters(&self) -> &Waiters {
-        &self.0.waiters
-    }
-
     /// If there is none, only this clone's owner can make one, and it sees all that earlier ones wrote.
     pub(super) fn has_other_users(&self) -> bool {
-        let count = Arc::strong_count(&self.0);
-        fence(Acquire);
-        count > 1
+        self.0.users.load(SeqCst) > 1
     }
 }
 
@@ -78,7 +88,10 @@ impl Buffer {
             vm.break_protector(Protector::OwnLengths);
         }
         let reported = vm.report_outside_memory(shared.len());
-        buffer.give_outside_store(vm, Store { bytes, shared: Some(shared), counted: 0, _reported: Some(reported) });
+        buffer.give_outside_store(
+            vm,
+            Store { bytes, shared: Some(shared), counted: 0, overhead: 0, _reported: Some(reported) },
+        );
         Ok(buffer)
     }
 
@@ -95,11 +108,25 @@ impl Buffer {
         }
         let len = AtomicUsize::new(self.len(vm) as usize);
         let store = self.outside_store_mut(vm).expect("the bytes have just been moved there");
-        let shared =
-            SharedBytes(Arc::new(Shared { bytes: Arc::clone(&store.bytes), len, waiters: Waiters::default() }));
+        let shared = SharedBytes(Arc::new(Shared {
+            bytes: Arc::clone(&store.bytes),
+            len,
+            waiters: Arc::default(),
+            users: AtomicUsize::new(1),
+        }));
         store.shared = Some(shared.clone());
-        vm.enlist_restored_waits(self, &shared);
+        if vm.heap.is_immortal(self.0.offset()) {
+            vm.enlist_restored_waits(self, &shared.0.waiters);
+        }
         Ok(shared)
+    }
+
+    /// For a `SharedArrayBuffer`: its queue. Holding that makes no user of the bytes.
+    pub(super) fn waiters(self, vm: &mut Vm) -> Completion<Arc<Waiters>> {
+        match self.shared_store(vm) {
+            Some(shared) => Ok(Arc::clone(&shared.0.waiters)),
+            None => Ok(Arc::clone(&self.share(vm)?.0.waiters)),
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::buffer_slot::{DATA, LENGTH, STORE};
 use super::shared::SharedBytes;
 use super::waiting::Inbox;
-use super::{Buffer, allocation_failed, require_room};
+use super::{Buffer, allocation_failed, require_room, require_room_for};
 use crate::Vm;
 use crate::execution::Completion;
 use crate::memory::cell::{HEADER_SIZE, header};
@@ -19,8 +19,9 @@ pub(crate) struct Store {
     pub(super) bytes: Arc<OwnedBytes>,
     /// Once a `SharedArrayBuffer` has been waited on, or given to the host.
     pub(super) shared: Option<SharedBytes>,
-    /// How many bytes count against this heap's limit.
+    /// How many bytes count against this heap's limit, and how many of those are not the buffer's length.
     pub(super) counted: usize,
+    pub(super) overhead: usize,
     /// For shared bytes that another runtime has allocated, and counts against its own limit.
     pub(super) _reported: Option<OutsideMemory>,
 }
@@ -64,7 +65,7 @@ impl Vm {
     /// The bytes of all buffers, including those that have died since the last collection.
     pub fn buffer_bytes(&self) -> usize {
         let Stores { rows, old_cell_bytes, young_cell_bytes, .. } = &self.stores;
-        let outside: usize = rows.iter().map(|(_, store)| store.counted).sum();
+        let outside: usize = rows.iter().map(|(_, store)| store.counted - store.overhead).sum();
         self.roots.image_buffer_bytes(self) as usize + old_cell_bytes + young_cell_bytes + outside
     }
 }
@@ -116,9 +117,10 @@ impl Buffer {
     }
 
     pub(super) fn give_owned_store(self, vm: &mut Vm, bytes: OwnedBytes) {
+        let overhead = bytes.overhead();
         self.give_outside_store(
             vm,
-            Store { counted: bytes.len(), bytes: Arc::new(bytes), shared: None, _reported: None },
+            Store { counted: bytes.len() + overhead, overhead, bytes: Arc::new(bytes), shared: None, _reported: None },
         );
     }
 
@@ -143,8 +145,8 @@ impl Buffer {
     /// Afterwards the bytes stay where they are for as long as the buffer has them, and do not depend on this heap.
     pub(super) fn move_out_of_region(self, vm: &mut Vm) -> Completion<()> {
         if !self.has_outside_store(vm) {
-            require_room(vm, self.len(vm))?;
             let bytes = self.copy_of_bytes(vm)?;
+            require_room_for(vm, &bytes)?;
             self.give_owned_store(vm, bytes);
             self.start_new_version(vm);
         }

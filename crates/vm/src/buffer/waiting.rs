@@ -5,7 +5,7 @@
 //! or looks into it between jobs. A waiter whose time is up takes itself out; if it is no longer there, it has been notified.
 //! <https://tc39.es/ecma262/#sec-waiterlist-records>
 
-use super::{Buffer, SharedBytes};
+use super::Buffer;
 use crate::Vm;
 use crate::execution::{Completion, Native};
 use crate::memory::{Cell, Table, Values};
@@ -70,6 +70,11 @@ pub(super) struct Inbox {
     waker: Mutex<Option<Waker>>,
 }
 
+/// A waker is the host's code, so it must run with no lock held.
+fn wakers_of(inboxes: &[Arc<Inbox>]) -> Vec<Waker> {
+    inboxes.iter().filter_map(|inbox| lock(&inbox.waker).clone()).collect()
+}
+
 struct Waiter {
     /// In bytes.
     position: usize,
@@ -89,6 +94,12 @@ impl Waiters {
         let index =
             queue.iter().position(|waiter| waiter.ticket == ticket && waiter.inbox.as_ptr() == Arc::as_ptr(inbox));
         index.and_then(|index| queue.remove(index)).is_some()
+    }
+
+    /// Has the hosts of those who wait look again at whether that can still end.
+    pub(super) fn wake_hosts(&self) {
+        let inboxes = Vec::from_iter(lock(&self.0).iter().filter_map(|waiter| waiter.inbox.upgrade()));
+        wakers_of(&inboxes).into_iter().for_each(Waker::wake);
     }
 
     /// Gives the inbox of each waiter that it has taken.
@@ -126,8 +137,8 @@ impl WaitPlace {
     }
 
     /// Joins the queue, unless the element does not hold what is expected.
-    fn enlist(self, vm: &mut Vm, shared: &SharedBytes, expected: u64, ticket: Ticket) -> bool {
-        let mut queue = lock(&shared.waiters().0);
+    fn enlist(self, vm: &mut Vm, waiters: &Waiters, expected: u64, ticket: Ticket) -> bool {
+        let mut queue = lock(&waiters.0);
         let is_equal = self.holds(vm, expected);
         if is_equal {
             queue.push_back(Waiter { position: self.position, inbox: Arc::downgrade(&vm.inbox()), ticket });
@@ -137,8 +148,8 @@ impl WaitPlace {
 
     /// <https://tc39.es/ecma262/#sec-dowait>
     pub fn wait(self, vm: &mut Vm, expected: u64, timeout: Duration) -> Completion<WaitOutcome> {
-        let (shared, inbox, start) = (self.buffer.share(vm)?, vm.inbox(), Instant::now());
-        if !self.enlist(vm, &shared, expected, BLOCKING) {
+        let (waiters, inbox, start) = (self.buffer.waiters(vm)?, vm.inbox(), Instant::now());
+        if !self.enlist(vm, &waiters, expected, BLOCKING) {
             return Ok(WaitOutcome::NotEqual);
         }
         let mut polled = Ok(());
@@ -150,7 +161,7 @@ impl WaitPlace {
             }
             polled = vm.poll();
         }
-        let has_timed_out = shared.waiters().withdraw(&inbox, BLOCKING);
+        let has_timed_out = waiters.withdraw(&inbox, BLOCKING);
         lock(&inbox.tickets).retain(|&ticket| ticket != BLOCKING);
         polled.map(|()| if has_timed_out { WaitOutcome::TimedOut } else { WaitOutcome::Notified })
     }
@@ -161,13 +172,13 @@ impl WaitPlace {
             let outcome = if self.holds(vm, expected) { WaitOutcome::TimedOut } else { WaitOutcome::NotEqual };
             return Ok(outcome.to_value(vm));
         }
-        let (shared, promise) = (self.buffer.share(vm)?, Promise::new(vm).0);
+        let (waiters, promise) = (self.buffer.waiters(vm)?, Promise::new(vm).0);
         let time_out = Function::native(vm, &NATIVES[0], &[promise.into()]);
         let record = Values::of(vm, [self.buffer.0.into(), self.position.into(), time_out.into()]);
         let waits = vm.roots.async_waits(vm).unwrap_or_else(|| Table::new(vm, Table::BY_CONTENTS));
         vm.roots.set_async_waits(vm, Some(waits));
         waits.set(vm, promise.into(), Value::cell(record))?;
-        if !self.enlist(vm, &shared, expected, promise.offset()) {
+        if !self.enlist(vm, &waiters, expected, promise.offset()) {
             waits.remove(vm, promise.into());
             return Ok(WaitOutcome::NotEqual.to_value(vm));
         }
@@ -179,10 +190,8 @@ impl WaitPlace {
 
     /// Gives how many it has woken. <https://tc39.es/ecma262/#sec-atomics.notify>
     pub fn notify(self, vm: &mut Vm, most: u64) -> Completion<u64> {
-        let notified = self.buffer.share(vm)?.waiters().notify(self.position, most);
-        // A waker is the host's code, so it runs with no lock held.
-        let wakers = Vec::from_iter(notified.iter().filter_map(|inbox| lock(&inbox.waker).clone()));
-        vm.call_host(|_| wakers.into_iter().for_each(Waker::wake))?;
+        let notified = self.buffer.waiters(vm)?.notify(self.position, most);
+        vm.call_host(|_| wakers_of(&notified).into_iter().for_each(Waker::wake))?;
         vm.settle_notified_waits().map(|()| notified.len() as u64)
     }
 }
@@ -216,12 +225,12 @@ impl Vm {
     }
 
     /// For a buffer that has just got its queue. It has waits already only if they came with it from an image.
-    pub(super) fn enlist_restored_waits(&mut self, buffer: Buffer, shared: &SharedBytes) {
+    pub(super) fn enlist_restored_waits(&mut self, buffer: Buffer, waiters: &Waiters) {
         let inbox = Arc::downgrade(&self.inbox());
         for (promise, wait) in self.async_waits().filter(|(_, wait)| wait.get(self, record::BUFFER) == buffer.0.into())
         {
             let position = wait.get(self, record::POSITION).as_number().map_or(0, |position| position as usize);
-            lock(&shared.waiters().0).push_back(Waiter { position, inbox: inbox.clone(), ticket: promise.offset() });
+            lock(&waiters.0).push_back(Waiter { position, inbox: inbox.clone(), ticket: promise.offset() });
         }
     }
 
@@ -238,8 +247,8 @@ impl Vm {
         let Some(wait) = self.roots.async_waits(self).and_then(|waits| waits.get(self, promise.into())) else {
             return Ok(());
         };
-        let shared = Buffer(wait.assume::<Values>().get(self, record::BUFFER).assume()).share(self)?;
-        if shared.waiters().withdraw(&self.inbox(), promise.offset()) {
+        let waiters = Buffer(wait.assume::<Values>().get(self, record::BUFFER).assume()).waiters(self)?;
+        if waiters.withdraw(&self.inbox(), promise.offset()) {
             self.end_wait(promise, WaitOutcome::TimedOut)
         } else {
             self.settle_notified_waits()

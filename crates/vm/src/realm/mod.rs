@@ -30,7 +30,7 @@ cell! {
         pub symbol_registry: Table,
         pub(crate) first_job: Option<Job>,
         pub(crate) last_job: Option<Job>,
-        /// Its keys are the rejected promises that the embedder has yet to hear of: see `take_rejection`.
+        /// From each rejected promise that the embedder has yet to hear of to an async context: see `take_rejection`.
         pub(crate) unhandled_rejections: Table,
         /// Its keys stay alive until the jobs have run, as `WeakRef` requires.
         pub kept_alive: Option<Table>,

@@ -144,7 +144,7 @@ impl Promise {
             job.enqueue(vm, result, state == REJECTED);
         }
         if state == REJECTED && handled == 0 {
-            vm.roots.unhandled_rejections(vm).set(vm, self.0.into(), Value::TRUE)?;
+            vm.roots.unhandled_rejections(vm).set(vm, self.0.into(), vm.roots.async_context(vm))?;
         }
         Ok(())
     }
@@ -184,7 +184,10 @@ impl Promise {
         self.0.set_word(vm, STATE, state | HANDLED);
         let news = vm.roots.unhandled_rejections(vm);
         // With no room to note a late handler, the embedder does not hear of it.
-        if state == REJECTED && !news.remove(vm, self.0.into()) && news.set(vm, self.0.into(), Value::TRUE).is_err() {
+        if state == REJECTED
+            && !news.remove(vm, self.0.into())
+            && news.set(vm, self.0.into(), vm.roots.async_context(vm)).is_err()
+        {
             vm.take_exception();
         }
     }
@@ -450,12 +453,13 @@ impl Vm {
     /// The oldest news of a rejected promise. It is not given again.
     pub fn take_rejection(&mut self) -> Option<Rejection> {
         let table = self.roots.unhandled_rejections(self);
-        let (promise, _) = table.entries(self).next()?;
+        let (promise, async_context) = table.entries(self).next()?;
         table.remove(self, promise);
         let promise: Object = promise.assume();
         Some(Rejection {
             promise,
             reason: promise.internal(self, RESULT),
+            async_context,
             is_handled: promise.word(self, STATE) & HANDLED != 0,
         })
     }
@@ -467,4 +471,6 @@ pub struct Rejection {
     pub promise: Object,
     pub reason: Value,
     pub is_handled: bool,
+    /// Of the code that rejected it, or that handled it.
+    pub async_context: Value,
 }

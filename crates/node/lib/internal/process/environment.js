@@ -27,6 +27,7 @@ function createEnvironment() {
   }
 
   return new Proxy(variables, {
+    __proto__: null,
     set,
     defineProperty(_, name, descriptor) {
       if (descriptor.writable && descriptor.enumerable && descriptor.configurable) return set(_, name, descriptor.value);

@@ -189,6 +189,8 @@ impl JsString {
         match len {
             _ if len <= vm.longest_string as usize => Ok(()),
             _ if len > JsString::MAX_LENGTH as usize => Err(JsString::too_long(vm)),
+            // See `flatten_rope` for why its units must fit the region, however wide they turn out to be.
+            _ if crate::memory::prefix::END as usize + 2 * len > vm.heap.region.size() => vm.ensure_room(2 * len),
             _ => vm.ensure_room(len),
         }
     }
