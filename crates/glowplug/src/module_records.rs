@@ -39,7 +39,7 @@ impl<'s> Context<'s> {
     /// let area = cx.parse_module("area".into(), source, nothing)?;
     /// assert_eq!(area.requests[0].specifier, "sizes");
     /// let sizes = cx.synthetic_module("sizes", &["side"], nothing)?;
-    /// assert!(cx.set_export(sizes, "side", 7.into())?);
+    /// assert!(cx.set_export(sizes, "side", 7.0.into())?);
     /// cx.link_module(area.module, &[sizes])?;
     /// cx.instantiate_module(area.module)?;
     /// cx.evaluate_module(area.module)?;

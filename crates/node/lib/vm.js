@@ -110,5 +110,5 @@ module.exports = {
 // Test runners load modules in another way if these are there. So, as in Node, that takes an option.
 for (const name of ["Module", "SourceTextModule", "SyntheticModule"]) {
   const get = () => (require("internal/options").has("experimental-vm-modules") ? require("internal/vm/modules")[name] : undefined);
-  Object.defineProperty(module.exports, name, { get, set: (value) => defineLazily(module.exports, name, () => value), enumerable: true, configurable: true });
+  Object.defineProperty(module.exports, name, { get, set(value) { defineLazily(module.exports, name, () => value); }, enumerable: true, configurable: true });
 }

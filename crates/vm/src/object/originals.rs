@@ -66,10 +66,12 @@ impl Realm {
 
 impl Object {
     fn keep_originals(self, vm: &mut Vm) -> Completion<()> {
-        if self.get_private(vm, symbol::originals).is_some() {
+        let keys = self.own_keys(vm)?;
+        // The engine fills a few prototypes of its own on first use.
+        if keys.len() == 0 || self.get_private(vm, symbol::originals).is_some() {
             return Ok(());
         }
-        let (keys, originals) = (self.own_keys(vm)?, Table::new(vm, 0));
+        let originals = Table::new(vm, 0);
         for index in 0..keys.len() {
             let key = PropertyKey(keys.get(vm, index));
             if let Some(property) = self.get_own_property(vm, key)? {
