@@ -2,13 +2,15 @@
 
 const { codedError, invalidType, validate } = require("internal/errors");
 const { DOMException } = require("internal/events/exception");
-const { EventTarget, exposeAsInterface, fire, listenersOf } = require("internal/events/target");
+const { EventTarget, exposeAsInterface, fire, listenersOf, unwrapped } = require("internal/events/target");
 
 const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 /** Only this file may construct a signal. */
 const PERMIT = Symbol("permit");
 
 let abort;
+/** The signal that a method was called on, which may be behind a proxy. */
+let signalOf;
 
 class AbortSignal extends EventTarget {
   #isAborted = false;
@@ -24,6 +26,12 @@ class AbortSignal extends EventTarget {
   #pruneAt = 64;
 
   static {
+    const isSignal = (value) => Object(value) === value && #isAborted in value;
+    signalOf = (receiver) => {
+      const signal = isSignal(receiver) ? receiver : unwrapped(receiver);
+      if (!isSignal(signal)) throw codedError(TypeError, "ERR_INVALID_THIS", 'Value of "this" must be of type AbortSignal');
+      return signal;
+    };
     abort = (signal, reason = new DOMException("This operation was aborted", "AbortError")) => {
       if (signal.#isAborted) return;
       const affected = [signal, ...[...signal.#followers].map((follower) => follower.deref()).filter(Boolean)];
@@ -44,34 +52,38 @@ class AbortSignal extends EventTarget {
   }
 
   get aborted() {
-    return this.#isAborted;
+    return signalOf(this).#isAborted;
   }
 
   get reason() {
-    return this.#reason;
+    return signalOf(this).#reason;
   }
 
   get onabort() {
-    return this.#handler;
+    return signalOf(this).#handler;
   }
 
   set onabort(handler) {
-    this.#handler = typeof handler === "function" ? handler : null;
-    this[this.#handler ? "addEventListener" : "removeEventListener"]("abort", this.#callHandler);
+    const signal = signalOf(this);
+    signal.#handler = typeof handler === "function" ? handler : null;
+    signal[signal.#handler ? "addEventListener" : "removeEventListener"]("abort", signal.#callHandler);
   }
 
   addEventListener(...args) {
     super.addEventListener(...args);
-    for (const source of this.#sources) source.#kept.add(this);
+    const signal = signalOf(this);
+    for (const source of signal.#sources) source.#kept.add(signal);
   }
 
   removeEventListener(...args) {
     super.removeEventListener(...args);
-    if (listenersOf(this).size === 0) for (const source of this.#sources) source.#kept.delete(this);
+    const signal = signalOf(this);
+    if (listenersOf(signal).size === 0) for (const source of signal.#sources) source.#kept.delete(signal);
   }
 
   throwIfAborted() {
-    if (this.#isAborted) throw this.#reason;
+    const signal = signalOf(this);
+    if (signal.#isAborted) throw signal.#reason;
   }
 
   [INSPECT](depth, options, inspect) {
@@ -103,7 +115,7 @@ class AbortSignal extends EventTarget {
 
   static any(signals) {
     if (typeof signals?.[Symbol.iterator] !== "function") throw invalidType("signals", "an instance of Array", signals);
-    const given = [...signals];
+    const given = [...signals].map(unwrapped);
     given.forEach((signal, index) => {
       if (!(signal instanceof AbortSignal)) throw invalidType(`signals[${index}]`, "an instance of AbortSignal", signal);
     });

@@ -6,6 +6,15 @@ const { nextTick } = require("internal/ticks");
 const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 const PHASES = { NONE: 0, CAPTURING_PHASE: 1, AT_TARGET: 2, BUBBLING_PHASE: 3 };
 
+/**
+ * The object behind any proxies. Reactive frameworks and mocks wrap events, targets and signals, and a proxy does not
+ * pass private fields on.
+ */
+function unwrapped(value) {
+  const host = binding("inspect");
+  return host.kindOf(value) === "Proxy" ? unwrapped(host.contents(value)[0]) : value;
+}
+
 /** An event's hidden state, or `undefined` for any other value. */
 let stateOf;
 /** A target's map from each type to its listeners. The arrays are replaced rather than changed, so dispatch needs no copy. */
@@ -15,7 +24,8 @@ class Event {
   #state;
 
   static {
-    stateOf = (value) => (Object(value) === value && #state in value ? value.#state : undefined);
+    const ownState = (value) => (Object(value) === value && #state in value ? value.#state : undefined);
+    stateOf = (value) => ownState(value) ?? ownState(unwrapped(value));
   }
 
   constructor(type, options = undefined) {
@@ -38,43 +48,43 @@ class Event {
   }
 
   get srcElement() {
-    return this.#state.target;
+    return stateOf(this).target;
   }
 
   get eventPhase() {
-    return this.#state.currentTarget === null ? PHASES.NONE : PHASES.AT_TARGET;
+    return stateOf(this).currentTarget === null ? PHASES.NONE : PHASES.AT_TARGET;
   }
 
   get returnValue() {
-    return !this.#state.defaultPrevented;
+    return !stateOf(this).defaultPrevented;
   }
 
   get cancelBubble() {
-    return this.#state.isStopped;
+    return stateOf(this).isStopped;
   }
 
   set cancelBubble(stops) {
-    if (stops) this.#state.isStopped = true;
+    if (stops) stateOf(this).isStopped = true;
   }
 
   composedPath() {
-    return this.#state.currentTarget === null ? [] : [this.#state.currentTarget];
+    return stateOf(this).currentTarget === null ? [] : [stateOf(this).currentTarget];
   }
 
   initEvent(type, bubbles = false, cancelable = false) {
-    if (this.#state.currentTarget === null) Object.assign(this.#state, { type: `${type}`, bubbles: !!bubbles, cancelable: !!cancelable });
+    if (stateOf(this).currentTarget === null) Object.assign(stateOf(this), { type: `${type}`, bubbles: !!bubbles, cancelable: !!cancelable });
   }
 
   preventDefault() {
-    if (this.#state.cancelable && !this.#state.isPassive) this.#state.defaultPrevented = true;
+    if (stateOf(this).cancelable && !stateOf(this).isPassive) stateOf(this).defaultPrevented = true;
   }
 
   stopPropagation() {
-    this.#state.isStopped = true;
+    stateOf(this).isStopped = true;
   }
 
   stopImmediatePropagation() {
-    this.#state.isStopped = this.#state.skipsListeners = true;
+    stateOf(this).isStopped = stateOf(this).skipsListeners = true;
   }
 
   [INSPECT](depth, options, inspect) {
@@ -100,7 +110,7 @@ class CustomEvent extends Event {
   }
 
   get detail() {
-    return this.#detail;
+    return unwrapped(this).#detail;
   }
 }
 
@@ -176,7 +186,8 @@ class EventTarget {
   #listeners = new Map();
 
   static {
-    listenersOf = (value) => (Object(value) === value && #listeners in value ? value.#listeners : undefined);
+    const ownListeners = (value) => (Object(value) === value && #listeners in value ? value.#listeners : undefined);
+    listenersOf = (value) => ownListeners(value) ?? ownListeners(unwrapped(value));
   }
 
   addEventListener(type, listener, options = undefined) {
@@ -188,17 +199,17 @@ class EventTarget {
     if (signal?.aborted) return;
     if (Object(listener) !== listener) throw invalidType("listener", "an instance of EventListener", listener);
     const [name, capture] = [`${type}`, capturesOf(options)];
-    const known = this.#listeners.get(name) ?? [];
+    const known = listenersOf(this).get(name) ?? [];
     if (known.some((entry) => entry.listener === listener && entry.capture === capture)) return;
     const entry = { listener, capture, once, passive, isUnstoppable, isRemoved: false, subscription: undefined };
     if (signal) entry.subscription = onAbort(signal, () => remove(this, name, entry));
-    this.#listeners.set(name, [...known, entry]);
+    listenersOf(this).set(name, [...known, entry]);
     if (known.length > 0) checkCount(this, name, known.length + 1);
   }
 
   removeEventListener(type, listener, options = undefined) {
     if (arguments.length < 2) throw missing('"type" and "listener" arguments');
-    const entry = this.#listeners.get(`${type}`)?.find((known) => known.listener === listener && known.capture === capturesOf(options));
+    const entry = listenersOf(this).get(`${type}`)?.find((known) => known.listener === listener && known.capture === capturesOf(options));
     if (entry) remove(this, `${type}`, entry);
   }
 
@@ -226,4 +237,4 @@ function fire(target, type) {
   dispatch(target, event);
 }
 
-module.exports = { CustomEvent, Event, EventTarget, exposeAsInterface, fire, limitOf, limits, listenersOf, onAbort };
+module.exports = { CustomEvent, Event, EventTarget, exposeAsInterface, fire, limitOf, limits, listenersOf, onAbort, unwrapped };
