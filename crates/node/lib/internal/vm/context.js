@@ -3,6 +3,7 @@
 const native = binding("realms");
 const { invalidType, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
+const { mirror } = require("internal/vm/mirror");
 
 const DONT_CONTEXTIFY = Symbol("vm_context_no_contextify");
 
@@ -12,36 +13,6 @@ const DONT_CONTEXTIFY = Symbol("vm_context_no_contextify");
 const contexts = new WeakMap();
 /** @type {Context} */
 const MAIN = { realm: Object, global: globalThis, ownsJobs: false, moduleCount: 0 };
-
-/** A global object whose variables are the sandbox's properties. The realm's built-ins show where it lacks them. */
-function mirror(builtIns, sandbox) {
-  const isOwn = (key) => Object.hasOwn(sandbox, key) && !isConstant(key);
-  // A proxy must agree with its target about what cannot change, such as `undefined`.
-  const isConstant = (key) => {
-    const known = Reflect.getOwnPropertyDescriptor(builtIns, key);
-    return known?.configurable === false && !known.writable;
-  };
-  const supplies = (key) => isOwn(key) || (key in sandbox && !(key in builtIns));
-  const global = new Proxy(builtIns, {
-    has: (_, key) => key in sandbox || key in builtIns,
-    get(_, key) {
-      const value = supplies(key) ? sandbox[key] : Reflect.get(builtIns, key, global);
-      return value === sandbox ? global : value;
-    },
-    set: (_, key, value) => !isConstant(key) && Reflect.set(sandbox, key, value),
-    defineProperty: (_, key, descriptor) =>
-      Reflect.defineProperty(builtIns, key, descriptor) &&
-      Reflect.defineProperty(sandbox, key, descriptor.writable ? { ...descriptor, configurable: true } : descriptor),
-    deleteProperty: (_, key) => Reflect.deleteProperty(builtIns, key) && Reflect.deleteProperty(sandbox, key),
-    getOwnPropertyDescriptor(_, key) {
-      const known = Reflect.getOwnPropertyDescriptor(builtIns, key);
-      if (!isOwn(key)) return known;
-      return known?.configurable === false ? { ...known, value: sandbox[key] } : { ...Reflect.getOwnPropertyDescriptor(sandbox, key), configurable: true };
-    },
-    ownKeys: () => [...new Set([...Reflect.ownKeys(builtIns), ...Reflect.ownKeys(sandbox)])],
-  });
-  return global;
-}
 
 function isContext(object) {
   if (Object(object) !== object) throw invalidType("object", "of type object", object);
