@@ -18,7 +18,8 @@ const state = {
 
 function describe(error) {
   try {
-    const text = require("internal/inspect/format")(error);
+    const whole = require("internal/inspect/format")(error);
+    const text = typeof error === "string" || options.has("trace-uncaught") ? whole : require("internal/inspect/frames").withoutRuntimeFrames(whole);
     // An error whose stack has no frames is shown in brackets.
     return Error.isError(error) ? text.replace(/^\[(.*)\]$/s, "$1") : `Uncaught ${text}`;
   } catch {

@@ -3,8 +3,13 @@
 const fs = require("fs");
 const readline = require("readline");
 const { inspect } = require("util");
+const { withoutRuntimeFrames } = require("internal/inspect/frames");
+const { onSignal } = require("internal/process/signals");
+const { complete } = require("internal/repl/complete");
 const { compile } = require("internal/repl/evaluate");
 const { openHistory } = require("internal/repl/history");
+const { watchJobs } = require("internal/repl/interrupt");
+const { nextTick } = require("internal/ticks");
 
 const HELP = `.break   Discard the lines of an unfinished input
 .exit    Leave, as Ctrl+D does
@@ -12,22 +17,17 @@ const HELP = `.break   Discard the lines of an unfinished input
 .load    Run a file
 .save    Write what has been run to a file`;
 
-/** Completes a chain of names, reading no getter on the way. */
-function complete(line) {
-  const [typed] = /(?:[\w$]+\.)*[\w$]*$/.exec(line);
-  const steps = typed.split(".");
-  const prefix = steps.pop();
-  const chainOf = (value) => (value == null ? [] : [Object(value), ...chainOf(Object.getPrototypeOf(value))]);
-  const peek = (object, key) => chainOf(object).map((link) => Object.getOwnPropertyDescriptor(link, key)).find(Boolean)?.value;
-  const names = new Set(chainOf(steps.reduce(peek, globalThis)).flatMap(Object.getOwnPropertyNames));
-  return [[...names].filter((name) => name.startsWith(prefix) && /^[a-z_$]/i.test(name)).sort().map((name) => [...steps, name].join(".")), typed];
-}
+/** The frame of an input's top level, which says nothing new. */
+const INPUT_FRAME = /^(?:async )?REPL\d+:\d+:\d+$/;
 
 class Session {
+  /** The lines of an unfinished input. */
   #lines = [];
   #inputs = [];
   /** Lines wait for the `await` of an earlier one. */
-  #turn = Promise.resolve();
+  #waiting = [];
+  /** @type {{ stopWatching?: () => void } | undefined} Stands for the line that is running or awaiting. */
+  #turn;
   #isClosed = false;
   #lastValue;
   #wasInterrupted = false;
@@ -35,11 +35,17 @@ class Session {
   constructor(input, output) {
     const terminal = Boolean(input.isTTY && output.isTTY);
     const history = terminal ? openHistory((text) => this.#print(text)) : undefined;
+    const completer = (line) => complete(line, this.#inputs);
     Object.assign(this, { output, colors: terminal && output.hasColors() });
-    this.reader = readline.createInterface({ input, output, terminal, completer: complete, history: history?.entries, historySize: history?.size });
+    this.reader = readline.createInterface({ input, output, terminal, completer, history: history?.entries, historySize: history?.size });
     this.reader.on("history", (entries) => history?.save(entries));
-    this.reader.on("line", (line) => this.#inTurn(() => this.#accept(line)));
+    this.reader.on("line", (line) => {
+      this.#waiting.push(line);
+      this.#startTurn();
+    });
     this.reader.on("SIGINT", () => this.#interrupt());
+    // A signal that just misses the running code must not end the session.
+    if (terminal) onSignal("SIGINT", () => process.listenerCount("SIGINT") === 0 && this.#interrupt());
     this.reader.on("close", () => {
       this.#isClosed = true;
       if (terminal) process.exit();
@@ -51,8 +57,33 @@ class Session {
     process.stdout.write(`${text}\n`);
   }
 
-  #inTurn(action) {
-    this.#turn = this.#turn.then(action).catch((error) => this.#report(error)).then(() => this.prompt());
+  #startTurn() {
+    if (this.#turn !== undefined || this.#waiting.length === 0) return;
+    const line = this.#waiting.shift();
+    const turn = (this.#turn = {});
+    if (this.reader.terminal) turn.stopWatching = watchJobs(this.reader.input, () => this.#abandonTurn());
+    Promise.resolve()
+      .then(() => this.#accept(line))
+      .then((result) => result !== undefined && this.#turn === turn && this.#answer(result[0]))
+      .catch((error) => this.#report(error))
+      // A tick comes after all of the jobs, when the terminal is raw again.
+      .finally(() => nextTick(() => this.#endTurn(turn)));
+  }
+
+  #endTurn(turn) {
+    if (this.#turn !== turn) return;
+    this.#turn = undefined;
+    turn.stopWatching?.();
+    this.prompt();
+    this.#startTurn();
+  }
+
+  /** Gives up on the line that is running or awaiting, and on those typed after it. */
+  #abandonTurn() {
+    const turn = (this.#turn = { ...this.#turn });
+    this.#waiting = [];
+    this.#print("\nInterrupted");
+    nextTick(() => this.#endTurn(turn));
   }
 
   prompt() {
@@ -61,23 +92,35 @@ class Session {
     this.reader.prompt();
   }
 
+  #show(value) {
+    return withoutRuntimeFrames(inspect(value, { colors: this.colors }), (frame) => INPUT_FRAME.test(frame));
+  }
+
+  #answer(value) {
+    // A program that has taken the name for itself, as for lodash, keeps it.
+    if (Object.is(globalThis._, this.#lastValue)) globalThis._ = this.#lastValue = value;
+    this.#print(this.#show(value));
+  }
+
   #report(error) {
     globalThis._error = error;
-    this.#print(`Uncaught ${inspect(error, { colors: this.colors }).replace(/\n +at (?:.* \()?(?:node:|REPL\d|<anonymous>).*/g, "").replace(/^\[(.*)\]$/s, "$1")}`);
+    // An error whose stack has no frames is shown in brackets.
+    this.#print(`Uncaught ${Error.isError(error) ? this.#show(error).replace(/^\[(.*)\]$/s, "$1") : this.#show(error)}`);
   }
 
   #interrupt() {
-    const isIdle = this.#lines.length === 0 && this.reader.line === "";
+    const isIdle = this.#turn === undefined && this.#lines.length === 0 && this.reader.line === "";
     if (isIdle && this.#wasInterrupted) return this.reader.close();
     this.#wasInterrupted = isIdle;
     this.#lines = [];
-    this.#turn = Promise.resolve();
     this.reader.write(null, { ctrl: true, name: "e" });
     this.reader.write(null, { ctrl: true, name: "u" });
+    if (this.#turn !== undefined) return this.#abandonTurn();
     this.#print(isIdle ? "\n(To exit, press Ctrl+C again or Ctrl+D or type .exit)" : "");
     return this.prompt();
   }
 
+  /** Gives a promise of the result in an array, if the line has one. */
   #accept(line) {
     this.#wasInterrupted = false;
     const [, command, file] = /^\.(break|exit|help|load|save)\b\s*(.*)$/.exec(line.trim()) ?? [];
@@ -95,10 +138,7 @@ class Session {
     const run = compile(input, `REPL${this.#inputs.length + 1}`);
     if (run === undefined) return void (this.#lines = [input]);
     this.#inputs.push(input);
-    const [value] = (await run()) ?? [];
-    // A program that has taken the name for itself, as for lodash, keeps it.
-    if (Object.is(globalThis._, this.#lastValue)) globalThis._ = this.#lastValue = value;
-    return this.#print(inspect(value, { colors: this.colors }));
+    return (await run()) ?? [undefined];
   }
 }
 

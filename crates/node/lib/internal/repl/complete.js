@@ -1,0 +1,131 @@
+// What Tab offers. It follows a chain such as `a.b["c"].` by reading descriptors, so that none of the program's code runs.
+
+const { compileScript } = binding("engine");
+const host = binding("inspect");
+const { defineLazily } = require("internal/lazy");
+
+const NAME = /[\p{ID_Start}$_][\p{ID_Continue}$]*/u;
+const WHOLE_NAME = new RegExp(`^${NAME.source}$`, "u");
+const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\$]|\\.|\$(?!\{))*`/u;
+const NUMBER = /0[box][\da-f_]+n?|\d[\d_]*(?:n|\.[\d_]*)?(?:e[+-]?\d+)?/u;
+/** After an operand, a slash divides. */
+const PATTERN = /\/(?<![\p{ID_Continue}$)\]"'`]\s*\/)(?:[^/\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+\/[a-z]*/u;
+const LITERAL = new RegExp(`^(?:${STRING.source}|${NUMBER.source}|${PATTERN.source})$`, "iu");
+const TOKEN = new RegExp(`${STRING.source}|${NUMBER.source}|${PATTERN.source}|${NAME.source}|\\.{3}|\\?\\.|\\S`, "giu");
+/** An expression may follow these words, so a bracket after one is neither a call nor an index. */
+const OPERATOR_WORDS = new Set(["await", "case", "delete", "do", "else", "in", "instanceof", "of", "return", "throw", "typeof", "void", "yield"]);
+const OPENERS = { __proto__: null, ")": "(", "]": "[", "}": "{" };
+
+const isDot = (token) => token === "." || token === "?.";
+const isName = (token = "") => WHOLE_NAME.test(token);
+const endsOperand = (token = "") => (isName(token) ? !OPERATOR_WORDS.has(token) : token === ")" || token === "]" || LITERAL.test(token));
+
+/** The value of a name or a literal, in an array. `undefined` if it has none. */
+function evaluate(source) {
+  try {
+    return [compileScript("completion", `(${source})`).call(globalThis)];
+  } catch {
+    return undefined;
+  }
+}
+
+/** A value and its prototypes. A proxy's target stands for it, since its traps are the program's code. */
+function* chainOf(value) {
+  for (let link = value == null ? null : Object(value); link !== null; ) {
+    if (host.kindOf(link) === "Proxy" && link !== process.env) {
+      [link] = host.contents(link);
+    } else {
+      yield link;
+      link = Object.getPrototypeOf(link);
+    }
+  }
+}
+
+function findProperty(value, key) {
+  for (const link of chainOf(value)) if (Object.hasOwn(link, key)) return Object.getOwnPropertyDescriptor(link, key);
+  return undefined;
+}
+
+const sourceOf = (getter) => Function.prototype.toString.call(getter);
+
+/** The getters that are safe to run: those of the lazily made properties, which share one source, and a few others. */
+function isRuntimeGetter(getter) {
+  const sample = {};
+  defineLazily(sample, "lazy", () => {});
+  return sourceOf(getter) === sourceOf(findProperty(sample, "lazy").get) || OTHER_GETTERS.has(getter);
+}
+
+const OTHER_GETTERS = new Set([
+  findProperty(require("fs"), "promises").get,
+  ...["stdin", "stdout", "stderr"].map((key) => findProperty(require("process"), key)?.get),
+]);
+
+function peek(value, key) {
+  const { get, value: member } = findProperty(value, key) ?? {};
+  return get !== undefined && isRuntimeGetter(get) ? get.call(value) : member;
+}
+
+/** Only evaluating a name finds a `let` or a `const`, which may also hide a global property. */
+const variable = (name) => (findProperty(globalThis, name)?.get === undefined ? evaluate(name)?.[0] : peek(globalThis, name));
+
+/** Where the bracket is that the last token closes, or -1. */
+function openerIndex(tokens) {
+  const closer = tokens.at(-1);
+  let depth = 0;
+  return tokens.findLastIndex((token) => (depth += Number(token === closer) - Number(token === OPENERS[closer])) === 0);
+}
+
+/** The value of the operand that the tokens end with. `undefined` if only running code could tell. */
+function lastOperand(tokens) {
+  const last = tokens.at(-1) ?? "";
+  if (isName(last)) return isDot(tokens.at(-2)) ? peek(lastOperand(tokens.slice(0, -2)), last) : variable(last);
+  if (LITERAL.test(last)) return last.startsWith("`") && endsOperand(tokens.at(-2)) ? undefined : evaluate(last)?.[0];
+  const start = last in OPENERS ? openerIndex(tokens) : -1;
+  if (start < 0) return undefined;
+  const [before, inside] = [tokens.slice(0, tokens[start - 1] === "?." ? start - 1 : start), tokens.slice(start + 1, -1)];
+  if (last === "}") return {};
+  if (!endsOperand(before.at(-1))) return last === "]" ? [] : wholeOperand(inside);
+  const key = last === "]" ? wholeOperand(inside) : undefined;
+  return ["string", "number", "symbol"].includes(typeof key) ? peek(lastOperand(before), key) : undefined;
+}
+
+/** `undefined` unless the tokens are one literal or one chain of names. */
+function wholeOperand(tokens) {
+  const isChain = tokens.every((token, index) => (index % 2 === 0 ? isName(token) : isDot(token)));
+  return tokens.length === 1 || isChain || (tokens.at(-1) in OPENERS && openerIndex(tokens) === 0) ? lastOperand(tokens) : undefined;
+}
+
+function memberNames(value) {
+  // A long list's indexes would be slow to gather, and are no names.
+  const isList = (link) => ArrayBuffer.isView(link) || ["Array", "StringObject"].includes(host.kindOf(link));
+  const keysOf = (link) => (isList(link) ? ["length", ...host.namedKeys(link)].filter((key) => key in link) : Object.getOwnPropertyNames(link));
+  return [...chainOf(value)].flatMap(keysOf).filter((key) => typeof key === "string");
+}
+
+/** Nothing lists the `let`, `const` and `class` variables, so they are sought among the words that have been run. */
+function variableNames(prefix, inputs) {
+  const words = new Set(inputs.join("\n").match(new RegExp(NAME, "gu")));
+  const isDeclared = (word) => word.startsWith(prefix) && findProperty(globalThis, word) === undefined && evaluate(word) !== undefined;
+  return [...memberNames(globalThis), ...[...words].filter(isDeclared)];
+}
+
+/**
+ * @param {string} line What is before the cursor.
+ * @param {string[]} inputs All that the session has run.
+ * @returns {[choices: string[], prefix: string]}
+ */
+function complete(line, inputs) {
+  const tokens = line.match(TOKEN) ?? [];
+  const prefix = isName(tokens.at(-1)) && line.endsWith(tokens.at(-1)) ? tokens.pop() : "";
+  // A quote is a token by itself only when its string is still open.
+  if (tokens.includes('"') || tokens.includes("'")) return [[], prefix];
+  try {
+    const names = isDot(tokens.at(-1)) ? memberNames(lastOperand(tokens.slice(0, -1))) : variableNames(prefix, inputs);
+    return [[...new Set(names)].filter((name) => name.startsWith(prefix) && isName(name)).sort(), prefix];
+  } catch {
+    // A module's export, for one, cannot be read before it is initialized.
+    return [[], prefix];
+  }
+}
+
+module.exports = { complete };
