@@ -37,6 +37,7 @@ async function asynchronous() {
   assert.deepEqual(await once(spawn("sleep", ["600"], { timeout: 10, detached: true }), "exit"), [null, "SIGTERM"]);
 
   assert.deepEqual({ ...(await promisify(exec)("echo a; echo b >&2")) }, { stdout: "a\n", stderr: "b\n" });
+  assert.deepEqual([promisify(exec).name, promisify(execFile).name], ["exec", "execFile"]);
   await assert.rejects(promisify(exec)("exit 4"), { code: 4, killed: false, cmd: "exit 4" });
   await assert.rejects(promisify(execFile)("yes", { maxBuffer: 4 }), { code: "ERR_CHILD_PROCESS_STDIO_MAXBUFFER", stdout: "y\ny\n" });
   await assert.rejects(promisify(execFile)("sleep", ["600"], { signal: AbortSignal.timeout(5) }), { name: "AbortError" });

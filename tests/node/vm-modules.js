@@ -49,6 +49,20 @@ async function main() {
   assert.deepEqual(asked, ["size", script, "mm"]);
   const importModuleDynamically = vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
   assert.equal(await vm.runInContext("import('node:path')", context, { filename: __filename, importModuleDynamically }), await import("node:path"));
+  require("node:fs").writeFileSync("near.mjs", "export default 'near'");
+  assert.equal((await vm.runInContext("import('./near.mjs')", context, { importModuleDynamically })).default, "near");
+
+  const missing = { code: "ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING" };
+  await assert.rejects(vm.runInNewContext("import('node:fs')"), missing);
+  await assert.rejects(vm.compileFunction("return import('node:fs')")(), missing);
+  const importing = vm.createContext({}, { importModuleDynamically: (name, referrer) => (assert.equal(referrer, importing), import(name)) });
+  assert.equal(await vm.runInContext("import('node:path')", importing), await import("node:path"));
+
+  const apart = vm.createContext({}, { microtaskMode: "afterEvaluate" });
+  const awaiting = new vm.SourceTextModule("globalThis.answer = await 42", { context: apart });
+  await awaiting.link(assert.fail);
+  await awaiting.evaluate();
+  assert.equal(apart.answer, 42);
   console.log("finished");
 }
 

@@ -5,7 +5,7 @@ const { invalidValue, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const { DONT_CONTEXTIFY, MAIN, contextForRun, contextOf, createContext, isContext } = require("internal/vm/context");
 const { checkRunOptions, run, showingPlace } = require("internal/vm/running");
-const { USE_MAIN_CONTEXT_DEFAULT_LOADER, cacheReport, cachedDataOf, directive, originOf } = require("internal/vm/source");
+const { USE_MAIN_CONTEXT_DEFAULT_LOADER, cacheReport, cachedDataOf, directive, originIn, originOf } = require("internal/vm/source");
 
 const optionsOf = (options = {}) => (typeof options === "string" ? { filename: options } : validate.object(options, "options"));
 
@@ -26,18 +26,19 @@ class Script {
     this.#source = `${code}`;
     this.#origin = originOf(validate.string(filename, "options.filename"), options, () => this);
     const report = cacheReport(options, this.#source);
-    this.#compile(context.realm);
+    this.#compile(context);
     Object.assign(this, report, { sourceURL: directive(this.#source, "sourceURL"), sourceMapURL: directive(this.#source, "sourceMappingURL") });
   }
 
-  #compile(realm) {
-    if (!this.#compiled.has(realm)) this.#compiled.set(realm, showingPlace(() => native.compileScript(realm, this.#origin, this.#source)));
+  #compile(context) {
+    const { realm } = context;
+    if (!this.#compiled.has(realm)) this.#compiled.set(realm, showingPlace(() => native.compileScript(realm, originIn(context, this.#origin), this.#source)));
     return this.#compiled.get(realm);
   }
 
   #run(context, options) {
     const checked = checkRunOptions(options);
-    return run(context, this.#compile(context.realm).bind(context.global), checked);
+    return run(context, this.#compile(context).bind(context.global), checked);
   }
 
   runInThisContext(options) {
@@ -86,9 +87,10 @@ function compileFunction(code, parameters = [], options = {}) {
     if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(validate.string(name, `params[${index}]`))) throw invalidValue("params", name, "must hold only names");
   });
   const { filename = "", parsingContext, contextExtensions = [] } = validate.object(options, "options");
-  const origin = originOf(validate.string(filename, "options.filename"), options, () => compiled);
+  const context = parsingContext === undefined ? MAIN : contextOf(parsingContext, "options.parsingContext");
+  const { realm } = context;
+  const origin = originIn(context, originOf(validate.string(filename, "options.filename"), options, () => compiled));
   const report = cacheReport(options, code);
-  const { realm } = parsingContext === undefined ? MAIN : contextOf(parsingContext, "options.parsingContext");
   const extensions = validate.array(contextExtensions, "options.contextExtensions").map((object, index) => validate.object(object, `options.contextExtensions[${index}]`));
   const plain = showingPlace(() => native.compileFunction(realm, origin, parameters, code));
   const compiled = extensions.length === 0 ? plain : compileWithin(extensions, realm, origin, parameters, code);
@@ -110,5 +112,6 @@ module.exports = {
 // Test runners load modules in another way if these are there. So, as in Node, that takes an option.
 for (const name of ["Module", "SourceTextModule", "SyntheticModule"]) {
   const get = () => (require("internal/options").has("experimental-vm-modules") ? require("internal/vm/modules")[name] : undefined);
-  Object.defineProperty(module.exports, name, { get, set(value) { defineLazily(module.exports, name, () => value); }, enumerable: true, configurable: true });
+  const set = (value) => defineLazily(module.exports, name, () => value);
+  Object.defineProperty(module.exports, name, { get, set, enumerable: true, configurable: true });
 }

@@ -4,10 +4,11 @@ const native = binding("realms");
 const { invalidType, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const { mirror } = require("internal/vm/mirror");
+const { importerOf } = require("internal/vm/source");
 
 const DONT_CONTEXTIFY = Symbol("vm_context_no_contextify");
 
-/** @typedef {{ realm: Function, global: object, ownsJobs: boolean, moduleCount: number }} Context `realm` is any of its functions. */
+/** @typedef {{ realm: Function, global: object, ownsJobs: boolean, moduleCount: number, importer?: Function }} Context `realm` is any of its functions. */
 
 /** @type {WeakMap<object, Context>} By the contextified object. */
 const contexts = new WeakMap();
@@ -39,10 +40,10 @@ function checkOptions({ name, origin, codeGeneration = {}, microtaskMode }, pref
   };
 }
 
-function contextify(sandbox, { allowsEval, ownsJobs }) {
+function contextify(sandbox, { allowsEval, ownsJobs }, importer = undefined) {
   if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
   const builtIns = native.create();
-  const context = { realm: builtIns.Object, global: builtIns, ownsJobs, moduleCount: 0 };
+  const context = { realm: builtIns.Object, global: builtIns, ownsJobs, moduleCount: 0, importer };
   native.allowEval(context.realm, allowsEval);
   if (ownsJobs) native.keepJobsApart(context.realm);
   // As in Node, a context has a console that prints nothing.
@@ -56,7 +57,9 @@ function contextify(sandbox, { allowsEval, ownsJobs }) {
 
 function createContext(sandbox = {}, options = {}) {
   if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
-  return contextify(sandbox, checkOptions(validate.object(options, "options")));
+  const checked = checkOptions(validate.object(options, "options"));
+  const contextified = contextify(sandbox, checked, importerOf("", options.importModuleDynamically, () => contextified));
+  return contextified;
 }
 
 /** For `runInNewContext`, whose options have other names. */

@@ -4,7 +4,7 @@ const native = binding("realms");
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { MAIN, contextOf } = require("internal/vm/context");
 const { checkRunOptions, run, showingPlace } = require("internal/vm/running");
-const { cachedDataOf, isRejected, originOf } = require("internal/vm/source");
+const { cachedDataOf, isRejected, originIn, originOf } = require("internal/vm/source");
 
 /**
  * @typedef {object} State
@@ -152,7 +152,9 @@ class Module {
       const state = stateOf(this);
       const checked = { ...checkRunOptions(options), displayErrors: false };
       if (!["linked", "evaluated", "errored"].includes(native.status(state.record)[0])) throw wrongStatus("be one of linked, evaluated, or errored");
-      return run(state.context, () => native.evaluate(state.context.realm, state.record), checked);
+      const evaluation = run(state.context, () => native.evaluate(state.context.realm, state.record), checked);
+      // Awaiting the context's own promise would queue a job there, which nothing would run.
+      return state.context.ownsJobs ? new Promise((resolve, reject) => Promise.prototype.then.call(evaluation, resolve, reject)) : evaluation;
     } catch (error) {
       return Promise.reject(error);
     }
@@ -174,7 +176,7 @@ class SourceTextModule extends Module {
     validate.function(initializeImportMeta, "options.initializeImportMeta");
     if (isRejected(options, source)) throw codedError(Error, "ERR_VM_MODULE_CACHED_DATA_REJECTED", "cachedData buffer was rejected");
     const state = begin(this, options);
-    const origin = originOf(state.identifier, options, () => this);
+    const origin = originIn(state.context, originOf(state.identifier, options, () => this));
     const [record, requests, hasTopLevelAwait] = showingPlace(() => native.parseModule(state.context.realm, origin, source, (meta) => initializeImportMeta(meta, this)));
     const describe = ([specifier, attributes]) => bare({ specifier, attributes: bare(Object.fromEntries(attributes)), phase: "evaluation" });
     Object.assign(state, { record, source, hasTopLevelAwait, requests: Object.freeze(requests.map(describe)) });

@@ -1,7 +1,7 @@
 // The options that scripts, functions and modules share: where the source is, who does its `import()`s, and cached data.
 
 const native = binding("realms");
-const { invalidType, validate } = require("internal/errors");
+const { codedError, invalidType, validate } = require("internal/errors");
 
 const USE_MAIN_CONTEXT_DEFAULT_LOADER = Symbol("vm_dynamic_import_main_context_default");
 const INT32 = [-(2 ** 31), 2 ** 31 - 1];
@@ -13,14 +13,24 @@ function importerOf(name, callback, referrer) {
     validate.function(callback, "options.importModuleDynamically");
     return async (specifier, attributes) => require("internal/vm/modules").namespaceOf(await callback(specifier, referrer(), attributes, "evaluation"));
   }
+  // A name that is neither a path nor a URL stands for a file in the working directory.
+  const base = require("url").URL.canParse(name) ? name : require("path").resolve(name || "[vm]");
   let load;
   return (specifier, attributes) => {
-    load ??= native.compileFunction(Object, [name, 0, 0, undefined], ["specifier", "options"], "return import(specifier, options)");
+    load ??= native.compileFunction(Object, [base, 0, 0, undefined], ["specifier", "options"], "return import(specifier, options)");
     return load(specifier, { with: attributes });
   };
 }
 
-/** What the bindings take as a source's origin. */
+/** Code that was given no way to load modules must not reach the program's. */
+async function refuseImport() {
+  throw codedError(TypeError, "ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING", "This code cannot call import(): it was compiled without the option importModuleDynamically");
+}
+
+/** What the bindings take as a source's origin. A source with no importer of its own has the context's. */
+const originIn = (context, [name, lineOffset, columnOffset, importer]) => [name, lineOffset, columnOffset, importer ?? context.importer ?? refuseImport];
+
+/** The part of an origin that is the same in every context. */
 function originOf(name, { lineOffset = 0, columnOffset = 0, importModuleDynamically }, referrer) {
   validate.integer(lineOffset, "options.lineOffset", ...INT32);
   validate.integer(columnOffset, "options.columnOffset", ...INT32);
@@ -55,4 +65,4 @@ function directive(source, name) {
   return start < 0 ? undefined : /^\/\/[#@] \w+=([^\s"']+)[ \t]*(?:[\r\n]|$)/.exec(source.slice(start))?.[1];
 }
 
-module.exports = { USE_MAIN_CONTEXT_DEFAULT_LOADER, cacheReport, cachedDataOf, directive, isRejected, originOf };
+module.exports = { USE_MAIN_CONTEXT_DEFAULT_LOADER, cacheReport, cachedDataOf, directive, importerOf, isRejected, originIn, originOf };
