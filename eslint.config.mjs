@@ -19,6 +19,12 @@ export default [
     // The library sees only its own scope: the standard globals as they were, and these. It requires what else it needs.
     files: ["crates/node/lib/**"],
     languageOptions: { globals: readonly("binding", "libraryScope", "process") },
+    rules: {
+      "no-restricted-syntax": ["error", {
+        selector: "NewExpression[callee.name='Proxy']:not([arguments.1.properties.0.key.name='__proto__'])",
+        message: "Traps are looked up on behalf of the program, so start the handler with `__proto__: null`.",
+      }],
+    },
   },
   {
     files: ["crates/inspector/src/**"],

@@ -1,5 +1,7 @@
 // Properties whose values are made on first use.
 
+const getters = new WeakSet();
+
 /** Reading it calls `make` once; after that, or after an assignment, it is a plain property. */
 function defineLazily(object, key, make, enumerable = true) {
   const set = (value) => Reflect.defineProperty(object, key, { value, writable: true, enumerable, configurable: true });
@@ -8,6 +10,7 @@ function defineLazily(object, key, make, enumerable = true) {
     set(value);
     return value;
   };
+  getters.add(get);
   Object.defineProperty(object, key, { get, set, enumerable, configurable: true });
 }
 
@@ -17,4 +20,4 @@ function once(make) {
   return () => (value ??= make());
 }
 
-module.exports = { defineLazily, once };
+module.exports = { defineLazily, isLazyGetter: (getter) => getters.has(getter), once };

@@ -10,6 +10,9 @@ let next = 0;
 /** It is required late, since it requires this file. */
 let process;
 
+/** The REPL replaces `run` with one that Ctrl+C can stop. */
+const jobs = { run: engine.runJobs };
+
 function nextTick(callback, ...args) {
   queue.push(validate.function(callback, "callback"), args, engine.asyncContext());
 }
@@ -47,7 +50,7 @@ function reportRejections() {
 function runQueues() {
   do {
     if (queue.length > 0) runTicks();
-    engine.runJobs();
+    jobs.run();
   } while (queue.length > 0 || reportRejections());
 }
 
@@ -72,4 +75,4 @@ function invoke(callback, context = undefined, receiver = undefined, args = NO_A
   while (!guard(runQueues, undefined, NO_ARGUMENTS));
 }
 
-module.exports = { invoke, nextTick, queueMicrotask };
+module.exports = { invoke, jobs, nextTick, queueMicrotask };

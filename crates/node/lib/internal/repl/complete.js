@@ -2,7 +2,7 @@
 
 const { compileScript } = binding("engine");
 const host = binding("inspect");
-const { defineLazily } = require("internal/lazy");
+const { isLazyGetter } = require("internal/lazy");
 
 const NAME = /[\p{ID_Start}$_][\p{ID_Continue}$]*/u;
 const WHOLE_NAME = new RegExp(`^${NAME.source}$`, "u");
@@ -46,15 +46,7 @@ function findProperty(value, key) {
   return undefined;
 }
 
-const sourceOf = (getter) => Function.prototype.toString.call(getter);
-
-/** The getters that are safe to run: those of the lazily made properties, which share one source, and a few others. */
-function isRuntimeGetter(getter) {
-  const sample = {};
-  defineLazily(sample, "lazy", () => {});
-  return sourceOf(getter) === sourceOf(findProperty(sample, "lazy").get) || OTHER_GETTERS.has(getter);
-}
-
+/** Like those of lazily made properties, these are safe to run. */
 const OTHER_GETTERS = new Set([
   findProperty(require("fs"), "promises").get,
   ...["stdin", "stdout", "stderr"].map((key) => findProperty(require("process"), key)?.get),
@@ -62,7 +54,7 @@ const OTHER_GETTERS = new Set([
 
 function peek(value, key) {
   const { get, value: member } = findProperty(value, key) ?? {};
-  return get !== undefined && isRuntimeGetter(get) ? get.call(value) : member;
+  return isLazyGetter(get) || (get !== undefined && OTHER_GETTERS.has(get)) ? get.call(value) : member;
 }
 
 /** Only evaluating a name finds a `let` or a `const`, which may also hide a global property. */

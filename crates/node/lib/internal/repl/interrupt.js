@@ -5,13 +5,12 @@
 //
 // An input runs as promise jobs: one for its start, and one after each `await`. So what is watched is the running of jobs.
 
-const engine = binding("engine");
+const { runJobs } = binding("engine");
 const { runWatched } = binding("realms");
 const { setRawMode } = binding("tty");
 const output = require("internal/process/output");
+const { jobs } = require("internal/ticks");
 const { Writable } = require("stream");
-
-const { runJobs } = engine;
 
 /** A write that was stopped halfway would hold up all later ones. These streams keep no data, so none is lost. */
 function resetOutput() {
@@ -26,7 +25,7 @@ function resetOutput() {
  * @returns {() => void}
  */
 function watchJobs(terminal, onStopped) {
-  engine.runJobs = () => {
+  jobs.run = () => {
     setRawMode(terminal.fd, false);
     try {
       while (runWatched(runJobs, undefined, true)[0] === "interrupted") {
@@ -37,7 +36,7 @@ function watchJobs(terminal, onStopped) {
       setRawMode(terminal.fd, terminal.isRaw);
     }
   };
-  return () => void (engine.runJobs = runJobs);
+  return () => void (jobs.run = runJobs);
 }
 
 module.exports = { watchJobs };

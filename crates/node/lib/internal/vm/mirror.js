@@ -85,6 +85,7 @@ function mirror(builtIns, sandbox) {
   }
 
   const global = new Proxy(builtIns, {
+    __proto__: null,
     has: (_, key) => key in builtIns || isInSandbox(sandbox, key),
     get: (_, key, receiver) => read(key, receiver),
     // An object that only inherits from the global one gets the property itself.
