@@ -15,16 +15,34 @@ const STATE = Symbol("zlib");
 const FLUSH = Symbol("flush");
 const toFlush = (kind, name, fallback) => toSetting(kind, name, fallback, Z_NO_FLUSH, constants.Z_BLOCK);
 
-function runWhole(coder, bytes, flush, most = kMaxLength) {
+/** Gives all of the output in one Buffer. It yields only the tasks of `Coder.run`. */
+function* gather(output, most = kMaxLength) {
   const chunks = [];
   let total = 0;
-  for (const chunk of coder.run(bytes, flush)) {
-    if ((total += chunk.length) > most) {
+  for (let step = output.next(); !step.done; ) {
+    if (typeof step.value === "number") {
+      step = output.next(yield step.value);
+      continue;
+    }
+    if ((total += step.value.length) > most) {
       throw codedError(RangeError, "ERR_BUFFER_TOO_LARGE", `Cannot create a Buffer larger than ${most} bytes`);
     }
-    chunks.push(chunk);
+    chunks.push(step.value);
+    step = output.next();
   }
   return Buffer.concat(chunks);
+}
+
+/** Runs a generator that yields tasks, and calls back in a later turn with what it returns or throws. */
+function complete(work, callback, result) {
+  let step;
+  try {
+    step = work.next(result);
+  } catch (error) {
+    return loop.defer(callback, error);
+  }
+  if (step.done) loop.defer(callback, null, step.value);
+  else loop.whenFinished(step.value, (next) => complete(work, callback, next));
 }
 
 function Zlib(format, compresses, options) {
@@ -35,11 +53,12 @@ function Zlib(format, compresses, options) {
   Transform.call(this, { ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false });
 }
 
-function pump(stream, output, callback) {
+/** `result` is that of the task which the output last waited for. */
+function pump(stream, output, callback, result) {
   while (!stream.destroyed) {
     let step;
     try {
-      step = output.next();
+      step = output.next(result);
     } catch (error) {
       return callback(error);
     }
@@ -48,17 +67,18 @@ function pump(stream, output, callback) {
       if (stream._handle?.hasLeftover) stream.push(null);
       return callback();
     }
+    if (typeof step.value === "number") return loop.whenFinished(step.value, (next) => pump(stream, output, callback, next));
     if (!stream.push(step.value)) return void (stream[STATE].resume = () => pump(stream, output, callback));
   }
 }
 
 extend(Zlib, Transform, {
   _transform(chunk, _encoding, callback) {
-    loop.defer(pump, this, this._handle.run(chunk, chunk[FLUSH] ?? this[STATE].flush), callback);
+    loop.defer(pump, this, this._handle.run(chunk, chunk[FLUSH] ?? this[STATE].flush, true), callback);
   },
 
   _flush(callback) {
-    loop.defer(pump, this, this._handle.run(Buffer.alloc(0), this[STATE].finishFlush), callback);
+    loop.defer(pump, this, this._handle.run(Buffer.alloc(0), this[STATE].finishFlush, true), callback);
   },
 
   _read(size) {
@@ -74,7 +94,7 @@ extend(Zlib, Transform, {
 
   /** Undocumented, but the `tar` package depends on it. */
   _processChunk(chunk, flush) {
-    return runWhole(this._handle, chunk, flush);
+    return gather(this._handle.run(chunk, flush)).next().value;
   },
 
   flush(kind, callback) {
@@ -85,15 +105,28 @@ extend(Zlib, Transform, {
   },
 
   params(level, strategy, callback) {
-    const wanted = toSetting(level, "level", this._handle.level, constants.Z_MIN_LEVEL, constants.Z_MAX_LEVEL);
-    toSetting(strategy, "strategy", constants.Z_DEFAULT_STRATEGY, constants.Z_DEFAULT_STRATEGY, constants.Z_FIXED);
-    this._handle.setLevel(wanted);
-    this.flush(constants.Z_SYNC_FLUSH, callback);
+    const wanted = [
+      toSetting(level, "level", this._handle.level, constants.Z_MIN_LEVEL, constants.Z_MAX_LEVEL),
+      toSetting(strategy, "strategy", this._handle.strategy, constants.Z_DEFAULT_STRATEGY, constants.Z_FIXED),
+    ];
+    if (this._handle.hasBegun || this.writableLength > 0) this._handle.checkTuning(...wanted);
+    else this._handle.tune(...wanted);
+    // What was written earlier keeps the old settings. This calls back before the next write is compressed.
+    this.flush(constants.Z_SYNC_FLUSH, (failure) => {
+      try {
+        if (!failure) this._handle.tune(...wanted);
+      } catch (error) {
+        this.destroy(error);
+      }
+      callback?.();
+    });
   },
 
   reset() {
+    const { level, strategy } = this._handle;
     this._handle.close();
     this._handle = this[STATE].restart();
+    this._handle.tune(level, strategy);
   },
 
   close(callback) {
@@ -116,32 +149,27 @@ for (const [name, format, compresses] of [
   };
   extend(Object.defineProperty(Type, "name", { value: name }), Zlib, {});
 
-  /** Checks the arguments, and gives a function that does the work. */
-  const prepare = (data, options) => {
+  /** Checks the arguments, and gives a generator that does the work. */
+  const prepare = (data, options, isAsync) => {
     const [bytes, engine] = [toBytes(data, "buffer"), new Type(options)];
     const most = validate.integer(options?.maxOutputLength ?? kMaxLength, "options.maxOutputLength", 1);
-    return () => {
+    return (function* () {
       try {
-        const buffer = runWhole(engine._handle, bytes, engine[STATE].finishFlush, most);
+        const buffer = yield* gather(engine._handle.run(bytes, engine[STATE].finishFlush, isAsync), most);
         return options?.info ? { buffer, engine } : buffer;
       } finally {
         engine._handle.close();
       }
-    };
+    })();
   };
 
   const verb = name[0].toLowerCase() + name.slice(1);
   exports[name] = Type;
   exports[`create${name}`] = (options) => new Type(options);
-  exports[`${verb}Sync`] = (data, options) => prepare(data, options)();
+  exports[`${verb}Sync`] = (data, options) => prepare(data, options, false).next().value;
   exports[verb] = (data, options, callback = options) => {
     validate.function(callback, "callback");
-    const work = prepare(data, options === callback ? undefined : options);
-    try {
-      loop.defer(callback, null, work());
-    } catch (error) {
-      loop.defer(callback, error);
-    }
+    complete(prepare(data, options === callback ? undefined : options, true), callback);
   };
 }
 

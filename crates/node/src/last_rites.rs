@@ -65,6 +65,7 @@ pub(crate) fn finish(cx: &mut Context, status: i32) -> i32 {
     rites.iter().for_each(|rites| rites.has_begun.store(false, SeqCst));
     perform_if_due(cx);
     crate::bindings::signals::restore_defaults(cx);
+    crate::bindings::tasks::finish_writes(cx);
     glowplug_inspector::protocol::wait_for_disconnect(cx);
     status
 }

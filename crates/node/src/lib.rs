@@ -6,12 +6,14 @@
 #![deny(unsafe_code)]
 
 mod bindings;
+mod deflate;
 mod descriptor;
 mod errno;
 mod export_names;
 mod last_rites;
 mod library;
 mod memory;
+mod pool;
 mod reports;
 mod resolve;
 mod system;

@@ -99,7 +99,7 @@ function deferClosing(callback, ...args) {
   closings.push([callback, asyncContext(), undefined, args]);
 }
 
-/** Calls back with the result of a task that a binding has spawned. */
+/** Calls back with the result of a task that a binding has spawned: see `src/bindings/tasks.rs`. */
 function whenFinished(task, callback) {
   tasks.set(task, [callback, asyncContext()]);
 }
@@ -119,7 +119,8 @@ function poll(timeout) {
     invoke(watcher[0], watcher[1], undefined, [(bits & READABLE) !== 0, (bits & WRITABLE) !== 0, (bits & PEER_CLOSED) !== 0]);
     runFollowUps();
   }
-  for (let finished; tasks.size > 0 && (finished = native.takeFinishedTask()); ) {
+  // A callback may start a task that finishes at once. The count keeps a chain of those from starving the timers.
+  for (let left = tasks.size, finished; left > 0 && (finished = native.takeFinishedTask()); left--) {
     const [callback, context] = tasks.get(finished[0]);
     tasks.delete(finished[0]);
     invoke(callback, context, undefined, [finished[1]]);

@@ -1,6 +1,6 @@
 //! Hashes, HMAC, PBKDF2 and random bytes. An algorithm is named by its place in what `algorithms` gives.
 
-use super::event_loop::spawn_task;
+use super::tasks::{Bytes, Lane, Plan, spawn};
 use crate::errno::or_errno;
 use glowplug::{Context, Result, Value};
 use hmac::SimpleHmac;
@@ -27,15 +27,7 @@ glowplug::bindings! {
             let derive = algorithm(cx, index)?.derive;
             let (password, salt) = (cx.read_bytes(password, ..)?.into_owned(), cx.read_bytes(salt, ..)?.into_owned());
             let work = move || derive(&password, &salt, rounds, length);
-            if is_task {
-                let task = spawn_task(cx, move || {
-                    let key = work();
-                    Box::new(move |cx| cx.array_buffer(&key))
-                });
-                cx.to_value(or_errno(task))?
-            } else {
-                cx.array_buffer(&work())?
-            }
+            if is_task { spawn(cx, Plan::on(Lane::Work), move || Bytes(work()))? } else { cx.array_buffer(&work())? }
         },
         "fillRandom" => |cx, buffer: Value| {
             let outcome = getrandom::fill(&mut cx.edit_bytes(buffer, ..)?);

@@ -2,12 +2,11 @@
 
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
-use glowplug::{Context, Result, Value};
+use glowplug::Context;
 use mio::unix::SourceFd;
 use mio::{Events, Interest, Poll, Token, Waker};
 use std::io;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 glowplug::bindings! {
@@ -35,18 +34,9 @@ glowplug::bindings! {
                 }
             }))
         },
-        "takeFinishedTask" => |cx| {
-            let finished = cx.state::<Option<Poller>>().as_ref().and_then(|poller| poller.finished.try_recv().ok());
-            match finished {
-                Some((id, result)) => Some((id, result(cx)?)),
-                None => None,
-            }
-        },
+        "takeFinishedTask" => |cx| super::tasks::take_finished(cx)?,
     };
 }
-
-/// Turns what a task found into a value, back on the runtime's thread.
-pub(super) type TaskResult = Box<dyn for<'s> FnOnce(&mut Context<'s>) -> Result<'s, Value<'s>> + Send>;
 
 const WAKER: Token = Token(usize::MAX);
 
@@ -59,9 +49,6 @@ struct Poller {
     poll: Poll,
     events: Events,
     waker: Arc<Waker>,
-    finish: Sender<(u64, TaskResult)>,
-    finished: Receiver<(u64, TaskResult)>,
-    task_count: u64,
 }
 
 fn poller<'c>(cx: &'c mut Context) -> io::Result<&'c mut Poller> {
@@ -72,9 +59,9 @@ fn poller<'c>(cx: &'c mut Context) -> io::Result<&'c mut Poller> {
 
 impl Poller {
     fn new() -> io::Result<Poller> {
-        let (poll, (finish, finished)) = (Poll::new()?, mpsc::channel());
+        let poll = Poll::new()?;
         let waker = Arc::new(Waker::new(poll.registry(), WAKER)?);
-        Ok(Poller { poll, events: Events::with_capacity(256), waker, finish, finished, task_count: 0 })
+        Ok(Poller { poll, events: Events::with_capacity(256), waker })
     }
 
     fn wait(&mut self, timeout: Option<Duration>) -> io::Result<Vec<usize>> {
@@ -96,14 +83,4 @@ impl Poller {
 pub(crate) fn waker(cx: &mut Context) -> io::Result<impl Fn() + Send + Sync + use<>> {
     let waker = Arc::clone(&poller(cx)?.waker);
     Ok(move || _ = waker.wake())
-}
-
-/// Runs blocking work on a thread of its own. The id that this gives is for `whenFinished` in `loop.js`.
-pub(super) fn spawn_task(cx: &mut Context, work: impl FnOnce() -> TaskResult + Send + 'static) -> io::Result<u64> {
-    let poller = poller(cx)?;
-    poller.task_count += 1;
-    let (id, finish, waker) = (poller.task_count, poller.finish.clone(), Arc::clone(&poller.waker));
-    // Both fail only when the runtime has gone, and then nobody is waiting.
-    std::thread::Builder::new().spawn(move || finish.send((id, work())).is_ok().then(|| waker.wake()))?;
-    Ok(id)
 }

@@ -1,6 +1,5 @@
 //! The file system. A position that is missing means the file's own.
 
-use super::event_loop::spawn_task;
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
 use glowplug::{Context, FromValue, IntoValue, Result, Value};
@@ -10,7 +9,7 @@ use nix::sys::{time::TimeSpec, uio};
 use nix::unistd::{self, AccessFlags};
 use std::ffi::OsString;
 use std::fs::{self, File, FileType, Metadata, Permissions};
-use std::io::{self, Read, Write};
+use std::io;
 use std::os::fd::{AsFd, IntoRawFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{self as unix, FileTypeExt, MetadataExt, PermissionsExt};
@@ -41,18 +40,10 @@ glowplug::bindings! {
         "sizeOf" => |cx, fd: Descriptor| {
             stat::fstat(fd).ok().filter(|found| found.st_mode & libc::S_IFMT == libc::S_IFREG).map(|found| found.st_size)
         },
+        "sizeAt" => |cx, path: Name| stat::stat(&path.0).ok().map(|found| found.st_size),
         // Whether using it may wait on another process or on a person. Tasks then do the work.
         "mayWait" => |cx, fd: Descriptor| stat::fstat(fd).is_ok_and(|found| may_wait(&found)),
         "openingMayWait" => |cx, path: Name| stat::stat(&path.0).is_ok_and(|found| may_wait(&found)),
-        "openInTask" => |cx, path: Name, flags: i32, mode: u32| in_task(cx, move || open(&path, flags, mode))?,
-        "readInTask" => |cx, fd: Descriptor, length: usize| {
-            let (file, mut bytes) = (duplicate(fd), vec![0; length.min(1 << 20)]);
-            in_task(cx, move || file?.read(&mut bytes).map(|count| Bytes(bytes[..count].to_vec())))?
-        },
-        "writeInTask" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize| {
-            let (file, bytes) = (duplicate(fd), cx.read_bytes(buffer, window(start, length))?.into_owned());
-            in_task(cx, move || file?.write(&bytes))?
-        },
         "stat" => |cx, path: Name| or_errno(fs::metadata(path.0).map(fields)),
         "lstat" => |cx, path: Name| or_errno(fs::symlink_metadata(path.0).map(fields)),
         "fstat" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.metadata()).map(fields)),
@@ -119,26 +110,6 @@ impl<'s> IntoValue<'s> for Name {
     }
 }
 
-/// Becomes an `ArrayBuffer`.
-struct Bytes(Vec<u8>);
-
-impl<'s> IntoValue<'s> for Bytes {
-    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
-        cx.array_buffer(&self.0)
-    }
-}
-
-fn in_task<'s, T>(cx: &mut Context<'s>, work: impl FnOnce() -> io::Result<T> + Send + 'static) -> Result<'s>
-where
-    T: for<'any> IntoValue<'any> + Send + 'static,
-{
-    let task = spawn_task(cx, move || {
-        let outcome = work();
-        Box::new(move |cx| cx.to_value(or_errno(outcome)))
-    });
-    cx.to_value(or_errno(task))
-}
-
 fn open_flags() -> Vec<(&'static str, i64)> {
     let common = constants! {
         O_RDONLY O_WRONLY O_RDWR O_CREAT O_EXCL O_NOCTTY O_TRUNC O_APPEND O_DIRECTORY O_NOFOLLOW O_SYNC O_DSYNC O_NONBLOCK
@@ -148,7 +119,7 @@ fn open_flags() -> Vec<(&'static str, i64)> {
     common
 }
 
-fn window(start: usize, length: usize) -> std::ops::Range<usize> {
+pub(super) fn window(start: usize, length: usize) -> std::ops::Range<usize> {
     start..start.saturating_add(length)
 }
 
@@ -156,7 +127,7 @@ fn to_mode(mode: u32) -> Mode {
     Mode::from_bits_truncate(mode as libc::mode_t)
 }
 
-fn open(path: &Name, flags: i32, mode: u32) -> io::Result<i32> {
+pub(super) fn open(path: &Name, flags: i32, mode: u32) -> io::Result<i32> {
     Ok(nix::fcntl::open(&path.0, OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC, to_mode(mode))?.into_raw_fd())
 }
 
@@ -166,7 +137,7 @@ fn make_temporary_file(template: &Name) -> io::Result<(i32, Name)> {
     Ok((fd.into_raw_fd(), Name(path)))
 }
 
-fn duplicate(fd: Descriptor) -> io::Result<File> {
+pub(super) fn duplicate(fd: Descriptor) -> io::Result<File> {
     fd.as_fd().try_clone_to_owned().map(File::from)
 }
 
@@ -205,7 +176,7 @@ fn list(path: &Name) -> io::Result<(Vec<Name>, Vec<usize>)> {
     Ok(entries.into_iter().map(|(name, kind)| (Name(name.into()), kind)).unzip())
 }
 
-fn copy(from: &Name, to: &Name, is_exclusive: bool, must_clone: bool) -> io::Result<()> {
+pub(super) fn copy(from: &Name, to: &Name, is_exclusive: bool, must_clone: bool) -> io::Result<()> {
     let mut source = File::open(&from.0)?;
     let original = source.metadata()?;
     if original.is_dir() {

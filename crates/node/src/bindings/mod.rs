@@ -1,4 +1,4 @@
-//! What `binding(name)` gives the JavaScript in `lib/`. Each module has one table, `TABLE`.
+//! What `binding(name)` gives the JavaScript in `lib/`. Each module but `tasks` has one table, `TABLE`.
 
 use glowplug::{Binding, Context, Result};
 
@@ -16,6 +16,7 @@ mod crypto;
 mod engine;
 pub(crate) mod event_loop;
 mod fs;
+mod fs_tasks;
 mod fs_watch;
 mod handle;
 mod http;
@@ -29,6 +30,7 @@ mod realms;
 mod reports;
 mod segments;
 pub(crate) mod signals;
+pub(crate) mod tasks;
 mod text;
 mod tty;
 mod url;
@@ -43,6 +45,7 @@ tables! {
     engine,
     event_loop,
     fs,
+    fs_tasks,
     fs_watch,
     handle,
     http,

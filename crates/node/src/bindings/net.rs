@@ -1,6 +1,6 @@
 //! Making stream sockets, and their options. An address with no port is a path.
 
-use super::event_loop::spawn_task;
+use super::tasks::{Lane, Plan, spawn};
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
 use socket2::{Domain, SockAddr, SockRef, Socket, TcpKeepalive, Type};
@@ -55,10 +55,9 @@ glowplug::bindings! {
         },
         "resetOnClose" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).set_linger(Some(Duration::ZERO))),
         // A task, which gives the addresses. There are none if the name is not found.
-        "lookUp" => |cx, host: String| or_errno(spawn_task(cx, move || {
-            let found: Vec<String> = (host, 0).to_socket_addrs().into_iter().flatten().map(|found| found.ip().to_string()).collect();
-            Box::new(move |cx| cx.to_value(found))
-        })),
+        "lookUp" => |cx, host: String| spawn(cx, Plan::on(Lane::LookUp), move || {
+            (host, 0).to_socket_addrs().into_iter().flatten().map(|found| found.ip().to_string()).collect::<Vec<_>>()
+        })?,
     };
 }
 

@@ -1,38 +1,55 @@
-//! Deflate, in its three formats: "raw", "zlib" and "gzip".
+//! Streams of compression and decompression, advanced by one step at once or by many in a task.
 
-use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
-use glowplug::{OutsideMemory, Value};
+use super::tasks::{Bytes, Lane, Plan, spawn};
+use crate::deflate::{Coder, INPUT_PER_STEP, NO_FLUSH, Progress, Tuning};
+use glowplug::{Context, OutsideMemory, Result, Value};
 use std::borrow::Cow;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// The most input that one step takes, since it is copied.
-const INPUT_PER_STEP: usize = 64 * 1024;
+/// About how much a task takes in and gives out. So it holds little memory, and other tasks get their turn.
+const BYTES_PER_TASK: usize = 1 << 20;
 /// About what the library allocates for a stream with the largest window.
 const COMPRESSOR_SIZE: usize = 384 << 10;
 const DECOMPRESSOR_SIZE: usize = 48 << 10;
+const GZIP_FIRST_BYTE: u8 = 0x1f;
 
 glowplug::bindings! {
     pub(super) static TABLE = {
         // It compresses if there is a level.
-        "open" => |cx, format: String, level: Option<u32>, window_bits: u8, dictionary: Option<Value>| {
+        "open" => |cx, format: String, window_bits: u8, dictionary: Option<Value>, level: Option<i32>, memory_level: i32, strategy: i32| {
             let dictionary = dictionary.map(|bytes| cx.read_bytes(bytes, ..).map(Cow::into_owned)).transpose()?;
             let state_size = if level.is_some() { COMPRESSOR_SIZE } else { DECOMPRESSOR_SIZE };
             let _memory = cx.report_outside_memory(state_size + dictionary.as_ref().map_or(0, Vec::len));
-            let coder = Coder::new(&format, level, window_bits.clamp(9, 15), dictionary);
+            let tuning = level.map(|level| Tuning { level, memory_level, strategy });
+            let coder = Arc::new(Mutex::new(Coder::new(&format, tuning, window_bits, dictionary)));
             cx.wrap("an unfinished zlib stream", Some(Stream { coder, _memory }))?
         },
         // Frees its memory without waiting for a collection.
         "close" => |cx, stream: Value| cx.with_wrapped(stream, |_, stream: &mut Option<Stream>| Ok(stream.take().is_some()))?,
+        "setLevel" => |cx, stream: Value, level: i32| lock(&*coder_of(cx, stream)?).set_level(level),
         // Gives the counts of bytes taken and written and whether the stream has ended, or else a message.
-        "step" => |cx, stream: Value, input: Value, output: Value, flush: u8| cx.with_wrapped(stream, |cx, stream: &mut Option<Stream>| {
-            let Stream { coder, .. } = stream.as_mut().ok_or_else(|| cx.type_error("The stream is closed"))?;
-            let flush = if cx.byte_length(input)? > INPUT_PER_STEP { 0 } else { flush };
+        "step" => |cx, stream: Value, input: Value, output: Value, flush: u8| {
+            let coder = coder_of(cx, stream)?;
+            let flush = if cx.byte_length(input)? > INPUT_PER_STEP { NO_FLUSH } else { flush };
             let input = cx.read_bytes(input, ..INPUT_PER_STEP)?.into_owned();
-            let outcome = coder.step(&input, &mut cx.edit_bytes(output, ..)?, flush);
+            let outcome = lock(&coder).step(&input, &mut cx.edit_bytes(output, ..)?, flush);
             match outcome {
-                Ok(progress) => cx.to_value(progress),
-                Err(message) => cx.to_value(message),
+                Ok(Progress { taken, written, has_ended }) => cx.to_value((taken, written, has_ended))?,
+                Err(message) => cx.to_value(message)?,
             }
-        })?,
+        },
+        // The task gives the count of bytes taken, the output, whether the stream has ended, whether more output may be
+        // waiting, and the message of any failure that came after that output.
+        "stepInTask" => |cx, stream: Value, input: Value, chunk_size: usize, flush: u8, member_bits: Option<u8>| {
+            let (coder, length) = (coder_of(cx, stream)?, cx.byte_length(input)?);
+            let input = cx.read_bytes(input, ..BYTES_PER_TASK)?.into_owned();
+            let flush = (input.len() == length).then_some(flush);
+            spawn(cx, Plan::on(Lane::Work), move || {
+                let batch = run_steps(&mut lock(&coder), &input, chunk_size, flush, member_bits);
+                let Batch { taken, output, has_ended, is_full, failure } = batch;
+                (taken, Bytes(output), has_ended, is_full, failure)
+            })?
+        },
         "crc32" => |cx, bytes: Value, initial: u32| {
             let mut hasher = crc32fast::Hasher::new_with_initial(initial);
             hasher.update(&cx.read_bytes(bytes, ..)?);
@@ -42,67 +59,58 @@ glowplug::bindings! {
 }
 
 struct Stream {
-    coder: Coder,
+    /// A task shares it, so that the stream can be closed meanwhile.
+    coder: Arc<Mutex<Coder>>,
     _memory: OutsideMemory,
 }
 
-enum Coder {
-    Compress(Compress),
-    /// With a dictionary for when the stream asks for one.
-    Decompress(Decompress, Option<Vec<u8>>),
+fn coder_of<'s>(cx: &mut Context<'s>, stream: Value<'s>) -> Result<'s, Arc<Mutex<Coder>>> {
+    cx.with_wrapped(stream, |cx, stream: &mut Option<Stream>| {
+        stream.as_ref().map(|stream| Arc::clone(&stream.coder)).ok_or_else(|| cx.type_error("The stream is closed"))
+    })
 }
 
-impl Coder {
-    /// A format that cannot have a dictionary ignores it.
-    fn new(format: &str, level: Option<u32>, bits: u8, dictionary: Option<Vec<u8>>) -> Coder {
-        match (level.map(|level| Compression::new(level.min(9))), format) {
-            (Some(level), "gzip") => Coder::Compress(Compress::new_gzip(level, bits)),
-            (None, "gzip") => Coder::Decompress(Decompress::new_gzip(bits), None),
-            (Some(level), _) => {
-                let mut coder = Compress::new_with_window_bits(level, format == "zlib", bits);
-                _ = dictionary.map(|dictionary| coder.set_dictionary(&dictionary));
-                Coder::Compress(coder)
-            }
-            (None, "zlib") => Coder::Decompress(Decompress::new_with_window_bits(true, bits), dictionary),
-            (None, _) => {
-                let mut coder = Decompress::new_with_window_bits(false, bits);
-                _ = dictionary.map(|dictionary| coder.set_dictionary(&dictionary));
-                Coder::Decompress(coder, None)
-            }
-        }
-    }
+fn lock(coder: &Mutex<Coder>) -> MutexGuard<'_, Coder> {
+    coder.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-    fn totals(&self) -> (u64, u64) {
-        match self {
-            Coder::Compress(coder) => (coder.total_in(), coder.total_out()),
-            Coder::Decompress(coder, _) => (coder.total_in(), coder.total_out()),
-        }
-    }
+#[derive(Default)]
+struct Batch {
+    taken: usize,
+    output: Vec<u8>,
+    has_ended: bool,
+    /// The last step filled its chunk.
+    is_full: bool,
+    failure: Option<&'static str>,
+}
 
-    /// `flush` is zlib's number.
-    fn step(&mut self, input: &[u8], output: &mut [u8], flush: u8) -> Result<(u64, u64, bool), String> {
-        let before = self.totals();
-        let status = match self {
-            Coder::Compress(coder) => {
-                let flush = match flush {
-                    1 => FlushCompress::Partial,
-                    2 => FlushCompress::Sync,
-                    3 => FlushCompress::Full,
-                    4 => FlushCompress::Finish,
-                    _ => FlushCompress::None,
-                };
-                coder.compress(input, output, flush).map_err(|error| error.to_string())?
-            }
-            Coder::Decompress(coder, dictionary) => match coder.decompress(input, output, FlushDecompress::None) {
-                Ok(status) => status,
-                Err(error) if error.needs_dictionary().is_some() => {
-                    let dictionary = dictionary.take().ok_or("Missing dictionary")?;
-                    coder.set_dictionary(&dictionary).map(|_| Status::Ok).or(Err("Bad dictionary"))?
-                }
-                Err(error) => return Err(error.message().unwrap_or("invalid data").into()),
-            },
+/// Takes the same steps as the main thread would, since compressed bytes depend on where the steps fall. There is no
+/// `flush` if more input follows, and a step that would be short of input is then left to the next task.
+///
+/// With `member_bits`, the size of their window, it goes on to the next member of a gzip file. A file may have thousands.
+fn run_steps(coder: &mut Coder, input: &[u8], chunk_size: usize, flush: Option<u8>, member_bits: Option<u8>) -> Batch {
+    let (mut batch, mut chunk) = (Batch::default(), vec![0; chunk_size.clamp(1, BYTES_PER_TASK)]);
+    while !batch.has_ended && batch.output.len() < BYTES_PER_TASK {
+        let rest = &input[batch.taken..];
+        let outcome = match flush {
+            _ if rest.len() > INPUT_PER_STEP => coder.step(&rest[..INPUT_PER_STEP], &mut chunk, NO_FLUSH),
+            Some(flush) => coder.step(rest, &mut chunk, flush),
+            None => break,
         };
-        let after = self.totals();
-        Ok((after.0 - before.0, after.1 - before.1, status == Status::StreamEnd))
+        let Progress { taken, written, has_ended } = match outcome {
+            Ok(progress) => progress,
+            Err(message) => return Batch { failure: Some(message), ..batch },
+        };
+        batch.output.extend_from_slice(&chunk[..written]);
+        batch = Batch { taken: batch.taken + taken, has_ended, is_full: written == chunk.len(), ..batch };
+        let has_next_member = has_ended && input.get(batch.taken) == Some(&GZIP_FIRST_BYTE);
+        if let Some(bits) = member_bits.filter(|_| has_next_member) {
+            *coder = Coder::new("gzip", None, bits, None);
+            batch.has_ended = false;
+        }
+        if batch.taken == input.len() && !batch.is_full {
+            break;
+        }
     }
+    batch
 }

@@ -2,7 +2,7 @@
 
 const native = binding("crypto");
 const { Buffer } = require("buffer");
-const { check, codedError, invalidType, invalidValue, validate } = require("internal/errors");
+const { check, codedError, invalidType, invalidValue, isFailure, systemError, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const loop = require("internal/loop");
 const { isAnyArrayBuffer } = require("internal/util/types");
@@ -129,6 +129,9 @@ module.exports = {
   pbkdf2(password, salt, iterations, length, digest, callback) {
     validate.string(digest, "digest");
     validate.function(callback, "callback");
-    loop.whenFinished(check(derive(true, password, salt, iterations, length, digest), "pbkdf2"), (key) => callback(null, Buffer.from(key)));
+    loop.whenFinished(check(derive(true, password, salt, iterations, length, digest), "pbkdf2"), (key) => {
+      if (isFailure(key)) callback(systemError(key, "pbkdf2"));
+      else callback(null, Buffer.from(key));
+    });
   },
 };

@@ -1,9 +1,11 @@
-// The operations that open, read and write. Their asynchronous forms leave pipes and terminals to tasks.
+// The operations that open, read and write. `transfers.js` moves their bytes.
 
 const native = binding("fs");
+const tasks = binding("fs_tasks");
 const { Buffer, asBuffer } = require("internal/buffer/buffer");
 const { codedError, invalidType, invalidValue, outOfRange, validate } = require("internal/errors");
 const { MAX_INT32, checked, throwIfAborted, toDescriptor, toFlags, toMode, toOptions, toPath } = require("internal/fs/arguments");
+const { LARGE_TRANSFER, operations: { fsync }, readInTask, readInto, writeFrom } = require("internal/fs/transfers");
 const resources = require("internal/snapshot/resources");
 
 const CHUNK_SIZE = 64 * 1024;
@@ -14,7 +16,7 @@ const BYTES = "an instance of Buffer, TypedArray, or DataView";
 function* open(isAsync, given, flags, givenMode) {
   const [path, bits, mode] = [toPath(given), toFlags(flags), toMode(givenMode, 0o666)];
   const waits = isAsync && native.openingMayWait(path);
-  return checked(waits ? yield checked(native.openInTask(path, bits, mode), "open", path) : native.open(path, bits, mode), "open", path);
+  return checked(waits ? yield checked(tasks.openPipe(path, bits, mode), "open", path) : native.open(path, bits, mode), "open", path);
 }
 
 /** `open`, for a descriptor that the program gets. */
@@ -23,18 +25,6 @@ function* openForProgram(isAsync, path, flags, mode) {
   const fd = yield* open(isAsync, path, flags, mode);
   resources.opened(fd, "file", path, place);
   return fd;
-}
-
-function* readInto(isAsync, fd, buffer, start, length, position) {
-  if (!isAsync || position !== undefined || !native.mayWait(fd)) return checked(native.read(fd, buffer, start, length, position), "read");
-  const bytes = new Uint8Array(checked(yield checked(native.readInTask(fd, length), "read"), "read"));
-  new Uint8Array(buffer.buffer, buffer.byteOffset + start, length).set(bytes);
-  return bytes.length;
-}
-
-function* writeFrom(isAsync, fd, buffer, start, length, position) {
-  const waits = isAsync && position === undefined && native.mayWait(fd);
-  return checked(waits ? yield checked(native.writeInTask(fd, buffer, start, length), "write") : native.write(fd, buffer, start, length, position), "write");
 }
 
 function* writeAll(isAsync, fd, bytes, position) {
@@ -126,8 +116,22 @@ function* heed(isAsync, signal) {
   throwIfAborted(signal);
 }
 
+/** The task's own memory becomes the result, so nothing is copied unless the system gives the file in parts. */
+function* readLarge(fd, size, signal) {
+  const parts = [];
+  for (let left = size; left > 0; ) {
+    const part = Buffer.from(yield* readInTask(fd, left));
+    throwIfAborted(signal);
+    if (part.length === 0) break;
+    parts.push(part);
+    left -= part.length;
+  }
+  return parts.length === 1 ? parts[0] : Buffer.concat(parts);
+}
+
 function* readToEnd(isAsync, fd, signal) {
   const size = native.sizeOf(fd) ?? 0;
+  if (isAsync && size >= LARGE_TRANSFER && size <= MAX_INT32) return yield* readLarge(fd, size, signal);
   const chunks = [];
   // Files such as those in /proc have contents but no size.
   let [space, used, total] = [undefined, 0, 0];
@@ -212,7 +216,8 @@ const writing = (defaultFlag) => function* (isAsync, file, data, given) {
   let closing;
   try {
     yield* bytes ? writeAll(isAsync, fd, bytes) : writePieces(fd, data, encoding, signal);
-    if (flush) checked(native.fsync(fd), "fsync");
+    if (isAsync && bytes?.byteLength >= LARGE_TRANSFER) throwIfAborted(signal);
+    if (flush) yield* fsync(isAsync, fd);
   } finally {
     if (!isOpen) closing = native.close(fd);
   }

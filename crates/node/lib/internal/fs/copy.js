@@ -6,6 +6,7 @@ const path = require("path");
 const { codedError, validate } = require("internal/errors");
 const { checked, joinName, optionOr, refusal, toModeBits, toPath } = require("internal/fs/arguments");
 const { exists, isFolder, operations: fs } = require("internal/fs/entries");
+const { operations: transfers } = require("internal/fs/transfers");
 
 const IF_THERE = { throwIfNoEntry: false };
 const SWITCHES = { dereference: false, errorOnExist: false, force: true, preserveTimestamps: false, recursive: false, verbatimSymlinks: false };
@@ -67,9 +68,9 @@ function copyLink(from, to, target, options) {
 
 const copyTimes = (source, to) => fs.utimes(to, source.atime, source.mtime);
 
-function copyFile(from, to, source, target, options) {
+function* copyFile(isAsync, from, to, source, target, options) {
   if (target) fs.unlink(to);
-  fs.copyFile(from, to, options.mode);
+  yield* transfers.copyFile(isAsync, from, to, options.mode);
   if (options.preserveTimestamps) copyTimes(source, to);
 }
 
@@ -104,7 +105,7 @@ function* copyEntry(isAsync, from, to, options, isRoot) {
   if (isRoot) fs.mkdir(path.dirname(`${to}`), { recursive: true });
   if (source.isSymbolicLink()) copyLink(from, to, target, options);
   else if (source.isDirectory()) yield* copyFolder(isAsync, from, to, source, target, options);
-  else copyFile(from, to, source, target, options);
+  else yield* copyFile(isAsync, from, to, source, target, options);
 }
 
 /** @param {boolean} isAsync */

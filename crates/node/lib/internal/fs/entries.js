@@ -7,7 +7,7 @@ const { isFailure, validate } = require("internal/errors");
 const {
   MAX_UINT32, checked, encodeName, joinName, throwIfAborted, toDescriptor, toFlags, toMode, toModeBits, toOptions, toPath, toSeconds,
 } = require("internal/fs/arguments");
-const { COPYFILE_EXCL, COPYFILE_FICLONE_FORCE, UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
+const { UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
 const { Dirent, StatFs, toStats } = require("internal/fs/stats");
 const resources = require("internal/snapshot/resources");
 
@@ -146,11 +146,6 @@ const operations = {
     return { path, fd };
   },
 
-  copyFile(source, target, given) {
-    const [from, to, mode] = [toPath(source, "src"), toPath(target, "dest"), toModeBits(given)];
-    checked(native.copyFile(from, to, (mode & COPYFILE_EXCL) !== 0, (mode & COPYFILE_FICLONE_FORCE) !== 0), "copyfile", from, to);
-  },
-
   truncate(given, length) {
     const [path, size] = [toPath(given), toLength(length)];
     const fd = checked(native.open(path, toFlags("r+"), 0), "open", path);
@@ -170,4 +165,4 @@ function exists(path) {
   }
 }
 
-module.exports = { exists, isFolder, operations, readdir };
+module.exports = { exists, isFolder, operations, readdir, toLength };

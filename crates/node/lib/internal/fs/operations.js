@@ -2,6 +2,8 @@
 
 module.exports = {
   ...require("internal/fs/entries").operations,
+  // Some of these replace the plain forms above with ones that may wait.
+  ...require("internal/fs/transfers").operations,
   ...require("internal/fs/contents").operations,
   ...require("internal/fs/remove"),
   cp: require("internal/fs/copy").cp,

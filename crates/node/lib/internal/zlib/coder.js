@@ -1,15 +1,23 @@
 // One run of compression or decompression, which the streams and the one-call forms share.
 
 const native = binding("zlib");
-const { Buffer } = require("buffer");
-const { codedError, invalidType, outOfRange, unsupported, validate } = require("internal/errors");
+const { Buffer, kMaxLength } = require("buffer");
+const { codedError, invalidType, isFailure, outOfRange, systemError, unsupported, validate } = require("internal/errors");
 const { isAnyArrayBuffer } = require("internal/util/types");
 const { constants } = require("internal/zlib/constants");
 
 const GZIP_FIRST_BYTE = 0x1f;
 const DEFAULT_LEVEL = 6;
+/**
+ * An asynchronous run becomes a task once its input and its output so far reach this many bytes. Less takes about a
+ * millisecond at most, and is quicker to do than to hand over.
+ */
+const LARGE_COMPRESSION = 32 * 1024;
+const LARGE_DECOMPRESSION = 256 * 1024;
 
 const zlibError = (message, code) => Object.assign(new Error(message), { errno: constants[code], code });
+const stepError = (message) => zlibError(message, message.endsWith("dictionary") ? "Z_NEED_DICT" : "Z_DATA_ERROR");
+const toLevel = (level) => (level === constants.Z_DEFAULT_COMPRESSION ? DEFAULT_LEVEL : level);
 
 function toBytes(data, name) {
   if (typeof data === "string" || isAnyArrayBuffer(data)) return Buffer.from(data);
@@ -29,7 +37,10 @@ function toSetting(value, name, fallback, min, max = Infinity) {
 
 class Coder {
   #format;
-  #settings;
+  #compresses;
+  #windowBits;
+  #dictionary;
+  #memoryLevel;
   #chunkSize;
   #rejectsGarbage;
   #native;
@@ -41,20 +52,20 @@ class Coder {
   /** `format` is "raw", "zlib", "gzip", or "either" of the last two. */
   constructor(format, compresses, options) {
     const setting = (name, ...rest) => toSetting(options[name] ?? undefined, `options.${name}`, ...rest);
-    setting("memLevel", 8, 1, 9);
-    setting("strategy", 0, 0, 4);
+    this.#compresses = compresses;
+    this.#memoryLevel = setting("memLevel", 8, 1, 9);
+    this.strategy = setting("strategy", 0, 0, 4);
     const readsWindowSize = !compresses && format !== "raw" && options.windowBits === 0;
-    const windowBits = readsWindowSize ? 15 : setting("windowBits", 15, compresses && format === "gzip" ? 9 : 8, 15);
+    this.#windowBits = readsWindowSize ? 15 : setting("windowBits", 15, compresses && format === "gzip" ? 9 : 8, 15);
     this.#rejectsGarbage = validate.boolean(options.rejectGarbageAfterEnd ?? false, "options.rejectGarbageAfterEnd");
-    this.level = setting("level", -1, -1, 9);
+    this.level = toLevel(setting("level", -1, -1, 9));
     this.#format = format;
     this.#chunkSize = setting("chunkSize", constants.Z_DEFAULT_CHUNK, constants.Z_MIN_CHUNK);
     const { dictionary: given } = options;
     if (given !== undefined && !ArrayBuffer.isView(given) && !isAnyArrayBuffer(given)) {
       throw invalidType("options.dictionary", "an instance of Buffer, TypedArray, DataView, or ArrayBuffer", given);
     }
-    const dictionary = given && toBytes(given);
-    this.#settings = [compresses ? (this.level < 0 ? DEFAULT_LEVEL : this.level) : undefined, windowBits, dictionary];
+    this.#dictionary = given && toBytes(given);
   }
 
   /** Whether input that follows the end is more compressed data. A gzip file may have several members, and zeros after the last. */
@@ -64,31 +75,66 @@ class Coder {
     return !this.hasLeftover;
   }
 
-  /** The level is fixed once compression has begun. */
-  setLevel(level) {
-    if (this.#settings[0] === undefined || level === this.level) return;
-    if (this.#native) throw unsupported("changing the level of a running compression");
-    this.level = level;
-    this.#settings[0] = level < 0 ? DEFAULT_LEVEL : level;
+  /** Once compression has begun, the library can change the level only by going back to the default strategy. */
+  checkTuning(level, strategy) {
+    const isChange = toLevel(level) !== this.level || strategy !== this.strategy;
+    if (this.#compresses && isChange && strategy !== constants.Z_DEFAULT_STRATEGY) {
+      throw unsupported("zlib's params() with a strategy other than Z_DEFAULT_STRATEGY once compression has begun");
+    }
   }
 
-  /** Yields the output for some input. */
-  *run(bytes, flush) {
-    const compresses = this.#settings[0] !== undefined;
-    let input = bytes;
-    for (let isFull = flush !== constants.Z_NO_FLUSH && compresses; input.length > 0 || isFull; ) {
-      if (this.hasEnded && (compresses || !this.#startsMember(input))) return;
+  /** If compression has begun, a flush and `checkTuning` must come first. */
+  tune(given, strategy) {
+    const level = toLevel(given);
+    if (!this.#compresses || (level === this.level && strategy === this.strategy)) return;
+    if (this.#native && !(strategy === constants.Z_DEFAULT_STRATEGY && native.setLevel(this.#native, level))) {
+      throw zlibError("Failed to set parameters", "Z_STREAM_ERROR");
+    }
+    [this.level, this.strategy] = [level, strategy];
+  }
+
+  get hasBegun() {
+    return this.#native !== undefined;
+  }
+
+  /** Does one chunk's worth at once, and gives what the task of `stepInTask` does. */
+  #step(input, flush) {
+    const output = Buffer.allocUnsafeSlow(this.#chunkSize);
+    const progress = native.step(this.#native, input, output, flush);
+    if (typeof progress === "string") throw stepError(progress);
+    const [taken, written, hasEnded] = progress;
+    const isFull = written === output.length;
+    return [taken, isFull ? output : Buffer.from(output.subarray(0, written)), hasEnded, isFull];
+  }
+
+  *#stepInTask(input, flush) {
+    const joinsMembers = this.#format === "gzip" && !this.#compresses && !this.#rejectsGarbage;
+    const task = native.stepInTask(this.#native, input, Math.min(this.#chunkSize, kMaxLength), flush, joinsMembers ? this.#windowBits : undefined);
+    // With no thread to be had, a stall is better than a failure.
+    if (isFailure(task)) return this.#step(input, flush);
+    const result = yield task;
+    if (isFailure(result)) throw systemError(result, "zlib");
+    return result.with(1, Buffer.from(result[1]));
+  }
+
+  /** Yields the output for some input, in chunks. An asynchronous run may also yield a task's id, and must get its result back. */
+  *run(bytes, flush, isAsync = false) {
+    const large = this.#compresses ? LARGE_COMPRESSION : LARGE_DECOMPRESSION;
+    let [input, size] = [bytes, bytes.length];
+    for (let mayHaveOutput = flush !== constants.Z_NO_FLUSH && this.#compresses; input.length > 0 || mayHaveOutput; ) {
+      if (this.hasEnded && (this.#compresses || !this.#startsMember(input))) return;
       if (this.#format === "either") this.#format = input[0] === GZIP_FIRST_BYTE ? "gzip" : "zlib";
-      this.#native ??= native.open(this.#format, ...this.#settings);
-      const output = Buffer.allocUnsafeSlow(this.#chunkSize);
-      const progress = native.step(this.#native, input, output, flush === constants.Z_BLOCK ? constants.Z_PARTIAL_FLUSH : flush);
-      if (typeof progress === "string") throw zlibError(progress, progress.endsWith("dictionary") ? "Z_NEED_DICT" : "Z_DATA_ERROR");
-      const [taken, written, hasEnded] = progress;
-      [input, isFull] = [input.subarray(taken), written === output.length];
+      this.#native ??= native.open(this.#format, this.#windowBits, this.#dictionary, this.#compresses ? this.level : undefined, this.#memoryLevel, this.strategy);
+      const [taken, output, hasEnded, isFull, failure] = isAsync && size >= large ? yield* this.#stepInTask(input, flush) : this.#step(input, flush);
+      [input, mayHaveOutput] = [input.subarray(taken), isFull && !hasEnded];
+      size += output.length;
       this.bytesTaken += taken;
       this.hasEnded = hasEnded;
       if (hasEnded) this.close();
-      if (written > 0) yield isFull ? output : Buffer.from(output.subarray(0, written));
+      for (let start = 0; start < output.length; start += this.#chunkSize) {
+        yield output.length <= this.#chunkSize ? output : output.subarray(start, start + this.#chunkSize);
+      }
+      if (failure) throw stepError(failure);
     }
     if (flush === constants.Z_FINISH && !this.hasEnded) throw zlibError("unexpected end of file", "Z_BUF_ERROR");
   }

@@ -1,0 +1,95 @@
+//! The file system's calls that can take long, as tasks. `lib/internal/fs/transfers.js` decides when to use them.
+
+use super::fs::{Name, copy, duplicate, open, window};
+use super::tasks::{Bytes, Lane, Plan, spawn};
+use crate::descriptor::Descriptor;
+use crate::errno::or_errno;
+use glowplug::{Context, Result, Value};
+use nix::sys::uio;
+use nix::unistd;
+use rustix::buffer::spare_capacity;
+use std::io;
+use std::os::fd::{AsFd, IntoRawFd};
+
+/// A pipe or a terminal gives no more than this at a time, so a read sets no more aside.
+const MAX_PIPE_READ: usize = 1 << 20;
+
+glowplug::bindings! {
+    pub(super) static TABLE = {
+        // On a file. The caller keeps the descriptor open until the task has finished, and its tasks run in order.
+        "duplicate" => |cx, fd: Descriptor| or_errno(duplicate(fd).map(IntoRawFd::into_raw_fd)),
+        "read" => |cx, fd: Descriptor, length: usize, position: Option<u64>| {
+            spawn(cx, on_file(fd), move || or_errno(read(fd, length, position)))?
+        },
+        "write" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
+            let bytes = copy_of(cx, buffer, start, length)?;
+            spawn(cx, on_file(fd).writing(), move || or_errno(bytes.and_then(|bytes| write(fd, &bytes, position))))?
+        },
+        "fsync" => |cx, fd: Descriptor| spawn(cx, on_file(fd).writing(), move || or_errno(unistd::fsync(fd)))?,
+        "fdatasync" => |cx, fd: Descriptor| {
+            spawn(cx, on_file(fd).writing(), move || or_errno(duplicate(fd).and_then(|file| file.sync_data())))?
+        },
+        "ftruncate" => |cx, fd: Descriptor, length: i64| {
+            spawn(cx, on_file(fd).writing(), move || or_errno(unistd::ftruncate(fd, length)))?
+        },
+        // It only finishes after the descriptor's earlier tasks.
+        "catchUp" => |cx, fd: Descriptor| spawn(cx, on_file(fd), || ())?,
+        "copyFile" => |cx, from: Name, to: Name, is_exclusive: bool, must_clone: bool, may_wait: bool| {
+            let plan = if may_wait { Plan::on(Lane::Waiting) } else { Plan::on(Lane::Work).writing() };
+            spawn(cx, plan, move || or_errno(copy(&from, &to, is_exclusive, must_clone)))?
+        },
+
+        // On a pipe, a socket or a terminal. Each task has a descriptor of its own, since it may outlive the caller's.
+        "openPipe" => |cx, path: Name, flags: i32, mode: u32| {
+            spawn(cx, Plan::on(Lane::Waiting), move || or_errno(open(&path, flags, mode)))?
+        },
+        "readPipe" => |cx, fd: Descriptor, length: usize| {
+            let (pipe, length) = (duplicate(fd), length.min(MAX_PIPE_READ));
+            spawn(cx, Plan::on(Lane::Waiting), move || or_errno(pipe.and_then(|pipe| read(pipe, length, None))))?
+        },
+        "writePipe" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize| {
+            let (pipe, bytes) = (duplicate(fd), copy_of(cx, buffer, start, length)?);
+            let plan = Plan::on(Lane::Waiting).in_line(fd.number()).writing();
+            spawn(cx, plan, move || or_errno(pipe.and_then(|pipe| write(pipe, &bytes?, None))))?
+        },
+    };
+}
+
+fn on_file(fd: Descriptor) -> Plan {
+    Plan::on(Lane::Work).in_line(fd.number())
+}
+
+fn with_room_for(length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length).map_err(|_| io::Error::from_raw_os_error(libc::ENOMEM))?;
+    Ok(bytes)
+}
+
+fn copy_of<'s>(
+    cx: &mut Context<'s>,
+    buffer: Value<'s>,
+    start: usize,
+    length: usize,
+) -> Result<'s, io::Result<Vec<u8>>> {
+    let original = cx.read_bytes(buffer, window(start, length))?;
+    Ok(with_room_for(original.len()).map(|mut bytes| {
+        bytes.extend_from_slice(&original);
+        bytes
+    }))
+}
+
+fn read(fd: impl AsFd, length: usize, position: Option<u64>) -> io::Result<Bytes> {
+    let mut bytes = with_room_for(length)?;
+    match position {
+        Some(position) => rustix::io::pread(fd, spare_capacity(&mut bytes), position)?,
+        None => rustix::io::read(fd, spare_capacity(&mut bytes))?,
+    };
+    Ok(Bytes(bytes))
+}
+
+fn write(fd: impl AsFd, bytes: &[u8], position: Option<i64>) -> io::Result<usize> {
+    Ok(match position {
+        Some(position) => uio::pwrite(fd, bytes, position)?,
+        None => unistd::write(fd, bytes)?,
+    })
+}

@@ -1,0 +1,97 @@
+//! A pool of threads that start when there is work for them, and end when there has been none for a while.
+//!
+//! Jobs start in the order in which they came. Those that name the same *line* also run one at a time, which keeps the
+//! writes to one file in order. Only the first job of a line is in the queue, so the rest hold no thread while they wait.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// How long a thread waits for another job before it ends.
+const IDLE_TIME: Duration = Duration::from_secs(5);
+
+/// Names a line. It is the descriptor that the jobs use.
+pub(crate) type Line = i32;
+
+struct Job {
+    line: Option<Line>,
+    work: Box<dyn FnOnce() + Send>,
+}
+
+#[derive(Default)]
+struct State {
+    queue: VecDeque<Job>,
+    /// For each line with a job that is queued or running, the jobs behind that one.
+    lines: BTreeMap<Line, VecDeque<Job>>,
+    thread_count: usize,
+    /// How many of the threads are running a job.
+    busy_count: usize,
+}
+
+pub(crate) struct Pool {
+    max_threads: usize,
+    state: Mutex<State>,
+    has_job: Condvar,
+}
+
+impl Pool {
+    pub(crate) fn new(max_threads: usize) -> Arc<Pool> {
+        Arc::new(Pool { max_threads, state: Mutex::default(), has_job: Condvar::new() })
+    }
+
+    /// Fails if the job needs a new thread and the system refuses one. The job is then dropped.
+    pub(crate) fn submit(self: &Arc<Pool>, line: Option<Line>, work: Box<dyn FnOnce() + Send>) -> io::Result<()> {
+        let (job, mut state) = (Job { line, work }, self.lock());
+        if let Some(behind) = line.and_then(|line| state.lines.get_mut(&line)) {
+            behind.push_back(job);
+            return Ok(());
+        }
+        let has_free_thread = state.thread_count > state.busy_count + state.queue.len();
+        if !has_free_thread && state.thread_count < self.max_threads {
+            let pool = Arc::clone(self);
+            std::thread::Builder::new().name("pool".into()).spawn(move || pool.serve())?;
+            state.thread_count += 1;
+        }
+        if let Some(line) = line {
+            state.lines.insert(line, VecDeque::new());
+        }
+        state.queue.push_back(job);
+        drop(state);
+        self.has_job.notify_one();
+        Ok(())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The life of one thread.
+    fn serve(&self) {
+        let mut state = self.lock();
+        loop {
+            let waited = self.has_job.wait_timeout_while(state, IDLE_TIME, |state| state.queue.is_empty());
+            (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+            let Some(Job { line, work }) = state.queue.pop_front() else { break };
+            state.busy_count += 1;
+            drop(state);
+            work();
+            state = self.lock();
+            state.busy_count -= 1;
+            if let Some(line) = line {
+                state.advance(line);
+            }
+        }
+        state.thread_count -= 1;
+    }
+}
+
+impl State {
+    /// Queues the next job of a line whose first has finished.
+    fn advance(&mut self, line: Line) {
+        match self.lines.get_mut(&line).and_then(VecDeque::pop_front) {
+            Some(next) => self.queue.push_back(next),
+            None => _ = self.lines.remove(&line),
+        }
+    }
+}
