@@ -96,6 +96,15 @@ runCases({
     assert.deepEqual([fs.statSync("first").size, fs.readFileSync("second", "utf8")], [2 * large.length, "small"]);
   },
 
+  async "a write takes part of a view, even if its buffer is then transferred or is shared"() {
+    const [fd, view] = [fs.openSync("pinned", "w"), new Uint8Array(large).subarray(3)];
+    const shared = new Uint8Array(new SharedArrayBuffer(MIB)).fill(7);
+    const writes = [write(fd, view, 2, 2 * MIB, MIB), write(fd, shared), close(fd)];
+    new Uint8Array(view.buffer.transfer()).fill(0);
+    await Promise.all(writes);
+    assert.ok(fs.readFileSync("pinned").equals(Buffer.concat([shared, large.subarray(5, 5 + 2 * MIB)])));
+  },
+
   async "failures are those of the system calls"() {
     const fd = fs.openSync("whole", "r");
     await assert.rejects(write(fd, large), { code: "EBADF", syscall: "write" });

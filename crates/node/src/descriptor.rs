@@ -2,8 +2,10 @@
 
 #![allow(unsafe_code)]
 
-use glowplug::{Context, FromValue, Result, Value};
+use glowplug::{Context, FromValue, PinnedBytes, Result, Value};
 use nix::errno::Errno;
+use std::io;
+use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -31,6 +33,27 @@ impl AsFd for Descriptor {
 impl Descriptor {
     pub(crate) fn number(self) -> i32 {
         self.0
+    }
+
+    /// Writes as much of a range of the bytes as there is. Copying them for another thread would take as long as writing them.
+    pub(crate) fn write_pinned(
+        self,
+        bytes: &PinnedBytes,
+        range: Range<usize>,
+        position: Option<i64>,
+    ) -> io::Result<usize> {
+        let all = bytes.as_ptr();
+        let range = range.start.min(all.len())..range.end.min(all.len());
+        let start = all.cast::<libc::c_void>().wrapping_byte_add(range.start);
+        // SAFETY: the range is within the bytes, which the pin keeps in place. Only the kernel reads them, and no reference is
+        // made. So a script that changes them meanwhile affects only what the file gets, as in Node.
+        let count = unsafe {
+            match position {
+                Some(position) => libc::pwrite(self.0, start, range.len(), position),
+                None => libc::write(self.0, start, range.len()),
+            }
+        };
+        Ok(Errno::result(count)? as usize)
     }
 }
 

@@ -4,11 +4,10 @@ use super::fs::{Name, copy, duplicate, open, window};
 use super::tasks::{Bytes, Lane, Plan, spawn};
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
-use glowplug::{Context, Result, Value};
-use nix::sys::uio;
+use glowplug::Value;
 use nix::unistd;
 use rustix::buffer::spare_capacity;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::{AsFd, IntoRawFd};
 
 /// A pipe or a terminal gives no more than this at a time, so a read sets no more aside.
@@ -22,8 +21,8 @@ glowplug::bindings! {
             spawn(cx, on_file(fd), move || or_errno(read(fd, length, position)))?
         },
         "write" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
-            let bytes = copy_of(cx, buffer, start, length)?;
-            spawn(cx, on_file(fd).writing(), move || or_errno(bytes.and_then(|bytes| write(fd, &bytes, position))))?
+            let bytes = cx.pin_bytes(buffer)?;
+            spawn(cx, on_file(fd).writing(), move || or_errno(fd.write_pinned(&bytes, window(start, length), position)))?
         },
         "fsync" => |cx, fd: Descriptor| spawn(cx, on_file(fd).writing(), move || or_errno(unistd::fsync(fd)))?,
         "fdatasync" => |cx, fd: Descriptor| {
@@ -48,9 +47,9 @@ glowplug::bindings! {
             spawn(cx, Plan::on(Lane::Waiting), move || or_errno(pipe.and_then(|pipe| read(pipe, length, None))))?
         },
         "writePipe" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize| {
-            let (pipe, bytes) = (duplicate(fd), copy_of(cx, buffer, start, length)?);
+            let (pipe, bytes) = (duplicate(fd), cx.read_bytes(buffer, window(start, length))?.into_owned());
             let plan = Plan::on(Lane::Waiting).in_line(fd.number()).writing();
-            spawn(cx, plan, move || or_errno(pipe.and_then(|pipe| write(pipe, &bytes?, None))))?
+            spawn(cx, plan, move || or_errno(pipe.and_then(|mut pipe| pipe.write(&bytes))))?
         },
     };
 }
@@ -59,37 +58,12 @@ fn on_file(fd: Descriptor) -> Plan {
     Plan::on(Lane::Work).in_line(fd.number())
 }
 
-fn with_room_for(length: usize) -> io::Result<Vec<u8>> {
+fn read(fd: impl AsFd, length: usize, position: Option<u64>) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(length).map_err(|_| io::Error::from_raw_os_error(libc::ENOMEM))?;
-    Ok(bytes)
-}
-
-fn copy_of<'s>(
-    cx: &mut Context<'s>,
-    buffer: Value<'s>,
-    start: usize,
-    length: usize,
-) -> Result<'s, io::Result<Vec<u8>>> {
-    let original = cx.read_bytes(buffer, window(start, length))?;
-    Ok(with_room_for(original.len()).map(|mut bytes| {
-        bytes.extend_from_slice(&original);
-        bytes
-    }))
-}
-
-fn read(fd: impl AsFd, length: usize, position: Option<u64>) -> io::Result<Bytes> {
-    let mut bytes = with_room_for(length)?;
     match position {
         Some(position) => rustix::io::pread(fd, spare_capacity(&mut bytes), position)?,
         None => rustix::io::read(fd, spare_capacity(&mut bytes))?,
     };
     Ok(Bytes(bytes))
-}
-
-fn write(fd: impl AsFd, bytes: &[u8], position: Option<i64>) -> io::Result<usize> {
-    Ok(match position {
-        Some(position) => uio::pwrite(fd, bytes, position)?,
-        None => unistd::write(fd, bytes)?,
-    })
 }

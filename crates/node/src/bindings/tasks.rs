@@ -1,6 +1,6 @@
 //! Tasks: work that a binding hands to another thread, so that the event loop goes on turning.
 //!
-//! A task owns all that it uses, and never touches the heap. Its thread posts the outcome to a channel and wakes the
+//! A task owns or pins all that it uses, and runs no script. Its thread posts the outcome to a channel and wakes the
 //! loop. The binding gives the task's id to the script, which passes it to `whenFinished` in `lib/internal/loop.js`.
 //!
 //! Each [`Lane`] has threads of its own, so that one kind of work cannot starve another. Nothing here exists until the
