@@ -100,7 +100,7 @@ runCases({
     const [fd, view] = [fs.openSync("pinned", "w"), new Uint8Array(large).subarray(3)];
     const shared = new Uint8Array(new SharedArrayBuffer(MIB)).fill(7);
     const writes = [write(fd, view, 2, 2 * MIB, MIB), write(fd, shared), close(fd)];
-    new Uint8Array(view.buffer.transfer()).fill(0);
+    view.buffer.transfer(0);
     await Promise.all(writes);
     assert.ok(fs.readFileSync("pinned").equals(Buffer.concat([shared, large.subarray(5, 5 + 2 * MIB)])));
   },
