@@ -126,3 +126,11 @@ test("a view keeps its bytes alive", () => {
   for (const size of SIZES) new Uint8Array(size).fill(1);
   same(views.map(String), ["6,6", "6,6"]);
 });
+
+test("a buffer that gets a dead one's memory starts as zeros", () => {
+  for (let turn = 0; turn < 24; turn++) {
+    const length = 2 ** 20 - 30_000 * (turn % 5), bytes = new Uint8Array(length);
+    same([bytes.indexOf(1), bytes.length], [-1, length]);
+    bytes.fill(1);
+  }
+});

@@ -116,11 +116,23 @@ impl Cells {
         let words = class_size(class) / WORD_SIZE;
         // Where the first end is within an element of the bitmap, and how far that shifts from one element to the next.
         let (mut phase, shift) = ((run.start / WORD_SIZE % BITS + words - 1) % words, words - BITS % words);
-        for (index, mask) in masks(run) {
-            self.used[index] |= mask;
-            self.ends[index] |= STRIDES[class].unbounded_shl(phase) & mask;
-            phase += shift;
-            phase -= if phase >= words { words } else { 0 };
+        let mut next_ends = || {
+            let ends = STRIDES[class].unbounded_shl(phase);
+            phase = (phase + shift).min((phase + shift).wrapping_sub(words));
+            ends
+        };
+        if run.start == 0 && run.end + class_size(class) > BLOCK_SIZE && self.next_word(run.end, true) == BLOCK_SIZE {
+            // Most runs are whole blocks, which need no masks.
+            self.used.fill(u64::MAX);
+            self.ends.fill_with(next_ends);
+            if run.end < BLOCK_SIZE {
+                self.take_back(run.end..BLOCK_SIZE);
+            }
+        } else {
+            for (index, mask) in masks(run) {
+                self.used[index] |= mask;
+                self.ends[index] |= next_ends() & mask;
+            }
         }
         self.class = Some(class as u8);
     }
@@ -152,15 +164,14 @@ impl Cells {
 
     /// Frees the cells that are not marked, and gives the bytes of those that are.
     pub(crate) fn keep_marked(&mut self, marks: &Bitmap) -> u32 {
-        let (mut carry, mut live_words) = (false, 0);
+        let mut carry = false;
         for ((used, ends), &marks) in self.used.iter_mut().zip(&mut self.ends).zip(marks) {
             // Adding a mark to the inverted ends carries up to the cell's end, and flips each bit on the way.
             let sum;
             (sum, carry) = (!*ends).carrying_add(marks, carry);
             *used = sum ^ !*ends;
             *ends &= *used;
-            live_words += used.count_ones();
         }
-        live_words * WORD_SIZE
+        self.used.iter().map(|used| used.count_ones()).sum::<u32>() * WORD_SIZE
     }
 }

@@ -134,6 +134,7 @@ impl Heap {
         }
         self.plan_next_collection(old_bytes_before);
         self.new_bytes = 0;
+        self.drop_spares();
         if self.generation == Generation::All {
             self.trim(self.bytes_until_full_collection());
         }

@@ -126,6 +126,7 @@ pub struct Heap {
     idle_bytes: usize,
     /// Of the machine code and the buffers that cells own outside the region.
     owned_bytes: usize,
+    spares: bytes::Spares,
     pacing: pacing::Pacing,
 }
 
@@ -167,6 +168,7 @@ impl Heap {
             new_bytes: 0,
             idle_bytes: 0,
             owned_bytes: 0,
+            spares: Default::default(),
             pacing: pacing::Pacing::new(options.stress),
         }
     }

@@ -58,6 +58,10 @@ impl Mapping {
         self.start
     }
 
+    pub(crate) fn size(&self) -> usize {
+        self.len
+    }
+
     fn at(&self, offset: usize, len: usize) -> *mut libc::c_void {
         assert!(offset <= self.len && len <= self.len - offset);
         self.start.wrapping_add(offset).cast()

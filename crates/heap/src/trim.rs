@@ -8,6 +8,7 @@ use std::ops::Range;
 impl Heap {
     /// Gives back all free pages but those that the next young cells will take.
     pub fn trim_all(&mut self) {
+        self.drop_spares();
         self.trim(tuning::heap::MIN_YOUNG_BUDGET);
     }
 

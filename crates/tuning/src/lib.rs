@@ -219,6 +219,10 @@ pub mod heap {
     pub const LARGEST_BUFFER_IN_REGION: usize = 256 << 10;
     /// So does a resizable buffer that may grow by more than this.
     pub const MAX_UNUSED_BUFFER_ROOM: usize = 16 << 10;
+    /// A dead buffer's mapping of up to this size is kept for the next. A larger buffer may use few of its pages.
+    pub const LARGEST_SPARE_BUFFER: usize = 4 << 20;
+    /// How much is kept in such mappings, until the next collection.
+    pub const MAX_SPARE_BYTES: usize = 8 << 20;
     /// An image keeps a cell of up to this size near the boot image's cell that refers to it.
     pub const LARGEST_ATTACHMENT: u32 = 32 << 10;
 }

@@ -4,7 +4,9 @@ mod owned;
 mod pinned;
 mod racy;
 mod span;
+mod spare;
 
 pub use owned::OwnedBytes;
 pub use pinned::PinnedBytes;
 pub use span::{ByteSpan, BytesMut};
+pub(crate) use spare::Spares;

@@ -93,6 +93,19 @@ impl OwnedBytes {
         self.max_len
     }
 
+    /// The size of its mapping, if it has one and is not resizable.
+    pub(super) fn mapped_len(&self) -> Option<usize> {
+        match &self.owner {
+            Owner::Mapping(mapping) if self.max_len.is_none() => Some(mapping.size()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn resize_within_mapping(&mut self, len: usize) {
+        assert!(Some(len) <= self.mapped_len());
+        self.len = len;
+    }
+
     pub(super) fn start(&self) -> *mut u8 {
         self.start
     }

@@ -85,6 +85,8 @@ impl Buffer {
             return Err(allocation_failed(vm));
         }
         if OwnedBytes::gets_mapping(length as usize, max_length.map(|max_length| max_length as usize)) {
+            // A collection that is due comes first, since it may leave a mapping to use again.
+            require_room(vm, length)?;
             let bytes = buffer.zeroed_bytes(vm, length)?;
             require_room_for(vm, &bytes)?;
             buffer.give_owned_store(vm, bytes);

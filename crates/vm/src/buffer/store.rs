@@ -62,6 +62,13 @@ impl Vm {
         dead
     }
 
+    /// For what `sweep_stores` gave, once the collection has finished.
+    pub(crate) fn release_store(&mut self, Store { bytes, shared, .. }: Store) {
+        let bytes = Arc::into_inner(bytes).and_then(|bytes| self.heap.keep_spare(bytes));
+        // Dropping these runs the host's code.
+        _ = self.call_host(|_| drop((bytes, shared)));
+    }
+
     /// The bytes of all buffers, including those that have died since the last collection.
     pub fn buffer_bytes(&self) -> usize {
         let Stores { rows, old_cell_bytes, young_cell_bytes, .. } = &self.stores;
@@ -127,11 +134,10 @@ impl Buffer {
     /// Zeros outside the region, with room for this buffer to grow.
     pub(super) fn zeroed_bytes(self, vm: &mut Vm, length: u64) -> Completion<OwnedBytes> {
         let max_length = self.resizable_to(vm).map(|max_length| max_length as usize);
-        let allocate = || OwnedBytes::zeroed(length as usize, max_length);
         // Dead buffers may be holding the address space.
-        let bytes = allocate().or_else(|| {
+        let bytes = vm.heap.zeroed_bytes(length as usize, max_length).or_else(|| {
             vm.collect_garbage(Generation::All);
-            allocate()
+            vm.heap.zeroed_bytes(length as usize, max_length)
         });
         bytes.ok_or_else(|| allocation_failed(vm))
     }

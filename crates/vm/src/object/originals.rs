@@ -100,7 +100,6 @@ impl Object {
     }
 
     /// `None` if both views surely agree on the key.
-    #[inline]
     fn originals_for(self, vm: &mut Vm, key: PropertyKey) -> Option<Table> {
         if !self.has(vm, Object::ALTERED) || is_hook(vm, key) {
             return None;
@@ -109,7 +108,7 @@ impl Object {
     }
 
     /// `key` is not an index.
-    #[inline]
+    #[cold]
     pub(crate) fn differs_from_original(self, vm: &mut Vm, key: PropertyKey) -> bool {
         let Some(originals) = self.originals_for(vm, key) else { return false };
         let current = self.shape(vm).lookup(vm, key).map(|slot| self.slot(vm, slot.index));
@@ -117,8 +116,13 @@ impl Object {
     }
 
     /// The own property that the running code finds, as it walks a chain.
-    #[inline]
+    #[inline(always)]
     pub(super) fn property_as_seen(self, vm: &mut Vm, key: PropertyKey) -> Completion<Option<Property>> {
+        if self.has(vm, Object::ALTERED) { self.altered_property(vm, key) } else { self.get_own_property(vm, key) }
+    }
+
+    #[cold]
+    fn altered_property(self, vm: &mut Vm, key: PropertyKey) -> Completion<Option<Property>> {
         let Some(originals) = self.originals_for(vm, key).filter(|_| vm.is_running_protected_code()) else {
             return self.get_own_property(vm, key);
         };

@@ -61,10 +61,12 @@ enum Cache {
 
 impl Cache {
     /// False if the cache serves protected code, and that sees the key otherwise.
-    #[inline]
+    #[inline(always)]
     fn may_describe(self, vm: &mut Vm, holder: Object, key: PropertyKey) -> bool {
         holder.behavior_for(vm, key).is_none()
-            && (!holder.differs_from_original(vm, key) || (self == Cache::Site && vm.is_running_program()))
+            && (!holder.has(vm, Object::ALTERED)
+                || !holder.differs_from_original(vm, key)
+                || (self == Cache::Site && vm.is_running_program()))
     }
 }
 
@@ -291,7 +293,8 @@ fn store_uncached(
         if !inherited.is_absence()
             && Object(inherited.holder).lookup(vm, key)?.is_some_and(|slot| !slot.attributes.writable())
         {
-            return in_full(vm);
+            // Protected code does not see that a standard object has been frozen.
+            return if Object(inherited.holder).has(vm, Object::ALTERED) { in_full(vm) } else { Ok((false, None)) };
         }
         validity = inherited.validity;
     }

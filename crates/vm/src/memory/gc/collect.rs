@@ -353,8 +353,8 @@ impl Vm {
             self.has_cleared_weak_references = true;
         }
         self.heap.finish_collection();
-        // Dropping these runs the host's code.
+        // Dropping it runs the host's code.
         dead_data.into_iter().for_each(|data| _ = self.call_host(|_| drop(data)));
-        dead_stores.into_iter().for_each(|store| _ = self.call_host(|_| drop(store)));
+        dead_stores.into_iter().for_each(|store| self.release_store(store));
     }
 }
