@@ -134,3 +134,8 @@ test("a buffer that gets a dead one's memory starts as zeros", () => {
     bytes.fill(1);
   }
 });
+
+test("a loop over typed arrays takes plain ones later", () => {
+  const sum = (list) => { let total = 0; for (let index = 0; index < list.length; index++) total += list[index]; return total; };
+  for (let turn = 0; turn < 300; turn++) same(sum(turn > 150 && turn % 2 ? [1, 2, 3, 4] : Uint8Array.of(1, 2, 7)), 10);
+});

@@ -243,11 +243,21 @@ impl Builder<'_> {
             if seen & hint::OTHER == 0 {
                 return of_array(builder);
             }
-            // No hint says whether there have been arrays too.
+            let (vm, site) = (builder.vm, Site(op.site.0));
+            let of_other = |builder: &mut Self| builder.load_named(dst, op.object, name::length, site, Stub::GetLength);
+            let is_typed = |entry: Entry| {
+                entry.shape != Entry::STRING_SHAPE && Shape::at(entry.shape).object_kind(vm).is_typed_array()
+            };
             builder.require(value, Type::OBJECT);
-            builder.either(Test::Kind(Kind::Array), &[value], of_array, |builder| {
-                builder.load_named(dst, op.object, name::length, Site(op.site.0), Stub::GetLength)
-            });
+            // No hint says whether there have been arrays too. Beside typed arrays there seldom are, and with no branch a loop
+            // can check its view once.
+            if site.entries(vm).next().is_some_and(is_typed) && builder.speculates(1) {
+                builder.guard(Test::Kind(Kind::Array), &[value], false);
+                return of_other(builder);
+            }
+            // This makes a failure from here on that of the whole instruction again.
+            builder.speculates(0);
+            builder.either(Test::Kind(Kind::Array), &[value], of_array, of_other);
         };
         if seen & hint::STRING == 0 {
             return of_object(self);
