@@ -136,7 +136,8 @@ impl Heap {
         self.new_bytes = 0;
         self.drop_spares();
         if self.generation == Generation::All {
-            self.trim(self.bytes_until_full_collection());
+            let needed = self.bytes_until_full_collection();
+            self.trim(needed + needed / tuning::heap::TRIM_MARGIN);
         }
     }
 

@@ -197,6 +197,8 @@ pub mod heap {
     /// A large old generation that has stopped growing may have died. A full collection looks once this many times its
     /// size has been allocated, and waits twice as long after each look that finds little.
     pub const TURNOVERS_BEFORE_LOOKING: std::ops::RangeInclusive<usize> = 16..=128;
+    /// Not every gap can be used, so one byte in this many more than the heap will soon need is kept from the system.
+    pub const TRIM_MARGIN: usize = 4;
     /// Under `--gc-stress`, one collection in this many is a full one.
     pub const STRESS_FULL_PERIOD: u64 = 8;
     /// Allocating through gaps that are on average smaller than this costs more than touching fresh memory.
