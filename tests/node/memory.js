@@ -23,8 +23,9 @@ assert.ok(v8.getHeapStatistics().external_memory >= 16 * MIB);
 // Streams that are dropped unfinished bring on the collections that free them.
 async function abandonStreams() {
   let peak = 0;
-  for (let count = 0; count < 1500; count++) {
-    await new Promise((resolve) => require("node:zlib").createGzip().write("unfinished", resolve));
+  for (let count = 0; count < 60; count++) {
+    // These live through young collections.
+    await Promise.all(Array.from({ length: 50 }, () => new Promise((resolve) => require("node:zlib").createGzip().write("unfinished", resolve))));
     peak = Math.max(peak, process.memoryUsage().external);
   }
   console.log(peak);

@@ -47,6 +47,7 @@ impl Gaps {
 
 impl Heap {
     pub fn begin_collection(&mut self, generation: Generation) -> Written {
+        self.drop_spares();
         for Run { cursor, limit } in std::mem::replace(&mut self.runs, [Run::default(); _]) {
             if cursor < limit
                 && let block = self.block_before(limit)
@@ -134,7 +135,6 @@ impl Heap {
         }
         self.plan_next_collection(old_bytes_before);
         self.new_bytes = 0;
-        self.drop_spares();
         if self.generation == Generation::All {
             let needed = self.bytes_until_full_collection();
             self.trim(needed + needed / tuning::heap::TRIM_MARGIN);

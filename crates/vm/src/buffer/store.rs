@@ -62,7 +62,7 @@ impl Vm {
         dead
     }
 
-    /// For what `sweep_stores` gave, once the collection has finished.
+    /// For what `sweep_stores` gave.
     pub(crate) fn release_store(&mut self, Store { bytes, shared, .. }: Store) {
         let bytes = Arc::into_inner(bytes).and_then(|bytes| self.heap.keep_spare(bytes));
         // Dropping these runs the host's code.

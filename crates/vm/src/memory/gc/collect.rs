@@ -352,9 +352,9 @@ impl Vm {
         if is_full {
             self.has_cleared_weak_references = true;
         }
-        self.heap.finish_collection();
-        // Dropping it runs the host's code.
+        // Dropping these runs the host's code. It comes first, so that the next budget is not set by memory that has died.
         dead_data.into_iter().for_each(|data| _ = self.call_host(|_| drop(data)));
         dead_stores.into_iter().for_each(|store| self.release_store(store));
+        self.heap.finish_collection();
     }
 }
