@@ -68,7 +68,7 @@ impl Object {
     fn keep_originals(self, vm: &mut Vm) -> Completion<()> {
         let keys = self.own_keys(vm)?;
         // The engine fills a few prototypes of its own on first use.
-        if keys.len() == 0 || self.get_private(vm, symbol::originals).is_some() {
+        if keys.is_empty() || self.get_private(vm, symbol::originals).is_some() {
             return Ok(());
         }
         let originals = Table::new(vm, 0);
