@@ -109,7 +109,7 @@ fn a_file_that_cannot_be_read_gets_one_line() {
     assert_eq!(run(&["gone.js"]), failed(1, "glowplug: Error: Cannot find module 'DIR/gone.js' (MODULE_NOT_FOUND)\n"));
     let project = Project::with(&[]);
     fs::write(project.0.path().join("wide.js"), b"\xff\xfe1\0").unwrap();
-    assert!(project.run(&["wide.js"]).error.contains("DIR/wide.js is saved as UTF-16. Save it as UTF-8\n"));
+    assert!(project.run(&["wide.js"]).error.contains("DIR/wide.js is saved as UTF-16. Save it as UTF-8 {\n"));
 }
 
 #[test]
