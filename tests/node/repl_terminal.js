@@ -58,7 +58,7 @@ async function interruptions() {
   await stops("await 0; say(); for (;;);");
   await stops("await new Promise((resolve) => setImmediate(resolve)); say(); for (;;);");
   await stops("say(); for (;;) await 0");
-  await stops("await new Promise((resolve) => { say(); globalThis.settle = resolve; })");
+  await stops("await new Promise((resolve) => { globalThis.settle = resolve; say(); })");
   assert.equal(await enter("settle('late')"), "undefined");
   await stops("({ [util.inspect.custom]() { say(); for (;;); } })");
   assert.equal(await enter("process.stdin.isRaw"), "true");
