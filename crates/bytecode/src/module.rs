@@ -15,6 +15,8 @@ pub struct ModuleRequest {
 pub struct Import {
     pub request: u32,
     pub name: Option<Text>,
+    /// In the source.
+    pub position: u32,
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]

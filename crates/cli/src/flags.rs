@@ -55,6 +55,7 @@ const MODULES: &[Flag] = &[
     flag("preserve-symlinks-main", Takes::Nothing, "The same for FILE itself"),
     flag("no-global-search-paths", Takes::Nothing, "Do not search NODE_PATH or the home folder"),
     flag("no-require-module", Takes::Nothing, "Do not let `require` load ES modules"),
+    flag("no-strip-types", Takes::Nothing, "Have `require` take a `.ts` file for JavaScript"),
     flag("no-experimental-detect-module", Takes::Nothing, "Do not tell ES modules by their syntax"),
     flag("experimental-import-meta-resolve", Takes::Nothing, "Let `import.meta.resolve` take a parent's URL"),
     flag("trace-require-module", Takes::Value("WHICH"), "Warn when `require` loads one: `all` or `no-node-modules`"),
@@ -150,6 +151,7 @@ pub const ALIASES: &[(&str, &str)] = &[
     ("enable-network-family-autoselection", "network-family-autoselection"),
     ("experimental-require-module", "require-module"),
     ("no-experimental-require-module", "no-require-module"),
+    ("no-experimental-strip-types", "no-strip-types"),
     ("perf-basic-prof-only-functions", "perf-basic-prof"),
     ("report-directory", "report-dir"),
 ];

@@ -12,7 +12,10 @@ fn call_hook(vm: &mut Vm, name: &str, arguments: &[glowplug_vm::for_builtins::Va
 }
 
 const LOADER: ModuleLoader = ModuleLoader {
-    resolve: |vm, specifier, referrer| call_hook(vm, "resolve", &[specifier.into(), referrer.into()])?.to_string(vm),
+    resolve: |vm, specifier, referrer, attributes| {
+        let attributes = attributes.map_or(Value::UNDEFINED.raw, Into::into);
+        call_hook(vm, "resolve", &[specifier.into(), referrer.into(), attributes])?.to_string(vm)
+    },
     fetch: |vm, name, module_type| {
         let source = call_hook(vm, "load", &[name.into(), (module_type == ModuleType::Json).into()])?;
         let (flags, source) = (if source.is_object() { Script::INTERNAL } else { 0 }, source.to_string(vm)?);
@@ -22,6 +25,8 @@ const LOADER: ModuleLoader = ModuleLoader {
     initialize_meta: |vm, module, meta| {
         call_hook(vm, "initializeMeta", &[module.name(vm).into(), meta.into()]).map(drop)
     },
+    on_failure: |vm, error| call_hook(vm, "onFailure", &[error]).map(drop),
+    takes_any_attribute: true,
 };
 
 impl Runtime {
@@ -34,12 +39,14 @@ impl Runtime {
 }
 
 impl<'s> Context<'s> {
-    /// The object has three methods:
+    /// The object has four methods:
     ///
-    /// - `resolve(specifier, referrer)` gives a module's name. The referrer is the name of a module or script.
+    /// - `resolve(specifier, referrer, attributes)` gives a module's name. The referrer is the name of a module or script.
+    ///   The attributes may be `undefined`, and it is for the hooks to refuse those that they do not know.
     /// - `load(name, isJson)` gives the source of a JavaScript module, whatever type the import asked for. Source
     ///   that the host has made up comes as a `String` object, and coverage leaves it out.
     /// - `initializeMeta(name, meta)` gives `import.meta` its properties.
+    /// - `onFailure(error)` sees why an `import()` could not be loaded or linked, while [`Context::last_throw_location`] has the place.
     ///
     /// ```
     /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
@@ -49,8 +56,10 @@ impl<'s> Context<'s> {
     ///         resolve: (specifier) => specifier,
     ///         load: () => 'export default import.meta.name',
     ///         initializeMeta(name, meta) { meta.name = name },
+    ///         onFailure() {},
     ///     })")?;
     ///     cx.set_module_hooks(hooks)?;
+    ///     assert!(!cx.is_graph_async("echo")?);
     ///     let (_evaluation, namespace) = cx.import_now("echo")?;
     ///     cx.get(namespace, "default").and_then(|name| cx.convert(name))
     /// })?;
@@ -74,6 +83,18 @@ impl<'s> Context<'s> {
             Ok((promise.0, module.namespace(vm)?))
         })?;
         Ok((self.root(promise.into()), self.root(namespace.into())))
+    }
+
+    /// Loads and links the module of a resolved name, and tells whether it or any that it imports has a top-level `await`.
+    ///
+    /// See [`Context::set_module_hooks`] for an example.
+    pub fn is_graph_async(&mut self, name: &str) -> Result<'s, bool> {
+        self.run(|vm| {
+            let name = JsString::from_text(vm, name)?;
+            let module = Module::named(vm, name, ModuleType::JavaScript)?;
+            module.link(vm)?;
+            module.is_graph_async(vm)
+        })
     }
 
     /// Throws a module's first syntax error, if it has one. Nothing is loaded or kept.

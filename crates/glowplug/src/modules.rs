@@ -58,7 +58,7 @@ fn ask<T>(vm: &mut Vm, question: impl FnOnce(&mut dyn ModuleLoader) -> T) -> Com
     vm.call_host(|vm| question(Host::of(vm).state::<Loader>().0.as_deref_mut().expect("it is set with these hooks")))
 }
 
-fn resolve(vm: &mut Vm, specifier: JsString, referrer: JsString) -> Completion<JsString> {
+fn resolve(vm: &mut Vm, specifier: JsString, referrer: JsString, _attributes: Option<Object>) -> Completion<JsString> {
     let (specifier, referrer) = (specifier.to_rust(vm), referrer.to_rust(vm));
     let name = ask(vm, |loader| loader.resolve(&specifier, &referrer).map_err(|error| error.to_string()))?;
     let name = name.map_err(|why| {
@@ -109,7 +109,13 @@ impl Runtime {
     /// See [`ModuleLoader`] for an example.
     pub fn set_module_loader(&mut self, loader: impl ModuleLoader) {
         Host::of(&mut self.vm).state::<Loader>().0 = Some(Box::new(loader));
-        self.vm.module_loader = Some(module::ModuleLoader { resolve, fetch, initialize_meta });
+        self.vm.module_loader = Some(module::ModuleLoader {
+            resolve,
+            fetch,
+            initialize_meta,
+            on_failure: |_, _| Ok(()),
+            takes_any_attribute: false,
+        });
     }
 }
 

@@ -25,7 +25,9 @@ fn compiler() -> Option<Box<dyn Compiler>> {
 /// Gives the runtime what an image does not hold.
 fn equip(mut vm: Box<Vm>) -> Box<Vm> {
     vm.module_loader = Some(ModuleLoader {
-        resolve: |_, specifier, _| Ok(specifier),
+        resolve: |_, specifier, _, _| Ok(specifier),
+        on_failure: |_, _| Ok(()),
+        takes_any_attribute: false,
         fetch: |vm, _, _| {
             let script = script(vm, "counter", "let count = 0; export const next = () => ++count;");
             Module::compile(vm, script)

@@ -302,6 +302,8 @@ pub struct Request {
 pub struct Imported {
     pub request: u32,
     pub name: Option<Name>,
+    /// Where the source asks for it.
+    pub position: u32,
 }
 
 #[derive(Clone, Copy, Debug)]

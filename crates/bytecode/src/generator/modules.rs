@@ -33,7 +33,8 @@ impl Generator<'_> {
             appearance: Default::default(),
         };
         let cell_numbers: FxHashMap<Name, u32> = cells.iter().copied().zip(0..).collect();
-        let import = |Imported { request, name }| Import { request, name: name.map(|name| self.text(name)) };
+        let import =
+            |Imported { request, name, position }| Import { request, name: name.map(|name| self.text(name)), position };
         let export = |exported| match exported {
             Exported::Local(name) => Export::Local(cell_numbers.get(&name).copied().unwrap_or(0)),
             Exported::Indirect(imported) => Export::Indirect(import(imported)),

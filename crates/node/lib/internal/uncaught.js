@@ -34,10 +34,8 @@ function report(error, given) {
   let place = isOwn ? excerpt : "";
   try {
     if (isOwn && process.sourceMapsEnabled) place = require("internal/source_maps/support").originalExcerpt(excerpt);
-    // With none of the program's frames, it may be the failure of an `import()`.
-    if (!isOwn && error instanceof SyntaxError && !/\n {4}at (?!async |.*\bnode:)/.test(error.stack)) require("internal/modules/places").withPlace(error, undefined);
   } catch {
-    // The error has a getter that throws, or is frozen. It is shown as it is.
+    // The source map cannot be used, so the place is shown as it is.
   }
   const thrownAt = isOwn && options.has("trace-uncaught") ? `Thrown at:\n    at ${place.split("\n", 1)[0]}\n` : "";
   // It must come after any output that still waits for its reader.

@@ -58,6 +58,7 @@ glowplug::bindings! {
         },
         "setHooks" => |cx, hooks: Value| cx.set_module_hooks(hooks)?,
         "importNow" => |cx, name: String| cx.import_now(&name)?,
+        "isGraphAsync" => |cx, name: String| cx.is_graph_async(&name)?,
         "checkSyntax" => |cx, name: String, source: Value| cx.check_module_syntax(&name, source)?,
     };
 }

@@ -104,10 +104,10 @@ impl Parser<'_> {
         }))
     }
 
-    fn import_binding(&mut self, imported: Option<Name>) -> Parsed<()> {
+    fn import_binding(&mut self, imported: Option<Name>, position: u32) -> Parsed<()> {
         let local = self.token().name;
         self.binding_identifier(BindingKind::Import)?;
-        self.module.imports.push((local, Imported { request: 0, name: imported }));
+        self.module.imports.push((local, Imported { request: 0, name: imported, position }));
         Ok(())
     }
 
@@ -117,20 +117,20 @@ impl Parser<'_> {
         if self.kind() != TokenKind::String {
             let has_default = self.kind() == TokenKind::Identifier;
             if has_default {
-                self.import_binding(Some(Name::DEFAULT))?;
+                self.import_binding(Some(Name::DEFAULT), self.start())?;
             }
             if has_default && !self.eat(TokenKind::Comma) {
             } else if self.eat(TokenKind::Star) {
                 self.expect_word(Name::AS)?;
-                self.import_binding(None)?;
+                self.import_binding(None, self.start())?;
             } else {
                 self.braced_items(|parser| {
                     if !parser.lexer.peek().is(Name::AS) {
-                        return parser.import_binding(Some(parser.token().name));
+                        return parser.import_binding(Some(parser.token().name), parser.start());
                     }
-                    let imported = parser.export_name()?.name;
+                    let imported = parser.export_name()?;
                     parser.advance();
-                    parser.import_binding(Some(imported))
+                    parser.import_binding(Some(imported.name), imported.start)
                 })?;
             }
             self.expect_word(Name::FROM)?;
@@ -205,7 +205,7 @@ impl Parser<'_> {
         match exported {
             Some(token) => self.module.exports.push((
                 token.name,
-                Exported::Indirect(Imported { request, name: None }),
+                Exported::Indirect(Imported { request, name: None, position: token.start }),
                 token.start,
             )),
             None => self.module.star_exports.push(request),
@@ -224,7 +224,9 @@ impl Parser<'_> {
             if self.eat_word(Name::FROM) { Some(self.module_request()?) } else { self.semicolon().map(|()| None)? };
         for (local, exported) in pairs {
             let source = match request {
-                Some(request) => Exported::Indirect(Imported { request, name: Some(local.name) }),
+                Some(request) => {
+                    Exported::Indirect(Imported { request, name: Some(local.name), position: local.start })
+                }
                 None if local.kind == TokenKind::Identifier => Exported::Local(local.name),
                 None => {
                     return Err(self.fail_in(

@@ -80,6 +80,8 @@ cell! {
         pub global: Object,
         /// A linked list of earlier global objects, which the host may still hold with no root of their own.
         pub replaced_globals: Option<Values>,
+        /// See `execution/ic/sandbox.rs`.
+        pub sandbox: Option<Object>,
         /// Global `let`, `const` and `class` bindings. See [`Realm::declare_lexical`].
         pub(crate) lexicals: Table,
         /// Its properties are all the free variables of the library's own JavaScript.
@@ -88,9 +90,8 @@ cell! {
         pub protected_scope: Option<Object>,
         /// By the native's number.
         pub(crate) native_codes: Values,
-        /// The loaded modules, by name.
+        /// The loaded modules, by type and then by name.
         pub(crate) modules: Option<Table>,
-        pub(crate) json_modules: Option<Table>,
         /// How many modules have had to wait, which gives the order in which they go on.
         pub(crate) async_module_count: u32,
         /// See [`Realm::OWNS_JOBS`].

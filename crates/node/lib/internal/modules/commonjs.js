@@ -62,6 +62,12 @@ function foldersFrom(starts, request) {
   return [...new Set(starts.flatMap((start) => Module._resolveLookupPaths(request, { paths: Module._nodeModulePaths(start) }) ?? []))];
 }
 
+/** Some TypeScript parses as JavaScript that means something else. A tool that compiles it patches `_compile` or the read. */
+function refuseTypeScript(module, filename) {
+  if (!filename.endsWith("ts") || !/\.[cm]?ts$/.test(filename) || module._compile !== compileModule || options.has("no-strip-types")) return;
+  if (plugged.readIfPatched?.(filename) === undefined) throw unsupported(`TypeScript support, which ${filename} needs`);
+}
+
 const wrap = (source) => Module.wrapper[0] + source + Module.wrapper[1];
 
 Object.assign(Module, {
@@ -74,6 +80,7 @@ Object.assign(Module, {
   _extensions: {
     __proto__: null,
     ".js"(module, filename) {
+      if (!prepared.has(filename)) refuseTypeScript(module, filename);
       const { source, format } = prepared.get(filename) ?? { source: readModule(filename), format: declaredFormat(filename) };
       if (format === "json") module.exports = parseJson(source, filename);
       else module._compile(source, filename, format);
@@ -258,6 +265,8 @@ Object.assign(Module.prototype, {
     return require("internal/modules/entry").runMainModule(urlOfScript(filename), source);
   },
 });
+
+const compileModule = Module.prototype._compile;
 
 function warnOfParent() {
   const message = "module.parent is deprecated due to accuracy issues. Please use require.main to find program entry point instead.";

@@ -22,9 +22,10 @@ const UNSETTLED_STATUS = 13;
 
 const esm = () => require("internal/modules/esm");
 native.setHooks({
-  resolve: (specifier, referrer) => esm().resolve(specifier, referrer),
+  resolve: (specifier, referrer, attributes) => esm().resolve(specifier, referrer, attributes),
   load: (url, wantsJson) => esm().load(url, wantsJson),
   initializeMeta: (url, meta) => esm().initializeMeta(url, meta),
+  onFailure: (error) => esm().placeFailure(error),
 });
 
 /** The module that the program is waiting for. */

@@ -17,15 +17,26 @@ const FACADE = "node:facade/";
 
 /** By URL: sources that are not read from a file. */
 const givenSources = new Map();
-/** By URL: the source of each of the program's modules, in which the place of an error can be looked for. */
-const sources = new Map();
+/** Those of the program's ES modules. The rest are made up, to wrap other formats. */
+const programUrls = new Set();
 let mainUrl;
 
 /** The referrer is a module's URL, a script's path or a name such as "[eval]". The program's entry has none. */
-function resolve(specifier, referrer) {
+function resolve(specifier, referrer, attributes) {
   if (referrer?.startsWith(FACADE)) return specifier;
   const parentUrl = referrer === undefined ? undefined : urlOfScript(referrer || "[eval]");
-  return plugged.hooks === undefined ? resolveImport(specifier, parentUrl) : plugged.hooks.resolveForImport(specifier, parentUrl);
+  if (plugged.hooks !== undefined) return plugged.hooks.resolveForImport(specifier, parentUrl, attributes);
+  const url = resolveImport(specifier, parentUrl);
+  if (attributes !== undefined) checkAttributes(url, attributes);
+  return url;
+}
+
+/** Only hooks can give a meaning to anything but `type: "json"`. */
+function checkAttributes(url, attributes) {
+  for (const [key, value] of Object.entries(attributes)) {
+    if (key === "type" && value === "json") continue;
+    throw codedError(TypeError, "ERR_IMPORT_ATTRIBUTE_UNSUPPORTED", `Import attribute "${key}" with value "${value}" is not supported in ${url}`);
+  }
 }
 
 function checkType(url, isJson, wantsJson) {
@@ -34,8 +45,7 @@ function checkType(url, isJson, wantsJson) {
 }
 
 function noteSource(url, source) {
-  sources.delete(url);
-  sources.set(url, source);
+  programUrls.add(url);
   plugged.onCompile?.(url, source);
   return source;
 }
@@ -53,7 +63,7 @@ function wrapOther(url, content) {
 
 function load(url, wantsJson) {
   if (givenSources.has(url)) return givenSources.get(url);
-  const content = plugged.hooks === undefined ? read(url) : plugged.hooks.loadForImport(url, wantsJson);
+  const content = plugged.hooks === undefined ? read(url) : plugged.hooks.loadForImport(url);
   // A hook may turn JSON into a script, or anything into JSON.
   if (plugged.hooks === undefined) checkType(url, content.format === "json", wantsJson);
   return content.format === "module" ? noteSource(url, withoutByteOrderMark(content.source)) : wrapOther(url, content);
@@ -70,7 +80,7 @@ function resolveForMeta(specifier, parentUrl) {
 }
 
 function initializeMeta(url, meta) {
-  if (!sources.has(url)) return void (meta.load = loaderOf(url));
+  if (!programUrls.has(url)) return void (meta.load = loaderOf(url));
   if (url.startsWith("file:")) {
     const [filename] = splitUrl(url);
     Object.assign(meta, { dirname: path.dirname(filename), filename });
@@ -81,14 +91,20 @@ function initializeMeta(url, meta) {
   Object.assign(meta, { main: url === mainUrl, resolve, url });
 }
 
-/** Gives the promise of the module's evaluation, and its namespace. */
-function importNow(url, source) {
+/** For the error that loading or linking has just thrown. */
+function placeFailure(error) {
+  const excerpt = binding("engine").lastThrowExcerpt();
+  return error instanceof SyntaxError ? require("internal/modules/places").withPlace(error, excerpt) : error;
+}
+
+/** Gives the promise of the module's evaluation, and its namespace. `check` may throw before any of it has run. */
+function importNow(url, source, check = undefined) {
   if (source !== undefined) givenSources.set(url, typeof source === "string" ? noteSource(url, withoutByteOrderMark(source)) : source);
   try {
+    check?.();
     return native.importNow(url);
   } catch (error) {
-    const excerpt = binding("engine").lastThrowExcerpt();
-    throw error instanceof SyntaxError ? require("internal/modules/places").withPlace(error, excerpt) : error;
+    throw placeFailure(error);
   } finally {
     givenSources.delete(url);
   }
@@ -97,16 +113,17 @@ function importNow(url, source) {
 /** `require` of a file that has turned out to be an ES module. */
 function requireModule(module, filename, source) {
   const url = urlOfScript(filename);
-  const [evaluation, namespace] = importNow(url, source);
+  const [evaluation, namespace] = importNow(url, source, () => {
+    if (!native.isGraphAsync(url)) return;
+    const message = `require() cannot be used on an ESM graph with top-level await. Use import() instead.\n  Requiring ${filename}`;
+    throw codedError(Error, "ERR_REQUIRE_ASYNC_MODULE", message);
+  });
   const [state, reason] = binding("inspect").contents(evaluation);
   if (state === "rejected") {
     uncaught.rethrown = [reason, binding("engine").lastThrowExcerpt()];
     throw reason;
   }
-  if (state === "pending") {
-    const message = `require() cannot be used on ${filename}, since it is waiting: for a top-level await, or in a cycle with this module. Use import() instead.`;
-    throw codedError(Error, "ERR_REQUIRE_ASYNC_MODULE", message);
-  }
+  if (state === "pending") throw codedError(Error, "ERR_REQUIRE_CYCLE_MODULE", `Cannot require() ES Module ${filename} in a cycle.`);
   if ("module.exports" in namespace) module.exports = namespace["module.exports"];
   else if (!("default" in namespace) || "__esModule" in namespace) module.exports = namespace;
   else {
@@ -116,4 +133,4 @@ function requireModule(module, filename, source) {
   }
 }
 
-module.exports = { checkType, importNow, initializeMeta, load, requireModule, resolve, setMain: (url) => (mainUrl = url), sources };
+module.exports = { checkAttributes, checkType, importNow, initializeMeta, load, placeFailure, requireModule, resolve, setMain: (url) => (mainUrl = url) };

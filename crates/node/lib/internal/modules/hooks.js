@@ -5,7 +5,7 @@
 const { codedError, received, unsupported, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module, checkPrefix, moduleAt } = require("internal/modules/commonjs");
-const { checkType } = require("internal/modules/esm");
+const { checkAttributes, checkType } = require("internal/modules/esm");
 const { declaredFormat, readModule } = require("internal/modules/files");
 const { detectFormat, formatOf, read } = require("internal/modules/formats");
 const plugged = require("internal/modules/plugged");
@@ -61,21 +61,22 @@ function toContent({ format, source }, url) {
 
 const filenameOf = (url) => (url.startsWith("file:") ? splitUrl(url)[0] : url);
 
-function resolveForImport(specifier, parentURL) {
-  const context = { conditions: [...importConditions()], importAttributes: {}, parentURL };
+function resolveForImport(specifier, parentURL, attributes) {
+  const context = { conditions: [...importConditions()], importAttributes: { __proto__: null, ...attributes }, parentURL };
   const result = runChain("resolve", specifier, context, (specifier, { conditions, parentURL }) => {
     const url = resolveImport(`${specifier}`, parentURL && `${parentURL}`, validate.array(conditions, "conditions"));
     return { url, format: formatOf(url) };
   });
-  resolutions.set(result.url, result);
+  resolutions.set(result.url, { format: result.format, importAttributes: result.importAttributes ?? context.importAttributes });
   return result.url;
 }
 
-function loadForImport(url, wantsJson) {
-  const { format, importAttributes } = resolutions.get(url) ?? {};
-  const context = { conditions: [...importConditions()], format, importAttributes: { ...(wantsJson && { type: "json" }), ...importAttributes } };
+function loadForImport(url) {
+  const { format, importAttributes = {} } = resolutions.get(url) ?? {};
+  const context = { conditions: [...importConditions()], format, importAttributes };
   const result = runChain("load", url, context, (url, context) => {
     const { format, source } = read(`${url}`, context.format ?? undefined);
+    checkAttributes(url, context.importAttributes ?? {});
     if (FORMATS.includes(format)) checkType(url, format === "json", context.importAttributes?.type === "json");
     return { format, responseURL: url, source: source === undefined ? null : require("buffer").Buffer.from(source) };
   });

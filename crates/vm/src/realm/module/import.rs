@@ -1,7 +1,6 @@
 //! `import()`. <https://tc39.es/ecma262/#sec-evaluate-import-call>
 
 use super::Module;
-use super::load::{is_type_attribute, refuse_attribute};
 use crate::Vm;
 use crate::code::Script;
 use crate::execution::{Call, Completion, Native};
@@ -39,10 +38,13 @@ pub fn import_dynamically(
             let namespace = importer.call(vm, Value::UNDEFINED, &[specifier.into(), attributes.into()])?;
             return promise.resolve(vm, namespace);
         }
-        let type_name = type_attribute(vm, attributes)?;
         let referrer = referrer.map_or(JsString::EMPTY, |script| script.name(vm));
         // A job of its own, since the calling module may be in the middle of its evaluation.
-        let job = Function::native(vm, &NATIVES[0], &[promise.0.into(), specifier.into(), type_name, referrer.into()]);
+        let job = Function::native(
+            vm,
+            &NATIVES[0],
+            &[promise.0.into(), specifier.into(), attributes.into(), referrer.into()],
+        );
         vm.enqueue_callback(job.object());
         Ok(())
     })?;
@@ -74,26 +76,20 @@ fn attributes_of(vm: &mut Vm, options: Value) -> Completion<Object> {
     if are_strings { Ok(copy) } else { Err(vm.type_error("Import attribute values must be strings")) }
 }
 
-/// The `type` attribute or `undefined`. The loader knows no other.
-fn type_attribute(vm: &mut Vm, attributes: Object) -> Completion {
-    let (keys, mut type_name) = (attributes.own_keys(vm)?, Value::UNDEFINED);
-    for index in 0..keys.len() {
-        let key = PropertyKey::from_stored(keys.get(vm, index));
-        let name = key.to_value(vm).to_flat(vm)?;
-        if !is_type_attribute(name.units(vm)) {
-            return Err(refuse_attribute(vm, name.into(), Intrinsic::TypeErrorPrototype));
-        }
-        type_name = attributes.get(vm, key)?;
-    }
-    Ok(type_name)
-}
-
 fn load_and_evaluate(vm: &mut Vm, call: Call) -> Completion {
     let promise = promise_of(vm, call);
-    let [specifier, type_name, referrer] = [1, 2, 3].map(|index| call.callee().captured(vm, index));
+    let [specifier, attributes, referrer] = [1, 2, 3].map(|index| call.callee().captured(vm, index));
     reject_on_throw(vm, promise, |vm| {
-        let module = Module::requested(vm, specifier.assume(), type_name, referrer.assume())?;
-        let evaluated = module.run(vm)?;
+        let linked = vm.attempt(|vm| {
+            let refusal = Intrinsic::TypeErrorPrototype;
+            let module = Module::requested(vm, specifier.assume(), attributes.as_object(), referrer.assume(), refusal)?;
+            module.link(vm).map(|()| module)
+        })?;
+        let module = linked.or_else(|error| {
+            vm.module_loader.map_or(Ok(()), |loader| (loader.on_failure)(vm, error))?;
+            Err(vm.rethrow(error))
+        })?;
+        let evaluated = module.evaluate(vm)?;
         let on_fulfilled = Function::native(vm, &NATIVES[1], &[promise.0.into(), Value::cell(module)]);
         let on_rejected = Function::native(vm, &NATIVES[2], &[promise.0.into()]);
         evaluated.then(vm, on_fulfilled.into(), on_rejected.into(), None);

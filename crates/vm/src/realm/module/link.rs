@@ -2,6 +2,7 @@
 
 use super::{Module, Status};
 use crate::Vm;
+use crate::execution::error::ThrowSite;
 use crate::execution::{Completion, Scope};
 use crate::memory::{Cell, Kind, Table, Values};
 use crate::value::{JsString, Value, name};
@@ -28,8 +29,11 @@ impl Resolution {
 /// The exports that a search has been to. The modules keep each other, and their names, alive.
 type Visited = HashSet<(Module, JsString)>;
 
-fn parts(vm: &Vm, pair: Values) -> (u32, Option<JsString>) {
-    (pair.get(vm, 0).payload(), pair.get(vm, 1).as_string())
+/// The index of an import's position, after its `parts`.
+const POSITION: u32 = 2;
+
+fn parts(vm: &Vm, import: Values) -> (u32, Option<JsString>) {
+    (import.get(vm, 0).payload(), import.get(vm, 1).as_string())
 }
 
 impl Module {
@@ -62,6 +66,18 @@ impl Module {
         Ok(())
     }
 
+    /// Whether it, or any module that it depends on, has a top-level `await`. It must be linked.
+    pub fn is_graph_async(self, vm: &mut Vm) -> Completion<bool> {
+        let (graph, mut is_async) = (Table::new(vm, Table::BY_CONTENTS), false);
+        graph.set(vm, Value::cell(self), Value::TRUE)?;
+        for_each_module(vm, graph, |vm, module| {
+            is_async |= module.has_top_level_await(vm);
+            (0..module.request_count(vm))
+                .try_for_each(|request| graph.set(vm, Value::cell(module.dependency(vm, request)), Value::TRUE))
+        })?;
+        Ok(is_async)
+    }
+
     fn check_imports(self, vm: &mut Vm) -> Completion<()> {
         let mut exports = self.exports(vm).cursor();
         while let Some((_, source)) = exports.next(vm) {
@@ -73,19 +89,23 @@ impl Module {
         (0..imports.len(vm)).try_for_each(|index| self.require_import(vm, imports.get(vm, index).assume()).map(drop))
     }
 
-    fn require_import(self, vm: &mut Vm, pair: Values) -> Completion<Resolution> {
-        let problem = match self.resolve_import(vm, pair, &mut Visited::new())? {
+    fn require_import(self, vm: &mut Vm, import: Values) -> Completion<Resolution> {
+        let problem = match self.resolve_import(vm, import, &mut Visited::new())? {
             Resolution::Missing => "does not provide an export named",
             Resolution::Ambiguous => "contains conflicting star exports for name",
             found => return Ok(found),
         };
-        let (request, name) = parts(vm, pair);
+        let (request, name) = parts(vm, import);
         let (specifier, name) = (self.specifier(vm, request).to_rust(vm), name.unwrap_or(JsString::EMPTY).to_rust(vm));
-        Err(vm.syntax_error(&format!("The requested module '{specifier}' {problem} '{name}'")))
+        let throw = vm.syntax_error(&format!("The requested module '{specifier}' {problem} '{name}'"));
+        if let Some(script) = self.function(vm).and_then(|link| link.code(vm).script(vm)) {
+            vm.thrown_at = Some(ThrowSite::Source(script, import.get(vm, POSITION).payload()));
+        }
+        Err(throw)
     }
 
-    fn resolve_import(self, vm: &mut Vm, pair: Values, visited: &mut Visited) -> Completion<Resolution> {
-        match parts(vm, pair) {
+    fn resolve_import(self, vm: &mut Vm, import: Values, visited: &mut Visited) -> Completion<Resolution> {
+        match parts(vm, import) {
             (request, Some(name)) => self.dependency(vm, request).resolve_export(vm, name, visited),
             (request, None) => Ok(Resolution::Namespace(self.dependency(vm, request))),
         }
@@ -107,8 +127,8 @@ impl Module {
         if is_dead_end || !visited.insert((self, name)) {
             return Ok(Resolution::Missing);
         }
-        if let Some(pair) = own {
-            return self.resolve_import(vm, pair.assume(), visited);
+        if let Some(import) = own {
+            return self.resolve_import(vm, import.assume(), visited);
         }
         let (mut found, mut index) = (Resolution::Missing, 0);
         while let Some(module) = self.star_export(vm, index) {

@@ -48,10 +48,10 @@ cell! {
         function: Option<Function>,
         /// The parts of each request, as `request_part` lists them.
         requests: Values,
-        /// Each is a pair: a request's number, and a name or, for the namespace, `undefined`.
+        /// Each is a list of a request's number, a name or, for the namespace, `undefined`, and a position in the source.
         imports: Values,
         cells: Values,
-        /// From each name to one of the `cells`, or to a pair as in `imports`.
+        /// From each name to one of the `cells`, or to a list as in `imports`.
         exports: Table,
         /// Requests' numbers.
         star_exports: Values,
@@ -78,11 +78,10 @@ cell! {
 /// All but the specifier may be `undefined`.
 mod request_part {
     pub(crate) const SPECIFIER: u32 = 0;
-    pub(crate) const TYPE: u32 = 1;
-    /// An attribute other than `type`, which makes loading fail.
-    pub(crate) const UNKNOWN_KEY: u32 = 2;
-    pub(crate) const MODULE: u32 = 3;
-    pub(crate) const COUNT: u32 = 4;
+    /// An object with no prototype.
+    pub(crate) const ATTRIBUTES: u32 = 1;
+    pub(crate) const MODULE: u32 = 2;
+    pub(crate) const COUNT: u32 = 3;
 }
 
 fn atom(vm: &mut Vm, text: &Text) -> Completion {
@@ -103,9 +102,22 @@ fn values_for<T, const N: usize>(
     Ok(values)
 }
 
-fn import_pair(vm: &mut Vm, import: &Import) -> Completion {
+fn import_parts(vm: &mut Vm, import: &Import) -> Completion {
     let name = import.name.as_ref().map_or(Ok(Value::UNDEFINED), |name| atom(vm, name))?;
-    Ok(Value::cell(Values::of(vm, [import.request.into(), name])))
+    Ok(Value::cell(Values::of(vm, [import.request.into(), name, import.position.into()])))
+}
+
+/// `undefined` if there are none.
+fn attributes_object(vm: &mut Vm, attributes: &[(Text, Text)]) -> Completion {
+    if attributes.is_empty() {
+        return Ok(Value::UNDEFINED);
+    }
+    let object = Object::create(vm, Kind::Ordinary, None)?;
+    for (key, value) in attributes {
+        let (key, value) = (atom(vm, key)?.to_key(vm)?, atom(vm, value)?);
+        object.create_data_property(vm, key, value)?;
+    }
+    Ok(object.into())
 }
 
 impl Module {
@@ -146,18 +158,10 @@ impl Module {
         let link = script.instantiate(vm, &compiled.link, None, None)?;
         module.set_function(vm, Some(link));
         let requests = values_for(vm, &compiled.requests, |vm, request| {
-            let (mut type_name, mut unknown_key) = (Value::UNDEFINED, Value::UNDEFINED);
-            for (key, value) in &request.attributes {
-                if load::is_type_attribute(key.into()) {
-                    type_name = atom(vm, value)?;
-                } else {
-                    unknown_key = atom(vm, key)?;
-                }
-            }
-            Ok([atom(vm, &request.specifier)?, type_name, unknown_key, Value::UNDEFINED])
+            Ok([atom(vm, &request.specifier)?, attributes_object(vm, &request.attributes)?, Value::UNDEFINED])
         })?;
         module.set_requests(vm, requests);
-        let imports = values_for(vm, &compiled.imports, |vm, import| Ok([import_pair(vm, import)?]))?;
+        let imports = values_for(vm, &compiled.imports, |vm, import| Ok([import_parts(vm, import)?]))?;
         module.set_imports(vm, imports);
         let star_exports = values_for(vm, &compiled.star_exports, |_, &request| Ok([request.into()]))?;
         module.set_star_exports(vm, star_exports);
@@ -167,7 +171,7 @@ impl Module {
         for (name, export) in &compiled.exports {
             let source = match export {
                 Export::Local(number) => cells.get(vm, *number),
-                Export::Indirect(import) => import_pair(vm, import)?,
+                Export::Indirect(import) => import_parts(vm, import)?,
             };
             let name = atom(vm, name)?;
             module.exports(vm).set(vm, name, source)?;
