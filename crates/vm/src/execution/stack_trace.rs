@@ -50,6 +50,14 @@ impl StackFrame {
         ))
     }
 
+    fn is_protected(self, vm: &Vm) -> bool {
+        self.function.code(vm).script(vm).is_some_and(|script| script.has(vm, Script::PROTECTED))
+    }
+
+    fn is_programs(self, vm: &Vm) -> bool {
+        self.function.code(vm).script(vm).is_some_and(|script| !script.has(vm, Script::BUILT_IN | Script::PROTECTED))
+    }
+
     /// Whether the frame only passes a call on, marks a realm or helps the engine, so that no trace shows it.
     fn is_hidden(self, vm: &Vm) -> bool {
         let code = self.function.code(vm);
@@ -92,6 +100,26 @@ impl Vm {
         chain.skip(1).map_while(|coroutine| coroutine.awaiting_frame(self))
     }
 
+    /// The innermost frames, unless those of the host's library would crowd out the program's. Then each run of the
+    /// library's frames is cut to its outermost, which is the function that the program called.
+    fn choose_frames<I: Iterator<Item = StackFrame>>(&self, frames: impl Fn() -> I, limit: usize) -> Vec<StackFrame> {
+        let innermost: Vec<StackFrame> = frames().take(limit).collect();
+        if innermost.len() < limit || !innermost.iter().any(|frame| frame.is_protected(self)) {
+            return innermost;
+        }
+        let mut shortened: Vec<StackFrame> = Vec::new();
+        for frame in frames() {
+            while frame.is_protected(self) && shortened.pop_if(|callee| !callee.is_programs(self)).is_some() {}
+            shortened.push(frame);
+            if shortened.len() >= limit && frame.is_programs(self) {
+                break;
+            }
+        }
+        shortened.truncate(limit);
+        let program_count = |frames: &[StackFrame]| frames.iter().filter(|frame| frame.is_programs(self)).count();
+        if program_count(&shortened) > program_count(&innermost) { shortened } else { innermost }
+    }
+
     /// The frames below the innermost call of `above`, up to `Error.stackTraceLimit`. `None` if that is no number.
     pub fn capture_stack(&mut self, above: Option<Object>) -> Completion<Option<Values>> {
         let Some(error) = self.realm().try_intrinsic(self, Intrinsic::Error) else { return Ok(None) };
@@ -103,7 +131,7 @@ impl Vm {
         // The frames themselves keep these values alive.
         let frames: Vec<StackFrame> = match skipped {
             usize::MAX => Vec::new(),
-            _ => self.stack_frames().skip(skipped).chain(self.awaiting_frames()).take(limit as usize).collect(),
+            _ => self.choose_frames(|| self.stack_frames().skip(skipped).chain(self.awaiting_frames()), limit as usize),
         };
         let mut values = List::with_capacity(self, frames.len() as u32 * VALUES_PER_FRAME)?;
         for frame in frames {
