@@ -31,3 +31,14 @@ const long = "a".repeat(1000);
 assert.throws(() => new assert.Assert({ diff: "full", strict: false }).deepEqual(long, ""), (error) => error.message.includes(long));
 assert.throws(() => assert.deepEqual(new Error("a", { cause: new Error("x") }), new Error("a", { cause: new Error("y") })), /\+ {3}\[cause\]: \[Error: x\]/);
 assert.throws(() => assert.doesNotThrow(() => assert.fail(), { code: "X" }), { code: "ERR_INVALID_ARG_TYPE" });
+
+// Arrays differ by their holes and their named properties too.
+for (const other of [Object.assign([1, undefined], { extra: 1 }), Object.assign([1], { length: 2 })]) {
+  assert.notDeepStrictEqual([1, undefined], other);
+  assert.notDeepStrictEqual(other, [1, undefined]);
+}
+assert.deepStrictEqual(new Proxy([1, [2]], {}), [1, [2]]);
+assert.notDeepStrictEqual({ a: undefined, b: 1 }, { b: 1, c: undefined });
+
+const { SocketAddress } = require("node:net");
+assert.notDeepStrictEqual(new SocketAddress({ port: 1 }), new SocketAddress({ port: 2 }));

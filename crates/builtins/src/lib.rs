@@ -8,7 +8,7 @@ mod library;
 mod locale;
 mod support;
 
-pub use collections::preview_iterator;
+pub use collections::{preview_iterator, preview_weak_collection};
 pub use date::set_time_zone;
 pub use json::parse_json;
 

@@ -119,6 +119,22 @@ impl<'s> Context<'s> {
         Ok(preview.map(|(items, are_entries)| (self.root(items.into()), are_entries)))
     }
 
+    /// An array of a weak set's items, or of a weak map's keys and values in turn. `None` for any other value.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let set = cx.eval("set.js", "new WeakSet([globalThis])")?;
+    /// let items = cx.preview_weak_collection(set)?.unwrap();
+    /// assert_eq!(cx.convert::<Vec<glowplug::Value>>(items)?, [cx.global()]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn preview_weak_collection(&mut self, value: Value<'s>) -> Result<'s, Option<Value<'s>>> {
+        let Some(object) = value.raw.as_object() else { return Ok(None) };
+        let items = self.run(|vm| glowplug_builtins::preview_weak_collection(vm, object))?;
+        Ok(items.map(|items| self.root(items.into())))
+    }
+
     /// An array of an object's own keys that are not indices. The time it takes does not grow with the elements.
     ///
     /// ```

@@ -7,6 +7,7 @@ mod set_algebra;
 mod weak;
 
 pub use iterator::preview_iterator;
+pub use weak::preview_weak_collection;
 
 use crate::arguments::{callback, called_on_nullish, new_target};
 use crate::library::{expose, install_source};

@@ -1,10 +1,10 @@
 //! <https://tc39.es/ecma262/#sec-weakmap-objects> and <https://tc39.es/ecma262/#sec-weakset-objects>
 
-use super::{Class, for_each_entry, get_or_insert};
+use super::{Class, for_each_entry, get_or_insert, table_of};
 use crate::arguments::callback;
 use crate::support::{define_class, define_tag};
 use glowplug_vm::for_builtins::{
-    Call, Cell, Completion, Intrinsic, IteratorRecord, Kind, Native, Symbol, Table, Value, Vm, name,
+    Call, Cell, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Symbol, Table, Value, Vm, name,
 };
 
 const WEAK_MAP: Class = Class {
@@ -44,6 +44,19 @@ pub(super) fn install(vm: &mut Vm) -> Completion<()> {
         define_tag(vm, vm.intrinsic(class.prototype), class.name)?;
     }
     Ok(())
+}
+
+/// An array of a weak set's items, or of a weak map's keys and values in turn.
+pub fn preview_weak_collection(vm: &mut Vm, collection: Object) -> Completion<Option<Object>> {
+    let kind @ (Kind::WeakMap | Kind::WeakSet) = collection.kind(vm) else { return Ok(None) };
+    let (items, mut cursor) = (Object::new_array(vm), table_of(vm, collection).cursor());
+    while let Some((key, value)) = cursor.next(vm) {
+        items.push(vm, key)?;
+        if kind == Kind::WeakMap {
+            items.push(vm, value)?;
+        }
+    }
+    Ok(Some(items))
 }
 
 /// <https://tc39.es/ecma262/#sec-canbeheldweakly>

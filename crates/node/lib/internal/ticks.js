@@ -30,7 +30,9 @@ function runTicks() {
     const callback = queue[next++];
     const args = queue[next++];
     engine.setAsyncContext(queue[next++]);
-    callback(...args);
+    // Spreading is a call into the engine, and most ticks have nothing to spread.
+    if (args.length === 0) callback();
+    else callback(...args);
   }
   queue.length = next = 0;
   engine.setAsyncContext(undefined);

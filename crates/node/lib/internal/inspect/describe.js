@@ -24,7 +24,7 @@
  * @property {number} limit How many of its items to show.
  * @property {boolean} showHidden
  * @property {number} indent
- * @property {{ contents(object: object): any[], namedKeys(object: object): PropertyKey[] }} host
+ * @property {{ contents(object: object): any[], weakContents(object: object): any[], namedKeys(object: object): PropertyKey[] }} host
  */
 
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -209,7 +209,19 @@ function plain(subject) {
   return { head: subject.className === "Object" && !subject.tag ? "" : nameOf(subject, "Object") };
 }
 
-const weakCollection = (subject) => ({ head: nameOf(subject, subject.kind), items: () => [subject.stylize("<items unknown>", "special")] });
+/** @type {(subject: Subject) => Form} */
+function weakCollection(subject) {
+  const { object, kind, host, show, limit } = subject;
+  function items() {
+    if (!subject.showHidden) return [subject.stylize("<items unknown>", "special")];
+    const contents = host.weakContents(object);
+    const count = kind === "WeakMap" ? contents.length / 2 : contents.length;
+    const showAt = (_, index) => (kind === "WeakMap" ? `${show(contents[2 * index])} => ${show(contents[2 * index + 1])}` : show(contents[index]));
+    // They have no order of their own.
+    return [...Array.from({ length: Math.min(count, limit) }, showAt).sort(), ...more(count - limit)];
+  }
+  return { head: nameOf(subject, kind), items };
+}
 
 /** @type {Record<string, (subject: Subject) => Form>} */
 const FORMS = {

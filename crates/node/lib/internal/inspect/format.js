@@ -35,9 +35,16 @@ const SPECIFIERS = {
   c: () => "",
 };
 
+/** Most of what is logged is strings and plain counts, for which setting up `inspect` would be nearly all of the work. */
+function show(value, options) {
+  if (typeof value === "string") return value;
+  const isPlain = (given) => !given?.colors && !given?.numericSeparator && given?.stylize === undefined;
+  return typeof value === "number" && value > 0 && isPlain(options) && isPlain(inspect.defaultOptions) ? `${value}` : inspect(value, options);
+}
+
 /** @returns {string} */
 function formatWithOptions(options, ...values) {
-  if (typeof values[0] === "string" && values.length > 1) {
+  if (typeof values[0] === "string" && values.length > 1 && values[0].includes("%")) {
     let used = 0;
     const first = values[0].replace(/%([%sjdifoOc])/g, (specifier, letter) => {
       if (letter === "%") return letter;
@@ -45,7 +52,11 @@ function formatWithOptions(options, ...values) {
     });
     values.splice(0, used + 1, first);
   }
-  return values.map((value) => (typeof value === "string" ? value : inspect(value, options))).join(" ");
+  let line = "";
+  for (let index = 0; index < values.length; index++) {
+    line += (index > 0 ? " " : "") + show(values[index], options);
+  }
+  return line;
 }
 
 const format = (...values) => formatWithOptions(undefined, ...values);

@@ -2,8 +2,9 @@
 
 const host = binding("inspect");
 const { describe, more, nameOf, peek } = require("internal/inspect/describe");
-const { layOut } = require("internal/inspect/layout");
+const { MOST_WITHOUT_COLUMNS, layOut } = require("internal/inspect/layout");
 const { colors, styles, widthOf } = require("internal/inspect/style");
+const { kindOf } = require("internal/util/kinds");
 
 const CUSTOM = Symbol.for("nodejs.util.inspect.custom");
 const defaultOptions = Object.seal({
@@ -11,6 +12,8 @@ const defaultOptions = Object.seal({
   breakLength: 80, compact: 3, sorted: false, getters: false, numericSeparator: false,
 });
 const MOST_CHARACTERS_PER_LEVEL = 2 ** 27;
+/** Printable ASCII, but for the quote and the backslash. */
+const NEEDS_NO_ESCAPES = /^[ -&(-[\]-~]*$/;
 const ESCAPES = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\", "'": "\\'" };
 
 /** @param {string} text */
@@ -24,6 +27,7 @@ function escaped(text, quote = "'") {
 
 /** @param {string} text */
 function quoted(text) {
+  if (NEEDS_NO_ESCAPES.test(text)) return `'${text}'`;
   const quote = ["'", '"', "`"].find((mark) => !text.includes(mark) && !(mark === "`" && text.includes("${"))) ?? "'";
   return quote + escaped(text, quote) + quote;
 }
@@ -82,7 +86,7 @@ function isBuiltInPrototype(object) {
 
 /** @returns {string | null | undefined} `undefined` if it has prototypes, but none that names it. */
 function classNameOf(object) {
-  for (const link of chainOf(object)) {
+  for (let link = object; link !== null; link = Object.getPrototypeOf(link)) {
     const type = ownConstructor(link);
     if (typeof type === "function" && type.name !== "" && Object.prototype.isPrototypeOf.call(Object(type.prototype), object)) {
       return String(type.name);
@@ -125,7 +129,7 @@ class Printer {
     const options = this.#options;
     if (Object(value) !== value) return primitive(value, indent, options);
     let object = value;
-    while (object !== null && host.kindOf(object) === "Proxy") [object] = host.contents(object);
+    while (object !== null && kindOf(object) === "Proxy") [object] = host.contents(object);
     if (object === null) return options.stylize("<Revoked Proxy>", "special");
     if (object !== value && options.showProxy) return this.#proxy(value, level, indent);
 
@@ -143,8 +147,7 @@ class Printer {
     const text = this.#objectIfStackAllows(object, level, indent);
     // Objects that share their parts can stand for more text than a string can hold. Past a point, only names are shown.
     if ((this.#sizes[level] = (this.#sizes[level] ?? 0) + text.length) > MOST_CHARACTERS_PER_LEVEL) this.#depth = -1;
-    // That `process.env` is a proxy is the runtime's own affair.
-    return object === value || value === process.env ? text : options.stylize("Proxy(", "special") + text + options.stylize(")", "special");
+    return object === value ? text : options.stylize("Proxy(", "special") + text + options.stylize(")", "special");
   }
 
   #objectIfStackAllows(object, level, indent) {
@@ -173,7 +176,7 @@ class Printer {
     const tag = peek(object, Symbol.toStringTag);
     const showsTag =
       typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag));
-    const kind = host.kindOf(object);
+    const kind = kindOf(object);
     return {
       object,
       kind: kind === "Ordinary" && object instanceof Error ? "Error" : kind,
@@ -230,7 +233,8 @@ class Printer {
     const { stylize, sorted, showHidden } = this.#options;
     const subject = this.#subject(object, level, indent);
     const { title, style, head = "", isList, items, keys = subject.visible(Reflect.ownKeys(object)) } = describe(subject);
-    const [open, close] = isList ? "[]" : "{}";
+    const open = isList ? "[" : "{";
+    const close = isList ? "]" : "}";
     const inherited = showHidden && subject.kind === "Ordinary" ? inheritedFields(object) : [];
     if (!items && keys.length + inherited.length === 0) {
       return title === undefined ? head + open + close : style ? stylize(title, style) : title;
@@ -252,7 +256,7 @@ class Printer {
     if (sorted && !isList) parts.sort(order);
 
     const titles = [this.#cycles.has(object) && stylize(`<ref *${this.#cycles.get(object)}>`, "special"), style === "regexp" ? stylize(title, style) : title].filter(Boolean);
-    const isNumeric = isList && parts.every((_, index) => ["number", "bigint"].includes(typeof this.#descriptor(object, index)?.value));
+    const isNumeric = isList && parts.length > MOST_WITHOUT_COLUMNS && parts.every((_, index) => ["number", "bigint"].includes(typeof this.#descriptor(object, index)?.value));
     const levels = this.#lastLevel - level;
     const group = { head: [...titles, head + open].join(" "), hasTitle: titles.length > 0, close, parts, levels, isList, isCut, isNumeric };
     return layOut(group, indent, this.#options);

@@ -3,6 +3,7 @@
 const { stripEscapes, widthOf } = require("internal/inspect/style");
 
 const MAX_COLUMNS = 15;
+const MOST_WITHOUT_COLUMNS = 6;
 
 /**
  * @typedef {object} Group
@@ -57,7 +58,7 @@ function rowsOf({ parts, isCut, isNumeric }, indent, { breakLength, compact }) {
 function layOut(group, indent, options) {
   const { head, close, parts } = group;
   if (options.compact === true) return layOutTightly(group, indent, options);
-  const rows = options.compact >= 1 && group.isList && parts.length > 6 ? rowsOf(group, indent, options) : undefined;
+  const rows = options.compact >= 1 && group.isList && parts.length > MOST_WITHOUT_COLUMNS ? rowsOf(group, indent, options) : undefined;
   if (!rows && group.levels < options.compact) {
     const line = `${head} ${parts.join(", ")} ${close}`;
     const slack = group.hasTitle ? 8 : 9;
@@ -78,4 +79,4 @@ function layOutTightly({ head, hasTitle, close, parts }, indent, { breakLength }
   return `${open}${open.length === 1 ? " " : newline}${parts.join(`,${newline}`)} ${close}`;
 }
 
-module.exports = { layOut };
+module.exports = { MOST_WITHOUT_COLUMNS, layOut };

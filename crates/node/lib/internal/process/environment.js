@@ -3,6 +3,7 @@
 const { setTimeZone } = binding("engine");
 const { codedError } = require("internal/errors");
 const { beforeSaving } = require("internal/snapshot/state");
+const { disguisedProxy } = require("internal/util/kinds");
 
 const NOT_TEXT =
   "Assigning any value other than a string, number, or boolean to a process.env property is deprecated. " +
@@ -26,8 +27,7 @@ function createEnvironment() {
     return true;
   }
 
-  return new Proxy(variables, {
-    __proto__: null,
+  return disguisedProxy(variables, {
     set,
     defineProperty(_, name, descriptor) {
       if (descriptor.writable && descriptor.enumerable && descriptor.configurable) return set(_, name, descriptor.value);

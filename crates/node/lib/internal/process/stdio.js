@@ -9,8 +9,13 @@ let uncheckedLength = 0;
 
 /** By descriptor, once a script has asked for them. */
 const streams = [];
+/** By descriptor: see `peekAt`. */
+const standIns = [];
 
-beforeSaving(() => void (uncheckedLength = streams.length > 1 ? UNCHECKED_ALLOWANCE : 0));
+beforeSaving(() => {
+  uncheckedLength = streams.length > 1 ? UNCHECKED_ALLOWANCE : 0;
+  standIns.length = 0;
+});
 
 /** It is loaded only by a run that needs it. */
 let output;
@@ -31,6 +36,6 @@ function streamFor(fd) {
 }
 
 /** The stream if there is one, or else as much of one as says whether it is a terminal. */
-const peekAt = (fd) => streams[fd] ?? { isTTY: isTerminal(fd), getColorDepth: require("internal/console/color-depth").getColorDepth };
+const peekAt = (fd) => streams[fd] ?? (standIns[fd] ??= { isTTY: isTerminal(fd), getColorDepth: require("internal/console/color-depth").getColorDepth });
 
 module.exports = { peekAt, print, streamFor };

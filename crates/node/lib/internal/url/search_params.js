@@ -33,6 +33,31 @@ function matcher(givenName, givenValue) {
   return (pair) => pair[0] === name && (value === undefined || pair[1] === value);
 }
 
+/** It sees the changes that are made to the parameters meanwhile. */
+class Walk extends Iterator {
+  #index = 0;
+  #pairs;
+  #pick;
+
+  constructor(pairs, pick) {
+    super();
+    [this.#pairs, this.#pick] = [pairs, pick];
+  }
+
+  next() {
+    const pair = this.#pairs()[this.#index];
+    if (pair === undefined) return { value: undefined, done: true };
+    this.#index++;
+    return { value: this.#pick(pair), done: false };
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](_depth, options, inspect) {
+    const shown = this.#pairs().slice(this.#index).map((pair) => inspect(this.#pick(pair), options));
+    return `URLSearchParams Iterator { ${shown.join(", ")} }`;
+  }
+}
+Object.defineProperty(Walk.prototype, Symbol.toStringTag, { value: "URLSearchParams Iterator", configurable: true });
+
 /** Gives the parameters a URL's query, and what to call when they change. */
 let bindToUrl;
 
@@ -95,8 +120,8 @@ class URLSearchParams {
     this.#onChange?.();
   }
 
-  *#walk(pick) {
-    for (let index = 0; index < this.#pairs.length; index++) yield pick(this.#pairs[index]);
+  #walk(pick) {
+    return new Walk(() => this.#pairs, pick);
   }
 
   entries() {

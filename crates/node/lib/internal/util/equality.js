@@ -1,8 +1,9 @@
 // Deep equality, in the three strengths that `assert` has.
 
 const { compare: compareBytes } = binding("buffer");
-const { kindOf, namedKeys } = binding("inspect");
+const { namedKeys } = binding("inspect");
 const { hiddenStateOf } = require("internal/util/hidden-state");
+const { kindOf } = require("internal/util/kinds");
 
 const BOXES = { __proto__: null, BigIntObject: BigInt, BooleanObject: Boolean, NumberObject: Number, StringObject: String, SymbolObject: Symbol };
 
@@ -22,9 +23,9 @@ class Comparison {
   #isStrict;
   #isPartial;
   #checksPrototypes;
-  /** For each object that is being compared, those that it is being compared with. Meeting a pair again closes a cycle. */
-  #open = new Map();
-  #openExpected = new Set();
+  /** The pairs that are being compared, outermost first. Meeting one again closes a cycle. */
+  #openActual = [];
+  #openExpected = [];
 
   /** @param {"loose" | "strict" | "partial"} mode */
   constructor(mode, skipsPrototypes) {
@@ -40,18 +41,20 @@ class Comparison {
     const kind = classify(actual);
     if (kind !== classify(expected) || tagOf(actual) !== tagOf(expected)) return false;
 
-    const partners = this.#open.get(actual) ?? [];
-    if (partners.includes(expected)) return true;
+    const wasActualOpen = this.#openActual.includes(actual);
+    if (wasActualOpen && this.#isOpen(actual, expected)) return true;
     // A cycle that closes on one side only has another shape than the other side's.
-    const wasExpectedOpen = this.#openExpected.has(expected);
-    if (!this.#isPartial && partners.length > 0 !== wasExpectedOpen) return false;
-    this.#open.set(actual, [...partners, expected]);
-    this.#openExpected.add(expected);
+    if (!this.#isPartial && wasActualOpen !== this.#openExpected.includes(expected)) return false;
+    this.#openActual.push(actual);
+    this.#openExpected.push(expected);
     const isEqual = this.#sameContents(kind, actual, expected) && this.#sameProperties(kind, actual, expected);
-    if (partners.length > 0) this.#open.set(actual, partners);
-    else this.#open.delete(actual);
-    if (!wasExpectedOpen) this.#openExpected.delete(expected);
+    this.#openActual.pop();
+    this.#openExpected.pop();
     return isEqual;
+  }
+
+  #isOpen(actual, expected) {
+    return this.#openActual.some((open, index) => open === actual && this.#openExpected[index] === expected);
   }
 
   #sameContents(kind, actual, expected) {
@@ -116,19 +119,33 @@ class Comparison {
     return missing.every((entry) => place(entry, new Set()));
   }
 
-  #keysOf(kind, object) {
-    const skipsItems = kindOf(object) !== "Proxy" && (kind === "TypedArray" || (kind === "Array" && this.#isPartial));
-    if (skipsItems) return namedKeys(object).filter((key) => isEnumerable(object, key) && (this.#isStrict || typeof key === "string"));
+  #keysOf(object, skipsItems) {
+    if (skipsItems && kindOf(object) !== "Proxy") return namedKeys(object).filter((key) => isEnumerable(object, key) && (this.#isStrict || typeof key === "string"));
     const keys = Object.keys(object);
-    return this.#isStrict ? keys.concat(Object.getOwnPropertySymbols(object).filter((key) => isEnumerable(object, key))) : keys;
+    if (this.#isStrict) for (const key of Object.getOwnPropertySymbols(object)) if (isEnumerable(object, key)) keys.push(key);
+    return keys;
   }
 
   #sameProperties(kind, actual, expected) {
-    const keys = this.#keysOf(kind, expected);
-    if (!this.#isPartial && keys.length !== this.#keysOf(kind, actual).length) return false;
-    for (const key of keys) if (!isEnumerable(actual, key) || !this.equal(actual[key], expected[key])) return false;
+    const areDense = kind === "Array" && !this.#isPartial && isDense(actual) && isDense(expected);
+    if (areDense) for (let index = 0; index < expected.length; index++) if (!this.equal(actual[index], expected[index])) return false;
+    const skipsItems = areDense || kind === "TypedArray" || (kind === "Array" && this.#isPartial);
+    const keys = this.#keysOf(expected, skipsItems);
+    const actualKeys = this.#isPartial ? [] : this.#keysOf(actual, skipsItems);
+    if (!this.#isPartial && keys.length !== actualKeys.length) return false;
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index];
+      if ((key !== actualKeys[index] && !isEnumerable(actual, key)) || !this.equal(actual[key], expected[key])) return false;
+    }
     return true;
   }
+}
+
+/** Such an array's items can be compared by index, with no key made for each. */
+function isDense(array) {
+  if (kindOf(array) === "Proxy") return false;
+  for (let index = 0; index < array.length; index++) if (!Object.hasOwn(array, index)) return false;
+  return true;
 }
 
 function haveSameType(actual, expected) {

@@ -9,17 +9,19 @@ const CLASSES = {
   __proto__: null,
   AbortSignal: ["internal/events/abort", (signal) => [signal.aborted, signal.reason, listeners(signal)]],
   Blob: ["internal/buffer/blob", fields("size", "type")],
+  BlockList: ["internal/net/addresses", fields("rules")],
   CustomEvent: ["internal/events/target", fields(...EVENT_FIELDS, "detail")],
   Event: ["internal/events/target", fields(...EVENT_FIELDS)],
   EventTarget: ["internal/events/target", listeners],
   File: ["internal/buffer/blob", fields("size", "type", "name", "lastModified")],
+  SocketAddress: ["internal/net/addresses", fields("address", "port", "family", "flowlabel")],
   TextDecoder: ["internal/util/text", fields("encoding", "fatal", "ignoreBOM")],
   URL: ["internal/url/url", fields("href")],
 };
 
 /** @returns {unknown} `undefined` for an object of any other class. */
 function hiddenStateOf(object) {
-  const name = object[Symbol.toStringTag];
+  const name = object[Symbol.toStringTag] ?? Object.getPrototypeOf(object)?.constructor?.name;
   const known = typeof name === "string" ? CLASSES[name] : undefined;
   return known && object instanceof require(known[0])[name] ? known[1](object) : undefined;
 }

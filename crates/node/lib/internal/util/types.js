@@ -1,6 +1,6 @@
 // What the engine made a value as, whatever its prototype or realm.
 
-const { kindOf } = binding("inspect");
+const { kindOf } = require("internal/util/kinds");
 
 const typedArrayName = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag).get;
 const tagOf = (value) => (kindOf(value) === "Function" ? value[Symbol.toStringTag] : undefined);
