@@ -59,3 +59,19 @@ function open(sandbox = {}) {
   assert.equal(open(new Window()).run("var name; `${name} ${constructor.name}`"), "inherited Window");
   assert.equal(open(Object.freeze({ a: 1 })).run("var b = 2; c = 3; function d() { return 4; } a = 0; `${[a, b, c, d()]}`"), "1,2,3,4");
 }
+
+// A variable that is read often still follows each change to the sandbox, from either side.
+{
+  const sandbox = vm.createContext({ count: 1 });
+  const read = vm.runInContext("var declared = 0; () => { let seen; for (let i = 0; i < 2000; i++) seen = [count, typeof late, typeof Math, declared++, NaN]; return seen.join(); }", sandbox);
+  assert.equal(read(), "1,undefined,object,1999,NaN");
+  Object.assign(sandbox, { count: 2, late: sandbox, Math: 0, declared: 0 });
+  assert.equal(read(), "2,object,number,1999,NaN");
+  assert.equal(vm.runInContext("late === globalThis && globalThis.late === globalThis", sandbox), true);
+  assert.equal(require("node:util").types.isProxy(vm.runInContext("this", sandbox)), false);
+  for (const key of ["late", "Math", "declared"]) delete sandbox[key];
+  Object.defineProperty(sandbox, "count", { get: () => 3 });
+  assert.match(read(), /^3,undefined,object,/);
+  delete sandbox.count;
+  assert.throws(read, { name: "ReferenceError" });
+}

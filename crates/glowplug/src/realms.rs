@@ -1,7 +1,7 @@
 //! Further realms, each with a global object and a standard library of its own.
 
 use crate::{Context, Result, Value};
-use glowplug_vm::for_builtins::{Cell, Realm, Values, Vm};
+use glowplug_vm::for_builtins::{Cell, Kind, Realm, Values, Vm};
 
 impl<'s> Context<'s> {
     fn switch_to<T>(&mut self, realm: Realm, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
@@ -98,6 +98,39 @@ impl<'s> Context<'s> {
             let replaced = Values::of(vm, [realm.global(vm).into(), earlier]);
             realm.set_replaced_globals(vm, Some(replaced));
             realm.set_global(vm, global);
+            realm.set_sandbox(vm, None);
+            Ok(())
+        })
+    }
+
+    /// Lets variables be used without calling the traps of the proxy that was given to [`Context::replace_global`].
+    /// Those must do the same as this:
+    ///
+    /// - A variable is the sandbox's own property, unless the proxy's target has one that can never change. One that the
+    ///   sandbox neither has nor inherits is the target's.
+    /// - A value that is the sandbox reads as the proxy.
+    /// - Assigning to the sandbox's property also sets the target's, if that is not configurable.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let sandbox = cx.eval("main.js", "var sandbox = { width: 6 }; sandbox")?;
+    /// let proxy = cx.eval("main.js", "new Proxy({}, { has: (_, key) => key in sandbox, get: (_, key) => sandbox[key] })")?;
+    /// let width = cx.in_new_realm(|cx| {
+    ///     cx.replace_global(proxy)?;
+    ///     cx.set_sandbox(sandbox)?;
+    ///     cx.eval("inner.js", "width")
+    /// })?;
+    /// assert_eq!(width.as_number(), Some(6.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn set_sandbox(&mut self, sandbox: Value<'s>) -> Result<'s, ()> {
+        self.run(|vm| {
+            let (realm, sandbox) = (vm.realm(), sandbox.raw.require_object(vm, "The sandbox")?);
+            if !realm.global(vm).is(vm, Kind::Proxy) {
+                return Err(vm.type_error("The global object is not a proxy"));
+            }
+            realm.set_sandbox(vm, Some(sandbox));
             Ok(())
         })
     }

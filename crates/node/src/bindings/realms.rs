@@ -7,7 +7,9 @@ glowplug::bindings! {
     pub(super) static TABLE = {
         // Gives the new realm's global object.
         "create" => |cx| cx.in_new_realm(|cx| Ok(cx.global()))?,
-        "replaceGlobal" => |cx, realm: Value, global: Value| cx.in_realm_of(realm, |cx| cx.replace_global(global))?,
+        "replaceGlobal" => |cx, realm: Value, global: Value, sandbox: Value| {
+            cx.in_realm_of(realm, |cx| cx.replace_global(global).and_then(|()| cx.set_sandbox(sandbox)))?
+        },
         "allowEval" => |cx, realm: Value, is_allowed: bool| cx.in_realm_of(realm, |cx| {
             cx.allow_eval(is_allowed);
             Ok(())

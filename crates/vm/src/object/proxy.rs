@@ -4,6 +4,7 @@
 
 use super::Behavior;
 use crate::Vm;
+use crate::execution::ic::sandbox::{self, Variable};
 use crate::execution::{Call, Completion, Native, Scope, Throw};
 use crate::memory::{Cell, Kind, List, Table};
 use crate::object::{Descriptor, Function, Object, Property, Shape};
@@ -245,6 +246,9 @@ impl Behavior for Proxy {
     }
 
     fn get(&self, vm: &mut Vm, proxy: Object, key: PropertyKey, receiver: Value) -> Completion<Option<Value>> {
+        if let Variable::Found(value) = sandbox::load(vm, proxy, key)? {
+            return Ok(Some(value));
+        }
         let trap = Trap::find(vm, proxy, name::get)?;
         match trap.call(vm, Some(key), &[receiver])? {
             None => trap.target.get_with_receiver(vm, key, receiver).map(Some),

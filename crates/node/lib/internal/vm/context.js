@@ -50,7 +50,7 @@ function contextify(sandbox, { allowsEval, ownsJobs }, importer = undefined) {
   defineLazily(builtIns, "console", () => Object.fromEntries(Object.keys(require("console")).map((name) => [name, () => {}])), false);
   defineLazily(builtIns, "Intl", () => require("internal/intl/index").Intl, false);
   if (sandbox === DONT_CONTEXTIFY) sandbox = builtIns;
-  else native.replaceGlobal(context.realm, (builtIns.globalThis = context.global = mirror(builtIns, sandbox)));
+  else native.replaceGlobal(context.realm, (builtIns.globalThis = context.global = mirror(builtIns, sandbox)), sandbox);
   contexts.set(sandbox, context);
   return sandbox;
 }

@@ -6,6 +6,10 @@
 // A proxy may call a property non-configurable only if its target agrees. So `builtIns` also holds:
 // - each variable and function that a script declares, though the sandbox's property for it stays configurable;
 // - a copy of each non-configurable property of the sandbox, which is brought up to date whenever it is described.
+//
+// The engine does the plainest reads and assignments itself (`vm/src/execution/ic/sandbox.rs`), so `read` and `assign` must agree with it.
+
+const { disguisedProxy } = require("internal/util/kinds");
 
 const { defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
@@ -84,8 +88,7 @@ function mirror(builtIns, sandbox) {
     return true;
   }
 
-  const global = new Proxy(builtIns, {
-    __proto__: null,
+  const global = disguisedProxy(builtIns, {
     has: (_, key) => key in builtIns || isInSandbox(sandbox, key),
     get: (_, key, receiver) => read(key, receiver),
     // An object that only inherits from the global one gets the property itself.

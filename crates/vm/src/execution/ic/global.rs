@@ -1,6 +1,7 @@
 //! Global variables. Each that code has cached lives in a cell: a scope of its value and its state.
 
 use super::Site;
+use super::sandbox::{self, Variable};
 use crate::Vm;
 use crate::code::Script;
 use crate::execution::{Completion, Scope};
@@ -80,9 +81,12 @@ impl Vm {
                 let value = global.property_at(self, slot).value;
                 cache_property(self, site, global, name, slot).map(|()| value)
             }
-            _ if global.has_key(self, name)? => global.get(self, name),
-            _ if in_typeof => Ok(Value::UNDEFINED),
-            _ => Err(self.not_defined(name)),
+            _ => match sandbox::load(self, global, name)? {
+                Variable::Found(value) => Ok(value),
+                Variable::Unknown if global.has_key(self, name)? => global.get(self, name),
+                _ if in_typeof => Ok(Value::UNDEFINED),
+                _ => Err(self.not_defined(name)),
+            },
         }
     }
 
@@ -106,6 +110,7 @@ impl Vm {
                 }
                 Ok(())
             }
+            _ if sandbox::store(self, global, name, value)? => Ok(()),
             _ if strict && !global.has_key(self, name)? => Err(self.not_defined(name)),
             _ => Value::from(global).put(self, name, value, strict),
         }

@@ -28,6 +28,7 @@ mod calls;
 mod entry;
 mod global;
 mod megamorphic;
+pub(crate) mod sandbox;
 mod site;
 
 pub use calls::CallTarget;
