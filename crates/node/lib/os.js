@@ -91,7 +91,7 @@ module.exports = {
   constants: {
     __proto__: null,
     errno: Object.assign(errno, { EWOULDBLOCK: errno.EAGAIN, EOPNOTSUPP: errno.ENOTSUP }),
-    signals: Object.freeze({ __proto__: null, ...signalNumbers(), SIGIOT: signalNumbers().SIGABRT, SIGPOLL: signalNumbers().SIGIO }),
+    signals: Object.freeze({ __proto__: null, ...signalNumbers() }),
     priority: withoutPrototype(Object.entries(PRIORITIES).map(([name, value]) => [`PRIORITY_${name}`, value])),
   },
 };

@@ -36,6 +36,17 @@ fn survive(signal: Signal) {
     let _ = unsafe { sigaction(signal, &action) };
 }
 
+/// Whether a child would inherit an ignored signal, as under `nohup`. The standard library resets only `SIGPIPE` for it.
+pub(crate) fn ignores_signals() -> bool {
+    Signal::iterator().filter(|&signal| signal != Signal::SIGPIPE).any(|signal| {
+        // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal as i32, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        }
+    })
+}
+
 /// Replaces the process, and so returns only with an error.
 pub(crate) fn execute(file: String, arguments: Vec<String>, variables: Vec<String>) -> nix::Result<()> {
     let to_c = |text: String| CString::new(text).map_err(|_| Errno::EINVAL);

@@ -7,7 +7,11 @@ const loop = require("internal/loop");
 const { beforeSaving } = require("internal/snapshot/state");
 
 /** From names such as "SIGINT" to numbers. */
-const signalNumbers = once(() => ({ __proto__: null, ...Object.fromEntries(native.all()) }));
+const signalNumbers = once(() => {
+  const numbers = { __proto__: null, ...Object.fromEntries(native.all()) };
+  // These second names come last, so that a search by number finds the usual one.
+  return Object.assign(numbers, { SIGIOT: numbers.SIGABRT }, process.platform === "linux" && { SIGPOLL: numbers.SIGIO });
+});
 
 /** A signal's number, from its name or its number. */
 function toSignalNumber(signal) {
