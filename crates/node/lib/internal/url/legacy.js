@@ -59,17 +59,6 @@ function complete(url) {
   return url;
 }
 
-function removeDots(pathname, isRooted) {
-  const names = pathname.replace(/^\//, "").split("/");
-  const kept = [];
-  for (const name of names) {
-    if (name === ".." && kept.length > 0 && kept.at(-1) !== "..") kept.pop();
-    else if (name !== "." && (name !== ".." || !isRooted)) kept.push(name);
-  }
-  if (/^\.\.?$/.test(names.at(-1))) kept.push("");
-  return (isRooted ? "/" : "") + kept.join("/");
-}
-
 Object.assign(Url.prototype, {
   parse(input, parsesQuery, slashesDenoteHost) {
     let rest = trim(validate.string(input, "url")).replace(/^[^?#]*/, (head) => head.replaceAll("\\", "/"));
@@ -101,20 +90,10 @@ Object.assign(Url.prototype, {
     return this.resolveObject(relative).format();
   },
 
-  /** As in section 5.2 of RFC 3986, except that the base may be relative too. */
   resolveObject(given) {
     const relative = parse(given, false, true);
-    const isWhole = relative.slashes || relative.host || (relative.protocol && relative.protocol !== this.protocol);
-    const url = Object.assign(new Url(), isWhole ? relative : this, { protocol: relative.protocol ?? this.protocol, hash: relative.hash });
-    if (isWhole && relative.protocol === this.protocol && relative.host === this.host) url.auth ??= this.auth;
-    if (relative.pathname || relative.search) Object.assign(url, { search: relative.search, query: relative.query });
-    if (!isWhole && relative.pathname) {
-      const folder = relative.pathname.startsWith("/") ? "" : (this.pathname ?? (this.host ? "/" : "")).replace(/[^/]*$/, "");
-      url.pathname = folder + relative.pathname;
-    }
-    if (url.pathname && (!isWhole || url.slashes)) url.pathname = removeDots(url.pathname, url.pathname.startsWith("/"));
-    url.pathname ||= hasSlashes(url.protocol) && url.hostname ? "/" : null;
-    return complete(url);
+    const parts = require("internal/url/legacy_resolve").resolveParts(this, relative, hasSlashes);
+    return complete(Object.assign(new Url(), parts, { hash: relative.hash }));
   },
 });
 
