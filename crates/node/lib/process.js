@@ -109,7 +109,7 @@ Object.assign(process, {
   ref: (holder) => void (holder?.[Symbol.for("nodejs.ref")] ?? holder?.ref)?.call?.(holder),
   unref: (holder) => void (holder?.[Symbol.for("nodejs.unref")] ?? holder?.unref)?.call?.(holder),
   /** Neither of these two is documented, but old packages call them. */
-  openStdin: () => process.stdin.resume(),
+  openStdin: () => streamFor(0).resume(),
   _rawDebug: (...values) => void native.writeAll(2, `${require("util").format(...values)}\n`),
 
   setUncaughtExceptionCaptureCallback(callback) {
@@ -121,6 +121,10 @@ Object.assign(process, {
   },
   addUncaughtExceptionCaptureCallback: (callback) => void uncaught.addedCaptureCallbacks.push(validate.function(callback, "fn")),
   hasUncaughtExceptionCaptureCallback: () => uncaught.captureCallback !== null,
+  getActiveResourcesInfo() {
+    const requests = Array(require("internal/fs/forms").pendingCount()).fill("FSReqCallback");
+    return [...requests, ...require("internal/loop").namesOfHolds(), ...require("internal/schedule").activeTimerNames()];
+  },
   getBuiltinModule: (id) => require("internal/modules/builtins").find(validate.string(id, "id")),
   dlopen() {
     throw unsupported("native addons");
@@ -168,7 +172,6 @@ Object.defineProperties(process, {
 ["stdin", "stdout", "stderr"].forEach((name, fd) => {
   Object.defineProperty(process, name, { get: () => streamFor(fd), enumerable: true, configurable: true });
 });
-process.openStdin = () => streamFor(0).resume();
 defineLazily(process, "env", () => require("internal/process/environment").createEnvironment());
 defineLazily(process, "allowedNodeEnvironmentFlags", () => require("internal/process/allowed_flags"));
 defineLazily(process, "finalization", () => require("internal/process/finalization"));

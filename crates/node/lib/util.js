@@ -69,16 +69,14 @@ function describeErrno(number) {
 
 function getCallSites(count = DEFAULT_FRAME_COUNT, options = undefined) {
   if (typeof count === "object" && options === undefined) [count, options] = [DEFAULT_FRAME_COUNT, validate.object(count, "options")];
-  const { sourceMap = false } = validate.object(options === undefined ? {} : options, "options");
-  if (validate.boolean(sourceMap, "options.sourceMap")) throw unsupported("source maps in util.getCallSites");
-  return callSitesBelow(getCallSites, validate.integer(count, "frameCount", 1, MAX_FRAME_COUNT)).map((site) => ({
-    __proto__: null,
-    functionName: site.getFunctionName() ?? "",
-    scriptName: site.getFileName() ?? "",
-    lineNumber: site.getLineNumber(),
-    columnNumber: site.getColumnNumber(),
-    column: site.getColumnNumber(),
-  }));
+  const { sourceMap = process.sourceMapsEnabled } = validate.object(options === undefined ? {} : options, "options");
+  const entryAt = validate.boolean(sourceMap, "options.sourceMap") ? require("internal/source_maps/support").entryAt : () => undefined;
+  return callSitesBelow(getCallSites, validate.integer(count, "frameCount", 1, MAX_FRAME_COUNT)).map((site) => {
+    const place = [site.getFileName() ?? "", site.getLineNumber(), site.getColumnNumber()];
+    const entry = entryAt(...place);
+    const [scriptName, lineNumber, column] = entry ? [entry.originalSource, entry.originalLine + 1, entry.originalColumn + 1] : place;
+    return { __proto__: null, functionName: entry?.name ?? site.getFunctionName() ?? "", scriptName, lineNumber, columnNumber: column, column };
+  });
 }
 
 function convertProcessSignalToExitCode(name) {

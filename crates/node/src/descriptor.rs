@@ -42,19 +42,43 @@ impl Descriptor {
         range: Range<usize>,
         position: Option<i64>,
     ) -> io::Result<usize> {
-        let all = bytes.as_ptr();
-        let range = range.start.min(all.len())..range.end.min(all.len());
-        let start = all.cast::<libc::c_void>().wrapping_byte_add(range.start);
+        let (start, length) = part_of(bytes, range);
         // SAFETY: the range is within the bytes, which the pin keeps in place. Only the kernel reads them, and no reference is
         // made. So a script that changes them meanwhile affects only what the file gets, as in Node.
         let count = unsafe {
             match position {
-                Some(position) => libc::pwrite(self.0, start, range.len(), position),
-                None => libc::write(self.0, start, range.len()),
+                Some(position) => libc::pwrite(self.0, start, length, position),
+                None => libc::write(self.0, start, length),
             }
         };
         Ok(Errno::result(count)? as usize)
     }
+
+    /// Reads into as much of a range of the bytes as there is.
+    pub(crate) fn read_pinned(
+        self,
+        bytes: &PinnedBytes,
+        range: Range<usize>,
+        position: Option<i64>,
+    ) -> io::Result<usize> {
+        let (start, length) = part_of(bytes, range);
+        // SAFETY: the range is within the bytes, which the pin keeps in place. Only the kernel writes them, and no reference is
+        // made. A script that uses them before the read has finished sees any mixture of old and new bytes, as in Node.
+        let count = unsafe {
+            match position {
+                Some(position) => libc::pread(self.0, start, length, position),
+                None => libc::read(self.0, start, length),
+            }
+        };
+        Ok(Errno::result(count)? as usize)
+    }
+}
+
+/// The start and the length of as much of a range as the bytes have.
+fn part_of(bytes: &PinnedBytes, range: Range<usize>) -> (*mut libc::c_void, usize) {
+    let all = bytes.as_ptr();
+    let range = range.start.min(all.len())..range.end.min(all.len());
+    (all.cast::<libc::c_void>().wrapping_byte_add(range.start), range.len())
 }
 
 /// Has a child start with each descriptor at the number beside it, and perhaps in a session of its own. No descriptor

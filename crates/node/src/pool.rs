@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
+use std::num::NonZeroUsize;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -25,19 +26,24 @@ struct State {
     /// For each line with a job that is queued or running, the jobs behind that one.
     lines: BTreeMap<Line, VecDeque<Job>>,
     thread_count: usize,
+    max_threads: usize,
     /// How many of the threads are running a job.
     busy_count: usize,
 }
 
 pub(crate) struct Pool {
-    max_threads: usize,
     state: Mutex<State>,
     has_job: Condvar,
 }
 
 impl Pool {
     pub(crate) fn new(max_threads: usize) -> Arc<Pool> {
-        Arc::new(Pool { max_threads, state: Mutex::default(), has_job: Condvar::new() })
+        Arc::new(Pool { state: Mutex::new(State { max_threads, ..State::default() }), has_job: Condvar::new() })
+    }
+
+    /// Threads that have already started go on.
+    pub(crate) fn set_max_threads(&self, count: NonZeroUsize) {
+        self.lock().max_threads = count.get();
     }
 
     /// Fails if the job needs a new thread and the system refuses one. The job is then dropped.
@@ -48,7 +54,7 @@ impl Pool {
             return Ok(());
         }
         let has_free_thread = state.thread_count > state.busy_count + state.queue.len();
-        if !has_free_thread && state.thread_count < self.max_threads {
+        if !has_free_thread && state.thread_count < state.max_threads {
             let pool = Arc::clone(self);
             std::thread::Builder::new().name("pool".into()).spawn(move || pool.serve())?;
             state.thread_count += 1;

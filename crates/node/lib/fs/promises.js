@@ -13,7 +13,7 @@ for (const name of ["appendFile", "readFile", "writeFile"]) {
 
 Object.assign(exports, {
   constants: require("internal/fs/constants"),
-  open: async (path, flags, mode) => new FileHandle(await promised.open(path, flags, mode)),
+  open: async (path, flags, mode) => new FileHandle(await promised.open(path, flags, mode), path),
 
   async lchmod() {
     throw codedError(Error, "ERR_METHOD_NOT_IMPLEMENTED", "The lchmod() method is not implemented");
@@ -21,12 +21,13 @@ Object.assign(exports, {
 
   async mkstemp(prefix, options) {
     const { path, fd } = await promised.mkstemp(prefix, options);
-    return { path, handle: new FileHandle(fd) };
+    return { path, handle: new FileHandle(fd, path) };
   },
 
   async mkdtempDisposable(prefix, options) {
-    const { path, remove: removeNow } = require("fs").mkdtempDisposableSync(prefix, options);
-    const remove = async () => removeNow();
+    const path = await promised.mkdtemp(prefix, options);
+    const place = await promised.realpath(path);
+    const remove = () => promised.rm(place, { force: true, recursive: true });
     return { path, remove, [Symbol.asyncDispose]: remove };
   },
 

@@ -26,10 +26,16 @@ function toChunk(count) {
   return count === errnoOf("EAGAIN") || count === errnoOf("EINTR") ? undefined : count;
 }
 
+/** Node's name for a stream of this kind. */
+function resourceName(fd) {
+  if (binding("process").isTerminal(fd)) return "TTYWrap";
+  return Array.isArray(binding("net").localAddress(fd)) ? "TCPSocketWrap" : "PipeWrap";
+}
+
 class Handle {
   #isShared;
   #isWatched = false;
-  #hold = new loop.Hold();
+  #hold = new loop.Hold(false, () => resourceName(this.fd));
   #isReferenced = true;
   #context = asyncContext();
   /** While it is reading, the function that gets what is read. */

@@ -9,19 +9,34 @@ const { invoke } = require("internal/ticks");
 let holdCount = 0;
 let eventCount = 0;
 
+const MAX_POOL_SIZE = 1024;
+let hasPoolSize = false;
+beforeSaving(() => void (hasPoolSize = false));
+
+/** The holds that have a name, and keep the process alive. */
+const namedHolds = new Set();
+
 /** Keeps the process alive while it is both active and referenced. */
 class Hold {
   #isActive = false;
   #isReferenced = true;
   #isPassive;
 
-  /** A passive one waits only for what others may never do, so it does not keep the build of a snapshot going. */
-  constructor(isPassive = false) {
+  /**
+   * @param {boolean} isPassive It waits only for what others may never do, so it does not keep the build of a snapshot going.
+   * @param {() => string} [name] Gives what `process.getActiveResourcesInfo` calls it.
+   */
+  constructor(isPassive = false, name = undefined) {
     this.#isPassive = isPassive;
+    this.name = name;
   }
 
   #change(isActive, isReferenced) {
-    if (!(this.#isPassive && snapshot.isBuilding)) holdCount += (isActive && isReferenced) - (this.#isActive && this.#isReferenced);
+    const change = (isActive && isReferenced) - (this.#isActive && this.#isReferenced);
+    if (change !== 0 && !(this.#isPassive && snapshot.isBuilding)) {
+      holdCount += change;
+      if (this.name !== undefined) namedHolds[change > 0 ? "add" : "delete"](this);
+    }
     this.#isActive = isActive;
     this.#isReferenced = isReferenced;
   }
@@ -99,8 +114,16 @@ function deferClosing(callback, ...args) {
   closings.push([callback, asyncContext(), undefined, args]);
 }
 
+/** As in Node, whose libuv reads it at the first task. So a program may set it, if it does so early. */
+function heedPoolSize() {
+  hasPoolSize = true;
+  const given = require("process").env.UV_THREADPOOL_SIZE;
+  if (given !== undefined) native.setMaxThreads(Math.min(Math.max(parseInt(given, 10) || 1, 1), MAX_POOL_SIZE));
+}
+
 /** Calls back with the result of a task that a binding has spawned: see `src/bindings/tasks.rs`. */
 function whenFinished(task, callback) {
+  if (!hasPoolSize) heedPoolSize();
   tasks.set(task, [callback, asyncContext()]);
 }
 
@@ -153,5 +176,6 @@ module.exports = {
   Hold, defer, deferClosing, deferIfAlive, followUp, isAlive, run, unwatch, watch, whenFinished,
   prepare: native.prepare,
   eventCount: () => eventCount,
+  namesOfHolds: () => Array.from(namedHolds, (hold) => hold.name()),
   hasTasks: () => tasks.size > 0,
 };

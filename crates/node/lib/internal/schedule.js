@@ -11,6 +11,8 @@ const MAX_DELAY = 2 ** 31 - 1;
 /** A binary heap of entries, by the time that they are due and then by the order in which they were set. */
 const heap = [];
 let sequence = 0;
+/** The entry whose callback is running. */
+let firing;
 
 const precedes = (left, right) => left.due < right.due || (left.due === right.due && left.order < right.order);
 
@@ -193,8 +195,10 @@ function runTimers(isFirstTurn) {
   for (let entry; (entry = heap[0]) !== undefined && entry.order <= last; ) {
     if (entry.due > time && !(isFirstTurn && entry.timeout._idleTimeout === 1)) break;
     remove(entry);
+    firing = entry;
     fireTimeout(entry.timeout);
   }
+  firing = undefined;
 }
 
 function runImmediates() {
@@ -212,4 +216,10 @@ function timeToWait() {
 
 const hasReferencedTimers = () => heap.some((entry) => entry.timeout.hasRef());
 
-module.exports = { Immediate, Timeout, cancelImmediate, hasReferencedTimers, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };
+/** For `process.getActiveResourcesInfo`. */
+function activeTimerNames() {
+  const timeouts = (firing?.index < 0 ? [...heap, firing] : heap).filter(({ timeout }) => timeout.hasRef() && !timeout._destroyed);
+  return [...timeouts.map(() => "Timeout"), ...immediates.filter((immediate) => immediate.hasRef()).map(() => "Immediate")];
+}
+
+module.exports = { Immediate, Timeout, activeTimerNames, cancelImmediate, hasReferencedTimers, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };

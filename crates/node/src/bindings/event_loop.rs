@@ -34,6 +34,7 @@ glowplug::bindings! {
                 }
             }))
         },
+        "setMaxThreads" => |cx, count: usize| super::tasks::set_max_threads(cx, count),
         "takeFinishedTask" => |cx| super::tasks::take_finished(cx)?,
     };
 }

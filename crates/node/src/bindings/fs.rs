@@ -36,6 +36,8 @@ glowplug::bindings! {
             let bytes = &*cx.read_bytes(buffer, window(start, length))?;
             or_errno(position.map_or_else(|| unistd::write(fd, bytes), |position| uio::pwrite(fd, bytes, position)))
         },
+        // The UTF-8 of a regular file of up to `most` bytes. For anything else, and on failure, it gives `undefined`.
+        "readSmallText" => |cx, fd: Descriptor, most: usize| read_small_text(fd, most),
         // A regular file's size.
         "sizeOf" => |cx, fd: Descriptor| {
             stat::fstat(fd).ok().filter(|found| found.st_mode & libc::S_IFMT == libc::S_IFREG).map(|found| found.st_size)
@@ -129,6 +131,15 @@ fn to_mode(mode: u32) -> Mode {
 
 pub(super) fn open(path: &Name, flags: i32, mode: u32) -> io::Result<i32> {
     Ok(nix::fcntl::open(&path.0, OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC, to_mode(mode))?.into_raw_fd())
+}
+
+fn read_small_text(fd: Descriptor, most: usize) -> Option<String> {
+    let found = stat::fstat(fd).ok().filter(|found| found.st_mode & libc::S_IFMT == libc::S_IFREG)?;
+    let size = usize::try_from(found.st_size).ok().filter(|size| (1..=most).contains(size))?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size).ok()?;
+    rustix::io::pread(fd, rustix::buffer::spare_capacity(&mut bytes), 0).ok().filter(|&count| count == size)?;
+    String::from_utf8(bytes).ok()
 }
 
 fn make_temporary_file(template: &Name) -> io::Result<(i32, Name)> {

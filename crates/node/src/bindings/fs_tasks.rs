@@ -20,6 +20,10 @@ glowplug::bindings! {
         "read" => |cx, fd: Descriptor, length: usize, position: Option<u64>| {
             spawn(cx, on_file(fd), move || or_errno(read(fd, length, position)))?
         },
+        "readInto" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
+            let bytes = cx.pin_bytes(buffer)?;
+            spawn(cx, on_file(fd), move || or_errno(fd.read_pinned(&bytes, window(start, length), position)))?
+        },
         "write" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
             let bytes = cx.pin_bytes(buffer)?;
             spawn(cx, on_file(fd).writing(), move || or_errno(fd.write_pinned(&bytes, window(start, length), position)))?
@@ -37,6 +41,7 @@ glowplug::bindings! {
             let plan = if may_wait { Plan::on(Lane::Waiting) } else { Plan::on(Lane::Work).writing() };
             spawn(cx, plan, move || or_errno(copy(&from, &to, is_exclusive, must_clone)))?
         },
+        "removeTree" => |cx, path: Name| spawn(cx, Plan::on(Lane::Work), move || or_errno(std::fs::remove_dir_all(path.0)))?,
 
         // On a pipe, a socket or a terminal. Each task has a descriptor of its own, since it may outlive the caller's.
         "openPipe" => |cx, path: Name, flags: i32, mode: u32| {

@@ -12,6 +12,7 @@ use crate::pool::{Line, Pool};
 use glowplug::{Context, IntoValue, Result, Value};
 use std::collections::BTreeSet;
 use std::io;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
@@ -121,6 +122,12 @@ fn submit(cx: &mut Context, plan: Plan, work: Box<dyn FnOnce() -> Outcome + Send
         tasks.unfinished_writes.insert(id);
     }
     Ok(id)
+}
+
+/// Sets how many threads the lanes with a bound may each have, once there has been a task.
+pub(super) fn set_max_threads(cx: &mut Context, count: usize) {
+    let (Some(tasks), Some(count)) = (cx.state::<Option<Box<Tasks>>>(), NonZeroUsize::new(count)) else { return };
+    [Lane::Work, Lane::LookUp].into_iter().for_each(|lane| tasks.pools[lane as usize].set_max_threads(count));
 }
 
 /// A finished task's id and result. A result that the heap has no room for becomes `ENOMEM`, for the task's caller to report.

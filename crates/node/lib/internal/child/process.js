@@ -24,7 +24,7 @@ const borrowers = new WeakMap();
 
 function ChildProcess() {
   EventEmitter.call(this);
-  Object.assign(this, { connected: false, signalCode: null, exitCode: null, killed: false, spawnfile: null, [HOLD]: new loop.Hold() });
+  Object.assign(this, { connected: false, signalCode: null, exitCode: null, killed: false, spawnfile: null, [HOLD]: new loop.Hold(false, () => "ProcessWrap") });
   if (creationChannel.hasSubscribers) creationChannel.publish({ process: this });
 }
 

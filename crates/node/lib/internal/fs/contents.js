@@ -10,6 +10,8 @@ const resources = require("internal/snapshot/resources");
 
 const CHUNK_SIZE = 64 * 1024;
 const DEFAULT_READ_SIZE = 16 * 1024;
+/** Up to this many bytes, text is read with no Buffer in between. It is well within the longest string. */
+const LONGEST_DIRECT_TEXT = 128 * 1024 * 1024;
 const MAX_FILE_OFFSET = 2n ** 63n - 1n;
 const BYTES = "an instance of Buffer, TypedArray, or DataView";
 
@@ -59,16 +61,26 @@ function toSpan(buffer, offset, length, position) {
   return [start, typeof length === "number" ? Math.trunc(length) || 0 : buffer.byteLength - start, position];
 }
 
-function* read(isAsync, fd, buffer, ...rest) {
+/** Checks the arguments of a read, and gives its start, length and position. */
+function toReadSpan(isAsync, fd, buffer, rest) {
   toDescriptor(fd);
   if (!ArrayBuffer.isView(buffer)) throw invalidType("buffer", BYTES, buffer);
   if (rest.length === 1 && rest[0] != null && !isAsync) validate.object(rest[0], "options");
-  const [start, length, position] = toSpan(buffer, ...rest);
+  const [start, length, position] = toSpan(buffer, rest[0], rest[1], rest[2]);
   checkReadPosition(position ?? -1, length);
-  if (length === 0) return 0;
-  if (buffer.byteLength === 0) throw invalidValue("buffer", buffer, "is empty and cannot be written");
-  return yield* readInto(isAsync, fd, buffer, start, checkLength(length, buffer.byteLength - start), toPosition(position));
+  if (length !== 0 && buffer.byteLength === 0) throw invalidValue("buffer", buffer, "is empty and cannot be written");
+  return [start, checkLength(length, buffer.byteLength - start), toPosition(position)];
 }
+
+function* read(isAsync, fd, buffer, ...rest) {
+  const [start, length, position] = toReadSpan(isAsync, fd, buffer, rest);
+  return length === 0 ? 0 : yield* readInto(isAsync, fd, buffer, start, length, position);
+}
+
+read.sync = (fd, buffer, ...rest) => {
+  const [start, length, position] = toReadSpan(false, fd, buffer, rest);
+  return length === 0 ? 0 : checked(native.read(fd, buffer, start, length, position), "read");
+};
 
 /** An asynchronous read may leave out the buffer, or give it among its options. */
 function withReadBuffer(args) {
@@ -83,13 +95,23 @@ function toBytes(data, encoding, name) {
   return Buffer.from(data, encoding || "utf8");
 }
 
-function* write(isAsync, fd, data, ...rest) {
+/** Checks the arguments of a write, and gives its bytes, start, length and position. */
+function toWriteSpan(fd, data, rest) {
   toDescriptor(fd);
   const bytes = toBytes(data, rest[1], "buffer");
   if (bytes !== data && rest[1] === "hex" && data.length % 2 === 1) throw invalidValue("encoding", "hex", `is invalid for data of length ${data.length}`);
   const [start, length, position] = bytes === data ? toSpan(data, ...rest) : [0, bytes.length, rest[0]];
-  return yield* writeFrom(isAsync, fd, bytes, start, checkLength(length, bytes.byteLength - start), toPosition(position));
+  return [bytes, start, checkLength(length, bytes.byteLength - start), toPosition(position)];
 }
+
+function* write(isAsync, fd, data, ...rest) {
+  return yield* writeFrom(isAsync, fd, ...toWriteSpan(fd, data, rest));
+}
+
+write.sync = (fd, data, ...rest) => {
+  const [bytes, start, length, position] = toWriteSpan(fd, data, rest);
+  return checked(native.write(fd, bytes, start, length, position), "write");
+};
 
 function toByteArrays(views) {
   if (!Array.isArray(views) || !views.every(ArrayBuffer.isView)) throw invalidType("buffers", "an ArrayBufferView[]", views);
@@ -180,6 +202,9 @@ function* readFile(isAsync, file, given) {
   const isOpen = typeof file === "number";
   const fd = isOpen ? toDescriptor(file) : yield* open(isAsync, file, flag);
   try {
+    const isPlainText = !isOpen && !buffer && (encoding === "utf8" || encoding === "utf-8");
+    const text = isPlainText ? native.readSmallText(fd, isAsync ? LARGE_TRANSFER : LONGEST_DIRECT_TEXT) : undefined;
+    if (text !== undefined) return text;
     const bytes = yield* buffer ? readIntoSupplied(isAsync, fd, buffer, signal) : readToEnd(isAsync, fd, signal);
     return encoding ? bytes.toString(encoding) : bytes;
   } finally {

@@ -6,6 +6,7 @@ const path = require("path");
 const { codedError, validate } = require("internal/errors");
 const { checked, joinName, optionOr, refusal, toModeBits, toPath } = require("internal/fs/arguments");
 const { exists, isFolder, operations: fs } = require("internal/fs/entries");
+const { pacer } = require("internal/fs/forms");
 const { operations: transfers } = require("internal/fs/transfers");
 
 const IF_THERE = { throwIfNoEntry: false };
@@ -78,7 +79,10 @@ function* copyFolder(isAsync, from, to, source, target, options) {
   // The folder may be one that cannot be written to, so it gets its mode last.
   if (!target) fs.mkdir(to, OWNER_ONLY);
   const [names] = checked(native.readdir(from), "opendir", from);
-  for (const name of names) yield* copyEntry(isAsync, joinName(from, name), joinName(to, name), options, false);
+  for (const name of names) {
+    if (options.shouldYield()) yield;
+    yield* copyEntry(isAsync, joinName(from, name), joinName(to, name), options, false);
+  }
   if (target) return;
   fs.chmod(to, source.mode);
   if (options.preserveTimestamps) copyTimes(source, to);
@@ -110,7 +114,7 @@ function* copyEntry(isAsync, from, to, options, isRoot) {
 
 /** @param {boolean} isAsync */
 function* cp(isAsync, from, to, given = {}) {
-  const options = { filter: validate.object(given, "options").filter, mode: toModeBits(given.mode) };
+  const options = { filter: validate.object(given, "options").filter, mode: toModeBits(given.mode), shouldYield: pacer(isAsync) };
   if (options.filter !== undefined) validate.function(options.filter, "options.filter");
   for (const [name, fallback] of Object.entries(SWITCHES)) options[name] = validate.boolean(optionOr(given, name, fallback), `options.${name}`);
   if (options.dereference && options.verbatimSymlinks) {

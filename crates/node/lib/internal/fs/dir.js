@@ -93,11 +93,11 @@ class Dir {
   }
 }
 
-function opendir(path, given) {
+function* opendir(isAsync, path, given) {
   const options = toOptions(given);
   // It only says how many entries to read at a time, which no caller can tell.
   validate.integer(optionOr(options, "bufferSize", 1), "options.bufferSize", 1, MAX_UINT32);
-  return new Dir(toPath(path), readdir(path, { ...options, withFileTypes: true }, "opendir"));
+  return new Dir(toPath(path), yield* readdir(isAsync, path, { ...options, withFileTypes: true }, "opendir"));
 }
 
 module.exports = { Dir, opendir };

@@ -1,4 +1,4 @@
-// The operations on names, folders and metadata. None of them waits.
+// The operations on names, folders and metadata. None of them waits, but a walk over many folders lets the event loop turn.
 
 const native = binding("fs");
 const { Buffer } = require("buffer");
@@ -8,6 +8,7 @@ const {
   MAX_UINT32, checked, encodeName, joinName, throwIfAborted, toDescriptor, toFlags, toMode, toModeBits, toOptions, toPath, toSeconds,
 } = require("internal/fs/arguments");
 const { UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
+const { pacer } = require("internal/fs/forms");
 const { Dirent, StatFs, toStats } = require("internal/fs/stats");
 const resources = require("internal/snapshot/resources");
 
@@ -52,21 +53,24 @@ function isFolder(path) {
   return !isFailure(fields) && toStats(fields).isDirectory();
 }
 
-function readdir(given, options, syscall = "scandir") {
+/** @param {boolean} isAsync */
+function* readdir(isAsync, given, options, syscall = "scandir") {
   const [root, { encoding, recursive, withFileTypes }] = [toPath(given), toOptions(options)];
   validate.boolean(recursive ?? false, "options.recursive");
   const followsLinks = syscall !== "opendir";
   const found = [];
   const folders = [[root, ""]];
+  const shouldYield = pacer(isAsync && recursive);
   for (const [folder, relative] of folders) {
+    if (shouldYield()) yield;
     const [names, types] = checked(native.readdir(folder), syscall, folder);
     names.forEach((name, index) => {
       const type = types[index];
-      const within = relative === "" ? name : joinName(relative, name);
+      const within = relative === "" ? name : typeof name === "string" && typeof relative === "string" ? `${relative}/${name}` : joinName(relative, name);
       found.push(withFileTypes ? new Dirent(encodeName(name, encoding), type, folder) : encodeName(within, encoding));
-      if (!recursive) return;
+      if (!recursive || (type !== UV_DIRENT_DIR && type !== UV_DIRENT_LINK)) return;
       const path = joinName(folder, name);
-      if (type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && followsLinks && isFolder(path))) folders.push([path, within]);
+      if (type === UV_DIRENT_DIR || (followsLinks && isFolder(path))) folders.push([path, within]);
     });
   }
   return found;
@@ -130,7 +134,9 @@ const operations = {
     return toStats(checked(native.fstat(toDescriptor(fd)), "fstat"), options?.bigint);
   },
   statfs: (path, options) => new StatFs(onPath("statfs")(path), options?.bigint),
-  readdir: (path, options) => readdir(path, options),
+  *readdir(isAsync, path, options) {
+    return yield* readdir(isAsync, path, options);
+  },
   mkdir,
 
   mkdtemp(prefix, options) {

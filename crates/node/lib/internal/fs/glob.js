@@ -6,6 +6,7 @@ const { invalidType, isFailure, validate } = require("internal/errors");
 const { encodeName, toPath } = require("internal/fs/arguments");
 const { UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
 const { isFolder } = require("internal/fs/entries");
+const { pacer } = require("internal/fs/forms");
 const { Dirent, typeOf } = require("internal/fs/stats");
 const { ANY_DEPTH, compile, fits, matcherFor } = require("internal/path/glob");
 
@@ -26,8 +27,10 @@ class Search {
   #isUnwantedName;
   #followsLinks;
   #givesDirents;
+  #shouldYield;
 
-  constructor({ cwd, exclude, followSymlinks, withFileTypes }) {
+  constructor({ cwd, exclude, followSymlinks, withFileTypes }, isAsync) {
+    this.#shouldYield = pacer(isAsync);
     this.#folder = `${toPath(cwd ?? process.cwd(), "options.cwd")}`;
     this.#root = path.resolve(this.#folder);
     this.#followsLinks = validate.boolean(followSymlinks ?? false, "options.followSymlinks");
@@ -66,56 +69,57 @@ class Search {
   }
 
   /** Goes on from a place that may not exist. */
-  lookUp(place, segments, isNamed = true) {
+  *lookUp(place, segments, isNamed = true) {
     const fields = native.lstat(this.#fullPath(place));
-    if (!isFailure(fields)) this.#visit(place, typeOf(fields), segments, isNamed);
+    if (!isFailure(fields)) yield* this.#visit(place, typeOf(fields), segments, isNamed);
   }
 
-  #visit(place, type, segments, isNamed = false) {
-    if (!this.#isUnwanted?.(place, type, segments.length > 0)) this.#match(place, type, segments, isNamed);
+  *#visit(place, type, segments, isNamed = false) {
+    if (!this.#isUnwanted?.(place, type, segments.length > 0)) yield* this.#match(place, type, segments, isNamed);
   }
 
   /** @param {boolean} isNamed The pattern spells out this name. By default, a link that a wildcard finds is not followed. */
-  #match(place, type, segments, isNamed, followsAnyDepth = false) {
+  *#match(place, type, segments, isNamed, followsAnyDepth = false) {
     if (segments.length === 0) return void this.found.set(place, this.#entry(place, type));
+    if (this.#shouldYield()) yield;
     const [segment, ...rest] = segments;
     const canEnter = type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && (isNamed || this.#followsLinks) && isFolder(this.#fullPath(place)));
     if (!canEnter) {
-      if (isNamed && segment === ANY_DEPTH && rest.length === 0) this.#match(place, type, rest, isNamed);
+      if (isNamed && segment === ANY_DEPTH && rest.length === 0) yield* this.#match(place, type, rest, isNamed);
     } else if (segment === ANY_DEPTH) {
-      this.#match(place, type, rest, isNamed, true);
-      this.#descend(place, segments);
+      yield* this.#match(place, type, rest, isNamed, true);
+      yield* this.#descend(place, segments);
     } else if (segment === "" || segment === ".") {
-      this.#match(place, type, rest, isNamed);
+      yield* this.#match(place, type, rest, isNamed);
     } else if (typeof segment === "string") {
-      this.lookUp(path.join(place, segment), rest, !followsAnyDepth);
+      yield* this.lookUp(path.join(place, segment), rest, !followsAnyDepth);
     } else {
-      for (const [name, childType] of this.#children(place)) if (fits(segment, name)) this.#visit(path.join(place, name), childType, rest);
+      for (const [name, childType] of this.#children(place)) if (fits(segment, name)) yield* this.#visit(path.join(place, name), childType, rest);
     }
   }
 
   /** Lets the `**` that starts `segments` pass over each name in a folder. */
-  #descend(place, segments) {
+  *#descend(place, segments) {
     const real = this.#followsLinks ? native.realpath(this.#fullPath(place)) : undefined;
     if (this.#entered.has(real)) return;
     if (real !== undefined) this.#entered.add(real);
     for (const [name, type] of this.#children(place)) {
       if (!fits(ANY_DEPTH, name) || this.#isUnwantedName?.(name)) continue;
       const child = path.join(place, name);
-      if (type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && this.#followsLinks && isFolder(this.#fullPath(child)))) this.#visit(child, type, segments);
-      else if (segments.length === 1) this.#visit(child, type, []);
+      if (type === UV_DIRENT_DIR || (type === UV_DIRENT_LINK && this.#followsLinks && isFolder(this.#fullPath(child)))) yield* this.#visit(child, type, segments);
+      else if (segments.length === 1) yield* this.#visit(child, type, []);
     }
     this.#entered.delete(real);
   }
 }
 
-/** @returns {(string | Dirent)[]} */
-function glob(patterns, options = {}) {
-  const search = new Search(validate.object(options, "options"));
+/** @returns {Generator<undefined, (string | Dirent)[]>} */
+function* glob(isAsync, patterns, options = {}) {
+  const search = new Search(validate.object(options, "options"), isAsync);
   for (const pattern of toPatterns(patterns, "patterns")) {
     for (const segments of compile(pattern)) {
       const isEmpty = segments.length === 1 && segments[0] === "";
-      if (!isEmpty) search.lookUp(segments[0] === "" ? "/" : ".", segments);
+      if (!isEmpty) yield* search.lookUp(segments[0] === "" ? "/" : ".", segments);
     }
   }
   return [...search.found.values()];

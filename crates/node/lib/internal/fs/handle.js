@@ -1,7 +1,7 @@
 // `FileHandle`, and the promise forms of the operations that it shares with `fs/promises`.
 
 const EventEmitter = require("internal/emitter");
-const { unsupported } = require("internal/errors");
+const { codedError, unsupported } = require("internal/errors");
 const { Pieces, withReadBuffer } = require("internal/fs/contents");
 const { promiseForm } = require("internal/fs/forms");
 const operations = require("internal/fs/operations");
@@ -15,6 +15,13 @@ for (const name of ["writeFile", "appendFile"]) {
     return write(file, isIterable ? new Pieces(data) : data, options);
   };
 }
+
+/** Closes the descriptor of a handle that is collected while it is open. As in Node, that is an error of the program's. */
+const abandoned = new FinalizationRegistry(({ fd, path }) => {
+  binding("fs").close(fd);
+  const message = `A FileHandle object was closed during garbage collection. Please close FileHandle objects explicitly. File descriptor: ${fd} (${path})`;
+  throw codedError(Error, "ERR_INVALID_STATE", message);
+});
 
 /** Runs an operation on a handle's descriptor. */
 let use;
@@ -33,9 +40,10 @@ class FileHandle extends EventEmitter {
     };
   }
 
-  constructor(fd) {
+  constructor(fd, path) {
     super();
     this.#fd = fd;
+    abandoned.register(this, { fd, path }, this);
   }
 
   get fd() {
@@ -46,6 +54,7 @@ class FileHandle extends EventEmitter {
     if (this.#fd === -1) return this.#closing ?? Promise.resolve();
     const fd = this.#fd;
     this.#fd = -1;
+    abandoned.unregister(this);
     this.#closing = Promise.allSettled(this.#pending).then(() => promised.close(fd));
     this.emit("close");
     return this.#closing;

@@ -7,6 +7,8 @@ module.exports = {
   ...require("internal/fs/contents").operations,
   ...require("internal/fs/remove"),
   cp: require("internal/fs/copy").cp,
-  glob: (patterns, options) => require("internal/fs/glob").glob(patterns, options),
+  *glob(isAsync, patterns, options) {
+    return yield* require("internal/fs/glob").glob(isAsync, patterns, options);
+  },
   opendir: require("internal/fs/dir").opendir,
 };

@@ -21,6 +21,11 @@ function leadsThroughLink(bytes) {
   return !isFailure(fields) && toStats(fields).isSymbolicLink();
 }
 
+function* removeTree(isAsync, path) {
+  const task = isAsync ? binding("fs_tasks").removeTree(path) : undefined;
+  return task === undefined || isFailure(task) ? native.removeTree(path) : yield task;
+}
+
 /** @param {boolean} isAsync */
 function* rm(isAsync, given, options = {}) {
   const path = toPath(given);
@@ -41,11 +46,11 @@ function* rm(isAsync, given, options = {}) {
   // Node's asynchronous forms take this one as done.
   if (leadsThroughLink(bytes)) return isAsync ? undefined : checked(errnoOf("ENOTDIR"), "rm", path);
 
-  let result = native.removeTree(path);
+  let result = yield* removeTree(isAsync, path);
   for (let retry = 1; retry <= maxRetries && WORTH_RETRYING.some((name) => result === errnoOf(name)); retry++) {
     if (isAsync) yield require("timers/promises").setTimeout(retry * retryDelay);
     else pauseSync(retry * retryDelay);
-    result = native.removeTree(path);
+    result = yield* removeTree(isAsync, path);
   }
   // Someone else may have finished the job.
   if (result !== errnoOf("ENOENT")) checked(result, "rm", path);

@@ -13,8 +13,6 @@ const { operations: immediate, toLength } = require("internal/fs/entries");
 
 /** From this many bytes up, a read, a write or a copy is a task. Less takes under a millisecond from the system's cache. */
 const LARGE_TRANSFER = 1024 * 1024;
-/** How much of a finished read is copied to the program's buffer in one turn of the loop. */
-const COPY_PER_TURN = 4 * 1024 * 1024;
 
 /**
  * The files that have tasks, by descriptor. The tasks use a duplicate, so that they reach the right file even if the program
@@ -60,15 +58,14 @@ function* readInTask(fd, length, position) {
 
 /** @type {(isAsync: boolean, fd: number, buffer: ArrayBufferView, start: number, length: number, position?: number | bigint) => Generator} */
 function* readInto(isAsync, fd, buffer, start, length, position) {
-  const isPipe = isAsync && position === undefined && native.mayWait(fd);
-  if (!isPipe && !(isAsync && needsTask(fd, length))) return checked(native.read(fd, buffer, start, length, position), "read");
-  const bytes = new Uint8Array(isPipe ? checked(yield checked(tasks.readPipe(fd, length), "read"), "read") : yield* readInTask(fd, length, position));
-  for (let done = 0; done < bytes.length; done += COPY_PER_TURN) {
-    if (done > 0) yield;
-    const part = bytes.subarray(done, done + COPY_PER_TURN);
-    new Uint8Array(buffer.buffer, buffer.byteOffset + start + done, part.length).set(part);
+  if (isAsync && position === undefined && native.mayWait(fd)) {
+    const bytes = new Uint8Array(checked(yield checked(tasks.readPipe(fd, length), "read"), "read"));
+    new Uint8Array(buffer.buffer, buffer.byteOffset + start, bytes.length).set(bytes);
+    return bytes.length;
   }
-  return bytes.length;
+  if (!(isAsync && needsTask(fd, length))) return checked(native.read(fd, buffer, start, length, position), "read");
+  const readNow = () => native.read(fd, buffer, start, length, position);
+  return checked(yield* inLine(fd, (file) => tasks.readInto(file, buffer, start, length, position), readNow), "read");
 }
 
 /** Takes the same arguments as `readInto`. */

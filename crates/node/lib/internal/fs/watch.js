@@ -62,7 +62,7 @@ function toWatchOptions(given) {
 }
 
 class FSWatcher extends EventEmitter {
-  #hold = new loop.Hold(true);
+  #hold = new loop.Hold(true, () => "FSEventWrap");
   /** By the path within the watched folder. */
   #stops = new Map();
   #root;

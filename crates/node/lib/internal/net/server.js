@@ -43,7 +43,7 @@ function Server(options, listener) {
     /** The socket's file, if this server made it and must remove it. */
     file: undefined,
     keepAliveInitialDelay: validate.number(options.keepAliveInitialDelay ?? 0, "options.keepAliveInitialDelay"),
-    hold: new loop.Hold(true),
+    hold: new loop.Hold(true, () => (this[STATE].path === undefined ? "TCPServerWrap" : "PipeWrap")),
     connections: 0,
     isAcceptScheduled: false,
     /** Counts calls of `listen` and `close`, so that a slow lookup can tell that it is no longer wanted. */
@@ -215,6 +215,8 @@ extend(Server, EventEmitter, {
       state.fd = -1;
       state.hold.active = false;
       resources.closed(this);
+      // As in Node, closing takes a turn of the loop. So a server that `beforeExit` has opened brings that event again.
+      loop.deferClosing(() => {});
     }
     closeIfDrained(this);
     return this;

@@ -65,6 +65,7 @@ extend(InputStream, Readable, {
 function OutputStream(fd) {
   Writable.call(this, { decodeStrings: false });
   this.fd = fd;
+  this.bytesWritten = 0;
   this[AWAITS_DRAIN] = false;
 }
 
@@ -73,6 +74,7 @@ const toError = (failure) => (failure === undefined ? null : briefSystemError(fa
 extend(OutputStream, Writable, {
   _write(chunk, encoding, callback) {
     const isForConsole = output.state.isPrinting;
+    this.bytesWritten += Buffer.byteLength(chunk, encoding);
     let [hasReturned, error] = [false, null];
     output.send(this.fd, encoding === "utf8" || encoding === "buffer" ? chunk : Buffer.from(chunk, encoding), (failure) => {
       if (failure === undefined) return;

@@ -95,4 +95,4 @@ function setSourceMapsSupport(enabled, options = {}) {
   if (!enabled && Error.prepareStackTrace === prepareStackTrace) delete Error.prepareStackTrace;
 }
 
-module.exports = { findSourceMap, getSourceMapsSupport, originalExcerpt, setSourceMapsSupport };
+module.exports = { entryAt, findSourceMap, getSourceMapsSupport, originalExcerpt, setSourceMapsSupport };
