@@ -84,6 +84,7 @@ impl Buffer {
         let (prototype, bytes) = (vm.intrinsic(Intrinsic::SharedArrayBufferPrototype), Arc::clone(&shared.0.bytes));
         let buffer = Buffer::empty(vm, Kind::SharedArrayBuffer, prototype, bytes.max_len().map(|max| max as u64))?;
         buffer.0.set_word(vm, LENGTH, shared.len() as u64);
+        vm.break_protector(Protector::OwnBytes);
         if buffer.is_resizable(vm) {
             vm.break_protector(Protector::OwnLengths);
         }
@@ -101,6 +102,7 @@ impl Buffer {
             return Ok(shared.clone());
         }
         self.move_out_of_region(vm)?;
+        vm.break_protector(Protector::OwnBytes);
         // A view that tracks the length must stop relying on what it has cached.
         if self.is_resizable(vm) {
             vm.break_protector(Protector::OwnLengths);

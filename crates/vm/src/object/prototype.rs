@@ -101,6 +101,8 @@ pub enum Protector {
     RegExp = 16,
     /// No other thread can grow a buffer, so a view's length changes only while this thread runs a call.
     OwnLengths = 32,
+    /// No other thread has the bytes of any buffer, so only this thread changes them.
+    OwnBytes = 64,
 }
 
 impl Protector {

@@ -80,8 +80,12 @@ impl Builder<'_> {
 
     fn load_typed(&mut self, dst: Reg, view: Node, index: Node, kind: Kind, is_within: bool) {
         let (data, displacement, length) = self.extent_of(view, kind);
+        let known = self.graph.value_of(view).and_then(|view| View::typed_array(self.vm, view));
+        let is_own = known.is_some_and(|view| view.buffer(self.vm).0.is(self.vm, Kind::ArrayBuffer))
+            || self.assumes_protector(Protector::OwnBytes);
+        let operation = if is_own { Op::LoadTyped } else { Op::LoadShared };
         let load = |builder: &mut Self| {
-            let element = builder.add(Op::LoadTyped(kind, displacement), &[data, index, view]);
+            let element = builder.add(operation(kind, displacement), &[data, index, view]);
             let number = if kind == Kind::Uint32Array { builder.unsigned(element, true) } else { element };
             builder.set_number(dst, number);
         };

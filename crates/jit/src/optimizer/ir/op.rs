@@ -202,6 +202,8 @@ pub(crate) enum Op {
     RefreshView,
     /// `(data, index, view)`, with a displacement from `data`. The view only keeps its buffer alive.
     LoadTyped(Kind, i32),
+    /// `LoadTyped`, of bytes that another thread may change. It is never moved, or merged with another.
+    LoadShared(Kind, i32),
     /// `(data, index, view, number)`
     StoreTyped(Kind, i32),
     /// `(string, index)`, within its length.

@@ -69,6 +69,7 @@ impl Printer<'_> {
             Op::Load(Field::Property { displacement, .. }) => format!("Load(+{displacement})"),
             Op::Store(Field::Property { displacement, .. }) => format!("Store(+{displacement})"),
             Op::Transition { to, .. } => format!("Transition({})", self.cell(to)),
+            Op::LoadShared(kind, _) => format!("LoadShared({kind:?})"),
             Op::LoadTyped(kind, _) => format!("LoadTyped({kind:?})"),
             Op::StoreTyped(kind, _) => format!("StoreTyped({kind:?})"),
             Op::Allocate(Allocation::Scope) => "Allocate(Scope)".into(),

@@ -129,6 +129,8 @@ impl Op {
             Op::RefreshView      => Check, takes![CELL in Flexible], NOTHING, WORLD, NONE, Never, Late + 1;
             Op::LoadTyped(kind, _)
                                  => Pure, takes![WORD in Register, INT in Index, CELL in Anywhere], element_of(kind), BUFFERS, NONE, Never, Late + 0;
+            Op::LoadShared(kind, _)
+                                 => Effect, takes![WORD in Register, INT in Index, CELL in Anywhere], element_of(kind), BUFFERS, NONE, Never, Late + 0;
             Op::StoreTyped(..)   => Effect, takes![WORD in Register, INT in Index, CELL in Anywhere, NUMBER in Immediate], NOTHING, NONE, BUFFERS, Never, Late + 0;
             // Reading a rope flattens it, which allocates.
             Op::LoadUnit         => Pure, takes![CELL in Flexible, INT in Register], AN_INT, NONE, AGES, Always, Early + 0;

@@ -204,9 +204,9 @@ impl Emitter<'_> {
             Op::StoreElement => self.store(indexed(operands.reg(0), inputs[1], 3, 0), inputs[2]),
             Op::PutElement => self.put_element(operands),
             Op::RefreshView => self.refresh_view(operands, next),
-            Op::LoadTyped(kind, displacement) | Op::StoreTyped(kind, displacement) => {
-                self.access_typed(kind, displacement, operands)
-            }
+            Op::LoadTyped(kind, displacement)
+            | Op::LoadShared(kind, displacement)
+            | Op::StoreTyped(kind, displacement) => self.access_typed(kind, displacement, operands),
             Op::LoadUnit => self.load_unit(operands, next),
             Op::Character => {
                 self.masm.mov(W32, operands.dst(), operands.reg(0));
