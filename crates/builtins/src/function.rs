@@ -135,16 +135,16 @@ fn length_and_name(vm: &mut Vm, target: Object) -> Completion<(f64, JsString)> {
 /// <https://tc39.es/ecma262/#sec-function.prototype.tostring>
 fn to_string(vm: &mut Vm, call: Call) -> Completion {
     match call.this().as_callable(vm) {
-        Some(function) if function.is(vm, Kind::Function) => {
-            let code = call.this().assume::<Function>().code(vm);
-            let text = code.source_text(vm);
-            code.separate_parameters(vm)
-                .map_or(Ok(text), |parameters| with_header(vm, parameters, text))
-                .map(Value::from)
-        }
+        Some(function) if function.is(vm, Kind::Function) => source_text(vm, call.this().assume()).map(Value::from),
         Some(_) => Ok(JsString::new(vm, "function () { [native code] }").into()),
         None => Err(vm.type_error("Function.prototype.toString requires that 'this' be a Function")),
     }
+}
+
+pub(crate) fn source_text(vm: &mut Vm, function: Function) -> Completion<JsString> {
+    let code = function.code(vm);
+    let text = code.source_text(vm);
+    code.separate_parameters(vm).map_or(Ok(text), |parameters| with_header(vm, parameters, text))
 }
 
 /// The text of a function whose source was only its body.

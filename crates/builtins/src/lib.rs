@@ -6,6 +6,7 @@ mod arguments;
 mod cache;
 mod library;
 mod locale;
+pub mod structured;
 mod support;
 
 pub use collections::{preview_iterator, preview_weak_collection};

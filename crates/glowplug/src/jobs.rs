@@ -38,6 +38,19 @@ impl Runtime {
 }
 
 impl<'s> Context<'s> {
+    /// With `false`, `Atomics.wait` is a TypeError, as on a browser's main thread. A snapshot does not keep this.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.allow_blocking(false);
+    /// assert!(cx.eval("wait.js", "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)").is_err());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn allow_blocking(&mut self, is_allowed: bool) {
+        self.vm.allow_blocking(is_allowed);
+    }
+
     /// Has [`Context::run_jobs`] call the function, after the jobs that are already waiting.
     ///
     /// ```

@@ -8,6 +8,7 @@
 //! | Call in both directions | [`Context::apply`], [`Context::typed_function`], [`Context::function`], [`class!`] |
 //! | Keep a value | [`Handle`], [`WeakHandle`], [`Context::stash`], [`Context::on_collected`] |
 //! | Pass bytes with no copy | [`Context::edit_bytes`], [`Context::take_bytes`], [`Context::share_bytes`], [`Context::pin_bytes`] |
+//! | Copy values to another runtime | [`Serialized`] |
 //! | Load modules | [`ModuleLoader`] |
 //! | Wait for promises and futures | [`Runtime::settle`], [`Context::promise`], [`Runtime::on_unhandled_rejection`] |
 //! | Start from a snapshot | [`Runtime::snapshot`], [`include_snapshot!`], [`bindings!`], [`HostClass::save`] |
@@ -31,6 +32,7 @@
 
 mod bytes;
 mod class;
+mod cloning;
 mod compile_cache;
 mod context;
 mod convert;
@@ -67,6 +69,7 @@ mod value;
 pub use crate::serde::Serde;
 pub use bytes::{BytesMut, OwnedBytes, PinnedBytes, SharedBytes};
 pub use class::HostClass;
+pub use cloning::{CloneMark, Cloning, HostObjects, Serialized};
 pub use compile_cache::CodeStore;
 pub use context::Context;
 pub use convert::{FromValue, IntoValue};

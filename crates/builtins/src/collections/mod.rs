@@ -52,8 +52,15 @@ struct Class {
 }
 
 #[inline(always)]
-fn table_of(vm: &Vm, collection: Object) -> Table {
+pub(crate) fn table_of(vm: &Vm, collection: Object) -> Table {
     collection.internal(vm, 0).assume()
+}
+
+/// An empty map or set of the current realm.
+pub(crate) fn new_collection(vm: &mut Vm, kind: Kind) -> Completion<Object> {
+    let class = if kind == Kind::Map { &map::MAP } else { &set::SET };
+    let table = Table::new(vm, class.table_flags);
+    class.around(vm, table).map(Value::assume)
 }
 
 impl Class {

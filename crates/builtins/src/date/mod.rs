@@ -161,6 +161,13 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
     Ok(date.into())
 }
 
+/// `new Date(time)`
+pub(crate) fn new_date(vm: &mut Vm, time: f64) -> Completion<Object> {
+    let date = Object::of_kind(vm, Kind::Date, Intrinsic::DatePrototype)?;
+    date.set_internal(vm, TIME_VALUE, clip(time));
+    Ok(date)
+}
+
 /// The date, and its time value unless that is NaN.
 fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
     let date = call.this().as_kind(vm, Kind::Date).ok_or_else(|| vm.type_error("this is not a Date object."))?;

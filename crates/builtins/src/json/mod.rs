@@ -51,7 +51,7 @@ fn raw_json(vm: &mut Vm, call: Call) -> Completion {
 }
 
 /// The keys of an object's own enumerable properties that are not symbols, in their stored form.
-fn enumerable_keys(vm: &mut Vm, object: Object) -> Completion<Values> {
+pub(crate) fn enumerable_keys(vm: &mut Vm, object: Object) -> Completion<Values> {
     if object.is(vm, Kind::Ordinary) && object.has_no_elements(vm) {
         return object.shape(vm).enumerable_names(vm);
     }

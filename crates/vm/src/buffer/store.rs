@@ -34,6 +34,8 @@ pub(crate) struct Stores {
     /// The sizes of the cells that are stores: those that have survived a collection, and the rest.
     old_cell_bytes: usize,
     young_cell_bytes: usize,
+    /// `Atomics.wait` throws.
+    pub(super) forbids_blocking: bool,
     pub(super) inbox: Option<Arc<Inbox>>,
 }
 

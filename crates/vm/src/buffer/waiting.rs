@@ -148,6 +148,9 @@ impl WaitPlace {
 
     /// <https://tc39.es/ecma262/#sec-dowait>
     pub fn wait(self, vm: &mut Vm, expected: u64, timeout: Duration) -> Completion<WaitOutcome> {
+        if vm.stores.forbids_blocking {
+            return Err(vm.type_error("Atomics.wait cannot be called in this context"));
+        }
         let (waiters, inbox, start) = (self.buffer.waiters(vm)?, vm.inbox(), Instant::now());
         if !self.enlist(vm, &waiters, expected, BLOCKING) {
             return Ok(WaitOutcome::NotEqual);
@@ -199,6 +202,10 @@ impl WaitPlace {
 impl Vm {
     fn inbox(&mut self) -> Arc<Inbox> {
         Arc::clone(self.stores.inbox.get_or_insert_default())
+    }
+
+    pub fn allow_blocking(&mut self, is_allowed: bool) {
+        self.stores.forbids_blocking = !is_allowed;
     }
 
     /// Has `waker` woken whenever one of this runtime's asynchronous waits is notified.

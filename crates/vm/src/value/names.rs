@@ -74,6 +74,8 @@ symbols! {
         stack_trace,
         /// A host object's place in the runtime's table.
         host_data,
+        /// How an object, and what inherits from it, is cloned.
+        clone_mark,
         /// The module that an object stands for.
         module,
         /// Which intrinsic an object is, if a protector relies on it.
