@@ -1,11 +1,9 @@
 //! Running one test, as test262's `INTERPRETING.md` asks.
 
+use super::agents;
 use super::suite::{Suite, Test};
 use anyhow::{Context as _, anyhow, bail};
 use glowplug::{Call, Context, Exception, Options, PromiseState, Result, Runtime, Value};
-
-/// The part of `$262.agent` that one agent can use.
-const AGENT: &str = "({ monotonicNow: Date.now, getReport: () => null, sleep(ms) { for (const end = Date.now() + ms; Date.now() < end; ); } })";
 
 type HostFunction = for<'s> fn(&mut Context<'s>, Call<'s>) -> Result<'s>;
 
@@ -29,7 +27,7 @@ fn install<'s>(cx: &mut Context<'s>) -> Result<'s> {
         Ok(Value::UNDEFINED)
     })?;
     cx.define(cx.global(), "print", print)?;
-    let (host, agent) = (cx.object()?, cx.eval("agent", AGENT)?);
+    let (host, agent) = (cx.object()?, agents::create_main(cx)?);
     for (name, body) in FUNCTIONS {
         let function = cx.function(name, body)?;
         cx.set(host, name, function)?;
@@ -85,6 +83,8 @@ fn run_variant(harness: &[(&str, String)], test: &Test, source: &str, options: O
     let mut runtime = Runtime::new(options)?;
     runtime.set_module_loader(glowplug::FileLoader);
     let outcome = runtime.with(|cx| {
+        agents::prepare(cx, options);
+        cx.allow_blocking(!test.has_flag("CanBlockIsFalse"));
         install(cx)?;
         harness.iter().try_for_each(|(name, source)| cx.eval(name, source).map(drop))?;
         complaint(cx, test, source)

@@ -1,5 +1,6 @@
 //! `cargo xtask test262`
 
+mod agents;
 mod host;
 mod pool;
 mod report;

@@ -94,9 +94,6 @@ impl Suite {
         if test.features.iter().any(|feature| self.left_out_proposals.contains(feature)) {
             return Some("proposals");
         }
-        if test.source.contains("$262.agent.start") || test.has_flag("CanBlockIsFalse") {
-            return Some("other agents");
-        }
         LEFT_OUT_FEATURES.into_iter().find(|&name| test.features.iter().any(|feature| feature == name))
     }
 }
