@@ -31,7 +31,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/node/**", "examples/**"],
+    files: ["tests/node/**", "examples/**", "bench/workers/**"],
     languageOptions: { globals: globals.node },
   },
   {

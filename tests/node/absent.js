@@ -6,7 +6,7 @@ process.noDeprecation = true;
 const ENTRY_POINTS = {
   cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest", https: "Server",
   punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync", "stream/web": "ReadableStream", tls: "TLSSocket",
-  trace_events: "createTracing", wasi: "WASI", worker_threads: "Worker",
+  trace_events: "createTracing", wasi: "WASI",
 };
 for (const [id, name] of Object.entries(ENTRY_POINTS)) {
   if (id === "trace_events" && !process.versions.glowplug) continue;

@@ -36,3 +36,37 @@ assert.ok(isMainThread && !v8.startupSnapshot.isBuildingSnapshot() && v8.getHeap
   await once(port, "close");
   console.log("ok");
 })();
+
+// Plain data is copied directly, and all else through bytes. Both must keep the graph, and share nothing that can change.
+for (const extra of [1, new Date(0)]) {
+  const { deepStrictEqual, notStrictEqual, strictEqual } = require("assert");
+  const leaf = Object.freeze({ a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, i: 9, j: "ten" });
+  const holey = Object.assign(new Array(3), { 0: leaf, 2: -0 });
+  const graph = { holey, again: holey, leaf: { ...leaf }, extra };
+  graph.self = graph;
+  const copy = structuredClone(graph);
+  deepStrictEqual(copy, graph);
+  strictEqual(copy.self, copy);
+  strictEqual(copy.again, copy.holey);
+  notStrictEqual(copy.holey[0], leaf);
+  strictEqual(Object.isFrozen(copy.holey[0]), false);
+  delete graph.holey[0];
+  deepStrictEqual(structuredClone(graph), graph);
+}
+
+// Damaged bytes give a value or an error, whatever the damage.
+{
+  const { deserialize, serialize } = require("v8");
+  const bytes = serialize([{ a: 1n, é: "€" }, new Map([[/x/g, new Set([new Date(0)])]]), new Uint8Array(2), new ArrayBuffer(2, { maxByteLength: 4 }), Object.assign(new Error("e", { cause: 1.5 }), { stack: "s" })]);
+  let refused = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    for (const byte of [0, 1, 0x56, 0x5e, 0x7f, 0xff]) {
+      try {
+        deserialize(bytes.with(at, byte));
+      } catch (error) {
+        refused += /^Unable to deserialize/.test(error.message) ? 1 : NaN;
+      }
+    }
+  }
+  require("assert")(refused > bytes.length);
+}

@@ -3,7 +3,7 @@
 use crate::flags::{self, ACTIONS, ALIASES, CHOICES, COUNTS, ENGINE, Flag, NEEDS, Takes, WATCHING};
 use crate::node_flags::{self, Verdict};
 use glowplug::Options;
-use glowplug_node::{EnvironmentFlags, Invocation};
+use glowplug_node::{Invocation, ParsedOptions};
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::Parser;
 use std::env;
@@ -269,9 +269,19 @@ fn environment_flags() -> Vec<String> {
     names
 }
 
+/// As in Node, what follows the options is ignored.
+fn parse_for_worker(arguments: Vec<String>, node_options: Option<String>) -> Result<ParsedOptions, String> {
+    let mut launch = Launch::default();
+    let read = launch.read_node_options(&node_options.unwrap_or_default());
+    read.and_then(|()| launch.read(&mut Parser::from_args(arguments), Source::CommandLine))
+        .map_err(|error| error.to_string())?;
+    Ok(launch.invocation.options)
+}
+
 pub fn parse() -> Result<Command, lexopt::Error> {
     let (mut launch, mut given) = (Launch::default(), env::args_os().map(text));
-    launch.invocation.environment_flags = EnvironmentFlags(environment_flags);
+    launch.invocation.launcher.environment_flags = environment_flags;
+    launch.invocation.launcher.parse_options = parse_for_worker;
     launch.read_environment()?;
     let (name, mut own) = (given.next().unwrap_or_default(), given.collect::<Vec<_>>());
     if crate::executable::snapshot_start().is_some() {

@@ -48,6 +48,7 @@ pub const ACTIONS: &[Flag] = &[
 const MODULES: &[Flag] = &[
     lettered('r', "require", Takes::Value("MODULE"), "Require a module first"),
     flag("import", Takes::Value("MODULE"), "Import a module first"),
+    flag("experimental-loader", Takes::Value("MODULE"), "Register a module's hooks first, as `module.register` does"),
     lettered('C', "conditions", Takes::Value("NAME"), "Add a condition for `exports` and `imports`"),
     flag("input-type", Takes::Value("TYPE"), "Read CODE or the input as `commonjs` or `module`"),
     flag("entry-url", Takes::Nothing, "Take FILE as a URL, and import it"),
@@ -147,6 +148,7 @@ pub const NEEDS: &[(&str, &[&str])] = &[
 
 /// Other names for options.
 pub const ALIASES: &[(&str, &str)] = &[
+    ("loader", "experimental-loader"),
     ("debug-port", "inspect-port"),
     ("enable-network-family-autoselection", "network-family-autoselection"),
     ("experimental-require-module", "require-module"),

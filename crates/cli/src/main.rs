@@ -12,7 +12,8 @@ mod node_flags;
 mod snapshot;
 
 use arguments::{Command, Launch};
-use glowplug_node::Node;
+use glowplug::Options;
+use glowplug_node::{Launcher, Node};
 use std::error::Error;
 use std::io::{self, Write};
 use std::process::exit;
@@ -41,9 +42,11 @@ fn run(mut launch: Launch) -> ! {
             limit.min(MAX_STACK_SIZE).saturating_sub(STACK_MARGIN).max(limit.min(STACK_MARGIN) / 2) as usize;
     }
     launch.engine.optimize_early = launch.builds_snapshot();
+    let boot = if launch.has("no-boot-snapshot") { Node::boot } else { boot };
+    launch.invocation.launcher = Launcher { boot, engine: launch.engine, ..launch.invocation.launcher };
     let mut node = match snapshot::restore(&launch) {
         Some(restored) => restored.unwrap_or_else(|line| fail(line, SNAPSHOT_STATUS)),
-        None => boot(&launch).unwrap_or_else(|error| fail(format_args!("cannot start: {error}"), 1)),
+        None => boot(launch.engine).unwrap_or_else(|error| fail(format_args!("cannot start: {error}"), 1)),
     };
     if launch.has("print-bytecode") {
         node.0.on_bytecode(|name, listing| print(&format!("function {name}\n{listing}")));
@@ -57,12 +60,11 @@ fn run(mut launch: Launch) -> ! {
     exit(status)
 }
 
-fn boot(launch: &Launch) -> Result<Node, Box<dyn Error>> {
+fn boot(engine: Options) -> Result<Node, Box<dyn Error>> {
     #[cfg(feature = "boot-snapshot")]
-    if !launch.has("no-boot-snapshot") {
-        return Ok(Node::from_snapshot(launch.engine, glowplug_boot::snapshot())?);
-    }
-    Node::boot(launch.engine)
+    return Ok(Node::from_snapshot(engine, glowplug_boot::snapshot())?);
+    #[cfg(not(feature = "boot-snapshot"))]
+    Node::boot(engine)
 }
 
 /// If the reader has gone, there is nobody to tell.

@@ -13,7 +13,7 @@ const TUNING: &str = "async-context-frame debug-arraybuffer-allocations disable-
 /// program that uses it.
 const ON_IN_NODE: &str = "addons experimental-addon-modules experimental-fetch experimental-ffi experimental-sqlite
     experimental-strip-types experimental-wasi-unstable-preview1 experimental-wasm-modules experimental-websocket
-    experimental-webstorage experimental-worker strip-types webstorage";
+    experimental-webstorage strip-types webstorage";
 
 /// These ask for what is so in any case, and cannot be turned off.
 const ALREADY_SO: &str = "disable-sigusr1 experimental-abortcontroller experimental-global-customevent
@@ -65,7 +65,6 @@ const REFUSED: &[(&str, &str)] = &[
         "experimental-inspector-network-resource experimental-network-inspection experimental-storage-inspection
         experimental-worker-inspection inspect-publish-uid=",
     ),
-    ("use --import with a module that calls module.registerHooks", "experimental-loader= loader="),
     ("use --build-snapshot with --executable", "build-sea= experimental-sea-config="),
     ("use --perf-basic-prof", "perf-prof perf-prof-unwinding-info"),
     ("--prof writes its summary itself", "prof-process"),

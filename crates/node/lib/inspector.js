@@ -26,6 +26,7 @@ class Session extends EventEmitter {
   }
 
   connectToMainThread() {
+    if (require("internal/worker/thread").id !== 0) throw require("internal/errors").unsupported("inspector sessions between threads");
     throw codedError(Error, "ERR_INSPECTOR_NOT_WORKER", "Current thread is not a worker");
   }
 

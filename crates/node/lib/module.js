@@ -39,7 +39,7 @@ function findPackageJSON(given, base = "data:") {
   return url.startsWith("file:") ? settle(native.packageFile(path.dirname(splitUrl(url)[0]))) : undefined;
 }
 
-// Programs test for `register` and `stripTypeScriptTypes` before they use them, so those are missing and do not throw.
+// Programs test for `stripTypeScriptTypes` before they use it, so it is missing and does not throw.
 module.exports = Object.assign(Module, {
   Module,
   SourceMap: require("internal/source_maps/map").SourceMap,
@@ -51,6 +51,7 @@ module.exports = Object.assign(Module, {
   findSourceMap,
   getSourceMapsSupport,
   isBuiltin: (specifier) => typeof specifier === "string" && builtins.idOf(specifier) !== undefined,
+  register: (specifier, parentUrl, options) => require("internal/modules/register").register(specifier, parentUrl, options),
   registerHooks: (hooks) => require("internal/modules/hooks").registerHooks(hooks),
   setSourceMapsSupport,
   syncBuiltinESMExports: require("internal/modules/wrapped").syncBuiltinESMExports,

@@ -1,12 +1,12 @@
 // <https://nodejs.org/api/perf_hooks.html>
 
-const { absent } = require("internal/absent");
-const { codedError, invalidValue, validate } = require("internal/errors");
+const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { DOMException } = require("internal/events/exception");
 const { EventTarget } = require("internal/events/target");
 const loop = require("internal/loop");
-const { sinceStart } = require("internal/process/clock");
-const { oncePerProcess } = require("internal/snapshot/state");
+const { createHistogram, monitorEventLoopDelay } = require("internal/performance/histogram");
+const { eventLoopUtilization, nodeTiming } = require("internal/performance/loop");
+const { sinceStart, startTime } = require("internal/process/clock");
 
 const cloneDetail = (detail) => (detail == null ? null : require("internal/clone/clone").structuredClone(detail));
 
@@ -98,21 +98,32 @@ function clear(type, name) {
   timeline = timeline.filter((entry) => entry.entryType !== type || (name !== undefined && entry.name !== `${name}`));
 }
 
-function timerify(work) {
+/** A histogram gets nanoseconds. */
+const NANOSECONDS_PER_MILLISECOND = 1e6;
+
+function timerify(work, options = {}) {
   validate.function(work, "fn");
+  const { histogram } = validate.object(options, "options");
+  if (histogram !== undefined && typeof histogram?.recordDelta !== "function") throw invalidType("options.histogram", "an instance of RecordableHistogram", histogram);
   return Object.defineProperty(function (...args) {
     const start = sinceStart();
-    const report = () => void publish(new PerformanceEntry(work.name, "function", start, sinceStart() - start, args));
+    function report() {
+      const duration = sinceStart() - start;
+      histogram?.record(Math.max(1, Math.ceil(duration * NANOSECONDS_PER_MILLISECOND)));
+      publish(new PerformanceEntry(work.name, "function", start, duration, args));
+    }
     const result = new.target ? new work(...args) : work.apply(this, args);
     return typeof result?.finally === "function" ? result.finally(report) : (report(), result);
   }, "name", { value: `timerified ${work.name}` });
 }
 
-const timeOrigin = oncePerProcess(() => Date.now() - sinceStart());
-
 class Performance extends EventTarget {
   get timeOrigin() {
-    return timeOrigin();
+    return startTime();
+  }
+
+  get nodeTiming() {
+    return nodeTiming;
   }
 
   now() {
@@ -145,23 +156,23 @@ class Performance extends EventTarget {
   }
 
   toJSON() {
-    return { timeOrigin: this.timeOrigin };
+    return { nodeTiming, timeOrigin: this.timeOrigin, eventLoopUtilization: eventLoopUtilization() };
   }
 }
 
-const loopFigures = absent("event loop statistics", "eventLoopUtilization monitorEventLoopDelay");
-Object.assign(Performance.prototype, queriesOf(() => timeline), { timerify, eventLoopUtilization: loopFigures.eventLoopUtilization });
+Object.assign(Performance.prototype, queriesOf(() => timeline), { timerify, eventLoopUtilization });
 Object.defineProperty(Performance.prototype, Symbol.toStringTag, { value: "Performance", configurable: true });
 
 module.exports = {
-  ...loopFigures,
-  ...absent("histograms", "createHistogram"),
   Performance,
   PerformanceEntry,
   PerformanceMark,
   PerformanceMeasure,
   PerformanceObserver,
   constants: {},
+  createHistogram,
+  eventLoopUtilization,
+  monitorEventLoopDelay,
   performance: new Performance(),
   timerify,
 };

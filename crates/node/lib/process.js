@@ -12,6 +12,7 @@ const { emitWarning, printWarning, warnOfPendingDeprecation } = require("interna
 const clock = require("internal/process/clock");
 const { beforeSaving } = require("internal/snapshot/state");
 const { state: uncaught } = require("internal/uncaught");
+const thread = require("internal/worker/thread");
 
 /** The release of Node whose documentation this runtime follows. */
 const NODE_VERSION = "26.0.0";
@@ -78,7 +79,8 @@ Object.assign(process, {
   reallyExit: exitNow,
   abort: () => native.abort(),
 
-  cwd: () => (workingDirectory ??= check(native.cwd(), "uv_cwd")),
+  // A worker cannot know when the main thread changes it.
+  cwd: () => (workingDirectory = (thread.id === 0 && workingDirectory) || check(native.cwd(), "uv_cwd")),
   chdir(directory) {
     const result = native.chdir(validate.string(directory, "directory"));
     if (isFailure(result)) check(result, "chdir", { path: process.cwd(), dest: directory });

@@ -21,8 +21,7 @@ function getHeapSpaceStatistics() {
 }
 
 module.exports = {
-  ...require("internal/clone/wire"),
-  ...absent("custom serializers", "DefaultDeserializer DefaultSerializer Deserializer Serializer"),
+  ...require("internal/clone/serializers"),
   ...absent("heap snapshots", "getHeapSnapshot queryObjects setHeapSnapshotNearHeapLimit writeHeapSnapshot"),
   ...absent("V8's internals", "GCProfiler cachedDataVersionTag getCppHeapStatistics getHeapCodeStatistics setFlagsFromString"),
   promiseHooks: absent("promise hooks", "createHook onAfter onBefore onInit onSettled"),

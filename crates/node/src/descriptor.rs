@@ -2,11 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use glowplug::{Context, FromValue, PinnedBytes, Result, Value};
+use crate::threads::{MAIN_THREAD, Thread, lock};
+use glowplug::{Context, FromValue, IntoValue, PinnedBytes, Result, Value};
 use nix::errno::Errno;
 use std::io;
 use std::ops::Range;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -33,6 +34,22 @@ impl AsFd for Descriptor {
 impl Descriptor {
     pub(crate) fn number(self) -> i32 {
         self.0
+    }
+
+    /// Says whether the end of this thread, if it is a worker, is to close it.
+    pub(crate) fn set_ownership(self, cx: &mut Context, is_own: bool) {
+        let Some(Thread { process, id }) = Thread::if_any(cx) else { return };
+        let mut owners = lock(&process.descriptor_owners);
+        if is_own && *id != MAIN_THREAD {
+            owners.insert(self.0, *id)
+        } else {
+            owners.remove(&self.0)
+        };
+    }
+
+    pub(crate) fn close(self, cx: &mut Context) -> nix::Result<()> {
+        self.set_ownership(cx, false);
+        nix::unistd::close(self.0)
     }
 
     /// Writes as much of a range of the bytes as there is. Copying them for another thread would take as long as writing them.
@@ -79,6 +96,27 @@ fn part_of(bytes: &PinnedBytes, range: Range<usize>) -> (*mut libc::c_void, usiz
     let all = bytes.as_ptr();
     let range = range.start.min(all.len())..range.end.min(all.len());
     (all.cast::<libc::c_void>().wrapping_byte_add(range.start), range.len())
+}
+
+/// A binding's result: a descriptor that the script is to close. If a worker ends first, that closes it.
+pub(crate) struct Given(OwnedFd);
+
+pub(crate) fn give(fd: impl Into<OwnedFd>) -> Given {
+    Given(fd.into())
+}
+
+impl<'s> IntoValue<'s> for Given {
+    fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
+        let fd = Descriptor(self.0.into_raw_fd());
+        fd.set_ownership(cx, true);
+        cx.to_value(fd.0)
+    }
+}
+
+/// For a worker that has ended.
+pub(crate) fn close_all_of(Thread { process, id }: &Thread) {
+    let left_open = Vec::from_iter(lock(&process.descriptor_owners).extract_if(|_, owner| owner == id));
+    left_open.into_iter().for_each(|(fd, _)| _ = nix::unistd::close(fd));
 }
 
 /// Has a child start with each descriptor at the number beside it, and perhaps in a session of its own. No descriptor

@@ -18,6 +18,7 @@ mod reports;
 mod resolve;
 mod system;
 mod terminal_rescue;
+mod threads;
 mod watchdog;
 
 pub use memory::usable_memory;
@@ -40,19 +41,32 @@ pub struct Invocation {
     /// The runtime's own arguments, as they were given.
     pub exec_arguments: Vec<String>,
     /// Each of the runtime's options by its long name, with any value. Those of `NODE_OPTIONS` come first.
-    pub options: Vec<(&'static str, Option<String>)>,
+    pub options: ParsedOptions,
     /// Any script, then its arguments.
     pub arguments: Vec<String>,
-    pub environment_flags: EnvironmentFlags,
+    pub launcher: Launcher,
 }
 
-/// Lists the options that `NODE_OPTIONS` may hold. Few programs ask, so the list is made only then.
-#[derive(Clone, Copy)]
-pub struct EnvironmentFlags(pub fn() -> Vec<String>);
+/// Options by their long names, each with any value.
+pub type ParsedOptions = Vec<(&'static str, Option<String>)>;
 
-impl Default for EnvironmentFlags {
-    fn default() -> EnvironmentFlags {
-        EnvironmentFlags(Vec::new)
+/// What only the command knows how to do. Few programs need any of it, so it is done only when one does.
+#[derive(Clone, Copy)]
+pub struct Launcher {
+    /// Lists the options that `NODE_OPTIONS` may hold.
+    pub environment_flags: fn() -> Vec<String>,
+    /// Takes apart a worker's `execArgv`, and its `NODE_OPTIONS`.
+    pub parse_options: fn(Vec<String>, Option<String>) -> std::result::Result<ParsedOptions, String>,
+    /// Makes a worker's runtime.
+    pub boot: fn(Options) -> std::result::Result<Node, Failure>,
+    /// What the main thread's runtime was made with.
+    pub engine: Options,
+}
+
+impl Default for Launcher {
+    fn default() -> Launcher {
+        let parse_options = |_, _| Err("no option is known".into());
+        Launcher { environment_flags: Vec::new, parse_options, boot: Node::boot, engine: Options::default() }
     }
 }
 
@@ -140,8 +154,8 @@ impl Node {
         then: impl for<'s> FnOnce(&mut Context<'s>, Value<'s>) -> Result<'s, T>,
     ) -> std::result::Result<T, glowplug::Error> {
         self.0.with(|cx| {
-            let Invocation { name, exec_arguments, options, arguments, environment_flags } = invocation;
-            *cx.state() = environment_flags;
+            let Invocation { name, exec_arguments, options, arguments, launcher } = invocation;
+            *cx.state() = launcher;
             let invocation = cx.to_value((name, exec_arguments, options, arguments))?;
             let result = call_entry_point(cx, entry_point, &[invocation])?;
             then(cx, result)

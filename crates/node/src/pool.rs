@@ -29,16 +29,19 @@ struct State {
     max_threads: usize,
     /// How many of the threads are running a job.
     busy_count: usize,
+    /// No more jobs will come, so threads need not wait for any.
+    is_retired: bool,
 }
 
 pub(crate) struct Pool {
     state: Mutex<State>,
     has_job: Condvar,
+    is_idle: Condvar,
 }
 
 impl Pool {
     pub(crate) fn new(max_threads: usize) -> Arc<Pool> {
-        Arc::new(Pool { state: Mutex::new(State { max_threads, ..State::default() }), has_job: Condvar::new() })
+        Arc::new(Pool { state: Mutex::new(State { max_threads, ..State::default() }), has_job: Condvar::new(), is_idle: Condvar::new() })
     }
 
     /// Threads that have already started go on.
@@ -68,6 +71,20 @@ impl Pool {
         Ok(())
     }
 
+    /// Drops the jobs that have not started, and has each thread end when its job has.
+    pub(crate) fn retire(&self) {
+        let mut state = self.lock();
+        state.is_retired = true;
+        let dropped = (std::mem::take(&mut state.queue), std::mem::take(&mut state.lines));
+        drop((state, dropped));
+        self.has_job.notify_all();
+    }
+
+    /// For a retired pool.
+    pub(crate) fn wait_until_idle(&self) {
+        drop(self.is_idle.wait_while(self.lock(), |state| state.busy_count > 0));
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -76,7 +93,8 @@ impl Pool {
     fn serve(&self) {
         let mut state = self.lock();
         loop {
-            let waited = self.has_job.wait_timeout_while(state, IDLE_TIME, |state| state.queue.is_empty());
+            let waited =
+                self.has_job.wait_timeout_while(state, IDLE_TIME, |state| state.queue.is_empty() && !state.is_retired);
             (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
             let Some(Job { line, work }) = state.queue.pop_front() else { break };
             state.busy_count += 1;
@@ -86,6 +104,9 @@ impl Pool {
             state.busy_count -= 1;
             if let Some(line) = line {
                 state.advance(line);
+            }
+            if state.is_retired {
+                self.is_idle.notify_one();
             }
         }
         state.thread_count -= 1;

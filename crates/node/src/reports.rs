@@ -49,9 +49,10 @@ fn write(file: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
 
 /// Takes the coverage, and writes it under a new name of Node's form.
 pub(crate) fn write_v8_coverage(cx: &mut Context, folder: &Path) {
+    let thread = crate::threads::Thread::of(cx).id;
     attempt(folder, || {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        let mut names = (now..).map(|time| folder.join(format!("coverage-{}-{time}-0.json", process::id())));
+        let mut names = (now..).map(|time| folder.join(format!("coverage-{}-{time}-{thread}.json", process::id())));
         write(&names.find(|file| !file.exists()).unwrap_or_default(), glowplug_inspector::coverage_file(cx)?)
     });
 }
@@ -99,6 +100,8 @@ pub(crate) fn finish(cx: &mut Context, status: i32) -> i32 {
 #[inline(never)]
 fn write_all(cx: &mut Context, reports: Reports, status: i32) -> i32 {
     let Reports { base, v8_coverage, coverage, for_parent, cpu_profile, summary } = reports;
+    // Each worker writes its own reports as it ends.
+    crate::threads::worker::stop_children(cx);
     let [cpu_profile, summary] =
         [cpu_profile, summary].map(|wanted| wanted.map(|(profiling, file)| (cx.stop_profile(profiling), file)));
     if let Some((profile, file)) = cpu_profile {

@@ -6,6 +6,7 @@ mod ideas;
 mod peers;
 mod programs;
 mod table;
+mod workers;
 
 use crate::{release_binary, repository, run};
 use anyhow::{Result, bail};
@@ -18,11 +19,12 @@ use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 5] = [
+const PARTS: [(&str, Part); 6] = [
     ("start", peers::start),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
     ("octane", peers::octane),
+    ("workers", workers::all),
     ("ideas", ideas::all),
 ];
 

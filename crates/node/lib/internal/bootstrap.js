@@ -30,6 +30,8 @@ module.exports = {
   },
   loadEverything: () => engine.libraryIds().forEach((id) => load(id)),
   run: (invocation) => load("internal/main").run(invocation),
+  runWorker: (controlEnd, id) => load("internal/main").runWorker(controlEnd, id),
+  interruptWorker: () => load("internal/worker/inside").interrupt(),
   leaveBuild: (invocation) => load("internal/main").leaveBuild(invocation),
 };
 load("internal/globals");

@@ -18,16 +18,18 @@ for (const name of ["setTimeout", "clearTimeout", "setInterval", "clearInterval"
 const FROM_FILES = {
   buffer: ["Buffer", "Blob", "File", "atob", "btoa"],
   "internal/clone/clone": ["structuredClone"],
-  "internal/clone/ports": ["MessageChannel", "MessageEvent", "MessagePort"],
   "internal/crypto/web": ["crypto"],
   "internal/events/abort": ["AbortController", "AbortSignal"],
   "internal/events/exception": ["DOMException"],
+  "internal/events/message": ["MessageEvent"],
   "internal/events/target": ["CustomEvent", "Event", "EventTarget"],
   "internal/intl/index": ["Intl"],
   "internal/navigator": ["navigator"],
   "internal/url/search_params": ["URLSearchParams"],
   "internal/url/url": ["URL"],
   "internal/util/text": ["TextDecoder", "TextEncoder"],
+  "internal/worker/broadcast": ["BroadcastChannel"],
+  "internal/worker/port": ["MessageChannel", "MessagePort"],
   perf_hooks: ["performance", "PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver"],
 };
 

@@ -71,6 +71,9 @@ const closings = [];
 const READABLE = 1;
 const WRITABLE = 2;
 const PEER_CLOSED = 4;
+/** It stands among the ready descriptors when a port has a message. */
+const BELL = -1;
+let onBell;
 
 /**
  * Calls `onReady(isReadable, isWritable, hasPeerClosed)` when the descriptor becomes so: it must then be used until it
@@ -81,6 +84,9 @@ function watch(fd, onReady) {
   if (failure === undefined) watchers.set(fd, [onReady, asyncContext()]);
   return failure;
 }
+
+/** `callback` is called outside any of the program's, and must `invoke` those itself. */
+const watchBell = (callback) => void (onBell = callback);
 
 /** Must come before the descriptor is closed. */
 function unwatch(fd) {
@@ -128,14 +134,15 @@ function whenFinished(task, callback) {
 }
 
 function poll(timeout) {
-  if (watchers.size === 0 && tasks.size === 0 && timeout === 0) return;
-  const ready = check(native.wait(timeout), "poll");
+  if (watchers.size === 0 && tasks.size === 0 && onBell === undefined && timeout === 0) return;
+  const ready = check(native.wait(timeout, watchers.size > 0), "poll");
   eventCount += ready.length;
   // The wait also ends when `Atomics.waitAsync` times out, which is a job.
   if (ready.length === 0) invoke(() => {});
   // A callback may close a descriptor whose number is then used again, so the watchers are looked up first.
   const listeners = ready.map((fd, index) => (index % 2 === 0 ? watchers.get(fd) : undefined));
   for (let index = 0; index < ready.length; index += 2) {
+    if (ready[index] === BELL) onBell?.();
     const watcher = listeners[index];
     if (watcher === undefined || watchers.get(ready[index]) !== watcher) continue;
     const bits = ready[index + 1];
@@ -156,6 +163,7 @@ const isAlive = () => holdCount > 0 || deferred.length > optionalCount || closin
 function run() {
   if (!isAlive()) return;
   const schedule = require("internal/schedule");
+  native.startClock();
   schedule.runTimers(true);
   while (isAlive()) {
     poll(deferred.length > 0 || closings.length > 0 ? 0 : schedule.timeToWait());
@@ -173,7 +181,7 @@ function run() {
 }
 
 module.exports = {
-  Hold, defer, deferClosing, deferIfAlive, followUp, isAlive, run, unwatch, watch, whenFinished,
+  Hold, defer, deferClosing, deferIfAlive, followUp, isAlive, run, unwatch, watch, watchBell, whenFinished,
   prepare: native.prepare,
   eventCount: () => eventCount,
   namesOfHolds: () => Array.from(namedHolds, (hold) => hold.name()),

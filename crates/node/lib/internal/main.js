@@ -81,6 +81,19 @@ function run(invocation) {
   return exit();
 }
 
+/** It ends with the termination of the worker's scripts. */
+function runWorker(controlEnd, threadId) {
+  const inside = require("internal/worker/inside");
+  const { argv0, execArgv, execPath, options: given, hasReports } = inside.enter(controlEnd, threadId);
+  options.setOptions(given);
+  Object.assign(process, { argv0, execPath }).execArgv.push(...execArgv);
+  process.argv.push(execPath);
+  if (given.length > 0) require("internal/command/settings").applySettings();
+  if (hasReports || options.hasAny("cpu-prof", "prof")) require("internal/reports").startReports();
+  runUntilIdle(inside.runEntry);
+  exit();
+}
+
 /** The builder's `exit` listeners run once the file is written, so that the snapshot still has them. */
 function leaveBuild(invocation) {
   start(invocation);
@@ -113,4 +126,4 @@ function rehearse() {
   clock.reset();
 }
 
-module.exports = { leaveBuild, rehearse, run };
+module.exports = { leaveBuild, rehearse, run, runWorker };

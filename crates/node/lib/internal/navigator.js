@@ -14,6 +14,10 @@ class Navigator {
     return Object.freeze([this.language]);
   }
 
+  get locks() {
+    return require("internal/worker/locks").locks;
+  }
+
   get platform() {
     return process.platform === "darwin" ? "MacIntel" : `${require("os").type()} ${require("os").machine()}`;
   }

@@ -5,6 +5,9 @@ const path = require("path");
 const options = require("internal/options");
 const { exitNow } = require("internal/process/exit");
 const { print } = require("internal/process/stdio");
+const thread = require("internal/worker/thread");
+
+const state = { isOn: false };
 
 /** In microseconds. */
 const DEFAULT_INTERVAL = 1000;
@@ -17,7 +20,7 @@ function defaultName(prefix, extension, number = 1) {
   const now = new Date();
   const digits = (...parts) => parts.map((part) => `${part}`.padStart(2, "0")).join("");
   const [date, time] = [digits(now.getFullYear(), now.getMonth() + 1, now.getDate()), digits(now.getHours(), now.getMinutes(), now.getSeconds())];
-  return `${prefix}.${date}.${time}.${process.pid}.0.${`${number}`.padStart(3, "0")}.${extension}`;
+  return `${prefix}.${date}.${time}.${process.pid}.${thread.id}.${`${number}`.padStart(3, "0")}.${extension}`;
 }
 
 function startCoverage() {
@@ -32,15 +35,17 @@ function startCoverage() {
 
 function startProfiles() {
   const interval = Number(options.valueOf("cpu-prof-interval") ?? DEFAULT_INTERVAL);
+  const ofThread = thread.id === 0 ? "" : `-${thread.id}`;
   if (options.has("cpu-prof")) {
-    const name = options.valueOf("cpu-prof-name")?.replaceAll("${pid}", process.pid) ?? defaultName("CPU", "cpuprofile");
+    const name = options.valueOf("cpu-prof-name")?.replaceAll("${pid}", process.pid).replace(/(?=(\.\w+)?$)/, ofThread) ?? defaultName("CPU", "cpuprofile");
     native.startProfile(path.resolve(options.valueOf("cpu-prof-dir") ?? options.valueOf("diagnostic-dir") ?? "", name), interval, false);
   }
-  if (options.has("prof")) native.startProfile(path.resolve(`flamegraph-${process.pid}.html`), interval, true);
+  if (options.has("prof")) native.startProfile(path.resolve(`flamegraph-${process.pid}${ofThread}.html`), interval, true);
 }
 
 function startReports() {
   try {
+    state.isOn = true;
     native.prepare(process.cwd());
     startCoverage();
     startProfiles();
@@ -50,4 +55,4 @@ function startReports() {
   }
 }
 
-module.exports = { INHERITED_VARIABLES: ["NODE_V8_COVERAGE", FOR_CHILDREN], defaultName, startReports };
+module.exports = { INHERITED_VARIABLES: ["NODE_V8_COVERAGE", FOR_CHILDREN], defaultName, startReports, state };

@@ -2,6 +2,7 @@
 
 const { codedError } = require("internal/errors");
 const options = require("internal/options");
+const thread = require("internal/worker/thread");
 
 /** As in Node, for an error in an `uncaughtException` handler. */
 const HANDLER_FAILED_STATUS = 7;
@@ -28,6 +29,7 @@ function describe(error) {
 }
 
 function report(error, given) {
+  if (thread.reportError !== undefined) return thread.reportError(error);
   const excerpt = state.rethrown !== undefined && state.rethrown[0] === error && given?.startsWith("node:") ? state.rethrown[1] : given;
   // The runtime's own source says nothing to a user.
   const isOwn = excerpt !== undefined && !excerpt.startsWith("node:");
@@ -39,7 +41,7 @@ function report(error, given) {
   }
   const thrownAt = isOwn && options.has("trace-uncaught") ? `Thrown at:\n    at ${place.split("\n", 1)[0]}\n` : "";
   // It must come after any output that still waits for its reader.
-  require("internal/process/output").send(2, `${place}${describe(error)}\n${thrownAt}`, () => {});
+  return require("internal/process/output").send(2, `${place}${describe(error)}\n${thrownAt}`, () => {});
 }
 
 /** Returns only if the program has a handler. `excerpt` shows where the error was thrown. */
@@ -54,7 +56,7 @@ function handleUncaught(error, excerpt, origin = "uncaughtException") {
     state.writeReport?.(error);
   } catch (second) {
     report(second, binding("engine").lastThrowExcerpt());
-    exitNow(HANDLER_FAILED_STATUS);
+    exitNow(thread.id === 0 ? HANDLER_FAILED_STATUS : 1);
   }
   if (options.has("abort-on-uncaught-exception")) {
     report(error, excerpt);

@@ -1,6 +1,6 @@
 //! Child processes.
 
-use crate::descriptor::{Descriptor, prepare_child};
+use crate::descriptor::{Descriptor, Given, give, prepare_child};
 use crate::errno::or_errno;
 use glowplug::{Context, FromValue, Result, Value};
 use rustix::fs::{Access, access};
@@ -8,7 +8,6 @@ use rustix::io::fcntl_dupfd_cloexec;
 use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, waitid, waitpid};
 use std::ffi::OsStr;
 use std::io;
-use std::os::fd::IntoRawFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -16,7 +15,7 @@ use std::process::{Child, Command};
 
 glowplug::bindings! {
     pub(super) static TABLE = {
-        "socketPair" => |cx| or_errno(UnixStream::pair().map(|(one, other)| (one.into_raw_fd(), other.into_raw_fd()))),
+        "socketPair" => |cx| or_errno(UnixStream::pair().map(|(one, other)| (give(one), give(other)))),
         // Gives the child's id, and a descriptor that is readable once it has ended.
         "spawn" => |cx, request: Request| or_errno(spawn(request)),
         // Gives the status of a child that has ended, or else the signal that ended it.
@@ -109,7 +108,7 @@ impl Request {
     }
 }
 
-fn spawn(request: Request) -> io::Result<(u32, i32)> {
+fn spawn(request: Request) -> io::Result<(u32, Given)> {
     let (ended, running) = io::pipe()?;
     let mut child = request.start_without_forking().map_or_else(|| request.start_by_forking(), Ok)?;
     let pid = Pid::from_child(&child);
@@ -119,5 +118,5 @@ fn spawn(request: Request) -> io::Result<(u32, i32)> {
         drop(running);
     });
     waiter.inspect_err(|_| _ = child.kill().and_then(|()| child.wait()))?;
-    Ok((child.id(), ended.into_raw_fd()))
+    Ok((child.id(), give(ended)))
 }

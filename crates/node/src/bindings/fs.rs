@@ -1,6 +1,6 @@
 //! The file system. A position that is missing means the file's own.
 
-use crate::descriptor::Descriptor;
+use crate::descriptor::{Descriptor, Given, give};
 use crate::errno::or_errno;
 use glowplug::{Context, FromValue, IntoValue, Result, Value};
 use nix::fcntl::{AT_FDCWD, OFlag};
@@ -10,7 +10,7 @@ use nix::unistd::{self, AccessFlags};
 use std::ffi::OsString;
 use std::fs::{self, File, FileType, Metadata, Permissions};
 use std::io;
-use std::os::fd::{AsFd, IntoRawFd};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{self as unix, FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::PathBuf;
@@ -24,7 +24,7 @@ glowplug::bindings! {
     pub(super) static TABLE = {
         "constants" => |cx| open_flags(),
         "open" => |cx, path: Name, flags: i32, mode: u32| or_errno(open(&path, flags, mode)),
-        "close" => |cx, fd: Descriptor| or_errno(unistd::close(fd.number())),
+        "close" => |cx, fd: Descriptor| or_errno(fd.close(cx)),
         "read" => |cx, fd: Descriptor, buffer: Value, start: usize, length: usize, position: Option<i64>| {
             let bytes = &mut *cx.edit_bytes(buffer, window(start, length))?;
             or_errno(match position {
@@ -129,8 +129,8 @@ fn to_mode(mode: u32) -> Mode {
     Mode::from_bits_truncate(mode as libc::mode_t)
 }
 
-pub(super) fn open(path: &Name, flags: i32, mode: u32) -> io::Result<i32> {
-    Ok(nix::fcntl::open(&path.0, OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC, to_mode(mode))?.into_raw_fd())
+pub(super) fn open(path: &Name, flags: i32, mode: u32) -> io::Result<Given> {
+    Ok(give(nix::fcntl::open(&path.0, OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC, to_mode(mode))?))
 }
 
 fn read_small_text(fd: Descriptor, most: usize) -> Option<String> {
@@ -142,10 +142,10 @@ fn read_small_text(fd: Descriptor, most: usize) -> Option<String> {
     String::from_utf8(bytes).ok()
 }
 
-fn make_temporary_file(template: &Name) -> io::Result<(i32, Name)> {
+fn make_temporary_file(template: &Name) -> io::Result<(Given, Name)> {
     let (fd, path) = unistd::mkstemp(&template.0)?;
     rustix::io::fcntl_setfd(&fd, rustix::io::FdFlags::CLOEXEC)?;
-    Ok((fd.into_raw_fd(), Name(path)))
+    Ok((give(fd), Name(path)))
 }
 
 pub(super) fn duplicate(fd: Descriptor) -> io::Result<File> {

@@ -8,7 +8,7 @@ use glowplug::Value;
 use nix::unistd;
 use rustix::buffer::spare_capacity;
 use std::io::{self, Write};
-use std::os::fd::{AsFd, IntoRawFd};
+use std::os::fd::AsFd;
 
 /// A pipe or a terminal gives no more than this at a time, so a read sets no more aside.
 const MAX_PIPE_READ: usize = 1 << 20;
@@ -16,7 +16,7 @@ const MAX_PIPE_READ: usize = 1 << 20;
 glowplug::bindings! {
     pub(super) static TABLE = {
         // On a file. The caller keeps the descriptor open until the task has finished, and its tasks run in order.
-        "duplicate" => |cx, fd: Descriptor| or_errno(duplicate(fd).map(IntoRawFd::into_raw_fd)),
+        "duplicate" => |cx, fd: Descriptor| or_errno(duplicate(fd).map(crate::descriptor::give)),
         "read" => |cx, fd: Descriptor, length: usize, position: Option<u64>| {
             spawn(cx, on_file(fd), move || or_errno(read(fd, length, position)))?
         },

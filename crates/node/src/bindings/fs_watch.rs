@@ -14,12 +14,11 @@ mod linux {
     use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
     use std::ffi::OsStr;
     use std::mem::MaybeUninit;
-    use std::os::fd::IntoRawFd;
     use std::os::unix::ffi::OsStrExt;
 
     glowplug::bindings! {
         pub(in crate::bindings) static TABLE = {
-            "open" => |cx| or_errno(inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).map(IntoRawFd::into_raw_fd)),
+            "open" => |cx| or_errno(inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).map(crate::descriptor::give)),
             // Gives the watch's id, which is the same for each path of one file.
             "add" => |cx, fd: Descriptor, path: Name| {
                 let itself = WatchFlags::ATTRIB | WatchFlags::MODIFY | WatchFlags::DELETE_SELF | WatchFlags::MOVE_SELF;

@@ -2,7 +2,7 @@
 //!
 //! A write gives how many of its bytes are left, so a descriptor that is full is no failure.
 
-use crate::descriptor::Descriptor;
+use crate::descriptor::{Descriptor, give};
 use crate::errno::or_errno;
 use glowplug::{Context, Result, Value};
 use nix::errno::Errno;
@@ -12,7 +12,7 @@ use rustix::fs::FileType;
 use socket2::{SockRef, Type};
 use std::io::{self, IoSlice, IoSliceMut, IsTerminal};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, IntoRawFd, RawFd};
+use std::os::fd::{AsFd, RawFd};
 
 glowplug::bindings! {
     pub(super) static TABLE = {
@@ -43,9 +43,9 @@ glowplug::bindings! {
             or_errno(poll(&reading, &writing, milliseconds))
         },
         "setNonBlocking" => |cx, fd: Descriptor, is_on: bool| or_errno(rustix::io::ioctl_fionbio(fd, is_on)),
-        "duplicate" => |cx, fd: Descriptor| or_errno(rustix::io::fcntl_dupfd_cloexec(fd, 0).map(IntoRawFd::into_raw_fd)),
+        "duplicate" => |cx, fd: Descriptor| or_errno(rustix::io::fcntl_dupfd_cloexec(fd, 0).map(give)),
         "shutDown" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).shutdown(Shutdown::Write)),
-        "close" => |cx, fd: Descriptor| or_errno(nix::unistd::close(fd.number())),
+        "close" => |cx, fd: Descriptor| or_errno(fd.close(cx)),
     };
 }
 

@@ -10,6 +10,7 @@ macro_rules! tables {
 
 mod buffer;
 mod child;
+mod cloning;
 mod compile_cache;
 mod credentials;
 mod crypto;
@@ -19,12 +20,14 @@ mod fs;
 mod fs_tasks;
 mod fs_watch;
 mod handle;
+mod histogram;
 mod http;
 mod inspect;
 mod inspector;
 mod modules;
 mod net;
 mod os;
+pub(crate) mod ports;
 mod process;
 mod realms;
 mod reports;
@@ -34,11 +37,13 @@ pub(crate) mod tasks;
 mod text;
 mod tty;
 mod url;
+mod workers;
 mod zlib;
 
 tables! {
     buffer,
     child,
+    cloning,
     compile_cache,
     credentials,
     crypto,
@@ -48,12 +53,14 @@ tables! {
     fs_tasks,
     fs_watch,
     handle,
+    histogram,
     http,
     inspect,
     inspector,
     modules,
     net,
     os,
+    ports,
     process,
     realms,
     reports,
@@ -62,6 +69,7 @@ tables! {
     text,
     tty,
     url,
+    workers,
     zlib,
 }
 

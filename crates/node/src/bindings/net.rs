@@ -1,12 +1,11 @@
 //! Making stream sockets, and their options. An address with no port is a path.
 
 use super::tasks::{Lane, Plan, spawn};
-use crate::descriptor::Descriptor;
+use crate::descriptor::{Descriptor, Given, give};
 use crate::errno::or_errno;
 use socket2::{Domain, SockAddr, SockRef, Socket, TcpKeepalive, Type};
 use std::io;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
-use std::os::fd::IntoRawFd;
 use std::time::Duration;
 
 glowplug::bindings! {
@@ -33,7 +32,7 @@ glowplug::bindings! {
         },
         "takeError" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).take_error().and_then(|error| error.map_or(Ok(()), Err))),
         "accept" => |cx, fd: Descriptor| {
-            or_errno(SockRef::from(&fd).accept().and_then(|(socket, _)| socket.set_nonblocking(true).map(|()| socket.into_raw_fd())))
+            or_errno(SockRef::from(&fd).accept().and_then(|(socket, _)| socket.set_nonblocking(true).map(|()| give(socket))))
         },
         "localAddress" => |cx, fd: Descriptor| describe(SockRef::from(&fd).local_addr()),
         "peerAddress" => |cx, fd: Descriptor| describe(SockRef::from(&fd).peer_addr()),
@@ -101,7 +100,7 @@ fn open(address: &SockAddr) -> io::Result<Socket> {
     socket.set_nonblocking(true).map(|()| socket)
 }
 
-fn bind(address: &SockAddr, only_v6: bool, shares_port: bool) -> io::Result<i32> {
+fn bind(address: &SockAddr, only_v6: bool, shares_port: bool) -> io::Result<Given> {
     let socket = open(address)?;
     socket.set_reuse_address(true)?;
     if shares_port {
@@ -110,17 +109,18 @@ fn bind(address: &SockAddr, only_v6: bool, shares_port: bool) -> io::Result<i32>
     if address.domain() == Domain::IPV6 {
         socket.set_only_v6(only_v6)?;
     }
-    socket.bind(address).map(|()| socket.into_raw_fd())
+    socket.bind(address).map(|()| give(socket))
 }
 
-fn connect(peer: &SockAddr, bound: Option<Descriptor>) -> io::Result<i32> {
+/// Gives the new socket, if it was given none.
+fn connect(peer: &SockAddr, bound: Option<Descriptor>) -> io::Result<Option<Given>> {
     let start = |socket: &Socket| match socket.connect(peer) {
         Err(error) if error.raw_os_error() != Some(libc::EINPROGRESS) => Err(error),
         _ => Ok(()),
     };
     match bound {
-        Some(fd) => start(&SockRef::from(&fd)).map(|()| fd.number()),
-        None => open(peer).and_then(|socket| start(&socket).map(|()| socket.into_raw_fd())),
+        Some(fd) => start(&SockRef::from(&fd)).map(|()| None),
+        None => open(peer).and_then(|socket| start(&socket).map(|()| Some(give(socket)))),
     }
 }
 

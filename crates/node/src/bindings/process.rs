@@ -2,7 +2,8 @@
 
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
-use crate::{EnvironmentFlags, memory, system};
+use crate::threads::worker::Control;
+use crate::{Launcher, memory, system};
 use glowplug::Value;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout};
@@ -34,7 +35,7 @@ glowplug::bindings! {
         "keepDescriptorsFromChildren" => |cx| system::keep_descriptors_from_children(),
         "execute" => |cx, file: String, arguments: Vec<String>, variables: Vec<String>| or_errno(system::execute(file, arguments, variables)),
         "setTitle" => |cx, title: String| set_title(&title),
-        "environmentFlags" => |cx| (cx.state::<EnvironmentFlags>().0)(),
+        "environmentFlags" => |cx| (cx.state::<Launcher>().environment_flags)(),
         "glibcVersion" => |cx| system::glibc_version(),
         "memoryConstraint" => |cx| memory::constraint(),
         "leftOfMemoryConstraint" => |cx| memory::left_of_constraint(),
@@ -55,10 +56,14 @@ glowplug::bindings! {
             true => write_all(fd, cx.to_string(data)?.as_bytes()),
             false => write_all(fd, &cx.read_bytes(data, ..)?),
         }),
-        "exit" => |cx, status: i32| {
-            let status = crate::last_rites::finish(cx, status);
-            // Nothing is buffered, so the C library has nothing to do on the way out.
-            end(|| signal_hook::low_level::exit(status))
+        // In a worker, it ends only that.
+        "exit" => |cx, status: i32| match Control::own(cx) {
+            Some(control) => control.stop(Some(status)),
+            None => {
+                let status = crate::last_rites::finish(cx, status);
+                // Nothing is buffered, so the C library has nothing to do on the way out.
+                end(|| signal_hook::low_level::exit(status))
+            }
         },
         "abort" => |cx| {
             crate::reports::finish(cx, 1);

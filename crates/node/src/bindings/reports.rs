@@ -10,7 +10,8 @@ glowplug::bindings! {
         // It comes before the others.
         "prepare" => |cx, base: String| {
             cx.state::<Reports>().base = base.into();
-            let prepared = super::signals::finish_reports_on_signals(cx);
+            let is_main = crate::threads::Thread::of(cx).id == crate::threads::MAIN_THREAD;
+            let prepared = if is_main { super::signals::finish_reports_on_signals(cx) } else { Ok(()) };
             or_throw(cx, prepared)?
         },
         "startV8Coverage" => |cx, folder: String| {

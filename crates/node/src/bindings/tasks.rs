@@ -138,6 +138,15 @@ pub(super) fn take_finished<'s>(cx: &mut Context<'s>) -> Result<'s, Option<(u64,
     Ok(Some((id, outcome(cx).or_else(|_| cx.to_value(-libc::ENOMEM))?)))
 }
 
+/// For the end of a worker, whose descriptors must not be closed under its tasks. Those that may wait for ever are left behind.
+pub(crate) fn finish_work(cx: &mut Context) {
+    if let Some(tasks) = cx.state::<Option<Box<Tasks>>>() {
+        tasks.wait_for_writes();
+        tasks.pools.iter().for_each(|pool| pool.retire());
+        tasks.pools[Lane::Work as usize].wait_until_idle();
+    }
+}
+
 /// For the end of the process. No script hears of the tasks that finish meanwhile.
 #[inline]
 pub(crate) fn finish_writes(cx: &mut Context) {

@@ -1,6 +1,7 @@
 // Blob and File.
 
 const { Buffer, asBuffer } = require("internal/buffer/buffer");
+const { defineCloning } = require("internal/clone/clone");
 const { codedError, invalidType, unsupported, validate } = require("internal/errors");
 const { isAnyArrayBuffer } = require("internal/util/types");
 
@@ -13,9 +14,15 @@ function toIndex(value) {
   return nearest - value === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
 }
 
+let bytesOf;
+
 class Blob {
   #bytes;
   #type;
+
+  static {
+    bytesOf = (blob) => blob.#bytes;
+  }
 
   constructor(sources = [], options = undefined) {
     if (typeof sources !== "object" || !sources?.[Symbol.iterator]) throw invalidType("sources", "a sequence", sources);
@@ -91,5 +98,11 @@ class File extends Blob {
 }
 
 for (const type of [Blob, File]) Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+
+defineCloning(Blob, {
+  file: "internal/buffer/blob",
+  describe: (blob) => [new Uint8Array(bytesOf(blob)), blob.type, ...(blob instanceof File ? [blob.name, blob.lastModified] : [])],
+  revive: ([bytes, type, name, lastModified]) => (name === undefined ? new Blob([bytes], { type }) : new File([bytes], name, { type, lastModified })),
+});
 
 module.exports = { Blob, File };

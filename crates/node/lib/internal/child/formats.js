@@ -19,7 +19,7 @@ module.exports = {
   },
 
   advanced(deliver) {
-    const { deserialize, serialize } = require("internal/clone/wire");
+    const { deserialize, serialize } = require("internal/clone/serializers");
     let [pieces, length, needed] = [[], 0, 4];
     return {
       write(message) {

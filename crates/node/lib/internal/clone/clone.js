@@ -1,94 +1,132 @@
-// `structuredClone`.
+// `structuredClone`, and the runtime's part in any clone: its own classes, and the list of what is transferred.
+//
+// The engine copies the language's objects. For one of the runtime's, it copies a *description* in its place, from which the
+// receiving side *revives* it.
 
-const { isPool } = require("internal/buffer/pool");
-const { BOXES, errorParts, kindOf, put, refusalOf, unbox, viewType } = require("internal/clone/kinds");
+const native = binding("cloning");
 const { codedError, invalidType } = require("internal/errors");
-const { DOMException } = require("internal/events/exception");
+const { kindOf } = require("internal/util/kinds");
 
-/** The method by which one of the runtime's objects moves: it gives its successor, and a function that completes the move. */
-const TRANSFER = Symbol("transfer");
-const cloneError = (message) => new DOMException(message, "DataCloneError");
+const cloneError = (message) => new (require("internal/events/exception").DOMException)(message, "DataCloneError");
 
-/** These keep their state where a copy of their properties would not find it. */
-const HOST_CLASSES = new Set(["Blob", "File", "FinalizationRegistry", "MessagePort", "URL", "URLSearchParams"]);
+/**
+ * @typedef {object} Cloning How the instances of a class are cloned.
+ * @property {string} file The library's file that defines it, which the receiving side may not have loaded yet.
+ * @property {(value: object, parcel: Parcel) => unknown} describe It must change nothing, since the clone may yet fail.
+ * @property {(description: any, attachments: object[]) => object} revive
+ * @property {(value: object) => void} [check] Only for what must be transferred: throws if it cannot be.
+ * @property {(value: object, description: any) => void} [commit] With `check`: leaves the original unusable.
+ */
 
-/** Of the runtime's own classes, only blobs and files can be copied. */
-function copyHostObject(value) {
-  const { Blob, File } = require("internal/buffer/blob");
-  if (value instanceof File) return new File([value], value.name, value);
-  if (value instanceof Blob) return new Blob([value], value);
-  throw cloneError(value[TRANSFER] ? "Object that needs transfer was found in message but not listed in transferList" : "Cannot clone object of unsupported type.");
+/** @type {Map<object, Cloning & { name: string }>} */
+const byPrototype = new Map();
+const byName = new Map();
+const uncloneable = new WeakSet();
+const untransferable = new WeakSet();
+
+/** @param {Cloning} cloning */
+function defineCloning({ name, prototype }, cloning) {
+  native.markAsHost(prototype);
+  byPrototype.set(prototype, { ...cloning, name });
+  byName.set(name, cloning);
 }
 
-/** The copy of an object, without what it holds. */
-function shell(value, kind, copy) {
-  if (kind in BOXES) return Object(unbox(value, kind));
-  switch (kind) {
-    case "Ordinary": return HOST_CLASSES.has(value[Symbol.toStringTag]) ? copyHostObject(value) : {};
-    case "Array": return new Array(value.length);
-    case "Map": return new Map();
-    case "Set": return new Set();
-    case "Date": return new Date(Date.prototype.getTime.call(value));
-    case "RegExp": return new RegExp(value.source, value.flags);
-    case "Error": return value instanceof DOMException ? new DOMException(value.message, value.name) : new (errorParts(value)[0])();
-    case "SharedArrayBuffer": return value;
-    case "TypedArray":
-    case "DataView": return new (viewType(value))(copy(value.buffer), value.byteOffset, binding("buffer").tracksLength(value) ? undefined : value.length ?? value.byteLength);
-    case "ArrayBuffer": {
-      if (value.detached) throw cloneError("An ArrayBuffer is detached and could not be cloned.");
-      const bytes = new Uint8Array(new ArrayBuffer(value.byteLength, value.resizable ? { maxByteLength: value.maxByteLength } : undefined));
-      bytes.set(new Uint8Array(value));
-      return bytes.buffer;
-    }
-    default: throw cloneError(refusalOf(value));
+/** For classes that keep their state where a copy of their properties would not find it. */
+const forbidCloning = (...classes) => classes.forEach(({ prototype }) => native.markAsHost(prototype));
+
+function cloningOf(value) {
+  if (Object(value) !== value || kindOf(value) === "Proxy") return undefined;
+  return byPrototype.get(value) ?? cloningOf(Object.getPrototypeOf(value));
+}
+
+function markAsUncloneable(value) {
+  if (Object(value) !== value || kindOf(value).endsWith("ArrayBuffer")) return;
+  uncloneable.add(value);
+  native.markAsHost(value);
+}
+
+const markAsUntransferable = (value) => void (Object(value) === value && untransferable.add(value));
+const isMarkedAsUntransferable = (value) => untransferable.has(value) || require("internal/buffer/pool").isPool(value);
+
+function checkBuffer(buffer) {
+  if (buffer.detached) throw cloneError("An ArrayBuffer is detached and could not be cloned.");
+}
+
+/** What goes with one value. */
+class Parcel {
+  /** Host objects that cross threads as they are. A description has the index of one. */
+  attachments = [];
+  /** @type {Set<ArrayBuffer> | undefined} */
+  #buffers;
+  /** @type {Map<object, unknown> | undefined} The description of each object that is transferred. */
+  #moved;
+
+  /** @param {Iterable<object>} [transfer] */
+  constructor(transfer) {
+    if (transfer !== undefined) for (const item of transfer) this.move(item);
   }
-}
 
-/** Gives the copy, and what stands for each of the transferred objects. */
-function cloneWithTransfer(root, transfer) {
-  const [copies, moved] = [new Map(), [...transfer]];
-  if (new Set(moved).size < moved.length) throw cloneError("Transfer list contains a duplicate");
-  const arrivals = [];
-  for (const item of moved) {
+  attach(handle) {
+    return this.attachments.push(handle) - 1;
+  }
+
+  /** Adds to what is transferred. */
+  move(item) {
+    if (isMarkedAsUntransferable(item)) throw cloneError("Cannot transfer object of unsupported type.");
     if (kindOf(item) === "ArrayBuffer") {
-      if (isPool(item)) throw cloneError("Cannot transfer object of unsupported type.");
-      if (item.detached) throw cloneError("An ArrayBuffer is detached and could not be cloned.");
-      continue;
+      if ((this.#buffers ??= new Set()).has(item)) throw cloneError("Transfer list contains duplicate ArrayBuffer");
+      checkBuffer(item);
+      this.#buffers.add(item);
+      return;
     }
-    if (!item?.[TRANSFER]) throw cloneError("Found invalid object in transferList.");
-    // Nothing is given up until all has been copied.
-    const [successor, commit] = item[TRANSFER]();
-    copies.set(item, successor);
-    arrivals.push([successor, commit]);
+    const cloning = cloningOf(item);
+    if (cloning?.check === undefined) throw cloneError("Found invalid object in transferList.");
+    if ((this.#moved ??= new Map()).has(item)) throw cloneError(`Transfer list contains duplicate ${cloning.name}`);
+    cloning.check(item);
+    this.#moved.set(item, cloning.describe(item, this));
   }
 
-  function copy(value) {
-    if (typeof value === "symbol") throw cloneError(refusalOf(value));
-    if (Object(value) !== value) return value;
-    if (copies.has(value)) return copies.get(value);
-    const kind = kindOf(value);
-    const made = shell(value, kind, copy);
-    copies.set(value, made);
-    if (kind === "Ordinary" || kind === "Array") {
-      // A getter may delete a later property.
-      for (const key of Object.keys(value)) if (Object.hasOwn(value, key)) put(made, key, copy(value[key]));
-    } else if (kind === "Map") for (const [key, item] of [...Map.prototype.entries.call(value)]) made.set(copy(key), copy(item));
-    else if (kind === "Set") for (const item of [...Set.prototype.values.call(value)]) made.add(copy(item));
-    else if (kind === "Error") for (const [key, part] of Object.entries(errorParts(value)[1])) put(made, key, copy(part), false);
-    return made;
+  #describe(value) {
+    const cloning = cloningOf(value);
+    const isMoved = this.#moved?.has(value);
+    if (cloning === undefined || (uncloneable.has(value) && !isMoved)) throw cloneError("Cannot clone object of unsupported type.");
+    if (cloning.check && !isMoved) throw cloneError("Object that needs transfer was found in message but not listed in transferList");
+    return [cloning.file, cloning.name, isMoved ? this.#moved.get(value) : cloning.describe(value, this)];
   }
 
-  const result = copy(root);
-  for (const item of moved) if (kindOf(item) === "ArrayBuffer") item.transfer(0);
-  return [result, arrivals.map(([successor, commit]) => (commit(), successor))];
+  /** As the bindings take it. */
+  get writing() {
+    return [(value) => this.#describe(value), cloneError, this.#buffers && [...this.#buffers]];
+  }
+
+  /** A function that gives up what is transferred, if anything is. A getter may have spoilt some of it by then. */
+  get seal() {
+    return (this.#buffers ?? this.#moved) && (() => {
+      this.#buffers?.forEach(checkBuffer);
+      this.#moved?.forEach((_, item) => cloningOf(item).check(item));
+      this.#moved?.forEach((description, item) => cloningOf(item).commit(item, description));
+      return [...(this.#buffers ?? [])];
+    });
+  }
 }
+
+const reviverFor = (attachments) => ([file, name, description]) => (require(file), byName.get(name).revive(description, attachments));
+
+const NOT_PLAIN = Symbol("notPlain");
 
 function structuredClone(value, options = undefined) {
   if (arguments.length === 0) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "value" argument must be specified');
   if (options != null && Object(options) !== options) throw invalidType("options", "of type object", options);
-  const { transfer = [] } = options ?? {};
-  if (Object(transfer) !== transfer || !transfer[Symbol.iterator]) throw invalidType("options.transfer", "an iterable", transfer);
-  return cloneWithTransfer(value, transfer)[0];
+  const transfer = options?.transfer;
+  if (transfer !== undefined && (Object(transfer) !== transfer || !transfer[Symbol.iterator])) throw invalidType("options.transfer", "an iterable", transfer);
+  const copy = transfer === undefined ? native.copyPlain(value, NOT_PLAIN) : NOT_PLAIN;
+  if (copy !== NOT_PLAIN) return copy;
+  const parcel = new Parcel(transfer);
+  const { seal } = parcel;
+  return native.clone(value, parcel.writing, seal && (() => seal().map((buffer) => buffer.transfer())), reviverFor(parcel.attachments));
 }
 
-module.exports = { TRANSFER, cloneWithTransfer, structuredClone };
+module.exports = {
+  Parcel, cloneError, defineCloning, forbidCloning, isMarkedAsUntransferable, markAsUncloneable, markAsUntransferable, reviverFor,
+  structuredClone,
+};

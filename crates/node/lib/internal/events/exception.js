@@ -40,4 +40,10 @@ LEGACY.forEach(([, constant], index) => {
 });
 Object.defineProperty(DOMException.prototype, Symbol.toStringTag, { value: "DOMException", configurable: true });
 
+require("internal/clone/clone").defineCloning(DOMException, {
+  file: "internal/events/exception",
+  describe: (error) => [error.message, { name: error.name, ...(Object.hasOwn(error, "cause") && { cause: error.cause }) }, error.stack],
+  revive: ([message, options, stack]) => Object.assign(new DOMException(message, options), { stack }),
+});
+
 module.exports = { DOMException };

@@ -126,27 +126,53 @@ function remove(target, type, entry) {
   const rest = listenersOf(target).get(type)?.filter((other) => other !== entry) ?? [];
   if (rest.length > 0) listenersOf(target).set(type, rest);
   else listenersOf(target).delete(type);
+  target[LISTENERS_CHANGED]?.(type, false);
 }
 
-function dispatch(target, event) {
+const removeAll = (target, type) => listenersOf(target).get(type)?.forEach((entry) => remove(target, type, entry));
+
+function call(target, { listener }, argument) {
+  try {
+    const result = typeof listener === "function" ? listener.call(target, argument) : listener.handleEvent?.(argument);
+    if (typeof result?.then === "function") result.then(undefined, raiseLater);
+  } catch (error) {
+    raiseLater(error);
+  }
+}
+
+/** `value` is for the listeners that take one in the place of the event. */
+function dispatch(target, event, value) {
   const state = stateOf(event);
   state.target = state.currentTarget = target;
   for (const entry of listenersOf(target).get(state.type) ?? []) {
     if (entry.isRemoved || (state.skipsListeners && !entry.isUnstoppable)) continue;
     if (entry.once) remove(target, state.type, entry);
     state.isPassive = entry.passive;
-    try {
-      const result = typeof entry.listener === "function" ? entry.listener.call(target, event) : entry.listener.handleEvent?.(event);
-      if (typeof result?.then === "function") result.then(undefined, raiseLater);
-    } catch (error) {
-      raiseLater(error);
-    }
+    call(target, entry, entry.takesValue ? value : event);
   }
   state.currentTarget = null;
   state.isPassive = state.isStopped = state.skipsListeners = false;
   return !state.defaultPrevented;
 }
 
+/** Dispatches an event that comes from the runtime, and that is made only if a listener takes more than its value. */
+function dispatchValue(target, type, value, makeEvent) {
+  const entries = listenersOf(target).get(type);
+  if (entries === undefined) return;
+  if (entries.length === 1 && entries[0].takesValue) {
+    if (entries[0].once) remove(target, type, entries[0]);
+    call(target, entries[0], value);
+    return;
+  }
+  const event = makeEvent();
+  stateOf(event).isTrusted = true;
+  dispatch(target, event, value);
+}
+
+/** A method that a target may have. It gets the type, and whether a listener was added. */
+const LISTENERS_CHANGED = Symbol("listenersChanged");
+/** An option of `addEventListener`: the listener is called as an emitter's would be. */
+const TAKES_VALUE = Symbol("takesValue");
 /** An option of `addEventListener`: the listener runs even after `stopImmediatePropagation`. */
 const UNSTOPPABLE = Symbol("unstoppable");
 const capturesOf = (options) => Boolean(typeof options === "boolean" ? options : options?.capture);
@@ -193,7 +219,7 @@ class EventTarget {
   addEventListener(type, listener, options = undefined) {
     if (arguments.length < 2) throw missing('"type" and "listener" arguments');
     if (options != null && typeof options !== "boolean" && typeof options !== "function") validate.object(options, "options");
-    const { once, passive, signal, [UNSTOPPABLE]: isUnstoppable } = options ?? {};
+    const { once, passive, signal, [UNSTOPPABLE]: isUnstoppable, [TAKES_VALUE]: takesValue } = options ?? {};
     validate.abortSignal(signal, "options.signal");
     if (listener == null) return warnOfNoListener(this, type, listener);
     if (signal?.aborted) return;
@@ -201,10 +227,11 @@ class EventTarget {
     const [name, capture] = [`${type}`, capturesOf(options)];
     const known = listenersOf(this).get(name) ?? [];
     if (known.some((entry) => entry.listener === listener && entry.capture === capture)) return;
-    const entry = { listener, capture, once, passive, isUnstoppable, isRemoved: false, subscription: undefined };
+    const entry = { listener, capture, once, passive, isUnstoppable, takesValue, isRemoved: false, subscription: undefined };
     if (signal) entry.subscription = onAbort(signal, () => remove(this, name, entry));
     listenersOf(this).set(name, [...known, entry]);
     if (known.length > 0) checkCount(this, name, known.length + 1);
+    this[LISTENERS_CHANGED]?.(name, true);
   }
 
   removeEventListener(type, listener, options = undefined) {
@@ -218,7 +245,7 @@ class EventTarget {
     const state = stateOf(event);
     if (state === undefined) throw invalidType("event", "an instance of Event", event);
     if (state.currentTarget !== null) throw codedError(Error, "ERR_EVENT_RECURSION", `The event "${state.type}" is already being dispatched`);
-    return dispatch(this, event);
+    return dispatch(this, event, event);
   }
 }
 
@@ -230,11 +257,29 @@ function exposeAsInterface({ name, prototype }) {
 
 [Event, CustomEvent, EventTarget].forEach(exposeAsInterface);
 
-/** Dispatches an event that comes from the runtime. */
-function fire(target, type) {
-  const event = new Event(type);
-  stateOf(event).isTrusted = true;
-  dispatch(target, event);
+const fire = (target, type) => dispatchValue(target, type, undefined, () => new Event(type));
+
+/** Defines an attribute such as `onmessage`. Its listener keeps its place for as long as the attribute has a function. */
+function defineHandler(prototype, type) {
+  const handlers = new WeakMap();
+  function listener(event) {
+    return handlers.get(unwrapped(this)).call(this, event);
+  }
+  Object.defineProperty(prototype, `on${type}`, {
+    get() {
+      return handlers.get(unwrapped(this)) ?? null;
+    },
+    set(handler) {
+      const isFunction = typeof handler === "function";
+      handlers.set(unwrapped(this), isFunction ? handler : null);
+      EventTarget.prototype[isFunction ? "addEventListener" : "removeEventListener"].call(this, type, listener);
+    },
+    enumerable: true,
+    configurable: true,
+  });
 }
 
-module.exports = { CustomEvent, Event, EventTarget, exposeAsInterface, fire, limitOf, limits, listenersOf, onAbort, unwrapped };
+module.exports = {
+  CustomEvent, Event, EventTarget, LISTENERS_CHANGED, TAKES_VALUE, defineHandler, dispatchValue, exposeAsInterface, fire, limitOf, limits,
+  listenersOf, onAbort, removeAll, unwrapped,
+};

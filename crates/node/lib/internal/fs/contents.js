@@ -25,6 +25,7 @@ function* open(isAsync, given, flags, givenMode) {
 function* openForProgram(isAsync, path, flags, mode) {
   const place = resources.callerPlace();
   const fd = yield* open(isAsync, path, flags, mode);
+  if (!require("internal/worker/thread").closesFiles) binding("workers").setOwnership(fd, false);
   resources.opened(fd, "file", path, place);
   return fd;
 }

@@ -1,5 +1,6 @@
 // `FileHandle`, and the promise forms of the operations that it shares with `fs/promises`.
 
+const { cloneError, defineCloning } = require("internal/clone/clone");
 const EventEmitter = require("internal/emitter");
 const { codedError, unsupported } = require("internal/errors");
 const { Pieces, withReadBuffer } = require("internal/fs/contents");
@@ -30,14 +31,33 @@ class FileHandle extends EventEmitter {
   #fd;
   #pending = new Set();
   #closing;
+  #isTransferred = false;
 
   static {
     use = async (handle, name, args) => {
-      if (handle.#fd === -1) throw Object.assign(new Error("file closed"), { code: "EBADF", syscall: name });
+      if (handle.#fd === -1) throw Object.assign(new Error(handle.#isTransferred ? "The FileHandle has been transferred" : "file closed"), { code: "EBADF", syscall: name });
       const outcome = promised[name](handle.#fd, ...args);
       handle.#pending.add(outcome);
       return outcome.finally(() => handle.#pending.delete(outcome));
     };
+  }
+
+  static {
+    // While it is on its way, the end of neither thread closes it.
+    defineCloning(FileHandle, {
+      file: "internal/fs/handle",
+      check(handle) {
+        if (handle.#fd === -1 || handle.#pending.size > 0) throw cloneError("Cannot transfer FileHandle while in use");
+      },
+      describe: (handle) => handle.#fd,
+      commit(handle, fd) {
+        handle.#fd = -1;
+        handle.#isTransferred = true;
+        abandoned.unregister(handle);
+        binding("workers").setOwnership(fd, false);
+      },
+      revive: (fd) => (binding("workers").setOwnership(fd, true), new FileHandle(fd)),
+    });
   }
 
   constructor(fd, path) {

@@ -16,6 +16,7 @@ const { exitNow } = require("internal/process/exit");
 const { print } = require("internal/process/stdio");
 const { state: snapshot } = require("internal/snapshot/state");
 const { handleUncaught } = require("internal/uncaught");
+const thread = require("internal/worker/thread");
 
 /** As in Node. */
 const UNSETTLED_STATUS = 13;
@@ -55,7 +56,7 @@ function reportUnsettledEntry() {
 function findEntry(absolute) {
   const filename = Module._findPath(absolute, null, true);
   if (filename) remember("require", "/", absolute, filename);
-  if (filename || options.hasAny("require", "import") || snapshot.isRestored) return filename || undefined;
+  if (filename || options.hasAny("require", "import", "experimental-loader") || snapshot.isRestored || thread.id !== 0) return filename || undefined;
   print(2, `glowplug: Error: Cannot find module '${absolute}' (MODULE_NOT_FOUND)\n`);
   return exitNow(1);
 }
@@ -66,7 +67,7 @@ Module.runMain = function runMain(main = process.argv[1]) {
   const absolute = path.resolve(main);
   const filename = findEntry(absolute);
   // As in Node, hooks that `--import` has registered see the entry as an import.
-  const isImported = (plugged.hooks !== undefined && options.has("import")) || (filename !== undefined && declaredFormat(filename) === "module");
+  const isImported = (plugged.hooks !== undefined && options.hasAny("import", "experimental-loader")) || (filename !== undefined && declaredFormat(filename) === "module");
   if (isImported) return runMainModule(esm().resolve(toFileUrl(filename ?? absolute)));
   // A script that is named on the command line runs, even if it is the one that built the snapshot.
   if (filename !== undefined && process.mainModule?.filename === filename) delete Module._cache[filename];
@@ -125,6 +126,7 @@ function runProgram() {
 /** `program` runs after the modules that are to be loaded first. */
 function runEntry(program = runProgram) {
   if (options.has("require")) Module._preloadModules(options.allOf("require"));
+  for (const specifier of options.allOf("experimental-loader")) require("internal/modules/register").addHooks(specifier, toFileUrl(path.resolve("[preload]")));
   const importFrom = ([specifier, ...rest]) => {
     if (specifier === undefined) program();
     else runModule(esm().resolve(specifier, "[preload]"), undefined, () => importFrom(rest));
@@ -132,4 +134,4 @@ function runEntry(program = runProgram) {
   importFrom(options.allOf("import"));
 }
 
-module.exports = { reportUnsettledEntry, runEntry, runMainModule };
+module.exports = { reportUnsettledEntry, runCode, runEntry, runMainModule };

@@ -61,26 +61,33 @@ function toContent({ format, source }, url) {
 
 const filenameOf = (url) => (url.startsWith("file:") ? splitUrl(url)[0] : url);
 
-function resolveForImport(specifier, parentURL, attributes) {
-  const context = { conditions: [...importConditions()], importAttributes: { __proto__: null, ...attributes }, parentURL };
-  const result = runChain("resolve", specifier, context, (specifier, { conditions, parentURL }) => {
+/** The ends of the chains for `import`. */
+const DEFAULTS_FOR_IMPORT = {
+  resolve(specifier, { conditions, parentURL }) {
     const url = resolveImport(`${specifier}`, parentURL && `${parentURL}`, validate.array(conditions, "conditions"));
     return { url, format: formatOf(url) };
-  });
+  },
+  load(url, context) {
+    const { format, source } = read(`${url}`, context.format ?? undefined);
+    checkAttributes(url, context.importAttributes ?? {});
+    if (FORMATS.includes(format)) checkType(url, format === "json", context.importAttributes?.type === "json");
+    return { format, responseURL: url, source: source === undefined ? null : require("buffer").Buffer.from(source) };
+  },
+};
+
+/** The hooks of `module.register` take their place, once there are any. */
+let endsForImport = DEFAULTS_FOR_IMPORT;
+
+function resolveForImport(specifier, parentURL, attributes) {
+  const context = { conditions: [...importConditions()], importAttributes: { __proto__: null, ...attributes }, parentURL };
+  const result = runChain("resolve", specifier, context, endsForImport.resolve);
   resolutions.set(result.url, { format: result.format, importAttributes: result.importAttributes ?? context.importAttributes });
   return result.url;
 }
 
 function loadForImport(url) {
   const { format, importAttributes = {} } = resolutions.get(url) ?? {};
-  const context = { conditions: [...importConditions()], format, importAttributes };
-  const result = runChain("load", url, context, (url, context) => {
-    const { format, source } = read(`${url}`, context.format ?? undefined);
-    checkAttributes(url, context.importAttributes ?? {});
-    if (FORMATS.includes(format)) checkType(url, format === "json", context.importAttributes?.type === "json");
-    return { format, responseURL: url, source: source === undefined ? null : require("buffer").Buffer.from(source) };
-  });
-  const content = toContent(result, url);
+  const content = toContent(runChain("load", url, { conditions: [...importConditions()], format, importAttributes }, endsForImport.load), url);
   return content.format === undefined ? detectFormat(content.source, filenameOf(url)) : content;
 }
 
@@ -111,7 +118,12 @@ function resolveForRequire(request, parent, isMain, options) {
 
 function setRegistered(all) {
   registered = all;
-  plugged.hooks = all.length > 0 ? module.exports : undefined;
+  plugged.hooks = all.length > 0 || endsForImport !== DEFAULTS_FOR_IMPORT ? module.exports : undefined;
+}
+
+function useOffThread(ends) {
+  endsForImport = ends;
+  setRegistered(registered);
 }
 
 /** @param {{ resolve?: Function, load?: Function }} given */
@@ -124,4 +136,4 @@ function registerHooks({ resolve, load }) {
   return hooks;
 }
 
-module.exports = { loadForImport, registerHooks, resolveForImport, resolveForRequire };
+module.exports = { CHECKS, DEFAULTS_FOR_IMPORT, loadForImport, registerHooks, resolveForImport, resolveForRequire, useOffThread };

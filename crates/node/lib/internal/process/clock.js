@@ -1,12 +1,24 @@
-// Time since the program started.
+// Time since the program started. Its workers count from the same moment.
 
 const { now } = binding("process");
+const { beforeSaving } = require("internal/snapshot/state");
 
 let origin = 0;
+/** The same moment by the calendar. It is worked out once, so that all threads agree on it. */
+let timeOrigin;
+beforeSaving(() => void (timeOrigin = undefined));
+
+/** In milliseconds. */
+const sinceStart = () => now() - origin;
+const startTime = () => (timeOrigin ??= Date.now() - sinceStart());
 
 module.exports = {
-  start: () => (origin = now()),
+  start(givenOrigin = now(), givenTimeOrigin = undefined) {
+    origin = givenOrigin;
+    timeOrigin = givenTimeOrigin;
+  },
   reset: () => (origin = 0),
-  /** In milliseconds. */
-  sinceStart: () => now() - origin,
+  sinceStart,
+  startTime,
+  state: () => ({ origin, timeOrigin: startTime() }),
 };

@@ -1,45 +1,102 @@
-// `process.env`: a copy of the environment, from which children get theirs.
+// `process.env`: a copy of the environment, from which children and workers get theirs.
 
 const { setTimeZone } = binding("engine");
+const { defineCloning } = require("internal/clone/clone");
 const { codedError } = require("internal/errors");
 const { beforeSaving } = require("internal/snapshot/state");
 const { disguisedProxy } = require("internal/util/kinds");
+const thread = require("internal/worker/thread");
 
 const NOT_TEXT =
   "Assigning any value other than a string, number, or boolean to a process.env property is deprecated. " +
   "Please make sure to convert the value to a string before setting process.env with it.";
 
-function createEnvironment() {
-  const variables = {};
-  const store = (name, value) => Object.defineProperty(variables, name, { value, writable: true, enumerable: true, configurable: true });
-  const fill = () => binding("process").environment().forEach(([name, value]) => store(name, value));
-  fill();
-  beforeSaving(() => {
-    for (const name of Object.keys(variables)) delete variables[name];
-    return fill;
-  });
+/** For `SHARE_ENV`: variables that are outside the heap. Each thread keeps a copy, and renews it when their version changes. */
+class SharedVariables {
+  version = 0;
 
-  function set(_, name, value) {
-    if (!["string", "number", "boolean"].includes(typeof value)) require("internal/process/warnings").warnOfPendingDeprecation("DEP0104", NOT_TEXT);
-    // No environment can hold a variable that has no name.
-    if (name !== "") store(`${name}`, `${value}`);
-    if (name === "TZ") setTimeZone(variables.TZ);
-    return true;
+  constructor(handle) {
+    this.handle = handle;
   }
-
-  return disguisedProxy(variables, {
-    set,
-    defineProperty(_, name, descriptor) {
-      if (descriptor.writable && descriptor.enumerable && descriptor.configurable) return set(_, name, descriptor.value);
-      const isAccessor = "get" in descriptor || "set" in descriptor;
-      const rule = isAccessor ? "does not accept an accessor(getter/setter) descriptor" : "only accepts a configurable, writable, and enumerable data descriptor";
-      throw codedError(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", `'process.env' ${rule}`);
-    },
-    deleteProperty(_, name) {
-      if (name === "TZ") setTimeZone(undefined);
-      return delete variables[name];
-    },
-  });
 }
 
-module.exports = { createEnvironment };
+defineCloning(SharedVariables, {
+  file: "internal/process/environment",
+  describe: ({ handle }, parcel) => parcel.attach(handle),
+  revive: (index, attachments) => new SharedVariables(attachments[index]),
+});
+
+/** `undefined` until the program asks for `process.env`. */
+let variables;
+/** @type {SharedVariables | undefined} */
+let shared;
+
+const store = (name, value) => Object.defineProperty(variables, name, { value, writable: true, enumerable: true, configurable: true });
+
+function replaceAll(entries) {
+  for (const name of Object.keys(variables)) delete variables[name];
+  for (const [name, value] of entries) store(name, value);
+}
+
+/** With no value, it deletes the variable. */
+function change(name, value) {
+  if (shared !== undefined) binding("workers").writeVariable(shared.handle, name, value);
+  else if (value === undefined) delete variables[name];
+  else store(name, value);
+  if (name === "TZ") setTimeZone(value);
+  return true;
+}
+
+function set(_, name, value) {
+  if (!["string", "number", "boolean"].includes(typeof value)) require("internal/process/warnings").warnOfPendingDeprecation("DEP0104", NOT_TEXT);
+  // No environment can hold a variable that has no name.
+  return name === "" || change(`${name}`, `${value}`);
+}
+
+const handler = {
+  set,
+  defineProperty(_, name, descriptor) {
+    if (descriptor.writable && descriptor.enumerable && descriptor.configurable) return set(_, name, descriptor.value);
+    const isAccessor = "get" in descriptor || "set" in descriptor;
+    const rule = isAccessor ? "does not accept an accessor(getter/setter) descriptor" : "only accepts a configurable, writable, and enumerable data descriptor";
+    throw codedError(TypeError, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", `'process.env' ${rule}`);
+  },
+  deleteProperty: (_, name) => typeof name === "symbol" || change(name, undefined),
+};
+
+function renew() {
+  const news = shared && binding("workers").readVariables(shared.handle, shared.version);
+  if (news === undefined) return;
+  shared.version = news[0];
+  replaceAll(news[1]);
+}
+
+function startSharing(sharedVariables) {
+  shared = sharedVariables;
+  for (const trap of ["get", "getOwnPropertyDescriptor", "has", "ownKeys"]) handler[trap] = (...args) => (renew(), Reflect[trap](...args));
+}
+
+function createEnvironment() {
+  variables = {};
+  const fill = () => replaceAll(thread.variables ?? binding("process").environment());
+  if (thread.variables instanceof SharedVariables) startSharing(thread.variables);
+  else fill();
+  beforeSaving(() => (replaceAll([]), fill));
+  return disguisedProxy(variables, handler);
+}
+
+/** For a worker's own copy. `undefined` stands for what the process started with. */
+function current() {
+  if (variables === undefined && !(thread.variables instanceof SharedVariables)) return thread.variables;
+  void process.env;
+  renew();
+  return Object.entries(variables);
+}
+
+function share() {
+  void process.env;
+  if (shared === undefined) startSharing(new SharedVariables(binding("workers").shareVariables(Object.entries(variables))));
+  return shared;
+}
+
+module.exports = { createEnvironment, current, share, timeZone: () => variables?.TZ };

@@ -9,6 +9,7 @@ const { describe, errnoOf } = require("internal/errno");
 const { Handle } = require("internal/handle");
 const { atExit } = require("internal/process/exit");
 const { beforeSaving } = require("internal/snapshot/state");
+const thread = require("internal/worker/thread");
 
 /** How many milliseconds a write waits for the reader of a full pipe before it starts a backlog. */
 const PATIENCE = 20;
@@ -32,6 +33,7 @@ beforeSaving(() => {
 });
 
 function findHandle(fd) {
+  if (thread.outputFor !== undefined && fd <= 2) return thread.outputFor(fd);
   const [kind, identity] = binding("handle").examine(fd) ?? [];
   if (!["pipe", "tcp", "unix"].includes(kind)) return null;
   if (!pipes.has(identity)) pipes.set(identity, new Handle(fd, true));

@@ -62,7 +62,8 @@ function onSignal(name, callback) {
 /** Has the process listen for a signal for as long as it has listeners for the event of that name. */
 function relaySignals(process) {
   const stops = new Map();
-  const isSignal = (type) => typeof type === "string" && type.startsWith("SIG") && type in signalNumbers();
+  // Signals go only to the main thread.
+  const isSignal = (type) => require("internal/worker/thread").id === 0 && typeof type === "string" && type.startsWith("SIG") && type in signalNumbers();
   process.on("newListener", (type) => {
     if (isSignal(type) && !stops.has(type)) stops.set(type, onSignal(type, (name, number) => process.emit(name, name, number)));
   });

@@ -2,6 +2,7 @@
 
 const { isTerminal, writeAll } = binding("process");
 const { beforeSaving } = require("internal/snapshot/state");
+const thread = require("internal/worker/thread");
 
 /** Any pipe has room for this many characters, so a short run prints them without asking what it is printing to. */
 const UNCHECKED_ALLOWANCE = 2048;
@@ -24,7 +25,7 @@ const loadOutput = () => (output ??= require("internal/process/output"));
 /** Prints for the console, which never fails. It uses the stream if there is one, since a script may have replaced its `write`. */
 function print(fd, text) {
   if (streams[fd] !== undefined) return loadOutput().printThrough(streams[fd], text);
-  if (uncheckedLength >= UNCHECKED_ALLOWANCE || (uncheckedLength += text.length) > UNCHECKED_ALLOWANCE) return loadOutput().send(fd, text, output.noteLoss);
+  if (thread.id !== 0 || uncheckedLength >= UNCHECKED_ALLOWANCE || (uncheckedLength += text.length) > UNCHECKED_ALLOWANCE) return loadOutput().send(fd, text, output.noteLoss);
   const failure = writeAll(fd, text);
   return failure && loadOutput().noteLoss(failure);
 }
@@ -36,6 +37,6 @@ function streamFor(fd) {
 }
 
 /** The stream if there is one, or else as much of one as says whether it is a terminal. */
-const peekAt = (fd) => streams[fd] ?? (standIns[fd] ??= { isTTY: isTerminal(fd), getColorDepth: require("internal/console/color-depth").getColorDepth });
+const peekAt = (fd) => streams[fd] ?? (standIns[fd] ??= { isTTY: thread.id === 0 && isTerminal(fd), getColorDepth: require("internal/console/color-depth").getColorDepth });
 
 module.exports = { peekAt, print, streamFor };

@@ -6,6 +6,7 @@ const { extend } = require("internal/extend");
 const { Handle } = require("internal/handle");
 const output = require("internal/process/output");
 const { beforeSaving } = require("internal/snapshot/state");
+const thread = require("internal/worker/thread");
 const { Readable, Writable } = require("stream");
 
 const HANDLE = Symbol("handle");
@@ -151,8 +152,9 @@ function connect(stream, fd, isTerminal) {
 /** A module in a snapshot may keep the stream, so the same object serves the next process. */
 function createStream(fd) {
   const { isTerminal } = binding("process");
+  if (fd === 0 && thread.id !== 0) return thread.createInput();
   const stream = {};
-  const disconnect = connect(stream, fd, isTerminal(fd));
+  const disconnect = connect(stream, fd, thread.id === 0 && isTerminal(fd));
   beforeSaving(() => {
     disconnect?.();
     for (const key of ["isTTY", "isRaw", "columns", "rows"]) delete stream[key];

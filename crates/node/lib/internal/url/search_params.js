@@ -156,4 +156,6 @@ Object.defineProperties(URLSearchParams.prototype, {
   [Symbol.toStringTag]: { value: "URLSearchParams", configurable: true },
 });
 
+require("internal/clone/clone").forbidCloning(URLSearchParams);
+
 module.exports = { URLSearchParams, bindToUrl, percentDecode, requireArguments };

@@ -93,4 +93,6 @@ class URL {
 
 Object.defineProperties(URL.prototype, { searchParams: { enumerable: true }, [Symbol.toStringTag]: { value: "URL", configurable: true } });
 
+require("internal/clone/clone").forbidCloning(URL);
+
 module.exports = { URL };

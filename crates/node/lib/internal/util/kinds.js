@@ -13,7 +13,9 @@ function kindOf(value) {
 
 /** @type {(target: object, traps: ProxyHandler<object>) => object} A proxy that `kindOf` takes for an ordinary object. */
 function disguisedProxy(target, traps) {
-  const proxy = new Proxy(target, { __proto__: null, ...traps });
+  // eslint-disable-next-line no-restricted-syntax -- The caller may add traps later.
+  const proxy = new Proxy(target, Object.setPrototypeOf(traps, null));
+  binding("cloning").markAsPlain(proxy);
   disguised.add(proxy);
   return proxy;
 }
