@@ -18,7 +18,7 @@ const ON_IN_NODE: &str = "addons experimental-addon-modules experimental-fetch e
 /// These ask for what is so in any case, and cannot be turned off.
 const ALREADY_SO: &str = "disable-sigusr1 experimental-abortcontroller experimental-global-customevent
     experimental-global-webcrypto experimental-json-modules experimental-modules experimental-repl-await
-    experimental-report experimental-top-level-await force-context-aware tls-max-v1.3
+    experimental-report experimental-top-level-await experimental-worker force-context-aware tls-max-v1.3
     tls-min-v1.2 use-bundled-ca zero-fill-buffers";
 
 /// Each list with the reason. All of these are off by default, so turning one off is accepted.

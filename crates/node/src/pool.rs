@@ -41,7 +41,11 @@ pub(crate) struct Pool {
 
 impl Pool {
     pub(crate) fn new(max_threads: usize) -> Arc<Pool> {
-        Arc::new(Pool { state: Mutex::new(State { max_threads, ..State::default() }), has_job: Condvar::new(), is_idle: Condvar::new() })
+        Arc::new(Pool {
+            state: Mutex::new(State { max_threads, ..State::default() }),
+            has_job: Condvar::new(),
+            is_idle: Condvar::new(),
+        })
     }
 
     /// Threads that have already started go on.
