@@ -1,8 +1,21 @@
+/// Has the executable export the functions that native addons call.
+fn export_node_api(os: &str) {
+    println!("cargo::rerun-if-changed=exports.list");
+    let option = match os {
+        "macos" => "-export_dynamic".into(),
+        _ => format!("--dynamic-list={}/exports.list", env!("CARGO_MANIFEST_DIR")),
+    };
+    // `-Wl,` would split a path at its commas.
+    println!("cargo::rustc-link-arg-bins=-Xlinker");
+    println!("cargo::rustc-link-arg-bins={option}");
+}
+
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    export_node_api(&target("OS"));
     // Relocating the executable's tables would touch some fifty pages in every run. The heap, the stacks, machine
     // code and the system's libraries are still at random addresses.
-    let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
         println!("cargo::rustc-link-arg-bins=-no-pie");
         // The static unwinder, so that there is one library fewer to load.

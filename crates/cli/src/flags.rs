@@ -54,6 +54,8 @@ const MODULES: &[Flag] = &[
     flag("entry-url", Takes::Nothing, "Take FILE as a URL, and import it"),
     flag("preserve-symlinks", Takes::Nothing, "Name modules by their links, not their real paths"),
     flag("preserve-symlinks-main", Takes::Nothing, "The same for FILE itself"),
+    flag("no-addons", Takes::Nothing, "Load no native addons, and leave out the `node-addons` condition"),
+    flag("force-node-api-uncaught-exceptions-policy", Takes::Nothing, "Never ignore what an addon's callback throws"),
     flag("no-global-search-paths", Takes::Nothing, "Do not search NODE_PATH or the home folder"),
     flag("no-require-module", Takes::Nothing, "Do not let `require` load ES modules"),
     flag("no-strip-types", Takes::Nothing, "Have `require` take a `.ts` file for JavaScript"),

@@ -11,7 +11,7 @@ const TUNING: &str = "async-context-frame debug-arraybuffer-allocations disable-
 
 /// Node has these on by default. Glowplug lacks what they switch, which is as if they were off, and says so to a
 /// program that uses it.
-const ON_IN_NODE: &str = "addons experimental-addon-modules experimental-fetch experimental-ffi experimental-sqlite
+const ON_IN_NODE: &str = "experimental-addon-modules experimental-fetch experimental-ffi experimental-sqlite
     experimental-strip-types experimental-wasi-unstable-preview1 experimental-wasm-modules experimental-websocket
     experimental-webstorage strip-types webstorage";
 
@@ -74,7 +74,7 @@ const REFUSED: &[(&str, &str)] = &[
         "Glowplug does not have that feature",
         "experimental-dtls experimental-eventsource experimental-import-text experimental-package-map= experimental-quic
         experimental-shadow-realm experimental-stream-iter experimental-strip-private-modules
-        experimental-transform-types experimental-vfs experimental-web-worker force-node-api-uncaught-exceptions-policy
+        experimental-transform-types experimental-vfs experimental-web-worker
         harmony-shadow-realm localstorage-file= use-env-proxy vfs-load=",
     ),
 ];

@@ -13,6 +13,37 @@ use glowplug_vm::for_builtins::{Buffer, ByteSpan, Cell, Intrinsic, Kind, Object,
 use std::borrow::Cow;
 use std::ops::RangeBounds;
 
+macro_rules! view_kinds {
+    ($($kind:ident)*) => {
+        /// The class of a typed array or a data view. See [`Context::view_layout`] for an example.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum ViewKind { $($kind,)* }
+
+        fn view_kind(kind: Kind) -> Option<ViewKind> {
+            match kind {
+                $(Kind::$kind => Some(ViewKind::$kind),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+view_kinds! {
+    DataView Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array Float16Array Float32Array
+    Float64Array BigInt64Array BigUint64Array
+}
+
+/// What a view shows of its buffer. See [`Context::view_layout`] for an example.
+#[derive(Clone, Copy, Debug)]
+pub struct ViewLayout<'s> {
+    pub kind: ViewKind,
+    pub buffer: Value<'s>,
+    pub byte_offset: usize,
+    /// In elements.
+    pub length: usize,
+}
+
 /// A buffer, or a view of one.
 #[derive(Clone, Copy)]
 struct Binary {
@@ -220,6 +251,56 @@ impl<'s> Context<'s> {
     /// See [`Context::share_bytes`] for an example.
     pub fn shared_buffer(&mut self, bytes: SharedBytes) -> Result<'s> {
         self.value(|vm| Ok(Buffer::from_shared(vm, bytes)?.0))
+    }
+
+    /// `None` for anything but a typed array or a data view. One that is out of bounds has no offset and no length.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let view = cx.eval("view.js", "new Int32Array(4).subarray(1)")?;
+    /// let layout = cx.view_layout(view).unwrap();
+    /// assert_eq!((layout.kind, layout.byte_offset, layout.length), (glowplug::ViewKind::Int32Array, 4, 3));
+    /// assert_eq!(cx.locate_bytes(view)?.addr(), cx.locate_bytes(layout.buffer)?.addr() + 4);
+    /// cx.detach_buffer(layout.buffer)?;
+    /// assert!(cx.is_detached(layout.buffer) && cx.locate_bytes(view)?.is_null());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn view_layout(&mut self, value: Value<'s>) -> Option<ViewLayout<'s>> {
+        let view = View::from_value(self.vm, value.raw)?;
+        let (offset, length) = view.checked_len(self.vm).map_or((0, 0), |length| (view.byte_offset(self.vm), length));
+        // The view keeps its buffer alive.
+        let buffer = Value::rooted(view.buffer(self.vm).0.into());
+        let kind = view_kind(view.0.kind(self.vm))?;
+        Some(ViewLayout { kind, buffer, byte_offset: offset as usize, length: length as usize })
+    }
+
+    /// Whether it is an `ArrayBuffer` that has been detached.
+    ///
+    /// See [`Context::view_layout`] for an example.
+    pub fn is_detached(&self, value: Value<'s>) -> bool {
+        Buffer::from_value(self.vm, value.raw).is_some_and(|buffer| buffer.is_detached(self.vm))
+    }
+
+    /// Where a buffer's or a view's bytes are. They stay there until the buffer is detached or collected, which
+    /// [`Context::pin_bytes`] would outlast. It is null if the buffer has no bytes.
+    ///
+    /// See [`Context::view_layout`] for an example.
+    pub fn locate_bytes(&mut self, value: Value<'s>) -> Result<'s, *mut [u8]> {
+        let Binary { buffer, view } = self.binary(value)?;
+        let whole: *mut [u8] = if buffer.0.is(self.vm, Kind::SharedArrayBuffer) || buffer.is_resizable(self.vm) {
+            // The first pin moves such bytes to where they will stay.
+            self.run(|vm| buffer.pin(vm, |vm| buffer.span(vm)))?.as_ptr()
+        } else {
+            let span = buffer.span(self.vm);
+            self.vm.heap.region.edit_span(span).into_slice().unwrap_or_default()
+        };
+        if whole.is_empty() {
+            return Ok(std::ptr::slice_from_raw_parts_mut(std::ptr::null_mut(), 0));
+        }
+        let Some(view) = view else { return Ok(whole) };
+        let start = whole.cast::<u8>().wrapping_add(view.byte_offset(self.vm) as usize);
+        Ok(std::ptr::slice_from_raw_parts_mut(start, view.span(self.vm).len))
     }
 
     /// Keeps a buffer's or a view's bytes where they are, while I/O or foreign code uses them. Following the pointer is sound

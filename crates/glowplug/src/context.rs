@@ -26,7 +26,7 @@ pub struct Context<'s> {
     pub(crate) vm: &'s mut Vm,
     pub(crate) realm: Realm,
     /// A linked list of all that has been handed out. A context is always on the stack, where the collector sees this.
-    roots: Values,
+    pub(crate) roots: Values,
     /// While an array or an object is being converted: how many bytes have been copied out for it.
     pub(crate) copied: Option<usize>,
     /// Invariant, and neither `Send` nor `Sync`: the collector scans the stack of the thread that entered.
@@ -34,6 +34,7 @@ pub struct Context<'s> {
 }
 
 impl Drop for Context<'_> {
+    #[inline]
     fn drop(&mut self) {
         // Keeps the optimizer from forgetting the list while values that it protects are still in use.
         std::hint::black_box(self.roots.offset());
@@ -41,10 +42,12 @@ impl Drop for Context<'_> {
 }
 
 impl<'s> Context<'s> {
+    #[inline]
     pub(crate) fn new(vm: &'s mut Vm, realm: Realm) -> Context<'s> {
         Context { vm, realm, roots: Values::EMPTY, copied: None, thread: PhantomData }
     }
 
+    #[inline]
     pub(crate) fn root(&mut self, value: Raw) -> Value<'s> {
         if value.is_heap() {
             self.roots = Values::of(self.vm, [value, Raw::cell(self.roots)]);
@@ -89,6 +92,7 @@ impl<'s> Context<'s> {
     /// The realm's global object.
     ///
     /// See [`Context::array`] for an example.
+    #[inline]
     pub fn global(&self) -> Value<'s> {
         Value::rooted(self.realm.global(self.vm).into())
     }

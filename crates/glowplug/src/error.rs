@@ -2,7 +2,7 @@
 
 use crate::host::Host;
 use crate::{Context, Value};
-use glowplug_vm::for_builtins::{Completion, Intrinsic, Script, Termination, Throw, Vm, name};
+use glowplug_vm::for_builtins::{Attributes, Kind, Object, Completion, Intrinsic, Script, Termination, Throw, Vm, name};
 use std::fmt;
 
 /// What most methods of a [`Context`] give.
@@ -86,6 +86,16 @@ pub enum ErrorKind {
     HeapLimit,
     /// See [`Options::stack_size`](crate::Options::stack_size).
     StackLimit,
+}
+
+/// One of the standard classes of errors. See [`Context::error_of_type`] for an example.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorType {
+    Error,
+    RangeError,
+    SyntaxError,
+    TypeError,
 }
 
 /// An [`Exception`] as plain data.
@@ -203,6 +213,30 @@ impl<'s> Context<'s> {
         self.new_error(Intrinsic::TypeErrorPrototype, message)
     }
 
+    /// A new error whose message is a value. It calls no constructor, so it works while scripts are being terminated.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let message = cx.string("too far")?;
+    /// let error = cx.error_of_type(glowplug::ErrorType::RangeError, message)?;
+    /// assert_eq!(cx.to_string(error)?, "RangeError: too far");
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn error_of_type(&mut self, class: ErrorType, message: Value<'s>) -> Result<'s> {
+        let prototype = match class {
+            ErrorType::Error => Intrinsic::ErrorPrototype,
+            ErrorType::RangeError => Intrinsic::RangeErrorPrototype,
+            ErrorType::SyntaxError => Intrinsic::SyntaxErrorPrototype,
+            ErrorType::TypeError => Intrinsic::TypeErrorPrototype,
+        };
+        self.value(|vm| {
+            let (message, error) = (message.raw.to_string(vm)?, Object::of_kind(vm, Kind::Error, prototype)?);
+            error.capture_stack(vm, None)?;
+            error.define(vm, name::message, message, Attributes::HIDDEN).map(|()| error)
+        })
+    }
+
     /// Why scripts are being terminated, if they are. None can run until [`Runtime::with`](crate::Runtime::with) returns.
     ///
     /// ```
@@ -215,6 +249,7 @@ impl<'s> Context<'s> {
     /// assert!(outcome.is_err());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[inline]
     pub fn termination(&mut self) -> Option<ErrorKind> {
         Some(match self.vm.termination()? {
             Termination::Interrupted if Host::of(self.vm).watch.is_overdue() => ErrorKind::TimedOut,

@@ -44,6 +44,14 @@ impl Drop for Place {
 #[derive(Clone, Debug)]
 pub struct Handle(Arc<Place>);
 
+impl Handle {
+    /// `None` in another runtime.
+    #[inline]
+    pub(crate) fn peek(&self, vm: &mut Vm) -> Option<crate::context::Raw> {
+        Arc::ptr_eq(&self.0.dropped, &Host::of(vm).handles.dropped).then(|| vm.held[self.0.index])
+    }
+}
+
 /// A [`Handle`] that does not keep its object alive.
 ///
 /// ```
@@ -105,10 +113,8 @@ impl<'s> Context<'s> {
     ///
     /// See [`Handle`] for an example.
     pub fn open(&mut self, handle: &Handle) -> Result<'s> {
-        if !Arc::ptr_eq(&handle.0.dropped, &Host::of(self.vm).handles.dropped) {
-            return Err(self.type_error("The handle belongs to another runtime"));
-        }
-        Ok(self.root(self.vm.held[handle.0.index]))
+        let value = handle.peek(self.vm).ok_or_else(|| self.type_error("The handle belongs to another runtime"))?;
+        Ok(self.root(value))
     }
 }
 

@@ -10,10 +10,11 @@ use std::sync::Arc;
 
 type HostFunction = Arc<dyn for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s> + Send + Sync>;
 
-static NATIVES: [Native; 3] = [
+static NATIVES: [Native; 4] = [
     Native::method("", 0, call_closure),
     Native::method("", 0, call_binding).hidden(),
     Native::constructor("", 0, construct_binding).hidden(),
+    Native::constructor("", 0, crate::foreign::call_foreign).hidden(),
 ];
 
 pub(crate) fn natives() -> Vec<&'static [Native]> {
@@ -99,6 +100,7 @@ impl Host {
         self.states.iter_mut().find_map(|state| state.downcast_mut()).expect("it has just been added")
     }
 
+    #[inline]
     pub(crate) fn of(vm: &mut Vm) -> &mut Host {
         vm.host.as_mut().and_then(|host| host.downcast_mut()).expect("only this crate sets the host's data")
     }
@@ -128,6 +130,7 @@ impl<'s> Call<'s> {
     /// The receiver, as it was passed.
     ///
     /// See [`Call`] for an example.
+    #[inline]
     pub fn this(self) -> Value<'s> {
         self.this
     }
@@ -135,6 +138,7 @@ impl<'s> Call<'s> {
     /// `undefined` if it is missing.
     ///
     /// See [`Call`] for an example.
+    #[inline]
     pub fn arg(self, index: usize) -> Value<'s> {
         Value::rooted(self.raw.arg(index))
     }
@@ -142,8 +146,21 @@ impl<'s> Call<'s> {
     /// Those that were passed.
     ///
     /// See [`Call`] for an example.
+    #[inline]
     pub fn args(self) -> impl ExactSizeIterator<Item = Value<'s>> {
         (0..self.raw.args().len()).map(move |index| self.arg(index))
+    }
+
+    /// `new.target`, if the call is a construction.
+    ///
+    /// See [`Context::foreign_function`] for an example.
+    #[inline]
+    pub fn new_target(self) -> Option<Value<'s>> {
+        self.raw.new_target().map(|target| Value::rooted(target.into()))
+    }
+
+    pub(crate) fn with_this(self, this: Value<'s>) -> Call<'s> {
+        Call { this, ..self }
     }
 }
 
@@ -169,7 +186,7 @@ fn construct_binding(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -> Comp
 }
 
 #[inline]
-fn dispatch(
+pub(crate) fn dispatch(
     vm: &mut Vm,
     call: glowplug_vm::for_builtins::Call,
     function: impl for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s>,
@@ -253,6 +270,10 @@ fn bound(vm: &mut Vm, native: &'static Native, binding: &'static Binding) -> Com
     let index = Host::of(vm).bindings.iter().position(|&known| std::ptr::eq(known, binding));
     let index = index.ok_or_else(|| vm.type_error("The runtime was not made with this table of bindings"))?;
     named_function(vm, native, &[index.into()], binding.name)
+}
+
+pub(crate) fn foreign_function(vm: &mut Vm, captured: &[glowplug_vm::for_builtins::Value]) -> Object {
+    Function::native(vm, &NATIVES[3], captured).object()
 }
 
 pub(crate) fn function_of(vm: &mut Vm, binding: &'static Binding) -> Completion<Object> {

@@ -30,6 +30,7 @@
 
 #![deny(unsafe_code)]
 
+mod bigints;
 mod bytes;
 mod class;
 mod cloning;
@@ -39,6 +40,7 @@ mod convert;
 mod coverage;
 mod error;
 mod file_loader;
+mod foreign;
 mod handle;
 mod host;
 mod interrupt;
@@ -52,6 +54,7 @@ mod options;
 mod profile;
 mod properties;
 mod realms;
+mod reflection;
 mod running;
 mod runtime;
 mod scripts;
@@ -67,15 +70,16 @@ mod value;
 
 #[cfg(feature = "serde")]
 pub use crate::serde::Serde;
-pub use bytes::{BytesMut, OwnedBytes, PinnedBytes, SharedBytes};
+pub use bytes::{BytesMut, OwnedBytes, PinnedBytes, SharedBytes, ViewKind, ViewLayout};
 pub use class::HostClass;
 pub use cloning::{CloneMark, Cloning, HostObjects, Serialized};
 pub use compile_cache::CodeStore;
 pub use context::Context;
 pub use convert::{FromValue, IntoValue};
 pub use coverage::{Block, BlockKind, CoverageMode, CoverageRange, FunctionCounts, FunctionCoverage, ScriptCoverage};
-pub use error::{Error, ErrorKind, Exception, Location, Result};
+pub use error::{Error, ErrorKind, ErrorType, Exception, Location, Result};
 pub use file_loader::FileLoader;
+pub use foreign::{ForeignData, Mark};
 pub use handle::{Handle, WeakHandle};
 pub use host::{Binding, Call};
 pub use interrupt::InterruptHandle;
@@ -86,6 +90,7 @@ pub use module_records::{ModuleRecord, ModuleRequest, ModuleStatus};
 pub use modules::{CompiledModule, ModuleLoader};
 pub use options::{Options, Tier};
 pub use profile::{Activity, Profile, ProfileNode, ProfileSample, Profiling};
+pub use reflection::{Contents, Key, PrivateName, Property};
 pub use running::Origin;
 pub use runtime::Runtime;
 pub use scripts::{Place, ScriptInfo};

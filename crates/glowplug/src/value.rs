@@ -37,6 +37,7 @@ impl Value<'_> {
     /// Functions and arrays are objects too. `null` is not.
     ///
     /// See [`Value`] for an example.
+    #[inline]
     pub fn is_object(self) -> bool {
         self.raw.is_object()
     }
@@ -44,13 +45,27 @@ impl Value<'_> {
     /// A `String` object is not one.
     ///
     /// See [`Value`] for an example.
+    #[inline]
     pub fn is_string(self) -> bool {
         self.raw.is_string()
+    }
+
+    /// See [`Context::bigint`](crate::Context::bigint) for an example.
+    #[inline]
+    pub fn is_bigint(self) -> bool {
+        self.raw.as_bigint().is_some()
+    }
+
+    /// See [`Context::bigint`](crate::Context::bigint) for an example.
+    #[inline]
+    pub fn is_symbol(self) -> bool {
+        self.raw.as_symbol().is_some()
     }
 
     /// `None` for any other type; nothing is converted.
     ///
     /// See [`Value`] for an example.
+    #[inline]
     pub fn as_number(self) -> Option<f64> {
         self.raw.as_number()
     }
@@ -58,12 +73,14 @@ impl Value<'_> {
     /// `None` for any other type; nothing is converted.
     ///
     /// See [`Value`] for an example.
+    #[inline]
     pub fn as_bool(self) -> Option<bool> {
         self.raw.as_bool()
     }
 }
 
 impl PartialEq for Value<'_> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         // A whole number may be held as an integer or as a double.
         match self.as_number().zip(other.as_number()) {
@@ -74,12 +91,14 @@ impl PartialEq for Value<'_> {
 }
 
 impl From<bool> for Value<'_> {
+    #[inline]
     fn from(truth: bool) -> Self {
         Value::rooted(truth.into())
     }
 }
 
 impl From<f64> for Value<'_> {
+    #[inline]
     fn from(number: f64) -> Self {
         Value::rooted(number.into())
     }

@@ -92,6 +92,7 @@ module.exports = {
     __proto__: null,
     errno: Object.assign(errno, { EWOULDBLOCK: errno.EAGAIN, EOPNOTSUPP: errno.ENOTSUP }),
     signals: Object.freeze({ __proto__: null, ...signalNumbers() }),
+    dlopen: withoutPrototype(binding("addons").flags()),
     priority: withoutPrototype(Object.entries(PRIORITIES).map(([name, value]) => [`PRIORITY_${name}`, value])),
   },
 };

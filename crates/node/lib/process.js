@@ -16,6 +16,8 @@ const thread = require("internal/worker/thread");
 
 /** The release of Node whose documentation this runtime follows. */
 const NODE_VERSION = "26.0.0";
+/** What that release has, by which an addon's loader chooses among its binaries. */
+const [MODULES_VERSION, LIBUV_VERSION] = ["147", "1.52.1"];
 const DEFAULT_TITLE = "glowplug";
 const [FIRST_UNPRIVILEGED_PORT, LAST_PORT] = [1024, 65535];
 
@@ -54,13 +56,13 @@ function traceExit() {
 
 Object.assign(process, {
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION, glowplug: native.version() },
+  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, uv: LIBUV_VERSION },
   release: { name: "node" },
   features: {
     inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: false, tls_sni: false, tls_ocsp: false, tls: false,
     cached_builtins: true, require_module: true, typescript: false,
   },
-  config: Object.freeze({ target_defaults: Object.freeze({}), variables: Object.freeze({}) }),
+  config: Object.freeze({ target_defaults: Object.freeze({}), variables: Object.freeze({ napi_build_version: `${binding("addons").version()}`, node_module_version: Number(MODULES_VERSION) }) }),
   argv: [],
   argv0: "",
   execArgv: [],
@@ -128,9 +130,7 @@ Object.assign(process, {
     return [...requests, ...require("internal/loop").namesOfHolds(), ...require("internal/schedule").activeTimerNames()];
   },
   getBuiltinModule: (id) => require("internal/modules/builtins").find(validate.string(id, "id")),
-  dlopen() {
-    throw unsupported("native addons");
-  },
+  dlopen: (...args) => require("internal/addons").dlopen(...args),
   /** Old packages read the system's constants and the names of the built-in modules from it. The rest is Node's own insides. */
   binding(name) {
     warnOfPendingDeprecation("DEP0111", "process.binding() is deprecated. Please use public APIs instead.");

@@ -67,5 +67,6 @@ pub(crate) fn finish(cx: &mut Context, status: i32) -> i32 {
     crate::bindings::signals::restore_defaults(cx);
     crate::bindings::tasks::finish_writes(cx);
     glowplug_inspector::protocol::wait_for_disconnect(cx);
+    glowplug_napi::end_process(cx, status);
     status
 }

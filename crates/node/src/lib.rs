@@ -5,6 +5,7 @@
 
 #![deny(unsafe_code)]
 
+mod addons;
 mod bindings;
 mod deflate;
 mod descriptor;

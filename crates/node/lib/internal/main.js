@@ -44,6 +44,7 @@ function resume() {
 
 function exit(status) {
   invoke(emitExit);
+  binding("addons").shutDown();
   exitNow(status ?? process.exitCode ?? 0);
 }
 

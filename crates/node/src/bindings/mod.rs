@@ -8,6 +8,7 @@ macro_rules! tables {
     };
 }
 
+mod addons;
 mod buffer;
 mod child;
 mod cloning;
@@ -41,6 +42,7 @@ mod workers;
 mod zlib;
 
 tables! {
+    addons,
     buffer,
     child,
     cloning,

@@ -130,6 +130,11 @@ pub(super) fn set_max_threads(cx: &mut Context, count: usize) {
     [Lane::Work, Lane::LookUp].into_iter().for_each(|lane| tasks.pools[lane as usize].set_max_threads(count));
 }
 
+/// For work that reports its own end, as an addon's does.
+pub(super) fn spawn_unwatched(cx: &mut Context, job: Box<dyn FnOnce() + Send>) -> io::Result<()> {
+    cx.state::<Option<Box<Tasks>>>().get_or_insert_with(Tasks::new).pools[Lane::Work as usize].submit(None, job)
+}
+
 /// A finished task's id and result. A result that the heap has no room for becomes `ENOMEM`, for the task's caller to report.
 pub(super) fn take_finished<'s>(cx: &mut Context<'s>) -> Result<'s, Option<(u64, Value<'s>)>> {
     let Some(tasks) = cx.state::<Option<Box<Tasks>>>() else { return Ok(None) };

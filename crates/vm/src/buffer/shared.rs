@@ -32,6 +32,13 @@ impl Clone for SharedBytes {
     }
 }
 
+impl From<OwnedBytes> for SharedBytes {
+    fn from(bytes: OwnedBytes) -> SharedBytes {
+        let (len, users) = (AtomicUsize::new(bytes.len()), AtomicUsize::new(1));
+        SharedBytes(Arc::new(Shared { bytes: Arc::new(bytes), len, waiters: Arc::default(), users }))
+    }
+}
+
 impl Drop for SharedBytes {
     fn drop(&mut self) {
         // A host that is waiting for a notification must learn that none can come.

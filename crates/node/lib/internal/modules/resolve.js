@@ -17,8 +17,10 @@ const NONE = [];
 
 const isRelative = (specifier) => specifier[0] === "." && (specifier === "." || specifier === ".." || specifier[1] === "/" || specifier.startsWith("../"));
 
-/** There is no "node-addons", as under Node's `--no-addons`, so that packages offer what needs none. */
-const conditionsFor = (way) => options.derived(() => ["node", way, ...(options.has("no-require-module") ? [] : ["module-sync"]), ...options.allOf("conditions")]);
+const unless = (option, condition) => (options.has(option) ? [] : [condition]);
+const conditionsFor = (way) => options.derived(() => {
+  return ["node", way, ...unless("no-require-module", "module-sync"), ...unless("no-addons", "node-addons"), ...options.allOf("conditions")];
+});
 const requireConditions = conditionsFor("require");
 const importConditions = conditionsFor("import");
 

@@ -119,4 +119,4 @@ function build(runProgram) {
   return { output, isWarm: !withoutCodeCache, moduleCount: loadedCount() };
 }
 
-module.exports = { build };
+module.exports = { build, fail };

@@ -11,8 +11,8 @@ const types = {
   isBoxedPrimitive: (value) => kindOf(value).endsWith("Object"),
   isAsyncFunction: (value) => ["AsyncFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
   isGeneratorFunction: (value) => ["GeneratorFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
-  // Only native addons and cryptographic keys make these, and Glowplug has neither.
-  isExternal: () => false,
+  isExternal: (value) => binding("addons").externalAddress(value) !== undefined,
+  // Glowplug has no cryptographic keys.
   isCryptoKey: () => false,
   isKeyObject: () => false,
 };
