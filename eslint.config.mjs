@@ -31,8 +31,12 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/node/**", "examples/**", "bench/workers/**"],
+    files: ["tests/node/**", "examples/**", "bench/workers/**", "bench/addon/**"],
     languageOptions: { globals: globals.node },
+  },
+  {
+    files: ["tests/addons/**"],
+    languageOptions: { globals: { ...globals.node, ...readonly("gc") } },
   },
   {
     // A driver is run as one file with the prelude before it, and then a call of what it declares.

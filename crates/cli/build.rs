@@ -14,6 +14,8 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     export_node_api(&target("OS"));
+    // The tests compile their addons with it.
+    println!("cargo::rustc-env=GLOWPLUG_LINKER={}", std::env::var("RUSTC_LINKER").unwrap_or("cc".into()));
     // Relocating the executable's tables would touch some fifty pages in every run. The heap, the stacks, machine
     // code and the system's libraries are still at random addresses.
     if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {

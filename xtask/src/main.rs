@@ -22,7 +22,7 @@ xtask/test262-known-failures.txt. A FILTER keeps the tests whose path contains i
   --jitless, --max-tier=TIER, --eager-tiers, --deopt-stress, --gc-stress[=N]
                     As for the glowplug command
 
-Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [ideas]
+Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [addon] [ideas]
 
 Measures a release build beside whichever of node, bun and qjs are in PATH. It needs npm. The default is every part.
 

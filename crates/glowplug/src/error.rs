@@ -2,7 +2,9 @@
 
 use crate::host::Host;
 use crate::{Context, Value};
-use glowplug_vm::for_builtins::{Attributes, Kind, Object, Completion, Intrinsic, Script, Termination, Throw, Vm, name};
+use glowplug_vm::for_builtins::{
+    Attributes, Completion, Intrinsic, Kind, Object, Script, Termination, Throw, Vm, name,
+};
 use std::fmt;
 
 /// What most methods of a [`Context`] give.

@@ -41,8 +41,13 @@ fn is_cut_short(file: &File) -> Option<bool> {
     let header = FileHeader::parse_tail(parse_ident::<AnyEndian>(identity).ok()?, tail).ok()?;
     let mut table = vec![0; usize::from(header.e_phnum) * size_of::<elf::segment::Elf64_Phdr>()];
     file.read_exact_at(&mut table, header.e_phoff).ok()?;
-    let (segments, size) = (elf::segment::SegmentTable::new(header.endianness, header.class, &table), file.metadata().ok()?.len());
-    Some(segments.iter().any(|segment| segment.p_type == PT_LOAD && segment.p_offset.saturating_add(segment.p_filesz) > size))
+    let (segments, size) =
+        (elf::segment::SegmentTable::new(header.endianness, header.class, &table), file.metadata().ok()?.len());
+    Some(
+        segments
+            .iter()
+            .any(|segment| segment.p_type == PT_LOAD && segment.p_offset.saturating_add(segment.p_filesz) > size),
+    )
 }
 
 pub(crate) fn judge(path: &str) -> Verdict {

@@ -91,7 +91,9 @@ fn open(path: &str, flags: c_int) -> std::result::Result<(Register, u32), String
         let find = |name: &CStr| libc::dlsym(library, name.as_ptr());
         (
             std::mem::transmute::<*mut c_void, Option<Register>>(find(c"napi_register_module_v1")),
-            std::mem::transmute::<*mut c_void, Option<extern "C" fn() -> u32>>(find(c"node_api_module_get_api_version_v1")),
+            std::mem::transmute::<*mut c_void, Option<extern "C" fn() -> u32>>(find(
+                c"node_api_module_get_api_version_v1",
+            )),
         )
     };
     let register = registered.get(&library.addr()).copied().or(register);

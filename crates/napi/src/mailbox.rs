@@ -68,7 +68,10 @@ impl Mailbox {
     pub(crate) fn wait(&self) {
         let mut state = lock(&self.state);
         state.is_awaited = true;
-        state = self.has_message.wait_while(state, |state| state.messages.is_empty()).unwrap_or_else(PoisonError::into_inner);
+        state = self
+            .has_message
+            .wait_while(state, |state| state.messages.is_empty())
+            .unwrap_or_else(PoisonError::into_inner);
         state.is_awaited = false;
     }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`
 
+mod addon;
 mod chart;
 mod engines;
 mod ideas;
@@ -19,12 +20,13 @@ use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 7] = [
     ("start", peers::start),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
     ("octane", peers::octane),
     ("workers", workers::all),
+    ("addon", addon::calls),
     ("ideas", ideas::all),
 ];
 

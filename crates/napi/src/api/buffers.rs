@@ -85,7 +85,12 @@ extern "C" fn napi_create_arraybuffer(env: EnvPointer, length: usize, data: Out<
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn node_api_create_sharedarraybuffer(env: EnvPointer, length: usize, data: Out<Data>, result: Out<Local>) -> Status {
+extern "C" fn node_api_create_sharedarraybuffer(
+    env: EnvPointer,
+    length: usize,
+    data: Out<Data>,
+    result: Out<Local>,
+) -> Status {
     create_zeroed(env, "SharedArrayBuffer", length, &data, result)
 }
 
@@ -95,7 +100,13 @@ extern "C" fn napi_create_buffer(env: EnvPointer, length: usize, data: Out<Data>
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_create_buffer_copy(env: EnvPointer, length: usize, source: Data, data: Out<Data>, result: Out<Local>) -> Status {
+extern "C" fn napi_create_buffer_copy(
+    env: EnvPointer,
+    length: usize,
+    source: Data,
+    data: Out<Data>,
+    result: Out<Local>,
+) -> Status {
     env.run_scripts(|env, cx| {
         ensure(result.is_wanted() && (source != Data::NULL || length == 0), Status::InvalidArgument)?;
         let buffer = construct(env, cx, "Buffer", &[size(length)])?;
@@ -214,9 +225,13 @@ extern "C" fn napi_create_typedarray(
 ) -> Status {
     env.run_scripts(|env, cx| {
         result.require()?;
-        let (buffer, &(_, name, element_size)) = (of_class(cx, buffer, ANY_BUFFER)?, given(TYPED_ARRAYS.get(kind as usize))?);
+        let (buffer, &(_, name, element_size)) =
+            (of_class(cx, buffer, ANY_BUFFER)?, given(TYPED_ARRAYS.get(kind as usize))?);
         let (code, message) = if !offset.is_multiple_of(element_size) {
-            ("ERR_NAPI_INVALID_TYPEDARRAY_ALIGNMENT", format!("start offset of {name} should be a multiple of {element_size}"))
+            (
+                "ERR_NAPI_INVALID_TYPEDARRAY_ALIGNMENT",
+                format!("start offset of {name} should be a multiple of {element_size}"),
+            )
         } else if !fits(cx, buffer, offset, length.saturating_mul(element_size))? {
             ("ERR_NAPI_INVALID_TYPEDARRAY_LENGTH", "Invalid typed array length".into())
         } else {
@@ -227,13 +242,26 @@ extern "C" fn napi_create_typedarray(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_create_dataview(env: EnvPointer, length: usize, buffer: Local, offset: usize, result: Out<Local>) -> Status {
+extern "C" fn napi_create_dataview(
+    env: EnvPointer,
+    length: usize,
+    buffer: Local,
+    offset: usize,
+    result: Out<Local>,
+) -> Status {
     env.run_scripts(|env, cx| {
         result.require()?;
         let buffer = of_class(cx, buffer, ANY_BUFFER)?;
         if !fits(cx, buffer, offset, length)? {
-            let message = "byte_offset + byte_length should be less than or equal to the size in bytes of the array passed in";
-            return Err(coded_failure(cx, ErrorType::RangeError, "ERR_NAPI_INVALID_DATAVIEW_ARGS", message, Status::PendingException));
+            let message =
+                "byte_offset + byte_length should be less than or equal to the size in bytes of the array passed in";
+            return Err(coded_failure(
+                cx,
+                ErrorType::RangeError,
+                "ERR_NAPI_INVALID_DATAVIEW_ARGS",
+                message,
+                Status::PendingException,
+            ));
         }
         result.set(construct(env, cx, "DataView", &[buffer, size(offset), size(length)])?)
     })

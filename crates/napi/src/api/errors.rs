@@ -18,7 +18,12 @@ extern "C" fn napi_get_last_error_info(env: EnvPointer, result: Out<&'static Err
     Status::Ok
 }
 
-fn new_error<'s>(cx: &mut Context<'s>, class: ErrorType, code: Option<Value<'s>>, message: Value<'s>) -> Outcome<'s, Value<'s>> {
+fn new_error<'s>(
+    cx: &mut Context<'s>,
+    class: ErrorType,
+    code: Option<Value<'s>>,
+    message: Value<'s>,
+) -> Outcome<'s, Value<'s>> {
     ensure(message.is_string() && code.is_none_or(Value::is_string), Status::StringExpected)?;
     let error = cx.error_of_type(class, message)?;
     if let Some(code) = code {
@@ -34,7 +39,13 @@ fn error_from_text<'s>(cx: &mut Context<'s>, class: ErrorType, code: Text, messa
 }
 
 /// For the few misuses that both give a status and throw.
-pub(super) fn coded_failure<'s>(cx: &mut Context<'s>, class: ErrorType, code: &str, message: &str, status: Status) -> Failure<'s> {
+pub(super) fn coded_failure<'s>(
+    cx: &mut Context<'s>,
+    class: ErrorType,
+    code: &str,
+    message: &str,
+    status: Status,
+) -> Failure<'s> {
     let mut make = || {
         let (code, message) = (cx.string(code)?, cx.string(message)?);
         new_error(cx, class, Some(code), message)
@@ -99,7 +110,8 @@ extern "C" fn napi_fatal_exception(env: EnvPointer, error: Local) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_fatal_error(place: Text, place_length: usize, message: Text, message_length: usize) -> ! {
-    let (place, message) = (place.utf8(place_length).unwrap_or_default(), message.utf8(message_length).unwrap_or_default());
+    let (place, message) =
+        (place.utf8(place_length).unwrap_or_default(), message.utf8(message_length).unwrap_or_default());
     _ = writeln!(std::io::stderr(), "FATAL ERROR: {place} {message}");
     std::process::abort()
 }

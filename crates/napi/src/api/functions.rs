@@ -45,7 +45,8 @@ pub(super) fn new_function<'s>(
 #[inline(always)]
 fn unpack([env, callback, data, class]: ForeignData) -> (&'static Env, Callback, Data, usize) {
     // SAFETY: `new_function` made the words from these types, and the `Env` lasts as long as the function's runtime.
-    let (env, callback) = unsafe { (&*std::ptr::with_exposed_provenance(env), std::mem::transmute::<usize, Callback>(callback)) };
+    let (env, callback) =
+        unsafe { (&*std::ptr::with_exposed_provenance(env), std::mem::transmute::<usize, Callback>(callback)) };
     (env, callback, Data::at(data), class)
 }
 

@@ -135,7 +135,11 @@ extern "C" fn napi_add_env_cleanup_hook(env: EnvPointer, function: Option<extern
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_remove_env_cleanup_hook(env: EnvPointer, function: Option<extern "C" fn(Data)>, data: Data) -> Status {
+extern "C" fn napi_remove_env_cleanup_hook(
+    env: EnvPointer,
+    function: Option<extern "C" fn(Data)>,
+    data: Data,
+) -> Status {
     env.run(|env, _| {
         let (function, mut hooks) = (given(function)?, env.addons.clean_ups.0.borrow_mut());
         if let Some(index) = hooks.iter().rposition(|hook| hook.is(function, data)) {

@@ -50,7 +50,11 @@ extern "C" fn node_api_create_object_with_properties(
         let object = env.addons.call_helper(cx, "create", &[prototype.optional().unwrap_or(Value::NULL)])?;
         for (&name, value) in names.iter().zip(values) {
             let contents = Contents::Data { value: value.get()?, is_writable: true };
-            cx.define_property(object, Key::Value(to_name(name)?), Property { contents, is_enumerable: true, is_configurable: true })?;
+            cx.define_property(
+                object,
+                Key::Value(to_name(name)?),
+                Property { contents, is_enumerable: true, is_configurable: true },
+            )?;
         }
         result.set(object)
     })
@@ -130,14 +134,22 @@ extern "C" fn napi_get_all_property_names(
         result.require()?;
         let object = to_object(cx, object)?;
         ensure(mode <= OWN_ONLY && conversion <= NUMBERS_TO_STRINGS, Status::InvalidArgument)?;
-        let choices = [object, (mode == OWN_ONLY).into(), f64::from(filter).into(), (conversion != NUMBERS_TO_STRINGS).into()];
+        let choices =
+            [object, (mode == OWN_ONLY).into(), f64::from(filter).into(), (conversion != NUMBERS_TO_STRINGS).into()];
         result.set(env.addons.call_helper(cx, "keysOf", &choices)?)
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_get_property_names(env: EnvPointer, object: Local, result: Out<Local>) -> Status {
-    napi_get_all_property_names(env, object, WITH_PROTOTYPES, ONLY_ENUMERABLE | SKIP_SYMBOLS, NUMBERS_TO_STRINGS, result)
+    napi_get_all_property_names(
+        env,
+        object,
+        WITH_PROTOTYPES,
+        ONLY_ENUMERABLE | SKIP_SYMBOLS,
+        NUMBERS_TO_STRINGS,
+        result,
+    )
 }
 
 /// `napi_property_descriptor`
@@ -159,7 +171,13 @@ impl Descriptor {
     }
 
     /// `role` is that of the function, if this describes a method.
-    pub(super) fn define<'s>(&self, env: &'static Env, cx: &mut Context<'s>, object: Value<'s>, role: Role) -> Outcome<'s> {
+    pub(super) fn define<'s>(
+        &self,
+        env: &'static Env,
+        cx: &mut Context<'s>,
+        object: Value<'s>,
+        role: Role,
+    ) -> Outcome<'s> {
         let key = match self.utf8_name.is_null() {
             true => to_name(self.name).or(Err(Status::NameExpected))?,
             false => super::strings::utf8(cx, self.utf8_name, AUTO_LENGTH)?,
@@ -169,7 +187,10 @@ impl Descriptor {
             callback.map(|callback| new_function(env, cx, name, callback, self.data, role)).transpose()
         };
         let contents = if self.getter.is_some() || self.setter.is_some() {
-            Contents::Accessor { get: function(self.getter, unnamed, Role::Plain)?, set: function(self.setter, unnamed, Role::Plain)? }
+            Contents::Accessor {
+                get: function(self.getter, unnamed, Role::Plain)?,
+                set: function(self.setter, unnamed, Role::Plain)?,
+            }
         } else {
             let name = if matches!(role, Role::Method(_)) && key.is_string() { key } else { unnamed };
             let value = function(self.method, name, role)?.or(self.value.optional());
@@ -181,7 +202,12 @@ impl Descriptor {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_define_properties(env: EnvPointer, object: Local, count: usize, properties: *const Descriptor) -> Status {
+extern "C" fn napi_define_properties(
+    env: EnvPointer,
+    object: Local,
+    count: usize,
+    properties: *const Descriptor,
+) -> Status {
     env.run_scripts(|env, cx| {
         // SAFETY: the two come together.
         let (properties, object) = (unsafe { items(properties, count) }?, to_object(cx, object)?);

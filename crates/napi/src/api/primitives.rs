@@ -161,7 +161,12 @@ fn read_bigint<'s>(cx: &Context<'s>, value: Local) -> Outcome<'s, (u64, Option<i
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_get_value_bigint_int64(env: EnvPointer, value: Local, result: Out<i64>, is_exact: Out<bool>) -> Status {
+extern "C" fn napi_get_value_bigint_int64(
+    env: EnvPointer,
+    value: Local,
+    result: Out<i64>,
+    is_exact: Out<bool>,
+) -> Status {
     env.run(|_, cx| {
         result.require().and(is_exact.require())?;
         let (bits, whole) = read_bigint(cx, value)?;
@@ -171,7 +176,12 @@ extern "C" fn napi_get_value_bigint_int64(env: EnvPointer, value: Local, result:
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_get_value_bigint_uint64(env: EnvPointer, value: Local, result: Out<u64>, is_exact: Out<bool>) -> Status {
+extern "C" fn napi_get_value_bigint_uint64(
+    env: EnvPointer,
+    value: Local,
+    result: Out<u64>,
+    is_exact: Out<bool>,
+) -> Status {
     env.run(|_, cx| {
         result.require().and(is_exact.require())?;
         let (bits, whole) = read_bigint(cx, value)?;

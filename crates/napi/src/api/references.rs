@@ -63,7 +63,12 @@ impl Reference {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_create_reference(env: EnvPointer, value: Local, count: u32, result: Out<Owned<Reference>>) -> Status {
+extern "C" fn napi_create_reference(
+    env: EnvPointer,
+    value: Local,
+    count: u32,
+    result: Out<Owned<Reference>>,
+) -> Status {
     env.run(|env, cx| {
         let value = value.get()?;
         ensure(result.is_wanted() && (has_identity(value) || env.has_stricter_rules()), Status::InvalidArgument)?;

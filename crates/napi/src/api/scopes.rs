@@ -107,7 +107,9 @@ pub(crate) struct AsyncContext(Option<Handle>);
 
 impl AsyncContext {
     pub(crate) fn current(cx: &mut Context) -> AsyncContext {
-        AsyncContext(Some(cx.async_context()).filter(|&context| context != Value::UNDEFINED).map(|context| cx.keep(context)))
+        AsyncContext(
+            Some(cx.async_context()).filter(|&context| context != Value::UNDEFINED).map(|context| cx.keep(context)),
+        )
     }
 
     pub(crate) fn restore<'s>(&self, cx: &mut Context<'s>) -> Result<'s, ()> {
@@ -125,7 +127,12 @@ pub(super) fn check_resource<'s>(cx: &mut Context<'s>, resource: Local, name: Lo
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_async_init(env: EnvPointer, resource: Local, name: Local, result: Out<Owned<AsyncContext>>) -> Status {
+extern "C" fn napi_async_init(
+    env: EnvPointer,
+    resource: Local,
+    name: Local,
+    result: Out<Owned<AsyncContext>>,
+) -> Status {
     env.run(|_, cx| {
         result.require()?;
         check_resource(cx, resource, name)?;

@@ -127,7 +127,13 @@ fn utf8_length(units: Units) -> usize {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_get_value_string_utf8(env: EnvPointer, value: Local, buffer: Out<u8>, capacity: usize, result: Out<usize>) -> Status {
+extern "C" fn napi_get_value_string_utf8(
+    env: EnvPointer,
+    value: Local,
+    buffer: Out<u8>,
+    capacity: usize,
+    result: Out<usize>,
+) -> Status {
     copy_out(env, (value, buffer, capacity, result), utf8_length, |units, room| match units {
         Units::Latin1(bytes) => convert_latin1_to_utf8_partial(bytes, room).1,
         Units::Utf16(units) => convert_utf16_to_utf8_partial(units, room).1,
@@ -135,11 +141,33 @@ extern "C" fn napi_get_value_string_utf8(env: EnvPointer, value: Local, buffer: 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_get_value_string_latin1(env: EnvPointer, value: Local, buffer: Out<u8>, capacity: usize, result: Out<usize>) -> Status {
-    copy_out(env, (value, buffer, capacity, result), |units| units.len(), |units, room| copy_units(units, room, |unit| unit as u8))
+extern "C" fn napi_get_value_string_latin1(
+    env: EnvPointer,
+    value: Local,
+    buffer: Out<u8>,
+    capacity: usize,
+    result: Out<usize>,
+) -> Status {
+    copy_out(
+        env,
+        (value, buffer, capacity, result),
+        |units| units.len(),
+        |units, room| copy_units(units, room, |unit| unit as u8),
+    )
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_get_value_string_utf16(env: EnvPointer, value: Local, buffer: Out<u16>, capacity: usize, result: Out<usize>) -> Status {
-    copy_out(env, (value, buffer, capacity, result), |units| units.len(), |units, room| copy_units(units, room, |unit| unit))
+extern "C" fn napi_get_value_string_utf16(
+    env: EnvPointer,
+    value: Local,
+    buffer: Out<u16>,
+    capacity: usize,
+    result: Out<usize>,
+) -> Status {
+    copy_out(
+        env,
+        (value, buffer, capacity, result),
+        |units| units.len(),
+        |units, room| copy_units(units, room, |unit| unit),
+    )
 }

@@ -119,9 +119,8 @@ fn deliver<'s>(cx: &mut Context<'s>, addons: &Addons, id: usize) -> Result<'s, (
     receiver.context.restore(cx)?;
     let function = receiver.function.as_ref().map(|function| cx.open(function)).transpose()?;
     let outcome = match (receiver.deliver, function) {
-        (Some(deliver), _) => {
-            env.call_addon(cx, || deliver(env.pointer(), function.map_or(Local::NONE, Local::from), queue.context, item))
-        }
+        (Some(deliver), _) => env
+            .call_addon(cx, || deliver(env.pointer(), function.map_or(Local::NONE, Local::from), queue.context, item)),
         (None, Some(function)) if !addons.is_shutting_down.get() => cx.call(function, Value::UNDEFINED, &[]).map(drop),
         (None, _) => Ok(()),
     };
@@ -143,7 +142,9 @@ pub(crate) fn close<'s>(cx: &mut Context<'s>, addons: &Addons, id: usize) -> Res
     }
     receiver.context.restore(cx)?;
     if let Some(deliver) = receiver.deliver {
-        addons.enter(cx, || items.into_iter().for_each(|item| deliver(EnvPointer(None), Local::NONE, queue.context, item)));
+        addons.enter(cx, || {
+            items.into_iter().for_each(|item| deliver(EnvPointer(None), Local::NONE, queue.context, item))
+        });
     }
     let outcome = receiver.finalizer.take().map_or(Ok(()), |finalizer| finalizer.run(cx));
     let mut state = lock(&queue.state);
@@ -173,8 +174,21 @@ extern "C" fn napi_create_threadsafe_function(
         let function = (!is_omitted).then(|| to_function(cx, function)).transpose()?;
         check_resource(cx, resource, name)?;
         let (addons, id) = (env.addons, env.addons.new_id());
-        let state = Mutex::new(State { items: VecDeque::new(), thread_count, is_closing: false, keeper: None, is_closed: false });
-        let queue = Arc::new(Queue { id, context, capacity, state, has_room: Condvar::new(), mailbox: Arc::clone(&addons.mailbox) });
+        let state = Mutex::new(State {
+            items: VecDeque::new(),
+            thread_count,
+            is_closing: false,
+            keeper: None,
+            is_closed: false,
+        });
+        let queue = Arc::new(Queue {
+            id,
+            context,
+            capacity,
+            state,
+            has_room: Condvar::new(),
+            mailbox: Arc::clone(&addons.mailbox),
+        });
         lock(&queue.state).keeper = Some(Arc::clone(&queue));
         result.offer(Function(Arc::as_ptr(&queue)));
         let receiver = Receiver {

@@ -94,7 +94,14 @@ extern "C" fn napi_create_async_work(
     env.run(|env, cx| {
         let execute = result.require().and(given(execute))?;
         check_resource(cx, resource, name)?;
-        result.set(Owned::new(Work { env, execute, complete, data, context: AsyncContext::current(cx), job: None.into() }))
+        result.set(Owned::new(Work {
+            env,
+            execute,
+            complete,
+            data,
+            context: AsyncContext::current(cx),
+            job: None.into(),
+        }))
     })
 }
 
@@ -107,12 +114,18 @@ extern "C" fn napi_delete_async_work(env: EnvPointer, work: Owned<Work>) -> Stat
 extern "C" fn napi_queue_async_work(env: EnvPointer, work: Owned<Work>) -> Status {
     env.run(|_, cx| {
         let work = work.get()?;
-        let (pointer, context, &Work { env, execute, complete, data, .. }) = (work.env.pointer(), work.context.clone(), work);
-        let job = submit(cx, env.addons, move || execute(pointer, data), move |cx, has_run| {
-            let Some(complete) = complete else { return Ok(()) };
-            context.restore(cx)?;
-            env.call_addon(cx, || complete(pointer, if has_run { Status::Ok } else { Status::Cancelled }, data))
-        });
+        let (pointer, context, &Work { env, execute, complete, data, .. }) =
+            (work.env.pointer(), work.context.clone(), work);
+        let job = submit(
+            cx,
+            env.addons,
+            move || execute(pointer, data),
+            move |cx, has_run| {
+                let Some(complete) = complete else { return Ok(()) };
+                context.restore(cx)?;
+                env.call_addon(cx, || complete(pointer, if has_run { Status::Ok } else { Status::Cancelled }, data))
+            },
+        );
         work.job.set(Some(job.or(Err(Status::GenericFailure))?));
         Ok(())
     })
@@ -120,5 +133,7 @@ extern "C" fn napi_queue_async_work(env: EnvPointer, work: Owned<Work>) -> Statu
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_cancel_async_work(env: EnvPointer, work: Owned<Work>) -> Status {
-    env.run(|env, _| Ok(ensure(work.get()?.job.get().is_some_and(|id| Jobs::cancel(env.addons, id)), Status::GenericFailure)?))
+    env.run(|env, _| {
+        Ok(ensure(work.get()?.job.get().is_some_and(|id| Jobs::cancel(env.addons, id)), Status::GenericFailure)?)
+    })
 }

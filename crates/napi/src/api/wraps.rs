@@ -82,7 +82,13 @@ extern "C" fn napi_remove_wrap(env: EnvPointer, object: Local, result: Out<Data>
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_create_external(env: EnvPointer, data: Data, finalize: Option<Finalize>, hint: Data, result: Out<Local>) -> Status {
+extern "C" fn napi_create_external(
+    env: EnvPointer,
+    data: Data,
+    finalize: Option<Finalize>,
+    hint: Data,
+    result: Out<Local>,
+) -> Status {
     env.run_scripts(|env, cx| {
         result.require()?;
         let external = env.addons.call_helper(cx, "newExternal", &[])?;
@@ -141,7 +147,12 @@ extern "C" fn napi_type_tag_object(env: EnvPointer, object: Local, tag: Option<&
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn napi_check_object_type_tag(env: EnvPointer, object: Local, tag: Option<&TypeTag>, result: Out<bool>) -> Status {
+extern "C" fn napi_check_object_type_tag(
+    env: EnvPointer,
+    object: Local,
+    tag: Option<&TypeTag>,
+    result: Out<bool>,
+) -> Status {
     env.run_scripts(|env, cx| {
         let (object, tag) = (to_tagged(cx, object)?, given(tag)?);
         let found = cx.get_private(object, &env.addons.names.type_tag).and_then(|found| cx.bigint_words(found));

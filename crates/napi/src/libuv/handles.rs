@@ -69,11 +69,19 @@ impl Handle {
 #[unsafe(no_mangle)]
 extern "C" fn uv_async_init(event_loop: Option<&'static Loop>, handle: Handle, callback: Option<Callback>) -> c_int {
     on_loop(event_loop, |cx, addons| {
-        let signal = Signal { mailbox: Arc::clone(&addons.mailbox), is_pending: false.into(), is_closing: false.into() };
+        let signal =
+            Signal { mailbox: Arc::clone(&addons.mailbox), is_pending: false.into(), is_closing: false.into() };
         // SAFETY: the addon has given room for a `uv_async_t`, of which only the first field is its own.
         unsafe {
             let (data, signal) = ((*handle.fields()).data, Some(Arc::new(signal)));
-            handle.fields().write(Async { data, event_loop, kind: ASYNC_HANDLE, callback, signal, is_referenced: true });
+            handle.fields().write(Async {
+                data,
+                event_loop,
+                kind: ASYNC_HANDLE,
+                callback,
+                signal,
+                is_referenced: true,
+            });
         }
         addons.hold_loop(cx, true);
         0
@@ -85,7 +93,9 @@ extern "C" fn uv_async_init(event_loop: Option<&'static Loop>, handle: Handle, c
 extern "C" fn uv_async_send(handle: Handle) -> c_int {
     // SAFETY: the handle is initialized, and this field never changes.
     let callback = unsafe { (*handle.fields()).callback };
-    if let Some((signal, callback)) = handle.signal().zip(callback).filter(|(signal, _)| !signal.is_pending.swap(true, SeqCst)) {
+    if let Some((signal, callback)) =
+        handle.signal().zip(callback).filter(|(signal, _)| !signal.is_pending.swap(true, SeqCst))
+    {
         Arc::clone(&signal.mailbox).post(move |cx, addons| {
             signal.is_pending.store(false, SeqCst);
             if signal.is_closing.load(SeqCst) { Ok(()) } else { addons.call_back(cx, || callback(handle.0)) }

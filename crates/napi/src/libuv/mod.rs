@@ -102,11 +102,19 @@ extern "C" fn uv_queue_work(
     };
     on_loop(event_loop, |cx, addons| {
         // SAFETY: the addon has given a `uv_work_t`, and no thread has it yet.
-        unsafe { ((*fields).kind, (*fields).event_loop, (*fields).work, (*fields).after) = (WORK_REQUEST, event_loop, work, after) };
-        let job = work::submit(cx, addons, move || run(request), move |cx, has_run| {
-            let status = if has_run { 0 } else { -libc::ECANCELED };
-            after.map_or(Ok(()), |after| addons.call_back(cx, || after(request, status)))
-        });
+        unsafe {
+            ((*fields).kind, (*fields).event_loop, (*fields).work, (*fields).after) =
+                (WORK_REQUEST, event_loop, work, after)
+        };
+        let job = work::submit(
+            cx,
+            addons,
+            move || run(request),
+            move |cx, has_run| {
+                let status = if has_run { 0 } else { -libc::ECANCELED };
+                after.map_or(Ok(()), |after| addons.call_back(cx, || after(request, status)))
+            },
+        );
         // SAFETY: as above, but that the pool's thread reads only the public fields.
         job.map(|job| unsafe { (*fields).job = job }).map_or(-libc::EAGAIN, |()| 0)
     })

@@ -1,5 +1,6 @@
 // Prints any value as Node's `console.log` does.
 
+const { externalAddress } = binding("addons");
 const host = binding("inspect");
 const { describe, more, nameOf, peek } = require("internal/inspect/describe");
 const { MOST_WITHOUT_COLUMNS, layOut } = require("internal/inspect/layout");
@@ -231,6 +232,8 @@ class Printer {
 
   #object(object, level, indent) {
     const { stylize, sorted, showHidden } = this.#options;
+    const address = externalAddress(object);
+    if (address !== undefined) return stylize(`[External: ${address.toString(16)}]`, "special");
     const subject = this.#subject(object, level, indent);
     const { title, style, head = "", isList, items, keys = subject.visible(Reflect.ownKeys(object)) } = describe(subject);
     const open = isList ? "[" : "{";
