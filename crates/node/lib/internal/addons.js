@@ -74,7 +74,10 @@ const library = {
   timeOf: (date) => Date.prototype.getTime.call(date),
   withResolvers: () => Promise.withResolvers(),
   reportUncaught: (error) => handleUncaught(error, undefined),
-  holdLoop: (isHeld) => void (hold.active = isHeld),
+  holdLoop(isHeld) {
+    loop.sizePool();
+    hold.active = isHeld;
+  },
 };
 
 function setUp() {

@@ -183,6 +183,7 @@ function run() {
 module.exports = {
   Hold, defer, deferClosing, deferIfAlive, followUp, isAlive, run, unwatch, watch, watchBell, whenFinished,
   prepare: native.prepare,
+  sizePool: () => hasPoolSize || heedPoolSize(),
   eventCount: () => eventCount,
   namesOfHolds: () => Array.from(namedHolds, (hold) => hold.name()),
   hasTasks: () => tasks.size > 0,

@@ -124,9 +124,10 @@ fn submit(cx: &mut Context, plan: Plan, work: Box<dyn FnOnce() -> Outcome + Send
     Ok(id)
 }
 
-/// Sets how many threads the lanes with a bound may each have, once there has been a task.
+/// Sets how many threads the lanes with a bound may each have.
 pub(super) fn set_max_threads(cx: &mut Context, count: usize) {
-    let (Some(tasks), Some(count)) = (cx.state::<Option<Box<Tasks>>>(), NonZeroUsize::new(count)) else { return };
+    let Some(count) = NonZeroUsize::new(count) else { return };
+    let tasks = cx.state::<Option<Box<Tasks>>>().get_or_insert_with(Tasks::new);
     [Lane::Work, Lane::LookUp].into_iter().for_each(|lane| tasks.pools[lane as usize].set_max_threads(count));
 }
 
