@@ -1,3 +1,4 @@
+const assert = require("assert");
 const { addon, fails, same } = require("./support");
 
 const tests = [addon.is_arraybuffer, addon.is_shared, addon.is_typedarray, addon.is_dataview, addon.is_buffer];
@@ -11,6 +12,8 @@ for (const length of [0, 3, 1 << 20]) {
 same(addon.create_buffer_copy(), Buffer.from("copy"));
 for (const made of [addon.create_external_buffer(), addon.create_external_arraybuffer(), addon.external_shared()]) same(`${Buffer.from(made)}`, "external");
 same(kindsOf(addon.external_shared()), "01000");
+const borrowed = addon.create_external_arraybuffer();
+assert.throws(() => structuredClone(borrowed, { transfer: [borrowed] }), { name: "DataCloneError" });
 
 const buffer = new ArrayBuffer(64);
 const [start] = addon.arraybuffer_info(buffer);

@@ -94,4 +94,5 @@ const external = addon.create_external(255n);
 same([addon.get_value_external(external), typeof external, util.types.isExternal(external), util.types.isExternal({})], [255n, "object", true, false]);
 assert.match(util.inspect(external), /^\[External: [\da-f]+\]$/);
 same(Object.getPrototypeOf(external), null);
+assert.throws(() => structuredClone(external), { name: "DataCloneError" });
 fails(addon.get_value_external({}), "invalid_arg");

@@ -60,6 +60,12 @@ impl Binary {
     }
 }
 
+/// Whether sharing or growing the buffer could move its bytes.
+#[inline]
+fn may_move(vm: &Vm, buffer: Buffer) -> bool {
+    buffer.0.is(vm, Kind::SharedArrayBuffer) || buffer.is_resizable(vm)
+}
+
 impl<'s> Context<'s> {
     fn binary(&mut self, value: Value<'s>) -> Result<'s, Binary> {
         let view = View::from_value(self.vm, value.raw);
@@ -286,9 +292,20 @@ impl<'s> Context<'s> {
     /// [`Context::pin_bytes`] would outlast. It is null if the buffer has no bytes.
     ///
     /// See [`Context::view_layout`] for an example.
+    #[inline]
     pub fn locate_bytes(&mut self, value: Value<'s>) -> Result<'s, *mut [u8]> {
+        if let Some(view) = View::typed_array(self.vm, value.raw)
+            && !may_move(self.vm, view.buffer(self.vm))
+            && let span @ ByteSpan { len: 1.., .. } = view.span(self.vm)
+        {
+            return Ok(self.vm.heap.region.edit_span(span).into_slice().unwrap_or_default());
+        }
+        self.locate_any_bytes(value)
+    }
+
+    fn locate_any_bytes(&mut self, value: Value<'s>) -> Result<'s, *mut [u8]> {
         let Binary { buffer, view } = self.binary(value)?;
-        let whole: *mut [u8] = if buffer.0.is(self.vm, Kind::SharedArrayBuffer) || buffer.is_resizable(self.vm) {
+        let whole: *mut [u8] = if may_move(self.vm, buffer) {
             // The first pin moves such bytes to where they will stay.
             self.run(|vm| buffer.pin(vm, |vm| buffer.span(vm)))?.as_ptr()
         } else {

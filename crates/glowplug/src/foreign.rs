@@ -11,7 +11,8 @@ use std::num::NonZeroU64;
 /// What a function from [`Context::foreign_function`] gives its body at each call, such as the addresses of foreign code and data.
 pub type ForeignData = [usize; 4];
 
-type Body = for<'s> fn(&mut Context<'s>, Call<'s>, ForeignData) -> Result<'s>;
+/// It takes references, since copying what has only just been stored would stall the processor.
+type Body = for<'s> fn(&mut Context<'s>, &Call<'s>, &ForeignData) -> Result<'s>;
 
 #[derive(Clone, Copy)]
 struct ForeignFunction {
@@ -84,7 +85,7 @@ impl<'s> Context<'s> {
     /// ```
     /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
     /// let name = cx.string("Box")?;
-    /// let class = cx.foreign_function(name, [7, 0, 0, 0], |cx, call, [size, ..]| {
+    /// let class = cx.foreign_function(name, [7, 0, 0, 0], |cx, call, &[size, ..]| {
     ///     let size = cx.to_value(call.new_target().map(|_| size))?;
     ///     cx.set(call.this(), "size", size).map(|()| size)
     /// })?;
@@ -112,11 +113,21 @@ pub(crate) fn call_foreign(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -
     let function = vm.host_data(index).and_then(|row| row.data.as_ref()?.downcast_ref().copied());
     let ForeignFunction { body, data } = function.expect("the function keeps the owner of its data");
     let Some(new_target) = call.new_target() else {
-        return host::dispatch(vm, call, |cx, call| body(cx, call, data));
+        return host::dispatch(vm, call, |cx, call| body(cx, &call, &data));
     };
+    construct_foreign(vm, call, new_target, ForeignFunction { body, data })
+}
+
+#[inline(never)]
+fn construct_foreign(
+    vm: &mut Vm,
+    call: glowplug_vm::for_builtins::Call,
+    new_target: Object,
+    ForeignFunction { body, data }: ForeignFunction,
+) -> Completion {
     let this = Object::from_constructor(vm, Kind::Ordinary, new_target, Intrinsic::ObjectPrototype)?;
     host::dispatch(vm, call, |cx, call| {
         let this = cx.root(this.into());
-        body(cx, call.with_this(this), data).map(|result| if result.is_object() { result } else { this })
+        body(cx, &call.with_this(this), &data).map(|result| if result.is_object() { result } else { this })
     })
 }

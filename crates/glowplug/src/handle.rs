@@ -45,9 +45,15 @@ impl Drop for Place {
 pub struct Handle(Arc<Place>);
 
 impl Handle {
+    /// Whether this runtime has that value in the handle's place. It is quicker than `peek`, but another runtime may pass by chance.
+    #[inline]
+    pub(crate) fn holds(&self, vm: &Vm, value: crate::context::Raw) -> bool {
+        vm.held.get(self.0.index) == Some(&value)
+    }
+
     /// `None` in another runtime.
     #[inline]
-    pub(crate) fn peek(&self, vm: &mut Vm) -> Option<crate::context::Raw> {
+    fn peek(&self, vm: &mut Vm) -> Option<crate::context::Raw> {
         Arc::ptr_eq(&self.0.dropped, &Host::of(vm).handles.dropped).then(|| vm.held[self.0.index])
     }
 }

@@ -10,6 +10,7 @@ macro_rules! classes {
         #[non_exhaustive]
         pub enum Class { Ordinary, TypedArray, $($class,)* }
 
+        #[inline]
         fn classify(kind: Kind) -> Class {
             match kind {
                 $(Kind::$class $(| $kinds)? => Class::$class,)*
@@ -50,6 +51,7 @@ impl<'s> Context<'s> {
     /// # Ok(()) })?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[inline]
     pub fn class_of(&self, value: Value<'s>) -> Option<Class> {
         value.raw.as_object().map(|object| classify(object.kind(self.vm)))
     }

@@ -64,7 +64,18 @@ pub struct Property<'s> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct PrivateName(Handle);
+pub struct PrivateName {
+    key: PropertyKey,
+    keeper: Handle,
+}
+
+impl PrivateName {
+    /// In another runtime it is `None`, or by chance the key of one of that runtime's own names.
+    #[inline]
+    fn key(&self, vm: &Vm) -> Option<PropertyKey> {
+        self.keeper.holds(vm, self.key.to_stored()).then_some(self.key)
+    }
+}
 
 impl<'s> Context<'s> {
     #[inline]
@@ -198,23 +209,23 @@ impl<'s> Context<'s> {
     /// One that is like no other. See [`PrivateName`] for an example.
     pub fn private_name(&mut self) -> PrivateName {
         let symbol = Symbol::new(self.vm, None, Symbol::PRIVATE);
-        PrivateName(self.keep(Value::rooted(symbol.into())))
+        PrivateName { key: symbol.into(), keeper: self.keep(Value::rooted(symbol.into())) }
     }
 
     /// `None` unless the value is an object that has the property. See [`PrivateName`] for an example.
     #[inline]
     pub fn get_private(&mut self, object: Value<'s>, name: &PrivateName) -> Option<Value<'s>> {
-        let (object, key) = (object.raw.as_object()?, PropertyKey::of_symbol(name.0.peek(self.vm)?));
+        let (object, key) = (object.raw.as_object()?, name.key(self.vm)?);
         object.get_private(self.vm, key).map(|value| self.root(value))
     }
 
     /// A primitive, or a name of another runtime, is a TypeError. See [`PrivateName`] for an example.
     pub fn set_private(&mut self, object: Value<'s>, name: &PrivateName, value: Value<'s>) -> Result<'s, ()> {
-        let key = PropertyKey::of_symbol(self.open(&name.0)?.raw);
+        self.open(&name.keeper)?;
         self.run(|vm| {
             let object = object.raw.require_object(vm, "The target")?;
             object.materialize(vm)?;
-            object.set_private(vm, key, value.raw)
+            object.set_private(vm, name.key, value.raw)
         })
     }
 }

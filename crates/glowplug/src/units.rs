@@ -17,8 +17,10 @@ impl<'s> Context<'s> {
     /// # Ok(()) })?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[inline]
     pub fn units(&mut self, value: Value<'s>) -> Result<'s, Units<'_>> {
-        let flat = self.run(|vm| value.raw.to_flat(vm))?;
+        let flat = value.raw.as_string().and_then(|string| string.as_flat(self.vm));
+        let flat = flat.map_or_else(|| self.run(|vm| value.raw.to_flat(vm)), Ok)?;
         Ok(flat.units(self.vm))
     }
 

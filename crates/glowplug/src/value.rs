@@ -30,6 +30,7 @@ impl Value<'_> {
     pub const NULL: Self = Value::rooted(glowplug_vm::for_builtins::Value::NULL);
 
     /// Something must already keep `raw` alive for as long as the context.
+    #[inline(always)]
     pub(crate) const fn rooted(raw: glowplug_vm::for_builtins::Value) -> Self {
         Value { raw, context: PhantomData }
     }

@@ -58,9 +58,10 @@ pub(crate) fn has_loaded_any() -> bool {
     HAS_LOADED_ANY.load(SeqCst)
 }
 
-/// For a runtime that has loaded an addon.
-pub(crate) fn is_sole_user() -> bool {
-    USER_COUNT.load(SeqCst) == 1
+/// Whether any other runtime that has loaded an addon is alive.
+pub(crate) fn has_other_users(cx: &mut Context) -> bool {
+    cx.state::<User>();
+    USER_COUNT.load(SeqCst) > 1
 }
 
 #[unsafe(no_mangle)]

@@ -60,8 +60,13 @@ pub fn end_process(cx: &mut Context, status: i32) {
     }
     // SAFETY: null stands for all streams.
     unsafe { libc::fflush(std::ptr::null_mut()) };
-    if let Some(addons) = Addons::of(cx).filter(|addons| addons.awaited_count.get() == 0 && loading::is_sole_user()) {
-        addons.is_shutting_down.set(true);
-        addons.enter(cx, || std::process::exit(status));
+    match Addons::of(cx) {
+        _ if loading::has_other_users(cx) => {}
+        Some(addons) if addons.awaited_count.get() > 0 => {}
+        Some(addons) => {
+            addons.is_shutting_down.set(true);
+            addons.enter(cx, || std::process::exit(status))
+        }
+        None => std::process::exit(status),
     }
 }

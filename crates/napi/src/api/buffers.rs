@@ -134,9 +134,12 @@ fn external_buffer<'s>(
     let id = finalize.map(|function| Finalizer { env, function, data, hint }.register());
     let mailbox = Arc::clone(&env.addons.mailbox);
     let release = move || id.into_iter().for_each(|id| mailbox.post(move |cx, addons| addons.finalizers.run(cx, id)));
-    // After a failure the bytes are still the addon's to free.
     let buffer = cx.external_buffer(borrow_bytes(data, length, release)?);
-    Ok(buffer.inspect_err(|_| drop(id.and_then(|id| env.addons.finalizers.take(id))))?)
+    // The bytes are freed when this runtime ends, so they must not go to another.
+    let buffer =
+        buffer.and_then(|buffer| env.addons.call_helper(cx, "markAsUntransferable", &[buffer]).and(Ok(buffer)));
+    // After a failure they are still the addon's to free.
+    Ok(buffer.inspect_err(|_| _ = id.and_then(|id| env.addons.finalizers.take(id)))?)
 }
 
 #[unsafe(no_mangle)]

@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 pub(super) type Callback = extern "C" fn(EnvPointer, &CallInfo) -> Local;
 
 /// What a `napi_callback_info` points at.
-pub(super) struct CallInfo<'s> {
-    call: Call<'s>,
+pub(super) struct CallInfo<'c, 's> {
+    call: &'c Call<'s>,
     data: Data,
 }
 
@@ -43,7 +43,7 @@ pub(super) fn new_function<'s>(
 }
 
 #[inline(always)]
-fn unpack([env, callback, data, class]: ForeignData) -> (&'static Env, Callback, Data, usize) {
+fn unpack(&[env, callback, data, class]: &ForeignData) -> (&'static Env, Callback, Data, usize) {
     // SAFETY: `new_function` made the words from these types, and the `Env` lasts as long as the function's runtime.
     let (env, callback) =
         unsafe { (&*std::ptr::with_exposed_provenance(env), std::mem::transmute::<usize, Callback>(callback)) };
@@ -51,13 +51,13 @@ fn unpack([env, callback, data, class]: ForeignData) -> (&'static Env, Callback,
 }
 
 #[inline(always)]
-fn call_plain<'s>(cx: &mut Context<'s>, call: Call<'s>, words: ForeignData) -> Result<'s> {
+fn call_plain<'s>(cx: &mut Context<'s>, call: &Call<'s>, words: &ForeignData) -> Result<'s> {
     let (env, callback, data, _) = unpack(words);
     let result = env.call_addon(cx, || callback(env.pointer(), &CallInfo { call, data }))?;
     Ok(result.optional().unwrap_or(Value::UNDEFINED))
 }
 
-fn call_constructor<'s>(cx: &mut Context<'s>, call: Call<'s>, words: ForeignData) -> Result<'s> {
+fn call_constructor<'s>(cx: &mut Context<'s>, call: &Call<'s>, words: &ForeignData) -> Result<'s> {
     if call.new_target().is_some() {
         let (env, .., class) = unpack(words);
         cx.set_private(call.this(), &env.addons.names.class, Value::from(class as f64))?;
@@ -65,7 +65,7 @@ fn call_constructor<'s>(cx: &mut Context<'s>, call: Call<'s>, words: ForeignData
     call_plain(cx, call, words)
 }
 
-fn call_method<'s>(cx: &mut Context<'s>, call: Call<'s>, words: ForeignData) -> Result<'s> {
+fn call_method<'s>(cx: &mut Context<'s>, call: &Call<'s>, words: &ForeignData) -> Result<'s> {
     let (env, .., class) = unpack(words);
     if cx.get_private(call.this(), &env.addons.names.class).and_then(Value::as_number) != Some(class as f64) {
         return Err(cx.type_error("Illegal invocation"));

@@ -2,6 +2,7 @@
 
 const native = binding("addons");
 const { Buffer } = require("internal/buffer/buffer");
+const { markAsUntransferable } = require("internal/clone/clone");
 const { check, codedError, validate } = require("internal/errors");
 const loop = require("internal/loop");
 const options = require("internal/options");
@@ -59,7 +60,7 @@ function runMessages() {
 
 /** What the `napi` crate calls and constructs, by name. */
 const library = {
-  addMembers, excuse, keysOf, runMessages,
+  addMembers, excuse, keysOf, markAsUntransferable, runMessages,
   ArrayBuffer, SharedArrayBuffer, DataView, Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array,
   Float16Array, Float32Array, Float64Array, BigInt64Array, BigUint64Array, Symbol,
   Buffer: Buffer[Symbol.species],
@@ -69,7 +70,11 @@ const library = {
   seal: Object.seal,
   getPrototypeOf: Object.getPrototypeOf,
   setPrototypeOf: Object.setPrototypeOf,
-  newExternal: () => Object.preventExtensions({ __proto__: null }),
+  newExternal() {
+    const external = { __proto__: null };
+    binding("cloning").markAsHost(external);
+    return Object.preventExtensions(external);
+  },
   newDate: (time) => new Date(time),
   timeOf: (date) => Date.prototype.getTime.call(date),
   withResolvers: () => Promise.withResolvers(),

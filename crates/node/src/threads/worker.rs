@@ -161,5 +161,6 @@ fn answer_interrupt(cx: &mut Context) {
 fn clean_up(cx: &mut Context) {
     stop_children(cx);
     reports::finish(cx, 0);
+    crate::addons::shut_down(cx);
     tasks::finish_work(cx);
 }
