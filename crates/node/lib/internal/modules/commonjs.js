@@ -2,7 +2,7 @@
 // with the arguments that Node gives it.
 
 const path = require("path");
-const { codedError, invalidValue, validate } = require("internal/errors");
+const { codedError, invalidValue, unsupported, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { compileCommonJs, declaredFormat, parseJson, readModule } = require("internal/modules/files");
 const { recall, remember } = require("internal/modules/known");
