@@ -32,6 +32,12 @@ assert.throws(() => process.dlopen({ exports: {} }), { code: "ERR_MISSING_ARGS" 
 
 const run = (...args) => spawnSync(process.execPath, args, { encoding: "utf8" });
 assert.match(inChild(() => {}, { flags: ["--no-addons"] }).stderr, /ERR_DLOPEN_DISABLED/);
+same(run("--input-type=module", "-e", "import addon from './addon.node'; console.log(addon.type_of(1))").stdout, "3\n");
+
+const readVariables = `process.env.EARLY = "early"; delete process.env.PATH; const { variable } = require("./addon.node");
+  Object.assign(process.env, { LATE: "late\\0cut", "A=B": "ignored" }); ["EARLY", "PATH", "LATE", "A"].map(variable).join()`;
+same(run("-p", readVariables).stdout, "early,,late,\n");
+
 fs.mkdirSync("node_modules/both", { recursive: true });
 fs.writeFileSync("node_modules/both/package.json", JSON.stringify({ exports: { "node-addons": "./native.js", default: "./plain.js" } }));
 for (const name of ["native", "plain"]) fs.writeFileSync(`node_modules/both/${name}.js`, `module.exports = "${name}"`);

@@ -11,6 +11,8 @@ storage.run("outer", () => same([addon.make_callback(context, store), addon.in_c
 fails(addon.make_callback(context, () => null.a), "pending_exception", TypeError);
 addon.async_destroy(context);
 
+same(addon.try_mutex(), [true, false]);
+
 const throwFromWork = inChild((addon) => addon.queue_work(() => { throw new RangeError("from work"); }));
 same([throwFromWork.status, throwFromWork.stderr.includes("RangeError: from work")], [1, true]);
 const throwFromChannel = (addon) => {

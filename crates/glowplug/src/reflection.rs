@@ -73,7 +73,7 @@ impl PrivateName {
     /// In another runtime it is `None`, or by chance the key of one of that runtime's own names.
     #[inline]
     fn key(&self, vm: &Vm) -> Option<PropertyKey> {
-        self.keeper.holds(vm, self.key.to_stored()).then_some(self.key)
+        (self.keeper.holds(vm, self.key.to_stored()) && self.key.is_private(vm)).then_some(self.key)
     }
 }
 
@@ -92,12 +92,14 @@ impl<'s> Context<'s> {
     }
 
     /// `Reflect.get`. See [`Key`] for an example.
+    #[inline]
     pub fn get_property(&mut self, object: Value<'s>, key: Key<'_, 's>) -> Result<'s> {
         let value = self.on_property(object, key, |vm, object, key| object.get(vm, key))?;
         Ok(self.root(value))
     }
 
     /// `Reflect.set`. See [`Key`] for an example.
+    #[inline]
     pub fn try_set(&mut self, object: Value<'s>, key: Key<'_, 's>, value: Value<'s>) -> Result<'s, bool> {
         self.on_property(object, key, |vm, object, key| object.try_set(vm, key, value.raw))
     }

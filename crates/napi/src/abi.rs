@@ -233,7 +233,12 @@ impl Text {
     /// What is not UTF-8 becomes U+FFFD.
     #[inline]
     pub(crate) fn utf8(&self, length: usize) -> Result<std::borrow::Cow<'_, str>, Status> {
-        Ok(encoding_rs::UTF_8.decode_without_bom_handling(self.bytes(length)?).0)
+        let bytes = self.bytes(length)?;
+        if bytes.is_ascii() {
+            // SAFETY: ASCII is UTF-8.
+            return Ok(unsafe { str::from_utf8_unchecked(bytes) }.into());
+        }
+        Ok(encoding_rs::UTF_8.decode_without_bom_handling(bytes).0)
     }
 }
 

@@ -78,6 +78,6 @@ impl Mailbox {
     pub(crate) fn close(&self) {
         let mut state = lock(&self.state);
         state.bell = None;
-        state.messages.clear();
+        state.messages = VecDeque::new();
     }
 }

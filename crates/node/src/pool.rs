@@ -12,6 +12,9 @@ use std::time::Duration;
 /// How long a thread waits for another job before it ends.
 const IDLE_TIME: Duration = Duration::from_secs(5);
 
+/// As in Node. The work of addons, such as parsers, may recurse deeply.
+const STACK_SIZE: usize = 8 << 20;
+
 /// Names a line. It is the descriptor that the jobs use.
 pub(crate) type Line = i32;
 
@@ -63,7 +66,7 @@ impl Pool {
         let has_free_thread = state.thread_count > state.busy_count + state.queue.len();
         if !has_free_thread && state.thread_count < state.max_threads {
             let pool = Arc::clone(self);
-            std::thread::Builder::new().name("pool".into()).spawn(move || pool.serve())?;
+            std::thread::Builder::new().name("pool".into()).stack_size(STACK_SIZE).spawn(move || pool.serve())?;
             state.thread_count += 1;
         }
         if let Some(line) = line {

@@ -63,3 +63,22 @@ pub(crate) fn glibc_version() -> Option<String> {
     #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
     None
 }
+
+/// Changes the process's own environment, which only addons read once it has started. With no value, it deletes the variable. As in
+/// C, a null byte ends either text, and a name with `=` in it is ignored.
+pub(crate) fn set_variable(name: &str, value: Option<&str>) {
+    fn until_null(text: &str) -> &str {
+        text.split_once('\0').map_or(text, |(start, _)| start)
+    }
+    let name = until_null(name);
+    if name.is_empty() || name.contains('=') {
+        return;
+    }
+    // SAFETY: Rust's readers take a lock. As in Node, a program must not change `process.env` while C reads it on another thread.
+    unsafe {
+        match value {
+            Some(value) => std::env::set_var(name, until_null(value)),
+            None => std::env::remove_var(name),
+        }
+    }
+}

@@ -107,5 +107,5 @@ Status
 typedef struct { void* data; void* rest[15]; } Uv;
 
 int uv_async_init(Opaque, Uv*, void (*)(Uv*)), uv_async_send(Uv*), uv_queue_work(Opaque, Uv*, void (*)(Uv*), void (*)(Uv*, int)),
-    uv_thread_create(uintptr_t*, void (*)(void*), void*), uv_thread_join(uintptr_t*);
-void uv_close(Uv*, void (*)(Uv*)), uv_sleep(unsigned);
+    uv_thread_create(uintptr_t*, void (*)(void*), void*), uv_thread_join(uintptr_t*), uv_mutex_init(Uv*), uv_mutex_trylock(Uv*);
+void uv_close(Uv*, void (*)(Uv*)), uv_sleep(unsigned), uv_mutex_lock(Uv*), uv_mutex_unlock(Uv*);

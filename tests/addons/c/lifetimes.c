@@ -65,6 +65,8 @@ EXPORT(about) {
   return LIST(number(env, version), number(env, node[0]), string(env, file));
 }
 
+EXPORT(variable) { char *name = new_text(env, a[0]), *value = getenv(name); free(name); *out = value ? string(env, value) : NULL; return 0; }
+
 // These print without flushing, as addons do.
 static void say(void* text) { puts(text); }
 static void say_finally(Env env, void* text, void* hint) {

@@ -9,7 +9,11 @@ static void call_back(Env env, Opaque reference, double argument) {
 
 typedef struct { Opaque work, callback; } Job;
 static atomic_bool is_gate_shut;
-static void execute(Env env, void* job) { while (is_gate_shut) uv_sleep(1); }
+static void execute(Env env, void* job) {
+  // It needs more stack than a thread of Rust has by default.
+  volatile char deep[4 << 20];
+  for (deep[0] = 1; is_gate_shut;) uv_sleep(deep[0]);
+}
 static void complete(Env env, Status status, void* data) {
   Job* job = data;
   napi_delete_async_work(env, job->work);
@@ -99,4 +103,14 @@ EXPORT(wake_through_libuv) {
   TRY(napi_create_reference(env, a[0], 1, &waker->callback));
   TRY(uv_async_init(loop, &waker->handle, on_woken));
   return uv_thread_create(&waker->thread, wake_later, waker);
+}
+
+/// Gives whether trying a mutex fails while it is held, and after.
+EXPORT(try_mutex) {
+  Uv mutex;
+  TRY(uv_mutex_init(&mutex));
+  uv_mutex_lock(&mutex);
+  Value while_held = boolean(env, uv_mutex_trylock(&mutex) < 0);
+  uv_mutex_unlock(&mutex);
+  return LIST(while_held, boolean(env, uv_mutex_trylock(&mutex) < 0));
 }

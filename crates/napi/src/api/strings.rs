@@ -18,8 +18,12 @@ fn latin1<'s>(cx: &mut Context<'s>, text: Text, length: usize) -> Outcome<'s, Va
     Ok(cx.string_from_units(Units::Latin1(text.bytes(length)?)).map_err(too_long)?)
 }
 
+#[inline]
 pub(super) fn utf8<'s>(cx: &mut Context<'s>, text: Text, length: usize) -> Outcome<'s, Value<'s>> {
-    Ok(cx.string(&text.utf8(length)?).map_err(too_long)?)
+    let bytes = text.bytes(length)?;
+    let string =
+        if bytes.is_ascii() { cx.string_from_units(Units::Latin1(bytes)) } else { cx.string(&text.utf8(bytes.len())?) };
+    Ok(string.map_err(too_long)?)
 }
 
 fn utf16<'s>(cx: &mut Context<'s>, text: *const u16, mut length: usize) -> Outcome<'s, Value<'s>> {
@@ -135,6 +139,10 @@ extern "C" fn napi_get_value_string_utf8(
     result: Out<usize>,
 ) -> Status {
     copy_out(env, (value, buffer, capacity, result), utf8_length, |units, room| match units {
+        Units::Latin1(bytes) if bytes.len() <= room.len() && bytes.is_ascii() => {
+            room[..bytes.len()].copy_from_slice(bytes);
+            bytes.len()
+        }
         Units::Latin1(bytes) => convert_latin1_to_utf8_partial(bytes, room).1,
         Units::Utf16(units) => convert_utf16_to_utf8_partial(units, room).1,
     })

@@ -39,6 +39,28 @@ posix! {
     uv_thread_join(thread: &pthread_t) => libc::pthread_join(*thread, null_mut());
 }
 
+/// Elsewhere libuv's semaphores are not those of POSIX.
+#[cfg(target_os = "linux")]
+mod semaphores {
+    use libc::sem_t;
+    use std::ffi::{c_int, c_uint};
+
+    /// Gives zero or the error's number, and tries again after a signal.
+    fn error_of(call: impl Fn() -> c_int) -> c_int {
+        let attempt =
+            || if call() == 0 { 0 } else { std::io::Error::last_os_error().raw_os_error().unwrap_or(libc::EINVAL) };
+        std::iter::repeat_with(attempt).find(|&error| error != libc::EINTR).unwrap_or(0)
+    }
+
+    posix! {
+        uv_sem_init(semaphore: *mut sem_t, value: c_uint) => error_of(|| libc::sem_init(semaphore, 0, value));
+        uv_sem_destroy(semaphore: *mut sem_t) => error_of(|| libc::sem_destroy(semaphore));
+        uv_sem_post(semaphore: *mut sem_t) => error_of(|| libc::sem_post(semaphore));
+        uv_sem_wait(semaphore: *mut sem_t) => error_of(|| libc::sem_wait(semaphore));
+        uv_sem_trywait(semaphore: *mut sem_t) => error_of(|| libc::sem_trywait(semaphore));
+    }
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn uv_thread_create(thread: *mut pthread_t, entry: extern "C" fn(Data), data: Data) -> c_int {
     type Start = (extern "C" fn(Data), Data);

@@ -89,6 +89,8 @@ function setUp() {
   check(loop.prepare(), "dlopen");
   const fd = check(native.setUp(library, require("process").versions.node.split(".").map(Number)), "dlopen");
   hold = new loop.Hold();
+  require("internal/process/exit").addons.shutDown = native.shutDown;
+  require("internal/process/environment").exposeToAddons();
   check(loop.watch(fd, runMessages), "dlopen");
 }
 

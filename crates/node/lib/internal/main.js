@@ -4,7 +4,7 @@ const loop = require("internal/loop");
 const { reportUnsettledEntry, runEntry } = require("internal/modules/entry");
 const options = require("internal/options");
 const clock = require("internal/process/clock");
-const { emitExit, exitNow } = require("internal/process/exit");
+const { addons, emitExit, exitNow } = require("internal/process/exit");
 const { beforeSaving, enterProcess, state } = require("internal/snapshot/state");
 const { invoke } = require("internal/ticks");
 const process = require("process");
@@ -44,7 +44,7 @@ function resume() {
 
 function exit(status) {
   invoke(emitExit);
-  binding("addons").shutDown();
+  addons.shutDown?.();
   exitNow(status ?? process.exitCode ?? 0);
 }
 

@@ -57,6 +57,7 @@ function wrapOther(url, content) {
   const load = () => loadPrepared(filename, content, url === mainUrl);
   // JSON is shared with `require`, unless a query asks for a copy of its own.
   if (format === "json") return wrap(url, [], source !== undefined && (suffix !== "" || filename === url) ? () => parseJson(source, filename) : load);
+  if (format === "addon") return wrap(url, [], load, ["default", "module.exports"]);
   const names = source === undefined ? Object.keys(Object(Module._cache[filename].exports)) : require("internal/modules/export_names")(filename, source);
   return wrap(url, names, load, ["default", "module.exports"]);
 }

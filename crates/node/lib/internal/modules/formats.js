@@ -16,6 +16,7 @@ const mediaTypeOf = (url) => /^data:([^,]*),/.exec(url)?.[1];
 function formatOfFile(file) {
   const extension = path.extname(file);
   if (extension === ".json") return "json";
+  if (extension === ".node") return "addon";
   return SCRIPT_EXTENSIONS.includes(extension) ? declaredFormat(file) : undefined;
 }
 
@@ -51,6 +52,7 @@ function readFile(file, given) {
     if (/^\.[cm]?ts$/.test(extension)) throw Object.assign(unsupported(`TypeScript support, which ${file} needs`), { code: "ERR_UNKNOWN_FILE_EXTENSION" });
     throw codedError(TypeError, "ERR_UNKNOWN_FILE_EXTENSION", `Unknown file extension "${extension}" for ${file}`);
   }
+  if (format === "addon") return { format };
   // A snapshot has modules whose files are gone.
   if (file in Module._cache && !native.isFile(file)) return { format: format === "json" ? "json" : "commonjs" };
   return format === undefined ? detectFormat(readModule(file), file) : { format, source: readModule(file) };

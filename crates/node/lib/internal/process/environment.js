@@ -30,6 +30,8 @@ defineCloning(SharedVariables, {
 let variables;
 /** @type {SharedVariables | undefined} */
 let shared;
+/** Whether changes reach the environment that C code reads. */
+let isExposed = false;
 
 const store = (name, value) => Object.defineProperty(variables, name, { value, writable: true, enumerable: true, configurable: true });
 
@@ -43,6 +45,7 @@ function change(name, value) {
   if (shared !== undefined) binding("workers").writeVariable(shared.handle, name, value);
   else if (value === undefined) delete variables[name];
   else store(name, value);
+  if (isExposed) binding("addons").setVariable(name, value);
   if (name === "TZ") setTimeZone(value);
   return true;
 }
@@ -99,4 +102,15 @@ function share() {
   return shared;
 }
 
-module.exports = { createEnvironment, current, share, timeZone: () => variables?.TZ };
+/** Has native addons see the main thread's `process.env`, as it is now and as it changes. */
+function exposeToAddons() {
+  if (thread.id !== 0) return;
+  isExposed = true;
+  if (variables === undefined) return;
+  const [wanted, real] = [new Map(current()), new Map(binding("process").environment())];
+  for (const name of new Set([...wanted.keys(), ...real.keys()])) {
+    if (wanted.get(name) !== real.get(name)) binding("addons").setVariable(name, wanted.get(name));
+  }
+}
+
+module.exports = { createEnvironment, current, exposeToAddons, share, timeZone: () => variables?.TZ };

@@ -8,6 +8,9 @@ const cleanUps = new Set();
 /** Has a function run however a script ends the process, such as one that puts a terminal back as it was. */
 const atExit = (cleanUp) => cleanUps.add(cleanUp);
 
+/** `shutDown` is set once an addon has been loaded. As in Node, it is called only if the event loop ends by itself. */
+const addons = { shutDown: undefined };
+
 function exitNow(status) {
   for (const cleanUp of cleanUps) cleanUp();
   // A build that ends here has written nothing.
@@ -22,4 +25,4 @@ function emitExit() {
   process.emit("exit", process.exitCode ?? 0);
 }
 
-module.exports = { atExit, emitExit, exitNow };
+module.exports = { addons, atExit, emitExit, exitNow };
