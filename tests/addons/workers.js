@@ -2,7 +2,7 @@ const assert = require("assert");
 const { once } = require("events");
 const fs = require("fs");
 const { Worker } = require("worker_threads");
-const { addon, fileOf, finishes, inChild, same } = require("./support");
+const { STATUSES, addon, fileOf, finishes, inChild, same } = require("./support");
 
 const WRAP = 0;
 
@@ -39,6 +39,9 @@ finishes(async () => {
     const workers = [1, 2, 3].map(() => start((addon, port) => addon.queue_work(() => port.postMessage(new (addon.counter_class("key"))(1).add(2))), name));
     same(await Promise.all(workers.map(async (worker) => (await Promise.all([once(worker, "message"), once(worker, "exit")])).flat())), Array(3).fill([3, 0]));
   }
+
+  await once(start((addon) => addon.replace_static({})), "exit");
+  same(addon.replace_static({}).map((status) => STATUSES[status]), ["cannot_run_js", "ok"]);
 
   const [shared] = await once(start((addon, port) => port.postMessage(addon.external_shared())), "message");
   await terminateWhileBusy();

@@ -108,23 +108,26 @@ impl<'s> Context<'s> {
     }
 }
 
-pub(crate) fn call_foreign(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -> Completion {
+#[inline(always)]
+fn function_of(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -> ForeignFunction {
     let index = call.callee().captured(vm, 0).payload();
-    let function = vm.host_data(index).and_then(|row| row.data.as_ref()?.downcast_ref().copied());
-    let ForeignFunction { body, data } = function.expect("the function keeps the owner of its data");
-    let Some(new_target) = call.new_target() else {
-        return host::dispatch(vm, call, |cx, call| body(cx, &call, &data));
-    };
-    construct_foreign(vm, call, new_target, ForeignFunction { body, data })
+    let function = vm.host_data(index).and_then(|row| row.data.as_ref()?.downcast_ref());
+    *function.expect("the function keeps the owner of its data")
+}
+
+pub(crate) fn call_foreign(vm: &mut Vm, call: glowplug_vm::for_builtins::Call) -> Completion {
+    if let Some(new_target) = call.new_target() {
+        return construct_foreign(vm, call, new_target);
+    }
+    host::dispatch(vm, call, |cx, host_call| {
+        let ForeignFunction { body, data } = function_of(cx.vm, call);
+        body(cx, &host_call, &data)
+    })
 }
 
 #[inline(never)]
-fn construct_foreign(
-    vm: &mut Vm,
-    call: glowplug_vm::for_builtins::Call,
-    new_target: Object,
-    ForeignFunction { body, data }: ForeignFunction,
-) -> Completion {
+fn construct_foreign(vm: &mut Vm, call: glowplug_vm::for_builtins::Call, new_target: Object) -> Completion {
+    let ForeignFunction { body, data } = function_of(vm, call);
     let this = Object::from_constructor(vm, Kind::Ordinary, new_target, Intrinsic::ObjectPrototype)?;
     host::dispatch(vm, call, |cx, call| {
         let this = cx.root(this.into());

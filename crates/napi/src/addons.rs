@@ -15,12 +15,14 @@ use std::os::fd::RawFd;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+type Job = Box<dyn FnOnce() + Send>;
+
 /// What Node-API needs of the runtime around it.
 pub struct Host {
     /// The object of functions and classes that `lib/internal/addons.js` of the `node` crate describes.
     pub library: Handle,
     /// Has a thread of the pool run the job.
-    pub spawn: fn(&mut Context, Box<dyn FnOnce() + Send>) -> io::Result<()>,
+    pub spawn: fn(&mut Context, Job) -> io::Result<()>,
     pub node_version: NodeVersion,
 }
 
@@ -71,12 +73,10 @@ unsafe impl Send for Slot {}
 impl Drop for Slot {
     fn drop(&mut self) {
         let Some(addons) = self.0 else { return };
-        // SAFETY: each came from a box, and the runtime is being dropped, so no addon is called again.
-        unsafe {
-            let addons = Box::from_raw(addons.as_ptr());
-            addons.mailbox.close();
-            addons.envs.take().into_iter().for_each(|env| drop(Box::from_raw(std::ptr::from_ref(env).cast_mut())));
-        }
+        // SAFETY: it came from a box, and the runtime is being dropped, so no addon is called again.
+        let addons = unsafe { Box::from_raw(addons.as_ptr()) };
+        addons.mailbox.close();
+        addons.envs.take().into_iter().for_each(Env::retire);
     }
 }
 
@@ -87,7 +87,7 @@ impl Addons {
         cx.state::<Slot>().0.map(|addons| unsafe { addons.as_ref() })
     }
 
-    /// The result lasts as this does.
+    /// The result is never freed: see [`Env::retire`].
     pub(crate) fn adopt(&self, env: Env) -> &'static Env {
         let env = &*Box::leak(Box::new(env));
         self.envs.borrow_mut().push(env);
@@ -103,8 +103,8 @@ impl Addons {
     /// Runs an addon's code, whose calls of the API then use `cx`.
     #[inline(always)]
     pub(crate) fn enter<T>(&self, cx: &mut Context, work: impl FnOnce() -> T) -> T {
-        let outer = self.context.replace(std::ptr::from_mut(cx).cast());
-        let outer_scopes = self.scopes.enter();
+        let (outer, outer_scopes) = (self.context.get(), self.scopes.enter());
+        self.context.set(std::ptr::from_mut(cx).cast());
         let result = work();
         self.scopes.leave(outer_scopes);
         self.context.set(outer);

@@ -19,7 +19,9 @@ pub(crate) struct ErrorInfo {
 }
 
 pub(crate) struct Env {
+    /// It must not be followed once the `Env` is retired.
     pub(crate) addons: &'static Addons,
+    is_retired: Cell<bool>,
     pub(crate) last_error: ErrorInfo,
     exception: RefCell<Option<Handle>>,
     /// Whether `exception` has one. Each call tests it.
@@ -42,6 +44,7 @@ impl Env {
     pub(crate) fn new(addons: &'static Addons, version: u32, url: CString) -> &'static Env {
         addons.adopt(Env {
             addons,
+            is_retired: Cell::new(false),
             last_error: ErrorInfo {
                 message: Cell::default(),
                 engine_reserved: Data::NULL,
@@ -59,6 +62,18 @@ impl Env {
     #[inline]
     pub(crate) fn pointer(&'static self) -> EnvPointer {
         EnvPointer(Some(self))
+    }
+
+    /// For when its runtime is dropped. Addons keep an `Env` in their static data, and use it from their destructors or from a later
+    /// worker. So its hundred or so bytes stay, and calls on it fail with a status.
+    pub(crate) fn retire(&self) {
+        self.is_retired.set(true);
+        self.exception.take();
+    }
+
+    #[inline]
+    pub(crate) fn is_retired(&self) -> bool {
+        self.is_retired.get()
     }
 
     pub(crate) fn has_stricter_rules(&self) -> bool {
@@ -85,8 +100,10 @@ impl Env {
     /// Runs the addon's code, and throws what that leaves pending.
     #[inline(always)]
     pub(crate) fn call_addon<'s, T>(&self, cx: &mut Context<'s>, work: impl FnOnce() -> T) -> Result<'s, T> {
-        self.last_error.status.set(Status::Ok);
-        let result = self.addons.enter(cx, work);
+        let result = self.addons.enter(cx, || {
+            self.last_error.status.set(Status::Ok);
+            work()
+        });
         match self.is_throwing().then(|| self.take_exception(cx)).flatten() {
             Some(exception) => Err(exception.into()),
             None => Ok(result),
@@ -118,8 +135,9 @@ impl EnvPointer {
     #[inline(always)]
     pub(crate) fn run(self, work: impl for<'s> FnOnce(&'static Env, &mut Context<'s>) -> Outcome<'s>) -> Status {
         let Some(env) = self.0 else { return Status::InvalidArgument };
+        let context = if env.is_retired() { std::ptr::null_mut() } else { env.addons.context.get() };
         // SAFETY: `Addons::enter` has lent the context for as long as the addon's code runs, and that code is the caller.
-        let status = match unsafe { env.addons.context.get().as_mut() } {
+        let status = match unsafe { context.as_mut() } {
             Some(cx) => work(env, cx).map_or_else(|failure| env.fail(cx, failure), |()| Status::Ok),
             None => Status::CannotRunScripts,
         };

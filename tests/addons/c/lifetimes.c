@@ -37,6 +37,15 @@ READS(create_reference, Opaque, from_pointer, a[0], INDEX) DOES(delete_reference
 READS(reference_ref, uint32_t, napi_create_uint32, pointer(env, a[0])) READS(reference_unref, uint32_t, napi_create_uint32, pointer(env, a[0]))
 EXPORT(reference_value) { TRY(napi_get_reference_value(env, pointer(env, a[0]), out)); if (!*out) *out = string(env, "gone"); return 0; }
 
+/// Keeps a reference in static data, as many addons do. Gives the statuses of reading and of deleting the one that was there.
+EXPORT(replace_static) {
+  static Env owner;
+  static Opaque reference;
+  Status read = napi_get_reference_value(owner, reference, &(Value){0}), deleted = napi_delete_reference(owner, reference);
+  TRY(napi_create_reference(owner = env, a[0], 1, &reference));
+  return LIST(number(env, read), number(env, deleted));
+}
+
 /// The finalizers that have run, by kind.
 enum { WRAP, EXTERNAL, ADDED, BUFFER, POSTED, STRING, KIND_COUNT };
 static atomic_int finalized[KIND_COUNT];

@@ -76,14 +76,16 @@ extern "C" fn napi_create_reference(
     })
 }
 
+/// It needs no context, since an addon's static destructors call it after the runtime has gone.
 #[unsafe(no_mangle)]
 extern "C" fn napi_delete_reference(env: EnvPointer, reference: Owned<Reference>) -> Status {
-    env.run(|env, _| {
-        if let Some(id) = reference.take()?.finalizer {
-            env.addons.finalizers.take(id);
-        }
-        Ok(())
-    })
+    let Some(env) = env.0 else { return Status::InvalidArgument };
+    let outcome = reference.take().map(|reference| reference.finalizer);
+    if let (Ok(Some(id)), false) = (outcome, env.is_retired()) {
+        env.addons.finalizers.take(id);
+    }
+    env.last_error.status.set(outcome.err().unwrap_or(Status::Ok));
+    env.last_error.status.get()
 }
 
 #[unsafe(no_mangle)]
