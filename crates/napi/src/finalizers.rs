@@ -1,11 +1,9 @@
 //! What addons want called when a value has gone. Each finalizer runs once: after its value, or else at the shutdown.
 
 use crate::abi::Data;
-use crate::addons::Addons;
 use crate::env::{Env, EnvPointer};
 use glowplug::{Context, Result, Value};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 /// `napi_finalize`, of the data and a hint.
 pub(crate) type Finalize = extern "C" fn(EnvPointer, Data, Data);
@@ -24,26 +22,58 @@ impl Finalizer {
 
     /// Gives the number by which it is run or cancelled.
     pub(crate) fn register(self) -> usize {
-        let (addons, id) = (self.env.addons, self.env.addons.new_id());
-        addons.finalizers.0.borrow_mut().insert(id, self);
+        let (addons, serial) = (self.env.addons, self.env.addons.new_id());
+        let Table { rows, free, .. } = &mut *addons.finalizers.0.borrow_mut();
+        let id = free.pop().unwrap_or_else(|| {
+            rows.push(None);
+            rows.len() - 1
+        });
+        rows[id % NEXT_USE] = Some(Row { id, serial, finalizer: self });
         id
     }
 
     /// Registers it to run when the object has been collected.
     pub(crate) fn attach<'s>(self, cx: &mut Context<'s>, object: Value<'s>) -> Result<'s, usize> {
-        let id = self.register();
-        cx.on_collected(object, move |cx| Addons::of(cx).map_or(Ok(()), |addons| addons.finalizers.run(cx, id)))?;
-        Ok(id)
+        let (env, id) = (self.env.pointer(), self.register());
+        cx.on_collected(object, move |cx| env.finalize(cx, id)).map(|()| id)
     }
 }
 
+impl EnvPointer {
+    fn finalize<'s>(self, cx: &mut Context<'s>, id: usize) -> Result<'s, ()> {
+        self.0.map_or(Ok(()), |env| env.addons.finalizers.run(cx, id))
+    }
+}
+
+/// A finalizer's number is its row's, plus this for each earlier use of the row. So a stale number finds nothing.
+const NEXT_USE: usize = 1 << 32;
+
+struct Row {
+    id: usize,
+    /// A newer finalizer has a higher one.
+    serial: usize,
+    finalizer: Finalizer,
+}
+
 #[derive(Default)]
-pub(crate) struct Finalizers(RefCell<BTreeMap<usize, Finalizer>>);
+struct Table {
+    rows: Vec<Option<Row>>,
+    /// The next number of each empty row.
+    free: Vec<usize>,
+    /// During the shutdown: the serials and numbers of those to run, the newest last.
+    ending: Vec<(usize, usize)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Finalizers(RefCell<Table>);
 
 impl Finalizers {
     /// `None` if it has already run, or been taken.
     pub(crate) fn take(&self, id: usize) -> Option<Finalizer> {
-        self.0.borrow_mut().remove(&id)
+        let Table { rows, free, .. } = &mut *self.0.borrow_mut();
+        let row = rows.get_mut(id % NEXT_USE)?.take_if(|row| row.id == id)?;
+        free.extend(id.checked_add(NEXT_USE));
+        Some(row.finalizer)
     }
 
     pub(crate) fn run<'s>(&self, cx: &mut Context<'s>, id: usize) -> Result<'s, ()> {
@@ -52,6 +82,15 @@ impl Finalizers {
 
     /// The shutdown starts with the newest, since what was made later may depend on what was made before.
     pub(crate) fn take_newest(&self) -> Option<Finalizer> {
-        self.0.borrow_mut().pop_last().map(|(_, finalizer)| finalizer)
+        std::iter::from_fn(|| self.next_to_end()).find_map(|id| self.take(id))
+    }
+
+    fn next_to_end(&self) -> Option<usize> {
+        let Table { rows, ending, .. } = &mut *self.0.borrow_mut();
+        if ending.is_empty() {
+            ending.extend(rows.iter().flatten().map(|row| (row.serial, row.id)));
+            ending.sort_unstable();
+        }
+        ending.pop().map(|(_, id)| id)
     }
 }
