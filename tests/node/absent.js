@@ -4,8 +4,8 @@ const assert = require("node:assert/strict");
 
 process.noDeprecation = true;
 const ENTRY_POINTS = {
-  cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest", https: "Server",
-  punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync", "stream/web": "ReadableStream", tls: "TLSSocket",
+  cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest",
+  punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync", "stream/web": "ReadableStream",
   trace_events: "createTracing", wasi: "WASI",
 };
 for (const [id, name] of Object.entries(ENTRY_POINTS)) {
@@ -14,6 +14,5 @@ for (const [id, name] of Object.entries(ENTRY_POINTS)) {
   assert.equal({} instanceof Subclass, false);
   if (process.versions.glowplug) assert.throws(() => new Subclass(), { code: "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", message: new RegExp(name) });
 }
-assert.equal(new (require("node:https").Agent)({ keepAlive: true }).defaultPort, 443);
 assert.equal(require("node:http2").constants.HTTP2_HEADER_PATH, ":path");
 assert.deepEqual([require("node:cluster").isPrimary, require("node:inspector").url(), typeof require("node:test").describe], [true, undefined, "function"]);

@@ -103,7 +103,7 @@ for (const [source, pattern] of [
   ["const server = require('net').createServer((peer) => peer.unref()).listen('socket', () =>\nrequire('net').connect('socket').unref())", /a socket, opened at .*entry.js:3:/],
   ["require('child_process').spawn('sleep', ['2'], { stdio: 'ignore' }).unref()", /a child process \(sleep\), opened at .*entry.js:2:/],
   ["require('fs').watch('.')", /a file watcher \(.\), opened at .*entry.js:2:/],
-  ["globalThis.hash = require('crypto').createHash('md5')", /a crypto hash .* is still in use/],
+  ["globalThis.hash = require('crypto').createHash('md5').update('a').update('b')", /a crypto hash .* is still in use/],
   ["throw new Error('broken')", /Error: broken/],
   ["process.exit(0)", /no snapshot was written/],
   ["process.exitCode = 1", /no snapshot was written/],

@@ -84,6 +84,11 @@ impl Launch {
         if let (true, Some(other)) = (self.has("check"), first_of(&["eval", "print"])) {
             return Err(format!("either --check or --{other} can be used, not both"));
         }
+        for [one, other] in [["tls-min-v1.3", "tls-max-v1.2"], ["use-openssl-ca", "use-bundled-ca"]] {
+            if self.has(one) && self.has(other) {
+                return Err(format!("either --{one} or --{other} can be used, not both"));
+            }
+        }
         if let Some(watch) = first_of(&["watch", "watch-path"]) {
             if let Some(other) = first_of(&["eval", "print", "check", "interactive", "run", "build-snapshot"]) {
                 return Err(format!("either --{watch} or --{other} can be used, not both"));

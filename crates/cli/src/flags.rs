@@ -118,6 +118,23 @@ const RUNTIME: &[Flag] = &[
     flag("print-bytecode", Takes::Nothing, "Print each function's bytecode as it is compiled"),
 ];
 
+const TLS: &[Flag] = &[
+    flag("use-system-ca", Takes::Nothing, "Trust the system's authorities as well as the bundled ones"),
+    flag("no-use-system-ca", Takes::Nothing, "Do not, even if NODE_USE_SYSTEM_CA is 1"),
+    flag("use-openssl-ca", Takes::Nothing, "Trust the system's authorities alone"),
+    flag("use-bundled-ca", Takes::Nothing, "Trust the bundled authorities (the default)"),
+    flag("use-env-proxy", Takes::Nothing, "Send requests through HTTP_PROXY and HTTPS_PROXY"),
+    flag("no-use-env-proxy", Takes::Nothing, "Do not, even if NODE_USE_ENV_PROXY is 1"),
+    flag("tls-min-v1.0", Takes::Nothing, "Set `tls.DEFAULT_MIN_VERSION`. Nothing below 1.2 is ever spoken"),
+    flag("tls-min-v1.1", Takes::Nothing, "The same"),
+    flag("tls-min-v1.2", Takes::Nothing, "The same (the default)"),
+    flag("tls-min-v1.3", Takes::Nothing, "The same"),
+    flag("tls-max-v1.2", Takes::Nothing, "Set `tls.DEFAULT_MAX_VERSION`"),
+    flag("tls-max-v1.3", Takes::Nothing, "The same (the default)"),
+    flag("tls-cipher-list", Takes::Value("CIPHERS"), "Set `tls.DEFAULT_CIPHERS`"),
+    flag("tls-keylog", Takes::Value("FILE"), "Add every connection's secrets to a file, for debugging"),
+];
+
 const DIAGNOSTICS: &[Flag] = &[
     flag("coverage", Takes::Nothing, "Report which code ran: a table, lcov.info and a page"),
     flag("coverage-dir", Takes::Value("FOLDER"), "Where that goes (default: coverage)"),
@@ -198,6 +215,7 @@ const GROUPS: &[(&str, &[Flag])] = &[
     ("Watching", WATCHING),
     ("Errors and warnings", ERRORS),
     ("Runtime", RUNTIME),
+    ("TLS and proxies", TLS),
     ("Coverage and profiles", DIAGNOSTICS),
     ("Engine", ENGINE),
 ];

@@ -19,7 +19,7 @@ const ON_IN_NODE: &str = "experimental-fetch experimental-ffi experimental-sqlit
 const ALREADY_SO: &str = "disable-sigusr1 experimental-abortcontroller experimental-addon-modules
     experimental-global-customevent experimental-global-webcrypto experimental-json-modules experimental-modules
     experimental-repl-await experimental-report experimental-top-level-await experimental-worker force-context-aware
-    tls-max-v1.3 tls-min-v1.2 use-bundled-ca zero-fill-buffers";
+    zero-fill-buffers";
 
 /// Each list with the reason. All of these are off by default, so turning one off is accepted.
 const REFUSED: &[(&str, &str)] = &[
@@ -44,10 +44,9 @@ const REFUSED: &[(&str, &str)] = &[
         bench-warmup= experimental-bench",
     ),
     (
-        "Glowplug has neither TLS nor OpenSSL",
+        "Glowplug does not use OpenSSL",
         "enable-fips enable-fips-indicator-events force-fips openssl-config= openssl-legacy-provider
-        openssl-shared-config secure-heap= secure-heap-min= tls-cipher-list= tls-keylog= tls-max-v1.2 tls-min-v1.0
-        tls-min-v1.1 tls-min-v1.3 trace-tls use-openssl-ca use-system-ca",
+        openssl-shared-config secure-heap= secure-heap-min= trace-tls",
     ),
     (
         "Glowplug has no profiles or snapshots of allocations",
@@ -75,7 +74,7 @@ const REFUSED: &[(&str, &str)] = &[
         "experimental-dtls experimental-eventsource experimental-import-text experimental-package-map= experimental-quic
         experimental-shadow-realm experimental-stream-iter experimental-strip-private-modules
         experimental-transform-types experimental-vfs experimental-web-worker
-        harmony-shadow-realm localstorage-file= use-env-proxy vfs-load=",
+        harmony-shadow-realm localstorage-file= vfs-load=",
     ),
 ];
 

@@ -215,6 +215,13 @@ impl<'s> Context<'s> {
         self.new_error(Intrinsic::TypeErrorPrototype, message)
     }
 
+    /// The same, for a `RangeError`.
+    ///
+    /// See [`Context::error`] for an example.
+    pub fn range_error(&mut self, message: &str) -> Exception<'s> {
+        self.new_error(Intrinsic::RangeErrorPrototype, message)
+    }
+
     /// A new error whose message is a value. It calls no constructor, so it works while scripts are being terminated.
     ///
     /// ```

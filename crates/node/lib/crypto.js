@@ -20,14 +20,14 @@ function timingSafeEqual(buf1, buf2) {
 
 module.exports = {
   ...require("internal/crypto/hash"),
+  ...require("internal/crypto/kdf"),
   ...random,
   ...absent("ciphers", "Cipheriv Decipheriv createCipheriv createDecipheriv getCipherInfo privateDecrypt privateEncrypt publicDecrypt publicEncrypt"),
   ...absent("key objects", "KeyObject createPrivateKey createPublicKey createSecretKey generateKey generateKeyPair generateKeyPairSync generateKeySync"),
   ...absent("signatures and certificates", "Certificate Sign Verify X509Certificate createSign createVerify sign verify"),
   ...absent("key exchange", "DiffieHellman ECDH createDiffieHellman createECDH diffieHellman getDiffieHellman"),
   ...absent("primes", "checkPrime checkPrimeSync generatePrime generatePrimeSync"),
-  ...absent("this key derivation", "argon2 argon2Sync hkdf hkdfSync scrypt scryptSync"),
-  constants: {},
+  constants: require("internal/crypto/constants"),
   getCiphers: () => [],
   getCurves: () => [],
   getFips: () => 0,

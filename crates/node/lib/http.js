@@ -7,19 +7,20 @@ const { METHODS, STATUS_CODES } = require("internal/http/constants");
 const { isValidHeaderName, isValidHeaderValue, validateHeaderName, validateHeaderValue } = require("internal/http/fields");
 const { IncomingMessage } = require("internal/http/incoming");
 const { OutgoingMessage } = require("internal/http/outgoing");
+const { followEnvironment } = require("internal/http/proxy");
 const { ServerResponse } = require("internal/http/response");
-const Server = require("internal/http/server");
-const { defaultMaxHeaderSize } = require("internal/http/settings");
-
-const GLOBAL_AGENT_OPTIONS = { keepAlive: true, scheduling: "lifo", timeout: 5000 };
+const { Server } = require("internal/http/server");
+const { GLOBAL_AGENT_OPTIONS, defaultMaxHeaderSize } = require("internal/http/settings");
 
 const request = (input, options, callback) => new ClientRequest(input, options, callback);
 
-/** Gives a function that puts the previous agent back. */
+/** Gives a function that puts the previous agents back. */
 function setGlobalProxyFromEnv(proxyEnv = process.env) {
-  const previous = module.exports.globalAgent;
-  module.exports.globalAgent = new Agent({ ...GLOBAL_AGENT_OPTIONS, proxyEnv: validate.object(proxyEnv, "proxyEnv") });
-  return () => void (module.exports.globalAgent = previous);
+  const [modules, options] = [[module.exports, require("https")], { ...GLOBAL_AGENT_OPTIONS, proxyEnv: validate.object(proxyEnv, "proxyEnv") }];
+  const install = (agents) => modules.forEach((owner, index) => (owner.globalAgent = agents[index]));
+  const previous = modules.map((owner) => owner.globalAgent);
+  install(modules.map((owner) => new owner.Agent(options)));
+  return () => install(previous);
 }
 
 module.exports = {
@@ -33,7 +34,7 @@ module.exports = {
   ServerResponse,
   createServer: (options, listener) => new Server(options, listener),
   get: (input, options, callback) => request(input, options, callback).end(),
-  globalAgent: new Agent(GLOBAL_AGENT_OPTIONS),
+  globalAgent: followEnvironment(new Agent(GLOBAL_AGENT_OPTIONS)),
   isValidHeaderName,
   isValidHeaderValue,
   get maxHeaderSize() {

@@ -1,21 +1,22 @@
-// <https://nodejs.org/api/https.html>. An agent can be made, as packages do when they load, but it cannot connect.
+// <https://nodejs.org/api/https.html>
 
-const { absent } = require("internal/absent");
-const { extend } = require("internal/extend");
-const HttpAgent = require("internal/http/agent");
+const ClientRequest = require("internal/http/client");
+const { followEnvironment } = require("internal/http/proxy");
+const { GLOBAL_AGENT_OPTIONS } = require("internal/http/settings");
+const Agent = require("internal/https/agent");
+const Server = require("internal/https/server");
 
-function Agent(options) {
-  if (!(this instanceof Agent)) return new Agent(options);
-  HttpAgent.call(this, options);
-  this.defaultPort = 443;
-  this.protocol = "https:";
+function request(input, options, callback) {
+  if (typeof input === "function") [input, callback] = [undefined, input];
+  if (typeof options === "function") [options, callback] = [undefined, options];
+  return new ClientRequest(input, { ...options, _defaultAgent: module.exports.globalAgent }, callback);
 }
 
-extend(Agent, HttpAgent, absent("TLS", "createConnection"));
-
 module.exports = {
-  ...absent("HTTPS", "Server", require("tls").Server),
-  ...absent("HTTPS", "createServer get request"),
   Agent,
-  globalAgent: new Agent({ keepAlive: true, timeout: 5000 }),
+  Server,
+  createServer: (options, listener) => new Server(options, listener),
+  get: (input, options, callback) => request(input, options, callback).end(),
+  globalAgent: followEnvironment(new Agent(GLOBAL_AGENT_OPTIONS)),
+  request,
 };

@@ -18,6 +18,8 @@ const thread = require("internal/worker/thread");
 const NODE_VERSION = "26.0.0";
 /** What that release has, by which an addon's loader chooses among its binaries. */
 const [MODULES_VERSION, LIBUV_VERSION] = ["147", "1.52.1"];
+/** Packages look for it to learn whether there is cryptography. This one has the defaults and errors that Glowplug follows. */
+const OPENSSL_VERSION = "3.2.0";
 const DEFAULT_TITLE = "glowplug";
 const [FIRST_UNPRIVILEGED_PORT, LAST_PORT] = [1024, 65535];
 
@@ -56,10 +58,10 @@ function traceExit() {
 
 Object.assign(process, {
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, uv: LIBUV_VERSION },
+  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, uv: LIBUV_VERSION, openssl: OPENSSL_VERSION },
   release: { name: "node" },
   features: {
-    inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: false, tls_sni: false, tls_ocsp: false, tls: false,
+    inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: true, tls: true,
     cached_builtins: true, require_module: true, typescript: false,
   },
   config: Object.freeze({ target_defaults: Object.freeze({}), variables: Object.freeze({ napi_build_version: `${binding("addons").version()}`, node_module_version: Number(MODULES_VERSION) }) }),

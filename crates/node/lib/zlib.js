@@ -5,15 +5,15 @@ const { absent } = require("internal/absent");
 const { codedError, invalidType, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const loop = require("internal/loop");
-const { Coder, toBytes, toSetting } = require("internal/zlib/coder");
+const { Coder, flushesOf, toBytes, toSetting } = require("internal/zlib/coder");
 const { codes, constants } = require("internal/zlib/constants");
 const { Transform, finished } = require("stream");
 
-const { Z_FINISH, Z_FULL_FLUSH, Z_NO_FLUSH } = constants;
+const { Z_NO_FLUSH } = constants;
 const STATE = Symbol("zlib");
 /** On an empty chunk that stands for a flush, the kind of flush. */
 const FLUSH = Symbol("flush");
-const toFlush = (kind, name, fallback) => toSetting(kind, name, fallback, Z_NO_FLUSH, constants.Z_BLOCK);
+const toFlush = (kind, name, fallback, { greatest }) => toSetting(kind, name, fallback, Z_NO_FLUSH, greatest);
 
 /** Gives all of the output in one Buffer. It yields only the tasks of `Coder.run`. */
 function* gather(output, most = kMaxLength) {
@@ -47,9 +47,11 @@ function complete(work, callback, result) {
 
 function Zlib(format, compresses, options) {
   this._handle = new Coder(format, compresses, options);
-  const [flush, finishFlush] = [toFlush(options.flush, "options.flush", Z_NO_FLUSH), toFlush(options.finishFlush, "options.finishFlush", Z_FINISH)];
+  const flushes = flushesOf(format);
+  const flush = toFlush(options.flush, "options.flush", Z_NO_FLUSH, flushes);
+  const finishFlush = toFlush(options.finishFlush, "options.finishFlush", flushes.finish, flushes);
   /** `resume` is set while output waits for the reader, since a little input may stand for any amount. */
-  this[STATE] = { flush, finishFlush, resume: null, restart: () => new Coder(format, compresses, options) };
+  this[STATE] = { flushes, flush, finishFlush, resume: null, restart: () => new Coder(format, compresses, options) };
   Transform.call(this, { ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false });
 }
 
@@ -99,7 +101,8 @@ extend(Zlib, Transform, {
 
   flush(kind, callback) {
     if (typeof kind === "function") return this.flush(undefined, kind);
-    if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { [FLUSH]: toFlush(kind, "kind", Z_FULL_FLUSH) }), callback);
+    const { flushes } = this[STATE];
+    if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { [FLUSH]: toFlush(kind, "kind", flushes.full, flushes) }), callback);
     else if (callback && this.writableFinished) process.nextTick(callback);
     else if (callback) this.once("end", callback);
   },
@@ -142,12 +145,13 @@ extend(Zlib, Transform, {
 for (const [name, format, compresses] of [
   ["Deflate", "zlib", true], ["DeflateRaw", "raw", true], ["Gzip", "gzip", true],
   ["Inflate", "zlib", false], ["InflateRaw", "raw", false], ["Gunzip", "gzip", false], ["Unzip", "either", false],
+  ["BrotliCompress", "brotli", true], ["BrotliDecompress", "brotli", false], ["ZstdCompress", "zstd", true], ["ZstdDecompress", "zstd", false],
 ]) {
   const Type = function (options) {
     if (!(this instanceof Type)) return new Type(options);
     Zlib.call(this, format, compresses, options ?? {});
   };
-  extend(Object.defineProperty(Type, "name", { value: name }), Zlib, {});
+  extend(Object.defineProperty(Type, "name", { value: name }), Zlib, /^(Brotli|Zstd)/.test(name) ? { params: undefined } : {});
 
   /** Checks the arguments, and gives a generator that does the work. */
   const prepare = (data, options, isAsync) => {
@@ -174,9 +178,7 @@ for (const [name, format, compresses] of [
 }
 
 Object.assign(exports, {
-  ...constants,
-  // `createBrotliCompress` and `createBrotliDecompress` are left out: servers and clients offer Brotli if they find them.
-  ...absent("Brotli", "BrotliCompress BrotliDecompress brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync"),
+  ...Object.fromEntries(Object.entries(constants).filter(([name]) => !name.startsWith("BROTLI"))),
   ...absent("ZIP archives", "ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync getMaxZipContentSize setMaxZipContentSize zipFiles"),
   ...absent("this checksum", "crc32c"),
   crc32(data, value = 0) {

@@ -7,7 +7,6 @@
 
 mod addons;
 mod bindings;
-mod deflate;
 mod descriptor;
 mod errno;
 mod export_names;

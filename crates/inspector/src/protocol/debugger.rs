@@ -39,7 +39,7 @@ fn describe(script: &ScriptInfo, source: Units) -> Json {
         "endLine": lines.len() - 1,
         "endColumn": lines.last(),
         "executionContextId": CONTEXT_ID,
-        "hash": format!("{:x}", Sha256::digest(source.to_rust())),
+        "hash": Sha256::digest(source.to_rust()).iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
         "executionContextAuxData": { "isDefault": true },
         "sourceMapURL": url_in(source).unwrap_or_default(),
         "hasSourceURL": false,

@@ -20,8 +20,8 @@ const CHUNKS_IN_A_ROW = 16;
 const readSpace = oncePerProcess(() => Buffer.allocUnsafeSlow(CHUNK_SIZE));
 
 /** From the result of a read into `readSpace` to a chunk, `null` at the end, `undefined` if it would wait, or an error number. */
-function toChunk(count) {
-  if (count > 0) return Buffer.from(readSpace().subarray(0, count));
+function toChunk(count, isLent = false) {
+  if (count > 0) return isLent ? readSpace().subarray(0, count) : Buffer.from(readSpace().subarray(0, count));
   if (count === 0) return null;
   return count === errnoOf("EAGAIN") || count === errnoOf("EINTR") ? undefined : count;
 }
@@ -50,6 +50,8 @@ class Handle {
 
   /** The most bytes in a chunk. */
   readLimit = CHUNK_SIZE;
+  /** If this is set, a chunk is good only until the next read of any handle. That saves a copy. */
+  lendsChunks = false;
   /** If this is set to a list, it collects the descriptors that the peer passes. */
   received = null;
   /** How many bytes wait for room. */
@@ -64,6 +66,11 @@ class Handle {
   set referenced(isReferenced) {
     this.#isReferenced = isReferenced;
     this.#review();
+  }
+
+  /** Whether the descriptor can be written to directly, without waiting or overtaking. */
+  get isFree() {
+    return !this.#isShared && this.#backlog.length === 0 && this.fd >= 0;
   }
 
   #review() {
@@ -153,7 +160,7 @@ class Handle {
   #read() {
     const onRead = this.#onRead;
     if (onRead === null || !this.#mayHaveData) return;
-    let chunk = toChunk(this.#readOnce());
+    let chunk = toChunk(this.#readOnce(), this.lendsChunks);
     if (chunk === undefined) {
       this.#mayHaveData = false;
       this.#chunksInRow = 0;
@@ -220,8 +227,9 @@ class Handle {
   }
 
   /** Tells a socket's peer that nothing more will come. A pipe has no such thing. */
-  shutDown() {
+  shutDown(callback = undefined) {
     native.shutDown(this.fd);
+    callback?.();
   }
 
   /** For a descriptor that a child process is about to get, and expects to block. */

@@ -27,6 +27,11 @@ module.exports = {
   derived,
   has: (name) => given.length > 0 && given.some((option) => option[0] === name),
   hasAny: (...names) => given.some((option) => names.includes(option[0])),
+  /** For a switch that also has a form with `no-`, and a variable that turns it on if neither is given. */
+  isOn(name, variable) {
+    const last = given.findLast((option) => option[0] === name || option[0] === `no-${name}`);
+    return last === undefined ? process.env[variable] === "1" : last[0] === name;
+  },
   /** The value of the last occurrence. */
   valueOf: (name) => allOf(name).at(-1),
 };

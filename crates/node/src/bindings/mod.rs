@@ -1,5 +1,6 @@
 //! What `binding(name)` gives the JavaScript in `lib/`. Each module but `tasks` has one table, `TABLE`.
 
+use crypto::{certificates, ciphers, keys};
 use glowplug::{Binding, Context, Result};
 
 macro_rules! tables {
@@ -36,6 +37,7 @@ mod segments;
 pub(crate) mod signals;
 pub(crate) mod tasks;
 mod text;
+mod tls;
 mod tty;
 mod url;
 mod workers;
@@ -44,7 +46,9 @@ mod zlib;
 tables! {
     addons,
     buffer,
+    certificates,
     child,
+    ciphers,
     cloning,
     compile_cache,
     credentials,
@@ -59,6 +63,7 @@ tables! {
     http,
     inspect,
     inspector,
+    keys,
     modules,
     net,
     os,
@@ -69,6 +74,7 @@ tables! {
     segments,
     signals,
     text,
+    tls,
     tty,
     url,
     workers,

@@ -1,16 +1,21 @@
 //! Streams of compression and decompression, advanced by one step at once or by many in a task.
 
 use super::tasks::{Bytes, Lane, Plan, spawn};
-use crate::deflate::{Coder, INPUT_PER_STEP, NO_FLUSH, Progress, Tuning};
 use glowplug::{Context, OutsideMemory, Result, Value};
+use glowplug_compression::deflate::{self, Tuning};
+use glowplug_compression::{Coder, Failure, NO_FLUSH, Progress, Settings, brotli, zstd};
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+/// The most input that one step takes. A flush waits for the step that has the last of the input.
+const INPUT_PER_STEP: usize = 64 * 1024;
 /// About how much a task takes in and gives out. So it holds little memory, and other tasks get their turn.
 const BYTES_PER_TASK: usize = 1 << 20;
 /// About what the library allocates for a stream with the largest window.
 const COMPRESSOR_SIZE: usize = 384 << 10;
 const DECOMPRESSOR_SIZE: usize = 48 << 10;
+/// The same for Brotli and Zstandard, with their usual settings.
+const LARGE_WINDOW_SIZE: usize = 4 << 20;
 const GZIP_FIRST_BYTE: u8 = 0x1f;
 
 glowplug::bindings! {
@@ -19,15 +24,22 @@ glowplug::bindings! {
         "open" => |cx, format: String, window_bits: u8, dictionary: Option<Value>, level: Option<i32>, memory_level: i32, strategy: i32| {
             let dictionary = dictionary.map(|bytes| cx.read_bytes(bytes, ..).map(Cow::into_owned)).transpose()?;
             let state_size = if level.is_some() { COMPRESSOR_SIZE } else { DECOMPRESSOR_SIZE };
-            let _memory = cx.report_outside_memory(state_size + dictionary.as_ref().map_or(0, Vec::len));
+            let size = state_size + dictionary.as_ref().map_or(0, Vec::len);
             let tuning = level.map(|level| Tuning { level, memory_level, strategy });
-            let coder = Arc::new(Mutex::new(Coder::new(&format, tuning, window_bits, dictionary)));
-            cx.wrap("an unfinished zlib stream", Some(Stream { coder, _memory }))?
+            wrap(cx, deflate::coder(&format, tuning, window_bits, dictionary), size)?
+        },
+        // For "brotli" and "zstd". It gives nothing if the library refuses a setting.
+        "openWithParameters" => |cx, format: String, compresses: bool, parameters: Vec<(u32, i64)>, dictionary: Option<Value>, input_size: Option<u64>| {
+            let dictionary = dictionary.map(|bytes| cx.read_bytes(bytes, ..).map(Cow::into_owned)).transpose()?.unwrap_or_default();
+            let size = LARGE_WINDOW_SIZE + dictionary.len();
+            let settings = Settings { compresses, parameters, dictionary, input_size };
+            let coder = if format == "brotli" { brotli::coder(settings) } else { zstd::coder(settings) };
+            coder.map(|coder| wrap(cx, coder, size)).transpose()?
         },
         // Frees its memory without waiting for a collection.
         "close" => |cx, stream: Value| cx.with_wrapped(stream, |_, stream: &mut Option<Stream>| Ok(stream.take().is_some()))?,
         "setLevel" => |cx, stream: Value, level: i32| lock(&*coder_of(cx, stream)?).set_level(level),
-        // Gives the counts of bytes taken and written and whether the stream has ended, or else a message.
+        // Gives the counts of bytes taken and written and whether the stream has ended, and any failure.
         "step" => |cx, stream: Value, input: Value, output: Value, flush: u8| {
             let coder = coder_of(cx, stream)?;
             let flush = if cx.byte_length(input)? > INPUT_PER_STEP { NO_FLUSH } else { flush };
@@ -35,11 +47,11 @@ glowplug::bindings! {
             let outcome = lock(&coder).step(&input, &mut cx.edit_bytes(output, ..)?, flush);
             match outcome {
                 Ok(Progress { taken, written, has_ended }) => cx.to_value((taken, written, has_ended))?,
-                Err(message) => cx.to_value(message)?,
+                Err(failure) => cx.to_value((0, 0, false, describe(failure)))?,
             }
         },
         // The task gives the count of bytes taken, the output, whether the stream has ended, whether more output may be
-        // waiting, and the message of any failure that came after that output.
+        // waiting, and any failure that came after that output.
         "stepInTask" => |cx, stream: Value, input: Value, chunk_size: usize, flush: u8, member_bits: Option<u8>| {
             let (coder, length) = (coder_of(cx, stream)?, cx.byte_length(input)?);
             let input = cx.read_bytes(input, ..BYTES_PER_TASK)?.into_owned();
@@ -47,7 +59,7 @@ glowplug::bindings! {
             spawn(cx, Plan::on(Lane::Work), move || {
                 let batch = run_steps(&mut lock(&coder), &input, chunk_size, flush, member_bits);
                 let Batch { taken, output, has_ended, is_full, failure } = batch;
-                (taken, Bytes(output), has_ended, is_full, failure)
+                (taken, Bytes(output), has_ended, is_full, failure.map(describe))
             })?
         },
         "crc32" => |cx, bytes: Value, initial: u32| {
@@ -60,17 +72,26 @@ glowplug::bindings! {
 
 struct Stream {
     /// A task shares it, so that the stream can be closed meanwhile.
-    coder: Arc<Mutex<Coder>>,
+    coder: Arc<Mutex<Box<dyn Coder>>>,
     _memory: OutsideMemory,
 }
 
-fn coder_of<'s>(cx: &mut Context<'s>, stream: Value<'s>) -> Result<'s, Arc<Mutex<Coder>>> {
+fn wrap<'s>(cx: &mut Context<'s>, coder: Box<dyn Coder>, size: usize) -> Result<'s> {
+    let _memory = cx.report_outside_memory(size);
+    cx.wrap("an unfinished zlib stream", Some(Stream { coder: Arc::new(Mutex::new(coder)), _memory }))
+}
+
+fn describe(Failure { message, code, number }: Failure) -> (&'static str, String, i32) {
+    (message, code, number)
+}
+
+fn coder_of<'s>(cx: &mut Context<'s>, stream: Value<'s>) -> Result<'s, Arc<Mutex<Box<dyn Coder>>>> {
     cx.with_wrapped(stream, |cx, stream: &mut Option<Stream>| {
         stream.as_ref().map(|stream| Arc::clone(&stream.coder)).ok_or_else(|| cx.type_error("The stream is closed"))
     })
 }
 
-fn lock(coder: &Mutex<Coder>) -> MutexGuard<'_, Coder> {
+fn lock(coder: &Mutex<Box<dyn Coder>>) -> MutexGuard<'_, Box<dyn Coder>> {
     coder.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -81,14 +102,20 @@ struct Batch {
     has_ended: bool,
     /// The last step filled its chunk.
     is_full: bool,
-    failure: Option<&'static str>,
+    failure: Option<Failure>,
 }
 
 /// Takes the same steps as the main thread would, since compressed bytes depend on where the steps fall. There is no
 /// `flush` if more input follows, and a step that would be short of input is then left to the next task.
 ///
 /// With `member_bits`, the size of their window, it goes on to the next member of a gzip file. A file may have thousands.
-fn run_steps(coder: &mut Coder, input: &[u8], chunk_size: usize, flush: Option<u8>, member_bits: Option<u8>) -> Batch {
+fn run_steps(
+    coder: &mut Box<dyn Coder>,
+    input: &[u8],
+    chunk_size: usize,
+    flush: Option<u8>,
+    member_bits: Option<u8>,
+) -> Batch {
     let (mut batch, mut chunk) = (Batch::default(), vec![0; chunk_size.clamp(1, BYTES_PER_TASK)]);
     while !batch.has_ended && batch.output.len() < BYTES_PER_TASK {
         let rest = &input[batch.taken..];
@@ -99,13 +126,13 @@ fn run_steps(coder: &mut Coder, input: &[u8], chunk_size: usize, flush: Option<u
         };
         let Progress { taken, written, has_ended } = match outcome {
             Ok(progress) => progress,
-            Err(message) => return Batch { failure: Some(message), ..batch },
+            Err(failure) => return Batch { failure: Some(failure), ..batch },
         };
         batch.output.extend_from_slice(&chunk[..written]);
         batch = Batch { taken: batch.taken + taken, has_ended, is_full: written == chunk.len(), ..batch };
         let has_next_member = has_ended && input.get(batch.taken) == Some(&GZIP_FIRST_BYTE);
         if let Some(bits) = member_bits.filter(|_| has_next_member) {
-            *coder = Coder::new("gzip", None, bits, None);
+            *coder = deflate::coder("gzip", None, bits, None);
             batch.has_ended = false;
         }
         if batch.taken == input.len() && !batch.is_full {

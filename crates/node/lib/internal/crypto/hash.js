@@ -1,78 +1,106 @@
-// Hashes, HMAC and the keys derived from them.
+// Hashes and HMAC.
 
 const native = binding("crypto");
 const { Buffer } = require("buffer");
-const { check, codedError, invalidType, invalidValue, isFailure, systemError, validate } = require("internal/errors");
-const { extend } = require("internal/extend");
-const loop = require("internal/loop");
-const { isAnyArrayBuffer } = require("internal/util/types");
-const { Transform } = require("stream");
+const { HASHES, findHash, toData, toHash, viewOf } = require("internal/crypto/arguments");
+const { secretOf } = require("internal/crypto/key-input");
+const { STREAM_OPTIONS, extendTransformLazily } = require("internal/crypto/lazy-stream");
+const { codedError, invalidValue, validate } = require("internal/errors");
 
-const STATE = Symbol("state");
-const STREAM_OPTIONS = Symbol("stream options");
-const NAMES = native.algorithms();
-const simplify = (name) => name.toLowerCase().replace(/^rsa-|withrsaencryption$/, "").replace(/^sha2?-/, "sha").replace("/", "-").replace(/^(?:rmd|ripemd-)/, "ripemd");
-const INDEXES = new Map(NAMES.map((name, index) => [name, index]));
-const findAlgorithm = (name) => INDEXES.get(name) ?? INDEXES.get(simplify(name));
+const RUNNING = Symbol("running");
+/** Input up to this long is kept until the digest. Most hashes then take one call, and no object outside the heap. */
+const MAX_HELD = 512;
 
-function toAlgorithm(name, role) {
-  const index = findAlgorithm(validate.string(name, role));
-  if (index === undefined) throw codedError(TypeError, "ERR_CRYPTO_INVALID_DIGEST", `Invalid digest: ${name}`);
-  return index;
+/** The binding makes the common kinds of text itself. */
+function finish(result, encoding) {
+  if (typeof result === "string") return result;
+  return Buffer.isEncoding(encoding) ? Buffer.from(result).toString(encoding) : Buffer.from(result);
 }
 
-function toBytes(data, name, encoding) {
-  if (ArrayBuffer.isView(data) || isAnyArrayBuffer(data)) return data;
-  if (typeof data !== "string") {
-    throw invalidType(name, "of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView", data);
+/** A hash or an HMAC that is under way. The key is a string, or bytes that will not change. */
+class Running {
+  #held = undefined;
+  #state = undefined;
+
+  constructor(hash, key, length) {
+    this.hash = hash;
+    this.key = key;
+    this.length = length;
+    this.isFinished = false;
   }
-  return Buffer.from(data, encoding);
+
+  #start() {
+    this.#state = native.start(this.hash.name, this.key);
+    if (this.#held !== undefined) native.update(this.#state, this.#held);
+    return this.#state;
+  }
+
+  update(data) {
+    const isFirst = this.#state === undefined && this.#held === undefined;
+    if (isFirst && typeof data === "string") this.#held = data;
+    else if (isFirst && data.byteLength <= MAX_HELD) this.#held = copyOf(data);
+    else native.update(this.#state ?? this.#start(), data);
+  }
+
+  digest(encoding) {
+    if (this.#state !== undefined) return native.digest(this.#state, this.length, encoding);
+    return native.digestOf(this.hash.name, this.key, this.#held ?? "", this.length, encoding);
+  }
+
+  copy(length) {
+    const copy = new Running(this.hash, this.key, length);
+    copy.#held = this.#held;
+    copy.#state = this.#state && native.copy(this.#state);
+    return copy;
+  }
 }
 
-const encode = (bytes, encoding) => (Buffer.isEncoding(encoding) ? Buffer.from(bytes).toString(encoding) : Buffer.from(bytes));
+const copyOf = (bytes) => new Uint8Array(bytes instanceof Uint8Array ? bytes : viewOf(bytes));
 
-function stateOf(hash) {
-  if (hash[STATE] === null) throw codedError(Error, "ERR_CRYPTO_HASH_FINALIZED", "Digest already called");
-  return hash[STATE];
+function unfinished({ [RUNNING]: running }) {
+  if (running.isFinished) throw codedError(Error, "ERR_CRYPTO_HASH_FINALIZED", "Digest already called");
+  return running;
 }
 
-/** Each algorithm here has one length of output, so the option can only repeat it. */
-function checkOutputLength(state, length) {
-  if (length === undefined || validate.integer(length, "options.outputLength", 0, 2 ** 32 - 1) === native.digest(state).byteLength) return;
-  throw codedError(Error, "ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH", `Output length ${length} is invalid for an algorithm that does not support XOF`);
+function outputLength(hash, options) {
+  const length = options?.outputLength;
+  if (length === undefined) return hash.size;
+  if (validate.integer(length, "options.outputLength", 0, 2 ** 32 - 1) === hash.size || hash.isExtendable) return length;
+  throw codedError(Error, "ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH", `Output length ${length} is invalid for ${hash.name}, which does not support XOF`);
 }
 
 function Hash(algorithm, options) {
   if (!(this instanceof Hash)) return new Hash(algorithm, options);
-  const index = algorithm instanceof Hash ? undefined : findAlgorithm(validate.string(algorithm, "algorithm"));
-  if (index === undefined && !(algorithm instanceof Hash)) throw new Error("Digest method not supported");
-  this[STATE] = index === undefined ? native.copy(stateOf(algorithm)) : native.start(index);
-  if (options == null) return;
-  checkOutputLength(this[STATE], options.outputLength);
+  const original = algorithm instanceof Hash ? unfinished(algorithm) : undefined;
+  const hash = original?.hash ?? findHash(validate.string(algorithm, "algorithm"));
+  if (hash === undefined) throw new Error("Digest method not supported");
+  const length = outputLength(hash, options);
+  this[RUNNING] = original?.copy(length) ?? new Running(hash, undefined, length);
   this[STREAM_OPTIONS] = options;
 }
 
 function Hmac(algorithm, key, options) {
   if (!(this instanceof Hmac)) return new Hmac(algorithm, key, options);
-  this[STATE] = native.start(toAlgorithm(algorithm, "hmac"), toBytes(key, "key", options?.encoding));
-  if (options != null) this[STREAM_OPTIONS] = options;
+  const hash = toHash(algorithm, "hmac");
+  const secret = typeof key === "string" && options?.encoding === undefined ? key : copyOf(secretOf(key, "key", options?.encoding));
+  if (hash.isExtendable) throw codedError(TypeError, "ERR_CRYPTO_INVALID_DIGEST", `Invalid digest: ${algorithm}`);
+  this[RUNNING] = new Running(hash, secret, hash.size);
+  this[STREAM_OPTIONS] = options;
 }
 
 for (const Type of [Hash, Hmac]) {
-  extend(Type, Transform, {
+  extendTransformLazily(Type, {
     update(data, encoding) {
-      if (typeof data !== "string" && !ArrayBuffer.isView(data)) {
-        throw invalidType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
-      }
-      const isEncoded = typeof data === "string" && encoding !== "utf8" && Buffer.isEncoding(encoding);
-      native.update(stateOf(this), isEncoded ? Buffer.from(data, encoding) : data);
+      unfinished(this).update(toData(data, encoding));
       return this;
     },
 
-    digest(encoding) {
-      const bytes = Type === Hmac && this[STATE] === null ? [] : native.digest(stateOf(this));
-      this[STATE] = null;
-      return encode(bytes, encoding);
+    digest(given) {
+      const encoding = given ? `${given}` : undefined;
+      if (Type === Hmac && this[RUNNING].isFinished) return finish([], encoding);
+      const result = unfinished(this).digest(encoding);
+      this[RUNNING].isFinished = true;
+      return finish(result, encoding);
     },
 
     _transform(chunk, encoding, callback) {
@@ -81,25 +109,9 @@ for (const Type of [Hash, Hmac]) {
     },
 
     _flush(callback) {
-      callback(null, this[STATE] && Buffer.from(native.digest(this[STATE])));
+      callback(null, Buffer.from(this[RUNNING].digest()));
     },
   });
-
-  // Few hashes are used as streams, so one becomes a stream when it is first treated as one.
-  for (const key of ["_readableState", "_writableState"]) {
-    Object.defineProperty(Type.prototype, key, {
-      get() {
-        if (this[STATE] === undefined) return undefined;
-        this._readableState = this._writableState = undefined;
-        Transform.call(this, this[STREAM_OPTIONS]);
-        return this[key];
-      },
-      set(value) {
-        Object.defineProperty(this, key, { value, writable: true, enumerable: true, configurable: true });
-      },
-      configurable: true,
-    });
-  }
 }
 
 Hash.prototype.copy = function (options) {
@@ -107,15 +119,20 @@ Hash.prototype.copy = function (options) {
 };
 
 function hash(algorithm, data, given = "hex") {
+  const found = findHash(validate.string(algorithm, "algorithm"));
+  const input = toData(data);
   const options = typeof given === "string" ? undefined : validate.object(given, "options");
   const encoding = options ? validate.string(options.outputEncoding ?? "hex", "outputEncoding") : given;
-  if (!Buffer.isEncoding(encoding) && encoding.toLowerCase() !== "buffer") throw invalidValue("outputEncoding", encoding);
-  return new Hash(algorithm, options).update(data).digest(encoding);
+  if (encoding !== "hex" && !Buffer.isEncoding(encoding) && encoding.toLowerCase() !== "buffer") throw invalidValue("outputEncoding", encoding);
+  if (found === undefined) throw codedError(Error, "ERR_OSSL_EVP_UNSUPPORTED", `Digest method ${algorithm} is not supported`);
+  return finish(native.digestOf(found.name, undefined, input, outputLength(found, options), encoding), encoding);
 }
 
-function derive(isTask, password, salt, iterations, length, digest) {
-  const counts = [validate.integer(iterations, "iterations", 1, 2 ** 31 - 1), validate.integer(length, "keylen", 0, 2 ** 31 - 1)];
-  return native.pbkdf2(toAlgorithm(digest, "digest"), toBytes(password, "password"), toBytes(salt, "salt"), ...counts, isTask);
+/** Programs look for a hash by the name of its RSA signature too. */
+function getHashes() {
+  const signed = [...HASHES.keys()].filter((name) => !/^(blake|shake)/.test(name));
+  const aliases = signed.map((name) => `RSA-${name.toUpperCase().replace("512-", "512/")}`);
+  return [...HASHES.keys(), ...aliases, "ripemd", "rmd160"].sort();
 }
 
 module.exports = {
@@ -123,15 +140,6 @@ module.exports = {
   Hmac,
   createHash: (algorithm, options) => new Hash(algorithm, options),
   createHmac: (algorithm, key, options) => new Hmac(algorithm, key, options),
-  getHashes: () => [...NAMES],
+  getHashes,
   hash,
-  pbkdf2Sync: (...args) => Buffer.from(derive(false, ...args)),
-  pbkdf2(password, salt, iterations, length, digest, callback) {
-    validate.string(digest, "digest");
-    validate.function(callback, "callback");
-    loop.whenFinished(check(derive(true, password, salt, iterations, length, digest), "pbkdf2"), (key) => {
-      if (isFailure(key)) callback(systemError(key, "pbkdf2"));
-      else callback(null, Buffer.from(key));
-    });
-  },
 };

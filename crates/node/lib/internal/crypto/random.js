@@ -2,7 +2,7 @@
 
 const native = binding("crypto");
 const { Buffer } = require("buffer");
-const { check, invalidType, outOfRange, validate } = require("internal/errors");
+const { invalidType, outOfRange, validate } = require("internal/errors");
 const loop = require("internal/loop");
 const { beforeSaving, state } = require("internal/snapshot/state");
 const { isAnyArrayBuffer } = require("internal/util/types");
@@ -27,7 +27,7 @@ beforeSaving(() => () => {
   }
 });
 
-const fill = (bytes) => check(native.fillRandom(bytes), "getrandom");
+const fill = native.fillRandom;
 
 /** The offset and size count elements. */
 function randomFillSync(target, offset = 0, size = undefined) {

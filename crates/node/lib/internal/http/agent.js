@@ -4,7 +4,8 @@ const EventEmitter = require("events");
 const net = require("net");
 const { outOfRange, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
-const { ROUTE, proxyFrom, route } = require("internal/http/proxy");
+const { THROUGH_TLS, useProxiesOf } = require("internal/http/proxy");
+const { isIP } = require("internal/net/options");
 const resources = require("internal/snapshot/resources");
 
 /** Milliseconds. A connection is given up this long before the server says that it will close it. */
@@ -33,8 +34,7 @@ function Agent(given) {
   this.sockets = { __proto__: null };
   this.freeSockets = { __proto__: null };
   this.requests = { __proto__: null };
-  const proxy = options.proxyEnv && proxyFrom(validate.object(options.proxyEnv, "options.proxyEnv"));
-  if (proxy) this[ROUTE] = (...args) => route(proxy, ...args);
+  if (options.proxyEnv) useProxiesOf(this, validate.object(options.proxyEnv, "options.proxyEnv"));
   this.on("free", onFree);
 }
 Agent.defaultMaxSockets = Infinity;
@@ -114,18 +114,26 @@ function takeIdle(agent, name) {
   return remove(agent.freeSockets, name, agent.scheduling === "fifo" ? idle?.find(isUsable) : idle?.findLast(isUsable));
 }
 
-function connectionOptions(agent, given) {
+/** The name that TLS asks the server for is that of the Host header, unless it is an address. */
+function serverNameFor(request, host) {
+  const header = request?.getHeader?.("host");
+  const name = typeof header === "string" ? header.replace(/^\[(.*)\].*|:.*/, "$1") : host;
+  return isIP(name) ? "" : name;
+}
+
+function connectionOptions(agent, given, request) {
   const options = { __proto__: null, ...given, ...agent.options };
   if (options.socketPath) options.path = options.socketPath;
+  options.servername ??= serverNameFor(request, options.host);
   return options;
 }
 
 extend(Agent, EventEmitter, {
-  createConnection: (...args) => net.createConnection(...args),
+  createConnection: (...args) => (args[0]?.[THROUGH_TLS] ? require("tls").connect({ ...args[0], ...args[0][THROUGH_TLS] }) : net.createConnection(...args)),
 
   /** The agents of proxy packages override this. */
   createSocket(request, given, callback) {
-    const options = connectionOptions(this, given);
+    const options = connectionOptions(this, given, request);
     Object.assign(options, { encoding: null, timeout: request.timeout ?? options.timeout });
     if (this.keepAlive) options.keepAliveInitialDelay = this.keepAliveMsecs;
     let hasOpened = false;
@@ -146,7 +154,7 @@ extend(Agent, EventEmitter, {
 
   /** Old packages give a host, a port and a local address in the place of options. */
   addRequest(request, given, port, localAddress) {
-    const options = connectionOptions(this, typeof given === "string" ? { host: given, port, localAddress } : given);
+    const options = connectionOptions(this, typeof given === "string" ? { host: given, port, localAddress } : given, request);
     const name = this.getName(options);
     const socket = takeIdle(this, name);
     if (socket !== undefined) {

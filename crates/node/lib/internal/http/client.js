@@ -11,7 +11,7 @@ const { pairsOf, validateHeaderName } = require("internal/http/fields");
 const { HEADERS, requireUnsent, storeHead } = require("internal/http/headers");
 const { connectionReset } = require("internal/http/incoming");
 const { OutgoingMessage, attachSocket, emitClose, recordFailure } = require("internal/http/outgoing");
-const { ROUTE } = require("internal/http/proxy");
+const { route } = require("internal/http/proxy");
 const { checkSettings, parserSettings } = require("internal/http/settings");
 const { toDuration } = require("internal/net/options");
 const { nextTick } = require("internal/ticks");
@@ -94,7 +94,7 @@ function ClientRequest(input, given, callback) {
   if (callback) this.once("response", callback);
   if (options.signal) abortWith(this, validate.abortSignal(options.signal, "options.signal"));
   const destination = { __proto__: null, ...options, host: this.host, port, signal: undefined };
-  agent?.[ROUTE]?.(this, destination, authority);
+  if (this.protocol === "http:") route(agent, this, destination, authority);
   if (Array.isArray(options.headers)) storeHead(this, requestLine(this), pairsOf(options.headers));
   if (this._header ? /^expect:/im.test(this._header) : this.hasHeader("expect")) this.flushHeaders();
 

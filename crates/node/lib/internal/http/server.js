@@ -26,19 +26,25 @@ function Server(options, listener) {
   options = validate.object(options ?? {}, "options");
   const { noDelay = true, keepAlive, keepAliveInitialDelay, highWaterMark, blockList } = options;
   net.Server.call(this, { noDelay, keepAlive, keepAliveInitialDelay, highWaterMark, blockList, allowHalfOpen: true });
-  Object.assign(this, checkSettings(options));
-  for (const [name, usual] of Object.entries(TIMEOUTS)) this[name] = options[name] === undefined ? usual : validate.integer(options[name], name, 0);
-  if (options.headersTimeout === undefined) this.headersTimeout = Math.min(this.headersTimeout, this.requestTimeout);
-  if (this.requestTimeout > 0 && this.headersTimeout > this.requestTimeout) throw outOfRange("headersTimeout", "<= requestTimeout", this.headersTimeout);
+  setUp(this, options, listener);
+  this.on("connection", serve);
+}
+
+/** The part of the constructor that `https.Server` shares. */
+function setUp(server, options, listener) {
+  Object.assign(server, checkSettings(options));
+  for (const [name, usual] of Object.entries(TIMEOUTS)) server[name] = options[name] === undefined ? usual : validate.integer(options[name], name, 0);
+  if (options.headersTimeout === undefined) server.headersTimeout = Math.min(server.headersTimeout, server.requestTimeout);
+  if (server.requestTimeout > 0 && server.headersTimeout > server.requestTimeout) throw outOfRange("headersTimeout", "<= requestTimeout", server.headersTimeout);
   const flag = (name, usual) => validate.boolean(options[name] ?? usual, `options.${name}`);
-  this.requireHostHeader = flag("requireHostHeader", true);
-  this.rejectNonStandardBodyWrites = flag("rejectNonStandardBodyWrites", false);
-  this.shouldUpgradeCallback = validate.function(options.shouldUpgradeCallback ?? hasUpgradeListener, "options.shouldUpgradeCallback");
-  this.httpAllowHalfOpen = false;
-  this.timeout = 0;
-  this.maxHeadersCount = null;
-  this.maxRequestsPerSocket = 0;
-  const state = (this[STATE] = {
+  server.requireHostHeader = flag("requireHostHeader", true);
+  server.rejectNonStandardBodyWrites = flag("rejectNonStandardBodyWrites", false);
+  server.shouldUpgradeCallback = validate.function(options.shouldUpgradeCallback ?? hasUpgradeListener, "options.shouldUpgradeCallback");
+  server.httpAllowHalfOpen = false;
+  server.timeout = 0;
+  server.maxHeadersCount = null;
+  server.maxRequestsPerSocket = 0;
+  const state = (server[STATE] = {
     connections: new Set(),
     /** Checks the connections' deadlines, while there are any. */
     timer: null,
@@ -48,9 +54,8 @@ function Server(options, listener) {
     IncomingMessage: options.IncomingMessage ?? IncomingMessage,
     ServerResponse: options.ServerResponse ?? ServerResponse,
   });
-  if (listener) this.on("request", listener);
-  this.on("listening", () => (state.isClosing = false));
-  this.on("connection", serve);
+  if (listener) server.on("request", listener);
+  server.on("listening", () => (state.isClosing = false));
 }
 
 function serve(socket) {
@@ -72,7 +77,7 @@ function checkDeadlines(server) {
   for (const connection of state.connections) connection.checkDeadline(time);
 }
 
-extend(Server, net.Server, {
+const METHODS = {
   close(callback) {
     this[STATE].isClosing = true;
     this.closeIdleConnections();
@@ -102,6 +107,8 @@ extend(Server, net.Server, {
     response.statusCode = 500;
     return response.end(STATUS_CODES[500]);
   },
-});
+};
 
-module.exports = Server;
+extend(Server, net.Server, METHODS);
+
+module.exports = { METHODS, Server, serve, setUp };

@@ -1,9 +1,10 @@
-// The options about reading messages that servers and clients share.
+// The options that servers and clients share.
 
 const { invalidValue, validate } = require("internal/errors");
 const runtimeOptions = require("internal/options");
 
 const USUAL_MAX_HEADER_SIZE = 16 * 1024;
+const GLOBAL_AGENT_OPTIONS = { keepAlive: true, scheduling: "lifo", timeout: 5000 };
 
 const defaultMaxHeaderSize = () => Number(runtimeOptions.valueOf("max-http-header-size") ?? USUAL_MAX_HEADER_SIZE);
 
@@ -23,4 +24,4 @@ function parserSettings({ maxHeaderSize, httpValidation, insecureHTTPParser = ru
   return { maxHeaderSize: maxHeaderSize || defaultMaxHeaderSize(), validation: httpValidation ?? (insecureHTTPParser ? "insecure" : "strict") };
 }
 
-module.exports = { checkSettings, defaultMaxHeaderSize, parserSettings };
+module.exports = { GLOBAL_AGENT_OPTIONS, checkSettings, defaultMaxHeaderSize, parserSettings };

@@ -45,6 +45,10 @@ function Socket(options) {
     dialer: null,
     bound: handle instanceof BoundSocket ? new Handle(takeDescriptor(handle)) : undefined,
     blockList: checkBlockList(options.blockList),
+    /** Makes the handle that the socket is to use from the one that has connected. */
+    layer: null,
+    /** Something else reads from its handle. */
+    isLent: false,
     isReferenced: true,
     onRead: (chunk) => receive(this, chunk),
     /** For the `onread` option: the program's callback, its next buffer, and where that comes from. */
@@ -81,7 +85,7 @@ function attach(socket, handle) {
   const state = socket[STATE];
   state.handle = handle;
   handle.referenced = state.isReferenced;
-  for (const apply of state.settings.splice(0)) apply(handle.fd);
+  for (const apply of state.settings.splice(0)) configure(socket, apply);
 }
 
 /** A socket reads ahead, so that it hears of its end even if the program reads nothing. */
@@ -92,8 +96,8 @@ function beginReading(socket) {
 
 function configure(socket, apply) {
   const { handle, settings } = socket[STATE];
-  if (handle !== null) apply(handle.fd);
-  else if (!socket.destroyed) settings.push(apply);
+  if (handle?.fd >= 0) apply(handle.fd);
+  else if (handle === null && !socket.destroyed) settings.push(apply);
   return socket;
 }
 
@@ -190,7 +194,7 @@ function onIdle(socket) {
 
 const isUtf8 = (encoding) => encoding === "utf8" || encoding === "utf-8";
 const toBytes = ({ chunk, encoding }) => (typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk);
-const peerOf = ({ [STATE]: state }) => (state.peer ??= state.handle === null ? undefined : toAddress(native.peerAddress(state.handle.fd)));
+const peerOf = ({ [STATE]: state }) => (state.peer ??= state.handle?.fd >= 0 ? toAddress(native.peerAddress(state.handle.fd)) : undefined);
 
 function setReferenced(socket, isReferenced) {
   const state = socket[STATE];
@@ -215,25 +219,27 @@ extend(Socket, Duplex, {
       return this;
     }
     this.connecting = true;
+    // TLS that is laid over the socket later checks the certificate against this. Packages read it too.
+    this._host = options.path ? null : (options.host ?? null);
     resources.opened(this, "socket");
     state.timer?.refresh();
     const settings = { blockList: checkBlockList(options.blockList) ?? state.blockList, handle: state.bound };
     state.bound = undefined;
-    state.dialer = new Dialer(this, destination, settings, (handle) => onConnected(this, handle));
+    state.dialer = new Dialer(this, destination, settings, (handle) => onConnected(this, state.layer?.(handle) ?? handle));
     state.dialer.start();
     return this;
   },
 
   _read() {
     const state = this[STATE];
-    if (state.handle === null) return;
+    if (state.handle === null || state.isLent) return;
     if (state.reader !== null) prepareOwnBuffer(state);
     state.handle.startReading(state.onRead);
   },
 
   pause() {
     // With `onread` there is no buffer to fill, so pausing has to stop the handle.
-    if (this[STATE].reader !== null) {
+    if (this[STATE].reader !== null && !this[STATE].isLent) {
       this[STATE].handle?.stopReading();
       this._readableState.reading = false;
     }
@@ -255,10 +261,7 @@ extend(Socket, Duplex, {
   _final(callback) {
     const state = this[STATE];
     if (state.handle === null && !this.connecting) return callback();
-    return whenConnected(this, () => {
-      state.handle.shutDown();
-      loop.defer(callback);
-    });
+    return whenConnected(this, () => state.handle.shutDown(() => loop.defer(callback)));
   },
 
   _destroy(error, callback) {
@@ -289,7 +292,7 @@ extend(Socket, Duplex, {
   resetAndDestroy() {
     const { handle } = this[STATE];
     if (handle === null && !this.connecting) return this.destroy(closedError());
-    if (handle !== null && native.localAddress(handle.fd) === undefined) throw codedError(TypeError, "ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
+    if (handle !== null && (handle.fd < 0 || native.localAddress(handle.fd) === undefined)) throw codedError(TypeError, "ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
     return whenConnected(this, (fd) => {
       native.resetOnClose(fd);
       this.destroy();
@@ -324,7 +327,7 @@ extend(Socket, Duplex, {
 
   getTypeOfService() {
     const { handle, typeOfService = 0 } = this[STATE];
-    const actual = handle === null ? typeOfService : native.typeOfService(handle.fd);
+    const actual = handle?.fd >= 0 ? native.typeOfService(handle.fd) : typeOfService;
     if (isFailure(actual)) throw briefSystemError(actual, "getTypeOfService");
     return actual;
   },
@@ -340,7 +343,7 @@ extend(Socket, Duplex, {
   address() {
     const { handle, dialer, bound } = this[STATE];
     const fd = (handle ?? dialer?.handle ?? bound)?.fd;
-    return (fd !== undefined && toAddress(native.localAddress(fd))) || {};
+    return (fd >= 0 && toAddress(native.localAddress(fd))) || {};
   },
 
   get pending() {
@@ -391,4 +394,28 @@ function surrender(socket) {
 
 const whenClosed = (socket, callback) => void (socket[STATE].onClosed = callback);
 
-module.exports = { Socket, handleOf, surrender, whenClosed, yieldReading };
+// For TLS, whose handles are made over others. One over a stream may have no descriptor, and its `fd` is then -1.
+
+const layerOn = (socket, layer) => void (socket[STATE].layer = layer);
+
+function adoptHandle(socket, handle, isNewlyConnected) {
+  resources.opened(socket, "socket");
+  if (isNewlyConnected) return onConnected(socket, handle);
+  attach(socket, handle);
+  return beginReading(socket);
+}
+
+/** The socket reads no more, and still closes the handle when it is destroyed. */
+function lendHandle({ [STATE]: state }) {
+  state.isLent = true;
+  state.handle.stopReading();
+  return state.handle;
+}
+
+/** Tells a socket that its lent handle is in use. */
+function noteActivity(socket, bytesRead) {
+  socket[STATE].timer?.refresh();
+  socket.bytesRead += bytesRead;
+}
+
+module.exports = { Socket, adoptHandle, handleOf, layerOn, lendHandle, noteActivity, surrender, whenClosed, yieldReading };

@@ -5,6 +5,7 @@ const { Buffer, kMaxLength } = require("buffer");
 const { codedError, invalidType, isFailure, outOfRange, systemError, unsupported, validate } = require("internal/errors");
 const { isAnyArrayBuffer } = require("internal/util/types");
 const { constants } = require("internal/zlib/constants");
+const { readParameters, readPledgedSize, refusalOf } = require("internal/zlib/parameters");
 
 const GZIP_FIRST_BYTE = 0x1f;
 const DEFAULT_LEVEL = 6;
@@ -13,10 +14,27 @@ const DEFAULT_LEVEL = 6;
  * millisecond at most, and is quicker to do than to hand over.
  */
 const LARGE_COMPRESSION = 32 * 1024;
+/** At its usual quality, Brotli is some fifty times slower. */
+const LARGE_BROTLI_COMPRESSION = 256;
 const LARGE_DECOMPRESSION = 256 * 1024;
 
 const zlibError = (message, code) => Object.assign(new Error(message), { errno: constants[code], code });
-const stepError = (message) => zlibError(message, message.endsWith("dictionary") ? "Z_NEED_DICT" : "Z_DATA_ERROR");
+
+/** Of the code of an error of Zstandard, the binding has only the prefix. */
+function stepError([message, given, errno]) {
+  const code = given.endsWith("_") ? Object.keys(constants).find((name) => name.startsWith(given) && constants[name] === errno) : given;
+  return Object.assign(new Error(message), { errno, code });
+}
+
+const isDeflate = (format) => format !== "brotli" && format !== "zstd";
+
+/** A format's numbers for the kinds of flush. `full` is what `flush()` does unless it is told. */
+function flushesOf(format) {
+  if (isDeflate(format)) return { full: constants.Z_FULL_FLUSH, finish: constants.Z_FINISH, greatest: constants.Z_BLOCK };
+  if (format === "zstd") return { full: constants.ZSTD_e_flush, finish: constants.ZSTD_e_end, greatest: constants.ZSTD_e_end };
+  return { full: constants.BROTLI_OPERATION_FLUSH, finish: constants.BROTLI_OPERATION_FINISH, greatest: constants.BROTLI_OPERATION_EMIT_METADATA };
+}
+
 const toLevel = (level) => (level === constants.Z_DEFAULT_COMPRESSION ? DEFAULT_LEVEL : level);
 
 function toBytes(data, name) {
@@ -35,6 +53,12 @@ function toSetting(value, name, fallback, min, max = Infinity) {
   return Math.trunc(value);
 }
 
+/** A frame that is to be skipped may have any four low bits in its first byte. */
+function mayStartFrame(input) {
+  const startsWith = (magic, mask) => magic.every((byte, index) => index >= input.length || (input[index] & (index === 0 ? mask : 0xff)) === byte);
+  return startsWith([0x28, 0xb5, 0x2f, 0xfd], 0xff) || startsWith([0x50, 0x2a, 0x4d, 0x18], 0xf0);
+}
+
 class Coder {
   #format;
   #compresses;
@@ -43,22 +67,20 @@ class Coder {
   #memoryLevel;
   #chunkSize;
   #rejectsGarbage;
+  /** These two are for Brotli and Zstandard. */
+  #parameters;
+  #pledgedSize;
   #native;
   hasEnded = false;
   /** Input has come after the end of the compressed data. */
   hasLeftover = false;
   bytesTaken = 0;
 
-  /** `format` is "raw", "zlib", "gzip", or "either" of the last two. */
+  /** `format` is "raw", "zlib", "gzip", "either" of the last two, "brotli" or "zstd". */
   constructor(format, compresses, options) {
     const setting = (name, ...rest) => toSetting(options[name] ?? undefined, `options.${name}`, ...rest);
     this.#compresses = compresses;
-    this.#memoryLevel = setting("memLevel", 8, 1, 9);
-    this.strategy = setting("strategy", 0, 0, 4);
-    const readsWindowSize = !compresses && format !== "raw" && options.windowBits === 0;
-    this.#windowBits = readsWindowSize ? 15 : setting("windowBits", 15, compresses && format === "gzip" ? 9 : 8, 15);
     this.#rejectsGarbage = validate.boolean(options.rejectGarbageAfterEnd ?? false, "options.rejectGarbageAfterEnd");
-    this.level = toLevel(setting("level", -1, -1, 9));
     this.#format = format;
     this.#chunkSize = setting("chunkSize", constants.Z_DEFAULT_CHUNK, constants.Z_MIN_CHUNK);
     const { dictionary: given } = options;
@@ -66,12 +88,36 @@ class Coder {
       throw invalidType("options.dictionary", "an instance of Buffer, TypedArray, DataView, or ArrayBuffer", given);
     }
     this.#dictionary = given && toBytes(given);
+    if (!isDeflate(format)) {
+      this.#parameters = readParameters(format, compresses, options);
+      this.#pledgedSize = format === "zstd" ? readPledgedSize(options) : undefined;
+      // The library judges the values, and allocates little until it has input.
+      if (this.#parameters.length > 0) native.close(this.#open());
+      return;
+    }
+    this.#memoryLevel = setting("memLevel", 8, 1, 9);
+    this.strategy = setting("strategy", 0, 0, 4);
+    const readsWindowSize = !compresses && format !== "raw" && options.windowBits === 0;
+    this.#windowBits = readsWindowSize ? 15 : setting("windowBits", 15, compresses && format === "gzip" ? 9 : 8, 15);
+    this.level = toLevel(setting("level", -1, -1, 9));
   }
 
-  /** Whether input that follows the end is more compressed data. A gzip file may have several members, and zeros after the last. */
+  /** `size` is that of all the input, if it is known. A frame of Zstandard then records it, which some decoders need. */
+  #open(size = undefined) {
+    const [format, compresses] = [this.#format, this.#compresses];
+    if (isDeflate(format)) return native.open(format, this.#windowBits, this.#dictionary, compresses ? this.level : undefined, this.#memoryLevel, this.strategy);
+    const stream = native.openWithParameters(format, compresses, this.#parameters, this.#dictionary, this.#pledgedSize ?? size);
+    if (stream === undefined) throw refusalOf(format);
+    return stream;
+  }
+
+  /**
+   * Whether input that follows the end is more compressed data. A gzip file may have several members, and zeros after the last.
+   * Zstandard may have several frames.
+   */
   #startsMember(input) {
     if (this.#rejectsGarbage) throw codedError(TypeError, "ERR_TRAILING_JUNK_AFTER_STREAM_END", "Trailing junk found after the end of the compressed stream");
-    this.hasLeftover ||= this.#format !== "gzip" || input[0] === 0;
+    this.hasLeftover ||= this.#format === "zstd" ? !mayStartFrame(input) : this.#format !== "gzip" || input[0] === 0;
     return !this.hasLeftover;
   }
 
@@ -100,9 +146,8 @@ class Coder {
   /** Does one chunk's worth at once, and gives what the task of `stepInTask` does. */
   #step(input, flush) {
     const output = Buffer.allocUnsafeSlow(this.#chunkSize);
-    const progress = native.step(this.#native, input, output, flush);
-    if (typeof progress === "string") throw stepError(progress);
-    const [taken, written, hasEnded] = progress;
+    const [taken, written, hasEnded, failure] = native.step(this.#native, input, output, flush);
+    if (failure) throw stepError(failure);
     const isFull = written === output.length;
     return [taken, isFull ? output : Buffer.from(output.subarray(0, written)), hasEnded, isFull];
   }
@@ -119,12 +164,14 @@ class Coder {
 
   /** Yields the output for some input, in chunks. An asynchronous run may also yield a task's id, and must get its result back. */
   *run(bytes, flush, isAsync = false) {
-    const large = this.#compresses ? LARGE_COMPRESSION : LARGE_DECOMPRESSION;
-    let [input, size] = [bytes, bytes.length];
+    const [isBrotli, isLast] = [this.#format === "brotli", flush === flushesOf(this.#format).finish];
+    const large = this.#compresses ? (isBrotli ? LARGE_BROTLI_COMPRESSION : LARGE_COMPRESSION) : LARGE_DECOMPRESSION;
+    // Brotli saves its input up, and may compress all of it at any step.
+    let [input, size] = [bytes, bytes.length + (isBrotli && this.#compresses ? this.bytesTaken : 0)];
     for (let mayHaveOutput = flush !== constants.Z_NO_FLUSH && this.#compresses; input.length > 0 || mayHaveOutput; ) {
       if (this.hasEnded && (this.#compresses || !this.#startsMember(input))) return;
       if (this.#format === "either") this.#format = input[0] === GZIP_FIRST_BYTE ? "gzip" : "zlib";
-      this.#native ??= native.open(this.#format, this.#windowBits, this.#dictionary, this.#compresses ? this.level : undefined, this.#memoryLevel, this.strategy);
+      this.#native ??= this.#open(isLast ? input.length : undefined);
       const [taken, output, hasEnded, isFull, failure] = isAsync && size >= large ? yield* this.#stepInTask(input, flush) : this.#step(input, flush);
       [input, mayHaveOutput] = [input.subarray(taken), isFull && !hasEnded];
       size += output.length;
@@ -136,7 +183,7 @@ class Coder {
       }
       if (failure) throw stepError(failure);
     }
-    if (flush === constants.Z_FINISH && !this.hasEnded) throw zlibError("unexpected end of file", "Z_BUF_ERROR");
+    if (isLast && !this.hasEnded) throw zlibError("unexpected end of file", "Z_BUF_ERROR");
   }
 
   close() {
@@ -145,4 +192,4 @@ class Coder {
   }
 }
 
-module.exports = { Coder, toBytes, toSetting };
+module.exports = { Coder, flushesOf, toBytes, toSetting };

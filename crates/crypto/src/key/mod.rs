@@ -1,0 +1,176 @@
+//! Asymmetric keys. A [`Key`] is a public key, and perhaps the secret that goes with it.
+//!
+//! Numbers are big-endian bytes. A key is converted for a library when an operation first needs that.
+
+mod curves;
+mod der;
+mod discrete;
+mod pem;
+mod rsa;
+mod signature;
+
+pub use self::der::Syntax;
+pub use self::pem::{Protection, pem_blocks, to_pem};
+pub use self::rsa::{Padding, PssLimits, Rsa, RsaUse};
+pub use curves::{CURVES, Curve, Ec};
+pub use discrete::Discrete;
+pub use signature::{Message, SaltLength, Scheme};
+
+use crate::{Error, Result, numbers, random_bytes};
+use std::sync::OnceLock;
+
+pub enum Key {
+    Rsa(Rsa),
+    Ec(Ec),
+    Ed25519(Curve25519),
+    X25519(Curve25519),
+    Dsa(Discrete),
+    Dh(Discrete),
+}
+
+pub struct Curve25519 {
+    public: [u8; 32],
+    secret: Option<[u8; 32]>,
+    signer: OnceLock<Option<Box<ed25519_dalek::SigningKey>>>,
+}
+
+/// A key's numbers, by their names in a JSON Web Key.
+pub type Parts = Vec<(String, Vec<u8>)>;
+
+fn exactly_32(bytes: &[u8]) -> Result<[u8; 32]> {
+    bytes.try_into().map_err(|_| Error::invalid_key("it must have 32 bytes"))
+}
+
+fn not_private() -> Error {
+    Error::invalid_key("it is not a private key")
+}
+
+impl Key {
+    /// As Node names it.
+    pub fn algorithm(&self) -> &'static str {
+        match self {
+            Key::Rsa(Rsa { usage: RsaUse::Any, .. }) => "rsa",
+            Key::Rsa(_) => "rsa-pss",
+            Key::Ec(_) => "ec",
+            Key::Ed25519(_) => "ed25519",
+            Key::X25519(_) => "x25519",
+            Key::Dsa(_) => "dsa",
+            Key::Dh(_) => "dh",
+        }
+    }
+
+    pub fn is_private(&self) -> bool {
+        match self {
+            Key::Rsa(key) => key.secret.is_some(),
+            Key::Ec(key) => key.secret.is_some(),
+            Key::Ed25519(key) | Key::X25519(key) => key.secret.is_some(),
+            Key::Dsa(key) | Key::Dh(key) => key.secret.is_some(),
+        }
+    }
+
+    /// The size of its modulus or its curve.
+    pub fn bits(&self) -> usize {
+        match self {
+            Key::Rsa(key) => numbers::bit_length(&key.modulus),
+            Key::Ec(key) => key.curve.bits,
+            Key::Ed25519(_) | Key::X25519(_) => 255,
+            Key::Dsa(key) | Key::Dh(key) => numbers::bit_length(&key.prime),
+        }
+    }
+
+    /// Whether the two are halves of one pair, or the same half.
+    pub fn has_same_public_key(&self, other: &Key) -> bool {
+        self.to_spki() == other.to_spki()
+    }
+
+    /// A key on a curve from its bare public or secret bytes. `curve` may also be "ed25519" or "x25519".
+    pub fn from_raw(curve: &str, bytes: &[u8], is_secret: bool) -> Result<Key> {
+        let pair = |public_of: fn([u8; 32]) -> [u8; 32]| {
+            let bytes = exactly_32(bytes)?;
+            let public = if is_secret { public_of(bytes) } else { bytes };
+            Ok(Curve25519 { public, secret: is_secret.then_some(bytes), signer: OnceLock::new() })
+        };
+        match curve {
+            "ed25519" => {
+                pair(|secret| ed25519_dalek::SigningKey::from(secret).verifying_key().to_bytes()).map(Key::Ed25519)
+            }
+            "x25519" => {
+                pair(|secret| x25519_dalek::PublicKey::from(&x25519_dalek::StaticSecret::from(secret)).to_bytes())
+                    .map(Key::X25519)
+            }
+            _ if is_secret => Ec::from_secret(Curve::named(curve)?, bytes).map(Key::Ec),
+            _ => Ec::from_point(Curve::named(curve)?, bytes).map(Key::Ec),
+        }
+    }
+
+    /// `curve` is as for [`Key::from_raw`].
+    pub fn generate_on(curve: &str) -> Result<Key> {
+        match curve {
+            "ed25519" | "x25519" => Key::from_raw(curve, &random_bytes(32)?, true),
+            _ => Ec::generate(Curve::named(curve)?).map(Key::Ec),
+        }
+    }
+
+    pub fn parts(&self) -> Parts {
+        let (public, secret): (Vec<(&str, &[u8])>, Vec<(&str, &[u8])>) = match self {
+            Key::Rsa(key) => {
+                let secret = key.secret.iter().flat_map(|secret| rsa::SECRET_NAMES.into_iter().zip(secret.numbers()));
+                (vec![("n", &key.modulus), ("e", &key.exponent)], secret.collect())
+            }
+            Key::Ec(key) => {
+                let (x, y) = key.point[1..].split_at(key.curve.size());
+                (vec![("x", x), ("y", y)], key.secret.iter().map(|secret| ("d", &secret[..])).collect())
+            }
+            Key::Ed25519(key) | Key::X25519(key) => {
+                (vec![("x", &key.public)], key.secret.iter().map(|secret| ("d", &secret[..])).collect())
+            }
+            Key::Dsa(key) | Key::Dh(key) => {
+                (vec![("p", &key.prime), ("q", &key.order), ("g", &key.generator), ("y", &key.public)], Vec::new())
+            }
+        };
+        public.into_iter().chain(secret).map(|(name, number)| (name.into(), number.into())).collect()
+    }
+
+    /// `kind` is "rsa", or a curve as for [`Key::from_raw`].
+    pub fn from_parts(kind: &str, parts: &Parts) -> Result<Key> {
+        let find = |name: &str| parts.iter().find(|part| part.0 == name).map(|part| part.1.clone());
+        let part = |name: &str| find(name).ok_or_else(|| Error::invalid_key(format!("it lacks the member {name}")));
+        if kind == "rsa" {
+            let secret = || -> Result<_> {
+                let [d, p, q, dp, dq, qi] = rsa::SECRET_NAMES.map(part);
+                Ok(rsa::Secret { d: d?, p: p?, q: q?, dp: dp?, dq: dq?, qi: qi? })
+            };
+            return Rsa::new(part("n")?, part("e")?, find("d").map(|_| secret()).transpose()?).map(Key::Rsa);
+        }
+        let public = match Curve::named(kind) {
+            Ok(curve) => {
+                let coordinate = |name| numbers::padded(&part(name)?, curve.size()).ok_or_else(curves::bad_point);
+                Key::from_raw(kind, &[vec![curves::UNCOMPRESSED], coordinate("x")?, coordinate("y")?].concat(), false)?
+            }
+            Err(_) => Key::from_raw(kind, &part("x")?, false)?,
+        };
+        let Some(secret) = find("d") else { return Ok(public) };
+        let private = Some(Key::from_raw(kind, &secret, true)?).filter(|private| private.has_same_public_key(&public));
+        private.ok_or_else(|| Error::invalid_key("its public and private parts do not match"))
+    }
+
+    /// The secret that this private key shares with the owner of `peer`.
+    pub fn agree(&self, peer: &Key) -> Result<Vec<u8>> {
+        let mismatch = || Error::new("ERR_OSSL_MISMATCHING_DOMAIN_PARAMETERS", "mismatching domain parameters");
+        match (self, peer) {
+            (Key::Ec(own), Key::Ec(peer)) if own.curve.name == peer.curve.name => own.agree(&peer.point),
+            (Key::Dh(own), Key::Dh(peer)) if (&own.prime, &own.generator) == (&peer.prime, &peer.generator) => {
+                numbers::agree(&own.prime, own.secret.as_ref().ok_or_else(not_private)?, &peer.public)
+            }
+            (Key::X25519(own), Key::X25519(peer)) => {
+                let secret = x25519_dalek::StaticSecret::from(own.secret.ok_or_else(not_private)?);
+                let shared =
+                    Some(secret.diffie_hellman(&peer.public.into())).filter(|shared| shared.was_contributory());
+                let failure = || Error::new("ERR_OSSL_FAILED_DURING_DERIVATION", "failed during derivation");
+                shared.map(|shared| shared.to_bytes().into()).ok_or_else(failure)
+            }
+            (Key::Ec(_), Key::Ec(_)) | (Key::Dh(_), Key::Dh(_)) => Err(mismatch()),
+            _ => Err(Error::wrong_key_type()),
+        }
+    }
+}

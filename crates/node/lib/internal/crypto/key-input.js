@@ -1,0 +1,3 @@
+const { toBytes } = require("internal/crypto/arguments");
+
+module.exports = { secretOf: toBytes };
