@@ -17,8 +17,8 @@ export default [
   },
   {
     // The library sees only its own scope: the standard globals as they were, and these. It requires what else it needs.
-    files: ["crates/node/lib/**"],
-    languageOptions: { globals: readonly("binding", "libraryScope", "process") },
+    files: ["crates/node/lib/**", "crates/web/lib/**"],
+    languageOptions: { globals: readonly("binding", "libraryScope") },
     rules: {
       "no-restricted-syntax": ["error", {
         selector: "NewExpression[callee.name='Proxy']:not([arguments.1.properties.0.key.name='__proto__'])",
@@ -27,11 +27,15 @@ export default [
     },
   },
   {
+    files: ["crates/node/lib/**"],
+    languageOptions: { globals: readonly("process") },
+  },
+  {
     files: ["crates/inspector/src/**"],
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/node/**", "examples/**", "bench/workers/**", "bench/addon/**"],
+    files: ["tests/node/**", "examples/**", "bench/workers/**", "bench/web/**", "xtask/**", "bench/addon/**"],
     languageOptions: { globals: globals.node },
   },
   {

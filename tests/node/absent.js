@@ -5,7 +5,7 @@ const assert = require("node:assert/strict");
 process.noDeprecation = true;
 const ENTRY_POINTS = {
   cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest",
-  punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync", "stream/web": "ReadableStream",
+  punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync",
   trace_events: "createTracing", wasi: "WASI",
 };
 for (const [id, name] of Object.entries(ENTRY_POINTS)) {

@@ -4,6 +4,7 @@ mod aarch64;
 mod bench;
 mod start_order;
 mod test262;
+mod wpt;
 
 use anyhow::{Context, ensure};
 use std::path::{Path, PathBuf};
@@ -22,7 +23,15 @@ xtask/test262-known-failures.txt. A FILTER keeps the tests whose path contains i
   --jitless, --max-tier=TIER, --eager-tiers, --deopt-stress, --gc-stress[=N]
                     As for the glowplug command
 
-Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [addon] [ideas]
+Usage: cargo xtask wpt [OPTIONS] [FOLDER...]
+
+Runs the web platform tests in WPT_DIR, or else in ~/.cache/node-test/test/fixtures/wpt, and compares the failures with
+xtask/wpt-known-failures.txt.
+
+  --engine=PATH     Test this binary, and not a release build
+  --verbose         Show known failures too
+
+Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [web] [addon] [ideas]
 
 Measures a release build beside whichever of node, bun and qjs are in PATH. It needs npm. The default is every part.
 
@@ -64,6 +73,7 @@ fn main() -> anyhow::Result<ExitCode> {
     let mut arguments = lexopt::Parser::from_env();
     match arguments.next()? {
         Some(lexopt::Arg::Value(task)) if task == "test262" => test262::main(arguments),
+        Some(lexopt::Arg::Value(task)) if task == "wpt" => wpt::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "bench" => bench::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "test-aarch64" => aarch64::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "order-start" => start_order::main(),

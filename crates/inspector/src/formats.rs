@@ -2,14 +2,14 @@
 
 use crate::source_maps;
 use glowplug::{Activity, Context, CoverageMode, Place, Profile, ScriptCoverage, ScriptInfo};
+use glowplug_url::Url;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, SystemTime};
-use url::Url;
 
 pub(crate) fn url_of(script: &ScriptInfo) -> String {
-    Url::from_file_path(&script.name).map_or_else(|()| script.name.clone(), String::from)
+    Url::from_file_path(&script.name).map_or_else(|| script.name.clone(), |url| url.to_string())
 }
 
 pub(crate) fn since_epoch() -> Duration {

@@ -3,9 +3,9 @@
 use crate::formats::url_of;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use glowplug::{Context, ScriptInfo, Units};
+use glowplug_url::Url;
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
-use url::Url;
 
 fn ends_line(unit: u16) -> bool {
     matches!(unit, 10 | 0x2028 | 0x2029)
@@ -40,12 +40,12 @@ pub(crate) fn line_lengths(source: Units) -> Vec<usize> {
 
 /// The map, with its sources as absolute URLs.
 fn load(script: &Url, reference: &str) -> Option<Value> {
-    let place = script.join(reference).ok()?;
+    let place = script.join(reference)?;
     let (bytes, base) = match place.scheme() {
         "data" => {
             (BASE64_STANDARD_NO_PAD.decode(reference.split_once(";base64,")?.1.trim_end_matches('=')).ok()?, script)
         }
-        _ => (std::fs::read(place.to_file_path().ok().filter(|path| path.is_file())?).ok()?, &place),
+        _ => (std::fs::read(place.to_file_path().filter(|path| path.is_file())?).ok()?, &place),
     };
     let mut map: Map<String, Value> =
         crate::json::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).ok()?;
@@ -53,8 +53,8 @@ fn load(script: &Url, reference: &str) -> Option<Value> {
     let root = root.as_ref().and_then(Value::as_str).unwrap_or_default();
     for source in map.get_mut("sources")?.as_array_mut()? {
         let Some(name) = source.as_str().map(|name| format!("{root}{name}")) else { continue };
-        if let Ok(url) = Url::from_file_path(&name).or_else(|()| base.join(&name)) {
-            *source = url.as_str().into();
+        if let Some(url) = Url::from_file_path(&name).or_else(|| base.join(&name)) {
+            *source = url.to_string().into();
         }
     }
     Some(map.into())
@@ -62,7 +62,7 @@ fn load(script: &Url, reference: &str) -> Option<Value> {
 
 pub(crate) fn cache<'a>(cx: &Context, scripts: impl Iterator<Item = &'a ScriptInfo>) -> Map<String, Value> {
     let files = scripts
-        .filter_map(|script| Some((script.id, Url::parse(&url_of(script)).ok().filter(|url| url.scheme() == "file")?)));
+        .filter_map(|script| Some((script.id, Url::parse(&url_of(script)).filter(|url| url.scheme() == "file")?)));
     let urls: HashMap<u32, Url> = files.collect();
     let entry = |id, source: Units| {
         let (script, reference) = (&urls[&id], url_in(source)?);

@@ -1,31 +1,11 @@
 // <https://nodejs.org/api/buffer.html>
 
 const native = binding("buffer");
+const { atob, btoa } = require("internal/buffer/base64");
 const { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, checkInput, settings } = require("internal/buffer/buffer");
-const { codedError, invalidType, outOfRange, unsupported, validate } = require("internal/errors");
+const { codedError, invalidType, outOfRange, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const { isUint8Array } = require("internal/util/types");
-
-function onlyArgument(args) {
-  if (args.length === 0) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "input" argument must be specified');
-  return `${args[0]}`;
-}
-
-const invalidCharacter = (message) => new (require("internal/events/exception").DOMException)(message, "InvalidCharacterError");
-
-function btoa(...args) {
-  const text = onlyArgument(args);
-  if (/[\u0100-\uffff]/.test(text)) throw invalidCharacter("Invalid character");
-  return Buffer.from(text, "latin1").toString("base64");
-}
-
-function atob(...args) {
-  let text = onlyArgument(args).replace(/[\t\n\f\r ]/g, "");
-  if (text.length % 4 === 0 && text.endsWith("=")) text = text.slice(0, text.endsWith("==") ? -2 : -1);
-  if (/[^A-Za-z0-9+/]/.test(text)) throw invalidCharacter("Invalid character");
-  if (text.length % 4 === 1) throw invalidCharacter("The string to be decoded is not correctly encoded.");
-  return Buffer.from(text, "base64").toString("latin1");
-}
 
 /** What each of the narrow encodings cannot hold. */
 const UNENCODABLE = { ascii: /\P{ASCII}/gu, latin1: /[\u0100-\u{10ffff}]/gu, binary: /[\u0100-\u{10ffff}]/gu };
@@ -50,9 +30,7 @@ module.exports = {
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: MAX_STRING_LENGTH,
   constants: Object.freeze({ MAX_LENGTH, MAX_STRING_LENGTH }),
-  resolveObjectURL() {
-    throw unsupported("object URLs");
-  },
+  resolveObjectURL: (url) => require("internal/url/object_urls").resolveObjectUrl(`${url}`),
   get INSPECT_MAX_BYTES() {
     return settings.inspectMaxBytes;
   },

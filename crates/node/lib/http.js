@@ -20,7 +20,8 @@ function setGlobalProxyFromEnv(proxyEnv = process.env) {
   const install = (agents) => modules.forEach((owner, index) => (owner.globalAgent = agents[index]));
   const previous = modules.map((owner) => owner.globalAgent);
   install(modules.map((owner) => new owner.Agent(options)));
-  return () => install(previous);
+  const restoreFetch = require("internal/http/proxy").useProxiesForFetch(proxyEnv);
+  return () => (install(previous), restoreFetch());
 }
 
 module.exports = {
@@ -47,3 +48,4 @@ module.exports = {
   validateHeaderName,
   validateHeaderValue,
 };
+for (const name of ["WebSocket", "CloseEvent", "MessageEvent"]) require("internal/lazy").defineLazily(module.exports, name, () => globalThis[name]);

@@ -1,7 +1,7 @@
 // <https://nodejs.org/api/querystring.html>. Programs may replace `escape` and `unescape`.
 
 const { codedError } = require("internal/errors");
-const { percentDecode } = require("internal/url/search_params");
+const { percentDecode } = require("internal/url/form_encoding");
 
 const DEFAULT_MAX_KEYS = 1000;
 

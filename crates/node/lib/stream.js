@@ -8,6 +8,7 @@ const { destroyStream, errorOf, finished, isDestroyed, isReadable, isWritable } 
 const { addAbortSignal, getDefaultHighWaterMark, setDefaultHighWaterMark } = require("internal/stream/lifecycle");
 const { pipeline } = require("internal/stream/pipeline");
 const { Readable } = require("internal/stream/readable");
+const { PROBES } = require("internal/stream/web_kinds");
 const { Writable } = require("internal/stream/writable");
 
 for (const [name, value] of Object.entries(require("internal/stream/operators"))) {
@@ -18,8 +19,8 @@ module.exports = Object.assign(Stream, {
   Duplex, PassThrough, Readable, Stream, Transform, Writable, addAbortSignal, compose, duplexPair, finished, getDefaultHighWaterMark,
   isDestroyed, isReadable, isWritable, pipeline, setDefaultHighWaterMark,
   destroy: destroyStream,
-  isErrored: (stream) => Boolean(stream && errorOf(stream)),
-  isDisturbed: (stream) => Boolean(stream?.readableDidRead || stream?.readableAborted),
+  isErrored: (stream) => Boolean(stream && (stream[PROBES.isErrored] ?? errorOf(stream))),
+  isDisturbed: (stream) => Boolean(stream?.[PROBES.isDisturbed] ?? (stream?.readableDidRead || stream?.readableAborted)),
 });
 
 defineLazily(Stream, "promises", () => require("stream/promises"));

@@ -2,6 +2,7 @@
 
 const native = binding("url");
 const { codedError, validate } = require("internal/errors");
+const { defineLazily } = require("internal/lazy");
 const legacy = require("internal/url/legacy");
 const { URLSearchParams } = require("internal/url/search_params");
 const { URL } = require("internal/url/url");
@@ -48,3 +49,4 @@ module.exports = {
   domainToASCII: (...args) => native.domainToASCII(toDomain(args)),
   domainToUnicode: (...args) => native.domainToUnicode(toDomain(args)),
 };
+defineLazily(module.exports, "URLPattern", () => require("internal/url/pattern").URLPattern);

@@ -11,7 +11,6 @@ mod descriptor;
 mod errno;
 mod export_names;
 mod last_rites;
-mod library;
 mod memory;
 mod pool;
 mod reports;
@@ -24,11 +23,14 @@ mod watchdog;
 pub use memory::usable_memory;
 
 use glowplug::{Context, Options, Result, Runtime, Snapshot, SnapshotContents, SnapshotError, Value};
+use glowplug_web::layer::Layer;
 use std::error::Error;
 use std::io::Write;
 use std::path::PathBuf;
 
 type Failure = Box<dyn Error>;
+
+static LAYER: Layer = Layer { library: glowplug_web::library!(), tables: bindings::TABLES };
 
 /// The key in the stash of what `bootstrap.js` exports.
 const ENTRY_POINTS: &str = "node";
@@ -81,20 +83,15 @@ pub struct Build {
 pub struct Node(pub Runtime);
 
 fn of_this_build(options: Options) -> Options {
-    Options { catchable_limits: true, host_build: include!(concat!(env!("OUT_DIR"), "/source_hash.rs")), ..options }
+    Options { catchable_limits: true, host_build: LAYER.source_hash(), ..options }
 }
 
 impl Node {
     /// Boots from source. Modules are loaded as they are needed.
     pub fn boot(options: Options) -> std::result::Result<Node, Failure> {
-        let mut runtime = Runtime::with_bindings(of_this_build(options), &bindings::tables())?;
+        let mut runtime = Runtime::with_bindings(of_this_build(options), &LAYER.bindings())?;
         runtime.with(|cx| {
-            let scope = cx.protect_built_ins()?;
-            cx.set(scope, "libraryScope", scope)?;
-            let (bootstrap, module) = (library::compile(cx, "internal/bootstrap")?, cx.object()?);
-            let bindings = bindings::by_name(cx)?;
-            cx.call(bootstrap, Value::UNDEFINED, &[module, Value::UNDEFINED, Value::UNDEFINED, bindings])?;
-            let exports = cx.get(module, "exports")?;
+            let exports = LAYER.boot(cx, "internal/bootstrap")?;
             cx.stash(ENTRY_POINTS, exports)
         })?;
         Ok(Node(runtime))
@@ -113,11 +110,11 @@ impl Node {
 
     /// From the boot snapshot or an application's.
     pub fn from_snapshot(options: Options, snapshot: Snapshot) -> std::result::Result<Node, SnapshotError> {
-        Runtime::from_snapshot(of_this_build(options), &bindings::tables(), snapshot).map(Node)
+        Runtime::from_snapshot(of_this_build(options), &LAYER.bindings(), snapshot).map(Node)
     }
 
     pub fn verify_snapshot(snapshot: Snapshot) -> std::result::Result<(), SnapshotError> {
-        snapshot.verify(of_this_build(Options::default()), &bindings::tables())
+        snapshot.verify(of_this_build(Options::default()), &LAYER.bindings())
     }
 
     /// Runs the program and the event loop, and ends the process. It returns only if scripts were terminated, or if the

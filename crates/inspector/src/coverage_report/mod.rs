@@ -12,10 +12,10 @@ pub use summary::{Summary, Tally};
 pub use table::table;
 
 use glowplug::{BlockKind, Context, FunctionCounts, ScriptInfo};
+use glowplug_url::Url;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use url::Url;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Part {
@@ -40,7 +40,7 @@ fn path_of(script: &ScriptInfo) -> Option<PathBuf> {
     if script.name.starts_with('/') {
         Some(script.name.clone().into())
     } else {
-        Url::parse(&script.name).ok()?.to_file_path().ok()
+        Url::parse(&script.name)?.to_file_path()
     }
 }
 

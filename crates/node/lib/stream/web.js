@@ -1,8 +1,11 @@
-// <https://nodejs.org/api/webstreams.html>. Packages load this to test values with `instanceof`; nothing can be made.
+// <https://nodejs.org/api/webstreams.html>
 
-const { absent } = require("internal/absent");
+const { STREAM_CLASSES } = require("internal/web_globals");
 
-module.exports = absent("web streams", `ReadableStream ReadableStreamDefaultReader ReadableStreamBYOBReader ReadableStreamBYOBRequest
-  ReadableStreamDefaultController ReadableByteStreamController WritableStream WritableStreamDefaultWriter WritableStreamDefaultController
-  TransformStream TransformStreamDefaultController ByteLengthQueuingStrategy CountQueuingStrategy TextEncoderStream TextDecoderStream
-  CompressionStream DecompressionStream`);
+for (const [id, names] of Object.entries(STREAM_CLASSES)) for (const name of names) exports[name] = require(id)[name];
+
+exports.ReadableStreamTee = function ReadableStreamTee(stream, cloneForBranch2 = false) {
+  const source = require("internal/web_streams/readable").sourceOf(stream);
+  if (source === undefined) throw require("internal/errors").invalidType("stream", "an instance of ReadableStream", stream);
+  return require("internal/web_streams/tee").tee(source, cloneForBranch2);
+};

@@ -1,13 +1,10 @@
 //! Compiling, jobs and the heap.
 
-use crate::library;
 use glowplug::{Location, MemoryUsage, Value};
 use unicode_width::UnicodeWidthChar;
 
 glowplug::bindings! {
     pub(super) static TABLE = {
-        "libraryIds" => |cx| library::ids(),
-        "compileLibrary" => |cx, id: String| library::compile(cx, &id)?,
         "compileScript" => |cx, name: String, source: Value| cx.compile_script_from(&name, source)?,
         "compileFunction" => |cx, name: String, parameters: Vec<String>, body: Value| {
             cx.compile_function_from(&name, &parameters.iter().map(String::as_str).collect::<Vec<_>>(), body)?

@@ -1,18 +1,10 @@
-//! What `binding(name)` gives the JavaScript in `lib/`. Each module but `tasks` has one table, `TABLE`.
+//! What `binding(name)` gives the JavaScript in `lib/`. Each module but `tasks` has one table, `TABLE`. The `web`
+//! crate has some more.
 
 use crypto::{certificates, ciphers, keys};
-use glowplug::{Binding, Context, Result};
-
-macro_rules! tables {
-    ($($name:ident,)*) => {
-        static TABLES: &[(&str, &[Binding])] = &[$((stringify!($name), $name::TABLE),)*];
-    };
-}
 
 mod addons;
-mod buffer;
 mod child;
-mod cloning;
 mod compile_cache;
 mod credentials;
 mod crypto;
@@ -24,8 +16,8 @@ mod fs_watch;
 mod handle;
 mod histogram;
 mod http;
-mod inspect;
 mod inspector;
+mod library;
 mod modules;
 mod net;
 mod os;
@@ -36,20 +28,17 @@ mod reports;
 mod segments;
 pub(crate) mod signals;
 pub(crate) mod tasks;
-mod text;
 mod tls;
 mod tty;
-mod url;
 mod workers;
-mod zlib;
+mod zlib_tasks;
 
-tables! {
+glowplug_web::tables! {
+    pub(crate) static TABLES =
     addons,
-    buffer,
     certificates,
     child,
     ciphers,
-    cloning,
     compile_cache,
     credentials,
     crypto,
@@ -61,9 +50,9 @@ tables! {
     handle,
     histogram,
     http,
-    inspect,
     inspector,
     keys,
+    library,
     modules,
     net,
     os,
@@ -73,24 +62,8 @@ tables! {
     reports,
     segments,
     signals,
-    text,
     tls,
     tty,
-    url,
     workers,
-    zlib,
-}
-
-pub(crate) fn tables() -> Vec<&'static [Binding]> {
-    TABLES.iter().map(|&(_, table)| table).collect()
-}
-
-/// An object with each table's functions under its name.
-pub(crate) fn by_name<'s>(cx: &mut Context<'s>) -> Result<'s> {
-    let all = cx.object()?;
-    for &(name, table) in TABLES {
-        let functions = cx.bind(table)?;
-        cx.set(all, name, functions)?;
-    }
-    Ok(all)
+    zlib_tasks,
 }

@@ -26,7 +26,7 @@ glowplug::bindings! {
             })?;
             // `import.meta.resolve` gives the URL even if no file is there.
             if let Some(url) = wanted.filter(|_| result.is_object()) {
-                let url = cx.string(url.as_str())?;
+                let url = cx.string(&url.to_string())?;
                 cx.define(result, "url", url)?;
             }
             result

@@ -1,11 +1,11 @@
 //! Ports, for `lib/internal/worker/port.js`. The script holds each as a host object, which it calls an *end*.
 
-use super::cloning::Writing;
 use super::event_loop;
 use crate::threads::locks::Request;
 use crate::threads::port::{Attachment, Message, Outlet, Port, Receipt, Shared};
 use crate::threads::{Thread, ThreadId, lock};
 use glowplug::{Cloning, Context, HostObjects, Result, Units, Value};
+use glowplug_web::layer::Writing;
 use std::sync::{Arc, Mutex};
 
 glowplug::bindings! {

@@ -1,9 +1,9 @@
 //! The algorithm of `import`.
 
 use super::package::Package;
-use super::paths::{child_of, is_path, join, path_of, split_last, split_package_name, to_file_url, upwards_from};
+use super::paths::{child_of, is_path, join, split_last, split_package_name, to_file_url, upwards_from};
 use super::{Kind, Outcome, Problem, Search};
-use url::{Position, Url};
+use glowplug_url::Url;
 
 const NOT_FOUND: &str = "ERR_MODULE_NOT_FOUND";
 /// What is tried after the `main` of a package that has no `exports`, and then in the place of it.
@@ -35,13 +35,13 @@ impl Search<'_> {
             Problem { code: "ERR_UNSUPPORTED_RESOLVE_REQUEST", message }
         };
         if is_path(specifier) {
-            return Url::parse(parent).and_then(|parent| parent.join(specifier)).map_err(|_| unsupported());
+            return Url::parse(parent).and_then(|parent| parent.join(specifier)).ok_or_else(unsupported);
         }
-        if let Ok(url) = Url::parse(specifier) {
+        if let Some(url) = Url::parse(specifier) {
             return Ok(url);
         }
-        let parent = Url::parse(parent).ok().filter(|parent| parent.scheme() == "file").ok_or_else(unsupported)?;
-        let parent = path_of(&parent);
+        let parent = Url::parse(parent).filter(|parent| parent.scheme() == "file").ok_or_else(unsupported)?;
+        let parent = parent.decoded_path();
         let folder = split_last(&parent).map_or("/", |(folder, _)| folder);
         if !specifier.starts_with('#') {
             return self.resolve_package(specifier, folder);
@@ -53,13 +53,14 @@ impl Search<'_> {
     /// The rest of ESM_RESOLVE: the one URL by which the module is known.
     pub(crate) fn locate(&mut self, url: &Url) -> Outcome<String> {
         if url.scheme() != "file" {
-            return Ok(url.as_str().into());
+            return Ok(url.to_string());
         }
         let path = self.checked_path(url)?;
         match self.resolver.files.find(&path) {
             Some(entry) if entry.kind == Kind::File => {
                 let tidy = if path.contains("//") { join("/", &path) } else { path };
-                Ok(to_file_url(&self.name_of(&tidy, entry)) + &url[Position::AfterPath..])
+                let (text, layout) = url.to_text();
+                Ok(to_file_url(&self.name_of(&tidy, entry)) + &text[layout.query_start..])
             }
             None if !path.ends_with('/') => Err(self.problem(NOT_FOUND, format!("Cannot find module '{path}'"))),
             _ => {
@@ -74,12 +75,12 @@ impl Search<'_> {
         if url.path().split('%').skip(1).any(is_separator) {
             return Err(self.invalid_specifier(url.path(), r#"must not include encoded "/" or "\" characters"#));
         }
-        if url.has_host() {
+        if !url.host().is_empty() {
             return Err(
                 self.problem("ERR_INVALID_FILE_URL_HOST", format!(r#"The host of {url} must be "localhost" or empty"#))
             );
         }
-        Ok(path_of(url))
+        Ok(url.decoded_path())
     }
 
     /// The folder of the nearest package of that name. No other is tried, since it would be another version.
@@ -124,6 +125,6 @@ impl Search<'_> {
     }
 
     fn parse(&self, url: &str) -> Outcome<Url> {
-        Url::parse(url).map_err(|error| self.invalid_specifier(url, &format!("is not a URL: {error}")))
+        Url::parse(url).ok_or_else(|| self.invalid_specifier(url, "is not a URL"))
     }
 }

@@ -3,9 +3,9 @@
 use super::package::{Field, Package};
 use super::paths::{child_of, split_package_name, to_file_url};
 use super::{Outcome, Problem, Search};
+use glowplug_url::Url;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value as Json};
-use url::Url;
 
 const INVALID_TARGET: &str = "ERR_INVALID_PACKAGE_TARGET";
 
@@ -124,7 +124,7 @@ impl Search<'_> {
     fn resolve_text(&mut self, matched: Match, target: &str) -> Outcome<Url> {
         let invalid = |search: &Search| search.invalid_target(matched, &target.into());
         let Some(inside) = target.strip_prefix("./") else {
-            let names_package = !target.starts_with("../") && !target.starts_with('/') && Url::parse(target).is_err();
+            let names_package = !target.starts_with("../") && !target.starts_with('/') && Url::parse(target).is_none();
             if !matched.is_in_imports() || !names_package {
                 return Err(invalid(self));
             }
@@ -139,8 +139,8 @@ impl Search<'_> {
         }
         // A URL drops tabs and line breaks, which could hide a `..` from the tests above.
         let root = to_file_url(&child_of(&matched.package.folder, ""));
-        let url = Url::parse(&[root.as_str(), &matched.fill(inside)].concat()).ok();
-        url.filter(|url| url.as_str().starts_with(&root)).ok_or_else(|| invalid(self))
+        let url = Url::parse(&[root.as_str(), &matched.fill(inside)].concat());
+        url.filter(|url| url.to_string().starts_with(&root)).ok_or_else(|| invalid(self))
     }
 
     fn resolve_conditions(&mut self, matched: Match, conditions: &Map<String, Json>) -> Outcome<Target> {

@@ -1,27 +1,10 @@
 //! Paths and `file:` URLs as text.
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
-use url::Url;
-
-/// What `url.pathToFileURL` escapes. A module's URL is its identity, so there must be one spelling of it.
-const ESCAPED_IN_URL: &AsciiSet = &{
-    let (mut set, mut others) = (CONTROLS.add(b' '), b"\"#%<>?[\\]^`{|}~".as_slice());
-    while let [byte, rest @ ..] = others {
-        (set, others) = (set.add(*byte), rest);
-    }
-    set
-};
 
 pub(crate) fn to_file_url(path: &str) -> String {
-    let mut url = String::with_capacity("file://".len() + path.len());
-    url.push_str("file://");
-    url.extend(utf8_percent_encode(path, ESCAPED_IN_URL));
-    url
-}
-
-pub(super) fn path_of(url: &Url) -> String {
-    percent_decode_str(url.path()).decode_utf8_lossy().into_owned()
+    ["file://", &glowplug_url::escape_file_path(path)].concat()
 }
 
 /// What a message calls a module: its path, if it has one.

@@ -3,7 +3,7 @@
 use super::package::Package;
 use super::paths::{child_of, is_path, join, split_package_name};
 use super::{Kind, Outcome, Problem, Search};
-use url::Url;
+use glowplug_url::Url;
 
 const NOT_FOUND: &str = "MODULE_NOT_FOUND";
 

@@ -2,7 +2,7 @@
 
 const { cloneError, defineCloning } = require("internal/clone/clone");
 const EventEmitter = require("internal/emitter");
-const { codedError, unsupported } = require("internal/errors");
+const { codedError, validate } = require("internal/errors");
 const { Pieces, withReadBuffer } = require("internal/fs/contents");
 const { promiseForm } = require("internal/fs/forms");
 const operations = require("internal/fs/operations");
@@ -24,6 +24,8 @@ const abandoned = new FinalizationRegistry(({ fd, path }) => {
   throw codedError(Error, "ERR_INVALID_STATE", message);
 });
 
+const WEB_CHUNK_SIZE = 16 * 1024;
+
 /** Runs an operation on a handle's descriptor. */
 let use;
 
@@ -32,6 +34,7 @@ class FileHandle extends EventEmitter {
   #pending = new Set();
   #closing;
   #isTransferred = false;
+  #hasWebStream = false;
 
   static {
     use = async (handle, name, args) => {
@@ -113,8 +116,26 @@ class FileHandle extends EventEmitter {
     return require("readline").createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
   }
 
-  readableWebStream() {
-    throw unsupported("web streams (ReadableStream)");
+  readableWebStream(options = {}) {
+    const refuse = (state) => codedError(Error, "ERR_INVALID_STATE", `Invalid state: The FileHandle is ${state}`);
+    if (this.#fd === -1 || this.#hasWebStream) throw refuse(this.#fd === -1 ? "closed" : "locked");
+    const { type = "bytes", autoClose = false } = validate.object(options, "options");
+    validate.boolean(autoClose, "options.autoClose");
+    if (type !== "bytes") process.emitWarning('A non-"bytes" options.type has no effect. A byte-oriented steam is always created.', "ExperimentalWarning");
+    this.#hasWebStream = true;
+    const { createByteStream, sourceOf } = require("internal/web_streams/readable");
+    const finish = () => (autoClose ? this.close() : undefined);
+    const stream = createByteStream({
+      pull: async (source) => {
+        const { bytesRead, buffer } = await this.read(new Uint8Array(WEB_CHUNK_SIZE));
+        if (bytesRead > 0) return source.enqueueOwn(bytesRead === WEB_CHUNK_SIZE ? buffer : buffer.slice(0, bytesRead));
+        await finish();
+        return source.finish();
+      },
+      cancel: finish,
+    });
+    this.once("close", () => sourceOf(stream).finish());
+    return stream;
   }
 }
 

@@ -61,6 +61,21 @@ function proxyFor(agent, { host, port, socketPath }) {
   return proxy?.exceptions.some((entry) => covers(entry, (host ?? "localhost").toLowerCase(), port)) ? undefined : proxy;
 }
 
+/** `fetch` has no agents, so these stand for them. Unlike `https`, it falls back on the proxy for plain HTTP. */
+const fetchAgents = { plain: followEnvironment({ protocol: "http:" }), secure: followEnvironment({ protocol: "https:" }) };
+
+function proxyForFetch(destination) {
+  const { plain, secure } = fetchAgents;
+  return proxyFor(destination.isSecure && secure[PROXY]() !== undefined ? secure : plain, destination);
+}
+
+/** Gives a function that undoes it. */
+function useProxiesForFetch(variables) {
+  const previous = { ...fetchAgents };
+  for (const [name, { protocol }] of Object.entries(previous)) useProxiesOf((fetchAgents[name] = { protocol }), variables);
+  return () => void Object.assign(fetchAgents, previous);
+}
+
 const authorizationFor = (proxy) => `Basic ${Buffer.from(proxy.auth).toString("base64")}`;
 
 /** Redirects a new request to the agent's proxy, if it has one, by changing it and the options of its connection. */
@@ -74,4 +89,4 @@ function route(agent, request, destination, authority) {
   if (proxy.isSecure) destination[THROUGH_TLS] = { servername: isIP(proxy.host) ? "" : proxy.host };
 }
 
-module.exports = { THROUGH_TLS, authorizationFor, followEnvironment, proxyFor, route, useProxiesOf, usesEnvironment };
+module.exports = { THROUGH_TLS, authorizationFor, followEnvironment, proxyFor, proxyForFetch, route, useProxiesForFetch, useProxiesOf, usesEnvironment };

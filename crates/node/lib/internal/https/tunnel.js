@@ -4,7 +4,7 @@ const { codedError, invalidValue } = require("internal/errors");
 const { authorizationFor } = require("internal/http/proxy");
 const { isIP } = require("internal/net/options");
 
-/** Calls back with an error, or with a socket that reaches the destination. */
+/** Calls back with an error, or with a socket that reaches the destination. It gives the request to the proxy. */
 function tunnel(proxy, { host, port, timeout, lookup, localAddress, family }, callback) {
   if (/[^\x21-\x7e]/.test(`${host}${port}`)) throw invalidValue("options.host", `${host}:${port}`, "cannot be sent to a proxy");
   const authority = `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
@@ -23,7 +23,7 @@ function tunnel(proxy, { host, port, timeout, lookup, localAddress, family }, ca
     if (early.length > 0) socket.unshift(early);
     return callback(null, socket.setTimeout(0));
   });
-  request.end();
+  return request.end();
 }
 
 module.exports = { tunnel };

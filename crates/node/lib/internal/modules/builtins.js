@@ -4,7 +4,7 @@ const plugged = require("internal/modules/plugged");
 
 /** Without the prefix, these are packages on npm. */
 const NEEDS_PREFIX = /^(?:test|sqlite|sea)(?:\/|$)/;
-const ids = new Set(binding("engine").libraryIds().filter((id) => !id.startsWith("internal/")));
+const ids = new Set(binding("library").ids().filter((id) => !id.startsWith("internal/")));
 
 /** The id of the module that a specifier names, with or without `node:`. */
 function idOf(specifier) {

@@ -7,6 +7,7 @@ const errors = require("internal/stream/errors");
 const { destroyStream, finished, hasReadableSide, hasWritableSide, isStream } = require("internal/stream/finished");
 const { invalidResult, isIterable, runPipeline } = require("internal/stream/pipeline");
 const { Readable, fromIterable } = require("internal/stream/readable");
+const { asNodeStream } = require("internal/stream/web_kinds");
 
 /** A duplex that writes to `input` and reads from `output`. Either may be missing. It finishes after `completion`. */
 function join(input, output, completion) {
@@ -69,7 +70,8 @@ async function* awaited(promise) {
   if (value != null) yield value;
 }
 
-function toDuplex(source, name) {
+function toDuplex(given, name) {
+  const source = asNodeStream(given);
   if (isStream(source)) {
     const [reads, writes] = [hasReadableSide(source), hasWritableSide(source)];
     return reads && writes ? source : join(writes ? source : undefined, reads ? source : undefined);

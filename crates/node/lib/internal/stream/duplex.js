@@ -28,6 +28,7 @@ function Duplex(options) {
 }
 extend(Duplex, Readable, {});
 defineMembers(Duplex.prototype, writingMembers);
+Object.assign(Duplex, require("internal/stream/web_kinds").webAdaptersFor("Duplex"));
 Duplex.from = (source) => require("internal/stream/compose").toDuplex(source, "body");
 
 /** The callback of a write that is held back until there is room for more output. */

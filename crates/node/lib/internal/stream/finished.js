@@ -5,6 +5,7 @@ const { validate } = require("internal/errors");
 const { onAbort } = require("internal/events/target");
 const { listenToAll } = require("internal/stream/base");
 const errors = require("internal/stream/errors");
+const { PROBES, isWebStream } = require("internal/stream/web_kinds");
 const { nextTick } = require("internal/ticks");
 
 const hasMethods = (value, name) => typeof value?.on === "function" && typeof value[name] === "function";
@@ -29,9 +30,24 @@ const hasEnded = (stream) => Boolean(stream._readableState?.endEmitted ?? stream
 /** Whether all of its data has been read, though "end" may not have been emitted. */
 const isSpent = ({ _readableState: state }) => Boolean(state?.ended && state.length === 0);
 const hasFinished = (stream) => Boolean(stream._writableState?.finished ?? stream.writableFinished);
-const isReadable = (stream) => (typeof stream?.readable === "boolean" ? stream.readable && !isDestroyed(stream) && !hasEnded(stream) : null);
+const isReadable = (stream) =>
+  typeof stream?.readable === "boolean" ? stream.readable && !isDestroyed(stream) && !hasEnded(stream) : (stream?.[PROBES.isReadable] ?? null);
 const isWritable = (stream) =>
-  typeof stream?.writable === "boolean" ? stream.writable && !isDestroyed(stream) && !stream.writableEnded : null;
+  typeof stream?.writable === "boolean" ? stream.writable && !isDestroyed(stream) && !stream.writableEnded : (stream?.[PROBES.isWritable] ?? null);
+
+function webStreamFinished(stream, signal, callback) {
+  let isSettled = false;
+  const stop = () => {
+    isSettled = true;
+    subscription?.[Symbol.dispose]();
+  };
+  const settle = (...error) => isSettled || (stop(), callback.apply(stream, error));
+  const abort = () => settle(errors.aborted(signal));
+  const subscription = signal && !signal.aborted ? onAbort(signal, abort) : undefined;
+  if (signal?.aborted) nextTick(abort);
+  stream[PROBES.ending].promise.then(() => nextTick(settle), (error) => nextTick(settle, error));
+  return stop;
+}
 
 /** Calls back once, when the stream has ended, finished or failed. Gives a function that removes the listeners. */
 function finished(stream, options, callback) {
@@ -44,6 +60,7 @@ function finished(stream, options, callback) {
     error: watchesErrors,
   } = validate.object(options ?? {}, "options");
   validate.abortSignal(signal, "options.signal");
+  if (isWebStream(stream)) return webStreamFinished(stream, signal, callback);
   if (!isStream(stream)) throw errors.notAStream(stream);
   if (asyncContext() !== undefined) callback = require("async_hooks").AsyncResource.bind(callback);
 

@@ -5,6 +5,7 @@ const { Buffer } = require("internal/buffer/buffer");
 const { invalidValue, validate } = require("internal/errors");
 const { onAbort } = require("internal/events/target");
 const errors = require("internal/stream/errors");
+const { PROBES, isWebStream } = require("internal/stream/web_kinds");
 const { nextTick } = require("internal/ticks");
 
 const defaultMarks = { bytes: 64 * 1024, objects: 16 };
@@ -130,8 +131,9 @@ function callHook(stream, method, then) {
 
 function addAbortSignal(signal, stream) {
   validate.abortSignal(signal ?? null, "signal");
-  if (typeof stream?.on !== "function") throw errors.notAStream(stream);
-  const abort = () => stream.destroy(errors.aborted(signal));
+  const isWeb = isWebStream(stream);
+  if (!isWeb && typeof stream?.on !== "function") throw errors.notAStream(stream);
+  const abort = () => stream[isWeb ? PROBES.fail : "destroy"](errors.aborted(signal));
   if (signal.aborted) abort();
   else require("internal/stream/finished").finished(stream, onAbort(signal, abort)[Symbol.dispose]);
   return stream;

@@ -8,6 +8,7 @@ const { PassThrough } = require("internal/stream/duplex");
 const errors = require("internal/stream/errors");
 const { destroyStream, finished, hasEnded, hasReadableSide, isReadable, isStream } = require("internal/stream/finished");
 const { Readable } = require("internal/stream/readable");
+const { asNodeStream, isWebPair } = require("internal/stream/web_kinds");
 const { nextTick } = require("internal/ticks");
 
 const isIterable = (value) => typeof (value?.[Symbol.asyncIterator] ?? value?.[Symbol.iterator]) === "function";
@@ -123,8 +124,9 @@ function sinkFor(run, result) {
 }
 
 function runPipeline(given, callback, { signal, end = true } = {}) {
-  const stages = given.length === 1 && Array.isArray(given[0]) ? given[0] : given;
-  if (stages.length < 2) throw errors.missingStreams();
+  const listed = given.length === 1 && Array.isArray(given[0]) ? given[0] : given;
+  if (listed.length < 2) throw errors.missingStreams();
+  const stages = listed.map((stage, index) => asNodeStream(index === 0 && isWebPair(stage) ? stage.readable : index === listed.length - 1 && isWebPair(stage) ? stage.writable : stage));
   const run = new Run(callback);
   let previous;
   validate.abortSignal(signal, "options.signal");
@@ -164,7 +166,10 @@ function runPipeline(given, callback, { signal, end = true } = {}) {
   });
   if (signal?.aborted) nextTick(() => run.fail(errors.aborted(signal)));
   else if (signal) run.cleanUps.push(onAbort(signal, () => run.fail(errors.aborted(signal)))[Symbol.dispose]);
-  return previous;
+  if (typeof listed.at(-1) === "function" || listed.at(-1) === stages.at(-1)) return previous;
+  // The program goes on using its web stream.
+  if (end === false) run.cleanUps.push(() => require("internal/stream/web_adapters").release(previous));
+  return listed.at(-1);
 }
 
 function pipeline(...stages) {

@@ -1,6 +1,6 @@
 // The Readable class.
 
-const { invalidType, unsupported, validate } = require("internal/errors");
+const { invalidType, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { Stream } = require("internal/stream/base");
 const errors = require("internal/stream/errors");
@@ -8,6 +8,7 @@ const { destroyStream, finished } = require("internal/stream/finished");
 const { defineMembers, destroy, exposeState, fail, lifecycleMembers, setUp } = require("internal/stream/lifecycle");
 const { pipe, unpipe } = require("internal/stream/pipe");
 const { ReadableState, flow, push, read, scheduleFill, scheduleReadable, unshift } = require("internal/stream/reading");
+const { webAdaptersFor } = require("internal/stream/web_kinds");
 const { nextTick } = require("internal/ticks");
 const { StringDecoder } = require("string_decoder");
 
@@ -261,10 +262,6 @@ function fromIterable(Type, iterable, options) {
   return stream;
 }
 
-function noWebStreams() {
-  throw unsupported("web streams");
-}
-
 Object.assign(Readable, {
   ReadableState,
   from: (iterable, options) => fromIterable(Readable, iterable, options),
@@ -272,8 +269,7 @@ Object.assign(Readable, {
     const destroy = (error, callback) => (destroyStream(source, error), callback(error));
     return new Readable({ objectMode: source.readableObjectMode ?? source.objectMode ?? true, ...options, destroy }).wrap(source);
   },
-  fromWeb: noWebStreams,
-  toWeb: noWebStreams,
+  ...webAdaptersFor("Readable"),
 });
 
-module.exports = { Readable, beginReading, fromIterable, noWebStreams };
+module.exports = { Readable, beginReading, fromIterable };

@@ -16,7 +16,7 @@ const {
   recordError,
   setUp,
 } = require("internal/stream/lifecycle");
-const { noWebStreams } = require("internal/stream/readable");
+const { webAdaptersFor } = require("internal/stream/web_kinds");
 const { nextTick } = require("internal/ticks");
 
 class WritableState extends SideState {
@@ -230,7 +230,7 @@ function Writable(options) {
   setUp(this, options, WRITING_METHODS, beginWriting);
 }
 extend(Writable, Stream, {});
-Object.assign(Writable, { WritableState, fromWeb: noWebStreams, toWeb: noWebStreams });
+Object.assign(Writable, { WritableState, ...webAdaptersFor("Writable") });
 
 // A duplex inherits only from Readable, but counts as both.
 Object.defineProperty(Writable, Symbol.hasInstance, {

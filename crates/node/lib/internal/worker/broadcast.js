@@ -4,7 +4,8 @@ const native = binding("ports");
 const { forbidCloning } = require("internal/clone/clone");
 const { codedError } = require("internal/errors");
 const { DOMException } = require("internal/events/exception");
-const { EventTarget, defineHandler, exposeAsInterface } = require("internal/events/target");
+const { EventTarget, defineHandler } = require("internal/events/target");
+const { exposeAsInterface } = require("internal/webidl");
 const resources = require("internal/snapshot/resources");
 const { connect, linkOf } = require("internal/worker/port");
 

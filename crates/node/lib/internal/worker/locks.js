@@ -3,7 +3,8 @@
 const native = binding("ports");
 const { codedError, validate } = require("internal/errors");
 const { DOMException } = require("internal/events/exception");
-const { exposeAsInterface, onAbort } = require("internal/events/target");
+const { onAbort } = require("internal/events/target");
+const { exposeAsInterface } = require("internal/webidl");
 const { oncePerProcess } = require("internal/snapshot/state");
 const { Link } = require("internal/worker/link");
 

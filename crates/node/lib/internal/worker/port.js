@@ -5,12 +5,11 @@ const { cloneError, defineCloning } = require("internal/clone/clone");
 const { codedError } = require("internal/errors");
 const { createMessageEvent } = require("internal/events/message");
 const { NodeEventTarget } = require("internal/events/node_target");
-const { Event, LISTENERS_CHANGED, defineHandler, dispatchValue, listenersOf, unwrapped } = require("internal/events/target");
+const { Event, LISTENERS_CHANGED, defineHandler, dispatchValue, listenersOf } = require("internal/events/target");
 const loop = require("internal/loop");
 const { state: snapshot } = require("internal/snapshot/state");
+const { INSPECT, unwrapped } = require("internal/webidl");
 const { CLOSED, EMPTY, Link } = require("internal/worker/link");
-
-const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 
 /** By port or broadcast channel. */
 const links = new WeakMap();

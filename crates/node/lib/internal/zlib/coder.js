@@ -143,7 +143,7 @@ class Coder {
     return this.#native !== undefined;
   }
 
-  /** Does one chunk's worth at once, and gives what the task of `stepInTask` does. */
+  /** Does one chunk's worth at once, and gives what the task of `#stepInTask` does. */
   #step(input, flush) {
     const output = Buffer.allocUnsafeSlow(this.#chunkSize);
     const [taken, written, hasEnded, failure] = native.step(this.#native, input, output, flush);
@@ -154,7 +154,7 @@ class Coder {
 
   *#stepInTask(input, flush) {
     const joinsMembers = this.#format === "gzip" && !this.#compresses && !this.#rejectsGarbage;
-    const task = native.stepInTask(this.#native, input, Math.min(this.#chunkSize, kMaxLength), flush, joinsMembers ? this.#windowBits : undefined);
+    const task = binding("zlib_tasks").step(this.#native, input, Math.min(this.#chunkSize, kMaxLength), flush, joinsMembers ? this.#windowBits : undefined);
     // With no thread to be had, a stall is better than a failure.
     if (isFailure(task)) return this.#step(input, flush);
     const result = yield task;

@@ -1,0 +1,25 @@
+//! Lists the files in `lib/`, for `library!` to include, and hashes the crate's sources. The `node` crate has a link to this file.
+
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let has_live_lib = env::var_os("CARGO_FEATURE_LIVE_LIB").is_some();
+    let (mut rows, mut hasher) = (String::new(), DefaultHasher::new());
+    for folder in if has_live_lib { &["src"][..] } else { &["src", "lib"] } {
+        println!("cargo::rerun-if-changed={folder}");
+        for file in walkdir::WalkDir::new(folder).sort_by_file_name() {
+            let path = file?.into_path();
+            path.is_file().then(|| fs::read(&path)).transpose()?.hash(&mut hasher);
+            if let Some(id) = path.to_str().and_then(|name| name.strip_prefix("lib/")?.strip_suffix(".js")) {
+                writeln!(rows, r#"({id:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/lib/{id}.js"))),"#)?;
+            }
+        }
+    }
+    let folder = if has_live_lib { env::var("CARGO_MANIFEST_DIR")? + "/lib/" } else { String::new() };
+    let hash = hasher.finish();
+    let library = format!("Library {{ files: &[{rows}], folder: {folder:?}, hash: {hash} }}");
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("library.rs"), library)?)
+}

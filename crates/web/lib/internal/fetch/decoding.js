@@ -1,0 +1,99 @@
+// Undoes a response's `Content-Encoding`, between the network and an `Incoming`. It passes back-pressure on in both its roles: as the
+// receiver of what is before it, and as the flow of what is after it.
+
+const { Codec } = require("internal/web_streams/codec");
+
+const FORMATS = { __proto__: null, gzip: "gzip", "x-gzip": "gzip", deflate: "zlib", br: "brotli", zstd: "zstd" };
+/** Each layer multiplies what a small body can expand to. */
+const MAX_LAYERS = 5;
+/** What follows the end of the data is ignored, unless it starts with this and so is more of the same. */
+const FIRST_BYTES = { __proto__: null, gzip: 0x1f, zstd: 0x28 };
+/** The low bits of a zlib header's first byte. Some servers mean raw data by "deflate", and that cannot start so. */
+const [METHOD_BITS, DEFLATE_METHOD] = [0x0f, 8];
+
+class Decoder {
+  #format;
+  #next;
+  #onFailure;
+  #codec = undefined;
+  #queue = [];
+  #hasInputEnded = false;
+  #isPaused = false;
+  #isDone = false;
+  flow;
+
+  constructor(format, next, onFailure) {
+    this.#format = format;
+    this.#next = next;
+    this.#onFailure = onFailure;
+    next.flow = this;
+  }
+
+  /** Gives the codec more input, and says whether there was any. */
+  #refill() {
+    const old = this.#codec;
+    const input = old?.hasEnded && old.input.length > 0 ? old.input : this.#queue.shift();
+    if (input === undefined) return false;
+    if (old?.hasEnded && input[0] !== FIRST_BYTES[this.#format]) {
+      this.#format = undefined;
+      old.input = input.subarray(0, 0);
+      return true;
+    }
+    const isRaw = this.#format === "zlib" && (input[0] & METHOD_BITS) !== DEFLATE_METHOD;
+    if (old === undefined || old.hasEnded) this.#codec = new Codec(isRaw ? "raw" : this.#format, false);
+    this.#codec.input = input;
+    return true;
+  }
+
+  #run() {
+    try {
+      while (!this.#isPaused && !this.#isDone && (this.#codec?.hasWork || this.#refill())) {
+        const output = this.#codec.hasWork ? this.#codec.step() : undefined;
+        if (output?.length > 0) this.#isPaused = !this.#next.onData(output);
+      }
+    } catch (error) {
+      return this.#onFailure(error);
+    }
+    // As in Node and in browsers, compressed data that merely stops short is no error: HTTP has its own check of length.
+    if (this.#isPaused || this.#isDone || !this.#hasInputEnded) return;
+    this.#finish();
+    this.#next.onEnd();
+  }
+
+  #finish() {
+    this.#isDone = true;
+    this.#codec?.close();
+  }
+
+  onData(chunk) {
+    this.#queue.push(chunk);
+    this.#run();
+    return !this.#isPaused;
+  }
+
+  onEnd() {
+    this.#hasInputEnded = true;
+    this.#run();
+  }
+
+  resume() {
+    if (!this.#isPaused) return;
+    this.#isPaused = false;
+    this.#run();
+    if (!this.#isPaused && !this.#isDone) this.flow.resume();
+  }
+
+  abort(reason) {
+    this.#finish();
+    this.flow.abort(reason);
+  }
+}
+
+/** Gives what the network's chunks should go to. With a coding that is not known, that is `incoming` itself. */
+function decodersFor(contentEncoding, incoming, onFailure) {
+  const formats = contentEncoding.toLowerCase().split(",").map((coding) => FORMATS[coding.trim()]);
+  if (formats.length > MAX_LAYERS) throw new Error(`too many content-encodings in response: ${formats.length}, maximum allowed is ${MAX_LAYERS}`);
+  return formats.includes(undefined) ? incoming : formats.reduce((next, format) => new Decoder(format, next, onFailure), incoming);
+}
+
+module.exports = { decodersFor };

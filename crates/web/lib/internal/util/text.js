@@ -1,0 +1,101 @@
+// TextEncoder and TextDecoder.
+
+const buffers = binding("buffer");
+const native = binding("text");
+const { decodeUtf8, encodeUtf8 } = require("internal/buffer/bytes");
+const { UTF8 } = require("internal/buffer/encodings");
+const { codedError, invalidType, validate } = require("internal/coded_errors");
+const { isAnyArrayBuffer, isUint8Array } = require("internal/util/types");
+const { INSPECT, behindProxy, exposeAsInterface, isObject, showAs } = require("internal/webidl");
+
+const checkEncoder = (value) => encoderOf(value) ?? behindProxy(encoderOf, value, "TextEncoder");
+const ownDecoder = (value) => decoderOf(value) ?? behindProxy(decoderOf, value, "TextDecoder");
+let encoderOf, decoderOf;
+
+class TextEncoder {
+  #encoding = "utf-8";
+
+  static {
+    encoderOf = (value) => (isObject(value) && #encoding in value ? value : undefined);
+  }
+
+  get encoding() {
+    return checkEncoder(this).#encoding;
+  }
+
+  encode(text = "") {
+    checkEncoder(this);
+    return encodeUtf8(`${text}`);
+  }
+
+  encodeInto(text, target) {
+    checkEncoder(this);
+    validate.string(text, "src");
+    if (!isUint8Array(target)) throw invalidType("dest", "an instance of Uint8Array", target);
+    // Each unit takes a byte at least. One more keeps a surrogate pair whole.
+    const written = buffers.write(text.slice(0, target.length + 1), UTF8, target, 0, target.length);
+    return { read: buffers.decode(target, UTF8, 0, written).length, written };
+  }
+
+  [INSPECT]() {
+    return { encoding: this.encoding };
+  }
+}
+
+class TextDecoder {
+  #encoding;
+  #isFatal;
+  #keepsBom;
+  /** Only while a stream is under way. */
+  #decoder;
+
+  static {
+    decoderOf = (value) => (isObject(value) && #encoding in value ? value : undefined);
+  }
+
+  constructor(label = "utf-8", options = undefined) {
+    this.#encoding = native.encodingFor(`${label}`)?.toLowerCase();
+    if (!this.#encoding) throw codedError(RangeError, "ERR_ENCODING_NOT_SUPPORTED", `The "${label}" encoding is not supported`);
+    this.#isFatal = Boolean(validate.object(options ?? {}, "options").fatal);
+    this.#keepsBom = Boolean(options?.ignoreBOM);
+  }
+
+  get encoding() {
+    return ownDecoder(this).#encoding;
+  }
+
+  get fatal() {
+    return ownDecoder(this).#isFatal;
+  }
+
+  get ignoreBOM() {
+    return ownDecoder(this).#keepsBom;
+  }
+
+  decode(input = new Uint8Array(0), options = undefined) {
+    return ownDecoder(this).#decode(input, options);
+  }
+
+  #decode(input, options) {
+    if (!ArrayBuffer.isView(input) && !isAnyArrayBuffer(input)) {
+      throw invalidType("input", "an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView", input);
+    }
+    const isLast = options == null || !validate.object(options, "options").stream;
+    if (isLast && this.#decoder === undefined && this.#encoding === "utf-8" && (!this.#isFatal || buffers.isUtf8(input))) {
+      return this.#keepsBom ? buffers.decode(input, UTF8, 0, input.byteLength) : decodeUtf8(input);
+    }
+    const text = native.decode((this.#decoder ??= native.newDecoder(this.#encoding, this.#keepsBom)), input, isLast, this.#isFatal);
+    if (isLast || text === undefined) this.#decoder = undefined;
+    if (text !== undefined) return text;
+    throw codedError(TypeError, "ERR_ENCODING_INVALID_ENCODED_DATA", `The encoded data was not valid for encoding ${this.#encoding}`);
+  }
+
+  [INSPECT](...context) {
+    const { encoding, fatal, ignoreBOM } = ownDecoder(this);
+    return showAs(this, { encoding, fatal, ignoreBOM }, ...context);
+  }
+}
+
+[TextEncoder, TextDecoder].forEach(exposeAsInterface);
+
+module.exports = { TextDecoder, TextEncoder };

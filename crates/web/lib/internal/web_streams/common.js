@@ -1,0 +1,124 @@
+// What readable, writable and transform streams share: <https://streams.spec.whatwg.org/>.
+//
+// The standard gives each stream a controller and a reader or a writer, all with internal slots. Here one object has all of the
+// state and the operations: a `Source` for a readable stream, and a `Sink` for a writable one. The public classes only check
+// their arguments and call it. The library's own streams call it directly, and so need no promise for each chunk.
+
+const { codedError, invalidValue, validate } = require("internal/coded_errors");
+const { isObject, toDictionary } = require("internal/webidl");
+
+const RESOLVED = Promise.resolve();
+const ignore = () => {};
+
+const invalidState = (message) => codedError(TypeError, "ERR_INVALID_STATE", `Invalid state: ${message}`);
+const outOfRange = (name, value) => codedError(RangeError, "ERR_INVALID_ARG_VALUE", invalidValue(name, value).message);
+
+/** Calls one of a stream's algorithms, which may be missing, and gives a promise of its outcome. */
+function attempt(algorithm, argument) {
+  try {
+    const result = algorithm?.(argument);
+    return isObject(result) ? Promise.resolve(result) : RESOLVED;
+  } catch (error) {
+    return Promise.reject(error);
+  }
+}
+
+/** As `Promise.resolve`, but a promise takes two more jobs. The standard has it so, and a stream's start and end show that. */
+const promiseOf = (result) => (isObject(result) ? new Promise((resolve) => resolve(result)) : RESOLVED);
+
+/** A promise that is made only if a program asks for it. Its rejection never counts as unhandled. */
+class LazyPromise {
+  isPending = true;
+  /** Gives the reason, if it is rejected. An error costs much more than the rest of this, so that is made late too. */
+  #makeReason = undefined;
+  #resolvers = undefined;
+
+  get promise() {
+    if (this.#resolvers === undefined) {
+      this.#resolvers = Promise.withResolvers();
+      if (!this.isPending) this.#settle();
+    }
+    return this.#resolvers.promise;
+  }
+
+  #settle() {
+    if (this.#makeReason === undefined) return this.#resolvers.resolve();
+    this.#resolvers.promise.catch(ignore);
+    return this.#resolvers.reject(this.#makeReason());
+  }
+
+  /** Stands for a new, pending promise from now on. */
+  renew() {
+    this.isPending = true;
+    this.#makeReason = this.#resolvers = undefined;
+  }
+
+  resolve() {
+    if (!this.isPending) return;
+    this.isPending = false;
+    if (this.#resolvers !== undefined) this.#settle();
+  }
+
+  /** If it has already settled, a rejected promise takes its place. */
+  reject(makeReason) {
+    if (!this.isPending) this.#resolvers = undefined;
+    this.isPending = false;
+    this.#makeReason = makeReason;
+    if (this.#resolvers !== undefined) this.#settle();
+  }
+}
+
+/** Chunks, with the total of their sizes. */
+class SizedQueue {
+  /** Each chunk, and then its size. */
+  #items = [];
+  totalSize = 0;
+
+  get isEmpty() {
+    return this.#items.length === 0;
+  }
+
+  get first() {
+    return this.#items[0];
+  }
+
+  /** A size comes from the program, and may be refused. */
+  push(chunk, givenSize) {
+    const size = +givenSize;
+    if (!(size >= 0 && size < Infinity)) throw outOfRange("size", size);
+    this.#items.push(chunk, size);
+    this.totalSize += size;
+  }
+
+  shift() {
+    const chunk = this.#items.shift();
+    const rest = this.totalSize - this.#items.shift();
+    // Rounding may take the total below zero.
+    this.totalSize = rest > 0 ? rest : 0;
+    return chunk;
+  }
+
+  clear() {
+    this.#items = [];
+    this.totalSize = 0;
+  }
+}
+
+/** A member of an underlying source, sink or transformer. */
+const toCallback = (value, name) => (value === undefined ? undefined : validate.function(value, name));
+
+/** @returns {{ highWaterMark: number | undefined, size: ((chunk: unknown) => number) | undefined }} */
+function toStrategy(given, name) {
+  const strategy = toDictionary(given, name);
+  const { highWaterMark } = strategy;
+  return { highWaterMark: highWaterMark === undefined ? undefined : +highWaterMark, size: toCallback(strategy.size, `${name}.size`) };
+}
+
+function highWaterMarkOf({ highWaterMark }, usual) {
+  if (highWaterMark !== undefined && !(highWaterMark >= 0)) throw outOfRange("strategy.highWaterMark", highWaterMark);
+  return highWaterMark ?? usual;
+}
+
+module.exports = {
+  LazyPromise, RESOLVED, SizedQueue, attempt, highWaterMarkOf, ignore, invalidState, promiseOf, toCallback, toStrategy,
+};
