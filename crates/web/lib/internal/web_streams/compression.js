@@ -1,6 +1,6 @@
 // <https://compression.spec.whatwg.org/>
 
-const { viewOf } = require("internal/buffer/bytes");
+const { encodeUtf8, viewOf } = require("internal/buffer/bytes");
 const { codedError, invalidType } = require("internal/coded_errors");
 const { kindOf } = require("internal/util/kinds");
 const { Codec } = require("internal/web_streams/codec");
@@ -13,7 +13,8 @@ const OUTPUT_STRATEGY = { highWaterMark: 1024 * 1024, size: (chunk) => chunk.len
 
 function toInput(chunk) {
   if (chunk === null) throw codedError(TypeError, "ERR_STREAM_NULL_VALUES", "May not write null values to stream");
-  const bytes = viewOf(chunk);
+  // Node takes text too.
+  const bytes = typeof chunk === "string" ? encodeUtf8(chunk) : viewOf(chunk);
   if (kindOf(bytes?.buffer) !== "ArrayBuffer") throw invalidType("chunk", "an instance of ArrayBuffer or ArrayBufferView", chunk);
   return bytes;
 }
