@@ -28,8 +28,9 @@ impl Error {
         Error::new("ERR_OSSL_ASN1_WRONG_TAG", "The data is damaged, or is not in the expected ASN.1 format")
     }
 
+    /// The key or the passphrase is wrong, or the data is damaged. Programs look for this very message.
     pub(crate) fn bad_decrypt() -> Error {
-        Error::new("ERR_OSSL_BAD_DECRYPT", "bad decrypt: the key or passphrase is wrong, or the data is damaged")
+        Error::new("ERR_OSSL_BAD_DECRYPT", "error:1C800064:Provider routines::bad decrypt")
     }
 
     pub(crate) fn invalid_key(cause: impl Display) -> Error {

@@ -9,7 +9,7 @@ use crypto_primes::Flavor;
 /// As in OpenSSL, for RSA. The time of one operation grows with the cube of the size.
 pub const MAX_BITS: usize = 16384;
 
-pub(crate) fn require_bounded(bits: usize) -> Result<()> {
+pub fn require_bounded(bits: usize) -> Result<()> {
     let too_long =
         || Error::new("ERR_OSSL_BN_BIGNUM_TOO_LONG", format!("bignum too long: the limit is {MAX_BITS} bits"));
     (bits <= MAX_BITS).then_some(()).ok_or_else(too_long)

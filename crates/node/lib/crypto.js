@@ -1,39 +1,53 @@
 // <https://nodejs.org/api/crypto.html>
 
 const { absent } = require("internal/absent");
+const { isBytes } = require("internal/crypto/arguments");
+const { getCipherInfo, getCiphers } = require("internal/crypto/cipher-names");
+const { createPrivateKey, createPublicKey, createSecretKey } = require("internal/crypto/key-input");
 const random = require("internal/crypto/random");
-const { crypto: webcrypto } = require("internal/crypto/web");
-const { codedError, invalidType } = require("internal/errors");
-const { isAnyArrayBuffer } = require("internal/util/types");
+const { codedError, invalidType, unsupported } = require("internal/errors");
+const { crypto: webcrypto } = require("internal/webcrypto/crypto");
 
 function timingSafeEqual(buf1, buf2) {
-  for (const [name, value] of Object.entries({ buf1, buf2 })) {
-    if (!ArrayBuffer.isView(value) && !isAnyArrayBuffer(value)) {
-      throw invalidType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
-    }
-  }
+  if (!isBytes(buf1)) throw invalidType("buf1", "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", buf1);
+  if (!isBytes(buf2)) throw invalidType("buf2", "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", buf2);
   if (buf1.byteLength !== buf2.byteLength) {
     throw codedError(RangeError, "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length");
   }
   return binding("crypto").equalInConstantTime(buf1, buf2);
 }
 
+function setFips(isOn) {
+  if (isOn) throw unsupported("a FIPS mode");
+}
+
 module.exports = {
+  ...require("internal/crypto/agreement"),
+  ...require("internal/crypto/cipher"),
   ...require("internal/crypto/hash"),
   ...require("internal/crypto/kdf"),
+  ...require("internal/crypto/keygen"),
+  ...require("internal/crypto/primes"),
+  ...require("internal/crypto/signature"),
   ...random,
-  ...absent("ciphers", "Cipheriv Decipheriv createCipheriv createDecipheriv getCipherInfo privateDecrypt privateEncrypt publicDecrypt publicEncrypt"),
-  ...absent("key objects", "KeyObject createPrivateKey createPublicKey createSecretKey generateKey generateKeyPair generateKeyPairSync generateKeySync"),
-  ...absent("signatures and certificates", "Certificate Sign Verify X509Certificate createSign createVerify sign verify"),
-  ...absent("key exchange", "DiffieHellman ECDH createDiffieHellman createECDH diffieHellman getDiffieHellman"),
-  ...absent("primes", "checkPrime checkPrimeSync generatePrime generatePrimeSync"),
+  ...absent("SPKAC", "Certificate"),
+  ...absent("OpenSSL's engines", "setEngine"),
+  KeyObject: require("internal/crypto/key-object").KeyObject,
+  X509Certificate: require("internal/crypto/x509").X509Certificate,
   constants: require("internal/crypto/constants"),
-  getCiphers: () => [],
-  getCurves: () => [],
+  createPrivateKey,
+  createPublicKey,
+  createSecretKey,
+  getCipherInfo,
+  getCiphers,
   getFips: () => 0,
   getRandomValues: (array) => webcrypto.getRandomValues(array),
-  pseudoRandomBytes: random.randomBytes,
+  /** There is no secure heap, as in Node without `--secure-heap`. */
+  secureHeapUsed: () => ({ total: 0, used: 0, utilization: NaN, min: 0 }),
+  setFips,
   subtle: webcrypto.subtle,
   timingSafeEqual,
   webcrypto,
 };
+// Old packages still use these names.
+for (const name of ["prng", "pseudoRandomBytes", "rng"]) Object.defineProperty(module.exports, name, { value: random.randomBytes, writable: true, configurable: true });

@@ -10,7 +10,7 @@ const { defineLazily } = require("internal/lazy");
 const { peekAt, print } = require("internal/process/stdio");
 const { oncePerProcess } = require("internal/snapshot/state");
 const { callSitesBelow } = require("internal/util/call-sites");
-const types = require("internal/util/types");
+const types = require("util/types");
 const { callbackify, deprecate, promisify } = require("internal/util/wrappers");
 
 const [DEFAULT_FRAME_COUNT, MAX_FRAME_COUNT] = [10, 200];

@@ -41,7 +41,7 @@ fn scheme_for(key: &Key, scheme: SignatureScheme, ties_curve: bool) -> Option<Sc
     let &(_, method, hash) = SCHEMES.iter().find(|row| row.0 == scheme)?;
     let suits = match (method, key) {
         (Method::Ecdsa(bits), Key::Ec(key)) => key.curve.name != "secp256k1" && (key.curve.bits == bits || !ties_curve),
-        (Method::Ed25519, Key::Ed25519(_)) => true,
+        (Method::Ed25519, _) => key.algorithm() == "ed25519",
         (Method::Pss | Method::Pkcs1, _) => key.algorithm() == "rsa",
         _ => false,
     };
@@ -91,7 +91,7 @@ impl rustls::sign::SigningKey for SigningKey {
     fn algorithm(&self) -> SignatureAlgorithm {
         match *self.key {
             Key::Rsa(_) => SignatureAlgorithm::RSA,
-            Key::Ed25519(_) => SignatureAlgorithm::ED25519,
+            Key::Octet(_) => SignatureAlgorithm::ED25519,
             _ => SignatureAlgorithm::ECDSA,
         }
     }

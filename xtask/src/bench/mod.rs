@@ -7,6 +7,7 @@ mod ideas;
 mod peers;
 mod programs;
 mod table;
+mod tls;
 mod workers;
 
 use crate::{release_binary, repository, run};
@@ -20,13 +21,14 @@ use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("start", peers::start),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
     ("octane", peers::octane),
     ("workers", workers::all),
     ("addon", addon::calls),
+    ("tls", tls::all),
     ("ideas", ideas::all),
 ];
 

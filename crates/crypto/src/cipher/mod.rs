@@ -2,6 +2,9 @@
 
 mod authenticator;
 mod modes;
+mod whole;
+
+pub use whole::Whole;
 
 use crate::{Error, Result, equal_in_constant_time};
 use aes::cipher::block_padding::{Padding, Pkcs7};
@@ -160,7 +163,10 @@ impl Cipher {
             last.resize(last.len() + count, count as u8);
         }
         if last.len() % self.block_size != 0 || (is_padded && last.is_empty()) {
-            return Err(Error::new("ERR_OSSL_WRONG_FINAL_BLOCK_LENGTH", "wrong final block length"));
+            return Err(Error::new(
+                "ERR_OSSL_WRONG_FINAL_BLOCK_LENGTH",
+                "error:1C80006B:Provider routines::wrong final block length",
+            ));
         }
         let last = if last.is_empty() { last } else { self.process(last)? };
         match is_padded && self.direction == Direction::Decrypt {

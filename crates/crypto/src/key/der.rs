@@ -1,7 +1,7 @@
 //! Keys in DER: PKCS #8 and `SubjectPublicKeyInfo` for every kind, and the older forms that each kind has of its own.
 
 use super::rsa::Secret;
-use super::{CURVES, Curve, Discrete, Ec, Key, PssLimits, Rsa, RsaUse, not_private};
+use super::{CURVES, Curve, Discrete, Ec, Key, OctetKind, PssLimits, Rsa, RsaUse, not_private};
 use crate::asn1::{self, Reader, explicit};
 use crate::hash::Hash;
 use crate::{Error, Result, password};
@@ -12,8 +12,6 @@ const RSA_PSS: &str = "1.2.840.113549.1.1.10";
 const EC: &str = "1.2.840.10045.2.1";
 const DSA: &str = "1.2.840.10040.4.1";
 const DH: &str = "1.2.840.113549.1.3.1";
-const X25519: &str = "1.3.101.110";
-const ED25519: &str = "1.3.101.112";
 /// RFC 4055 leaves a parameter out if it is SHA-1, or this.
 const DEFAULT_SALT_LENGTH: usize = 20;
 
@@ -134,17 +132,17 @@ fn read_body((oid, mut parameters): (String, Reader), body: &[u8], is_private: b
         }
         EC if is_private => Ec::from_sec1(body, Some(read_curve(parameters)?)).map(Key::Ec),
         EC => Ec::from_point(read_curve(parameters)?, body).map(Key::Ec),
-        ED25519 | X25519 => {
-            let bytes = if is_private { Reader(body).octets()? } else { body };
-            Key::from_raw(if oid == ED25519 { "ed25519" } else { "x25519" }, bytes, is_private)
-        }
         DSA | DH => {
             let (group, number) = (read_group(&mut parameters.sequence()?, oid == DSA)?, Reader(body).integer()?);
             let key = if is_private { group.with_secret(number)? } else { Discrete { public: number, ..group } };
             Ok(if oid == DSA { Key::Dsa(key) } else { Key::Dh(key) })
         }
-        "1.3.101.111" | "1.3.101.113" => Err(Error::unsupported("Ed448 and X448 keys")),
-        _ => Err(Error::unsupported(format!("keys of the algorithm {oid}"))),
+        _ => match OctetKind::ALL.into_iter().find(|kind| kind.oid() == oid) {
+            Some(kind) => {
+                Key::from_raw(kind.name(), if is_private { Reader(body).octets()? } else { body }, is_private)
+            }
+            None => Err(Error::unsupported(format!("keys of the algorithm {oid}"))),
+        },
     }
 }
 
@@ -194,8 +192,7 @@ impl Key {
                 (RSA_PSS, limits.map(|limits| limits.write()).unwrap_or_default())
             }
             Key::Ec(key) => (EC, asn1::oid(key.curve.oid)),
-            Key::Ed25519(_) => (ED25519, Vec::new()),
-            Key::X25519(_) => (X25519, Vec::new()),
+            Key::Octet(key) => (key.kind.oid(), Vec::new()),
             Key::Dsa(key) => (DSA, asn1::integers(&[&key.prime, &key.order, &key.generator])),
             Key::Dh(key) => (DH, asn1::integers(&[&key.prime, &key.generator])),
         };
@@ -206,7 +203,7 @@ impl Key {
         let body = match self {
             Key::Rsa(key) => key.to_pkcs1(false),
             Key::Ec(key) => key.point.clone(),
-            Key::Ed25519(key) | Key::X25519(key) => key.public.into(),
+            Key::Octet(key) => key.public.clone(),
             Key::Dsa(key) | Key::Dh(key) => asn1::integer(&key.public),
         };
         asn1::sequence(&[&self.identifier(), &asn1::bits(&body)])
@@ -216,7 +213,7 @@ impl Key {
         let body = match self {
             Key::Rsa(key) => key.secret.as_ref().map(|_| key.to_pkcs1(true)),
             Key::Ec(key) => key.to_sec1(false).ok(),
-            Key::Ed25519(key) | Key::X25519(key) => key.secret.map(|secret| asn1::octets(&secret)),
+            Key::Octet(key) => key.secret.as_deref().map(asn1::octets),
             Key::Dsa(key) | Key::Dh(key) => key.secret.as_deref().map(asn1::integer),
         };
         Ok(asn1::sequence(&[&asn1::integer(&[0]), &self.identifier(), &asn1::octets(&body.ok_or_else(not_private)?)]))

@@ -4,6 +4,7 @@ use super::not_private;
 use crate::asn1::without_leading_zeros;
 use crate::numbers::{self, read, write};
 use crate::{Error, Result};
+use crypto_bigint::Resize;
 use dsa::signature::hazmat::{PrehashVerifier, RandomizedPrehashSigner};
 use dsa::{Components, KeySize, Signature, SigningKey, VerifyingKey};
 
@@ -14,10 +15,6 @@ pub struct Discrete {
     pub(super) generator: Vec<u8>,
     pub(super) public: Vec<u8>,
     pub(super) secret: Option<Vec<u8>>,
-}
-
-fn unsupported_size() -> Error {
-    Error::unsupported("DSA with sizes other than 1024/160, 2048/224, 2048/256 and 3072/256")
 }
 
 impl Discrete {
@@ -39,7 +36,11 @@ impl Discrete {
             (2048, None | Some(224)) => KeySize::DSA_2048_224,
             (2048, Some(256)) => KeySize::DSA_2048_256,
             (3072, None | Some(256)) => KeySize::DSA_3072_256,
-            _ => return Err(unsupported_size()),
+            _ => {
+                return Err(Error::unsupported(
+                    "new DSA keys of sizes other than 1024/160, 2048/224, 2048/256 and 3072/256",
+                ));
+            }
         };
         let random = &mut getrandom::SysRng;
         let group = Components::try_generate_from_rng_with_key_size(random, size).map_err(Error::failed)?;
@@ -49,9 +50,19 @@ impl Discrete {
     }
 
     fn verifying_key(&self) -> Result<VerifyingKey> {
-        let group = Components::from_components(read(&self.prime)?, read(&self.order)?, read(&self.generator)?);
-        VerifyingKey::from_components(group.map_err(|_| unsupported_size())?, read(&self.public)?)
-            .map_err(Error::invalid_key)
+        // The library assumes an order of about the usual size, and a larger prime.
+        let order_bits = numbers::bit_length(&self.order);
+        if !(160..=256).contains(&order_bits)
+            || numbers::bit_length(&self.prime) < 512
+            || self.generator.len() > self.prime.len()
+        {
+            return Err(Error::invalid_key("its sizes are not those of DSA"));
+        }
+        let prime = read(&self.prime)?;
+        let generator = read(&self.generator)?.resize(prime.bits_precision());
+        let public = read(&self.public)?.try_resize(prime.bits_precision()).ok_or_else(Error::damaged)?;
+        let group = Components::from_components_unchecked(prime, read(&self.order)?, generator);
+        group.and_then(|group| VerifyingKey::from_components(group, public)).map_err(Error::invalid_key)
     }
 
     /// Gives `r` and `s` at full width.

@@ -5,6 +5,7 @@
 mod curves;
 mod der;
 mod discrete;
+mod octet;
 mod pem;
 mod rsa;
 mod signature;
@@ -14,32 +15,21 @@ pub use self::pem::{Protection, pem_blocks, to_pem};
 pub use self::rsa::{Padding, PssLimits, Rsa, RsaUse};
 pub use curves::{CURVES, Curve, Ec};
 pub use discrete::Discrete;
+pub use octet::{Octet, OctetKind};
 pub use signature::{Message, SaltLength, Scheme};
 
-use crate::{Error, Result, numbers, random_bytes};
-use std::sync::OnceLock;
+use crate::{Error, Result, numbers};
 
 pub enum Key {
     Rsa(Rsa),
     Ec(Ec),
-    Ed25519(Curve25519),
-    X25519(Curve25519),
+    Octet(Octet),
     Dsa(Discrete),
     Dh(Discrete),
 }
 
-pub struct Curve25519 {
-    public: [u8; 32],
-    secret: Option<[u8; 32]>,
-    signer: OnceLock<Option<Box<ed25519_dalek::SigningKey>>>,
-}
-
 /// A key's numbers, by their names in a JSON Web Key.
 pub type Parts = Vec<(String, Vec<u8>)>;
-
-fn exactly_32(bytes: &[u8]) -> Result<[u8; 32]> {
-    bytes.try_into().map_err(|_| Error::invalid_key("it must have 32 bytes"))
-}
 
 fn not_private() -> Error {
     Error::invalid_key("it is not a private key")
@@ -52,8 +42,7 @@ impl Key {
             Key::Rsa(Rsa { usage: RsaUse::Any, .. }) => "rsa",
             Key::Rsa(_) => "rsa-pss",
             Key::Ec(_) => "ec",
-            Key::Ed25519(_) => "ed25519",
-            Key::X25519(_) => "x25519",
+            Key::Octet(key) => key.kind.name(),
             Key::Dsa(_) => "dsa",
             Key::Dh(_) => "dh",
         }
@@ -63,7 +52,7 @@ impl Key {
         match self {
             Key::Rsa(key) => key.secret.is_some(),
             Key::Ec(key) => key.secret.is_some(),
-            Key::Ed25519(key) | Key::X25519(key) => key.secret.is_some(),
+            Key::Octet(key) => key.secret.is_some(),
             Key::Dsa(key) | Key::Dh(key) => key.secret.is_some(),
         }
     }
@@ -73,7 +62,7 @@ impl Key {
         match self {
             Key::Rsa(key) => numbers::bit_length(&key.modulus),
             Key::Ec(key) => key.curve.bits,
-            Key::Ed25519(_) | Key::X25519(_) => 255,
+            Key::Octet(key) => key.kind.bits(),
             Key::Dsa(key) | Key::Dh(key) => numbers::bit_length(&key.prime),
         }
     }
@@ -83,21 +72,11 @@ impl Key {
         self.to_spki() == other.to_spki()
     }
 
-    /// A key on a curve from its bare public or secret bytes. `curve` may also be "ed25519" or "x25519".
+    /// A key on a curve from its bare public or secret bytes. `curve` may also name a kind of [`Octet`], as "ed25519" does.
     pub fn from_raw(curve: &str, bytes: &[u8], is_secret: bool) -> Result<Key> {
-        let pair = |public_of: fn([u8; 32]) -> [u8; 32]| {
-            let bytes = exactly_32(bytes)?;
-            let public = if is_secret { public_of(bytes) } else { bytes };
-            Ok(Curve25519 { public, secret: is_secret.then_some(bytes), signer: OnceLock::new() })
-        };
-        match curve {
-            "ed25519" => {
-                pair(|secret| ed25519_dalek::SigningKey::from(secret).verifying_key().to_bytes()).map(Key::Ed25519)
-            }
-            "x25519" => {
-                pair(|secret| x25519_dalek::PublicKey::from(&x25519_dalek::StaticSecret::from(secret)).to_bytes())
-                    .map(Key::X25519)
-            }
+        match OctetKind::named(curve) {
+            Some(kind) if is_secret => Octet::from_secret(kind, bytes).map(Key::Octet),
+            Some(kind) => Octet::from_public(kind, bytes).map(Key::Octet),
             _ if is_secret => Ec::from_secret(Curve::named(curve)?, bytes).map(Key::Ec),
             _ => Ec::from_point(Curve::named(curve)?, bytes).map(Key::Ec),
         }
@@ -105,8 +84,8 @@ impl Key {
 
     /// `curve` is as for [`Key::from_raw`].
     pub fn generate_on(curve: &str) -> Result<Key> {
-        match curve {
-            "ed25519" | "x25519" => Key::from_raw(curve, &random_bytes(32)?, true),
+        match OctetKind::named(curve) {
+            Some(kind) => Octet::generate(kind).map(Key::Octet),
             _ => Ec::generate(Curve::named(curve)?).map(Key::Ec),
         }
     }
@@ -121,9 +100,7 @@ impl Key {
                 let (x, y) = key.point[1..].split_at(key.curve.size());
                 (vec![("x", x), ("y", y)], key.secret.iter().map(|secret| ("d", &secret[..])).collect())
             }
-            Key::Ed25519(key) | Key::X25519(key) => {
-                (vec![("x", &key.public)], key.secret.iter().map(|secret| ("d", &secret[..])).collect())
-            }
+            Key::Octet(key) => (vec![("x", &key.public)], key.secret.iter().map(|secret| ("d", &secret[..])).collect()),
             Key::Dsa(key) | Key::Dh(key) => {
                 (vec![("p", &key.prime), ("q", &key.order), ("g", &key.generator), ("y", &key.public)], Vec::new())
             }
@@ -162,13 +139,7 @@ impl Key {
             (Key::Dh(own), Key::Dh(peer)) if (&own.prime, &own.generator) == (&peer.prime, &peer.generator) => {
                 numbers::agree(&own.prime, own.secret.as_ref().ok_or_else(not_private)?, &peer.public)
             }
-            (Key::X25519(own), Key::X25519(peer)) => {
-                let secret = x25519_dalek::StaticSecret::from(own.secret.ok_or_else(not_private)?);
-                let shared =
-                    Some(secret.diffie_hellman(&peer.public.into())).filter(|shared| shared.was_contributory());
-                let failure = || Error::new("ERR_OSSL_FAILED_DURING_DERIVATION", "failed during derivation");
-                shared.map(|shared| shared.to_bytes().into()).ok_or_else(failure)
-            }
+            (Key::Octet(own), Key::Octet(peer)) => own.agree(peer),
             (Key::Ec(_), Key::Ec(_)) | (Key::Dh(_), Key::Dh(_)) => Err(mismatch()),
             _ => Err(Error::wrong_key_type()),
         }

@@ -58,6 +58,7 @@ pub struct Rsa {
     pub(super) exponent: Vec<u8>,
     pub(super) secret: Option<Secret>,
     pub usage: RsaUse,
+    public: OnceLock<Result<Box<PublicKey>>>,
     general: OnceLock<Result<Box<PrivateKey>>>,
     fast: OnceLock<Option<Box<ring::rsa::KeyPair>>>,
 }
@@ -101,7 +102,15 @@ impl Rsa {
         if modulus.is_empty() || exponent.is_empty() {
             return Err(Error::invalid_key("its modulus or its exponent is zero"));
         }
-        Ok(Rsa { modulus, exponent, secret, usage: RsaUse::Any, general: OnceLock::new(), fast: OnceLock::new() })
+        Ok(Rsa {
+            modulus,
+            exponent,
+            secret,
+            usage: RsaUse::Any,
+            public: OnceLock::new(),
+            general: OnceLock::new(),
+            fast: OnceLock::new(),
+        })
     }
 
     pub fn generate(bits: usize, exponent: u32, usage: RsaUse) -> Result<Rsa> {
@@ -125,19 +134,30 @@ impl Rsa {
         Ok(Rsa { usage, general: OnceLock::from(Ok(Box::new(key))), ..made })
     }
 
-    fn public_key(&self) -> Result<PublicKey> {
-        let (modulus, exponent) = (read(&self.modulus)?, read(&self.exponent)?);
-        PublicKey::new_with_size_limits(modulus, exponent, MIN_BITS..=numbers::MAX_BITS).map_err(Error::invalid_key)
+    fn public_key(&self) -> Result<&PublicKey> {
+        let make = || {
+            let key = PublicKey::new_with_size_limits(
+                read(&self.modulus)?,
+                read(&self.exponent)?,
+                MIN_BITS..=numbers::MAX_BITS,
+            );
+            key.map(Box::new).map_err(Error::invalid_key)
+        };
+        self.public.get_or_init(make).as_deref().map_err(Error::clone)
     }
 
     /// The library checks that the numbers belong together.
     fn private_key(&self) -> Result<&PrivateKey> {
         let secret = self.secret.as_ref().ok_or_else(not_private)?;
         let make = || {
-            let (modulus, exponent) = (read(&self.modulus)?, read(&self.exponent)?);
+            let (n, e, d) = (read(&self.modulus)?, read(&self.exponent)?, read(&secret.d)?);
             let primes = vec![read(&secret.p)?, read(&secret.q)?];
-            let key = PrivateKey::from_components_with_wide_primes(modulus, exponent, read(&secret.d)?, primes);
-            key.map(Box::new).map_err(Error::invalid_key)
+            // Primes of unequal length are rare, and take a slower way.
+            let balanced = PrivateKey::from_components(n.clone(), e.clone(), d.clone(), primes.clone());
+            balanced
+                .or_else(|_| PrivateKey::from_components_with_wide_primes(n, e, d, primes))
+                .map(Box::new)
+                .map_err(Error::invalid_key)
         };
         self.general.get_or_init(make).as_deref().map_err(Error::clone)
     }
@@ -188,7 +208,7 @@ impl Rsa {
         signature: &[u8],
     ) -> Result<bool> {
         let fits = salt_length.is_none_or(|length| length <= self.longest_salt(hash));
-        Ok(fits && hash.constructions()?.verify_pss(&self.public_key()?, digest, salt_length, signature))
+        Ok(fits && hash.constructions()?.verify_pss(self.public_key()?, digest, salt_length, signature))
     }
 
     fn unpadded(&self, data: &[u8], operation: impl FnOnce(&BoxedUint) -> rsa::Result<BoxedUint>) -> Result<Vec<u8>> {
@@ -207,8 +227,8 @@ impl Rsa {
         let key = self.public_key()?;
         match padding {
             Padding::Pkcs1 => key.encrypt(&mut SysRng, Pkcs1v15Encrypt, data).map_err(failure),
-            Padding::Oaep { hash, label } => hash.constructions()?.encrypt_oaep(&key, label, data).map_err(failure),
-            Padding::None => self.unpadded(data, |number| hazmat::rsa_encrypt(&key, number)),
+            Padding::Oaep { hash, label } => hash.constructions()?.encrypt_oaep(key, label, data).map_err(failure),
+            Padding::None => self.unpadded(data, |number| hazmat::rsa_encrypt(key, number)),
         }
     }
 

@@ -1,10 +1,9 @@
 //! Signing and verifying with any kind of key.
 
-use super::{Key, Rsa, RsaUse, not_private};
+use super::{Key, Rsa, RsaUse};
 use crate::asn1::{self, Reader};
 use crate::hash::Hash;
 use crate::{Error, Result, numbers};
-use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy)]
@@ -79,8 +78,8 @@ impl Scheme {
         }
     }
 
-    /// Ed25519 hashes the message in its own way.
-    fn for_ed25519<'a>(&self, message: Message<'a>) -> Result<&'a [u8]> {
+    /// EdDSA hashes the message in its own way.
+    fn for_eddsa<'a>(&self, message: Message<'a>) -> Result<&'a [u8]> {
         message
             .whole()
             .filter(|_| self.hash.is_none())
@@ -121,11 +120,8 @@ impl Key {
                 Ok(scheme.encode_pair(quick.map_or_else(|| key.sign_digest(&message.digest(hash)), Ok)?))
             }
             Key::Dsa(key) => Ok(scheme.encode_pair(key.sign_digest(&message.digest(scheme.hash()?))?)),
-            Key::Ed25519(key) => {
-                let signer = key.signer.get_or_init(|| key.secret.map(|secret| Box::new(SigningKey::from(secret))));
-                Ok(signer.as_ref().ok_or_else(not_private)?.sign(scheme.for_ed25519(message)?).to_bytes().into())
-            }
-            Key::X25519(_) | Key::Dh(_) => Err(Error::wrong_key_type()),
+            Key::Octet(key) => key.sign(scheme.for_eddsa(message)?),
+            Key::Dh(_) => Err(Error::wrong_key_type()),
         }
     }
 
@@ -154,12 +150,8 @@ impl Key {
                 Some(pair) => key.verify_digest(&message.digest(scheme.hash()?), &pair),
                 None => Ok(false),
             },
-            Key::Ed25519(key) => {
-                let bytes = scheme.for_ed25519(message)?;
-                let verify = || VerifyingKey::from_bytes(&key.public)?.verify_strict(bytes, &signature.try_into()?);
-                Ok(verify().is_ok())
-            }
-            Key::X25519(_) | Key::Dh(_) => Err(Error::wrong_key_type()),
+            Key::Octet(key) => key.verify(scheme.for_eddsa(message)?, signature),
+            Key::Dh(_) => Err(Error::wrong_key_type()),
         }
     }
 }

@@ -24,6 +24,7 @@ const ALGORITHMS: &[Algorithm] = &[
     ("1.2.840.10040.4.3", "dsaWithSHA1", "dsa", Some("sha1")),
     ("2.16.840.1.101.3.4.3.2", "dsa_with_SHA256", "dsa", Some("sha256")),
     ("1.3.101.112", "ED25519", "ed25519", None),
+    ("1.3.101.113", "ED448", "ed448", None),
 ];
 
 #[derive(Clone, Copy)]

@@ -17,9 +17,11 @@ for (const name of ["setTimeout", "clearTimeout", "setInterval", "clearInterval"
 defineFetch();
 defineFromFiles({
   buffer: ["Buffer"],
-  "internal/crypto/web": ["crypto"],
   "internal/intl/index": ["Intl"],
   "internal/navigator": ["navigator"],
+  "internal/webcrypto/crypto": ["Crypto", "crypto"],
+  "internal/webcrypto/key": ["CryptoKey"],
+  "internal/webcrypto/subtle": ["SubtleCrypto"],
   "internal/websocket/events": ["CloseEvent", "ErrorEvent"],
   "internal/websocket/socket": ["WebSocket"],
   "internal/worker/broadcast": ["BroadcastChannel"],

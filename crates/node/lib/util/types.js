@@ -1,3 +1,7 @@
 // <https://nodejs.org/api/util.html#utiltypes>
 
-module.exports = require("internal/util/types");
+module.exports = {
+  ...require("internal/util/types"),
+  isCryptoKey: (value) => require("internal/webcrypto/key").slotsOf(value) !== undefined,
+  isKeyObject: (value) => require("internal/crypto/key-object").materialOf(value) !== undefined,
+};

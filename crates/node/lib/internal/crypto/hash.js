@@ -2,6 +2,7 @@
 
 const native = binding("crypto");
 const { Buffer } = require("buffer");
+const { deprecate } = require("util");
 const { HASHES, findHash, toData, toHash, viewOf } = require("internal/crypto/arguments");
 const { secretOf } = require("internal/crypto/key-input");
 const { STREAM_OPTIONS, extendTransformLazily } = require("internal/crypto/lazy-stream");
@@ -62,8 +63,11 @@ function unfinished({ [RUNNING]: running }) {
   return running;
 }
 
+const warnOfUsualLength = deprecate(() => {}, "Creating SHAKE128/256 digests without an explicit options.outputLength is deprecated.", "DEP0198");
+
 function outputLength(hash, options) {
   const length = options?.outputLength;
+  if (length === undefined && hash.isExtendable) warnOfUsualLength();
   if (length === undefined) return hash.size;
   if (validate.integer(length, "options.outputLength", 0, 2 ** 32 - 1) === hash.size || hash.isExtendable) return length;
   throw codedError(Error, "ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH", `Output length ${length} is invalid for ${hash.name}, which does not support XOF`);
@@ -136,8 +140,8 @@ function getHashes() {
 }
 
 module.exports = {
-  Hash,
-  Hmac,
+  Hash: deprecate(Hash, "crypto.Hash constructor is deprecated.", "DEP0179"),
+  Hmac: deprecate(Hmac, "crypto.Hmac constructor is deprecated.", "DEP0181"),
   createHash: (algorithm, options) => new Hash(algorithm, options),
   createHmac: (algorithm, key, options) => new Hmac(algorithm, key, options),
   getHashes,

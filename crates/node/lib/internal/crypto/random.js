@@ -1,7 +1,8 @@
-// Random values from the system. None is drawn ahead, since a snapshot would repeat it.
+// Random values from the system. None is drawn ahead into the heap, since a snapshot would repeat it.
 
 const native = binding("crypto");
 const { Buffer } = require("buffer");
+const { MAX_INT32 } = require("internal/crypto/arguments");
 const { invalidType, outOfRange, validate } = require("internal/errors");
 const loop = require("internal/loop");
 const { beforeSaving, state } = require("internal/snapshot/state");
@@ -29,15 +30,21 @@ beforeSaving(() => () => {
 
 const fill = native.fillRandom;
 
+function toCount(value, name, most) {
+  if (!(validate.number(value, name) >= 0 && value <= most)) throw outOfRange(name, `>= 0 && <= ${most}`, value);
+  return Math.trunc(value);
+}
+
 /** The offset and size count elements. */
 function randomFillSync(target, offset = 0, size = undefined) {
   if (!ArrayBuffer.isView(target) && !isAnyArrayBuffer(target)) {
     throw invalidType("buf", "an instance of ArrayBuffer or ArrayBufferView", target);
   }
   const unit = target.BYTES_PER_ELEMENT ?? 1;
-  const most = target.byteLength / unit - validate.integer(offset, "offset", 0, target.byteLength / unit);
-  const length = validate.integer(size ?? most, "size", 0, most) * unit;
-  const bytes = new Uint8Array(target.buffer ?? target, (target.byteOffset ?? 0) + offset * unit, length);
+  const start = toCount(validate.number(offset, "offset") * unit, "offset", Math.min(target.byteLength, MAX_INT32));
+  const length = size === undefined ? target.byteLength - start : toCount(validate.number(size, "size") * unit, "size", MAX_INT32);
+  if (start + length > target.byteLength) throw outOfRange("size + offset", `<= ${target.byteLength}`, start + length);
+  const bytes = new Uint8Array(target.buffer ?? target, (target.byteOffset ?? 0) + start, length);
   fill(bytes);
   if (state.isBuilding) notePool(bytes);
   return target;
@@ -51,29 +58,34 @@ function randomFill(...args) {
 const answer = (value, callback) => (callback === undefined ? value : loop.defer(validate.function(callback, "callback"), null, value));
 
 function randomBytes(size, callback) {
-  const bytes = Buffer.alloc(validate.integer(Math.trunc(validate.number(size, "size")), "size", 0, 2 ** 31 - 1));
+  const bytes = Buffer.alloc(toCount(size, "size", MAX_INT32));
   fill(bytes);
   return answer(bytes, callback);
 }
 
 function randomInt(min, max, callback) {
   if (max === undefined || typeof max === "function") [min, max, callback] = [0, min, max];
-  for (const [name, value] of Object.entries({ min, max })) if (!Number.isSafeInteger(value)) throw invalidType(name, "a safe integer", value);
+  if (!Number.isSafeInteger(min)) throw invalidType("min", "a safe integer", min);
+  if (!Number.isSafeInteger(max)) throw invalidType("max", "a safe integer", max);
   if (max <= min) throw outOfRange("max", `greater than the value of "min" (${min})`, max);
   const range = max - min;
   if (range > MAX_RANGE) throw outOfRange("max - min", `<= ${MAX_RANGE}`, range);
   // Draws past the last whole multiple of the range would favour small results.
   let drawn;
-  do drawn = randomBytes(6).readUIntBE(0, 6);
+  do drawn = native.random48Bits();
   while (drawn >= MAX_RANGE - (MAX_RANGE % range));
   return answer(min + (drawn % range), callback);
 }
 
-function randomUUID() {
-  const bytes = randomBytes(16);
-  bytes[6] = (bytes[6] & 0x0f) | 0x40;
-  bytes[8] = (bytes[8] & 0x3f) | 0x80;
-  return bytes.toString("hex").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+function randomUUID(options) {
+  const { disableEntropyCache = false } = options === undefined ? {} : validate.object(options, "options");
+  return native.randomUuid(validate.boolean(disableEntropyCache, "options.disableEntropyCache") ? randomBytes(16) : undefined);
 }
 
-module.exports = { randomBytes, randomFill, randomFillSync, randomInt, randomUUID };
+/** RFC 9562: the time in milliseconds takes the place of the first 48 bits. */
+function randomUUIDv7(options) {
+  const time = Date.now().toString(16).padStart(12, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID(options).slice(15)}`;
+}
+
+module.exports = { randomBytes, randomFill, randomFillSync, randomInt, randomUUID, randomUUIDv7 };

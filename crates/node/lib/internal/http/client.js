@@ -62,7 +62,7 @@ function setInitialHeaders(request, { headers, auth, setHost, setDefaultHeaders 
   if (Array.isArray(headers)) return;
   for (const [name, value] of Object.entries(headers ?? {})) request.setHeader(name, value);
   if (Array.isArray(request.getHeader("host"))) throw invalidType("options.headers.host", "of type string", request.getHeader("host"));
-  if ((setHost ?? setDefaultHeaders) && !request.getHeader("host")) request.setHeader("Host", authority);
+  if ((setHost === undefined ? setDefaultHeaders : setHost) && !request.getHeader("host")) request.setHeader("Host", authority);
   if (auth && !request.getHeader("authorization")) request.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
 }
 

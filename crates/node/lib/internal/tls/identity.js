@@ -55,4 +55,4 @@ function checkServerIdentity(hostname, cert) {
   return reason && codedError(Error, "ERR_TLS_CERT_ALTNAME_INVALID", `Hostname/IP does not match certificate's altnames: ${reason}`, { reason, host, cert });
 }
 
-module.exports = { checkServerIdentity, reasonAgainst };
+module.exports = { canonicalAddress, checkServerIdentity, reasonAgainst };

@@ -2,13 +2,13 @@
 
 use super::values::{Input, OrThrow, Output, record, run, with_bytes};
 use glowplug::{Context, Result, Value};
-use glowplug_crypto::cipher::{ALGORITHMS, Algorithm, Cipher, Direction};
+use glowplug_crypto::cipher::{ALGORITHMS, Algorithm, Cipher, Direction, Whole};
 
 glowplug::bindings! {
     pub(in crate::bindings) static TABLE = {
         "algorithms" => |cx| ALGORITHMS.iter().map(|algorithm| describe(cx, algorithm)).collect::<Result<Vec<_>>>()?,
         "start" => |cx, name: String, encrypts: bool, key: Input, iv: Input| {
-            let cipher = start(&name, encrypts, key, iv).or_throw(cx)?;
+            let cipher = Algorithm::named(&name).and_then(|algorithm| Cipher::new(algorithm, direction(encrypts), &key.0, &iv.0)).or_throw(cx)?;
             cx.wrap("an unfinished cipher", Some(cipher))?
         },
         "setPadding" => |cx, cipher: Value, is_on: bool| with_cipher(cx, cipher, |_, cipher| Ok(cipher.is_padded = is_on))?,
@@ -24,10 +24,11 @@ glowplug::bindings! {
         },
         // All of a message, whose tag follows the encrypted bytes.
         "run" => |cx, is_task: bool, name: String, encrypts: bool, key: Input, iv: Input, data: Value, associated: Option<Input>, tag_length: u8| {
-            let mut cipher = start(&name, encrypts, key, iv).or_throw(cx)?;
-            cipher.associate(&associated.unwrap_or_default().0);
-            let data: Input = cx.convert(data)?;
-            run(cx, is_task, move || cipher.run(&data.0, tag_length.into()).map(Output))?
+            let (algorithm, associated) = (Algorithm::named(&name).or_throw(cx)?, associated.unwrap_or_default().0);
+            let message = Whole { algorithm, direction: direction(encrypts), key: key.0, iv: iv.0, associated, tag_length: tag_length.into() };
+            let mut bytes = Vec::with_capacity(cx.byte_length(data)? + message.tag_length);
+            bytes.extend_from_slice(&cx.read_bytes(data, ..)?);
+            run(cx, is_task, move || message.run(bytes).map(Output))?
         },
     };
 }
@@ -45,8 +46,8 @@ fn describe<'s>(cx: &mut Context<'s>, algorithm: &Algorithm) -> Result<'s> {
     }))
 }
 
-fn start(name: &str, encrypts: bool, key: Input, iv: Input) -> glowplug_crypto::Result<Cipher> {
-    Cipher::new(Algorithm::named(name)?, if encrypts { Direction::Encrypt } else { Direction::Decrypt }, &key.0, &iv.0)
+fn direction(encrypts: bool) -> Direction {
+    if encrypts { Direction::Encrypt } else { Direction::Decrypt }
 }
 
 fn with_cipher<'s, T>(

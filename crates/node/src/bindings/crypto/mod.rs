@@ -60,9 +60,13 @@ glowplug::bindings! {
             let argon2 = read_argon2(cx, variant, inputs)?;
             run(cx, is_task, move || argon2.derive().map(Output))?
         },
-        "isPrime" => |cx, is_task: bool, number: Input, is_safe: bool| run(cx, is_task, move || numbers::is_prime(&number.0, is_safe))?,
+        "isPrime" => |cx, is_task: bool, number: Input, is_safe: bool| {
+            numbers::require_bounded(numbers::bit_length(&number.0)).or_throw(cx)?;
+            run(cx, is_task, move || numbers::is_prime(&number.0, is_safe))?
+        },
         // With a step, the prime leaves that remainder when divided by it.
         "randomPrime" => |cx, is_task: bool, bits: usize, is_safe: bool, step: Option<(Input, Input)>| {
+            numbers::require_bounded(bits).or_throw(cx)?;
             run(cx, is_task, move || Ok(Output(match step {
                 Some((step, remainder)) => numbers::random_prime_in_class(bits, is_safe, &step.0, &remainder.0)?,
                 None => numbers::random_prime(bits, is_safe)?,
@@ -75,6 +79,13 @@ glowplug::bindings! {
             let outcome = glowplug_crypto::fill_random(&mut cx.edit_bytes(buffer, ..)?);
             outcome.or_throw(cx)?
         },
+        // Of those 16 bytes, or of some from the pool.
+        "randomUuid" => |cx, bytes: Option<Input>| {
+            let given = bytes.and_then(|bytes| bytes.0.try_into().ok());
+            let bytes = given.map_or_else(|| cx.state::<RandomPool>().draw(), Ok).or_throw(cx)?;
+            cx.string(uuid::Builder::from_random_bytes(bytes).as_uuid().hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()))?
+        },
+        "random48Bits" => |cx| u64::from_ne_bytes(cx.state::<RandomPool>().draw().or_throw(cx)?) >> 16,
         "equalInConstantTime" => |cx, left: Input, right: Value| glowplug_crypto::equal_in_constant_time(&left.0, &cx.read_bytes(right, ..)?),
         // Between bytes and base64url, for JSON Web Keys. Text that is not valid gives nothing.
         "toBase64Url" => |cx, bytes: Input| BASE64_URL_SAFE_NO_PAD.encode(bytes.0),
@@ -84,6 +95,24 @@ glowplug::bindings! {
             base64::engine::GeneralPurpose::new(&base64::alphabet::URL_SAFE, lenient).decode(text).ok().map(Output)
         },
     };
+}
+
+/// Random bytes that are drawn ahead, for identifiers and numbers but never for keys. A snapshot holds no state of the host's.
+#[derive(Default)]
+struct RandomPool(Vec<u8>);
+
+impl RandomPool {
+    const SIZE: usize = 2048;
+
+    fn draw<const COUNT: usize>(&mut self) -> glowplug_crypto::Result<[u8; COUNT]> {
+        loop {
+            if let Some(&drawn) = self.0.last_chunk() {
+                self.0.truncate(self.0.len() - COUNT);
+                return Ok(drawn);
+            }
+            self.0 = glowplug_crypto::random_bytes(Self::SIZE)?;
+        }
+    }
 }
 
 fn start<'s>(cx: &mut Context<'s>, hash: &Hash, key: Option<Value<'s>>) -> Result<'s, Box<dyn State>> {

@@ -12,9 +12,6 @@ const types = {
   isAsyncFunction: (value) => ["AsyncFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
   isGeneratorFunction: (value) => ["GeneratorFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
   isExternal: (value) => require("internal/host").externalAddress(value) !== undefined,
-  // Glowplug has no cryptographic keys.
-  isCryptoKey: () => false,
-  isKeyObject: () => false,
 };
 
 const RENAMED = { ArgumentsObject: "Arguments", GeneratorObject: "Generator", ModuleNamespaceObject: "Namespace", NativeError: "Error" };
