@@ -49,7 +49,7 @@ const allowed = process.allowedNodeEnvironmentFlags;
 assert.deepEqual(["--enable-source-maps", "no_warnings", "-r", "--title=x", "--eval", "--cheese"].map((flag) => allowed.has(flag)), [true, true, true, true, false, false]);
 
 if (process.versions.glowplug) {
-  for (const flag of ["--permission", "--allow-fs-read=*", "--frozen-intrinsics", "--test", "--no-zero-fill-buffers"]) {
+  for (const flag of ["--permission", "--allow-fs-read=*", "--frozen-intrinsics", "--bench", "--no-zero-fill-buffers"]) {
     failed(run([flag, "-e", "0"]), 9, new RegExp(`${flag.split("=")[0]} is not supported: `));
     assert.equal(allowed.has(flag), false);
   }

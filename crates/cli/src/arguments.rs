@@ -89,7 +89,12 @@ impl Launch {
                 return Err(format!("either --{one} or --{other} can be used, not both"));
             }
         }
-        if let Some(watch) = first_of(&["watch", "watch-path"]) {
+        if self.has("test") {
+            let others = ["eval", "print", "check", "interactive", "run", "build-snapshot", "watch-path"];
+            if let Some(other) = first_of(&others) {
+                return Err(format!("either --test or --{other} can be used, not both"));
+            }
+        } else if let Some(watch) = first_of(&["watch", "watch-path"]) {
             if let Some(other) = first_of(&["eval", "print", "check", "interactive", "run", "build-snapshot"]) {
                 return Err(format!("either --{watch} or --{other} can be used, not both"));
             }

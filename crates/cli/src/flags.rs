@@ -35,6 +35,7 @@ pub const ACTIONS: &[Flag] = &[
     lettered('c', "check", Takes::Nothing, "Check the syntax, and run nothing"),
     lettered('i', "interactive", Takes::Nothing, "Start the REPL even if the input is not a terminal"),
     flag("run", Takes::Value("SCRIPT"), "Run a script of package.json"),
+    flag("test", Takes::Nothing, "Run the test files that the arguments name, or all that can be found"),
     flag("env-file", Takes::Value("FILE"), "Add the file's variables to the environment"),
     flag("env-file-if-exists", Takes::Value("FILE"), "The same, and go on if there is no such file"),
     flag("build-snapshot", Takes::Nothing, "Run FILE, then save the heap in a snapshot"),
@@ -69,6 +70,34 @@ pub const WATCHING: &[Flag] = &[
     flag("watch-path", Takes::Value("PATH"), "The same, for changes at or below PATH alone"),
     flag("watch-kill-signal", Takes::Value("SIGNAL"), "What ends the last run (default: SIGTERM)"),
     flag("watch-preserve-output", Takes::Nothing, "Do not clear the terminal between runs"),
+];
+
+const TESTS: &[Flag] = &[
+    flag("test-name-pattern", Takes::Value("REGEXP"), "Run only the tests with such a name"),
+    flag("test-skip-pattern", Takes::Value("REGEXP"), "Leave out the tests with such a name"),
+    flag("experimental-test-tag-filter", Takes::Value("TAGS"), "Run only the tests whose tags fit the expression"),
+    flag("test-only", Takes::Nothing, "Run only the tests that are marked `only`"),
+    flag("test-forbid-only", Takes::Nothing, "Fail if a test is marked `only`"),
+    flag("test-shard", Takes::Value("INDEX/TOTAL"), "Run one share of the files"),
+    flag("test-rerun-failures", Takes::Value("FILE"), "Record what passes in FILE, and do not run that again"),
+    flag("test-concurrency", Takes::Value("N"), "How many files run at once (default: one for each core)"),
+    flag("test-isolation", Takes::Value("MODE"), "A `process` for each file, or `none`"),
+    flag("test-randomize", Takes::Nothing, "Run files and tests in a random order"),
+    flag("test-random-seed", Takes::Value("SEED"), "The same, in the order that SEED gives"),
+    flag("test-timeout", Takes::Value("MS"), "Fail a test that takes longer"),
+    flag("test-force-exit", Takes::Nothing, "Exit after the last test, whatever is still open"),
+    flag("test-global-setup", Takes::Value("MODULE"), "Run its `globalSetup` first and its `globalTeardown` last"),
+    flag("test-reporter", Takes::Value("NAME"), "`spec`, `tap`, `dot`, `junit`, `lcov` or a module"),
+    flag("test-reporter-destination", Takes::Value("FILE"), "Where each reporter writes, or `stdout` or `stderr`"),
+    flag("test-update-snapshots", Takes::Nothing, "Write snapshots, and do not compare with them"),
+    flag("experimental-test-module-mocks", Takes::Nothing, "Provide `mock.module`"),
+    flag("experimental-test-coverage", Takes::Nothing, "Give the reporters coverage, counted as Node does"),
+    flag("test-coverage-include", Takes::Value("GLOB"), "Cover only such files"),
+    flag("test-coverage-exclude", Takes::Value("GLOB"), "Leave out such files (default: the test files)"),
+    flag("test-coverage-include-all", Takes::Nothing, "Also cover the files that were never loaded"),
+    flag("test-coverage-lines", Takes::Value("PERCENT"), "Fail if fewer of the lines ran"),
+    flag("test-coverage-branches", Takes::Value("PERCENT"), "The same for branches"),
+    flag("test-coverage-functions", Takes::Value("PERCENT"), "The same for functions"),
 ];
 
 const ERRORS: &[Flag] = &[
@@ -173,6 +202,7 @@ pub const ALIASES: &[(&str, &str)] = &[
     ("experimental-require-module", "require-module"),
     ("no-experimental-require-module", "no-require-module"),
     ("no-experimental-strip-types", "no-strip-types"),
+    ("experimental-test-isolation", "test-isolation"),
     ("perf-basic-prof-only-functions", "perf-basic-prof"),
     ("report-directory", "report-dir"),
 ];
@@ -185,6 +215,8 @@ pub const COUNTS: &[(&str, u32, &str)] = &[
     ("max-old-space-size", 1, "MiB"),
     ("network-family-autoselection-attempt-timeout", 1, "milliseconds"),
     ("stack-trace-limit", 0, "frames"),
+    ("test-concurrency", 0, "files"),
+    ("test-timeout", 0, "milliseconds"),
 ];
 
 /// `Options::apply_flag` takes these.
@@ -204,6 +236,7 @@ pub const ENGINE: &[Flag] = &[
 pub const CHOICES: &[(&str, &[&str])] = &[
     ("disable-proto", &["delete", "throw"]),
     ("dns-result-order", &["verbatim", "ipv4first", "ipv6first"]),
+    ("test-isolation", &["process", "none"]),
     ("trace-require-module", &["all", "no-node-modules"]),
     ("input-type", &["commonjs", "module"]),
     ("unhandled-rejections", &["throw", "strict", "warn", "warn-with-error-code", "none"]),
@@ -213,6 +246,7 @@ const GROUPS: &[(&str, &[Flag])] = &[
     ("What to run", ACTIONS),
     ("Modules", MODULES),
     ("Watching", WATCHING),
+    ("Tests", TESTS),
     ("Errors and warnings", ERRORS),
     ("Runtime", RUNTIME),
     ("TLS and proxies", TLS),

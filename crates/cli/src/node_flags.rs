@@ -30,15 +30,6 @@ const REFUSED: &[(&str, &str)] = &[
     ),
     ("Glowplug cannot enforce it", "frozen-intrinsics process-timeout="),
     (
-        "Glowplug has no test runner",
-        "test test-concurrency= test-coverage-branches= test-coverage-exclude= test-coverage-functions=
-        test-coverage-include= test-coverage-include-all test-coverage-lines= test-forbid-only test-force-exit
-        test-global-setup= test-isolation= test-name-pattern= test-only test-random-seed= test-randomize test-reporter=
-        test-reporter-destination= test-rerun-failures= test-shard= test-skip-pattern= test-timeout=
-        test-update-snapshots experimental-test-coverage experimental-test-isolation= experimental-test-module-mocks
-        experimental-test-tag-filter=",
-    ),
-    (
         "Glowplug has no benchmark runner",
         "bench bench-isolation= bench-name-pattern= bench-reporter= bench-reporter-destination= bench-samples=
         bench-warmup= experimental-bench",

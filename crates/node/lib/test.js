@@ -1,8 +1,38 @@
-// <https://nodejs.org/api/test.html>. It loads, and every call throws.
+// <https://nodejs.org/api/test.html>. `internal/test/root.js` opens with the design.
 
-const { absent } = require("internal/absent");
+const { defineLazily } = require("internal/lazy");
+const { currentParent } = require("internal/test/harness");
+const { locationOfCall } = require("internal/test/location");
+const { Step } = require("internal/test/step");
+const { Suite, Test, declare } = require("internal/test/test");
 
-const RUNNER = "the test runner";
-const functions = absent(RUNNER, "after afterEach before beforeEach describe it only run skip suite test todo");
+/** The function that declares a test or a suite, with its shorthands such as `skip`. */
+function declarer(Kind) {
+  const withOptions = (overrides) => function test(...args) {
+    return declare(Kind, currentParent(), args, overrides, locationOfCall(test));
+  };
+  const shorthands = ["expectFailure", "skip", "todo", "only"].map((option) => [option, withOptions({ [option]: true })]);
+  return Object.assign(withOptions(undefined), Object.fromEntries(shorthands));
+}
 
-module.exports = Object.assign(functions.test, functions, { mock: absent(RUNNER, "fn getter method module reset restoreAll setter") });
+const hookOf = (kind) => function hook(body, options) {
+  currentParent().addHook(kind, body, options, locationOfCall(hook));
+};
+
+const [test, suite] = [declarer(Test), declarer(Suite)];
+
+module.exports = Object.assign(test, {
+  after: hookOf("after"),
+  afterEach: hookOf("afterEach"),
+  before: hookOf("before"),
+  beforeEach: hookOf("beforeEach"),
+  describe: suite,
+  getTestContext: () => Step.current()?.test.context,
+  it: test,
+  run: (options) => require("internal/test/run").run(options),
+  suite,
+  test,
+  assert: { register: (name, check) => require("internal/test/assertions").register(name, check) },
+});
+defineLazily(test, "mock", () => new (require("internal/test/mock/tracker").MockTracker)());
+defineLazily(test, "snapshot", () => require("internal/test/snapshots").snapshot);

@@ -54,6 +54,7 @@ function followOptions() {
   if (options.has("watched-by")) require("internal/command/watch").reportLoadedFiles();
   if (options.has("run")) require("internal/command/run_script").runScript(options.valueOf("run"));
   require("internal/command/settings").applySettings();
+  if (options.has("experimental-test-coverage") && !options.has("test") && !process.env.NODE_TEST_CONTEXT) require("internal/test/coverage").startCounting();
 }
 
 /** A watcher follows none of the other options: it hands them to the program that it runs. */
@@ -67,7 +68,7 @@ function run(invocation) {
   start(invocation);
   const { hasVariable, keepDescriptorsFromChildren, prepare } = binding("process");
   prepare();
-  if (options.hasAny("watch", "watch-path")) return runWatcher();
+  if (options.hasAny("watch", "watch-path") && !options.has("test")) return runWatcher();
   if (options.all().length > 0) followOptions();
   // This comes after the options, one of which may start the process again with the descriptors that it has.
   keepDescriptorsFromChildren();
@@ -78,7 +79,7 @@ function run(invocation) {
     return require("internal/snapshot/build").build(() => runUntilIdle(runEntry));
   }
   if (binding("child").hasChannel()) invoke(require("internal/child/channel").connectToParent);
-  runUntilIdle(state.isRestored ? resume : runEntry);
+  runUntilIdle(options.has("test") ? require("internal/test/run").runCommand : state.isRestored ? resume : runEntry);
   return exit();
 }
 

@@ -1,5 +1,29 @@
-// <https://nodejs.org/api/test.html>. It loads, and every call throws.
+// <https://nodejs.org/api/test.html#test-reporters>. As in Node, two are transform streams and the rest are generators.
 
-const { absent } = require("internal/absent");
+const { peekAt } = require("internal/process/stdio");
 
-module.exports = absent("the test runner", "dot junit lcov spec tap");
+const END = { type: "end" };
+
+const formatterFor = (name) => require(`internal/test/reporters/${name}`).createFormatter(peekAt(1));
+
+const asGenerator = (name) => async function* (events) {
+  const format = formatterFor(name);
+  for await (const event of events) {
+    const text = format(event);
+    if (text) yield text;
+  }
+  const rest = format(END);
+  if (rest) yield rest;
+};
+
+/** It may be called with `new` or without. */
+const asStream = (name) => function () {
+  const format = formatterFor(name);
+  return new (require("stream").Transform)({
+    writableObjectMode: true,
+    transform: (event, _, done) => done(null, format(event) || undefined),
+    flush: (done) => done(null, format(END) || undefined),
+  });
+};
+
+module.exports = { dot: asGenerator("dot"), junit: asGenerator("junit"), spec: asStream("spec"), tap: asGenerator("tap"), lcov: asStream("lcov") };

@@ -23,6 +23,16 @@ function reportLoadedFiles() {
   if (Number.isInteger(fd)) require("internal/modules/plugged").onRead = (file) => binding("process").writeAll(fd, `${file}\0`);
 }
 
+/** The watcher's part. */
+function readLoadedFiles(stream, onFile) {
+  let unfinished = "";
+  stream.setEncoding("utf8").on("data", (text) => {
+    const files = (unfinished + text).split("\0");
+    unfinished = files.pop();
+    for (const file of files) onFile(file);
+  });
+}
+
 function withoutWatchOptions(args) {
   const names = args.map((argument) => argument.replaceAll("_", "-"));
   const isOwn = (name) => /^--watch(?:-path|-kill-signal|-preserve-output)?(?:=|$)/.test(name);
@@ -107,12 +117,7 @@ class Watcher {
     const args = [...withoutWatchOptions(process.execArgv), ...(process.argv[1][0] === "-" ? ["--"] : []), ...process.argv.slice(1)];
     const env = { ...process.env, GLOWPLUG_WATCHER: reportsAt ?? "above" };
     this.#child = require("child_process").spawn(process.execPath, args, { stdio: [...stdio], env });
-    let unfinished = "";
-    this.#child.stdio[reportsAt]?.setEncoding("utf8").on("data", (text) => {
-      const files = (unfinished + text).split("\0");
-      unfinished = files.pop();
-      for (const file of files) this.#watchFile(file);
-    });
+    if (reportsAt !== undefined) readLoadedFiles(this.#child.stdio[reportsAt], (file) => this.#watchFile(file));
     this.#child.on("exit", (status) => {
       const next = this.#afterExit;
       this.#child = this.#afterExit = undefined;
@@ -122,4 +127,4 @@ class Watcher {
   }
 }
 
-module.exports = { reportLoadedFiles, watch: () => new Watcher().start() };
+module.exports = { QUIET_TIME, readLoadedFiles, reportLoadedFiles, watch: () => new Watcher().start() };

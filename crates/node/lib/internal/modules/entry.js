@@ -31,6 +31,8 @@ native.setHooks({
 
 /** The module that the program is waiting for. */
 let unsettled;
+/** @type {(() => void) | undefined} For the test runner, since a module may declare tests after an `await`. */
+let onSettled;
 
 /** It runs in a job, so that its promises come before its ticks, as in Node. */
 function runModule(url, source, next = () => {}) {
@@ -40,7 +42,7 @@ function runModule(url, source, next = () => {}) {
     if (state === "rejected") return handleUncaught(reason, engine.lastThrowExcerpt());
     unsettled = url;
     evaluation.then(
-      () => engine.enqueueJob(() => ((unsettled = undefined), next())),
+      () => engine.enqueueJob(() => ((unsettled = undefined), next(), onSettled?.())),
       (error) => ((unsettled = undefined), handleUncaught(error, undefined)),
     );
   });
@@ -134,4 +136,7 @@ function runEntry(program = runProgram) {
   importFrom(options.allOf("import"));
 }
 
-module.exports = { reportUnsettledEntry, runCode, runEntry, runMainModule };
+const isEntryPending = () => unsettled !== undefined;
+const onEntrySettled = (listener) => (onSettled = listener);
+
+module.exports = { isEntryPending, onEntrySettled, reportUnsettledEntry, runCode, runEntry, runMainModule };

@@ -42,6 +42,9 @@ function decode({ sections, mappings = "", sources = [], names = [] }, entries, 
 
 const compareTo = (entry, line, column) => entry.generatedLine - line || entry.generatedColumn - column;
 
+/** In the order of the generated code. */
+const entriesOf = (payload) => decode(payload, []).sort((left, right) => compareTo(left, right.generatedLine, right.generatedColumn));
+
 class SourceMap {
   #payload;
   #lineLengths;
@@ -62,7 +65,7 @@ class SourceMap {
 
   /** The last entry at or before a place that counts from zero. */
   findEntry(lineOffset, columnOffset) {
-    this.#entries ??= decode(this.payload, []).sort((left, right) => compareTo(left, right.generatedLine, right.generatedColumn));
+    this.#entries ??= entriesOf(this.payload);
     let [low, high] = [0, this.#entries.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
@@ -80,4 +83,4 @@ class SourceMap {
   }
 }
 
-module.exports = { SourceMap };
+module.exports = { SourceMap, entriesOf };
