@@ -4,6 +4,7 @@ mod aarch64;
 mod bench;
 mod start_order;
 mod test262;
+mod wasm_spec;
 mod wpt;
 
 use anyhow::{Context, ensure};
@@ -22,6 +23,11 @@ xtask/test262-known-failures.txt. A FILTER keeps the tests whose path contains i
   --timeout=SECONDS Fail a test that takes longer (default 60)
   --jitless, --max-tier=TIER, --eager-tiers, --deopt-stress, --gc-stress[=N]
                     As for the glowplug command
+
+Usage: cargo xtask wasm-spec [FILTER...]
+
+Runs the checkout of WebAssembly/testsuite in WASM_TESTSUITE_DIR, or else in ~/.cache/wasm-testsuite, in each tier, and
+compares the failures with xtask/wasm-spec-known-failures.txt.
 
 Usage: cargo xtask wpt [OPTIONS] [FOLDER...]
 
@@ -74,6 +80,7 @@ fn main() -> anyhow::Result<ExitCode> {
     match arguments.next()? {
         Some(lexopt::Arg::Value(task)) if task == "test262" => test262::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "wpt" => wpt::main(arguments),
+        Some(lexopt::Arg::Value(task)) if task == "wasm-spec" => wasm_spec::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "bench" => bench::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "test-aarch64" => aarch64::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "order-start" => start_order::main(),

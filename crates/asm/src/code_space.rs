@@ -107,6 +107,10 @@ impl CodeSpace {
         self.base().wrapping_add(offset.0 as usize)
     }
 
+    pub fn capacity(&self) -> u32 {
+        self.capacity
+    }
+
     /// The end of the highest piece of code.
     pub fn extent(&self) -> u32 {
         self.top
@@ -120,9 +124,18 @@ impl CodeSpace {
     /// Finishes the code and copies it in, aligned to 16 bytes; the first piece is at offset 0. `None` when the space
     /// is full. `masm` keeps its labels, which are relative to the start of the range.
     pub fn install(&mut self, masm: &mut Masm) -> Option<CodeRange> {
-        let len = Some(masm.position()).filter(|&len| len <= self.capacity)?;
+        self.install_with(masm.position(), |offset| masm.link(offset))
+    }
+
+    /// `install`, for code that is finished and refers to nothing outside itself.
+    pub fn install_bytes(&mut self, code: &[u8]) -> Option<CodeRange> {
+        self.install_with(code.len().try_into().ok()?, |_| code)
+    }
+
+    fn install_with<'a>(&mut self, len: u32, link: impl FnOnce(CodeOffset) -> &'a [u8]) -> Option<CodeRange> {
+        let len = Some(len).filter(|&len| len <= self.capacity)?;
         let range = CodeRange { offset: CodeOffset(self.allocate(footprint(len))?), len };
-        if self.mapping.write(range.offset.0 as usize, masm.link(range.offset)).is_err() {
+        if self.mapping.write(range.offset.0 as usize, link(range.offset)).is_err() {
             self.free(range);
             return None;
         }

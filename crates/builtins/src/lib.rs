@@ -82,9 +82,15 @@ parts! {
     uri,
 }
 
-/// A realm with all of the standard globals.
-pub fn new_realm(vm: &mut Vm) -> Completion<Realm> {
+/// What other crates use to add globals of their own.
+pub mod for_extensions {
+    pub use crate::error::{finish_error_class, new_error};
+    pub use crate::support::{define_namespace, define_tag, new_constructor};
+}
+
+/// A realm with all of the standard globals, and those that `extend` adds.
+pub fn new_realm(vm: &mut Vm, extend: fn(&mut Vm) -> Completion<()>) -> Completion<Realm> {
     let realm = Realm::new(vm)?;
-    vm.in_realm(realm, install)?;
+    vm.in_realm(realm, |vm| install(vm).and_then(|()| extend(vm)))?;
     realm.finish(vm).map(|()| realm)
 }

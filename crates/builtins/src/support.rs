@@ -10,7 +10,7 @@ pub(crate) fn define_global(vm: &mut Vm, global_name: &str, value: impl Into<Val
 }
 
 /// Makes a constructor, and ties it and its prototype together.
-pub(crate) fn new_constructor(vm: &mut Vm, native: &'static Native, prototype: Intrinsic) -> Completion<Object> {
+pub fn new_constructor(vm: &mut Vm, native: &'static Native, prototype: Intrinsic) -> Completion<Object> {
     let (constructor, prototype) = (Function::native(vm, native, &[]).object(), vm.intrinsic(prototype));
     constructor.define(vm, name::prototype, prototype, Attributes::NONE)?;
     prototype.define(vm, name::constructor, constructor, Attributes::HIDDEN)?;
@@ -43,7 +43,7 @@ pub(crate) fn define_class(
 }
 
 /// A global that only holds functions, such as `Math`.
-pub(crate) fn define_namespace(vm: &mut Vm, global_name: &str, functions: &'static [Native]) -> Completion<Object> {
+pub fn define_namespace(vm: &mut Vm, global_name: &str, functions: &'static [Native]) -> Completion<Object> {
     let namespace = Object::new(vm);
     namespace.install(vm, functions)?;
     define_tag(vm, namespace, global_name)?;
@@ -51,7 +51,7 @@ pub(crate) fn define_namespace(vm: &mut Vm, global_name: &str, functions: &'stat
 }
 
 /// Gives the object its `@@toStringTag`.
-pub(crate) fn define_tag(vm: &mut Vm, object: Object, tag: &str) -> Completion<()> {
+pub fn define_tag(vm: &mut Vm, object: Object, tag: &str) -> Completion<()> {
     let tag = JsString::new(vm, tag);
     object.define(vm, symbol::toStringTag, tag, Attributes::CONFIGURABLE)
 }

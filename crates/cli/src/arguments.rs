@@ -44,6 +44,11 @@ fn text(argument: OsString) -> String {
 }
 
 impl Launch {
+    /// The command owns its process, so it may handle signals.
+    fn of_command() -> Launch {
+        Launch { engine: Options { guard_pages: true, ..Options::default() }, ..Launch::default() }
+    }
+
     pub fn has(&self, option: &str) -> bool {
         self.invocation.options.iter().any(|&(name, _)| name == option)
     }
@@ -289,7 +294,7 @@ fn parse_for_worker(arguments: Vec<String>, node_options: Option<String>) -> Res
 }
 
 pub fn parse() -> Result<Command, lexopt::Error> {
-    let (mut launch, mut given) = (Launch::default(), env::args_os().map(text));
+    let (mut launch, mut given) = (Launch::of_command(), env::args_os().map(text));
     launch.invocation.launcher.environment_flags = environment_flags;
     launch.invocation.launcher.parse_options = parse_for_worker;
     launch.read_environment()?;

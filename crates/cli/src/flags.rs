@@ -223,6 +223,11 @@ pub const COUNTS: &[(&str, u32, &str)] = &[
 pub const ENGINE: &[Flag] = &[
     flag("jitless", Takes::Nothing, "Make no machine code at all"),
     flag("max-tier", Takes::Value("TIER"), "Stop functions at `interpreter`, `baseline` or `optimizer` (the default)"),
+    flag(
+        "disable-wasm-trap-handler",
+        Takes::Nothing,
+        "Check the bounds of WebAssembly's memories, and reserve no guard pages",
+    ),
     flag("trace-tiers", Takes::Nothing, "Say what is compiled, how long it takes, and why code is discarded"),
     flag("print-ir", Takes::Nothing, "Print the optimizer's graph of each function"),
     flag("perf-basic-prof", Takes::Nothing, "Name machine code in /tmp/perf-PID.map, for Linux perf"),

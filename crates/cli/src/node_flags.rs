@@ -4,7 +4,7 @@
 //! Each list is names with spaces between them. A name that ends with `=` takes a value.
 
 /// These tune V8 or Node's insides, or do nothing in Node either. So it does not matter whether they are on or off.
-const TUNING: &str = "async-context-frame debug-arraybuffer-allocations disable-wasm-trap-handler
+const TUNING: &str = "async-context-frame debug-arraybuffer-allocations
     enable-etw-stack-walking es-module-specifier-resolution= experimental-specifier-resolution= force-async-hooks-checks
     http-parser= interpreted-frames-native-stack max-semi-space-size= napi-modules node-memory-debug node-snapshot
     stack-size= use-largepages= v8-pool-size= verify-base-objects worker-snapshot extra-info-on-fatal-exception";

@@ -1,8 +1,8 @@
 //! Structured cloning: values as bytes, for storing them or for another runtime.
 
-use crate::{Context, Result, SharedBytes, Value};
-pub use glowplug_builtins::structured::Mark as CloneMark;
+use crate::{Context, Result, Value};
 use glowplug_builtins::structured::{self, Hooks};
+pub use glowplug_builtins::structured::{Mark as CloneMark, Shared};
 use glowplug_vm::for_builtins::{Completion, Kind, Object, Vm};
 
 /// A value that has left its runtime. It may go to any thread, and be read any number of times.
@@ -25,8 +25,8 @@ use glowplug_vm::for_builtins::{Completion, Kind, Object, Vm};
 pub struct Serialized {
     /// In version [`Serialized::VERSION`] of V8's format, with no header.
     pub bytes: Vec<u8>,
-    /// The memory of each `SharedArrayBuffer` in the value.
-    pub shared: Vec<SharedBytes>,
+    /// The memory of each `SharedArrayBuffer` in the value, and each `WebAssembly.Module`.
+    pub shared: Vec<Shared>,
 }
 
 impl Serialized {
@@ -84,6 +84,7 @@ impl Cloning<'_> {
             transferred: of_kind(vm, self.transferred, Kind::Array)?,
             numbered: of_kind(vm, self.numbered, Kind::Map)?,
             make_error: self.make_error.map(|function| function.raw.require_callable(vm)).transpose()?,
+            portable: crate::extensions::portable(),
         })
     }
 }

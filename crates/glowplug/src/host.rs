@@ -19,6 +19,7 @@ static NATIVES: [Native; 4] = [
 
 pub(crate) fn natives() -> Vec<&'static [Native]> {
     let mut tables = glowplug_builtins::natives();
+    tables.extend(crate::extensions::natives());
     tables.push(&NATIVES);
     tables
 }

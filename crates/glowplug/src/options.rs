@@ -56,6 +56,9 @@ pub struct Options {
     pub eager_bytecode: bool,
     /// Optimize functions after little use. That costs time now, and saves some in each run from a snapshot of this runtime.
     pub optimize_early: bool,
+    /// Give WebAssembly's memories guard pages in the place of checks of bounds, where the system allows. This installs a handler
+    /// for `SIGSEGV`, so it suits a host that owns its process.
+    pub guard_pages: bool,
     /// Tells builds of the host apart: a snapshot is refused unless it was written with the same number.
     pub host_build: u64,
 }
@@ -66,6 +69,7 @@ impl Default for Options {
         Options {
             max_tier: Tier::Optimizer,
             deopt_stress: false,
+            guard_pages: false,
             no_inline_shapes: false,
             trace_tiers: false,
             print_ir: false,
@@ -91,6 +95,7 @@ impl Options {
     /// The error is a line for the user.
     pub fn apply_flag(&mut self, name: &str, value: Option<&str>) -> Result<(), String> {
         let switch = match name {
+            "disable-wasm-trap-handler" => &mut self.guard_pages,
             "jitless" => &mut self.jitless,
             "eager-tiers" => &mut self.eager_tiers,
             "perf-basic-prof" => &mut self.perf_map,
@@ -103,7 +108,7 @@ impl Options {
         if value.is_some() {
             return Err(format!("--{name} takes no value"));
         }
-        *switch = true;
+        *switch = !name.starts_with("disable-");
         Ok(())
     }
 
@@ -149,6 +154,7 @@ impl Options {
             inlines_shapes: !self.no_inline_shapes,
             optimizes: cfg!(feature = "jit") && !jitless && self.max_tier == Tier::Optimizer,
             optimizes_early: self.optimize_early,
+            guards_memories: self.guard_pages,
             trace_tiers: self.trace_tiers.then_some(print),
             print_ir: self.print_ir.then_some(print),
         }

@@ -24,7 +24,7 @@ impl<'s> Context<'s> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn in_new_realm<T>(&mut self, work: impl FnOnce(&mut Context<'s>) -> Result<'s, T>) -> Result<'s, T> {
-        let realm = self.run(glowplug_builtins::new_realm)?;
+        let realm = self.run(crate::extensions::new_realm)?;
         self.switch_to(realm, work)
     }
 
@@ -52,6 +52,20 @@ impl<'s> Context<'s> {
     pub fn allow_eval(&mut self, is_allowed: bool) {
         let change = if is_allowed { Realm::remove_flags } else { Realm::add_flags };
         change(self.realm, self.vm, Realm::REFUSES_EVAL);
+    }
+
+    /// Whether this realm's scripts may compile WebAssembly. At first they may.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.allow_wasm(false);
+    /// assert!(cx.eval("empty.js", "new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))").is_err());
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn allow_wasm(&mut self, is_allowed: bool) {
+        let change = if is_allowed { Realm::remove_flags } else { Realm::add_flags };
+        change(self.realm, self.vm, Realm::REFUSES_WASM);
     }
 
     /// Gives this realm a queue of its own for its promise jobs, which only [`Context::run_own_jobs`] runs.

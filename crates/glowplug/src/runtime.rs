@@ -39,7 +39,7 @@ impl Runtime {
             vm.set_compiler(compiler);
         }
         let made = vm.enter(|vm| {
-            glowplug_builtins::new_realm(vm)?;
+            crate::extensions::new_realm(vm)?;
             let stash = Object::create(vm, Kind::Ordinary, None)?;
             vm.roots.set_host(vm, stash.into());
             vm.poll()

@@ -215,6 +215,7 @@ impl Runtime {
         let build = build_id(options, bindings);
         let mut vm = Vm::from_image(options.for_vm(), &host::natives(), options.compiler()?, build, snapshot.into().0)?;
         vm.host = Some(Box::new(Host::new(bindings, build)));
+        crate::extensions::adapt(&mut vm);
         Ok(Runtime { vm })
     }
 }

@@ -40,7 +40,7 @@ mod trim;
 
 pub use allocate::Run;
 pub use barrier::CARD_SIZE;
-pub use bytes::{ByteSpan, BytesMut, OwnedBytes, PinnedBytes};
+pub use bytes::{ByteSpan, BytesMut, OwnedBytes, PinnedBytes, Reservation};
 pub use collect::{Generation, Written};
 pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, Image, ImageError, ImageSource, ImageWriter, Section};
 pub use mapping::{Mapping, address_space_limit};

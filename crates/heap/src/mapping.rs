@@ -38,9 +38,24 @@ unsafe impl Sync for Mapping {}
 
 impl Mapping {
     pub fn reserve(len: usize) -> io::Result<Mapping> {
+        Mapping::with_access(len, libc::PROT_READ | libc::PROT_WRITE)
+    }
+
+    /// Any access to it faults, until `open` allows that.
+    pub(crate) fn reserve_closed(len: usize) -> io::Result<Mapping> {
+        Mapping::with_access(len, libc::PROT_NONE)
+    }
+
+    /// Makes the first `len` bytes readable and writable.
+    pub(crate) fn open(&self, len: usize) -> bool {
+        // SAFETY: the range lies within this mapping, and more access takes nothing from any user of it.
+        len == 0 || unsafe { libc::mprotect(self.at(0, len), len, libc::PROT_READ | libc::PROT_WRITE) } == 0
+    }
+
+    fn with_access(len: usize, access: libc::c_int) -> io::Result<Mapping> {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping at an address of the kernel's choice disturbs nothing.
-        let start = unsafe { libc::mmap(ptr::null_mut(), len, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        let start = unsafe { libc::mmap(ptr::null_mut(), len, access, flags, -1, 0) };
         if start == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }

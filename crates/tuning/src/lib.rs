@@ -228,3 +228,25 @@ pub mod heap {
     /// An image keeps a cell of up to this size near the boot image's cell that refers to it.
     pub const LARGEST_ATTACHMENT: u32 = 32 << 10;
 }
+
+/// When a function of WebAssembly is validated and optimized. A *budget* counts down by one for a call or a loop turn.
+pub mod wasm {
+    /// A module with more bytes of code than this has each function validated on its first call.
+    pub const MOST_CODE_VALIDATED_AT_ONCE: u32 = 1 << 20;
+    /// A function is optimized when it has used this budget, and `BUDGET_PER_BYTE` more for each byte of its size.
+    pub const LEAST_BUDGET: u32 = 5000;
+    /// Optimizing takes time in proportion to a function's size.
+    pub const BUDGET_PER_BYTE: u32 = 30;
+    /// How much sooner it is optimized while a snapshot is built.
+    pub const EARLY_BUDGET_DIVISOR: u32 = 8;
+    /// How often baseline code polls, and looks whether the optimizer has finished.
+    pub const WAITING_BUDGET: u32 = 10_000;
+    /// A function with more bytes than this would take the optimizer too much time and memory.
+    pub const LARGEST_OPTIMIZED_SIZE: u32 = 512 << 10;
+    /// For how many loops of one function code is made that takes over there.
+    pub const MOST_LOOPS_TAKEN_OVER: usize = 4;
+    /// For how many turns of other loops a frame waits to reach one of those.
+    pub const TURNS_TO_REACH_A_LOOP: u32 = 2000;
+    /// How many threads a runtime optimizes on, given the cores.
+    pub const MOST_THREADS: usize = 4;
+}

@@ -17,13 +17,14 @@
 //! The folders are listed from the bottom up, but they are not strict layers, since the language is circular: converting a value
 //! may call a function, and any allocation may run the collector, which must know every kind of cell. They meet in `Vm`.
 //!
-//! Other crates see only [`for_builtins`] and [`for_compilers`]. Neither is safe against misuse: this crate, `heap`, `builtins`
-//! and `jit` are one trusted unit.
+//! Other crates see only [`for_builtins`], [`for_compilers`] and [`for_foreign`]. None is safe against misuse: this crate, `heap`,
+//! `builtins`, `jit` and `wasm` are one trusted unit.
 
 #![warn(unreachable_pub)]
 
 pub mod for_builtins;
 pub mod for_compilers;
+pub mod for_foreign;
 
 mod buffer;
 mod code;

@@ -3,6 +3,7 @@
 use crate::buffer::Stores;
 use crate::code::CompileCache;
 use crate::execution::error::ThrowSite;
+use crate::execution::foreign::Foreign;
 use crate::execution::frame::ValueStack;
 use crate::execution::ic::Caches;
 use crate::execution::native::Natives;
@@ -39,6 +40,8 @@ pub struct Options {
     pub optimizes: bool,
     /// They do so far sooner, as suits a heap that will be written to an image.
     pub optimizes_early: bool,
+    /// Memories of WebAssembly have guard pages, and a handler for `SIGSEGV` takes the place of most checks of bounds.
+    pub guards_memories: bool,
     /// Optimized code is left often, for no reason.
     pub deopt_stress: bool,
     /// Baseline code has the shapes that its sites have seen in its instructions.
@@ -61,6 +64,7 @@ impl Default for Options {
             perf_map: false,
             optimizes: false,
             optimizes_early: false,
+            guards_memories: false,
             deopt_stress: false,
             inlines_shapes: true,
             trace_tiers: None,
@@ -122,18 +126,25 @@ pub struct Vm {
     /// Is given the name and disassembly of each function as it is compiled to bytecode.
     pub on_bytecode: Option<BytecodeListener>,
     pub module_loader: Option<crate::realm::module::ModuleLoader>,
+    pub foreign: Foreign,
     /// Whatever the embedder's native functions need.
     pub host: Option<Box<dyn Any + Send>>,
 }
 
 /// Where compiled code finds the parts of the `Vm` that it uses.
 pub mod vm_field {
-    use super::{Caches, Heap, Tiers, ValueStack, Vm};
+    use super::{Caches, Foreign, Heap, Tiers, ValueStack, Vm};
     use std::mem::offset_of;
 
     pub const HEAP_BASE: usize = offset_of!(Vm, heap) + offset_of!(Heap, region) + glowplug_heap::Region::BASE;
     pub const RUNS: usize = offset_of!(Vm, heap) + offset_of!(Heap, runs);
     pub const LONGEST_STRING: usize = offset_of!(Vm, longest_string);
+    pub const FRAME: usize = offset_of!(Vm, frame);
+    pub const ARGUMENT_COUNT: usize = offset_of!(Vm, argument_count);
+    pub const NATIVE_STACK_LIMIT: usize = offset_of!(Vm, stack_limit);
+    pub const GATEWAY_CALL: usize =
+        offset_of!(Vm, tiers) + offset_of!(Tiers, gateway) + offset_of!(crate::tiers::Gateway, call);
+    pub const FOREIGN_ENTRIES: usize = offset_of!(Vm, foreign) + offset_of!(Foreign, entry_cache);
     pub const PC: usize = offset_of!(Vm, pc);
     pub const STACK_LIMIT: usize = offset_of!(Vm, stack) + offset_of!(ValueStack, limit);
     pub const CACHES: usize = offset_of!(Vm, caches) + offset_of!(Caches, rows);
@@ -194,6 +205,7 @@ impl Vm {
             library_cache: None,
             on_bytecode: None,
             module_loader: None,
+            foreign: Foreign::default(),
             host: None,
         }))
     }

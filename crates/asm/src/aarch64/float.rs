@@ -69,6 +69,16 @@ impl Masm {
         self.emit(0x9e66_0000 | fields(dst.0, src.0, 0));
     }
 
+    pub fn single_bits_to_f64(&mut self, dst: FReg, src: Reg) {
+        self.bits_to_f64(dst, src);
+        self.unary(0x1e22_c000, dst, dst);
+    }
+
+    pub fn f64_to_single_bits(&mut self, dst: Reg, src: FReg) {
+        self.unary(0x1e62_4000, src, src);
+        self.emit(0x1e26_0000 | fields(dst.0, src.0, 0));
+    }
+
     pub fn int32_to_f64(&mut self, dst: FReg, src: impl Into<Src>) {
         self.integer_to_f64(W32, dst, src.into());
     }
@@ -123,6 +133,10 @@ impl Masm {
 
     pub fn sqrt_f64(&mut self, dst: FReg, src: FReg) {
         self.unary(0x1e61_c000, dst, src);
+    }
+
+    pub fn nearest_f64(&mut self, dst: FReg, src: FReg) {
+        self.unary(0x1e64_4000, dst, src);
     }
 
     pub fn floor_f64(&mut self, dst: FReg, src: FReg) {

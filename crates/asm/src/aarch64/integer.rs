@@ -169,6 +169,11 @@ impl Masm {
         self.shift(Shift::RightSigned, width, dst, count.into());
     }
 
+    pub fn rotate_right(&mut self, width: Width, dst: Reg, count: impl Into<Src>) {
+        let count = self.in_register(W32, count.into(), SCRATCH);
+        self.emit(0x1ac0_2c00 | wide(width) | fields(dst.0, dst.0, count.0));
+    }
+
     fn shift(&mut self, op: Shift, width: Width, dst: Reg, count: Src) {
         let Src::Imm(count) = count else {
             let count = self.in_register(W32, count, SCRATCH);
@@ -184,6 +189,18 @@ impl Masm {
 
     pub fn count_leading_zeros32(&mut self, dst: Reg, src: Reg) {
         self.emit(0x5ac0_1000 | fields(dst.0, src.0, 0));
+    }
+
+    pub fn count_leading_zeros64(&mut self, dst: Reg, src: Reg) {
+        self.emit(0xdac0_1000 | fields(dst.0, src.0, 0));
+    }
+
+    pub fn divide(&mut self, width: Width, is_signed: bool, gives_remainder: bool, dst: Reg, rhs: Reg) {
+        let quotient = if gives_remainder { SCRATCH } else { dst };
+        self.emit(0x1ac0_0800 | u32::from(is_signed) << 10 | wide(width) | fields(quotient.0, dst.0, rhs.0)); // udiv or sdiv
+        if gives_remainder {
+            self.emit(0x1b00_8000 | wide(width) | u32::from(dst.0) << 10 | fields(dst.0, SCRATCH.0, rhs.0)); // msub
+        }
     }
 
     pub fn count_trailing_zeros64(&mut self, dst: Reg, src: Reg) {

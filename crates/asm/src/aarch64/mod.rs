@@ -10,6 +10,7 @@ mod float;
 mod integer;
 mod listed;
 pub mod registers;
+mod saving;
 
 use crate::Label;
 use crate::assembler::{Assembler, Cpu};

@@ -82,6 +82,18 @@ impl Masm {
         self.emit(Opcode::escaped(0x7e).prefixed(0x66).wide_if(W64), src.0, dst);
     }
 
+    /// Widens the single whose bits are the low half of `src`.
+    pub fn single_bits_to_f64(&mut self, dst: FReg, src: Reg) {
+        self.bits_to_f64(dst, src);
+        self.emit(single(0x5a), dst.0, dst);
+    }
+
+    /// Rounds to a single, and gives its bits. `src` is changed.
+    pub fn f64_to_single_bits(&mut self, dst: Reg, src: FReg) {
+        self.emit(double(0x5a), src.0, src);
+        self.emit(Opcode::escaped(0x7e).prefixed(0x66), src.0, dst);
+    }
+
     #[inline]
     pub fn int32_to_f64(&mut self, dst: FReg, src: impl Into<Src>) {
         self.integer_to_f64(W32, dst, src.into());
@@ -139,6 +151,11 @@ impl Masm {
     pub fn sqrt_f64(&mut self, dst: FReg, src: FReg) {
         self.move_f64(dst, src);
         self.emit(double(0x51), dst.0, dst);
+    }
+
+    /// A half goes to the even neighbour.
+    pub fn nearest_f64(&mut self, dst: FReg, src: FReg) {
+        self.round(dst, src, 0);
     }
 
     pub fn floor_f64(&mut self, dst: FReg, src: FReg) {

@@ -19,6 +19,7 @@ pub(super) enum Alu {
 
 #[derive(Clone, Copy)]
 enum Shift {
+    RotateRight = 1,
     Left = 4,
     Right = 5,
     RightSigned = 7,
@@ -220,6 +221,10 @@ impl Masm {
         self.shift(Shift::RightSigned, width, dst, count.into());
     }
 
+    pub fn rotate_right(&mut self, width: Width, dst: Reg, count: impl Into<Src>) {
+        self.shift(Shift::RotateRight, width, dst, count.into());
+    }
+
     #[inline]
     fn shift(&mut self, op: Shift, width: Width, dst: Reg, count: Src) {
         let Src::Imm(count) = count else {
@@ -252,6 +257,31 @@ impl Masm {
         self.emit(Opcode::escaped(0xbd), dst.0, src); // bsr
         self.emit(Opcode::escaped(0x44), dst.0, SCRATCH); // cmovz
         self.xor(W32, dst, 31);
+    }
+
+    /// Gives 64 for zero.
+    pub fn count_leading_zeros64(&mut self, dst: Reg, src: Reg) {
+        self.mov(W32, SCRATCH, 64 ^ 63);
+        self.emit(Opcode::escaped(0xbd).wide_if(W64), dst.0, src); // bsr
+        self.emit(Opcode::escaped(0x44), dst.0, SCRATCH); // cmovz
+        self.xor(W32, dst, 63);
+    }
+
+    /// `dst` = the quotient of `dst` and `rhs`, rounded toward zero, or else the remainder. The caller rules out a zero `rhs`, and a
+    /// quotient that does not fit. It uses the stack.
+    pub fn divide(&mut self, width: Width, is_signed: bool, gives_remainder: bool, dst: Reg, rhs: Reg) {
+        self.mov(W64, SCRATCH, rhs);
+        self.push_pair(RAX, RDX);
+        self.mov(W64, RAX, dst);
+        if is_signed {
+            self.emit_bare(Opcode::plain(0x99).wide_if(width)); // cdq or cqo
+        } else {
+            self.mov(W32, RDX, 0);
+        }
+        self.emit_group(Opcode::plain(0xf7).wide_if(width), 6 + u8::from(is_signed), SCRATCH); // div or idiv
+        self.mov(width, SCRATCH, if gives_remainder { RDX } else { RAX });
+        self.pop_pair(RAX, RDX);
+        self.mov(W64, dst, SCRATCH);
     }
 
     /// `src` is not zero.

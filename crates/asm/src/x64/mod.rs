@@ -7,6 +7,7 @@ mod halves;
 mod integer;
 mod listed;
 pub mod registers;
+mod saving;
 
 use crate::assembler::{Assembler, Cpu};
 use crate::buffer::Buffer;

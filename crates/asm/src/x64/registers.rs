@@ -32,6 +32,11 @@ pub const SP: Reg = Reg(4);
 pub const RESULT: Reg = T0;
 /// The first arguments of a C call. On any CPU the first is `T0` or `T4`, and the others are these.
 pub const ARG: [Reg; 4] = [T4, T3, T2, T1];
+/// Where Cranelift's `tail` convention has its first integer arguments, and its first integer result. None of the former is `T0`.
+pub const TAIL_ARG: [Reg; 6] = [T4, T3, T2, T1, T5, T6];
+pub const TAIL_RESULT: Reg = T0;
+/// The first floating-point arguments, in that convention and in C's. The result is in the first.
+pub const FLOAT_ARG: [FReg; 7] = [F0, F1, F2, FReg(3), FReg(4), FReg(5), FReg(6)];
 pub const F0: FReg = FReg(0);
 pub const F1: FReg = FReg(1);
 pub const F2: FReg = FReg(2);

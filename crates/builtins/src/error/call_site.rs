@@ -127,6 +127,9 @@ impl CallSite {
     }
 
     fn function_name(self, vm: &mut Vm) -> Option<String> {
+        if self.code(vm).foreign_index(vm).is_some() {
+            return Some(self.code(vm).name(vm).to_rust(vm)).filter(|name| !name.is_empty());
+        }
         shown_name(vm, self.0.function.object()).or_else(|| self.is_eval(vm).then(|| "eval".into()))
     }
 
@@ -172,6 +175,9 @@ impl CallSite {
         let Some((script, LineAndColumn { line, column })) = self.script(vm).zip(self.place(vm)?) else {
             return Ok("<anonymous>".into());
         };
+        if let Some(index) = self.code(vm).foreign_index(vm) {
+            return Ok(format!("{}:wasm-function[{index}]:{:#x}", script.name(vm).to_rust(vm), column - 1));
+        }
         let file = match self.eval_origin(vm)? {
             Some(origin) => format!("{origin}, <anonymous>"),
             None if script.name(vm).is_empty(vm) => "<anonymous>".into(),

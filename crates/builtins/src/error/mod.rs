@@ -46,16 +46,25 @@ pub(crate) fn install(vm: &mut Vm) -> Completion<()> {
     let base = define_class(vm, &CONSTRUCTORS[0], Intrinsic::ErrorPrototype, &FUNCTIONS, &PROTOTYPE)?;
     base.define(vm, name::stackTraceLimit, DEFAULT_STACK_TRACE_LIMIT, Attributes::ALL)?;
     vm.realm().set_intrinsic(vm, Intrinsic::Error, base);
-    for (native, prototype) in CONSTRUCTORS.iter().zip(PROTOTYPES) {
-        if prototype != Intrinsic::ErrorPrototype {
-            define_constructor(vm, native, prototype)?.replace_prototype(vm, Some(base))?;
-        }
-        let (prototype, class_name) = (vm.intrinsic(prototype), vm.key(native.name).atom());
-        prototype.define(vm, name::name, class_name, Attributes::HIDDEN)?;
-        prototype.define(vm, name::message, JsString::EMPTY, Attributes::HIDDEN)?;
+    name_errors(vm, &CONSTRUCTORS[0], Intrinsic::ErrorPrototype)?;
+    for (native, prototype) in CONSTRUCTORS.iter().zip(PROTOTYPES).skip(1) {
+        let constructor = define_constructor(vm, native, prototype)?;
+        finish_error_class(vm, constructor, native, prototype)?;
     }
     stack::install_accessor(vm);
     Ok(())
+}
+
+fn name_errors(vm: &mut Vm, native: &Native, prototype: Intrinsic) -> Completion<()> {
+    let (prototype, class_name) = (vm.intrinsic(prototype), vm.key(native.name).atom());
+    prototype.define(vm, name::name, class_name, Attributes::HIDDEN)?;
+    prototype.define(vm, name::message, JsString::EMPTY, Attributes::HIDDEN)
+}
+
+/// Makes a constructor a subclass of `Error`.
+pub fn finish_error_class(vm: &mut Vm, constructor: Object, native: &Native, prototype: Intrinsic) -> Completion<()> {
+    constructor.replace_prototype(vm, Some(vm.intrinsic(Intrinsic::Error)))?;
+    name_errors(vm, native, prototype)
 }
 
 fn add_hidden(vm: &mut Vm, error: Object, key: PropertyKey, value: impl Into<Value>) -> Completion<()> {
@@ -63,7 +72,7 @@ fn add_hidden(vm: &mut Vm, error: Object, key: PropertyKey, value: impl Into<Val
 }
 
 /// <https://tc39.es/ecma262/#sec-error-message>
-fn new_error(vm: &mut Vm, call: Call, fallback: Intrinsic, message: Value, options: Value) -> Completion<Object> {
+pub fn new_error(vm: &mut Vm, call: Call, fallback: Intrinsic, message: Value, options: Value) -> Completion<Object> {
     let callee = call.callee().object();
     let new_target = call.new_target().unwrap_or(callee);
     let error = Object::from_constructor(vm, Kind::Error, new_target, fallback)?;

@@ -53,6 +53,9 @@ pub(super) mod tag {
     /// These two have a place in a list.
     pub const TRANSFERRED_BUFFER: u8 = b't';
     pub const SHARED_BUFFER: u8 = b'u';
+    pub const WASM_MODULE: u8 = b'w';
+    /// Its maximum, a zero for addresses of 32 bits, and its buffer.
+    pub const WASM_MEMORY: u8 = b'm';
     /// It follows its buffer: a letter for its kind, its offset and length in bytes, and its flags.
     pub const VIEW: u8 = b'V';
     /// A letter for its type, unless that is `Error`; then each part that it has, after the part's letter.

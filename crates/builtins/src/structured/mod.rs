@@ -18,7 +18,32 @@ pub use format::VERSION;
 pub use read::deserialize;
 pub use write::serialize;
 
-use glowplug_vm::for_builtins::{Completion, Object, Table, Throw, Value, Vm, symbol};
+use glowplug_vm::for_builtins::{Buffer, Completion, Object, SharedBytes, Table, Throw, Value, Vm, symbol};
+use std::any::Any;
+use std::sync::Arc;
+
+/// A compiled module of WebAssembly.
+pub type SharedModule = Arc<dyn Any + Send + Sync>;
+
+/// What travels beside the bytes, and is shared rather than copied.
+#[derive(Clone, Debug)]
+pub enum Shared {
+    /// The memory of a `SharedArrayBuffer`.
+    Bytes(SharedBytes),
+    /// A `WebAssembly.Module`.
+    Module(SharedModule),
+}
+
+/// How WebAssembly's objects are taken apart and put together. A memory is its buffer and its greatest count of pages, and has
+/// none unless it is shared.
+pub struct Portable {
+    pub share_module: fn(&mut Vm, Object) -> Completion<SharedModule>,
+    pub receive_module: fn(&mut Vm, SharedModule) -> Completion<Object>,
+    pub share_memory: fn(&mut Vm, Object) -> Completion<Option<MemoryParts>>,
+    pub receive_memory: fn(&mut Vm, Buffer, u64) -> Completion<Object>,
+}
+
+type MemoryParts = (Buffer, u64);
 
 /// How an object is cloned, if not by its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +93,8 @@ pub struct Hooks {
     pub numbered: Option<Object>,
     /// Takes a message, and gives the error to throw for a value that cannot be cloned.
     pub make_error: Option<Object>,
+    /// `None` where there is no WebAssembly.
+    pub portable: Option<&'static Portable>,
 }
 
 impl Hooks {

@@ -1,11 +1,11 @@
 //! From bytes to values of the current realm. The bytes may be anything.
 
 use super::format::{ERRORS, FIRST_VERSION_WITH_VIEW_FLAGS, REGEXP_FLAGS, VIEW_TRACKS_LENGTH, VIEWS, tag};
-use super::{Hooks, HostObjects};
+use super::{Hooks, HostObjects, Shared};
 use crate::collections::{new_collection, table_of};
 use glowplug_vm::for_builtins::{
     Attributes, BigInt, Buffer, Cell, Completion, Intrinsic, JsString, Kind, List, Object, Pattern, PropertyKey, Shape,
-    SharedBytes, Throw, Units, Value, View, Vm, name,
+    Throw, Units, Value, View, Vm, name,
 };
 use num_bigint::Sign;
 
@@ -25,7 +25,7 @@ struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,
     version: u32,
-    shared: &'a [SharedBytes],
+    shared: &'a [Shared],
     /// By number, unless the hooks have a map for them.
     objects: List,
     /// The same few keys come again and again, and these save looking them up.
@@ -37,7 +37,7 @@ pub fn deserialize(
     vm: &mut Vm,
     (bytes, start): (&[u8], usize),
     version: u32,
-    shared: &[SharedBytes],
+    shared: &[Shared],
     hooks: &Hooks,
 ) -> Completion<(Value, usize)> {
     let mut reader = Reader { hooks, bytes, position: start, version, shared, objects: List::new(), steps: [None; _] };
@@ -212,14 +212,24 @@ impl<'a> Reader<'a> {
                 let buffer = buffers.get_at(vm, place.into())?;
                 expect(vm, Buffer::from_value(vm, buffer))?.0
             }
-            tag::SHARED_BUFFER => {
-                let place = self.number(vm)?;
-                let bytes = expect(vm, self.shared.get(place as usize))?.clone();
-                Buffer::from_shared(vm, bytes)?.0
+            tag::SHARED_BUFFER | tag::WASM_MODULE => self.shared(vm)?,
+            tag::WASM_MEMORY => {
+                let (maximum, _, _) = (self.small_number(vm)? / 2, self.number(vm)?, self.number(vm)?);
+                let (buffer, portable) = (self.shared(vm)?, expect(vm, self.hooks.portable)?);
+                let buffer = expect(vm, Buffer::from_value(vm, buffer.into()))?;
+                (portable.receive_memory)(vm, buffer, maximum.into())?
             }
             _ => return Err(corrupt(vm)),
         };
         self.numbered(vm, leaf)
+    }
+
+    fn shared(&mut self, vm: &mut Vm) -> Completion<Object> {
+        let place = self.number(vm)?;
+        match expect(vm, self.shared.get(place as usize))?.clone() {
+            Shared::Bytes(bytes) => Ok(Buffer::from_shared(vm, bytes)?.0),
+            Shared::Module(module) => (expect(vm, self.hooks.portable)?.receive_module)(vm, module),
+        }
     }
 
     /// Reads up to the end tag, and the count after it.

@@ -2,12 +2,12 @@
 
 use super::copy::has_plain_shape;
 use super::format::{ERRORS, REGEXP_FLAGS, VIEW_HAS_RESIZABLE_BUFFER, VIEW_TRACKS_LENGTH, VIEWS, tag};
-use super::{Hooks, HostObjects, Mark};
+use super::{Hooks, HostObjects, Mark, Shared};
 use crate::collections::table_of;
 use crate::json::enumerable_keys;
 use glowplug_vm::for_builtins::{
     BigInt, Buffer, ByteSpan, Cell, Completion, Flags, JsString, Kind, List, Object, Pattern, PropertyKey, Shape,
-    SharedBytes, Table, Throw, Units, Unpacked, Value, Values, View, Vm, name,
+    Table, Throw, Units, Unpacked, Value, Values, View, Vm, name,
 };
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ const CHECKED_STEP: usize = 1 << 20;
 struct Writer<'a> {
     hooks: &'a Hooks,
     bytes: Vec<u8>,
-    shared: Vec<SharedBytes>,
+    shared: Vec<Shared>,
     checked_length: usize,
     /// Keeps them alive, so that no other object can get the offset of one.
     objects: List,
@@ -30,8 +30,8 @@ struct Writer<'a> {
     places: Option<Table>,
 }
 
-/// The bytes, with no header, and the memory of each shared buffer that they name.
-pub fn serialize(vm: &mut Vm, value: Value, hooks: &Hooks) -> Completion<(Vec<u8>, Vec<SharedBytes>)> {
+/// The bytes, with no header, and what they name beside themselves.
+pub fn serialize(vm: &mut Vm, value: Value, hooks: &Hooks) -> Completion<(Vec<u8>, Vec<Shared>)> {
     let mut writer = Writer {
         hooks,
         bytes: Vec::with_capacity(FIRST_CAPACITY),
@@ -194,6 +194,7 @@ impl Writer<'_> {
             Kind::Map | Kind::Set => return self.collection(vm, object),
             Kind::ArrayBuffer | Kind::SharedArrayBuffer => return self.buffer(vm, Buffer(object)),
             Kind::Error => return self.error(vm, object),
+            Kind::WasmModule | Kind::WasmMemory => return self.portable(vm, object),
             Kind::Date => self.double(tag::DATE, number(vm)),
             Kind::NumberObject => self.double(tag::NUMBER_OBJECT, number(vm)),
             Kind::BooleanObject if object.internal(vm, 0) == Value::TRUE => self.bytes.push(tag::TRUE_OBJECT),
@@ -207,6 +208,22 @@ impl Writer<'_> {
             _ => return Err(self.cannot_clone(vm, object.into())),
         }
         Ok(())
+    }
+
+    fn portable(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
+        let is_stored = matches!(self.hooks.host_objects, HostObjects::Encoded { .. });
+        let portable =
+            self.hooks.portable.filter(|_| !is_stored).ok_or_else(|| self.cannot_clone(vm, object.into()))?;
+        if object.is(vm, Kind::WasmModule) {
+            self.tagged(tag::WASM_MODULE, &[self.shared.len() as u64]);
+            self.shared.push(Shared::Module((portable.share_module)(vm, object)?));
+            return Ok(());
+        }
+        let (buffer, maximum) =
+            (portable.share_memory)(vm, object)?.ok_or_else(|| self.cannot_clone(vm, object.into()))?;
+        // The maximum is written as a signed number.
+        self.tagged(tag::WASM_MEMORY, &[2 * maximum, 0]);
+        self.buffer(vm, buffer)
     }
 
     fn ordinary(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
@@ -295,7 +312,7 @@ impl Writer<'_> {
                 return Err(self.cannot_clone(vm, buffer.0.into()));
             }
             self.tagged(tag::SHARED_BUFFER, &[self.shared.len() as u64]);
-            self.shared.push(buffer.share(vm)?);
+            self.shared.push(Shared::Bytes(buffer.share(vm)?));
             return Ok(());
         }
         if let Some(place) = self.places.and_then(|places| places.get(vm, buffer.0.into())?.as_number()) {

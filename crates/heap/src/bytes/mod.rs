@@ -6,7 +6,7 @@ mod racy;
 mod span;
 mod spare;
 
-pub use owned::OwnedBytes;
+pub use owned::{OwnedBytes, Reservation};
 pub use pinned::PinnedBytes;
 pub use span::{ByteSpan, BytesMut};
 pub(crate) use spare::Spares;

@@ -1,12 +1,36 @@
 //! Bytes that lie outside the region.
 
-use crate::mapping::{Mapping, page_size, whole_pages};
+use crate::mapping::{Mapping, address_space_limit, page_size, whole_pages};
+use crate::region::HUGE_PAGE;
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 use tuning::heap::{LARGEST_BUFFER_IN_REGION, MAX_UNUSED_BUFFER_ROOM};
 
 /// How much address space that is reserved for a buffer to grow into counts as one byte.
 const RESERVED_BYTES_PER_COUNTED: usize = 256;
+
+/// What the reservation of a WebAssembly memory counts as. It is enough to keep dead ones from using up the address space.
+const LINEAR_OVERHEAD: usize = 512 << 10;
+/// Under `ulimit -v`, a memory gets room to grow to one byte in this many of the address space.
+const LINEAR_SHARE: usize = 8;
+
+/// The address space that a WebAssembly memory needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Reservation {
+    pub max_len: usize,
+    /// Any access up to [`Reservation::GUARDED_SIZE`] that is past the memory's length faults.
+    pub is_guarded: bool,
+}
+
+impl Reservation {
+    /// All that the sum of a 32-bit address and a 32-bit offset can reach.
+    pub const GUARDED_SIZE: usize = (8 << 30) + HUGE_PAGE;
+
+    /// Whether the address space has room for guards.
+    pub fn can_guard() -> bool {
+        address_space_limit().is_none()
+    }
+}
 
 /// The contents of an `ArrayBuffer` that no runtime has at present. It can go to any thread, and into any runtime, with no copy.
 pub struct OwnedBytes {
@@ -19,6 +43,8 @@ pub struct OwnedBytes {
 
 enum Owner {
     Mapping(Mapping),
+    /// For a WebAssembly memory, which can grow in place.
+    Linear(Mapping, Reservation),
     /// Dropping it frees the bytes.
     Other {
         _owner: Box<dyn Send>,
@@ -56,6 +82,38 @@ impl OwnedBytes {
         Some(OwnedBytes { start, len, max_len, owner })
     }
 
+    /// Zeros at the start of a reservation. Under `ulimit -v` that may be less than is asked for.
+    #[doc(hidden)]
+    pub fn linear(len: usize, wanted: Reservation) -> Option<OwnedBytes> {
+        let affordable = address_space_limit().map_or(usize::MAX, |limit| (limit / LINEAR_SHARE).max(len));
+        let reservation = Reservation { max_len: wanted.max_len.min(affordable), ..wanted };
+        let mapping = match reservation {
+            Reservation { is_guarded: true, .. } => Mapping::reserve_closed(Reservation::GUARDED_SIZE),
+            Reservation { max_len, .. } => Mapping::reserve_leaving_room(max_len.max(1)),
+        };
+        let mapping = mapping.ok()?;
+        // A small memory keeps a small footprint.
+        if let Some(rest) = mapping.size().checked_sub(HUGE_PAGE) {
+            mapping.advise_huge_pages(HUGE_PAGE, rest, true);
+        }
+        let bytes =
+            OwnedBytes { start: mapping.start(), len, max_len: None, owner: Owner::Linear(mapping, reservation) };
+        bytes.commit(len).then_some(bytes)
+    }
+
+    /// For bytes that `linear` gave: makes this many usable, if the reservation has room.
+    #[doc(hidden)]
+    pub fn commit(&self, len: usize) -> bool {
+        let Owner::Linear(mapping, Reservation { max_len, is_guarded }) = &self.owner else { return false };
+        len <= *max_len && (!is_guarded || mapping.open(len))
+    }
+
+    /// `None` unless `linear` gave them.
+    #[doc(hidden)]
+    pub fn is_guarded(&self) -> Option<bool> {
+        if let Owner::Linear(_, reservation) = self.owner { Some(reservation.is_guarded) } else { None }
+    }
+
     /// Whether `zeroed` gives such bytes a mapping of their own, whose pages cost nothing until they are used.
     #[doc(hidden)]
     pub fn gets_mapping(len: usize, max_len: Option<usize>) -> bool {
@@ -67,7 +125,11 @@ impl OwnedBytes {
     #[doc(hidden)]
     pub fn overhead(&self) -> usize {
         let room = self.max_len.map_or(0, |max_len| max_len - self.len);
-        if matches!(self.owner, Owner::Mapping(_)) { page_size() + room / RESERVED_BYTES_PER_COUNTED } else { room }
+        match self.owner {
+            Owner::Mapping(_) => page_size() + room / RESERVED_BYTES_PER_COUNTED,
+            Owner::Linear(..) => LINEAR_OVERHEAD,
+            Owner::Other { .. } => room,
+        }
     }
 
     /// Bytes that the host has allocated. `release` is called once, on any thread, when nothing uses them any more.

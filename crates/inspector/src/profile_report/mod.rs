@@ -14,10 +14,11 @@ const LISTED_MISSES: usize = 10;
 /// A site misses this often while it learns the shapes that it will then serve.
 const USUAL_MISSES: u64 = 8;
 
-const ACTIVITIES: [(Activity, &str); 9] = [
+const ACTIVITIES: [(Activity, &str); 10] = [
     (Activity::Interpreter, "interpreter"),
     (Activity::Baseline, "baseline code"),
     (Activity::Optimized, "optimized code"),
+    (Activity::WebAssembly, "WebAssembly"),
     (Activity::CacheMiss, "cache misses"),
     (Activity::BuiltIn, "built-ins"),
     (Activity::RegExp, "regular expressions"),

@@ -55,7 +55,7 @@ impl Generator<'_> {
     }
 
     /// The arguments of a service that takes the frame and `T2`.
-    fn pass_frame(&mut self) {
+    pub(super) fn pass_frame(&mut self) {
         self.mov(W64, ARG[0], VM);
         self.lea(W64, ARG[1], slot_at(0));
     }

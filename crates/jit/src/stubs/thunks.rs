@@ -7,11 +7,12 @@ use crate::convention::*;
 use crate::emit::{Emit, NO_ENTRY, UNSURE_OF_ENTRY, round_half_up};
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Ge, Gt, Le, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
-use glowplug_asm::{Cond, F0, F1, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
+use glowplug_asm::{ARG, Cond, F0, F1, FReg, GREATER, LESS, Label, Masm, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_vm::for_compilers::{
     Code, Entry, Frame, InterestingKey, Intrinsic, Kind, Object, Realm, Thunk, Value, entry, field, function_field,
-    name, table, tag, view_slot,
+    name, table, tag, view_slot, vm_field,
 };
+use glowplug_vm::for_foreign::entry_cache;
 
 const THIS: Mem = slot_at(1);
 const FIRST: Mem = slot_at(2);
@@ -65,7 +66,21 @@ impl Generator<'_> {
             Thunk::MapHas => self.look_up(Kind::Map, false, native),
             Thunk::SetHas => self.look_up(Kind::Set, false, native),
             Thunk::TypedArrayLength => self.typed_array_length(native),
+            Thunk::Foreign => self.enter_foreign(native),
         }
+    }
+
+    fn enter_foreign(&mut self, native: Label) {
+        let (callee, row, table) = (T0, ARG[3], T5);
+        self.mov(W64, table, in_vm(vm_field::FOREIGN_ENTRIES));
+        self.branch(W64, Eq, table, 0, native);
+        self.mov(W32, callee, slot_at(0));
+        self.mov(W32, row, callee);
+        self.and(W32, row, entry_cache::MASK as i32);
+        self.add(W64, row, table);
+        self.branch(W32, Ne, callee, Mem::at(row, entry_cache::FUNCTION), native);
+        self.pass_frame();
+        self.jump_mem(Mem::at(row, entry_cache::CODE));
     }
 
     fn load_argument(&mut self, dst: Reg, index: i32, fail: Label) {

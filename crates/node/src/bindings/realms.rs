@@ -10,6 +10,10 @@ glowplug::bindings! {
         "replaceGlobal" => |cx, realm: Value, global: Value, sandbox: Value| {
             cx.in_realm_of(realm, |cx| cx.replace_global(global).and_then(|()| cx.set_sandbox(sandbox)))?
         },
+        "allowWasm" => |cx, realm: Value, is_allowed: bool| cx.in_realm_of(realm, |cx| {
+            cx.allow_wasm(is_allowed);
+            Ok(())
+        })?,
         "allowEval" => |cx, realm: Value, is_allowed: bool| cx.in_realm_of(realm, |cx| {
             cx.allow_eval(is_allowed);
             Ok(())

@@ -17,6 +17,7 @@
 //! Only the first internal slot of a buffer or a view holds a value. The collector skips the rest.
 
 mod element;
+mod linear;
 mod shared;
 mod store;
 mod view;
@@ -118,7 +119,8 @@ impl Buffer {
 
     #[inline]
     pub fn len(self, vm: &Vm) -> u64 {
-        self.shared_store(vm).map_or(self.0.word(vm, LENGTH), |shared| shared.len() as u64)
+        let growable = self.shared_store(vm).filter(|_| self.is_resizable(vm));
+        growable.map_or(self.0.word(vm, LENGTH), |shared| shared.len() as u64)
     }
 
     /// `None` if the length is fixed.

@@ -10,16 +10,22 @@ use crate::memory::{Cell, Kind};
 use crate::object::Protector;
 use crate::realm::Intrinsic;
 use glowplug_heap::OwnedBytes;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 
 /// The memory of a `SharedArrayBuffer`. Each clone stands for the same bytes, and may go to any thread and any runtime.
-pub struct SharedBytes(Arc<Shared>);
+pub struct SharedBytes(
+    Arc<Shared>,
+    /// The length of the buffer that gave this, if that is fixed. A WebAssembly memory may since have outgrown it.
+    Option<usize>,
+);
 
 struct Shared {
     bytes: Arc<OwnedBytes>,
     /// It only grows.
     len: AtomicUsize,
+    /// Held while a WebAssembly memory grows.
+    growing: Mutex<()>,
     waiters: Arc<Waiters>,
     /// How many `SharedBytes` there are.
     users: AtomicUsize,
@@ -28,14 +34,17 @@ struct Shared {
 impl Clone for SharedBytes {
     fn clone(&self) -> SharedBytes {
         self.0.users.fetch_add(1, SeqCst);
-        SharedBytes(Arc::clone(&self.0))
+        SharedBytes(Arc::clone(&self.0), self.1)
     }
 }
 
 impl From<OwnedBytes> for SharedBytes {
     fn from(bytes: OwnedBytes) -> SharedBytes {
         let (len, users) = (AtomicUsize::new(bytes.len()), AtomicUsize::new(1));
-        SharedBytes(Arc::new(Shared { bytes: Arc::new(bytes), len, waiters: Arc::default(), users }))
+        SharedBytes(
+            Arc::new(Shared { bytes: Arc::new(bytes), len, growing: Mutex::default(), waiters: Arc::default(), users }),
+            None,
+        )
     }
 }
 
@@ -64,6 +73,21 @@ impl SharedBytes {
         self.0.len.fetch_max(len, SeqCst) <= len
     }
 
+    /// For a WebAssembly memory: gives the earlier length, or `None` if there is no room.
+    pub(super) fn grow_linear(&self, added: usize) -> Option<usize> {
+        let _growing = self.0.growing.lock();
+        self.0.bytes.commit(self.len() + added).then(|| self.0.len.fetch_add(added, SeqCst))
+    }
+
+    pub(super) fn address_of_len(&self) -> usize {
+        self.0.len.as_ptr().expose_provenance()
+    }
+
+    pub(super) fn showing_all(mut self) -> SharedBytes {
+        self.1 = None;
+        self
+    }
+
     /// If there is none, only this clone's owner can make one, and it sees all that earlier ones wrote.
     pub(super) fn has_other_users(&self) -> bool {
         self.0.users.load(SeqCst) > 1
@@ -90,7 +114,7 @@ impl Buffer {
     pub fn from_shared(vm: &mut Vm, shared: SharedBytes) -> Completion<Buffer> {
         let (prototype, bytes) = (vm.intrinsic(Intrinsic::SharedArrayBufferPrototype), Arc::clone(&shared.0.bytes));
         let buffer = Buffer::empty(vm, Kind::SharedArrayBuffer, prototype, bytes.max_len().map(|max| max as u64))?;
-        buffer.0.set_word(vm, LENGTH, shared.len() as u64);
+        buffer.0.set_word(vm, LENGTH, shared.1.unwrap_or(shared.len()) as u64);
         vm.break_protector(Protector::OwnBytes);
         if buffer.is_resizable(vm) {
             vm.break_protector(Protector::OwnLengths);
@@ -106,7 +130,9 @@ impl Buffer {
     /// For a `SharedArrayBuffer`: its bytes, which other runtimes can then have too.
     pub fn share(self, vm: &mut Vm) -> Completion<SharedBytes> {
         if let Some(shared) = self.shared_store(vm) {
-            return Ok(shared.clone());
+            let mut shared = shared.clone();
+            shared.1 = (!self.is_resizable(vm)).then(|| self.len(vm) as usize);
+            return Ok(shared);
         }
         self.move_out_of_region(vm)?;
         vm.break_protector(Protector::OwnBytes);
@@ -117,12 +143,11 @@ impl Buffer {
         }
         let len = AtomicUsize::new(self.len(vm) as usize);
         let store = self.outside_store_mut(vm).expect("the bytes have just been moved there");
-        let shared = SharedBytes(Arc::new(Shared {
-            bytes: Arc::clone(&store.bytes),
-            len,
-            waiters: Arc::default(),
-            users: AtomicUsize::new(1),
-        }));
+        let (bytes, users) = (Arc::clone(&store.bytes), AtomicUsize::new(1));
+        let shared = SharedBytes(
+            Arc::new(Shared { bytes, len, growing: Mutex::default(), waiters: Arc::default(), users }),
+            None,
+        );
         store.shared = Some(shared.clone());
         if vm.heap.is_immortal(self.0.offset()) {
             vm.enlist_restored_waits(self, &shared.0.waiters);

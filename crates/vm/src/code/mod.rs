@@ -123,6 +123,22 @@ impl Code {
         code
     }
 
+    /// What stands for a function of WebAssembly in stack traces and profiles. It is never called.
+    pub fn foreign(vm: &mut Vm, script: Script, name: JsString, index: u32, start: u32) -> Code {
+        let realm = vm.realm();
+        let code = Code::new(vm, realm, FunctionKind::Method, realm.function_shape(vm), name, 0);
+        code.set_script(vm, Some(script));
+        code.set_start(vm, start);
+        code.set_end(vm, index);
+        code.add_flags(vm, Code::STRICT | Code::MANY_CLOSURES);
+        code
+    }
+
+    /// For what `foreign` gave: the function's index in its module.
+    pub fn foreign_index(self, vm: &Vm) -> Option<u32> {
+        self.script(vm).is_some_and(|script| script.has(vm, Script::FOREIGN)).then(|| self.end(vm))
+    }
+
     #[inline(always)]
     pub fn function_kind(self, vm: &Vm) -> FunctionKind {
         FunctionKind::ALL[usize::from(self.function_kind_index(vm))]
@@ -193,6 +209,7 @@ impl Code {
     pub fn source_position(self, vm: &Vm, position: u32) -> SourcePosition {
         match self.locate(vm, position) {
             Some((bytecode, within)) => glowplug_bytecode::source_position(bytecode.positions(vm).get(vm), within),
+            None if self.foreign_index(vm).is_some() => SourcePosition { position, subject: None },
             // An image may have an error's frames without their bytecode.
             None => {
                 let options = glowplug_bytecode::Options { stack_limit: vm.stack_limit(), ..Default::default() };

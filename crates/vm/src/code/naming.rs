@@ -60,6 +60,9 @@ impl Code {
     pub fn debug_name(self, vm: &Vm) -> String {
         let name = self.name(vm).to_rust(vm);
         let Some(script) = self.script(vm) else { return name };
+        if let Some(index) = self.foreign_index(vm).filter(|_| name.is_empty()) {
+            return format!("wasm-function[{index}]");
+        }
         let appearance = Appearance {
             assigned_to: self.assigned_to(vm),
             has_computed_name: self.has(vm, Code::COMPUTED_NAME),

@@ -71,6 +71,8 @@ impl Script {
     pub const MODULE: u16 = 8;
     /// It sees the standard objects as they were, and the realm's `protected_scope` in the place of the globals.
     pub const PROTECTED: u16 = 16;
+    /// It stands for a module of WebAssembly. It has no source, and a position in it is a count of bytes.
+    pub const FOREIGN: u16 = 32;
 
     pub fn new(vm: &mut Vm, source: JsString, name: JsString, flags: u16) -> Script {
         let (source, id) = (source.flatten(vm), vm.roots.script_count(vm).wrapping_add(1));

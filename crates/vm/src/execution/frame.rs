@@ -110,6 +110,10 @@ impl Frame {
     /// Compiled code need not check the value stack for a frame, or for added arguments, of at most this many slots.
     pub const MAX_UNCHECKED_SLOTS: u16 = 64;
 
+    pub(crate) fn address(self) -> usize {
+        self.0.expose_provenance()
+    }
+
     #[inline(always)]
     pub(crate) fn above(self, slots: usize) -> Frame {
         Frame(self.0.wrapping_add(slots))

@@ -3,6 +3,7 @@
 mod call;
 pub(crate) mod coroutine;
 pub(crate) mod error;
+pub(crate) mod foreign;
 pub(crate) mod frame;
 pub(crate) mod ic;
 pub(crate) mod interpreter;

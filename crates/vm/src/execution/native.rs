@@ -79,6 +79,8 @@ thunks! {
     MapGet, MapHas, SetHas,
     /// The getter.
     TypedArrayLength,
+    /// What a function of WebAssembly runs. See `foreign.rs`.
+    Foreign,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

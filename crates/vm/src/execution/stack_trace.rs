@@ -22,6 +22,7 @@ pub struct StackFrame {
     pub is_async: bool,
 }
 
+const FOREIGN_ENTRY: u32 = crate::tiers::entry::of_thunk(crate::execution::Thunk::Foreign);
 const VALUES_PER_FRAME: u32 = 3;
 const CONSTRUCTION: u32 = 1;
 const ASYNC: u32 = 2;
@@ -76,11 +77,19 @@ impl Vm {
     }
 
     pub(crate) fn frames_from(&self, frame: crate::execution::Frame, pc: u32) -> impl Iterator<Item = StackFrame> {
-        let mut next = Some((frame, pc));
+        let (mut next, mut foreign) = (Some((frame, pc)), Vec::new().into_iter());
         let frames = std::iter::from_fn(move || {
+            if let Some((function, position)) = foreign.next() {
+                let (this, bytecode_position) = (Value::UNDEFINED, Some(position));
+                return Some(StackFrame { function, this, bytecode_position, is_construction: false, is_async: false });
+            }
             let (frame, pc) = next?;
             let (function, caller) = (frame.callee(), frame.caller(self)?);
             next = Some((caller.frame, caller.pc));
+            // The frame itself is hidden.
+            if let Some(list) = self.foreign.list_frames.filter(|_| function.code(self).entry(self) == FOREIGN_ENTRY) {
+                foreign = list(self, frame.address()).into_iter();
+            }
             Some(StackFrame {
                 function,
                 this: frame.get(Reg::THIS).present().unwrap_or(Value::UNDEFINED),
@@ -145,7 +154,9 @@ impl Vm {
     /// The innermost code that is not a built-in, and the position in its bytecode.
     pub fn running_script_position(&self) -> Option<(Code, u32)> {
         let in_script = |frame: StackFrame| Some((frame.function.code(self), frame.bytecode_position?));
-        self.stack_frames().filter_map(in_script).find(|(code, _)| !code.is_built_in(self))
+        self.stack_frames()
+            .filter_map(in_script)
+            .find(|(code, _)| !code.is_built_in(self) && code.foreign_index(self).is_none())
     }
 
     /// The script and the position in its source from which the last exception was thrown.

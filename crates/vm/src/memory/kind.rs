@@ -107,6 +107,13 @@ kinds! {
         AsyncFromSyncIterator: 2,
         IteratorHelper: 8,
         IteratorWrapper: 2,
+        WasmModule: 2,
+        WasmInstance: 4,
+        WasmMemory: 3,
+        WasmTable: 4,
+        WasmGlobal: 3,
+        WasmTag: 1,
+        WasmException: 3,
         // From here on, only the first slot holds a value: see `Kind::is_binary`.
         ArrayBuffer: 5,
         SharedArrayBuffer: 5,

@@ -14,6 +14,6 @@ pub use cell::Cell;
 pub(crate) use cell::Holds;
 pub use image::ImageContents;
 pub use kind::Kind;
-pub(crate) use list::Bytes;
+pub use list::Bytes;
 pub use list::{List, Values};
 pub use table::{Cursor, Table, TableStore};

@@ -22,6 +22,7 @@ pub enum Activity {
     Interpreter,
     Baseline,
     Optimized,
+    WebAssembly,
     CacheMiss,
     BuiltIn,
     RegExp,
@@ -81,6 +82,7 @@ impl Recording {
 
 fn activity_of(vm: &Vm, code: Code) -> Activity {
     match code.native(vm) {
+        Some(native) if native.thunk == Some(crate::execution::Thunk::Foreign) => Activity::WebAssembly,
         Some(native) if native.is_hidden && native.name.is_empty() => Activity::Host,
         _ if code.is_built_in(vm) => Activity::BuiltIn,
         _ if code.entry(vm) == entry::INTERPRET => Activity::Interpreter,

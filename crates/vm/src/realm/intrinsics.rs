@@ -82,6 +82,17 @@ intrinsics! {
         Float16ArrayPrototype: TypedArrayPrototype,
         BigInt64ArrayPrototype: TypedArrayPrototype,
         BigUint64ArrayPrototype: TypedArrayPrototype,
+
+        WasmModulePrototype: ObjectPrototype,
+        WasmInstancePrototype: ObjectPrototype,
+        WasmMemoryPrototype: ObjectPrototype,
+        WasmTablePrototype: ObjectPrototype,
+        WasmGlobalPrototype: ObjectPrototype,
+        WasmTagPrototype: ObjectPrototype,
+        WasmExceptionPrototype: ObjectPrototype,
+        WasmCompileErrorPrototype: ErrorPrototype,
+        WasmLinkErrorPrototype: ErrorPrototype,
+        WasmRuntimeErrorPrototype: ErrorPrototype,
     }
     // The library sets these, but for the first.
     others {
@@ -101,5 +112,7 @@ intrinsics! {
 
         Eval,
         RegExp,
+        /// `WebAssembly.JSTag`
+        WasmJsTag,
     }
 }

@@ -53,6 +53,8 @@ cell! {
         /// From a source to its patterns, in two generations.
         pub(crate) recent_patterns: Option<Table>,
         pub(crate) older_patterns: Option<Table>,
+        /// Its keys are instances of WebAssembly that may be running, though no table has their functions any longer.
+        pub running_instances: Option<Table>,
         /// What a job inherits from the code that created it. Only the embedder gives it a meaning.
         pub async_context: Value,
         /// For the embedder's own use.
@@ -129,6 +131,8 @@ impl Realm {
     pub const REFUSES_EVAL: u16 = 1;
     /// Its jobs wait in a queue of its own, until the host runs that.
     pub const OWNS_JOBS: u16 = 2;
+    /// Its scripts cannot compile WebAssembly.
+    pub const REFUSES_WASM: u16 = 4;
 
     /// A realm whose prototypes and global object are empty. The library fills them, then calls `finish`.
     pub fn new(vm: &mut Vm) -> Completion<Realm> {

@@ -76,6 +76,8 @@ symbols! {
         host_data,
         /// How an object, and what inherits from it, is cloned.
         clone_mark,
+        /// An error is a trap, which WebAssembly cannot catch.
+        trap,
         /// The module that an object stands for.
         module,
         /// Which intrinsic an object is, if a protector relies on it.

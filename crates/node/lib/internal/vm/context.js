@@ -33,18 +33,19 @@ function checkOptions({ name, origin, codeGeneration = {}, microtaskMode }, pref
   if (name !== undefined) validate.string(name, label("name"));
   if (origin !== undefined) validate.string(origin, label("origin"));
   const { strings = true, wasm = true } = validate.object(codeGeneration, label("codeGeneration"));
-  validate.boolean(wasm, `${label("codeGeneration")}.wasm`);
   return {
+    allowsWasm: validate.boolean(wasm, `${label("codeGeneration")}.wasm`),
     allowsEval: validate.boolean(strings, `${label("codeGeneration")}.strings`),
     ownsJobs: validate.oneOf(microtaskMode, "options.microtaskMode", ["afterEvaluate", undefined]) !== undefined,
   };
 }
 
-function contextify(sandbox, { allowsEval, ownsJobs }, importer = undefined) {
+function contextify(sandbox, { allowsEval, allowsWasm, ownsJobs }, importer = undefined) {
   if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
   const builtIns = native.create();
   const context = { realm: builtIns.Object, global: builtIns, ownsJobs, moduleCount: 0, importer };
   native.allowEval(context.realm, allowsEval);
+  native.allowWasm(context.realm, allowsWasm);
   if (ownsJobs) native.keepJobsApart(context.realm);
   // As in Node, a context has a console that prints nothing.
   defineLazily(builtIns, "console", () => Object.fromEntries(Object.keys(require("console")).map((name) => [name, () => {}])), false);

@@ -86,7 +86,10 @@ fn fingerprint(build: u64, natives: &Natives) -> u64 {
 /// What machine code depends on beside the engine's sources.
 fn machine() -> u64 {
     use vm_field::*;
-    hash_of((std::env::consts::ARCH, [HEAP_BASE, RUNS, PC, LONGEST_STRING, STACK_LIMIT, CACHES, SERVICES]))
+    hash_of((
+        std::env::consts::ARCH,
+        [HEAP_BASE, RUNS, PC, LONGEST_STRING, STACK_LIMIT, CACHES, SERVICES, FOREIGN_ENTRIES],
+    ))
 }
 
 fn saved_code(section: Section) -> SavedCode {

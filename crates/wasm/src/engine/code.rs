@@ -1,0 +1,156 @@
+//! A module's machine code in one runtime. All of its instances there share it.
+
+use super::tiers::Standing;
+use super::worker::{self, Inbox};
+use super::{Engine, Piece, Words, no_room_for_code};
+use crate::layout::{Compiled, Mode};
+use crate::module::Module;
+use crate::operators::Refusal;
+use crate::optimizer::Target;
+use crate::{baseline, objects};
+use glowplug_asm::CodeRange;
+use glowplug_vm::for_builtins::{Completion, Intrinsic, Object, OutsideMemory, Throw, Vm};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use wasmparser::FuncValidatorAllocations;
+
+/// The stack has room for a frame of this size past its limit.
+const LARGEST_UNCHECKED_FRAME: u32 = 16 << 10;
+
+pub(crate) struct ModuleCode {
+    pub(crate) engine: Rc<Engine>,
+    pub(crate) module: Arc<Module>,
+    /// The `WebAssembly.Module`, which owns this.
+    pub(crate) object: Object,
+    /// See `layout.rs`.
+    pub(crate) table: Words,
+    pub(super) mode: Mode,
+    /// For each function that has been called.
+    pub(super) standings: RefCell<FxHashMap<u32, Standing>>,
+    /// What an image has brought, until it is called.
+    pub(super) saved: RefCell<FxHashMap<u32, Compiled>>,
+    pub(super) inbox: Arc<Inbox>,
+    /// A frame may be using any of them, for as long as the module lives.
+    ranges: RefCell<Vec<CodeRange>>,
+    validating_room: RefCell<FuncValidatorAllocations>,
+    _reported: OutsideMemory,
+}
+
+impl Drop for ModuleCode {
+    fn drop(&mut self) {
+        for range in self.ranges.take() {
+            self.engine.pieces.borrow_mut().remove(&self.engine.address_of(range));
+            self.engine.space.borrow_mut().free(range);
+        }
+    }
+}
+
+impl ModuleCode {
+    pub(crate) fn new(vm: &mut Vm, object: Object, module: Arc<Module>) -> Completion<ModuleCode> {
+        let engine = Engine::of(vm)?;
+        Ok(ModuleCode {
+            table: Words::new(module.signature_word(module.signatures.len() as u32)),
+            mode: Mode { is_guarded: engine.is_guarded(), is_profiled: vm.recording().is_some() },
+            _reported: vm.report_outside_memory(module.bytes().len()),
+            engine,
+            module,
+            object,
+            standings: RefCell::default(),
+            saved: RefCell::default(),
+            inbox: Arc::default(),
+            ranges: RefCell::default(),
+            validating_room: RefCell::default(),
+        })
+    }
+
+    /// Fills the table, when the first instance is made.
+    pub(crate) fn prepare(&self, vm: &mut Vm) -> Completion<()> {
+        if !self.ranges.borrow().is_empty() {
+            return Ok(());
+        }
+        for (index, signature) in (0..).zip(&self.module.signatures) {
+            self.table.set(self.module.signature_word(index), self.engine.id_of(signature).into());
+        }
+        let functions = self.module.imported_function_count()..self.module.functions.len() as u32;
+        let words = functions.clone().map(|function| self.module.code_word(function));
+        let range = self.engine.install_stub("first calls", |writer| {
+            for (function, word) in functions.zip(words.clone()) {
+                self.table.set(word, writer.masm.position().into());
+                writer.first_call(function);
+            }
+        });
+        let start = self.own(range.ok_or_else(|| no_room_for_code(vm))?);
+        words.for_each(|word| self.table.set_address(word, start + self.table.get(word) as usize));
+        Ok(())
+    }
+
+    pub(crate) fn signature_id(&self, function: u32) -> u32 {
+        self.table.get(self.module.signature_word(self.module.functions[function as usize])) as u32
+    }
+
+    fn own(&self, range: CodeRange) -> usize {
+        self.ranges.borrow_mut().push(range);
+        self.engine.address_of(range)
+    }
+
+    /// Gives the address of the piece, and that by which it is called.
+    pub(super) fn install(&self, function: u32, compiled: Compiled) -> Option<(usize, usize)> {
+        let Compiled { code, entry, frame_size, sites, is_optimized } = compiled;
+        let range = self.engine.space.borrow_mut().install_bytes(&code)?;
+        let start = self.own(range);
+        self.engine
+            .pieces
+            .borrow_mut()
+            .insert(start, Piece { module: self.object, function, range, entry, frame_size, sites });
+        self.engine.announce(range, || {
+            let name =
+                self.module.function_name(function).map_or_else(|| format!("wasm-function[{function}]"), String::from);
+            format!("WebAssembly:{}{name}", if is_optimized { '*' } else { '^' })
+        });
+        let entry = start + entry as usize;
+        if frame_size <= LARGEST_UNCHECKED_FRAME {
+            return Some((start, entry));
+        }
+        let check = self.engine.install_stub("a large frame", |writer| writer.check_before(entry, frame_size))?;
+        Some((start, self.own(check)))
+    }
+
+    fn first_code(&self, vm: &Vm, function: u32) -> Result<Compiled, Refusal> {
+        if let Some(saved) = self.saved.borrow_mut().remove(&function) {
+            return Ok(saved);
+        }
+        self.module.validate_body(function, &mut self.validating_room.borrow_mut())?;
+        let optimize = || worker::compile_now(&self.module, Target { function, from_loop: None, mode: self.mode });
+        if vm.options.eager_tiers && vm.options.optimizes && !vm.options.deopt_stress {
+            return optimize();
+        }
+        match baseline::compile(&mut self.engine.masm.borrow_mut(), &self.module, function, self.mode) {
+            Err(Refusal::NeedsOptimizer) => optimize(),
+            outcome => outcome,
+        }
+    }
+
+    #[cold]
+    fn refuse(vm: &mut Vm, function: u32, refusal: Refusal) -> Throw {
+        let reason = match &refusal {
+            Refusal::Invalid(reason) => reason,
+            Refusal::UnsuitableCpu => "it needs instructions that this CPU lacks",
+            Refusal::TooLarge | Refusal::NeedsOptimizer => "it is too large",
+        };
+        vm.throw_error(
+            Intrinsic::WasmCompileErrorPrototype,
+            &format!("Compiling function #{function} failed: {reason}"),
+        )
+    }
+
+    /// For a function's first call. It gives the code.
+    pub(crate) fn compile(&self, vm: &mut Vm, function: u32) -> Completion<usize> {
+        objects::make_marker(vm, self, function)?;
+        let compiled = self.first_code(vm, function).map_err(|refusal| ModuleCode::refuse(vm, function, refusal))?;
+        let entry = self.adopt(function, compiled).ok_or_else(|| no_room_for_code(vm))?;
+        self.give_first_budget(vm, function);
+        Ok(entry)
+    }
+}
