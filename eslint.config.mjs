@@ -9,7 +9,7 @@ export default [
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },
-    languageOptions: { globals: readonly("console", "queueMicrotask") },
+    languageOptions: { globals: readonly("console", "queueMicrotask", "WebAssembly") },
   },
   {
     files: ["**/*.js"],
@@ -55,7 +55,7 @@ export default [
   {
     // These programs probe the language's corners, which is what most of the recommended rules warn about.
     files: ["tests/js/**", "crates/cli/tests/**", "tests/image/**"],
-    languageOptions: { globals: readonly("assert", "same", "throws", "test", "gc") },
+    languageOptions: { globals: readonly("assert", "same", "throws", "test", "gc", "wat") },
     rules: {
       ...Object.fromEntries(Object.keys(js.configs.recommended.rules).map((rule) => [rule, "off"])),
       "no-undef": "error",

@@ -1,4 +1,4 @@
-// What every program in this folder can use, beside `gc()`. See crates/glowplug/tests/programs.rs.
+// What every program in this folder can use, beside `gc()` and `wat(text)`. See crates/glowplug/tests/programs.rs.
 (() => {
   const { is, keys, getPrototypeOf } = Object;
   const unfinished = new Set();

@@ -63,7 +63,7 @@ fn run(vm: &mut Vm, source: &str) -> String {
 fn run_first_half() -> Box<Vm> {
     let mut vm = equip(Vm::new(Options::default(), &glowplug_builtins::natives()).unwrap());
     compiler().into_iter().for_each(|compiler| vm.set_compiler(compiler));
-    vm.enter(glowplug_builtins::new_realm).unwrap();
+    vm.enter(|vm| glowplug_builtins::new_realm(vm, |_| Ok(()))).unwrap();
     run(&mut vm, FIRST_HALF);
     vm
 }
@@ -71,7 +71,9 @@ fn run_first_half() -> Box<Vm> {
 fn write(vm: &mut Vm) -> (File, Vec<Kind>) {
     let mut file = tempfile::tempfile().unwrap();
     let census = vm.write_image(BUILD, ImageContents::Warm, &mut file).unwrap().census;
-    (file, Kind::ALL.iter().copied().filter(|&kind| census[kind as usize] == 0).collect())
+    // WebAssembly's objects go through an image in `tests/js/webassembly-api.js`.
+    let is_missing = |&kind: &Kind| census[kind as usize] == 0 && !format!("{kind:?}").starts_with("Wasm");
+    (file, Kind::ALL.iter().copied().filter(is_missing).collect())
 }
 
 fn bytes_of(vm: &mut Vm, contents: ImageContents) -> Vec<u8> {

@@ -15,7 +15,13 @@ const MODES: [&str; 6] = ["jitless", "max-tier=optimizer", "eager-tiers", "eager
 glowplug::bindings! {
     static GLOBALS = {
         "gc" => |cx| cx.collect_garbage(),
+        "wat" => |cx, text: String| cx.array_buffer(&encode_wat(&text))?,
     };
+}
+
+/// From WebAssembly's text format to a binary.
+fn encode_wat(text: &str) -> Vec<u8> {
+    wast::parser::parse::<wast::Wat>(&wast::parser::ParseBuffer::new(text).unwrap()).unwrap().encode().unwrap()
 }
 
 fn folder() -> PathBuf {
@@ -24,6 +30,8 @@ fn folder() -> PathBuf {
 
 fn options_for(flags: &str) -> Result<Options, String> {
     let mut options = Options { catchable_limits: true, ..Options::default() };
+    // Between them, the modes meet both ways of keeping WebAssembly within its memories.
+    options.guard_pages = flags == "eager-tiers";
     for flag in flags.split(',') {
         let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         options.apply_flag(name, value)?;
@@ -46,8 +54,11 @@ fn run(file: &Path, mode: &str) -> Result<(), Failed> {
     let mut runtime = Runtime::with_bindings(options, &[GLOBALS])?;
     runtime.with(|cx| {
         let globals = cx.bind(GLOBALS)?;
-        let (gc, controls) = (cx.get(globals, "gc")?, cx.eval(PRELUDE, &prelude)?);
-        cx.define(cx.global(), "gc", gc)?;
+        for name in ["gc", "wat"] {
+            let function = cx.get(globals, name)?;
+            cx.define(cx.global(), name, function)?;
+        }
+        let controls = cx.eval(PRELUDE, &prelude)?;
         cx.stash(PRELUDE, controls)?;
         if mode == SNAPSHOT {
             let half = cx.to_value(source.matches("\ntest(").count() / 2)?;
@@ -72,7 +83,9 @@ fn main() -> std::io::Result<std::process::ExitCode> {
     for entry in std::fs::read_dir(folder())? {
         let (file, name) = entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
         if file.is_file() && name != PRELUDE {
-            for mode in MODES {
+            let can_run =
+                |mode: &&str| !name.starts_with("webassembly") || (cfg!(feature = "wasm") && *mode != "jitless");
+            for mode in MODES.into_iter().filter(can_run) {
                 let file = file.clone();
                 trials.push(Trial::test(format!("{name}::{mode}"), move || run(&file, mode)));
             }

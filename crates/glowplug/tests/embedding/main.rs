@@ -10,6 +10,8 @@ mod limits;
 mod memory;
 mod misuse;
 mod threads;
+#[cfg(feature = "wasm")]
+mod wasm;
 
 use glowplug::{Options, Runtime, Tier};
 

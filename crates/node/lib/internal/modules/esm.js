@@ -53,6 +53,7 @@ function noteSource(url, source) {
 function wrapOther(url, content) {
   const { format, source } = content;
   if (format === "builtin") return wrap(url, Object.keys(builtins.find(url)), () => builtins.find(url));
+  if (format === "wasm") return require("internal/modules/wasm")(url, source);
   const [filename, suffix] = url.startsWith("file:") ? splitUrl(url) : [url, ""];
   const load = () => loadPrepared(filename, content, url === mainUrl);
   // JSON is shared with `require`, unless a query asks for a copy of its own.

@@ -7,7 +7,7 @@ const { Module, checkPrefix } = require("internal/modules/commonjs");
 const { compileCommonJs, declaredFormat, readModule } = require("internal/modules/files");
 const { splitUrl } = require("internal/modules/resolve");
 
-/** @typedef {{ format: string, source?: string, body?: Function }} Content `body` is CommonJS that is already compiled. */
+/** @typedef {{ format: string, source?: string | Uint8Array, body?: Function }} Content `body` is CommonJS that is already compiled. */
 
 const SCRIPT_EXTENSIONS = ["", ".js", ".mjs", ".cjs"];
 
@@ -17,6 +17,7 @@ function formatOfFile(file) {
   const extension = path.extname(file);
   if (extension === ".json") return "json";
   if (extension === ".node") return "addon";
+  if (extension === ".wasm") return "wasm";
   return SCRIPT_EXTENSIONS.includes(extension) ? declaredFormat(file) : undefined;
 }
 
@@ -25,6 +26,7 @@ function formatOf(url) {
   if (url.startsWith("node:")) return "builtin";
   if (url.startsWith("file:")) return formatOfFile(splitUrl(url)[0]);
   if (/^\s*(?:text|application)\/javascript\s*(?:;|$)/i.test(mediaTypeOf(url))) return "module";
+  if (/^application\/wasm(?:;|$)/.test(mediaTypeOf(url))) return "wasm";
   return /^application\/json(?:;|$)/.test(mediaTypeOf(url)) ? "json" : undefined;
 }
 
@@ -35,6 +37,7 @@ function readData(url, format) {
   if (format == null) throw codedError(RangeError, "ERR_UNKNOWN_MODULE_FORMAT", `Unknown module format: ${type.split(";")[0]} for URL ${url}`);
   // A percent sign that starts no escape stands for itself.
   const text = require("querystring").unescape(url.slice(url.indexOf(",") + 1).split("#", 1)[0]);
+  if (format === "wasm") return { format, source: require("buffer").Buffer.from(text, type.endsWith(";base64") ? "base64" : "latin1") };
   return { format, source: type.endsWith(";base64") ? require("buffer").Buffer.from(text, "base64").toString() : text };
 }
 
@@ -53,6 +56,7 @@ function readFile(file, given) {
     throw codedError(TypeError, "ERR_UNKNOWN_FILE_EXTENSION", `Unknown file extension "${extension}" for ${file}`);
   }
   if (format === "addon") return { format };
+  if (format === "wasm") return { format, source: require("fs").readFileSync(file) };
   // A snapshot has modules whose files are gone.
   if (file in Module._cache && !native.isFile(file)) return { format: format === "json" ? "json" : "commonjs" };
   return format === undefined ? detectFormat(readModule(file), file) : { format, source: readModule(file) };

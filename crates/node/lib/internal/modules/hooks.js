@@ -53,7 +53,8 @@ function runChain(kind, subject, context, byDefault) {
 
 /** From what the `load` chain gave to what the loaders take. */
 function toContent({ format, source }, url) {
-  if (format === "addon" || format === "wasm" || format?.endsWith("-typescript")) throw unsupported(`modules of the format "${format}", such as ${url}`);
+  if (format === "wasm") return { format, source };
+  if (format === "addon" || format?.endsWith("-typescript")) throw unsupported(`modules of the format "${format}", such as ${url}`);
   if (format != null && !FORMATS.includes(format)) throw codedError(RangeError, "ERR_UNKNOWN_MODULE_FORMAT", `Unknown module format: ${format} for URL ${url}`);
   if (format === "builtin" || source == null) return { format: "builtin" };
   return { format: format ?? undefined, source: typeof source === "string" ? source : new (require("util").TextDecoder)().decode(source) };

@@ -33,14 +33,15 @@ function followProcess(names, [process, ...values], assign) {
  * Gives the source of the module.
  * @param {string} url
  * @param {Iterable<string>} names The properties that it exports, each once.
- * @param {() => unknown} load Gives the value that has them.
+ * @param {(namespaces: object[]) => unknown} load Gives the value that has them.
  * @param {string[]} [defaultNames] The names under which it exports that value itself.
+ * @param {string[]} [specifiers] The modules that it imports, whose namespaces `load` is given.
  */
-function wrap(url, names, load, defaultNames = ["default"]) {
+function wrap(url, names, load, defaultNames = ["default"], specifiers = []) {
   const own = [...names].filter((name) => !defaultNames.includes(name) && name.isWellFormed());
-  loaders.set(url, (assign) => {
+  loaders.set(url, (assign, ...namespaces) => {
     loaders.delete(url);
-    const exports = load();
+    const exports = load(namespaces);
     const read = () => [exports, ...own.map((name) => exportOf(exports, name))];
     const values = read();
     assign(values);
@@ -49,7 +50,9 @@ function wrap(url, names, load, defaultNames = ["default"]) {
   });
   const exported = [...defaultNames.map((name) => [0, name]), ...own.map((name, index) => [index + 1, name])];
   const variables = Array.from({ length: own.length + 1 }, (_, index) => `_${index}`);
-  return madeUp(`let ${variables}; import.meta.load((values) => ([${variables}] = values)); export { ${exported.map(([index, name]) => `_${index} as ${JSON.stringify(name)}`)} };`);
+  const imports = specifiers.map((specifier, index) => `import * as $${index} from ${JSON.stringify(specifier)};`).join("");
+  const call = `import.meta.load((values) => ([${variables}] = values), ${specifiers.map((_, index) => `$${index}`)})`;
+  return madeUp(`${imports}let ${variables}; ${call}; export { ${exported.map(([index, name]) => `_${index} as ${JSON.stringify(name)}`)} };`);
 }
 
 function syncBuiltinESMExports() {

@@ -1,0 +1,163 @@
+// WASI's calls on descriptors and paths. Each takes the memory first. One that returns has succeeded.
+
+const fs = require("fs");
+const { Buffer } = require("buffer");
+const { FILE_TYPE, fail, fileTypeOf, rightsOf } = require("internal/wasi/abi");
+const { pathOf } = require("internal/wasi/descriptors");
+
+const FOLLOW_LINKS = 1;
+const APPEND = 1;
+const [CREATE, TRUNCATE] = [1, 8];
+/** The host's flags for each bit of a descriptor's, and of those for opening. */
+const DESCRIPTOR_FLAGS = ["O_APPEND", "O_DSYNC", "O_NONBLOCK", "O_SYNC", "O_SYNC"];
+const OPENING_FLAGS = ["O_CREAT", "O_DIRECTORY", "O_EXCL", "O_TRUNC"];
+const ENTRY_HEADER_SIZE = 24;
+
+const hostFlags = (names, bits) => names.reduce((flags, name, bit) => (bits & (1 << bit) ? flags | fs.constants[name] : flags), 0);
+const toPosition = (position) => (position >= 0 && position <= Number.MAX_SAFE_INTEGER ? Number(position) : fail("EINVAL"));
+
+function putStats(memory, start, stats) {
+  memory.setLongs(start, stats.dev, stats.ino, fileTypeOf(stats), stats.nlink, stats.size, stats.atimeNs, stats.mtimeNs, stats.ctimeNs);
+}
+
+/** Gives two times in seconds. `flags` has two bits for each: that it is given, and that it is now. */
+function chooseTimes(stats, times, flags) {
+  return [stats.atimeMs, stats.mtimeMs].map((old, index) => {
+    const choice = (flags >> (2 * index)) & 3;
+    return [old / 1e3, Number(times[index]) / 1e9, Date.now() / 1e3][choice] ?? fail("EINVAL");
+  });
+}
+
+function readDirectory(folder, room, cookie) {
+  const names = [".", "..", ...fs.readdirSync(folder)];
+  let used = 0;
+  for (let index = cookie; index < names.length && used < room.length; index++) {
+    // What is above the folder is not the program's to see.
+    const stats = fs.lstatSync(names[index] === ".." ? folder : `${folder}/${names[index]}`, { bigint: true });
+    const entry = Buffer.concat([Buffer.alloc(ENTRY_HEADER_SIZE), Buffer.from(names[index])]);
+    entry.writeBigUInt64LE(BigInt(index + 1), 0);
+    entry.writeBigUInt64LE(stats.ino, 8);
+    entry.writeUInt32LE(entry.length - ENTRY_HEADER_SIZE, 16);
+    entry[20] = fileTypeOf(stats);
+    used += entry.copy(room, used);
+  }
+  return used;
+}
+
+/** @param {import("./descriptors").Descriptors} descriptors */
+function onDescriptors(descriptors) {
+  const hostOf = (number, right) => descriptors.get(number, right).fd;
+  const givenName = (number) => Buffer.from(descriptors.get(number).givenAs ?? fail("EBADF"));
+  const moving = (right, move) => (memory, number, vectors, count, result) => {
+    const descriptor = descriptors.get(number, right);
+    const appends = right === "fd_write" && descriptor.flags & APPEND && descriptor.position !== null;
+    if (appends) descriptor.position = fs.fstatSync(descriptor.fd).size;
+    const size = move(descriptor.fd, memory.vectors(vectors, count), descriptor.position);
+    if (descriptor.position !== null) descriptor.position += size;
+    memory.setWord(result, size);
+  };
+  const movingAt = (right, move) => (memory, number, vectors, count, position, result) => {
+    memory.setWord(result, move(descriptors.get(number, right, "fd_seek").fd, memory.vectors(vectors, count), toPosition(position)));
+  };
+  return {
+    fd_advise: (_, number) => void hostOf(number, "fd_advise"),
+    fd_allocate(_, number, start, length) {
+      const [fd, end] = [hostOf(number, "fd_allocate"), toPosition(start + length)];
+      if (end > fs.fstatSync(fd).size) fs.ftruncateSync(fd, end);
+    },
+    fd_close: (_, number) => descriptors.close(number),
+    fd_datasync: (_, number) => fs.fdatasyncSync(hostOf(number, "fd_datasync")),
+    fd_fdstat_get(memory, number, result) {
+      const { type, flags, rights, inherited } = descriptors.get(number);
+      memory.setLongs(result, type | (flags << 16), rights, inherited);
+    },
+    fd_fdstat_set_flags(_, number, flags) {
+      const descriptor = descriptors.get(number, "fd_fdstat_set_flags");
+      if ((flags ^ descriptor.flags) & ~APPEND) fail("ENOTSUP");
+      descriptor.flags = flags;
+    },
+    fd_fdstat_set_rights(_, number, ...wanted) {
+      const [descriptor, rights, inherited] = [descriptors.get(number), ...wanted.map(Number)];
+      if (rights & ~descriptor.rights || inherited & ~descriptor.inherited) fail("ENOTCAPABLE");
+      Object.assign(descriptor, { rights, inherited });
+    },
+    fd_filestat_get: (memory, number, result) => putStats(memory, result, fs.fstatSync(hostOf(number, "fd_filestat_get"), { bigint: true })),
+    fd_filestat_set_size: (_, number, size) => fs.ftruncateSync(hostOf(number, "fd_filestat_set_size"), toPosition(size)),
+    fd_filestat_set_times(_, number, accessed, modified, flags) {
+      const fd = hostOf(number, "fd_filestat_set_times");
+      fs.futimesSync(fd, ...chooseTimes(fs.fstatSync(fd), [accessed, modified], flags));
+    },
+    fd_pread: movingAt("fd_read", fs.readvSync),
+    fd_prestat_dir_name(memory, number, start, length) {
+      if (givenName(number).copy(memory.bytes(start, length)) < givenName(number).length) fail("ENOBUFS");
+    },
+    fd_prestat_get: (memory, number, result) => memory.setLongs(result, givenName(number).length * 2 ** 32),
+    fd_pwrite: movingAt("fd_write", fs.writevSync),
+    fd_read: moving("fd_read", fs.readvSync),
+    fd_readdir(memory, number, start, length, cookie, result) {
+      const folder = pathOf(descriptors.find(number, "fd_readdir", ".", true));
+      memory.setWord(result, readDirectory(folder, memory.bytes(start, length), toPosition(cookie)));
+    },
+    fd_renumber: (_, from, to) => descriptors.renumber(from, to),
+    fd_seek(memory, number, distance, whence, result) {
+      const descriptor = descriptors.get(number, distance === 0n && whence === 1 ? "fd_tell" : "fd_seek");
+      const from = [0, descriptor.position ?? fail("ESPIPE"), fs.fstatSync(descriptor.fd).size][whence] ?? fail("EINVAL");
+      memory.setLongs(result, (descriptor.position = toPosition(BigInt(from) + distance)));
+    },
+    fd_sync: (_, number) => fs.fsyncSync(hostOf(number, "fd_sync")),
+    fd_tell: (memory, number, result) => memory.setLongs(result, descriptors.get(number, "fd_tell").position ?? fail("ESPIPE")),
+    fd_write: moving("fd_write", fs.writevSync),
+  };
+}
+
+/** @param {import("./descriptors").Descriptors} descriptors */
+function onPaths(descriptors) {
+  const find = (memory, right, number, start, length, lookup = 0) => {
+    return pathOf(descriptors.find(number, right, memory.text(start, length), (lookup & FOLLOW_LINKS) !== 0));
+  };
+  /** For a call that changes a folder's entry, which `.` is not: that of a given folder would be outside it. */
+  const entry = (memory, right, number, start, length) => {
+    const path = find(memory, right, number, start, length);
+    return path === pathOf(descriptors.find(number, right, ".", true)) ? fail(right === "path_create_directory" ? "EEXIST" : "EINVAL") : path;
+  };
+  return {
+    path_create_directory: (memory, ...path) => void fs.mkdirSync(entry(memory, "path_create_directory", ...path)),
+    path_filestat_get(memory, number, lookup, start, length, result) {
+      putStats(memory, result, fs.lstatSync(find(memory, "path_filestat_get", number, start, length, lookup), { bigint: true }));
+    },
+    path_filestat_set_times(memory, number, lookup, start, length, accessed, modified, flags) {
+      const path = find(memory, "path_filestat_set_times", number, start, length, lookup);
+      fs.lutimesSync(path, ...chooseTimes(fs.lstatSync(path), [accessed, modified], flags));
+    },
+    path_link(memory, number, lookup, start, length, ...target) {
+      fs.linkSync(find(memory, "path_link_source", number, start, length, lookup), entry(memory, "path_link_target", ...target));
+    },
+    path_open(memory, number, lookup, start, length, opening, wanted, wantedForChildren, flags, result) {
+      const { inherited } = descriptors.get(number, ...(opening & CREATE ? ["path_create_file"] : []), ...(opening & TRUNCATE ? ["path_filestat_set_size"] : []));
+      const place = descriptors.find(number, "path_open", memory.text(start, length), (lookup & FOLLOW_LINKS) !== 0);
+      const [rights, forChildren] = [wanted, wantedForChildren].map((bits) => Number(BigInt.asUintN(32, bits)) & inherited);
+      const { O_NOFOLLOW, O_RDONLY, O_RDWR, O_WRONLY } = fs.constants;
+      const access = rights & rightsOf("fd_write") ? (rights & rightsOf("fd_read") ? O_RDWR : O_WRONLY) : O_RDONLY;
+      memory.bytes(result, 4);
+      // Appending is done here, since a program can turn it off again.
+      const fd = fs.openSync(pathOf(place), access | O_NOFOLLOW | hostFlags(OPENING_FLAGS, opening) | hostFlags(DESCRIPTOR_FLAGS, flags & ~APPEND));
+      const type = fileTypeOf(fs.fstatSync(fd));
+      const position = type === FILE_TYPE.file ? 0 : null;
+      memory.setWord(result, descriptors.add({ fd, type, rights, inherited: forChildren, flags, position, place: type === FILE_TYPE.directory ? place : undefined }));
+    },
+    path_readlink(memory, number, start, length, room, size, result) {
+      memory.setWord(result, fs.readlinkSync(find(memory, "path_readlink", number, start, length), "buffer").copy(memory.bytes(room, size)));
+    },
+    path_remove_directory: (memory, ...path) => fs.rmdirSync(entry(memory, "path_remove_directory", ...path)),
+    path_rename(memory, number, start, length, ...target) {
+      fs.renameSync(entry(memory, "path_rename_source", number, start, length), entry(memory, "path_rename_target", ...target));
+    },
+    path_symlink(memory, start, length, ...path) {
+      const target = memory.text(start, length);
+      fs.symlinkSync(target.startsWith("/") ? fail("EPERM") : target, entry(memory, "path_symlink", ...path));
+    },
+    path_unlink_file: (memory, ...path) => fs.unlinkSync(entry(memory, "path_unlink_file", ...path)),
+  };
+}
+
+module.exports = (descriptors) => ({ ...onDescriptors(descriptors), ...onPaths(descriptors) });

@@ -1,0 +1,28 @@
+// `import` of WebAssembly.
+import assert from "node:assert";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const text = (name) => [name.length, ...Buffer.from(name)];
+const section = (id, ...bytes) => [id, bytes.length, ...bytes];
+// It exports `twice`, which calls the import `double` of "./host.mjs", and the global `answer`.
+const binary = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0,
+  ...section(1, 1, 0x60, 1, 0x7f, 1, 0x7f),
+  ...section(2, 1, ...text("./host.mjs"), ...text("double"), 0, 0),
+  ...section(3, 1, 0),
+  ...section(6, 1, 0x7f, 0, 0x41, 42, 0x0b),
+  ...section(7, 2, ...text("twice"), 0, 1, ...text("answer"), 3, 0),
+  ...section(10, 1, 8, 0, 0x20, 0, 0x10, 0, 0x10, 0, 0x0b));
+
+const folder = mkdtempSync(join(tmpdir(), "wasm-"));
+try {
+  writeFileSync(join(folder, "host.mjs"), "export const double = (n) => 2 * n;");
+  writeFileSync(join(folder, "twice.wasm"), binary);
+  writeFileSync(join(folder, "cut.wasm"), binary.subarray(0, 20));
+  const namespace = await import(join(folder, "twice.wasm"));
+  assert.deepStrictEqual([Object.keys(namespace), namespace.twice(3), namespace.answer], [["answer", "twice"], 12, 42]);
+  await assert.rejects(import(join(folder, "cut.wasm")), WebAssembly.CompileError);
+} finally {
+  rmSync(folder, { recursive: true });
+}

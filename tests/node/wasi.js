@@ -1,0 +1,62 @@
+// `node:wasi`, called as a program would call it. It reaches only the folder that it is given.
+const assert = require("node:assert");
+const fs = require("node:fs");
+const { WASI } = require("node:wasi");
+
+const [EBADF, ELOOP, ENOENT, EOVERFLOW, ENOTCAPABLE] = [8, 32, 44, 61, 76];
+const [GIVEN, FOLLOW, CREATE, DIRECTORY] = [3, 1, 1, 2];
+const [READ, SEEK, WRITE, ALL] = [2n, 4n, 64n, 2n ** 30n - 1n];
+const [RESULT, VECTOR, TEXT] = [8, 96, 1024];
+
+fs.mkdirSync("outside/inner", { recursive: true });
+fs.mkdirSync("given/inner", { recursive: true });
+fs.writeFileSync("outside/secret", "secret");
+fs.writeFileSync("given/note", "hello");
+fs.symlinkSync("../outside", "given/up");
+fs.symlinkSync(fs.realpathSync("outside"), "given/absolute");
+fs.symlinkSync("inner/../note", "given/near");
+fs.symlinkSync("round", "given/round");
+
+const memory = new WebAssembly.Memory({ initial: 1 });
+const bytes = Buffer.from(memory.buffer);
+const wasi = new WASI({ version: "preview1", args: ["tool", "é"], env: { A: "1" }, preopens: { "/work": "given" } });
+const call = wasi.getImportObject().wasi_snapshot_preview1;
+assert.throws(() => call.sched_yield(), { code: "ERR_WASI_NOT_STARTED" });
+assert.strictEqual(wasi.start({ exports: { memory, _start: () => call.proc_exit(3) } }), 3);
+assert.throws(() => wasi.start({ exports: { memory } }), { code: "ERR_WASI_ALREADY_STARTED" });
+
+const put = (text, start = TEXT) => [start, bytes.write(text, start)];
+const result = () => bytes.readUInt32LE(RESULT);
+const open = (path, { from = GIVEN, lookup = FOLLOW, how = 0, rights = READ | SEEK } = {}) => call.path_open(from, lookup, ...put(path), how, rights, ALL, 0, RESULT);
+function move(action, fd, [start, length]) {
+  [start, length].forEach((word, index) => bytes.writeUInt32LE(word, VECTOR + 4 * index));
+  assert.strictEqual(action(fd, VECTOR, 1, RESULT), 0);
+  return bytes.toString("utf8", start, start + result());
+}
+
+assert.deepStrictEqual([call.args_sizes_get(RESULT, RESULT + 4), result(), bytes.readUInt32LE(RESULT + 4)], [0, 2, 8]);
+assert.deepStrictEqual([call.environ_get(RESULT, TEXT), bytes.toString("utf8", TEXT, TEXT + 4)], [0, "A=1\0"]);
+assert.deepStrictEqual([call.fd_prestat_dir_name(GIVEN, TEXT, 5), bytes.toString("utf8", TEXT, TEXT + 5), call.fd_prestat_get(4, RESULT)], [0, "/work", EBADF]);
+assert.strictEqual(call.random_get(65530, 7), EOVERFLOW);
+
+assert.strictEqual(open("near"), 0);
+const note = result();
+assert.deepStrictEqual([move(call.fd_read, note, [TEXT, 2]), move(call.fd_read, note, [TEXT, 9])], ["he", "llo"]);
+assert.deepStrictEqual([call.fd_seek(note, -4n, 2, RESULT), move(call.fd_read, note, [TEXT, 1])], [0, "e"]);
+assert.deepStrictEqual([call.fd_write(note, VECTOR, 1, RESULT), call.fd_close(note), call.fd_close(note)], [ENOTCAPABLE, 0, EBADF]);
+assert.strictEqual(open("inner/new", { how: CREATE, rights: WRITE }), 0);
+move(call.fd_write, result(), put("made"));
+assert.strictEqual(fs.readFileSync("given/inner/new", "utf8"), "made");
+
+for (const path of ["..", "../outside/secret", "inner/../../outside/secret", "up/secret", "up/", "absolute/secret", fs.realpathSync("outside/secret")]) {
+  assert.deepStrictEqual([open(path), call.path_unlink_file(GIVEN, ...put(path))], [ENOTCAPABLE, ENOTCAPABLE], path);
+}
+assert.deepStrictEqual([open("round"), open("up", { lookup: 0 }), open("missing/note")], [ELOOP, ELOOP, ENOENT]);
+
+// A folder that is open stays inside, though a link takes its place.
+assert.strictEqual(open("inner", { how: DIRECTORY, rights: ALL & ~WRITE }), 0);
+const inner = result();
+assert.strictEqual(call.path_rename(GIVEN, ...put("inner"), GIVEN, ...put("moved", 2 * TEXT)), 0);
+assert.strictEqual(call.path_symlink(...put("../outside"), GIVEN, ...put("inner", 2 * TEXT)), 0);
+assert.strictEqual(open("secret", { from: inner }), ENOTCAPABLE);
+assert.strictEqual(fs.readFileSync("outside/secret", "utf8"), "secret");
