@@ -30,6 +30,11 @@ runCases({
     }
   },
 
+  "a key under the wrong label is still read"() {
+    const text = rsa.privateKey.export({ format: "pem", type: "pkcs1" });
+    assert(crypto.createPrivateKey(text.replaceAll("RSA PRIVATE", "PRIVATE")).equals(rsa.privateKey));
+  },
+
   "a damaged key is an error"() {
     for (const [{ privateKey }] of PAIRS) {
       const der = privateKey.export({ format: "der", type: "pkcs8" });

@@ -49,4 +49,5 @@ for (const { name, Name, params, sample } of FORMATS) {
   });
 }
 cases["frames of Zstandard are joined"] = () => assert.equal(`${zlib.zstdDecompressSync(Buffer.concat(["a", "b"].map((part) => zlib.zstdCompressSync(part))))}`, "ab");
+cases["a pledged size must be kept"] = () => assert.rejects(zlib.createZstdCompress({ pledgedSrcSize: 1 }).end("").toArray(), { code: "ZSTD_error_srcSize_wrong" });
 runCases(cases);

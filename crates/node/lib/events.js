@@ -19,28 +19,31 @@ function listen(source, type, listener) {
   return () => source.removeEventListener(type, listener);
 }
 
-/** Listens for an event, and for an error or an abort instead. Gives the functions that stop each. */
-function subscribe(source, type, options, onEvent, onFailure) {
+/**
+ * Listens for an event, and for an error or an abort instead. It adds the functions that stop each to `stops`, which the listeners
+ * may need at once: a Minipass stream emits a past event while a listener is being added.
+ */
+function subscribe(stops, source, type, options, onEvent, onFailure) {
   const signal = validate.abortSignal(validate.object(options, "options").signal, "options.signal");
   const aborted = () => new AbortError(undefined, { cause: signal.reason });
   if (signal?.aborted) throw aborted();
-  const stops = [listen(source, type, onEvent)];
+  stops.push(listen(source, type, onEvent));
   if (type !== "error" && typeof source.on === "function") stops.push(listen(source, "error", onFailure));
   if (signal) stops.push(onAbort(signal, () => onFailure(aborted()))[Symbol.dispose]);
-  return stops;
 }
 
 function once(source, type, options = {}) {
   return new Promise((resolve, reject) => {
+    const stops = [];
     const settle = (how, value) => (stops.forEach((stop) => stop()), how(value));
-    const stops = subscribe(source, type, options, (...args) => settle(resolve, args), (error) => settle(reject, error));
+    subscribe(stops, source, type, options, (...args) => settle(resolve, args), (error) => settle(reject, error));
   });
 }
 
 function on(source, type, options = {}) {
   const high = validate.integer(options?.highWaterMark ?? Number.MAX_SAFE_INTEGER, "options.highWaterMark", 1);
   const low = validate.integer(options?.lowWaterMark ?? 1, "options.lowWaterMark", 1);
-  const [events, readers] = [[], []];
+  const [events, readers, stops] = [[], [], []];
   let [isPaused, isDone, failure] = [false, false, undefined];
 
   function receive(...args) {
@@ -63,7 +66,7 @@ function on(source, type, options = {}) {
     close();
   }
 
-  const stops = subscribe(source, type, options, receive, fail);
+  subscribe(stops, source, type, options, receive, fail);
   for (const name of options.close ?? []) stops.push(listen(source, name, close));
   return {
     next() {

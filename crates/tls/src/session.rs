@@ -211,7 +211,10 @@ impl Session {
                         }
                     }
                 }
-                Stage::AwaitingAnswer(_, rest) => return Ok(rest.extend_from_slice(input)),
+                Stage::AwaitingAnswer(_, rest) => {
+                    rest.extend_from_slice(input);
+                    return Ok(());
+                }
                 Stage::Connected(connection) => {
                     if !input.is_empty() {
                         connection.read_tls(&mut input).map_err(io_failure)?;

@@ -20,6 +20,8 @@ pub use signature::{Message, SaltLength, Scheme};
 
 use crate::{Error, Result, numbers};
 
+// Keys are few, and each is shared behind a pointer.
+#[allow(clippy::large_enum_variant)]
 pub enum Key {
     Rsa(Rsa),
     Ec(Ec),
@@ -91,7 +93,8 @@ impl Key {
     }
 
     pub fn parts(&self) -> Parts {
-        let (public, secret): (Vec<(&str, &[u8])>, Vec<(&str, &[u8])>) = match self {
+        type Borrowed<'a> = Vec<(&'a str, &'a [u8])>;
+        let (public, secret): (Borrowed, Borrowed) = match self {
             Key::Rsa(key) => {
                 let secret = key.secret.iter().flat_map(|secret| rsa::SECRET_NAMES.into_iter().zip(secret.numbers()));
                 (vec![("n", &key.modulus), ("e", &key.exponent)], secret.collect())

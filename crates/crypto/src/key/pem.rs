@@ -42,7 +42,12 @@ pub fn to_pem(label: &str, bytes: &[u8]) -> String {
 
 fn read_block(block: &Pem, syntax: Syntax, passphrase: Option<&[u8]>) -> Result<Key> {
     let Some((cipher, iv)) = block.headers().get("DEK-Info").and_then(|info| info.split_once(',')) else {
-        return Key::from_der(syntax, block.contents(), passphrase);
+        // People who paste a key between lines of their own often take the wrong label, and OpenSSL does not mind.
+        let others = if PUBLIC_LABELS.iter().any(|row| row.1 == syntax) { PUBLIC_LABELS } else { PRIVATE_LABELS };
+        return Key::from_der(syntax, block.contents(), passphrase).or_else(|error| {
+            let mut guesses = others.iter().filter(|row| row.1 != syntax && error.code == Error::damaged().code);
+            guesses.find_map(|row| Key::from_der(row.1, block.contents(), None).ok()).ok_or(error.clone())
+        });
     };
     let passphrase =
         passphrase.ok_or_else(|| Error::new("ERR_MISSING_PASSPHRASE", "Passphrase required for encrypted key"))?;

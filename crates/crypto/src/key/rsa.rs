@@ -118,7 +118,7 @@ impl Rsa {
         if bits < MIN_BITS {
             return Err(Error::new("ERR_OSSL_KEY_SIZE_TOO_SMALL", "key size too small"));
         }
-        if exponent < 3 || exponent % 2 == 0 {
+        if exponent < 3 || exponent.is_multiple_of(2) {
             return Err(Error::new(
                 "ERR_OSSL_RSA_PUB_EXPONENT_OUT_OF_RANGE",
                 "invalid modulus: the exponent must be odd and above 1",

@@ -68,7 +68,10 @@ glowplug::bindings! {
         "send" => |cx, session: Value, data: Value, start: usize, record_size: usize, fd: Option<Descriptor>| {
             with_session(cx, session, |cx, session| with_bytes(cx, data, |bytes| send(session, bytes.get(start..).unwrap_or_default(), record_size, fd)))?
         },
-        "close" => |cx, session: Value| with_session(cx, session, |_, session| Ok(session.close()))?,
+        "close" => |cx, session: Value| with_session(cx, session, |_, session| {
+            session.close();
+            Ok(())
+        })?,
         // Gives new lines for the log of keys, and a token for each new session that can be resumed. The first takes over the token
         // that this one has used up, since programs resume from the same one many times.
         "takeNews" => |cx, session: Value, spent: Option<Input>| with_session(cx, session, |cx, session| {

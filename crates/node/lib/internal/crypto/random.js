@@ -64,12 +64,13 @@ function randomBytes(size, callback) {
 }
 
 function randomInt(min, max, callback) {
-  if (max === undefined || typeof max === "function") [min, max, callback] = [0, min, max];
+  const hasNoMin = max === undefined || typeof max === "function";
+  if (hasNoMin) [min, max, callback] = [0, min, max];
   if (!Number.isSafeInteger(min)) throw invalidType("min", "a safe integer", min);
   if (!Number.isSafeInteger(max)) throw invalidType("max", "a safe integer", max);
   if (max <= min) throw outOfRange("max", `greater than the value of "min" (${min})`, max);
   const range = max - min;
-  if (range > MAX_RANGE) throw outOfRange("max - min", `<= ${MAX_RANGE}`, range);
+  if (range > MAX_RANGE) throw outOfRange(hasNoMin ? "max" : "max - min", `<= ${MAX_RANGE}`, range);
   // Draws past the last whole multiple of the range would favour small results.
   let drawn;
   do drawn = native.random48Bits();

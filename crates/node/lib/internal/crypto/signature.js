@@ -128,14 +128,13 @@ function verify(algorithm, data, options, signature, callback) {
 }
 
 const rsaFunction = (operation, keyOf, usualPadding) => (options, data) => {
-  const key = keyOf(options);
-  const { padding: givenPadding, oaepHash = "sha1", mgf1Hash = oaepHash, oaepLabel, encoding } = typeof options === "object" ? options : {};
+  const { padding: givenPadding, oaepHash = "sha1", mgf1Hash = oaepHash, oaepLabel, encoding } = Object(options);
   const [padding, hash] = [givenPadding || usualPadding, findHash(validate.string(oaepHash, "key.oaepHash"))];
   const label = oaepLabel === undefined ? undefined : toBytes(oaepLabel, "key.oaepLabel", encoding);
   if (hash === undefined) throw codedError(Error, "ERR_OSSL_EVP_INVALID_DIGEST", "Invalid digest used");
   if (findHash(validate.string(mgf1Hash, "key.mgf1Hash")) !== hash) throw unsupported("OAEP with another hash for its mask");
   if (![constants.RSA_PKCS1_PADDING, constants.RSA_NO_PADDING, constants.RSA_PKCS1_OAEP_PADDING].includes(padding)) throw illegalPadding();
-  return Buffer.from(keys.rsa(false, operation, key, toBytes(data, "buffer", encoding), padding, hash.name, label));
+  return Buffer.from(keys.rsa(false, operation, keyOf(options), toBytes(data, "buffer", encoding), padding, hash.name, label));
 };
 
 module.exports = {

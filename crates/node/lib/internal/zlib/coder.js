@@ -108,6 +108,8 @@ class Coder {
     if (isDeflate(format)) return native.open(format, this.#windowBits, this.#dictionary, compresses ? this.level : undefined, this.#memoryLevel, this.strategy);
     const stream = native.openWithParameters(format, compresses, this.#parameters, this.#dictionary, this.#pledgedSize ?? size);
     if (stream === undefined) throw refusalOf(format);
+    // The library forgets the pledge if its first step is also its last.
+    if (this.#pledgedSize !== undefined && compresses) native.step(stream, new Uint8Array(), new Uint8Array(), constants.ZSTD_e_continue);
     return stream;
   }
 

@@ -11,7 +11,10 @@ glowplug::bindings! {
             let cipher = Algorithm::named(&name).and_then(|algorithm| Cipher::new(algorithm, direction(encrypts), &key.0, &iv.0)).or_throw(cx)?;
             cx.wrap("an unfinished cipher", Some(cipher))?
         },
-        "setPadding" => |cx, cipher: Value, is_on: bool| with_cipher(cx, cipher, |_, cipher| Ok(cipher.is_padded = is_on))?,
+        "setPadding" => |cx, cipher: Value, is_on: bool| with_cipher(cx, cipher, |_, cipher| {
+            cipher.is_padded = is_on;
+            Ok(())
+        })?,
         // Gives whether it was in time.
         "associate" => |cx, cipher: Value, data: Input| with_cipher(cx, cipher, |_, cipher| Ok(cipher.associate(&data.0)))?,
         "update" => |cx, cipher: Value, data: Value| {
