@@ -34,8 +34,10 @@ writeTests("order.js", `
     it("waits", () => promise);
     it("releases", () => resolve());
   });
+  const storage = new (require("async_hooks").AsyncLocalStorage)();
+  storage.run(1, () => test("context", () => assert.strictEqual(storage.getStore(), 1)));
   after(() => assert.strictEqual(log.slice(0, 7).join(" "), "before +a inner -a +later inner -later"));`);
-assert.deepStrictEqual(outcomes(0, "order.js"), [">ok a", ">ok skipped # SKIP", ">not ok later # TODO", "ok suite", ">ok waits", ">ok releases", "ok together"]);
+assert.deepStrictEqual(outcomes(0, "order.js"), [">ok a", ">ok skipped # SKIP", ">not ok later # TODO", "ok suite", ">ok waits", ">ok releases", "ok together", "ok context"]);
 assert.deepStrictEqual(outcomes(0, "--test", "order.js"), outcomes(0, "order.js"));
 
 writeTests("failing.js", `

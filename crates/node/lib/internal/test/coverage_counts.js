@@ -61,13 +61,14 @@ class FileCoverage {
     this.add([{ functionName: "", ranges: [{ startOffset: 0, endOffset: this.lines.at(-1).end, count: 0 }], isBlockCoverage: false }]);
   }
 
-  /** A process leaves out a range whose count is that of the one around it. */
+  /** A process leaves out a range whose count is that of the one around it. One that it has only for not running is no branch if another ran it. */
   #merged(runs) {
     const ranges = new Map(runs.flat().map((range) => [keyOf(range), range]));
+    const listedAsRun = new Set(runs.flat().filter((range) => range.count > 0).map(keyOf));
     const countIn = (run, range) => run.findLast((other) => other.startOffset <= range.startOffset && range.endOffset <= other.endOffset)?.count ?? 0;
-    return [...ranges.values()].map((range) => {
-      const lines = this.#linesIn(range);
-      return { line: lines[0].line, count: runs.reduce((sum, run) => sum + countIn(run, range), 0), isIgnored: lines.every((line) => line.isIgnored) };
+    return [...ranges].flatMap(([key, range]) => {
+      const [lines, count] = [this.#linesIn(range), runs.reduce((sum, run) => sum + countIn(run, range), 0)];
+      return count > 0 && !listedAsRun.has(key) ? [] : { line: lines[0].line, count, isIgnored: lines.every((line) => line.isIgnored) };
     });
   }
 

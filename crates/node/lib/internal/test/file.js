@@ -85,7 +85,7 @@ class FileTest extends Test {
     const stdio = ["ignore", "pipe", "pipe"];
     if (onLoad !== undefined) [stdio[WATCHER_DESCRIPTOR], env.GLOWPLUG_WATCHER] = ["pipe", WATCHER_DESCRIPTOR];
     const child = require("child_process").spawn(process.execPath, [...optionsFor(settings, workerId), file, ...settings.argv], { cwd: settings.cwd, env, stdio });
-    this.cleanUps.push(() => child.kill());
+    this.cleanUps.push(() => child.kill(require("internal/options").valueOf("watch-kill-signal")?.toUpperCase()));
     readEvents(child.stdout, (event) => this.#receive(event), (message) => this.#receive({ type: "test:stdout", data: { file: this.name, message } }));
     readLines(child.stderr, (message) => this.#receive({ type: "test:stderr", data: { file: this.name, message } }));
     if (onLoad !== undefined) require("internal/command/watch").readLoadedFiles(child.stdio[WATCHER_DESCRIPTOR], onLoad);

@@ -42,8 +42,8 @@ class Group {
     const limits = { timeout: checkTimeout(timeout) ?? Infinity, signal: validate.abortSignal(signal, "options.signal") };
     const hook = { kind, body: validate.function(body, "fn"), limits, location };
     if (kind !== "before" || !this.hasStarted) return void this.hooks[kind].push(hook);
-    const run = () => this.runHooks([hook]);
-    this.prepared = this.prepared?.then((failure) => failure ?? run()) ?? run();
+    // As in Node, it starts at once, so the code that follows it sees what it has set up.
+    this.prepared = Promise.all([this.prepared, this.runHooks([hook])]).then((failures) => failures.find(Boolean));
   }
 
   async runStep(step, work, limits) {

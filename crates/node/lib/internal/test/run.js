@@ -83,6 +83,19 @@ function run(options = {}) {
   return stream;
 }
 
+/** The files' processes are ended, and the teardown and the reports still happen. The same signal again ends it at once. */
+function abortOnSignals(root) {
+  const interruption = new (require("internal/events/abort").AbortController)();
+  const interrupt = () => {
+    const tests = root.started.filter((test) => !test.hasEnded).map((test) => test.identity());
+    if (tests.length > 0) root.emit("test:interrupted", { tests });
+    root.settings.forceExit = true;
+    interruption.abort();
+  };
+  root.settings.signal = interruption.signal;
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, interrupt);
+}
+
 function startCommand() {
   const settings = settingsOfCommandLine();
   const [root, files] = [rootFor(settings), findTestFiles(settings)];
@@ -92,12 +105,7 @@ function startCommand() {
     return process.exit(1);
   }
   const closeReporters = require("internal/test/reporting").attachReporters(root);
-  const interrupt = () => {
-    root.cancelChildren(testFailure("the run was interrupted", "testAborted"));
-    if (!settings.watch) root.summarize();
-    closeReporters().then(() => process.exit(settings.watch ? 0 : 1));
-  };
-  if (settings.isolation === "process") for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, interrupt);
+  if (settings.isolation === "process" || settings.watch) abortOnSignals(root);
   const loadFirst = () => new Promise((resolve) => require("internal/modules/entry").runEntry(resolve));
   runFiles(root, files, loadFirst).then(() => conclude(root, closeReporters));
 }

@@ -108,7 +108,10 @@ function shardOfCommandLine() {
 
 function settingsOfCommandLine() {
   const number = (name) => (options.has(name) ? Number(options.valueOf(name)) : undefined);
+  const percent = (name) => validate.integer(number(name) ?? 0, `--${name}`, 0, 100);
   const patterns = (name) => options.allOf(name).map((text) => toPattern(text, `--${name}`));
+  const misplaced = options.has("coverage") && !options.has("experimental-test-coverage") && options.all().find(([name]) => name.startsWith("test-coverage-"));
+  if (misplaced) throw invalidValue(`--${misplaced[0]}`, misplaced[1], "goes with --experimental-test-coverage. --coverage has options of its own");
   const isRunner = options.has("test");
   return settingsFrom({
     globPatterns: isRunner ? process.argv.slice(1) : undefined,
@@ -130,9 +133,9 @@ function settingsOfCommandLine() {
     coverageIncludeGlobs: options.allOf("test-coverage-include"),
     coverageExcludeGlobs: options.allOf("test-coverage-exclude"),
     coverageIncludeAll: options.has("test-coverage-include-all"),
-    lineCoverage: number("test-coverage-lines"),
-    branchCoverage: number("test-coverage-branches"),
-    functionCoverage: number("test-coverage-functions"),
+    lineCoverage: percent("test-coverage-lines"),
+    branchCoverage: percent("test-coverage-branches"),
+    functionCoverage: percent("test-coverage-functions"),
   });
 }
 

@@ -1,5 +1,6 @@
 // A test and a suite: their options, their life and the events that tell of it.
 
+const { AsyncLocalStorage } = require("async_hooks");
 const { codedError, invalidValue, validate } = require("internal/errors");
 const clock = require("internal/process/clock");
 const { SuiteContext, TestContext } = require("internal/test/context");
@@ -33,6 +34,8 @@ class Test extends Group {
   /** Functions that run when it has ended, such as the one that restores its mocks. */
   cleanUps = [];
   #ended = Promise.withResolvers();
+  /** It runs in the async context that declared it, and not in that of the test before it. */
+  #inOwnContext = AsyncLocalStorage.snapshot();
   #isAnnounced = false;
   #controller;
   #context;
@@ -48,8 +51,8 @@ class Test extends Group {
     this.outerSignal = validate.abortSignal(given.signal, "options.signal");
     this.tags = given.tags === undefined ? parent.tags : Object.freeze([...new Set([...parent.tags, ...checkTags(given.tags)])]);
     this.skip = directive(given.skip);
-    this.todo = directive(given.todo) ?? (parent.todo && true);
-    this.expectation = expectationFrom(given.expectFailure) ?? (parent.type === "suite" ? parent.expectation : undefined);
+    this.todo = directive(given.todo === "" || given.todo) ?? (parent.todo && true);
+    this.expectation = expectationFrom(given.expectFailure === "" || given.expectFailure) ?? (parent.type === "suite" ? parent.expectation : undefined);
     this.earlierPass = root.reruns?.earlierPassOf(this);
     if (given.plan !== undefined) this.context.plan(given.plan);
     if (given.only && this.mayUseOnly()) {
@@ -103,7 +106,11 @@ class Test extends Group {
     this.failure ??= failure;
   }
 
-  async start() {
+  start() {
+    this.#inOwnContext(() => this.#live());
+  }
+
+  async #live() {
     this.emitQueued("test:dequeue");
     this.#startTime = clock.sinceStart();
     if (this.earlierPass !== undefined) await this.root.reruns.replay(this);

@@ -75,6 +75,7 @@ class Comparison {
         return ["source", "flags", "lastIndex"].every((key) => actual[key] === expected[key]);
       case "Error":
         return ["name", "message", "cause", "errors"].every((key) => {
+          if (key === "cause" && key in expected && !(key in actual)) return false;
           if (this.#isPartial && (expected[key] === undefined || (key === "message" && expected[key] === ""))) return true;
           return key in actual === key in expected && this.equal(actual[key], expected[key]);
         });

@@ -176,6 +176,7 @@ class MockTimers {
     for (const api of validate.array(apis, "options.apis")) {
       if (!APIS.includes(validate.string(api, "options.apis"))) throw invalidValue("options.apis", api, `option ${api} is not supported`);
     }
+    if (apis.includes("Date") && globalThis.Date.isMock) throw invalidState("Date is already being mocked!");
     this.#clock = new Clock(start === now || Number.isNaN(start) ? checkTime(start) : start);
     const replacements = replacementsFor(this.#clock);
     for (const [object, key, value] of apis.flatMap((api) => replacements[api])) {

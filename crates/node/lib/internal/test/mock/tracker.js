@@ -58,7 +58,7 @@ class MockTracker {
     const original = descriptor?.[part];
     if (typeof original !== "function") throw invalidValue("methodName", original, "must be a method");
     const isOwn = Object.hasOwn(object, key);
-    const putBack = () => (isOwn ? Object.defineProperty(object, key, descriptor) : Reflect.deleteProperty(object, key));
+    const putBack = () => Object.defineProperty(object, key, descriptor);
     const mock = MockFunctionContext.create(original, implementation ?? original, checkTimes(times), putBack);
     Object.defineProperty(object, key, { ...descriptor, configurable: descriptor.configurable || !isOwn, [part]: mock });
     this.#track(mock.mock);

@@ -42,6 +42,8 @@ function createFormatter(terminal) {
         return require("internal/test/reporters/coverage_table").coverageTable(data.summary, "ℹ ", style);
       case "test:summary":
         return data.file === undefined ? listFailures() : undefined;
+      case "test:interrupted":
+        return `\n${style.paint("yellow", "Interrupted while running:")}\n\n${data.tests.map((test) => `⚠ ${test.name}\n`).join("")}\n`;
       case "test:watch:restarted":
         return `\nRestarted at ${new Date().toLocaleString()}\n`;
       case "end":

@@ -54,6 +54,8 @@ function format({ type, data }) {
     case "test:log":
     case "test:diagnostic":
       return `${indent(data.nesting)}# ${escape(data.message)}\n`;
+    case "test:interrupted":
+      return data.tests.map((test) => `# Interrupted while running: ${escape(test.name)}\n`).join("");
     case "test:coverage":
       return require("internal/test/reporters/coverage_table").coverageTable(data.summary, "# ", require("internal/test/reporters/text").styleFor(undefined));
     default:
