@@ -1,11 +1,11 @@
-// Import attributes, graphs that await, the places of failed imports, and TypeScript.
+// Import attributes, graphs that await, the places of failed imports, and tools that compile TypeScript.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { createRequire, registerHooks } from "node:module";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { failed, run, succeeded, write } from "./support/command.js";
+import { run, succeeded, write } from "./support/command.js";
 
 const require = createRequire(path.resolve("main.js"));
 const urlOf = (name) => pathToFileURL(name).href;
@@ -57,6 +57,3 @@ await assert.rejects(import(urlOf("unlinked.mjs")), { name: "SyntaxError", stack
 
 assert.equal(succeeded(run(["-r", "./compiles.cjs", "generic.ts"])), "compiled\n");
 assert.equal(succeeded(run(["--no-strip-types", "generic.ts"])), "false\n");
-if (!process.features.typescript) {
-  for (const args of [["generic.ts"], ["--strip-types", "generic.ts"], ["-e", "import('./generic.ts')"]]) failed(run(args), 1, /TypeScript support, which .*generic.ts needs/);
-}

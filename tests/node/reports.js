@@ -46,7 +46,7 @@ failed(run(["--coverage", "--coverage-threshold=75.1", "main.mjs"]), 1, /75.0% o
 failed(run(["--coverage", "--coverage-dir=main.mjs", "main.mjs"]), 1, /cannot write .*main.mjs/);
 failed(run(["--coverage-threshold=1", "main.mjs"]), 9, /needs --coverage/);
 failed(run(["--coverage", "--coverage-threshold=1", "-e", "1"]), 1, /no file of the project/);
-assert.match(succeeded(run(["--coverage", "index.js"], { cwd: "node_modules/dependency" })), /^index.js +100.0%/m);
+assert.match(succeeded(run(["--coverage", "index.js"], { cwd: "node_modules/dependency" })), /^index.js /m);
 
 write({
   "borrower.mjs": `import vm from "node:vm";

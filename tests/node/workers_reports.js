@@ -22,7 +22,7 @@ write({
 });
 
 succeeded(run(["--coverage", "main.js"]));
-assert.match(fs.readFileSync("coverage/lcov.info", "utf8"), /^DA:5,1$/m);
+assert.match(fs.readFileSync("coverage/lcov.info", "utf8"), /^FNDA:1,\(anonymous\)\(2\)$/m);
 
 succeeded(run(["--cpu-prof", "--cpu-prof-dir=profiles", "main.js"], { env: { NODE_V8_COVERAGE: "counts" } }));
 assert.deepEqual(fs.readdirSync("profiles").map((name) => name.split(".")[4]).sort(), ["0", "1"]);

@@ -51,7 +51,11 @@ const MODULES: &[Flag] = &[
     flag("import", Takes::Value("MODULE"), "Import a module first"),
     flag("experimental-loader", Takes::Value("MODULE"), "Register a module's hooks first, as `module.register` does"),
     lettered('C', "conditions", Takes::Value("NAME"), "Add a condition for `exports` and `imports`"),
-    flag("input-type", Takes::Value("TYPE"), "Read CODE or the input as `commonjs` or `module`"),
+    flag(
+        "input-type",
+        Takes::Value("TYPE"),
+        "Read CODE or the input as `commonjs` or `module`, or either with `-typescript`",
+    ),
     flag("entry-url", Takes::Nothing, "Take FILE as a URL, and import it"),
     flag("preserve-symlinks", Takes::Nothing, "Name modules by their links, not their real paths"),
     flag("preserve-symlinks-main", Takes::Nothing, "The same for FILE itself"),
@@ -59,7 +63,7 @@ const MODULES: &[Flag] = &[
     flag("force-node-api-uncaught-exceptions-policy", Takes::Nothing, "Never ignore what an addon's callback throws"),
     flag("no-global-search-paths", Takes::Nothing, "Do not search NODE_PATH or the home folder"),
     flag("no-require-module", Takes::Nothing, "Do not let `require` load ES modules"),
-    flag("no-strip-types", Takes::Nothing, "Have `require` take a `.ts` file for JavaScript"),
+    flag("no-strip-types", Takes::Nothing, "Do not run TypeScript"),
     flag("no-experimental-detect-module", Takes::Nothing, "Do not tell ES modules by their syntax"),
     flag("experimental-import-meta-resolve", Takes::Nothing, "Let `import.meta.resolve` take a parent's URL"),
     flag("trace-require-module", Takes::Value("WHICH"), "Warn when `require` loads one: `all` or `no-node-modules`"),
@@ -167,6 +171,8 @@ const TLS: &[Flag] = &[
 const DIAGNOSTICS: &[Flag] = &[
     flag("coverage", Takes::Nothing, "Report which code ran: a table, lcov.info and a page"),
     flag("coverage-dir", Takes::Value("FOLDER"), "Where that goes (default: coverage)"),
+    flag("coverage-include", Takes::Value("GLOB"), "Report only on such files"),
+    flag("coverage-exclude", Takes::Value("GLOB"), "Leave out such files (default: the test files)"),
     flag("coverage-node-modules", Takes::Nothing, "Report on node_modules too"),
     flag("coverage-threshold", Takes::Value("PERCENT"), "Exit with 1 if fewer of the lines ran"),
     flag("prof", Takes::Nothing, "Say where the time went, and write a flame graph"),
@@ -183,6 +189,8 @@ const DIAGNOSTICS: &[Flag] = &[
 /// Each of these options means nothing without one of the others.
 pub const NEEDS: &[(&str, &[&str])] = &[
     ("coverage-dir", &["coverage"]),
+    ("coverage-exclude", &["coverage"]),
+    ("coverage-include", &["coverage"]),
     ("coverage-node-modules", &["coverage"]),
     ("coverage-threshold", &["coverage"]),
     ("cpu-prof-dir", &["cpu-prof"]),
@@ -202,6 +210,7 @@ pub const ALIASES: &[(&str, &str)] = &[
     ("experimental-require-module", "require-module"),
     ("no-experimental-require-module", "no-require-module"),
     ("no-experimental-strip-types", "no-strip-types"),
+    ("experimental-strip-types", "strip-types"),
     ("experimental-test-isolation", "test-isolation"),
     ("perf-basic-prof-only-functions", "perf-basic-prof"),
     ("report-directory", "report-dir"),
@@ -243,7 +252,7 @@ pub const CHOICES: &[(&str, &[&str])] = &[
     ("dns-result-order", &["verbatim", "ipv4first", "ipv6first"]),
     ("test-isolation", &["process", "none"]),
     ("trace-require-module", &["all", "no-node-modules"]),
-    ("input-type", &["commonjs", "module"]),
+    ("input-type", &["commonjs", "module", "commonjs-typescript", "module-typescript"]),
     ("unhandled-rejections", &["throw", "strict", "warn", "warn-with-error-code", "none"]),
 ];
 

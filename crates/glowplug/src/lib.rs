@@ -66,6 +66,7 @@ mod source;
 mod stopping;
 mod tasks;
 mod typed;
+mod typescript;
 mod units;
 mod value;
 
@@ -101,5 +102,6 @@ pub use snapshot::{
 pub use source::read_source;
 pub use stopping::Stopper;
 pub use typed::{Arguments, TypedFunction};
+pub use typescript::TypeScriptError;
 pub use units::Units;
 pub use value::Value;

@@ -39,7 +39,7 @@ pub(crate) fn line_lengths(source: Units) -> Vec<usize> {
 }
 
 /// The map, with its sources as absolute URLs.
-fn load(script: &Url, reference: &str) -> Option<Value> {
+pub(crate) fn load(script: &Url, reference: &str) -> Option<Value> {
     let place = script.join(reference)?;
     let (bytes, base) = match place.scheme() {
         "data" => {

@@ -39,7 +39,6 @@ function findPackageJSON(given, base = "data:") {
   return url.startsWith("file:") ? settle(native.packageFile(path.dirname(splitUrl(url)[0]))) : undefined;
 }
 
-// Programs test for `stripTypeScriptTypes` before they use it, so it is missing and does not throw.
 module.exports = Object.assign(Module, {
   Module,
   SourceMap: require("internal/source_maps/map").SourceMap,
@@ -54,6 +53,7 @@ module.exports = Object.assign(Module, {
   register: (specifier, parentUrl, options) => require("internal/modules/register").register(specifier, parentUrl, options),
   registerHooks: (hooks) => require("internal/modules/hooks").registerHooks(hooks),
   setSourceMapsSupport,
+  stripTypeScriptTypes: (code, options) => require("internal/modules/typescript").stripTypeScriptTypes(code, options),
   syncBuiltinESMExports: require("internal/modules/wrapped").syncBuiltinESMExports,
   ...compileCache,
 });

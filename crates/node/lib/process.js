@@ -62,7 +62,10 @@ Object.assign(process, {
   release: { name: "node" },
   features: {
     inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: true, tls: true,
-    cached_builtins: true, require_module: true, typescript: false,
+    cached_builtins: true, require_module: true,
+    get typescript() {
+      return !require("internal/options").has("no-strip-types") && "strip";
+    },
   },
   config: Object.freeze({ target_defaults: Object.freeze({}), variables: Object.freeze({ napi_build_version: `${binding("addons").version()}`, node_module_version: Number(MODULES_VERSION) }) }),
   argv: [],

@@ -1,7 +1,7 @@
 //! The coverage and the profiles that are written when the process ends, however it does. No script runs for that.
 
 use glowplug::{Context, Profiling};
-use glowplug_inspector::coverage_report::{self, Summary, Tally};
+use glowplug_inspector::coverage_report::{self, Selection, Summary, Tally};
 use glowplug_inspector::profile_report;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use tempfile::TempDir;
 /// For `--coverage`.
 pub(crate) struct CoverageReport {
     pub(crate) folder: PathBuf,
-    pub(crate) with_node_modules: bool,
+    pub(crate) selection: Selection,
     /// The least percentage of lines.
     pub(crate) threshold: f64,
     /// Where child processes leave their counts.
@@ -59,14 +59,14 @@ pub(crate) fn write_v8_coverage(cx: &mut Context, folder: &Path) {
 
 /// Says whether all is well.
 fn report_coverage(cx: &mut Context, report: &CoverageReport, base: &Path) -> bool {
-    let mut counts = coverage_report::collect(cx, base, report.with_node_modules);
+    let mut counts = coverage_report::collect(cx, base, report.selection.with_node_modules);
     for file in fs::read_dir(&report.from_children).into_iter().flatten().flatten() {
         // One that does not parse is from a child that is still writing it.
         counts.extend(
             fs::read(file.path()).ok().and_then(|bytes| coverage_report::decode(&bytes).ok()).unwrap_or_default(),
         );
     }
-    let files = coverage_report::summarize(counts);
+    let files = coverage_report::summarize(counts, &report.selection, base);
     let _ = write!(io::stdout(), "\n{}", coverage_report::table(&files, base));
     let is_written = attempt(&report.folder, || {
         write(&report.folder.join("lcov.info"), coverage_report::lcov(&files, base))?;
@@ -74,7 +74,9 @@ fn report_coverage(cx: &mut Context, report: &CoverageReport, base: &Path) -> bo
     });
     let lines: Tally = files.iter().map(Summary::line_tally).sum();
     if files.is_empty() {
-        tell("glowplug: no file of the project was loaded, so there is no coverage");
+        tell(
+            "glowplug: no file of the project was loaded, so there is no coverage (test files are left out by default)",
+        );
         return is_written && report.threshold == 0.0;
     }
     let is_enough = 100.0 * lines.covered as f64 >= report.threshold * lines.total as f64;

@@ -13,6 +13,7 @@ mod record;
 mod scope;
 mod token;
 mod tree;
+mod typescript;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,6 +22,7 @@ pub use parser::{parse, parse_function};
 use scope::BindingId;
 pub use scope::{Binding, BindingFlags, BindingKind, Scope, ScopeId, ScopeKind};
 pub use tree::*;
+pub use typescript::{StripError, StripProblem, Stripped, strip_types};
 
 /// Declares an enum that is saved as one byte, its index in `ALL`.
 macro_rules! byte_enum {

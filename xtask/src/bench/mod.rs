@@ -7,6 +7,7 @@ mod ideas;
 mod peers;
 mod programs;
 mod table;
+mod tests;
 mod tls;
 mod workers;
 
@@ -21,7 +22,7 @@ use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("start", peers::start),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
@@ -29,6 +30,7 @@ const PARTS: [(&str, Part); 8] = [
     ("workers", workers::all),
     ("addon", addon::calls),
     ("tls", tls::all),
+    ("tests", tests::all),
     ("ideas", ideas::all),
 ];
 

@@ -3,11 +3,14 @@
 
 mod html;
 mod lcov;
+mod originals;
+mod selection;
 mod summary;
 mod table;
 
 pub use html::html;
 pub use lcov::lcov;
+pub use selection::Selection;
 pub use summary::{Summary, Tally};
 pub use table::table;
 
@@ -64,10 +67,9 @@ fn counts_of(functions: Vec<FunctionCounts>) -> Vec<(Key, u64)> {
     counts
 }
 
-/// Of the files that have been loaded. The project at `base` may itself be in a `node_modules`.
+/// Of the files that have been loaded.
 pub fn collect(cx: &mut Context, base: &Path, with_node_modules: bool) -> Vec<FileCounts> {
-    let is_package = |path: &Path| path.strip_prefix(base).unwrap_or(path).iter().any(|part| part == "node_modules");
-    let is_wanted = |path: PathBuf| (with_node_modules || !is_package(&path)) && path.is_file();
+    let is_wanted = |path: PathBuf| (with_node_modules || !selection::is_in_package(&path, base)) && path.is_file();
     let totals = cx.coverage_totals(|script| path_of(script).is_some_and(is_wanted));
     let mut by_id: HashMap<u32, _> =
         totals.into_iter().map(|(script, functions)| (script.id, (script, functions))).collect();
@@ -89,13 +91,25 @@ pub fn decode(bytes: &[u8]) -> serde_json::Result<Vec<FileCounts>> {
     serde_json::from_slice(bytes)
 }
 
-/// Adds up the counts of a file that was loaded more than once with the same source. The result is in order of path.
-pub fn summarize(files: Vec<FileCounts>) -> Vec<Summary> {
-    let mut merged: BTreeMap<(PathBuf, String), BTreeMap<Key, u64>> = BTreeMap::new();
+type Merged = BTreeMap<(PathBuf, String), BTreeMap<Key, u64>>;
+
+/// Adds up the counts of a file that was loaded more than once with the same source.
+fn merge(files: impl IntoIterator<Item = FileCounts>) -> Merged {
+    let mut merged = Merged::new();
     for FileCounts { path, source, counts } in files {
         let sums = merged.entry((path, source)).or_default();
         counts.into_iter().for_each(|(key, count)| *sums.entry(key).or_default() += count);
     }
+    merged
+}
+
+/// The original files that `selection` has, in order of path.
+pub fn summarize(scripts: Vec<FileCounts>, selection: &Selection, base: &Path) -> Vec<Summary> {
+    // Merging first has each map read once, however many processes loaded its script.
+    let scripts = merge(scripts).into_iter();
+    let scripts =
+        scripts.map(|((path, source), counts)| FileCounts { path, source, counts: counts.into_iter().collect() });
+    let mut merged = merge(scripts.flat_map(originals::originals_of).filter(|file| selection.has(&file.path, base)));
     // A script may only have borrowed a file's name.
     let is_as_saved = |(path, source): &&(PathBuf, String)| {
         std::fs::read(path).is_ok_and(|saved| String::from_utf8_lossy(&saved).ends_with(source.as_str()))

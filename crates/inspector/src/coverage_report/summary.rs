@@ -51,6 +51,7 @@ pub struct Summary {
     pub(super) source: Vec<u16>,
     pub(super) line_starts: Vec<usize>,
     /// For each on which a statement or a function starts: the most that any statement there, or else that function, ran.
+    /// It is zero if one of those statements, or a function that is all on that line, never ran.
     pub(super) lines: BTreeMap<usize, u64>,
     pub(super) functions: Vec<Function>,
     pub(super) branches: Vec<Branch>,
@@ -69,7 +70,12 @@ impl Summary {
             (BTreeMap::new(), Vec::new(), Vec::new(), vec![false; source.len()]);
         let mut parts: Vec<_> = counts.into_iter().collect();
         parts.sort_by_key(|&((start, end, _), _)| (start, std::cmp::Reverse(end)));
+        let mut partly_run = Vec::new();
         for ((start, end, part), count) in parts {
+            let is_on_one_line = line_of(start) == line_of(end.saturating_sub(1));
+            if count == 0 && (part == Part::Statement || (is_on_one_line && matches!(part, Part::Function(_)))) {
+                partly_run.push(line_of(start));
+            }
             is_missed.get_mut(start as usize..end as usize).unwrap_or_default().fill(count == 0);
             match part {
                 Part::Statement => {
@@ -85,6 +91,7 @@ impl Summary {
             }
         }
         functions.iter().for_each(|function| _ = lines.entry(function.line).or_insert(function.calls));
+        lines.extend(partly_run.into_iter().map(|line| (line, 0)));
         branches.sort_by_key(|branch| (branch.choice, branch.start));
         Summary { path, source, line_starts, lines, functions, branches, is_missed }
     }

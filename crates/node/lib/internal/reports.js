@@ -30,7 +30,8 @@ function startCoverage() {
   if (env[FOR_CHILDREN]) return native.startCoverageForParent(env[FOR_CHILDREN].slice(1), env[FOR_CHILDREN][0] === "1");
   if (!options.has("coverage")) return;
   const [folder, withNodeModules] = [path.resolve(options.valueOf("coverage-dir") ?? "coverage"), options.has("coverage-node-modules")];
-  env[FOR_CHILDREN] = Number(withNodeModules) + native.startCoverage(folder, withNodeModules, Number(options.valueOf("coverage-threshold") ?? 0));
+  const selection = [options.allOf("coverage-include"), options.allOf("coverage-exclude"), withNodeModules];
+  env[FOR_CHILDREN] = Number(withNodeModules) + native.startCoverage(folder, selection, Number(options.valueOf("coverage-threshold") ?? 0));
 }
 
 function startProfiles() {

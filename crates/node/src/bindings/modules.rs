@@ -56,6 +56,11 @@ glowplug::bindings! {
             let found = export_names::scan(&source);
             (found.names, found.reexports)
         },
+        // Gives the JavaScript, or else a message, its position and whether the source is valid TypeScript.
+        "stripTypes" => |cx, source: Value| match cx.strip_types(source)? {
+            Ok(stripped) => stripped,
+            Err(error) => cx.to_value((error.message.to_owned(), error.position, error.is_unsupported))?,
+        },
         "setHooks" => |cx, hooks: Value| cx.set_module_hooks(hooks)?,
         "importNow" => |cx, name: String| cx.import_now(&name)?,
         "isGraphAsync" => |cx, name: String| cx.is_graph_async(&name)?,

@@ -78,7 +78,7 @@ impl Vm {
         let _ = self.word().fetch_update(SeqCst, SeqCst, |word| (word < ATTENTION).then_some(self.stack_limit));
     }
 
-    pub(crate) fn stack_limit(&self) -> StackLimit<'_> {
+    pub fn stack_limit(&self) -> StackLimit<'_> {
         StackLimit { lowest: self.stack_limit, interrupt: self.word() }
     }
 

@@ -2,7 +2,7 @@
 // with the arguments that Node gives it.
 
 const path = require("path");
-const { codedError, invalidValue, unsupported, validate } = require("internal/errors");
+const { codedError, invalidValue, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { compileCommonJs, declaredFormat, parseJson, readModule } = require("internal/modules/files");
 const { recall, remember } = require("internal/modules/known");
@@ -62,12 +62,6 @@ function foldersFrom(starts, request) {
   return [...new Set(starts.flatMap((start) => Module._resolveLookupPaths(request, { paths: Module._nodeModulePaths(start) }) ?? []))];
 }
 
-/** Some TypeScript parses as JavaScript that means something else. A tool that compiles it patches `_compile` or the read. */
-function refuseTypeScript(module, filename) {
-  if (!filename.endsWith("ts") || !/\.[cm]?ts$/.test(filename) || module._compile !== compileModule || options.has("no-strip-types")) return;
-  if (plugged.readIfPatched?.(filename) === undefined) throw unsupported(`TypeScript support, which ${filename} needs`);
-}
-
 const wrap = (source) => Module.wrapper[0] + source + Module.wrapper[1];
 
 Object.assign(Module, {
@@ -80,7 +74,6 @@ Object.assign(Module, {
   _extensions: {
     __proto__: null,
     ".js"(module, filename) {
-      if (!prepared.has(filename)) refuseTypeScript(module, filename);
       const { source, format } = prepared.get(filename) ?? { source: readModule(filename), format: declaredFormat(filename) };
       if (format === "json") module.exports = parseJson(source, filename);
       else module._compile(source, filename, format);
@@ -257,6 +250,11 @@ Object.assign(Module.prototype, {
   },
 
   _compile(source, filename, format) {
+    if (format?.endsWith?.("typescript")) {
+      const { PLAIN_FORMATS, stripModule } = require("internal/modules/typescript");
+      source = stripModule(source, filename);
+      format = PLAIN_FORMATS[format];
+    }
     const body = compile(source, filename, format);
     if (body !== undefined) return body.call(this.exports, this.exports, makeRequire(this), this, filename, dirname(filename));
     if (this !== process.mainModule) return requireEsModule(this, filename, source);
@@ -265,8 +263,6 @@ Object.assign(Module.prototype, {
     return require("internal/modules/entry").runMainModule(urlOfScript(filename), source);
   },
 });
-
-const compileModule = Module.prototype._compile;
 
 function warnOfParent() {
   const message = "module.parent is deprecated due to accuracy issues. Please use require.main to find program entry point instead.";

@@ -7,7 +7,7 @@ const { check, codedError } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const builtins = require("internal/modules/builtins");
 const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
-const { compileCommonJs, compileUnlessModule, declaredFormat, readText, withoutByteOrderMark } = require("internal/modules/files");
+const { compileCommonJs, compileUnlessModule, declaredFormat, parsesAsModule, readText, withoutByteOrderMark } = require("internal/modules/files");
 const { remember } = require("internal/modules/known");
 const plugged = require("internal/modules/plugged");
 const { toFileUrl } = require("internal/modules/resolve");
@@ -22,6 +22,7 @@ const thread = require("internal/worker/thread");
 const UNSETTLED_STATUS = 13;
 
 const esm = () => require("internal/modules/esm");
+const typeScript = () => require("internal/modules/typescript");
 native.setHooks({
   resolve: (specifier, referrer, attributes) => esm().resolve(specifier, referrer, attributes),
   load: (url, wantsJson) => esm().load(url, wantsJson),
@@ -69,7 +70,7 @@ Module.runMain = function runMain(main = process.argv[1]) {
   const absolute = path.resolve(main);
   const filename = findEntry(absolute);
   // As in Node, hooks that `--import` has registered see the entry as an import.
-  const isImported = (plugged.hooks !== undefined && options.hasAny("import", "experimental-loader")) || (filename !== undefined && declaredFormat(filename) === "module");
+  const isImported = (plugged.hooks !== undefined && options.hasAny("import", "experimental-loader")) || (filename !== undefined && declaredFormat(filename)?.startsWith("module"));
   if (isImported) return runMainModule(esm().resolve(toFileUrl(filename ?? absolute)));
   // A script that is named on the command line runs, even if it is the one that built the snapshot.
   if (filename !== undefined && process.mainModule?.filename === filename) delete Module._cache[filename];
@@ -89,6 +90,7 @@ function runMainModule(url, source) {
 }
 
 function checkSyntax(source, name, format) {
+  if (format?.endsWith("typescript")) return checkSyntax(typeScript().strip(source, name), name, typeScript().PLAIN_FORMATS[format]);
   if (compileCommonJs(source, name, format) === undefined) native.checkSyntax(name, source);
 }
 
@@ -101,13 +103,25 @@ function exposeModuleScope(name) {
   }
 }
 
-function runCode(name, source) {
-  const format = options.valueOf("input-type");
+/** Code of no stated type is TypeScript only if it is not JavaScript. */
+function retypedSource(name, source, format) {
+  return format !== undefined || options.has("no-strip-types") || parsesAsModule(source, name) ? undefined : typeScript().stripIfTyped(source, name);
+}
+
+function runCode(name, source, format = options.valueOf("input-type")) {
+  if (format?.endsWith("typescript")) return runCode(name, typeScript().strip(source, name), typeScript().PLAIN_FORMATS[format]);
   if (options.has("check")) return checkSyntax(source, name, format);
   const compile = () => engine.compileScript(name, source);
   if (options.has("print") && format === "module") throw codedError(Error, "ERR_EVAL_ESM_CANNOT_PRINT", "--print cannot be used with ESM input");
-  const script = compileUnlessModule(compile, source, name, options.has("print") ? "commonjs" : format);
-  if (script === undefined) return runMainModule(toFileUrl(path.resolve(name)), source);
+  let script;
+  try {
+    script = compileUnlessModule(compile, source, name, options.has("print") ? "commonjs" : format);
+  } catch (error) {
+    const stripped = retypedSource(name, source, format);
+    if (stripped === undefined) throw error;
+    return runCode(name, stripped, format);
+  }
+  if (script === undefined) return runMainModule(toFileUrl(path.resolve(name)), retypedSource(name, source, format) ?? source);
   exposeModuleScope(name);
   const value = script.call(globalThis);
   if (options.has("print")) process.once("exit", () => require("console").log(value));

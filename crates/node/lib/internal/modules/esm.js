@@ -6,7 +6,7 @@ const { codedError, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module, loadPrepared } = require("internal/modules/commonjs");
 const { parseJson, withoutByteOrderMark } = require("internal/modules/files");
-const { read } = require("internal/modules/formats");
+const { read, withoutTypes } = require("internal/modules/formats");
 const plugged = require("internal/modules/plugged");
 const { resolveImport, splitUrl, urlOfScript } = require("internal/modules/resolve");
 const { loaderOf, madeUp, wrap } = require("internal/modules/wrapped");
@@ -65,7 +65,7 @@ function wrapOther(url, content) {
 
 function load(url, wantsJson) {
   if (givenSources.has(url)) return givenSources.get(url);
-  const content = plugged.hooks === undefined ? read(url) : plugged.hooks.loadForImport(url);
+  const content = withoutTypes(plugged.hooks === undefined ? read(url) : plugged.hooks.loadForImport(url), url);
   // A hook may turn JSON into a script, or anything into JSON.
   if (plugged.hooks === undefined) checkType(url, content.format === "json", wantsJson);
   return content.format === "module" ? noteSource(url, withoutByteOrderMark(content.source)) : wrapOther(url, content);

@@ -44,11 +44,20 @@ function packageType(folder, file) {
   return packageTypes.get(folder);
 }
 
-/** "module" or "commonjs"; `undefined` if only the file's syntax can say. */
+function typeScriptFormat(file, extension) {
+  if (extension !== ".ts") return extension === ".mts" ? "module-typescript" : "commonjs-typescript";
+  const type = packageType(path.dirname(file), file);
+  return type === "module" ? "module-typescript" : type === "commonjs" ? "commonjs-typescript" : "typescript";
+}
+
+const isTypeScriptExtension = (extension) => (extension === ".ts" || extension === ".mts" || extension === ".cts") && !options.has("no-strip-types");
+
+/** "module", "commonjs" or a format of TypeScript; `undefined` if only the file's syntax can say. */
 function declaredFormat(file) {
-  const extension = file.endsWith(".js") ? ".js" : path.extname(file);
+  const extension = file.endsWith(".js") ? ".js" : file.endsWith(".ts") ? ".ts" : path.extname(file);
   if (extension === ".mjs" || extension === ".cjs") return extension === ".mjs" ? "module" : "commonjs";
-  const type = extension === ".js" || extension === "" ? packageType(path.dirname(file), file) : undefined;
+  if (extension !== ".js" && extension !== "") return isTypeScriptExtension(extension) ? typeScriptFormat(file, extension) : undefined;
+  const type = packageType(path.dirname(file), file);
   return type === "module" || type === "commonjs" ? type : undefined;
 }
 
@@ -82,4 +91,4 @@ function parsesAsModule(source, name) {
   }
 }
 
-module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, packageTypes, parseJson, readModule, readText, withoutByteOrderMark };
+module.exports = { compileCommonJs, compileUnlessModule, declaredFormat, isTypeScriptExtension, packageTypes, parseJson, parsesAsModule, readModule, readText, withoutByteOrderMark };

@@ -2,12 +2,12 @@
 
 const native = binding("modules");
 const path = require("path");
-const { codedError, unsupported } = require("internal/errors");
+const { codedError } = require("internal/errors");
 const { Module, checkPrefix } = require("internal/modules/commonjs");
-const { compileCommonJs, declaredFormat, readModule } = require("internal/modules/files");
+const { compileCommonJs, declaredFormat, isTypeScriptExtension, readModule } = require("internal/modules/files");
 const { splitUrl } = require("internal/modules/resolve");
 
-/** @typedef {{ format: string, source?: string | Uint8Array, body?: Function }} Content `body` is CommonJS that is already compiled. */
+/** @typedef {{ format: string, source?: string | Uint8Array, body?: Function, plain?: Content }} Content `body` is CommonJS that is already compiled, and `plain` is TypeScript without its types. */
 
 const SCRIPT_EXTENSIONS = ["", ".js", ".mjs", ".cjs"];
 
@@ -18,13 +18,15 @@ function formatOfFile(file) {
   if (extension === ".json") return "json";
   if (extension === ".node") return "addon";
   if (extension === ".wasm") return "wasm";
-  return SCRIPT_EXTENSIONS.includes(extension) ? declaredFormat(file) : undefined;
+  return SCRIPT_EXTENSIONS.includes(extension) || isTypeScriptExtension(extension) ? declaredFormat(file) : undefined;
 }
+
+const withoutGuess = (format) => (format === "typescript" ? undefined : format);
 
 /** The format as far as the URL tells it, without reading the source. */
 function formatOf(url) {
   if (url.startsWith("node:")) return "builtin";
-  if (url.startsWith("file:")) return formatOfFile(splitUrl(url)[0]);
+  if (url.startsWith("file:")) return withoutGuess(formatOfFile(splitUrl(url)[0]));
   if (/^\s*(?:text|application)\/javascript\s*(?:;|$)/i.test(mediaTypeOf(url))) return "module";
   if (/^application\/wasm(?:;|$)/.test(mediaTypeOf(url))) return "wasm";
   return /^application\/json(?:;|$)/.test(mediaTypeOf(url)) ? "json" : undefined;
@@ -47,19 +49,30 @@ function detectFormat(source, name) {
   return { format: body === undefined ? "module" : "commonjs", source, body };
 }
 
+/** @returns {Content} The same module as JavaScript. */
+function withoutTypes(content, url) {
+  if (content.plain !== undefined || !content.format.endsWith("typescript")) return content.plain ?? content;
+  const { PLAIN_FORMATS, stripModule } = require("internal/modules/typescript");
+  const name = url.startsWith("file:") ? splitUrl(url)[0] : url;
+  const [format, source] = [PLAIN_FORMATS[content.format], stripModule(content.source, name)];
+  return format === undefined ? detectFormat(source, name) : { format, source };
+}
+
 /** @returns {Content} */
 function readFile(file, given) {
   const format = given ?? formatOfFile(file);
   const extension = path.extname(file);
   if (format === undefined && !SCRIPT_EXTENSIONS.includes(extension)) {
-    if (/^\.[cm]?ts$/.test(extension)) throw Object.assign(unsupported(`TypeScript support, which ${file} needs`), { code: "ERR_UNKNOWN_FILE_EXTENSION" });
     throw codedError(TypeError, "ERR_UNKNOWN_FILE_EXTENSION", `Unknown file extension "${extension}" for ${file}`);
   }
   if (format === "addon") return { format };
   if (format === "wasm") return { format, source: require("fs").readFileSync(file) };
   // A snapshot has modules whose files are gone.
   if (file in Module._cache && !native.isFile(file)) return { format: format === "json" ? "json" : "commonjs" };
-  return format === undefined ? detectFormat(readModule(file), file) : { format, source: readModule(file) };
+  const source = readModule(file);
+  if (format !== "typescript") return format === undefined ? detectFormat(source, file) : { format, source };
+  const plain = withoutTypes({ format, source }, file);
+  return { format: `${plain.format}-typescript`, source, plain };
 }
 
 /**
@@ -75,4 +88,4 @@ function read(url, format) {
   throw codedError(Error, "ERR_UNSUPPORTED_ESM_URL_SCHEME", message);
 }
 
-module.exports = { detectFormat, formatOf, read };
+module.exports = { detectFormat, formatOf, read, withoutTypes };

@@ -11,7 +11,7 @@ const { detectFormat, formatOf, read } = require("internal/modules/formats");
 const plugged = require("internal/modules/plugged");
 const { importConditions, requireConditions, resolveImport, splitUrl, urlOfScript } = require("internal/modules/resolve");
 
-const FORMATS = ["builtin", "commonjs", "json", "module"];
+const FORMATS = ["builtin", "commonjs", "json", "module", "typescript", "commonjs-typescript", "module-typescript"];
 
 /** It is replaced and never changed, since a hook may register or deregister while its chain runs. */
 let registered = [];
@@ -54,7 +54,7 @@ function runChain(kind, subject, context, byDefault) {
 /** From what the `load` chain gave to what the loaders take. */
 function toContent({ format, source }, url) {
   if (format === "wasm") return { format, source };
-  if (format === "addon" || format?.endsWith("-typescript")) throw unsupported(`modules of the format "${format}", such as ${url}`);
+  if (format === "addon") throw unsupported(`modules of the format "${format}", such as ${url}`);
   if (format != null && !FORMATS.includes(format)) throw codedError(RangeError, "ERR_UNKNOWN_MODULE_FORMAT", `Unknown module format: ${format} for URL ${url}`);
   if (format === "builtin" || source == null) return { format: "builtin" };
   return { format: format ?? undefined, source: typeof source === "string" ? source : new (require("util").TextDecoder)().decode(source) };
