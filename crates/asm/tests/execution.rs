@@ -357,3 +357,56 @@ fn branches_reach_across_megabytes() {
     });
     assert_eq!(after[..2], [3, 2 * BLOCKS]);
 }
+
+#[test]
+fn wide_division_and_rotation_take_any_registers_and_keep_the_rest() {
+    let space = &mut CodeSpace::new().unwrap();
+    type Case = (fn(&mut Masm, Reg, Reg), fn(u64, u64) -> u64);
+    let cases: [Case; 7] = [
+        (|m, a, b| m.divide(W64, false, false, a, b), |a, b| a / b),
+        (|m, a, b| m.divide(W64, true, true, a, b), |a, b| (a as i64 % b as i64) as u64),
+        (|m, a, b| m.divide(W32, true, false, a, b), |a, b| ((a as i32 / b as i32) as u32).into()),
+        (|m, a, b| m.divide(W32, false, true, a, b), |a, b| (a as u32 % b as u32).into()),
+        (|m, a, b| m.rotate_right(W64, a, b), |a, b| a.rotate_right(b as u32)),
+        (|m, a, b| m.rotate_right(W32, a, b), |a, b| (a as u32).rotate_right(b as u32).into()),
+        (|m, a, b| m.count_leading_zeros64(a, b), |_, b| b.leading_zeros().into()),
+    ];
+    let before = distinct_values();
+    for ((emit, meaning), (a, b)) in cases.into_iter().flat_map(|case| (0..64).map(move |n| (case, (n / 8, n % 8)))) {
+        let mut expected = before;
+        expected[a] = meaning(before[a], before[b]);
+        assert_eq!(run(space, before, |m| emit(m, ALL[a], ALL[b])), expected);
+    }
+}
+
+#[test]
+fn singles_and_rounding_to_even() {
+    let space = &mut CodeSpace::new().unwrap();
+    for value in DOUBLES.into_iter().filter(|value| !value.is_nan()) {
+        let after = run(space, [value.to_bits(); 8], |m| {
+            m.bits_to_f64(F0, T0);
+            m.nearest_f64(F1, F0);
+            m.f64_to_bits(T1, F1);
+            m.f64_to_single_bits(T2, F0);
+            m.single_bits_to_f64(F2, T2);
+            m.f64_to_bits(T3, F2);
+        });
+        let single = value as f32;
+        assert_eq!(after[1..4], [value.round_ties_even().to_bits(), single.to_bits().into(), f64::from(single).to_bits()]);
+    }
+}
+
+#[test]
+fn saved_sets_of_registers_come_back() {
+    let after = run(&mut CodeSpace::new().unwrap(), distinct_values(), |m| {
+        m.bits_to_f64(F2, T0);
+        m.push_kept();
+        m.push_changed();
+        ALL.into_iter().for_each(|reg| m.mov(W32, reg, 0));
+        m.zero_f64(F2);
+        m.pop_changed();
+        m.pop_kept();
+        m.f64_to_bits(T0, F2);
+    });
+    assert_eq!(after, distinct_values());
+}
