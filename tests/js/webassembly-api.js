@@ -139,6 +139,14 @@ test("a shared memory's earlier buffers go on showing it", () => {
   throws(() => add(1), RuntimeError, "operation does not support unaligned accesses");
 });
 
+test("a shared memory that no instance has yet keeps its buffers too", () => {
+  const memory = new Memory({ initial: 1, maximum: 2, shared: true });
+  const early = new Uint8Array(memory.buffer);
+  memory.grow(1);
+  early[3] = 4;
+  same([early.length, new Uint8Array(memory.buffer)[3]], [65536, 4]);
+});
+
 test("a function has one object, however it is reached", () => {
   same([counter.table.get(0), counter.table.get(1) === counter.table.get(1), counter.bump.name], [counter.bump, true, "0"]);
   const table = new Table({ element: "anyfunc", initial: 1 });

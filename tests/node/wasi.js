@@ -48,10 +48,10 @@ assert.strictEqual(open("inner/new", { how: CREATE, rights: WRITE }), 0);
 move(call.fd_write, result(), put("made"));
 assert.strictEqual(fs.readFileSync("given/inner/new", "utf8"), "made");
 
-for (const path of ["..", "../outside/secret", "inner/../../outside/secret", "up/secret", "up/", "absolute/secret", fs.realpathSync("outside/secret")]) {
+for (const path of ["..", "../outside/secret", "inner/../../outside/secret", "up/secret", "absolute/secret", fs.realpathSync("outside/secret")]) {
   assert.deepStrictEqual([open(path), call.path_unlink_file(GIVEN, ...put(path))], [ENOTCAPABLE, ENOTCAPABLE], path);
 }
-assert.deepStrictEqual([open("round"), open("up", { lookup: 0 }), open("missing/note")], [ELOOP, ELOOP, ENOENT]);
+assert.deepStrictEqual([open("up/"), open("round"), open("up", { lookup: 0 }), open("missing/note")], [ENOTCAPABLE, ELOOP, ELOOP, ENOENT]);
 
 // A folder that is open stays inside, though a link takes its place.
 assert.strictEqual(open("inner", { how: DIRECTORY, rights: ALL & ~WRITE }), 0);
@@ -60,3 +60,24 @@ assert.strictEqual(call.path_rename(GIVEN, ...put("inner"), GIVEN, ...put("moved
 assert.strictEqual(call.path_symlink(...put("../outside"), GIVEN, ...put("inner", 2 * TEXT)), 0);
 assert.strictEqual(open("secret", { from: inner }), ENOTCAPABLE);
 assert.strictEqual(fs.readFileSync("outside/secret", "utf8"), "secret");
+
+// Nor does it stand for another folder that takes its name.
+fs.unlinkSync("given/inner");
+fs.mkdirSync("given/inner");
+fs.writeFileSync("given/inner/new", "other");
+assert.deepStrictEqual([call.path_unlink_file(inner, ...put("new")), fs.readFileSync("given/inner/new", "utf8")], [ENOENT, "other"]);
+
+fs.mkdirSync("given/empty");
+fs.symlinkSync("empty", "given/link");
+for (const path of ["link/", "empty/.", "."]) assert.notStrictEqual(call.path_remove_directory(GIVEN, ...put(path)), 0, path);
+assert.deepStrictEqual([fs.existsSync("given/empty"), call.path_remove_directory(GIVEN, ...put("empty/"))], [true, 0]);
+
+// A program that deletes as it lists meets every entry.
+fs.mkdirSync("given/full");
+for (let index = 0; index < 9; index++) fs.writeFileSync(`given/full/${index}`, "");
+assert.strictEqual(open("full", { how: DIRECTORY, rights: ALL & ~WRITE }), 0);
+for (let [full, cookie] = [result(), 0n]; call.fd_readdir(full, TEXT, 26, cookie, RESULT) === 0 && result() > 0; ) {
+  cookie = bytes.readBigUInt64LE(TEXT);
+  call.path_unlink_file(full, TEXT + 24, bytes.readUInt32LE(TEXT + 16));
+}
+assert.deepStrictEqual(fs.readdirSync("given/full"), []);

@@ -392,7 +392,10 @@ fn singles_and_rounding_to_even() {
             m.f64_to_bits(T3, F2);
         });
         let single = value as f32;
-        assert_eq!(after[1..4], [value.round_ties_even().to_bits(), single.to_bits().into(), f64::from(single).to_bits()]);
+        assert_eq!(
+            after[1..4],
+            [value.round_ties_even().to_bits(), single.to_bits().into(), f64::from(single).to_bits()]
+        );
     }
 }
 

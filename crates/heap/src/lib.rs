@@ -180,12 +180,15 @@ impl Heap {
 
     /// The bytes that count against the limit. They include the cells that have died since the last collection.
     pub fn size(&self) -> usize {
-        self.immortal_bytes as usize + self.old_bytes + self.new_bytes + self.owned_bytes
+        self.immortal_bytes as usize + self.old_bytes + self.new_bytes + self.owned_bytes + self.charged_bytes()
     }
 
     /// [`Heap::size`], with the gaps between cells.
     pub fn footprint(&self) -> usize {
-        self.immortal_bytes as usize + self.blocks_in_use * BLOCK_SIZE as usize + self.owned_bytes
+        self.immortal_bytes as usize
+            + self.blocks_in_use * BLOCK_SIZE as usize
+            + self.owned_bytes
+            + self.charged_bytes()
     }
 
     /// Counts against the limit memory that a cell owns outside the region.

@@ -24,6 +24,8 @@ pub(crate) struct Pacing {
     turnovers: usize,
     /// The sum of the sizes of all [`OutsideMemory`], once there is any.
     reported: Option<Arc<AtomicUsize>>,
+    /// The same for those that count against the limit.
+    charged: Option<Arc<AtomicUsize>>,
     reported_at_last_collection: usize,
     old_size_at_last_collection: usize,
     collections: u64,
@@ -40,6 +42,7 @@ impl Pacing {
             allocated_since_full: 0,
             turnovers: *TURNOVERS_BEFORE_LOOKING.start(),
             reported: None,
+            charged: None,
             reported_at_last_collection: 0,
             old_size_at_last_collection: 0,
             collections: 0,
@@ -103,7 +106,19 @@ impl Heap {
         memory
     }
 
-    /// The sum of the sizes of all [`OutsideMemory`].
+    /// `report_outside_memory`, for memory of the engine's own, which does count against the limit.
+    pub fn charge_outside_memory(&mut self, bytes: usize) -> OutsideMemory {
+        let mut memory = OutsideMemory { bytes: 0, total: Arc::clone(self.pacing.charged.get_or_insert_default()) };
+        self.hasten_collection(bytes);
+        memory.resize(bytes);
+        memory
+    }
+
+    pub(crate) fn charged_bytes(&self) -> usize {
+        self.pacing.charged.as_ref().map_or(0, |total| total.load(Relaxed))
+    }
+
+    /// The sum of the sizes of all that has been reported.
     pub fn reported_bytes(&self) -> usize {
         self.pacing.reported.as_ref().map_or(0, |total| total.load(Relaxed))
     }
@@ -119,7 +134,7 @@ impl Heap {
     }
 
     fn old_size(&self) -> usize {
-        self.old_bytes + self.owned_bytes + self.reported_bytes()
+        self.old_bytes + self.owned_bytes + self.charged_bytes() + self.reported_bytes()
     }
 
     /// Whether a full collection, to make room for `size` bytes, would only repeat the last.

@@ -80,8 +80,11 @@ pub(crate) fn for_instance(
             state.drop_segment(service == Service::DataDrop, index);
             0
         }
-        _ if service.is_for_table() => return for_table(vm, state, request, operands),
-        _ => return for_memory(vm, state, request, operands),
+        _ => {
+            // One of these may take as long as a whole budget of loop turns.
+            vm.poll()?;
+            return (if service.is_for_table() { for_table } else { for_memory })(vm, state, request, operands);
+        }
     })
 }
 

@@ -30,9 +30,14 @@ fn runtime_with(options: Options, binary: &[u8]) -> Runtime {
 
 #[test]
 fn a_deadline_stops_loops_and_tail_calls() {
-    let bodies = ["(loop (br 0))", "(return_call 0)", "(loop (block (try_table (catch_all 0) (loop (br 0)))) (br 0))"];
+    let bodies = [
+        "(loop (br 0))",
+        "(loop (memory.fill (i32.const 0) (i32.const 1) (i32.const 0x4000000)) (br 0))",
+        "(return_call 0)",
+        "(loop (block (try_table (catch_all 0) (loop (br 0)))) (br 0))",
+    ];
     for (options, body) in modes().into_iter().flat_map(|options| bodies.map(|body| (options, body))) {
-        let mut runtime = runtime_with(options, &encode(&format!("(func {body}) (start 0)")));
+        let mut runtime = runtime_with(options, &encode(&format!("(memory 1024) (func {body}) (start 0)")));
         runtime.set_deadline(Some(Instant::now() + Duration::from_millis(20))).unwrap();
         assert_eq!(
             runtime.eval::<()>("spin.js", "new WebAssembly.Instance(module)").unwrap_err().kind,
@@ -50,6 +55,26 @@ fn memories_count_against_the_heap() {
         let count = 1; while (grow() >= 0) count++; [first, count]";
     let outcome: Vec<i32> = runtime.eval("grow.js", source).unwrap();
     assert!(matches!(outcome[..], [1, 2..=6]), "{outcome:?}");
+}
+
+#[test]
+fn a_function_that_is_too_much_for_the_optimizer_stays_in_baseline_code() {
+    let body = "(block (br_if 0 (local.get 0)) (local.set 9000 (i32.const 1)))".repeat(1000);
+    let text = format!(
+        r#"(func (export "run") (result i32) (local {}) (loop {body}) (local.get 9000))"#,
+        "i32 ".repeat(10_000)
+    );
+    let mut runtime = runtime_with(Options { deopt_stress: true, ..Options::default() }, &encode(&text));
+    assert_eq!(runtime.eval::<u32>("run.js", "new WebAssembly.Instance(module).exports.run()").unwrap(), 1);
+}
+
+#[test]
+fn modules_count_against_the_heap() {
+    let binary = encode(&format!(r#"(data "{}")"#, "x".repeat(4 << 20)));
+    let mut runtime = runtime_with(Options { heap_limit: 64 << 20, ..Options::default() }, &binary);
+    runtime.eval::<()>("drop.js", "for (let n = 0; n < 40; n++) new WebAssembly.Module(bytes)").unwrap();
+    let kept = runtime.eval::<()>("keep.js", "Array.from({ length: 40 }, () => new WebAssembly.Module(bytes))");
+    assert_eq!(kept.unwrap_err().kind, ErrorKind::HeapLimit);
 }
 
 #[test]

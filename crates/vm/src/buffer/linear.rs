@@ -16,6 +16,9 @@ use glowplug_heap::{Generation, OwnedBytes, Reservation};
 /// How many bytes are looked at together when those from an image are copied, so that pages of zeros are never touched.
 const COPIED_CHUNK: usize = 4096;
 
+/// What a memory leaves of the heap's limit, so that the script can go on after one is refused.
+const HEADROOM: usize = 2 << 20;
+
 impl Buffer {
     /// `kind` says whether it is shared.
     pub fn linear(vm: &mut Vm, kind: Kind, length: u64, reservation: Reservation) -> Completion<Buffer> {
@@ -71,7 +74,10 @@ impl Buffer {
     /// Gives the memory's earlier length and this buffer's successor, or `None` if there is no room.
     pub fn grow_linear(self, vm: &mut Vm, added: u64) -> Completion<Option<(u64, Buffer)>> {
         let successor = Buffer::successor_of_kind(vm, self.0.kind(vm))?;
-        let fits = added <= Buffer::MAX_LENGTH && vm.make_room(added as usize);
+        if self.0.is(vm, Kind::SharedArrayBuffer) {
+            self.share(vm)?;
+        }
+        let fits = added <= Buffer::MAX_LENGTH && vm.make_room(added as usize + HEADROOM);
         let Some(store) = self.outside_store(vm).filter(|_| fits) else { return Ok(None) };
         let old_length = match &store.shared {
             Some(shared) => shared.grow_linear(added as usize),
@@ -107,6 +113,9 @@ impl Buffer {
 }
 
 fn reserve(vm: &mut Vm, length: u64, reservation: Reservation) -> Completion<OwnedBytes> {
+    if !vm.make_room(length as usize + HEADROOM) {
+        return Err(vm.range_error("A WebAssembly memory of this size does not fit within the heap's limit"));
+    }
     // Dead memories may be holding the address space.
     let bytes = OwnedBytes::linear(length as usize, reservation).or_else(|| {
         vm.collect_garbage(Generation::All);

@@ -1,7 +1,7 @@
 //! A module's machine code in one runtime. All of its instances there share it.
 
 use super::tiers::Standing;
-use super::worker::{self, Inbox};
+use super::worker::{self, Inbox, Outcome};
 use super::{Engine, Piece, Words, no_room_for_code};
 use crate::layout::{Compiled, Mode};
 use crate::module::Module;
@@ -35,7 +35,8 @@ pub(crate) struct ModuleCode {
     /// A frame may be using any of them, for as long as the module lives.
     ranges: RefCell<Vec<CodeRange>>,
     validating_room: RefCell<FuncValidatorAllocations>,
-    _reported: OutsideMemory,
+    /// For the binary and the code.
+    charge: RefCell<OutsideMemory>,
 }
 
 impl Drop for ModuleCode {
@@ -53,7 +54,7 @@ impl ModuleCode {
         Ok(ModuleCode {
             table: Words::new(module.signature_word(module.signatures.len() as u32)),
             mode: Mode { is_guarded: engine.is_guarded(), is_profiled: vm.recording().is_some() },
-            _reported: vm.report_outside_memory(module.bytes().len()),
+            charge: RefCell::new(vm.charge_outside_memory(module.bytes().len())?),
             engine,
             module,
             object,
@@ -91,6 +92,8 @@ impl ModuleCode {
     }
 
     fn own(&self, range: CodeRange) -> usize {
+        let charged = self.charge.borrow().bytes();
+        self.charge.borrow_mut().resize(charged + range.len as usize);
         self.ranges.borrow_mut().push(range);
         self.engine.address_of(range)
     }
@@ -117,18 +120,23 @@ impl ModuleCode {
         Some((start, self.own(check)))
     }
 
-    fn first_code(&self, vm: &Vm, function: u32) -> Result<Compiled, Refusal> {
+    fn first_code(&self, vm: &mut Vm, function: u32) -> Completion<Outcome> {
         if let Some(saved) = self.saved.borrow_mut().remove(&function) {
-            return Ok(saved);
+            return Ok(Ok(saved));
         }
-        self.module.validate_body(function, &mut self.validating_room.borrow_mut())?;
-        let optimize = || worker::compile_now(&self.module, Target { function, from_loop: None, mode: self.mode });
-        if vm.options.eager_tiers && vm.options.optimizes && !vm.options.deopt_stress {
-            return optimize();
+        if let Err(error) = self.module.validate_body(function, &mut self.validating_room.borrow_mut()) {
+            return Ok(Err(error.into()));
         }
-        match baseline::compile(&mut self.engine.masm.borrow_mut(), &self.module, function, self.mode) {
-            Err(Refusal::NeedsOptimizer) => optimize(),
-            outcome => outcome,
+        let outcome = if vm.options.eager_tiers && vm.options.optimizes && !vm.options.deopt_stress {
+            Err(Refusal::NeedsOptimizer)
+        } else {
+            baseline::compile(&mut self.engine.masm.borrow_mut(), &self.module, function, self.mode)
+        };
+        let target = Target { function, from_loop: None, mode: self.mode, is_needed: true };
+        if matches!(outcome, Err(Refusal::NeedsOptimizer)) {
+            worker::compile_now(vm, &self.module, target)
+        } else {
+            Ok(outcome)
         }
     }
 
@@ -148,7 +156,7 @@ impl ModuleCode {
     /// For a function's first call. It gives the code.
     pub(crate) fn compile(&self, vm: &mut Vm, function: u32) -> Completion<usize> {
         objects::make_marker(vm, self, function)?;
-        let compiled = self.first_code(vm, function).map_err(|refusal| ModuleCode::refuse(vm, function, refusal))?;
+        let compiled = self.first_code(vm, function)?.map_err(|refusal| ModuleCode::refuse(vm, function, refusal))?;
         let entry = self.adopt(function, compiled).ok_or_else(|| no_room_for_code(vm))?;
         self.give_first_budget(vm, function);
         Ok(entry)

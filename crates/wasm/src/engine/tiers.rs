@@ -90,18 +90,19 @@ impl ModuleCode {
         has_it
     }
 
-    fn queue(&self, vm: &Vm, function: u32, from_loop: Option<u32>) {
-        let target = Target { function, from_loop, mode: self.mode };
+    fn queue(&self, vm: &mut Vm, function: u32, from_loop: Option<u32>) -> Completion<()> {
+        let target = Target { function, from_loop, mode: self.mode, is_needed: false };
         if let Some(trace) = vm.options.trace_tiers {
             let place = from_loop.map_or(String::new(), |position| format!(" from the loop at {position:#x}"));
             trace(&format!("optimizing wasm-function[{function}]{place}"));
         }
         if vm.options.deopt_stress || vm.options.optimizes_early {
-            return self.receive(target, worker::compile_now(&self.module, target));
+            return worker::compile_now(vm, &self.module, target).map(|outcome| self.receive(target, outcome));
         }
         self.change(function, |standing| standing.stage = Stage::Queued);
         let (module, inbox) = (Arc::clone(&self.module), Arc::downgrade(&self.inbox));
         self.engine.worker.start(Job { module, target, inbox, heat: self.full_budget(function).into() });
+        Ok(())
     }
 
     /// The function's budget has run out, perhaps at a loop that can be taken over. It gives the code for that, if there is any.
@@ -124,8 +125,10 @@ impl ModuleCode {
             Some((Some(entry), ..)) => return Ok(Some(entry)),
             Some((_, true, _)) => self.set_budget(function, 0),
             // Under stress, calls keep to baseline code, so that each meets its loops there.
-            Some((_, _, Stage::Baseline)) if !is_stressed => self.queue(vm, function, None),
-            Some((_, _, Stage::Baseline | Stage::Optimized)) if at_loop.is_some() => self.queue(vm, function, at_loop),
+            Some((_, _, Stage::Baseline)) if !is_stressed => self.queue(vm, function, None)?,
+            Some((_, _, Stage::Baseline | Stage::Optimized)) if at_loop.is_some() => {
+                self.queue(vm, function, at_loop)?
+            }
             Some((_, _, Stage::Queued)) => self.engine.worker.add_heat(&self.inbox, function, WAITING_BUDGET.into()),
             _ => {}
         }

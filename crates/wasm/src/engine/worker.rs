@@ -4,9 +4,11 @@ use crate::layout::Compiled;
 use crate::module::Module;
 use crate::operators::Refusal;
 use crate::optimizer::{Optimizer, Target};
+use glowplug_vm::for_builtins::{Completion, Vm};
 use std::cell::Cell;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak, mpsc};
 use std::thread;
+use std::time::Duration;
 
 /// Cranelift does not check its stack, so it never runs on a script's.
 const STACK_SIZE: usize = 16 << 20;
@@ -103,8 +105,17 @@ impl Drop for Worker {
     }
 }
 
-/// For code that the script cannot go on without.
-pub(super) fn compile_now(module: &Module, target: Target) -> Outcome {
-    let work = || Optimizer::new().compile(module, target);
-    thread::scope(|scope| new_thread().spawn_scoped(scope, work).ok()?.join().ok()).unwrap_or(Err(Refusal::TooLarge))
+/// For code that the script cannot go on without. If that is terminated meanwhile, the thread finishes by itself.
+pub(super) fn compile_now(vm: &mut Vm, module: &Arc<Module>, target: Target) -> Completion<Outcome> {
+    const POLLING_INTERVAL: Duration = Duration::from_millis(2);
+    let ((sender, receiver), module) = (mpsc::channel(), Arc::clone(module));
+    if new_thread().spawn(move || sender.send(Optimizer::new().compile(&module, target)).is_ok()).is_err() {
+        return Err(vm.range_error("There is no thread to compile WebAssembly on"));
+    }
+    loop {
+        match receiver.recv_timeout(POLLING_INTERVAL) {
+            Err(mpsc::RecvTimeoutError::Timeout) => vm.poll()?,
+            received => return Ok(received.unwrap_or(Err(Refusal::TooLarge))),
+        }
+    }
 }

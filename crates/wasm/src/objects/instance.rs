@@ -39,7 +39,7 @@ pub(crate) struct InstanceState {
     pub(crate) code: Rc<ModuleCode>,
     context: Words,
     dropped: RefCell<BTreeSet<Segment>>,
-    _reported: OutsideMemory,
+    _charge: OutsideMemory,
 }
 
 impl State for InstanceState {
@@ -62,9 +62,9 @@ impl InstanceState {
         code.prepare(vm)?;
         let (size, saved) = (code.module.context_size(), vm.saved_host_data(object.into()));
         let (globals, dropped): Saved = saved.and_then(|(_, bytes)| borsh::from_slice(bytes).ok()).unwrap_or_default();
-        let (context, _reported) = (Words::new(size), vm.report_outside_memory(offset(size) as usize));
+        let (context, _charge) = (Words::new(size), vm.charge_outside_memory(offset(size) as usize)?);
         (0..).zip(globals).for_each(|(index, bits)| context.set_bits(code.module.global_word(index), bits));
-        InstanceState { object, code, context, dropped: RefCell::new(dropped), _reported }.attach(vm, object)
+        InstanceState { object, code, context, dropped: RefCell::new(dropped), _charge }.attach(vm, object)
     }
 
     pub(super) fn of(vm: &mut Vm, object: Object) -> Completion<Rc<InstanceState>> {

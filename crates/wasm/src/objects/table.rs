@@ -29,6 +29,9 @@ const LENGTH: u32 = 1;
 const TYPE: u32 = 2;
 const MAXIMUM: u32 = 3;
 
+/// In bytes, with its record's address.
+const ELEMENT_SIZE: usize = 2 * size_of::<Value>() + size_of::<usize>();
+
 /// <https://webassembly.github.io/spec/js-api/#limits>
 const MAX_LENGTH: u64 = 10_000_000;
 
@@ -155,7 +158,9 @@ impl Table {
             TableState::attach_to(vm, self)?;
         }
         let grown = self.grow(vm, limits.initial, filler)?;
-        grown.map(|_| self).ok_or_else(|| api.range_error(vm, &format!("A table has at most {MAX_LENGTH} elements")))
+        grown.map(|_| self).ok_or_else(|| {
+            api.range_error(vm, &format!("A table has at most {MAX_LENGTH} elements, and must fit in the heap"))
+        })
     }
 
     fn state(self, vm: &mut Vm) -> Completion<Option<Rc<TableState>>> {
@@ -233,6 +238,9 @@ impl Table {
         let (length, state) = (length as u32, self.state(vm)?);
         if 2 * length > self.elements(vm).len(vm) {
             let capacity = length.max(old_length + old_length / 2).min(most as u32);
+            if !vm.make_room(capacity as usize * ELEMENT_SIZE) {
+                return Ok(None);
+            }
             let elements = self.elements(vm).resized(vm, 2 * old_length, 2 * capacity, Value::NULL)?;
             self.0.set_internal(vm, ELEMENTS, Value::cell(elements));
         }

@@ -29,6 +29,8 @@ pub(crate) struct Target {
     /// The position of a loop. The code then takes a context and the frame pointer of baseline code that has reached that loop.
     pub(crate) from_loop: Option<u32>,
     pub(crate) mode: Mode,
+    /// The function has no other code, so more time and memory may be spent on it.
+    pub(crate) is_needed: bool,
 }
 
 fn host() -> Option<&'static dyn TargetIsa> {

@@ -15,6 +15,12 @@ use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContex
 use rustc_hash::FxHashMap;
 use wasmparser::{Operator, OperatorsReader};
 
+/// These bound Cranelift's memory. A function that passes one stays in baseline code, or cannot be compiled if it has none.
+const MOST_LOCALS_IN_BLOCKS: usize = 4 << 20;
+const MOST_VALUES: usize = 1 << 20;
+/// How many times as much a function may have if it has no other code.
+const NEEDED_ALLOWANCE: usize = 4;
+
 /// A vector is kept as sixteen bytes, whatever its lanes were last taken for.
 pub(super) fn machine_type(type_: Type) -> ir::Type {
     match type_ {
@@ -69,7 +75,7 @@ pub(super) fn translate(
     output: &mut ir::Function,
     room: &mut FunctionBuilderContext,
     module: &Module,
-    Target { function, from_loop, mode }: Target,
+    Target { function, from_loop, mode, is_needed }: Target,
 ) -> Result<(), Refusal> {
     let (Body { locals, mut operators }, signature) = (module.body(function)?, module.signature_of(function));
     let parameters = if from_loop.is_some() { &[Type::I64][..] } else { &signature.parameters };
@@ -115,6 +121,7 @@ pub(super) fn translate(
         if !translator.reach.skips(&operator) {
             translator.builder.set_srcloc(SourceLoc::new(translator.position));
             translator.instruction(&operator)?;
+            translator.check_size(locals.len(), if is_needed { NEEDED_ALLOWANCE } else { 1 })?;
         }
     }
     translator.builder.finalize(isa.frontend_config());
@@ -124,6 +131,14 @@ pub(super) fn translate(
 impl<'a> Translator<'a> {
     pub(super) fn ins(&mut self) -> FuncInstBuilder<'_, 'a> {
         self.builder.ins()
+    }
+
+    /// Building SSA form takes time and memory for each local in each block.
+    fn check_size(&self, local_count: usize, allowance: usize) -> Result<(), Refusal> {
+        let graph = &self.builder.func.dfg;
+        let fits = local_count * graph.num_blocks() <= allowance * MOST_LOCALS_IN_BLOCKS
+            && graph.num_values() <= allowance * MOST_VALUES;
+        if fits { Ok(()) } else { Err(Refusal::TooLarge) }
     }
 
     /// The arguments are on the stack.

@@ -18,6 +18,7 @@ const MOST_LINKS = 32;
  * @property {number} flags
  * @property {number | null} position Null where the host keeps it.
  * @property {Place} [place] For a folder.
+ * @property {Buffer[]} [entries] For a folder that is being listed.
  * @property {string} [givenAs] For a folder that was given.
  * @property {boolean} [isBorrowed] The host's descriptor stays open.
  */
@@ -93,9 +94,14 @@ class Descriptors {
 
   /** @returns {Place} */
   find(number, right, path, followsLast) {
-    const { root, names } = this.get(number, right).place ?? fail("ENOTDIR");
+    const { fd, place } = this.get(number, right);
+    const { root, names } = place ?? fail("ENOTDIR");
     if (path === "" || path.includes("\0")) fail(path === "" ? "ENOENT" : "EINVAL");
-    return walk(walk({ root, names: [] }, names.join("/"), true), path, followsLast);
+    const folder = walk({ root, names: [] }, names.join("/"), true);
+    const [opened, found] = [fs.fstatSync(fd, { bigint: true }), fs.lstatSync(pathOf(folder), { bigint: true })];
+    // The folder has been moved, and another has its name.
+    if (opened.ino !== found.ino || opened.dev !== found.dev) fail("ENOENT");
+    return walk(folder, path, followsLast);
   }
 }
 

@@ -28,20 +28,19 @@ function chooseTimes(stats, times, flags) {
   });
 }
 
-function readDirectory(folder, room, cookie) {
-  const names = [".", "..", ...fs.readdirSync(folder)];
-  let used = 0;
-  for (let index = cookie; index < names.length && used < room.length; index++) {
-    // What is above the folder is not the program's to see.
-    const stats = fs.lstatSync(names[index] === ".." ? folder : `${folder}/${names[index]}`, { bigint: true });
-    const entry = Buffer.concat([Buffer.alloc(ENTRY_HEADER_SIZE), Buffer.from(names[index])]);
+/** Each is an entry as the program reads it, with the cookie of the next. */
+function listFolder(folder) {
+  const names = [".", "..", ...fs.readdirSync(folder, "latin1")];
+  // What is above the folder is not the program's to see.
+  const statsOf = (name) => fs.lstatSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name === ".." ? "." : name, "latin1")]), { bigint: true, throwIfNoEntry: false });
+  return names.map((name) => [name, statsOf(name)]).filter(([, stats]) => stats !== undefined).map(([name, stats], index) => {
+    const entry = Buffer.concat([Buffer.alloc(ENTRY_HEADER_SIZE), Buffer.from(name, "latin1")]);
     entry.writeBigUInt64LE(BigInt(index + 1), 0);
     entry.writeBigUInt64LE(stats.ino, 8);
-    entry.writeUInt32LE(entry.length - ENTRY_HEADER_SIZE, 16);
+    entry.writeUInt32LE(name.length, 16);
     entry[20] = fileTypeOf(stats);
-    used += entry.copy(room, used);
-  }
-  return used;
+    return entry;
+  });
 }
 
 /** @param {import("./descriptors").Descriptors} descriptors */
@@ -73,7 +72,7 @@ function onDescriptors(descriptors) {
     },
     fd_fdstat_set_flags(_, number, flags) {
       const descriptor = descriptors.get(number, "fd_fdstat_set_flags");
-      if ((flags ^ descriptor.flags) & ~APPEND) fail("ENOTSUP");
+      if ((flags ^ descriptor.flags) & ~APPEND || descriptor.flags & ~flags) fail("ENOTSUP");
       descriptor.flags = flags;
     },
     fd_fdstat_set_rights(_, number, ...wanted) {
@@ -95,8 +94,12 @@ function onDescriptors(descriptors) {
     fd_pwrite: movingAt("fd_write", fs.writevSync),
     fd_read: moving("fd_read", fs.readvSync),
     fd_readdir(memory, number, start, length, cookie, result) {
-      const folder = pathOf(descriptors.find(number, "fd_readdir", ".", true));
-      memory.setWord(result, readDirectory(folder, memory.bytes(start, length), toPosition(cookie)));
+      const [descriptor, room] = [descriptors.get(number, "fd_readdir"), memory.bytes(start, length)];
+      // The list is kept, so that a program which deletes as it reads misses nothing.
+      if (cookie === 0n || descriptor.entries === undefined) descriptor.entries = listFolder(pathOf(descriptors.find(number, "fd_readdir", ".", true)));
+      let used = 0;
+      for (let index = toPosition(cookie); index < descriptor.entries.length && used < length; index++) used += descriptor.entries[index].copy(room, used);
+      memory.setWord(result, used);
     },
     fd_renumber: (_, from, to) => descriptors.renumber(from, to),
     fd_seek(memory, number, distance, whence, result) {
@@ -115,10 +118,14 @@ function onPaths(descriptors) {
   const find = (memory, right, number, start, length, lookup = 0) => {
     return pathOf(descriptors.find(number, right, memory.text(start, length), (lookup & FOLLOW_LINKS) !== 0));
   };
-  /** For a call that changes a folder's entry, which `.` is not: that of a given folder would be outside it. */
+  /** For a call that changes a folder's entry, which neither `.` nor `..` is. It never follows the last name. */
   const entry = (memory, right, number, start, length) => {
-    const path = find(memory, right, number, start, length);
-    return path === pathOf(descriptors.find(number, right, ".", true)) ? fail(right === "path_create_directory" ? "EEXIST" : "EINVAL") : path;
+    const given = memory.text(start, length);
+    const bare = given.replace(/(?<=[^/])\/+$/, "");
+    const path = pathOf(descriptors.find(number, right, bare, false));
+    if (/(?:^|\/)\.\.?$/.test(bare)) fail(right === "path_create_directory" ? "EEXIST" : "EINVAL");
+    if (bare !== given && fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) fail("ENOTDIR");
+    return path;
   };
   return {
     path_create_directory: (memory, ...path) => void fs.mkdirSync(entry(memory, "path_create_directory", ...path)),
@@ -139,8 +146,8 @@ function onPaths(descriptors) {
       const { O_NOFOLLOW, O_RDONLY, O_RDWR, O_WRONLY } = fs.constants;
       const access = rights & rightsOf("fd_write") ? (rights & rightsOf("fd_read") ? O_RDWR : O_WRONLY) : O_RDONLY;
       memory.bytes(result, 4);
-      // Appending is done here, since a program can turn it off again.
-      const fd = fs.openSync(pathOf(place), access | O_NOFOLLOW | hostFlags(OPENING_FLAGS, opening) | hostFlags(DESCRIPTOR_FLAGS, flags & ~APPEND));
+      if (opening & CREATE && memory.text(start, length).endsWith("/")) fail("EISDIR");
+      const fd = fs.openSync(pathOf(place), access | O_NOFOLLOW | hostFlags(OPENING_FLAGS, opening) | hostFlags(DESCRIPTOR_FLAGS, flags));
       const type = fileTypeOf(fs.fstatSync(fd));
       const position = type === FILE_TYPE.file ? 0 : null;
       memory.setWord(result, descriptors.add({ fd, type, rights, inherited: forChildren, flags, position, place: type === FILE_TYPE.directory ? place : undefined }));

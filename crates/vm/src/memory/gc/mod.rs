@@ -34,7 +34,7 @@ use glowplug_heap::{Generation, OutsideMemory};
 
 impl Vm {
     /// Collects if it is time to, and says whether `bytes` more then fit within the limit.
-    pub(crate) fn make_room(&mut self, bytes: usize) -> bool {
+    pub fn make_room(&mut self, bytes: usize) -> bool {
         if let Some(generation) = self.heap.collection_due(bytes) {
             self.collect_garbage(generation);
         }
@@ -53,6 +53,11 @@ impl Vm {
             return self.reach_limit(Termination::HeapLimit, "Out of memory");
         }
         self.terminate(Termination::HeapLimit)
+    }
+
+    /// Counts `bytes` against the heap's limit, for as long as the result lives.
+    pub fn charge_outside_memory(&mut self, bytes: usize) -> Completion<OutsideMemory> {
+        self.ensure_room(bytes).map(|()| self.heap.charge_outside_memory(bytes))
     }
 
     /// Has collections come sooner for as long as the result lives, as if the heap had `bytes` more in it.
