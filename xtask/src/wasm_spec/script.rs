@@ -131,7 +131,8 @@ impl Session {
                 self.instantiate(instance, self.binaries[self.number_of(module)?].clone())?
             }
             Register { name, module, .. } => {
-                Session::ask(&mut self.runtime, &[], json!(["register", self.number_of(module)?, name]))?
+                let number = self.number_of(module)?;
+                Session::ask(&mut self.runtime, &[], json!(["register", number, name]))?
             }
             Invoke(call) => self.execute(WastExecute::Invoke(call))?,
             AssertReturn { exec, results, .. } => {

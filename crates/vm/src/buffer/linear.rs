@@ -51,7 +51,7 @@ impl Buffer {
         let (length, mut bytes) = (self.len(vm), reserve(vm, self.len(vm), reservation)?);
         let saved = vm.heap.region.read_span::<u8>(self.span(vm));
         for (from, to) in saved.chunks(COPIED_CHUNK).zip(bytes.chunks_mut(COPIED_CHUNK)) {
-            if from != &[0; COPIED_CHUNK] {
+            if from != [0; COPIED_CHUNK] {
                 to.copy_from_slice(from);
             }
         }

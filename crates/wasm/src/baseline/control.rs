@@ -95,7 +95,7 @@ impl Compiler<'_> {
     pub(super) fn pop_comparable(&mut self) -> Src {
         match self.pop() {
             Operand::Memory(place) => place.into(),
-            other => self.to_register(other).into(),
+            other => self.in_register(other).into(),
         }
     }
 

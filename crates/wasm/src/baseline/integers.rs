@@ -41,7 +41,7 @@ impl Compiler<'_> {
         let count = match count {
             Src::Imm(count) => Src::Imm(count.wrapping_neg()),
             Src::Reg(register) => register.into(),
-            Src::Mem(place) => self.to_register(super::stack::Operand::Memory(place)).into(),
+            Src::Mem(place) => self.in_register(super::stack::Operand::Memory(place)).into(),
         };
         if let Src::Reg(register) = count {
             self.masm.neg(W32, register);

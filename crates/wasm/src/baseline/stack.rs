@@ -158,7 +158,7 @@ impl Compiler<'_> {
     }
 
     #[inline]
-    pub(super) fn to_register(&mut self, operand: Operand) -> Reg {
+    pub(super) fn in_register(&mut self, operand: Operand) -> Reg {
         if let Operand::Register(register) = operand {
             return register;
         }
@@ -170,7 +170,7 @@ impl Compiler<'_> {
     #[inline]
     pub(super) fn pop_register(&mut self) -> Reg {
         let operand = self.pop();
-        self.to_register(operand)
+        self.in_register(operand)
     }
 
     /// Pops the second operand of an instruction of this width. It must be released with `release_source`.
@@ -179,7 +179,7 @@ impl Compiler<'_> {
         match self.pop() {
             Operand::Constant(bits) if width != W64 || i64::from(bits as i32) as u64 == bits => Src::Imm(bits as i32),
             Operand::Memory(place) => Src::Mem(place),
-            other => Src::Reg(self.to_register(other)),
+            other => Src::Reg(self.in_register(other)),
         }
     }
 
