@@ -52,7 +52,7 @@ class Test extends Group {
     this.tags = given.tags === undefined ? parent.tags : Object.freeze([...new Set([...parent.tags, ...checkTags(given.tags)])]);
     this.skip = directive(given.skip);
     this.todo = directive(given.todo === "" || given.todo) ?? (parent.todo && true);
-    this.expectation = expectationFrom(given.expectFailure === "" || given.expectFailure) ?? (parent.type === "suite" ? parent.expectation : undefined);
+    this.expectation = expectationFrom(given.expectFailure === "" || given.expectFailure) ?? parent.expectation;
     this.earlierPass = root.reruns?.earlierPassOf(this);
     if (given.plan !== undefined) this.context.plan(given.plan);
     if (given.only && this.mayUseOnly()) {
@@ -211,7 +211,7 @@ class Test extends Group {
     if (this.earlierPass !== undefined) details.passed_on_attempt = this.earlierPass.passed_on_attempt;
     if (this.skip !== undefined) data.skip = this.skip;
     else if (this.todo !== undefined) data.todo = this.todo;
-    else if (this.expectation !== undefined && this.type === "test") data.expectFailure = this.expectation.label;
+    else if (this.expectation !== undefined) data.expectFailure = this.expectation.label;
     return data;
   }
 
