@@ -10,18 +10,19 @@ pub(crate) fn natives() -> Vec<&'static [Native]> {
     Vec::new()
 }
 
-fn can_run_wasm(vm: &Vm) -> bool {
+/// A runtime that is made to be saved has it in any case, since it may be restored with other options.
+fn has_wasm(vm: &Vm) -> bool {
     #[cfg(feature = "wasm")]
-    return !vm.options.jitless && glowplug_wasm::is_supported();
+    let is_supported = glowplug_wasm::is_supported();
     #[cfg(not(feature = "wasm"))]
-    !vm.options.jitless
+    let is_supported = false;
+    (is_supported && !vm.options.jitless) || vm.options.eager_bytecode
 }
 
 pub(crate) fn new_realm(vm: &mut Vm) -> Completion<Realm> {
     glowplug_builtins::new_realm(vm, |_vm| {
-        // A runtime that is made to be saved may be restored with other options.
         #[cfg(feature = "wasm")]
-        if can_run_wasm(_vm) || _vm.options.eager_bytecode {
+        if has_wasm(_vm) {
             glowplug_wasm::install(_vm)?;
         }
         Ok(())
@@ -30,7 +31,7 @@ pub(crate) fn new_realm(vm: &mut Vm) -> Completion<Realm> {
 
 /// For a runtime from a snapshot: takes away the globals that its options rule out.
 pub(crate) fn adapt(vm: &mut Vm) {
-    if let Some(realm) = vm.roots.first_realm(vm).filter(|_| !can_run_wasm(vm)) {
+    if let Some(realm) = vm.roots.first_realm(vm).filter(|_| !has_wasm(vm)) {
         let remove = |vm: &mut Vm| {
             let key = vm.key("WebAssembly");
             realm.global(vm).delete(vm, key)
