@@ -10,7 +10,7 @@ pub mod structured;
 mod support;
 
 pub use collections::{preview_iterator, preview_weak_collection};
-pub use date::set_time_zone;
+pub use date::{new_date, set_time_zone, time_of};
 pub use json::parse_json;
 
 use glowplug_vm::for_builtins::{Completion, Native, Realm, Vm};

@@ -11,11 +11,11 @@ const TUNING: &str = "async-context-frame debug-arraybuffer-allocations
 
 /// Node has these on by default. Glowplug lacks what they switch, which is as if they were off, and says so to a
 /// program that uses it.
-const ON_IN_NODE: &str = "experimental-fetch experimental-ffi experimental-sqlite
-    experimental-wasi-unstable-preview1 experimental-websocket experimental-webstorage webstorage";
+const ON_IN_NODE: &str = "experimental-ffi experimental-sqlite
+    experimental-wasi-unstable-preview1 experimental-webstorage webstorage";
 
 /// These ask for what is so in any case, and cannot be turned off.
-const ALREADY_SO: &str = "disable-sigusr1 experimental-abortcontroller experimental-addon-modules
+const ALREADY_SO: &str = "disable-sigusr1 experimental-abortcontroller experimental-addon-modules experimental-fetch
     experimental-global-customevent experimental-global-webcrypto experimental-json-modules experimental-modules
     experimental-repl-await experimental-report experimental-top-level-await experimental-wasm-modules experimental-worker force-context-aware
     zero-fill-buffers";

@@ -112,7 +112,7 @@ impl<'s> Context<'s> {
     }
 
     #[inline]
-    fn expect<T>(&mut self, found: Option<T>, value: Value<'s>, expected: &str) -> Result<'s, T> {
+    pub(crate) fn expect<T>(&mut self, found: Option<T>, value: Value<'s>, expected: &str) -> Result<'s, T> {
         found.ok_or_else(|| self.type_error(&format!("Expected {expected}, got {}", value.raw.describe(self.vm))))
     }
 }

@@ -1,7 +1,7 @@
 //! What goes wrong in scripts, and where.
 
 use crate::host::Host;
-use crate::{Context, Value};
+use crate::{Context, Handle, Value};
 use glowplug_vm::for_builtins::{
     Attributes, Completion, Intrinsic, Kind, Object, Script, Termination, Throw, Vm, name,
 };
@@ -113,10 +113,47 @@ pub enum ErrorType {
 pub struct Error {
     /// What sort of failure it is.
     pub kind: ErrorKind,
-    /// An error's `stack`, or any other value as a string.
+    /// An error's `stack`, or any other value as a string. A plain object shows its first properties.
     pub message: String,
-    /// Where it was thrown.
+    /// Where it was thrown, or where a limit stopped the script. For a rejection, it is where the error was made.
     pub location: Option<Location>,
+    object: Option<Box<ThrownObject>>,
+}
+
+#[derive(Clone, Debug)]
+struct ThrownObject {
+    handle: Handle,
+    cause: Option<Error>,
+}
+
+/// A chain of causes may be a ring.
+const MAX_CAUSES: u32 = 8;
+const MAX_PROPERTIES_SHOWN: usize = 8;
+
+impl Error {
+    /// What was thrown, if that is an object. It lives as long as this does.
+    ///
+    /// ```
+    /// # let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let error = runtime.eval::<()>("main.js", "throw { status: 404, cause: new RangeError('far') }").unwrap_err();
+    /// let status = runtime.with(|cx| {
+    ///     let thrown = cx.open(error.thrown_object().unwrap())?;
+    ///     Ok(cx.get(thrown, "status")?.as_number())
+    /// })?;
+    /// assert_eq!(status, Some(404.0));
+    /// assert!(error.cause().is_some_and(|cause| cause.message.starts_with("RangeError: far")));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn thrown_object(&self) -> Option<&Handle> {
+        Some(&self.object.as_ref()?.handle)
+    }
+
+    /// The thrown object's `cause`, which is also this error's `source`. Formatting with `{:#}` shows the whole chain.
+    ///
+    /// See [`Error::thrown_object`] for an example.
+    pub fn cause(&self) -> Option<&Error> {
+        self.object.as_ref()?.cause.as_ref()
+    }
 }
 
 impl From<ErrorKind> for Error {
@@ -130,7 +167,7 @@ impl From<ErrorKind> for Error {
             ErrorKind::HeapLimit => "out of memory: the heap reached its limit",
             ErrorKind::StackLimit => "the stack reached its limit",
         };
-        Error { kind, message: message.into(), location: None }
+        Error { kind, message: message.into(), location: None, object: None }
     }
 }
 
@@ -139,11 +176,16 @@ impl fmt::Display for Error {
         if let Some(Location { script, line, column, .. }) = &self.location {
             write!(out, "{script}:{line}:{column}: ")?;
         }
-        out.write_str(&self.message)
+        out.write_str(&self.message)?;
+        self.cause().filter(|_| out.alternate()).map_or(Ok(()), |cause| write!(out, "\nCaused by: {cause:#}"))
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.cause()?)
+    }
+}
 
 /// The engine takes a name or a message to be short, and copies it in a way that cannot fail: one that does not fit would spend
 /// the runtime. A host's may be of any length.
@@ -160,7 +202,7 @@ pub(crate) fn throw(vm: &mut Vm, prototype: Intrinsic, message: &str) -> Throw {
     make_room_for(vm, message).map_or_else(|throw| throw, |()| vm.throw_error(prototype, message))
 }
 
-fn locate(vm: &mut Vm, script: Script, position: u32) -> Completion<Location> {
+pub(crate) fn locate(vm: &mut Vm, script: Script, position: u32) -> Completion<Location> {
     let place = script.line_and_column(vm, position)?;
     let text = script.line_at(vm, position).map(|part| part.to_rust());
     Ok(Location { script: script.name(vm).to_rust(vm), line: place.line, column: place.column, text })
@@ -268,11 +310,11 @@ impl<'s> Context<'s> {
         })
     }
 
-    /// Where the exception was thrown, or where the syntax error is.
+    /// Where the exception was thrown, or where the syntax error is. For a rejection's reason, it is where the error was made.
     ///
     /// See [`Exception`] for an example.
     pub fn location(&mut self, exception: Exception<'s>) -> Option<Location> {
-        let (script, position) = exception.place?;
+        let (script, position) = self.best_place(exception)?;
         self.run(|vm| locate(vm, script, position)).ok()
     }
 
@@ -289,22 +331,38 @@ impl<'s> Context<'s> {
         self.location(Exception { value: Value::UNDEFINED, place: self.vm.thrown_at() })
     }
 
-    /// The exception as plain data. Reading its `stack` may run a script.
+    /// The exception as plain data. Reading its `stack` or its `cause` may run a script.
     ///
     /// See [`Exception`] for an example.
     pub fn to_error(&mut self, exception: Exception<'s>) -> Error {
         if let Some(kind) = self.termination() {
             return kind.into();
         }
-        let thrown = exception.value.raw;
-        let message = self.run(|vm| {
-            let stack = thrown.as_object().map(|error| error.get(vm, name::stack)).transpose()?;
-            Ok(stack.filter(|stack| stack.is_string()).unwrap_or(thrown).to_string(vm)?.to_rust(vm))
+        self.to_error_with_causes(exception, MAX_CAUSES)
+    }
+
+    fn to_error_with_causes(&mut self, exception: Exception<'s>, most_causes: u32) -> Error {
+        let (thrown, location) = (exception.value, self.location(exception));
+        let message = self.message_of(thrown).unwrap_or_else(|_| self.display(thrown));
+        let object = thrown.is_object().then(|| {
+            let cause = self.get(thrown, "cause").ok().filter(|&cause| cause != Value::UNDEFINED && most_causes > 0);
+            let cause = cause.map(|cause| self.to_error_with_causes(cause.into(), most_causes - 1));
+            Box::new(ThrownObject { handle: self.keep(thrown), cause })
         });
-        Error {
-            kind: ErrorKind::Thrown,
-            message: message.unwrap_or_else(|_| thrown.display(self.vm)),
-            location: self.location(exception),
+        Error { kind: ErrorKind::Thrown, message, location, object }
+    }
+
+    fn message_of(&mut self, thrown: Value<'s>) -> Result<'s, String> {
+        let stack = thrown.is_object().then(|| self.get(thrown, "stack")).transpose()?;
+        let text = self.to_string(stack.filter(|stack| stack.is_string()).unwrap_or(thrown))?;
+        if text != "[object Object]" || !thrown.is_object() {
+            return Ok(text);
         }
+        let mut shown = Vec::new();
+        for key in self.keys(thrown)?.into_iter().take(MAX_PROPERTIES_SHOWN) {
+            let value = self.get_keyed(thrown, key)?;
+            shown.push(format!("{}: {}", self.to_string(key)?, value.raw.describe(self.vm)));
+        }
+        Ok(format!("{{ {} }}", shown.join(", ")))
     }
 }

@@ -126,7 +126,9 @@ impl<'s> Context<'s> {
 
     pub(crate) fn take_unhandled_error(&mut self) -> Option<Error> {
         let reason = self.take_unhandled_rejection()?;
-        Some(Error { kind: ErrorKind::UnhandledRejection, ..self.to_error(reason.into()) })
+        let mut error = self.to_error(reason.into());
+        error.kind = ErrorKind::UnhandledRejection;
+        Some(error)
     }
 
     /// The oldest news of a rejected promise. It is not given again.

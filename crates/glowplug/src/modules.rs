@@ -103,6 +103,17 @@ fn initialize_meta(vm: &mut Vm, module: Module, meta: Object) -> Completion<()> 
     })
 }
 
+/// The error of a module that cannot be parsed or linked has no frame in that module.
+fn remember_place(vm: &mut Vm, error: crate::context::Raw) -> Completion<()> {
+    if let Some(place) = vm.thrown_at() {
+        let realm = vm.realm();
+        let mut cx = Context::new(vm, realm);
+        let error = cx.root(error);
+        cx.attach_place(error, place);
+    }
+    Ok(())
+}
+
 impl Runtime {
     /// Until this is called, every import fails. A snapshot has the modules that are loaded, but not the loader.
     ///
@@ -113,7 +124,7 @@ impl Runtime {
             resolve,
             fetch,
             initialize_meta,
-            on_failure: |_, _| Ok(()),
+            on_failure: remember_place,
             takes_any_attribute: false,
         });
     }

@@ -94,7 +94,7 @@ impl Runtime {
         };
         let outcome = self.vm.enter(|vm| vm.call_host(run));
         self.end_entry();
-        outcome.unwrap_or_else(|_| unreachable!("the panic has been resumed"))
+        outcome.unwrap_or_else(|_| unreachable!("the panic has been resumed")).map_err(|error| self.locate_limit(error))
     }
 
     /// For when the runtime is back in the host's hands.

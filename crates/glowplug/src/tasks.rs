@@ -37,10 +37,17 @@ impl<'s> Context<'s> {
         T: for<'c> IntoValue<'c> + Send + 'static,
     {
         let promise = self.value(|vm| Ok(Promise::new(vm).0))?;
-        let handle = self.keep(promise);
+        let (handle, caller) = (self.keep(promise), self.caller());
         let task = async move {
             let output = future.await;
-            let outcome: Outcome = Box::new(|cx| output.into_value(cx));
+            let outcome: Outcome = Box::new(move |cx| {
+                // No script is running now, so the error's stack is empty.
+                output.into_value(cx).inspect_err(|exception| {
+                    if let Some(place) = caller.and_then(|caller| cx.place_of_caller(&caller)) {
+                        cx.attach_place(exception.value(), place);
+                    }
+                })
+            });
             (handle, outcome)
         };
         Host::of(self.vm).tasks.get_or_insert_default().push(Box::pin(task));

@@ -48,4 +48,6 @@ module.exports = {
   validateHeaderName,
   validateHeaderValue,
 };
-for (const name of ["WebSocket", "CloseEvent", "MessageEvent"]) require("internal/lazy").defineLazily(module.exports, name, () => globalThis[name]);
+for (const [name, id] of [["WebSocket", "websocket/socket"], ["CloseEvent", "websocket/events"], ["MessageEvent", "events/message"]]) {
+  require("internal/lazy").defineLazily(module.exports, name, () => require(`internal/${id}`)[name]);
+}

@@ -14,7 +14,6 @@ mod last_rites;
 mod memory;
 mod pool;
 mod reports;
-mod resolve;
 mod system;
 mod terminal_rescue;
 mod threads;

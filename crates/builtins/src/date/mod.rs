@@ -162,10 +162,16 @@ fn construct(vm: &mut Vm, call: Call) -> Completion {
 }
 
 /// `new Date(time)`
-pub(crate) fn new_date(vm: &mut Vm, time: f64) -> Completion<Object> {
+pub fn new_date(vm: &mut Vm, time: f64) -> Completion<Object> {
     let date = Object::of_kind(vm, Kind::Date, Intrinsic::DatePrototype)?;
     date.set_internal(vm, TIME_VALUE, clip(time));
     Ok(date)
+}
+
+/// In milliseconds from 1970, if the value is a date that is valid.
+pub fn time_of(vm: &Vm, value: Value) -> Option<i64> {
+    let time = value.as_kind(vm, Kind::Date)?.internal(vm, TIME_VALUE).as_number();
+    time.filter(|time| !time.is_nan()).map(|time| time as i64)
 }
 
 /// The date, and its time value unless that is NaN.

@@ -9,7 +9,8 @@ use std::fmt;
 
 /// Converts what it wraps through `serde`, to and from the shapes that `serde_json` would use. But `NaN` and the infinities
 /// stay as they are, an integer past 2⁵³ is a `BigInt`, and bytes are an `ArrayBuffer`. A property that is `undefined`
-/// counts as absent.
+/// counts as absent. An object with a `toJSON` method, such as a `Date`, is read as what that gives. An error says where in the
+/// value it is, as in `items[2].count`.
 ///
 /// ```
 /// use glowplug::Serde;
@@ -34,7 +35,8 @@ pub struct Serde<T>(pub T);
 #[derive(Debug)]
 enum Failure<'s> {
     Thrown(Exception<'s>),
-    Mismatch(String),
+    /// What is wrong, and the path to it. Each step of that starts with its dot or bracket.
+    Mismatch(String, String),
 }
 
 type Outcome<'s, T = Value<'s>> = std::result::Result<T, Failure<'s>>;
@@ -49,7 +51,7 @@ impl fmt::Display for Failure<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Failure::Thrown(_) => "a script threw",
-            Failure::Mismatch(message) => message,
+            Failure::Mismatch(message, _) => message,
         })
     }
 }
@@ -58,13 +60,13 @@ impl std::error::Error for Failure<'_> {}
 
 impl ser::Error for Failure<'_> {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Failure::Mismatch(message.to_string())
+        Failure::Mismatch(message.to_string(), String::new())
     }
 }
 
 impl de::Error for Failure<'_> {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Failure::Mismatch(message.to_string())
+        Failure::Mismatch(message.to_string(), String::new())
     }
 }
 
@@ -72,8 +74,25 @@ impl<'s> Failure<'s> {
     fn throw(self, cx: &mut Context<'s>) -> Exception<'s> {
         match self {
             Failure::Thrown(exception) => exception,
-            Failure::Mismatch(message) => cx.type_error(&message),
+            Failure::Mismatch(message, path) if path.is_empty() => cx.type_error(&message),
+            Failure::Mismatch(message, path) => cx.type_error(&format!("{message}, at {}", path.trim_start_matches('.'))),
         }
+    }
+
+    fn inside(mut self, step: fmt::Arguments) -> Failure<'s> {
+        if let Failure::Mismatch(_, path) = &mut self {
+            path.insert_str(0, &step.to_string());
+        }
+        self
+    }
+
+    fn at_index(self, index: u32) -> Failure<'s> {
+        self.inside(format_args!("[{index}]"))
+    }
+
+    fn at_key(self, key: &str) -> Failure<'s> {
+        let is_plain = !key.is_empty() && key.chars().all(|character| character.is_alphanumeric() || "_$".contains(character));
+        if is_plain { self.inside(format_args!(".{key}")) } else { self.inside(format_args!("[{key:?}]")) }
     }
 }
 

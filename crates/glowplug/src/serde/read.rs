@@ -1,7 +1,7 @@
 //! JavaScript values to Rust data.
 
 use super::{Failure, Outcome};
-use crate::{Class, Context, Value};
+use crate::{Class, Context, FromValue, Value};
 use ::serde::de::value::{MapAccessDeserializer, StringDeserializer};
 use ::serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 use ::serde::forward_to_deserialize_any;
@@ -15,7 +15,15 @@ pub(super) fn read<'de, 's, S: DeserializeSeed<'de>>(
 ) -> Outcome<'s, S::Value> {
     // This is also what ends a cycle.
     cx.run(Vm::check_stack)?;
+    let value = if value.is_object() { apply_to_json(cx, value)? } else { value };
     seed.deserialize(Reader { cx, value })
+}
+
+/// Bytes stay bytes, though a `Buffer` has such a method.
+fn apply_to_json<'s>(cx: &mut Context<'s>, object: Value<'s>) -> Outcome<'s> {
+    let method = cx.get(object, "toJSON")?;
+    let is_wanted = cx.is_callable(method) && cx.class_of(object) != Some(Class::TypedArray);
+    Ok(if is_wanted { cx.call(method, object, &[])? } else { object })
 }
 
 struct Reader<'c, 's> {
@@ -31,6 +39,7 @@ struct Elements<'c, 's> {
 struct Properties<'c, 's> {
     object: Reader<'c, 's>,
     keys: std::vec::IntoIter<Value<'s>>,
+    next_key: Value<'s>,
     next_value: Value<'s>,
 }
 
@@ -40,7 +49,7 @@ struct Key<'s>(String, std::marker::PhantomData<Failure<'s>>);
 impl<'c, 's> Reader<'c, 's> {
     fn properties(self) -> Outcome<'s, Properties<'c, 's>> {
         let keys = self.cx.keys(self.value)?.into_iter();
-        Ok(Properties { object: self, keys, next_value: Value::UNDEFINED })
+        Ok(Properties { object: self, keys, next_key: Value::UNDEFINED, next_value: Value::UNDEFINED })
     }
 
     /// False for an iterator, a host object and a proxy of an array.
@@ -53,6 +62,15 @@ impl<'c, 's> Reader<'c, 's> {
                 && !is_host
                 && !object.is_array(vm)?)
         })?)
+    }
+
+    /// Unlike the conversion's own exception, a mismatch gets a path.
+    fn exactly<T: FromValue<'s>>(self, expected: &str) -> Outcome<'s, T> {
+        let Reader { cx, value } = self;
+        cx.convert(value).map_err(|exception| match cx.termination() {
+            Some(_) => exception.into(),
+            None => Error::custom(format_args!("Expected {expected}, got {}", value.raw.describe(cx.vm))),
+        })
     }
 
     fn primitive<'de, V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
@@ -128,7 +146,7 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Outcome<'s, V::Value> {
         if !self.value.is_object() {
-            return visitor.visit_enum(StringDeserializer::new(self.cx.convert(self.value)?));
+            return visitor.visit_enum(StringDeserializer::new(self.exactly("a string")?));
         }
         match self.properties()? {
             properties if properties.keys.len() == 1 => visitor.visit_enum(MapAccessDeserializer::new(properties)),
@@ -141,11 +159,11 @@ impl<'de, 's> Deserializer<'de> for Reader<'_, 's> {
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
-        visitor.visit_f32(self.cx.convert(self.value)?)
+        visitor.visit_f32(self.exactly("a number that fits in f32")?)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Outcome<'s, V::Value> {
-        visitor.visit_f64(self.cx.convert(self.value)?)
+        visitor.visit_f64(self.exactly("a number")?)
     }
 
     // As an integer, -0 is 0.
@@ -167,7 +185,7 @@ impl<'de, 's> SeqAccess<'de> for Elements<'_, 's> {
         // The array's length was charged at the size of a value for each.
         self.array.cx.charge(size_of::<S::Value>().saturating_sub(size_of::<Value>()))?;
         let element = self.array.cx.get_index(self.array.value, index)?;
-        read(self.array.cx, element, seed).map(Some)
+        read(self.array.cx, element, seed).map(Some).map_err(|failure| failure.at_index(index))
     }
 }
 
@@ -176,7 +194,7 @@ impl<'de, 's> MapAccess<'de> for Properties<'_, 's> {
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<'s, Option<S::Value>> {
         for key in &mut self.keys {
-            self.next_value = self.object.cx.get_keyed(self.object.value, key)?;
+            (self.next_key, self.next_value) = (key, self.object.cx.get_keyed(self.object.value, key)?);
             if self.next_value != Value::UNDEFINED {
                 return seed.deserialize(Key(self.object.cx.convert(key)?, std::marker::PhantomData)).map(Some);
             }
@@ -185,7 +203,7 @@ impl<'de, 's> MapAccess<'de> for Properties<'_, 's> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<'s, S::Value> {
-        read(self.object.cx, self.next_value, seed)
+        read(self.object.cx, self.next_value, seed).map_err(|failure| failure.at_key(&self.object.cx.display(self.next_key)))
     }
 }
 

@@ -30,12 +30,13 @@ impl<'c, 's> Writer<'c, 's> {
 
 impl<'s> Compound<'_, 's> {
     fn push(&mut self, data: &(impl Serialize + ?Sized)) -> Outcome<'s, ()> {
-        let (array, item): (glowplug_vm::for_builtins::Object, _) = (self.value.raw.assume(), write(self.cx, data)?);
+        let array: glowplug_vm::for_builtins::Object = self.value.raw.assume();
+        let item = write(self.cx, data).map_err(|failure| failure.at_index(array.array_length(self.cx.vm)))?;
         Ok(self.cx.run(|vm| array.push(vm, item.raw))?)
     }
 
     fn insert(&mut self, key: &str, data: &(impl Serialize + ?Sized)) -> Outcome<'s, ()> {
-        let item = write(self.cx, data)?;
+        let item = write(self.cx, data).map_err(|failure| failure.at_key(key))?;
         Ok(self.cx.add_property(self.value, key, item)?)
     }
 
@@ -188,7 +189,7 @@ impl<'s> ser::SerializeMap for Compound<'_, 's> {
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome<'s, ()> {
         let key = write(self.cx, key)?;
         if key.is_object() || key.raw.is_nullish() {
-            return Err(Failure::Mismatch("A map's key must be a string, a number or a boolean".into()));
+            return Err(ser::Error::custom("A map's key must be a string, a number or a boolean"));
         }
         self.next_key = self.cx.to_string(key)?;
         Ok(())

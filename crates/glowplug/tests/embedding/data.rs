@@ -103,3 +103,30 @@ fn a_key_that_is_written_can_be_read() {
     assert_eq!(round_trip(map.clone()).unwrap(), Serde(map));
     assert!(round_trip([(None, 1)].into()).unwrap_err().message.starts_with("TypeError: A map's key must be"));
 }
+
+#[test]
+fn an_error_says_where_in_the_value_it_is() {
+    type Table = Serde<std::collections::BTreeMap<String, Vec<Shape>>>;
+    for (source, ending) in [
+        ("({ shapes: ['Dot', { Line: [300, 'a'] }] })", "expected i8, at shapes[1].Line[0]"),
+        ("({ 'a b': [{ Circle: null }] })", r#"Expected a number, got null, at ["a b"][0].Circle"#),
+    ] {
+        let error = stressed().eval::<Table>("bad.js", source).unwrap_err();
+        assert!(error.message.lines().next().unwrap().ends_with(ending), "{error}");
+    }
+}
+
+#[test]
+fn dates_convert() {
+    use std::time::{Duration, SystemTime};
+    let mut runtime = stressed();
+    let Serde(texts): Serde<Vec<String>> = runtime.eval("a.js", "[new Date(0), { toJSON: () => 'own' }]").unwrap();
+    assert_eq!(texts, ["1970-01-01T00:00:00.000Z", "own"]);
+    let early = SystemTime::UNIX_EPOCH - Duration::from_micros(1500);
+    let later = runtime.with(|cx| {
+        let add = cx.eval("add.js", "(date) => new Date(date.getTime() + 12)")?;
+        cx.apply::<SystemTime>(add, (early,))
+    });
+    assert_eq!(later.unwrap(), SystemTime::UNIX_EPOCH + Duration::from_millis(10));
+    assert!(runtime.eval::<SystemTime>("bad.js", "new Date(NaN)").unwrap_err().message.contains("Expected a valid Date"));
+}

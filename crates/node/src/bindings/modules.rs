@@ -2,22 +2,22 @@
 
 use crate::errno::or_errno;
 use crate::export_names;
-use crate::resolve::{Kind, Outcome, Resolver, Rules, Search, decode, shown_name, to_file_url};
+use glowplug_resolve::{Kind, Outcome, Resolver, Rules, Search, decode, shown_name, to_file_url};
 use glowplug::{Context, FromValue, Result, Value};
 use std::io::{self, Read};
 
 glowplug::bindings! {
     pub(super) static TABLE = {
         // Each of these six gives what `search` does.
-        "findFile" => |cx, request: String, folders: Vec<String>, extensions: Vec<String>, rules: Rules| {
-            search(cx, &rules, None, |search| search.find_file(&request, &folders, &extensions))?
+        "findFile" => |cx, request: String, folders: Vec<String>, extensions: Vec<String>, rules: GivenRules| {
+            search(cx, &rules.0, None, |search| search.find_file(&request, &folders, &extensions))?
         },
-        "findInOwnPackage" => |cx, request: String, folder: String, importer: String, rules: Rules| {
-            search(cx, &rules, Some(&importer), |search| search.find_in_own_package(&request, &folder))?
+        "findInOwnPackage" => |cx, request: String, folder: String, importer: String, rules: GivenRules| {
+            search(cx, &rules.0, Some(&importer), |search| search.find_in_own_package(&request, &folder))?
         },
-        "resolveImport" => |cx, specifier: String, parent: String, rules: Rules| {
+        "resolveImport" => |cx, specifier: String, parent: String, rules: GivenRules| {
             let (importer, mut wanted) = (shown_name(&parent), None);
-            let result = search(cx, &rules, Some(&importer), |search| {
+            let result = search(cx, &rules.0, Some(&importer), |search| {
                 if let Some(url) = search.locate_plain_file(&specifier, &parent) {
                     return Ok(Some(url));
                 }
@@ -71,10 +71,12 @@ glowplug::bindings! {
 /// For the searches that use no map of a package, and name no module.
 static NO_RULES: Rules = Rules { conditions: Vec::new(), follows_links: true, builtins: Vec::new() };
 
-impl<'s> FromValue<'s> for Rules {
-    fn from_value(cx: &mut Context<'s>, rules: Value<'s>) -> Result<'s, Rules> {
+struct GivenRules(Rules);
+
+impl<'s> FromValue<'s> for GivenRules {
+    fn from_value(cx: &mut Context<'s>, rules: Value<'s>) -> Result<'s, GivenRules> {
         let (conditions, follows_links, builtins) = cx.convert(rules)?;
-        Ok(Rules { conditions, follows_links, builtins })
+        Ok(GivenRules(Rules { conditions, follows_links, builtins }))
     }
 }
 

@@ -168,7 +168,7 @@ impl Vm {
     #[cold]
     pub fn overflow(&mut self) -> Throw {
         if self.is_interrupted() {
-            return self.terminate(Termination::Interrupted);
+            return self.terminate_here(Termination::Interrupted);
         }
         self.reach_limit(Termination::StackLimit, "Maximum call stack size exceeded")
     }
@@ -176,15 +176,24 @@ impl Vm {
     /// For a limit that leaves room for scripts to go on, if the host lets them.
     #[cold]
     pub(crate) fn reach_limit(&mut self, limit: Termination, message: &str) -> Throw {
-        if self.options.catchable_limits { self.range_error(message) } else { self.terminate(limit) }
+        if self.options.catchable_limits { self.range_error(message) } else { self.terminate_here(limit) }
     }
 
     /// Unwinds all scripts. No `catch` or `finally` runs.
     #[cold]
     pub fn terminate(&mut self, reason: Termination) -> Throw {
-        self.termination.get_or_insert(reason);
+        if self.termination.is_none() {
+            (self.termination, self.thrown_at) = (Some(reason), None);
+        }
         self.word().store(INTERRUPTED, Relaxed);
         self.rethrow(Value::UNDEFINED)
+    }
+
+    /// `terminate`, from where an exception could be thrown. The first such place becomes [`Vm::thrown_at`].
+    #[cold]
+    pub(crate) fn terminate_here(&mut self, reason: Termination) -> Throw {
+        let throw = self.terminate(reason);
+        if self.thrown_at.is_none() { self.throw(Value::UNDEFINED) } else { throw }
     }
 
     /// Why scripts are being terminated, if they are.

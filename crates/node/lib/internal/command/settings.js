@@ -50,6 +50,7 @@ const EFFECTS = {
   "expose-gc": () => define(globalThis, "gc", binding("engine").collectGarbage),
   "no-deprecation": () => define(process, "noDeprecation", true),
   "no-experimental-global-navigator": () => redefine(globalThis, "navigator", undefined),
+  "no-experimental-websocket": () => ["WebSocket", "CloseEvent"].forEach((name) => redefine(globalThis, name, undefined)),
   "no-require-module": () => define(process.features, "require_module", false),
   "report-compact": reportSetting("compact"),
   "report-dir": reportSetting("directory"),

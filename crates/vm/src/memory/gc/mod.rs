@@ -52,7 +52,7 @@ impl Vm {
         if bytes > glowplug_heap::MAX_SMALL as usize && self.heap.has_room_for(1 << 20) {
             return self.reach_limit(Termination::HeapLimit, "Out of memory");
         }
-        self.terminate(Termination::HeapLimit)
+        self.terminate_here(Termination::HeapLimit)
     }
 
     /// Counts `bytes` against the heap's limit, for as long as the result lives.

@@ -24,12 +24,12 @@ fn plain_path(specifier: &str, parent: &str) -> Option<String> {
 
 impl Search<'_> {
     /// A short way to what `resolve_url` and `locate` give, which serves most imports without parsing a URL.
-    pub(crate) fn locate_plain_file(&mut self, specifier: &str, parent: &str) -> Option<String> {
+    pub fn locate_plain_file(&mut self, specifier: &str, parent: &str) -> Option<String> {
         self.file_at(&plain_path(specifier, parent)?).map(|file| to_file_url(&file))
     }
 
     /// ESM_RESOLVE, up to where it looks for the file. The caller has dealt with the names of built-in modules.
-    pub(crate) fn resolve_url(&mut self, specifier: &str, parent: &str) -> Outcome<Url> {
+    pub fn resolve_url(&mut self, specifier: &str, parent: &str) -> Outcome<Url> {
         let unsupported = || {
             let message = format!(r#"Cannot resolve "{specifier}" from "{parent}", which is in no folder"#);
             Problem { code: "ERR_UNSUPPORTED_RESOLVE_REQUEST", message }
@@ -51,7 +51,7 @@ impl Search<'_> {
     }
 
     /// The rest of ESM_RESOLVE: the one URL by which the module is known.
-    pub(crate) fn locate(&mut self, url: &Url) -> Outcome<String> {
+    pub fn locate(&mut self, url: &Url) -> Outcome<String> {
         if url.scheme() != "file" {
             return Ok(url.to_string());
         }
@@ -84,7 +84,7 @@ impl Search<'_> {
     }
 
     /// The folder of the nearest package of that name. No other is tried, since it would be another version.
-    pub(crate) fn installed_package<'t>(&mut self, specifier: &'t str, from: &str) -> Outcome<(String, &'t str)> {
+    pub fn installed_package<'t>(&mut self, specifier: &'t str, from: &str) -> Outcome<(String, &'t str)> {
         let (name, rest) = split_package_name(specifier)
             .ok_or_else(|| self.invalid_specifier(specifier, "is not a valid package name"))?;
         let inside = ["node_modules/", name].concat();

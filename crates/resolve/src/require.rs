@@ -9,7 +9,7 @@ const NOT_FOUND: &str = "MODULE_NOT_FOUND";
 
 impl Search<'_> {
     /// LOAD_PACKAGE_IMPORTS and LOAD_PACKAGE_SELF: what the package that governs a folder says of a request.
-    pub(crate) fn find_in_own_package(&mut self, request: &str, folder: &str) -> Outcome<Option<String>> {
+    pub fn find_in_own_package(&mut self, request: &str, folder: &str) -> Outcome<Option<String>> {
         if request.starts_with('#')
             && let Some(package) = self.package_governing(folder)?.filter(|package| package.imports.is_some())
         {
@@ -23,7 +23,7 @@ impl Search<'_> {
     }
 
     /// LOAD_NODE_MODULES, or for a path the same steps from the folders that it may be relative to.
-    pub(crate) fn find_file(
+    pub fn find_file(
         &mut self,
         request: &str,
         folders: &[String],

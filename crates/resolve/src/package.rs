@@ -7,11 +7,11 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) struct Package {
+pub struct Package {
     pub(super) folder: String,
     pub(super) name: Option<String>,
     pub(super) main: Option<String>,
-    pub(crate) module_type: Option<String>,
+    pub module_type: Option<String>,
     pub(super) exports: Option<Field>,
     pub(super) imports: Option<Field>,
 }
@@ -44,7 +44,7 @@ impl Package {
         })
     }
 
-    pub(crate) fn file(&self) -> String {
+    pub fn file(&self) -> String {
         child_of(&self.folder, "package.json")
     }
 }
@@ -69,7 +69,7 @@ impl Search<'_> {
     }
 
     /// READ_PACKAGE_JSON
-    pub(crate) fn package_in(&mut self, folder: &str) -> Outcome<Option<Arc<Package>>> {
+    pub fn package_in(&mut self, folder: &str) -> Outcome<Option<Arc<Package>>> {
         if let Some(known) = self.resolver.packages.own.get(folder) {
             return Ok(Some(Arc::clone(known)));
         }
@@ -81,7 +81,7 @@ impl Search<'_> {
     }
 
     /// LOOKUP_PACKAGE_SCOPE
-    pub(crate) fn package_governing(&mut self, start: &str) -> Outcome<Option<Arc<Package>>> {
+    pub fn package_governing(&mut self, start: &str) -> Outcome<Option<Arc<Package>>> {
         let start = join("/", start);
         let (mut found, mut visited) = (None, Vec::new());
         for folder in upwards_from(&start).take_while(|folder| !folder.ends_with("/node_modules")) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use std::{fs, io};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     /// Anything but a folder, so that a pipe or a device can be run too.
     File,
     Folder,
@@ -13,8 +13,8 @@ pub(crate) enum Kind {
 
 /// What is at a path. For a link, the kind is that of what it leads to.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
-    pub(crate) kind: Kind,
+pub struct Entry {
+    pub kind: Kind,
     is_link: bool,
 }
 
@@ -46,7 +46,7 @@ impl FileSystem for Disk {
 }
 
 /// A file system, and the real paths of its folders. With those, a file's real path takes no further system call.
-pub(crate) struct Files {
+pub struct Files {
     system: Box<dyn FileSystem>,
     real_folders: FxHashMap<String, String>,
 }
@@ -58,11 +58,11 @@ impl Default for Files {
 }
 
 impl Files {
-    pub(crate) fn find(&self, path: &str) -> Option<Entry> {
+    pub fn find(&self, path: &str) -> Option<Entry> {
         self.system.find(path)
     }
 
-    pub(crate) fn read_text(&self, path: &str) -> io::Result<String> {
+    pub fn read_text(&self, path: &str) -> io::Result<String> {
         self.system.read(path).map(decode)
     }
 
@@ -72,7 +72,7 @@ impl Files {
     }
 
     /// `entry` is what `find` gave for the path.
-    pub(crate) fn real_path(&mut self, path: &str, entry: Entry) -> String {
+    pub fn real_path(&mut self, path: &str, entry: Entry) -> String {
         if entry.is_link {
             // A link to a pipe, such as /dev/stdin, leads to no path.
             return self.system.follow(path).unwrap_or_else(|| path.into());
@@ -90,6 +90,6 @@ impl Files {
 }
 
 /// Bytes that are not UTF-8 become U+FFFD, as in Node.
-pub(crate) fn decode(bytes: Vec<u8>) -> String {
+pub fn decode(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }

@@ -3,12 +3,12 @@
 use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 
-pub(crate) fn to_file_url(path: &str) -> String {
+pub fn to_file_url(path: &str) -> String {
     ["file://", &glowplug_url::escape_file_path(path)].concat()
 }
 
 /// What a message calls a module: its path, if it has one.
-pub(crate) fn shown_name(url: &str) -> Cow<'_, str> {
+pub fn shown_name(url: &str) -> Cow<'_, str> {
     url.strip_prefix("file://").map_or(url.into(), |path| percent_decode_str(path).decode_utf8_lossy())
 }
 

@@ -8,6 +8,8 @@
 //! which one governs a folder, and the real paths of folders. Whether a file exists is asked each time, so a program
 //! can load what it has just written or installed.
 
+#![forbid(unsafe_code)]
+
 mod files;
 mod import;
 mod maps;
@@ -15,43 +17,43 @@ mod package;
 mod paths;
 mod require;
 
-pub(crate) use files::{Kind, decode};
-pub(crate) use paths::{shown_name, to_file_url};
+pub use files::{Kind, decode};
+pub use paths::{shown_name, to_file_url};
 
 use files::Files;
 use package::Packages;
 
 /// An error or a deprecation, with Node's code for it.
-pub(crate) struct Problem {
-    pub(crate) code: &'static str,
-    pub(crate) message: String,
+pub struct Problem {
+    pub code: &'static str,
+    pub message: String,
 }
 
-pub(crate) type Outcome<T> = Result<T, Problem>;
+pub type Outcome<T> = Result<T, Problem>;
 
 /// What may differ from one resolution to the next.
-pub(crate) struct Rules {
+pub struct Rules {
     /// For `exports` and `imports`, besides "default".
-    pub(crate) conditions: Vec<String>,
-    pub(crate) follows_links: bool,
+    pub conditions: Vec<String>,
+    pub follows_links: bool,
     /// The names that mean a built-in module as a target in `imports`.
-    pub(crate) builtins: Vec<String>,
+    pub builtins: Vec<String>,
 }
 
 #[derive(Default)]
-pub(crate) struct Resolver {
-    pub(crate) files: Files,
+pub struct Resolver {
+    pub files: Files,
     packages: Packages,
     /// Set when a resolution succeeds in a way that Node warns of.
-    pub(crate) deprecation: Option<Problem>,
+    pub deprecation: Option<Problem>,
 }
 
 /// One resolution.
-pub(crate) struct Search<'a> {
-    pub(crate) resolver: &'a mut Resolver,
-    pub(crate) rules: &'a Rules,
+pub struct Search<'a> {
+    pub resolver: &'a mut Resolver,
+    pub rules: &'a Rules,
     /// The file that asks, if it is known, for the messages of errors.
-    pub(crate) importer: Option<&'a str>,
+    pub importer: Option<&'a str>,
 }
 
 impl Search<'_> {
