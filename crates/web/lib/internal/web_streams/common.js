@@ -4,6 +4,7 @@
 // state and the operations: a `Source` for a readable stream, and a `Sink` for a writable one. The public classes only check
 // their arguments and call it. The library's own streams call it directly, and so need no promise for each chunk.
 
+const { enqueueJob } = binding("engine");
 const { codedError, invalidValue, validate } = require("internal/coded_errors");
 const { isObject, toDictionary } = require("internal/webidl");
 
@@ -21,6 +22,21 @@ function attempt(algorithm, argument) {
   } catch (error) {
     return Promise.reject(error);
   }
+}
+
+/** What one of the library's own algorithms gives in the place of a promise, if it will tell its stream of the outcome directly. */
+const DIRECT = Symbol("direct");
+
+/** As `attempt(algorithm, argument).then(onDone, onFailure)`, with no promise for an algorithm that gives none. */
+function runStep(algorithm, argument, onDone, onFailure) {
+  let result;
+  try {
+    result = algorithm?.(argument);
+  } catch (error) {
+    result = Promise.reject(error);
+  }
+  if (isObject(result)) Promise.resolve(result).then(onDone, onFailure);
+  else if (result !== DIRECT) enqueueJob(onDone);
 }
 
 /** As `Promise.resolve`, but a promise takes two more jobs. The standard has it so, and a stream's start and end show that. */
@@ -68,42 +84,6 @@ class LazyPromise {
   }
 }
 
-/** Chunks, with the total of their sizes. */
-class SizedQueue {
-  /** Each chunk, and then its size. */
-  #items = [];
-  totalSize = 0;
-
-  get isEmpty() {
-    return this.#items.length === 0;
-  }
-
-  get first() {
-    return this.#items[0];
-  }
-
-  /** A size comes from the program, and may be refused. */
-  push(chunk, givenSize) {
-    const size = +givenSize;
-    if (!(size >= 0 && size < Infinity)) throw outOfRange("size", size);
-    this.#items.push(chunk, size);
-    this.totalSize += size;
-  }
-
-  shift() {
-    const chunk = this.#items.shift();
-    const rest = this.totalSize - this.#items.shift();
-    // Rounding may take the total below zero.
-    this.totalSize = rest > 0 ? rest : 0;
-    return chunk;
-  }
-
-  clear() {
-    this.#items = [];
-    this.totalSize = 0;
-  }
-}
-
 /** A member of an underlying source, sink or transformer. */
 const toCallback = (value, name) => (value === undefined ? undefined : validate.function(value, name));
 
@@ -120,5 +100,5 @@ function highWaterMarkOf({ highWaterMark }, usual) {
 }
 
 module.exports = {
-  LazyPromise, RESOLVED, SizedQueue, attempt, highWaterMarkOf, ignore, invalidState, promiseOf, toCallback, toStrategy,
+  DIRECT, LazyPromise, RESOLVED, attempt, enqueueJob, highWaterMarkOf, ignore, invalidState, outOfRange, promiseOf, runStep, toCallback, toStrategy,
 };

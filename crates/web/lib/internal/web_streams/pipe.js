@@ -2,7 +2,7 @@
 // object for a chunk.
 
 const { onAbort } = require("internal/events/target");
-const { RESOLVED, ignore, invalidState } = require("internal/web_streams/common");
+const { RESOLVED, enqueueJob, ignore, invalidState } = require("internal/web_streams/common");
 
 const NO_CHUNK = Symbol("noChunk");
 
@@ -75,7 +75,7 @@ class Pipe {
   onChunk(chunk) {
     this.#chunk = chunk;
     this.#unwrittenCount++;
-    if (!this.#isPumping) RESOLVED.then(this.#pump);
+    if (!this.#isPumping) enqueueJob(this.#pump);
   }
 
   // The locks' promises tell of the end and of failures.

@@ -2,7 +2,8 @@
 //
 // A failure takes two steps. The stream is "erroring" until the underlying sink has finished what it is doing, and then "errored".
 
-const { LazyPromise, SizedQueue, attempt, invalidState, promiseOf } = require("internal/web_streams/common");
+const { LazyPromise, attempt, invalidState, promiseOf, runStep } = require("internal/web_streams/common");
+const { Queue, SizedQueue } = require("internal/web_streams/queue");
 
 /** @typedef {{ resolve: () => void, reject: (error: unknown) => void }} Request */
 
@@ -45,8 +46,8 @@ class Sink {
   #size;
   #queue = new SizedQueue();
   #isStarted = false;
-  /** @type {Request[]} One for each chunk that the underlying sink has not got yet. */
-  #writes = [];
+  /** A `Request` for each chunk that the underlying sink has not got yet. */
+  #writes = new Queue();
   #closeRequest = undefined;
   /** The request that the underlying sink is at work on. */
   #inFlight = undefined;
@@ -192,7 +193,7 @@ class Sink {
       attempt(this.#takeAlgorithms().close).then(() => this.#onClosed(), (error) => this.#onCloseFailed(error));
     } else {
       this.#inFlight = this.#writes.shift();
-      attempt(this.#algorithms.write, chunk).then(this.#onWritten, this.#onWriteFailed);
+      runStep(this.#algorithms.write, chunk, this.onWritten, this.onWriteFailed);
     }
   }
 
@@ -209,7 +210,8 @@ class Sink {
     return request;
   }
 
-  #onWritten = () => {
+  /** A `write` that gives `DIRECT` calls one of these two, in a later job. */
+  onWritten = () => {
     this.#takeInFlight().resolve();
     this.#queue.shift();
     this.#reviewRoom();
@@ -217,7 +219,7 @@ class Sink {
     if (!this.isFull) this.lock?.onRoom?.();
   };
 
-  #onWriteFailed = (error) => {
+  onWriteFailed = (error) => {
     this.#takeInFlight().reject(error);
     this.#onRejection(error);
   };
@@ -247,7 +249,7 @@ class Sink {
     this.state = "errored";
     this.#queue.clear();
     this.#pendingAbort = undefined;
-    for (const request of this.#writes.splice(0)) request.reject(this.storedError);
+    for (const request of this.#writes.takeAll()) request.reject(this.storedError);
     const conclude = (settleAbort, outcome) => {
       settleAbort?.(outcome);
       this.#closeRequest?.reject(this.storedError);

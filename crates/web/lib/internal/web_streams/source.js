@@ -1,6 +1,7 @@
 // The state of a readable stream, whatever its kind. See `common.js`.
 
-const { LazyPromise, attempt, ignore, invalidState, promiseOf } = require("internal/web_streams/common");
+const { LazyPromise, attempt, ignore, invalidState, promiseOf, runStep } = require("internal/web_streams/common");
+const { Queue } = require("internal/web_streams/queue");
 
 /**
  * @typedef {object} ReadRequest Exactly one of its methods is called, perhaps at once.
@@ -40,8 +41,8 @@ class Source {
   isCloseRequested = false;
   /** @type {Lock | null} */
   lock = null;
-  /** @type {ReadRequest[]} */
-  requests = [];
+  /** Of `ReadRequest`s. */
+  requests = new Queue();
   highWaterMark;
   #pull;
   #cancel;
@@ -100,7 +101,12 @@ class Source {
     if (this.#pull === undefined || !this.wantsChunk) return;
     if (this.#isPulling) return void (this.#pullsAgain = true);
     this.#isPulling = true;
-    attempt(this.#pull, this).then(this.#onPulled, this.#onFailure);
+    runStep(this.#pull, this, this.#onPulled, this.#onFailure);
+  }
+
+  /** For a `pull` that gives `DIRECT`. */
+  endPull() {
+    this.#onPulled();
   }
 
   acquire(bringsBuffers = false) {
@@ -133,11 +139,11 @@ class Source {
   }
 
   #closeRequests() {
-    for (const request of this.requests.splice(0)) request.onClose();
+    for (const request of this.requests.takeAll()) request.onClose();
   }
 
   failRequests(error) {
-    for (const request of this.requests.splice(0)) request.onError(error);
+    for (const request of this.requests.takeAll()) request.onError(error);
   }
 
   fail(error) {

@@ -1,7 +1,7 @@
 // TransformStream and its controller.
 
 const { codedError, invalidType } = require("internal/coded_errors");
-const { LazyPromise, attempt, highWaterMarkOf, invalidState, promiseOf, toCallback, toStrategy } = require("internal/web_streams/common");
+const { DIRECT, attempt, enqueueJob, highWaterMarkOf, invalidState, promiseOf, toCallback, toStrategy } = require("internal/web_streams/common");
 const readables = require("internal/web_streams/readable");
 const { Sink } = require("internal/web_streams/sink");
 const { defineTransfer } = require("internal/web_streams/transfer");
@@ -12,8 +12,9 @@ const { INSPECT, PERMIT, behindProxy, checkPermit, exposeAsInterface, isObject, 
 /** Joins a sink to a source. A write waits while the source is full. */
 class Transformer {
   isFull = true;
-  /** It settles when `isFull` next changes. */
-  #change = new LazyPromise();
+  /** The job that waits for `isFull` to end, and the chunk of a write that does. */
+  #onRoom = undefined;
+  #heldChunk = undefined;
   #algorithms;
   /** The outcome of flushing or cancelling, whichever has come first. */
   #finishing = undefined;
@@ -33,20 +34,21 @@ class Transformer {
     this.writable = writables.streamFor(this.sink);
   }
 
-  #setFull(isFull) {
-    this.#change.resolve();
-    this.#change.renew();
-    this.isFull = isFull;
+  #makeRoom() {
+    this.isFull = false;
+    if (this.#onRoom !== undefined) enqueueJob(this.#onRoom);
+    this.#onRoom = undefined;
   }
 
   #pull() {
-    this.#setFull(false);
-    return this.#change.promise;
+    this.#makeRoom();
+    this.source.endPull();
+    return DIRECT;
   }
 
   /** A promise for a transform that gives its output in steps: it settles when the source wants more, or has ended. */
   get room() {
-    return this.isFull ? this.#change.promise : undefined;
+    return this.isFull ? new Promise((resolve) => (this.#onRoom = resolve)) : undefined;
   }
 
   enqueue(chunk) {
@@ -58,12 +60,12 @@ class Transformer {
       this.#stopWriting(error);
       throw source.storedError;
     }
-    if (!this.isFull && !source.wantsChunk) this.#setFull(true);
+    if (!source.wantsChunk) this.isFull = true;
   }
 
   #stopWriting(error) {
     this.sink.fail(error);
-    if (this.isFull) this.#setFull(false);
+    this.#makeRoom();
   }
 
   fail(error) {
@@ -97,11 +99,18 @@ class Transformer {
 
   #write(chunk) {
     if (!this.isFull) return this.#transform(chunk);
-    return this.#change.promise.then(() => {
-      if (this.sink.state === "erroring") throw this.sink.storedError;
-      return this.#transform(chunk);
-    });
+    this.#heldChunk = chunk;
+    this.#onRoom = this.#writeHeldChunk;
+    return DIRECT;
   }
+
+  #writeHeldChunk = () => {
+    const { sink } = this;
+    const outcome = sink.state === "erroring" ? Promise.reject(sink.storedError) : this.#transform(this.#heldChunk);
+    this.#heldChunk = undefined;
+    if (outcome === undefined) sink.onWritten();
+    else outcome.then(sink.onWritten, sink.onWriteFailed);
+  };
 
   /** Calls the transformer's last function, and then ends the `other` side: with `end` if all went well, or else with `fail`. */
   #finish(name, argument, other, end, fail) {

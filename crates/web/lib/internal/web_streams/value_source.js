@@ -1,6 +1,7 @@
 // A readable stream of any values, and its controller.
 
-const { SizedQueue, invalidState } = require("internal/web_streams/common");
+const { invalidState } = require("internal/web_streams/common");
+const { SizedQueue } = require("internal/web_streams/queue");
 const { Source } = require("internal/web_streams/source");
 const { INSPECT, behindProxy, checkPermit, exposeAsInterface, isObject, showAs } = require("internal/webidl");
 
