@@ -74,3 +74,14 @@ runCases({
     await once(stream, "close");
   },
 });
+
+// An empty write makes the next flush count.
+{
+  const deflate = zlib.createDeflateRaw();
+  deflate.write("a");
+  deflate.flush(zlib.constants.Z_SYNC_FLUSH, () => {
+    deflate.read();
+    deflate.write("");
+    deflate.flush(zlib.constants.Z_SYNC_FLUSH, () => assert.deepStrictEqual([...deflate.read()], [0, 0, 0, 0xff, 0xff]));
+  });
+}

@@ -170,7 +170,9 @@ class Coder {
     const large = this.#compresses ? (isBrotli ? LARGE_BROTLI_COMPRESSION : LARGE_COMPRESSION) : LARGE_DECOMPRESSION;
     // Brotli saves its input up, and may compress all of it at any step.
     let [input, size] = [bytes, bytes.length + (isBrotli && this.#compresses ? this.bytesTaken : 0)];
-    for (let mayHaveOutput = flush !== constants.Z_NO_FLUSH && this.#compresses; input.length > 0 || mayHaveOutput; ) {
+    // Deflate ignores a flush that follows another, unless a write has come between. An empty one counts, and `ws` relies on that.
+    const needsStep = this.#compresses && (flush !== constants.Z_NO_FLUSH || (this.hasBegun && isDeflate(this.#format)));
+    for (let mayHaveOutput = needsStep; input.length > 0 || mayHaveOutput; ) {
       if (this.hasEnded && (this.#compresses || !this.#startsMember(input))) return;
       if (this.#format === "either") this.#format = input[0] === GZIP_FIRST_BYTE ? "gzip" : "zlib";
       this.#native ??= this.#open(isLast ? input.length : undefined);
