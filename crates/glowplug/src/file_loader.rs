@@ -43,7 +43,8 @@ fn find_in_packages(specifier: &str, referrer: &str) -> io::Result<String> {
     let parent = std::path::absolute(if referrer.is_empty() { "./" } else { referrer })?;
     let rules = Rules { conditions: vec!["import".into()], follows_links: true, builtins: Vec::new() };
     let mut search = Search { resolver: &mut Resolver::default(), rules: &rules, importer: None };
-    let found = search.resolve_url(specifier, &to_file_url(&parent.to_string_lossy())).and_then(|url| search.locate(&url));
+    let found =
+        search.resolve_url(specifier, &to_file_url(&parent.to_string_lossy())).and_then(|url| search.locate(&url));
     match found.map_err(|problem| io::Error::other(problem.message))? {
         url if url.starts_with("file:") => Ok(shown_name(&url).into()),
         _ => Err(io::Error::other("it is neither a file nor a package")),

@@ -23,12 +23,7 @@ impl Search<'_> {
     }
 
     /// LOAD_NODE_MODULES, or for a path the same steps from the folders that it may be relative to.
-    pub fn find_file(
-        &mut self,
-        request: &str,
-        folders: &[String],
-        endings: &[String],
-    ) -> Outcome<Option<String>> {
+    pub fn find_file(&mut self, request: &str, folders: &[String], endings: &[String]) -> Outcome<Option<String>> {
         let must_be_folder = matches!(request.rsplit('/').next(), Some("" | "." | ".."));
         for folder in folders {
             if !is_path(request) {

@@ -3,7 +3,7 @@
 //! A layer's files and tables are in one namespace with this crate's, and come first. It must have its own
 //! `internal/host.js`, and a table named `library` that calls [`Layer::ids`] and [`Layer::compile`].
 
-pub use crate::bindings::{Writing, zlib};
+pub use crate::bindings::{Work, Writing, crypto, zlib};
 pub use crate::library::Library;
 
 use glowplug::{Binding, Context, Result, Value};

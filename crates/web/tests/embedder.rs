@@ -54,7 +54,8 @@ fn a_url_can_be_validated() {
 #[test]
 fn the_console_goes_to_the_host() {
     let (mut runtime, (sender, messages)) = (runtime(), mpsc::channel());
-    glowplug_web::on_console(&mut runtime, move |severity, text| sender.send((severity, text.to_owned())).unwrap()).unwrap();
+    glowplug_web::on_console(&mut runtime, move |severity, text| sender.send((severity, text.to_owned())).unwrap())
+        .unwrap();
     runtime.eval::<()>("main.js", "console.group('a'); console.error({ b: new Map([[1, 2]]) })").unwrap();
     let expected = [(Severity::Output, "a".into()), (Severity::Error, "  { b: Map(1) { 1 => 2 } }".into())];
     assert_eq!(Vec::from_iter(messages.try_iter()), expected);
@@ -90,7 +91,9 @@ fn a_timer_that_throws_or_is_stopped_leaves_the_others_running() {
 #[test]
 fn a_file_whose_loading_a_limit_has_stopped_is_loaded_again() {
     let mut runtime = runtime();
-    runtime.eval::<()>("setup.js", "function at(depth, work) { return depth === 0 ? work() : [at(depth - 1, work)][0] }").unwrap();
+    runtime
+        .eval::<()>("setup.js", "function at(depth, work) { return depth === 0 ? work() : [at(depth - 1, work)][0] }")
+        .unwrap();
     let mut works_at = |depth: u32, work: &str| runtime.eval::<()>("deep.js", &format!("at({depth}, {work})")).is_ok();
     let mut deepest = 0;
     for step in (0..24).rev().map(|power| 1 << power) {
@@ -142,10 +145,19 @@ fn fetch_goes_through_the_host() {
         return [await (await fetch('https://a.test/echo#b', init)).text(), await (await fetch('https://a.test/away', init)).text()].join()";
     assert_eq!(text(&mut runtime, post), "POST sent true,POST sent false");
     let refused = run::<()>(&mut runtime, "await fetch('https://a.test/')").unwrap_err();
-    assert!(refused.message.starts_with("TypeError: fetch failed") && refused.cause().unwrap().message.contains("not allowed"));
+    assert!(
+        refused.message.starts_with("TypeError: fetch failed")
+            && refused.cause().unwrap().message.contains("not allowed")
+    );
 
     run::<()>(&mut runtime, "await (await fetch('https://a.test/endless')).body.getReader().read()").unwrap();
-    assert_eq!(text(&mut runtime, "return fetch('https://a.test/silent', { signal: AbortSignal.timeout(1) }).catch((error) => error.name)"), "TimeoutError");
+    assert_eq!(
+        text(
+            &mut runtime,
+            "return fetch('https://a.test/silent', { signal: AbortSignal.timeout(1) }).catch((error) => error.name)"
+        ),
+        "TimeoutError"
+    );
     // Neither the endless body nor the silent server is waited for.
     block_on(runtime.finish()).unwrap();
     assert!(chunks_made.load(SeqCst) < 8);
@@ -156,12 +168,20 @@ fn a_snapshot_has_the_globals_and_takes_a_new_host() {
     let mut first = runtime();
     with_network(&mut first, Arc::default());
     run::<()>(&mut first, "globalThis.url = new URL('https://a.test/echo'); await fetch(url); await new Promise((wake) => setTimeout(wake, 2))").unwrap();
+    first.eval::<()>("pool.js", "var pool = crypto.getRandomValues(new Uint8Array(32))").unwrap();
     block_on(first.finish()).unwrap();
     let snapshot = first.snapshot().unwrap();
     let restore = || glowplug_web::runtime_from_snapshot(Options::default(), &[], (&snapshot).into()).unwrap();
     let mut second = restore();
-    assert!(format!("{:#}", run::<()>(&mut second, "await fetch(url)").unwrap_err()).contains("has not supplied `fetch`"));
+    assert!(
+        format!("{:#}", run::<()>(&mut second, "await fetch(url)").unwrap_err()).contains("has not supplied `fetch`")
+    );
     with_network(&mut second, Arc::default());
-    assert_eq!(text(&mut second, "await new Promise((wake) => setTimeout(wake, 2)); return (await fetch(url)).text()"), "GET  false");
-    assert_ne!(text(&mut restore(), "return crypto.randomUUID()"), text(&mut restore(), "return crypto.randomUUID()"));
+    assert_eq!(
+        text(&mut second, "await new Promise((wake) => setTimeout(wake, 2)); return (await fetch(url)).text()"),
+        "GET  false"
+    );
+    for random in ["return crypto.randomUUID()", "return pool.join()"] {
+        assert_ne!(text(&mut restore(), random), text(&mut restore(), random));
+    }
 }

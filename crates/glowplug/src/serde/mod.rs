@@ -75,7 +75,9 @@ impl<'s> Failure<'s> {
         match self {
             Failure::Thrown(exception) => exception,
             Failure::Mismatch(message, path) if path.is_empty() => cx.type_error(&message),
-            Failure::Mismatch(message, path) => cx.type_error(&format!("{message}, at {}", path.trim_start_matches('.'))),
+            Failure::Mismatch(message, path) => {
+                cx.type_error(&format!("{message}, at {}", path.trim_start_matches('.')))
+            }
         }
     }
 
@@ -91,7 +93,8 @@ impl<'s> Failure<'s> {
     }
 
     fn at_key(self, key: &str) -> Failure<'s> {
-        let is_plain = !key.is_empty() && key.chars().all(|character| character.is_alphanumeric() || "_$".contains(character));
+        let is_plain =
+            !key.is_empty() && key.chars().all(|character| character.is_alphanumeric() || "_$".contains(character));
         if is_plain { self.inside(format_args!(".{key}")) } else { self.inside(format_args!("[{key:?}]")) }
     }
 }

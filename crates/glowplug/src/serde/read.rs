@@ -203,7 +203,8 @@ impl<'de, 's> MapAccess<'de> for Properties<'_, 's> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Outcome<'s, S::Value> {
-        read(self.object.cx, self.next_value, seed).map_err(|failure| failure.at_key(&self.object.cx.display(self.next_key)))
+        read(self.object.cx, self.next_value, seed)
+            .map_err(|failure| failure.at_key(&self.object.cx.display(self.next_key)))
     }
 }
 

@@ -128,5 +128,7 @@ fn dates_convert() {
         cx.apply::<SystemTime>(add, (early,))
     });
     assert_eq!(later.unwrap(), SystemTime::UNIX_EPOCH + Duration::from_millis(10));
-    assert!(runtime.eval::<SystemTime>("bad.js", "new Date(NaN)").unwrap_err().message.contains("Expected a valid Date"));
+    assert!(
+        runtime.eval::<SystemTime>("bad.js", "new Date(NaN)").unwrap_err().message.contains("Expected a valid Date")
+    );
 }

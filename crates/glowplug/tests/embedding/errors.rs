@@ -133,7 +133,10 @@ fn a_thrown_object_and_its_causes_are_kept() {
     let mut runtime = stressed();
     let error = runtime.eval::<()>("main.js", "throw { code: 42 }").unwrap_err();
     assert_eq!(error.message, "{ code: 42 }");
-    let error = runtime.eval::<()>("main.js", "const inner = new Error('inner', { cause: 'root' });\nthrow new Error('outer', { cause: inner })");
+    let error = runtime.eval::<()>(
+        "main.js",
+        "const inner = new Error('inner', { cause: 'root' });\nthrow new Error('outer', { cause: inner })",
+    );
     let error = error.unwrap_err();
     assert_eq!(place_of(error.cause().unwrap()), ("main.js", 1));
     assert!(format!("{error:#}").ends_with("\nCaused by: root") && !error.to_string().contains("root"));

@@ -30,6 +30,8 @@ module.exports = {
 
   isPort: (value) => require("internal/worker/port").isPort(value),
   streamCarrier: () => require("internal/worker/web_streams"),
+  fillRandom: (array) => require("internal/crypto/random").randomFillSync(array),
+  runSlowly: (start) => require("internal/crypto/slowly").promised(start),
   compressInTask(...step) {
     const task = binding("zlib_tasks").step(...step);
     return task < 0 ? undefined : new Promise((resolve) => require("internal/loop").whenFinished(task, resolve));

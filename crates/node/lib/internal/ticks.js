@@ -1,6 +1,7 @@
 // What runs between any two callbacks: ticks, promise jobs and news of rejections.
 
 const engine = binding("engine");
+const { enqueueJob } = binding("jobs");
 const { validate } = require("internal/errors");
 const { handleRejection, handleUncaught } = require("internal/uncaught");
 
@@ -18,7 +19,7 @@ function nextTick(callback, ...args) {
 }
 
 function queueMicrotask(callback) {
-  engine.enqueueJob(validate.function(callback, "callback"));
+  enqueueJob(validate.function(callback, "callback"));
 }
 
 function runTicks() {

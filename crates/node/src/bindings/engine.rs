@@ -9,7 +9,6 @@ glowplug::bindings! {
         "compileFunction" => |cx, name: String, parameters: Vec<String>, body: Value| {
             cx.compile_function_from(&name, &parameters.iter().map(String::as_str).collect::<Vec<_>>(), body)?
         },
-        "enqueueJob" => |cx, function: Value| cx.enqueue_job(function)?,
         "runJobs" => |cx| cx.run_jobs()?,
         "takeRejection" => |cx| {
             cx.take_rejection_with_context().map(|(news, context)| (context, news.promise, news.reason, news.is_handled))

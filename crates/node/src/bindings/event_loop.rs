@@ -1,10 +1,12 @@
 //! Waiting for descriptors and for work on other threads. The loop itself is `lib/internal/loop.js`.
 
+use super::tasks::{Lane, Plan, spawn};
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
 use crate::threads::bell::{Bell, Spinner};
 use crate::threads::lock;
 use glowplug::Context;
+use glowplug_web::layer::Work;
 use mio::unix::SourceFd;
 use mio::{Events, Interest, Poll, Token, Waker};
 use std::io;
@@ -30,6 +32,7 @@ glowplug::bindings! {
             or_errno(cx.idle(|cx| cx.state::<Waiting>().wait(timeout, has_watchers)))
         },
         "setMaxThreads" => |cx, count: usize| super::tasks::set_max_threads(cx, count),
+        "spawnWork" => |cx, work: Work| spawn(cx, Plan::on(Lane::Work), || work.run())?,
         "takeFinishedTask" => |cx| super::tasks::take_finished(cx)?,
         "startClock" => |cx| cx.state::<Waiting>().clock.start(),
         "times" => |cx| cx.state::<Waiting>().clock.times(),

@@ -1,13 +1,11 @@
 //! What `binding(name)` gives the JavaScript in `lib/`. Each module but `tasks` has one table, `TABLE`. The `web`
 //! crate has some more.
 
-use crypto::{certificates, ciphers, keys};
-
 mod addons;
+mod certificates;
 mod child;
 mod compile_cache;
 mod credentials;
-mod crypto;
 mod engine;
 pub(crate) mod event_loop;
 mod fs;
@@ -38,10 +36,8 @@ glowplug_web::tables! {
     addons,
     certificates,
     child,
-    ciphers,
     compile_cache,
     credentials,
-    crypto,
     engine,
     event_loop,
     fs,
@@ -51,7 +47,6 @@ glowplug_web::tables! {
     histogram,
     http,
     inspector,
-    keys,
     library,
     modules,
     net,

@@ -2,8 +2,8 @@
 
 use crate::errno::or_errno;
 use crate::export_names;
-use glowplug_resolve::{Kind, Outcome, Resolver, Rules, Search, decode, shown_name, to_file_url};
 use glowplug::{Context, FromValue, Result, Value};
+use glowplug_resolve::{Kind, Outcome, Resolver, Rules, Search, decode, shown_name, to_file_url};
 use std::io::{self, Read};
 
 glowplug::bindings! {

@@ -1,11 +1,13 @@
 //! TLS sessions, for `lib/internal/tls`. Each call handles as many records as there are.
 
-use super::crypto::keys::Held;
-use super::crypto::values::{Input, OrThrow, Output, Settled, field, outputs, record, unwrap_all, with_bytes};
 use crate::descriptor::Descriptor;
 use glowplug::{Context, FromValue, OutsideMemory, Result, Value};
 use glowplug_tls::chain::{self, Policy, Refusal};
 use glowplug_tls::{ClientOptions, Identity, SavedSession, ServerOptions, Session, Settings, TicketKeys, trust};
+use glowplug_web::layer::crypto::keys::Held;
+use glowplug_web::layer::crypto::values::{
+    Input, OrThrow, Output, Settled, field, outputs, record, unwrap_all, with_bytes,
+};
 use std::collections::VecDeque;
 use std::io::{self, IoSlice, Write};
 use std::sync::Arc;

@@ -42,6 +42,10 @@ module.exports = {
   isPort: () => false,
   /** @type {() => object | undefined} What carries a transferred stream: see `internal/web_streams/transfer.js`. */
   streamCarrier: nothing,
+  /** @type {(array: ArrayBufferView) => ArrayBufferView} */
+  fillRandom: (array) => require("internal/embedded/crypto").fillRandom(array),
+  /** @type {(start: (isTask: boolean) => unknown) => Promise<unknown>} `start` calls one of the slow bindings of cryptography. */
+  runSlowly: (start) => require("internal/embedded/crypto").runSlowly(start),
   /** @type {(...step: unknown[]) => Promise<unknown[]> | undefined} Runs a step of a `Codec` on another thread, if it can. */
   compressInTask: nothing,
 

@@ -39,6 +39,9 @@ defineFromFiles({
   "internal/url/search_params": ["URLSearchParams"],
   "internal/url/url": ["URL"],
   "internal/util/text": ["TextDecoder", "TextEncoder"],
+  "internal/webcrypto/crypto": ["Crypto", "crypto"],
+  "internal/webcrypto/key": ["CryptoKey"],
+  "internal/webcrypto/subtle": ["SubtleCrypto"],
 });
 
 /** It is a plain property from the start, since that is what mocks expect to replace. */

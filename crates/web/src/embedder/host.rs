@@ -1,5 +1,7 @@
-//! An embedder's console and clock.
+//! An embedder's console, clock and threads.
 
+use crate::bindings::Work;
+use futures_channel::oneshot;
 use glowplug::Runtime;
 use std::io::Write;
 use std::time::{Instant, SystemTime};
@@ -63,6 +65,13 @@ glowplug::bindings! {
             let calendar = || SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, milliseconds);
             let (start, origin) = *cx.state::<Clock>().0.get_or_insert_with(|| (Instant::now(), calendar()));
             origin + milliseconds(start.elapsed())
+        },
+        // Work that takes long would keep a deadline from stopping the script, so it gets a thread.
+        "runWork" => |cx, work: Work| {
+            let (sender, outcome) = oneshot::channel();
+            let spawned = std::thread::Builder::new().name("crypto".into()).spawn(|| drop(sender.send(work.run())));
+            spawned.map_err(|error| cx.error(&format!("Cannot start a thread: {error}")))?;
+            cx.promise(outcome)?
         },
         // A promise that settles once the pending jobs have run, and other futures have had their turn.
         "nextTurn" => |cx| cx.promise(std::future::ready(()))?,

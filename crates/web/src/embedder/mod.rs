@@ -44,7 +44,8 @@ pub fn runtime(options: Options, bindings: &[&'static [Binding]]) -> io::Result<
 }
 
 /// As [`Runtime::from_snapshot`], for a snapshot of a [`runtime`]. Call [`on_console`] and [`supply_fetch`] again, since no
-/// snapshot holds a closure.
+/// snapshot holds a closure. Arrays that are still as `crypto.getRandomValues` left them are filled again, so that the pools of
+/// libraries such as nanoid do not repeat.
 ///
 /// ```
 /// let mut first = glowplug_web::runtime(Default::default(), &[])?;
@@ -59,5 +60,12 @@ pub fn runtime_from_snapshot(
     bindings: &[&'static [Binding]],
     snapshot: Snapshot,
 ) -> Result<Runtime, SnapshotError> {
-    Runtime::from_snapshot(of_this_build(options), &[&LAYER.bindings(), bindings].concat(), snapshot)
+    let mut runtime =
+        Runtime::from_snapshot(of_this_build(options), &[&LAYER.bindings(), bindings].concat(), snapshot)?;
+    let restored = runtime.with(|cx| {
+        let entry_points = cx.stashed(ENTRY_POINTS)?;
+        cx.invoke::<()>(entry_points, "restore", ())
+    });
+    restored.map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(runtime)
 }

@@ -7,26 +7,11 @@ const { invalidType, outOfRange, validate } = require("internal/errors");
 const loop = require("internal/loop");
 const { beforeSaving, state } = require("internal/snapshot/state");
 const { isAnyArrayBuffer } = require("internal/util/types");
+const { notePool, refillPools } = require("internal/webcrypto/pools");
 
 const MAX_RANGE = 2 ** 48 - 1;
 
-/** Libraries draw random bytes ahead, into pools. These are the buffers that a build has filled, with each range's bytes. */
-const pools = new WeakMap();
-const poolReferences = [];
-
-function notePool(bytes) {
-  if (!pools.has(bytes.buffer)) poolReferences.push(new WeakRef(bytes.buffer));
-  pools.set(bytes.buffer, (pools.get(bytes.buffer) ?? new Map()).set(bytes.byteOffset, bytes.slice()));
-}
-
-beforeSaving(() => () => {
-  for (const buffer of poolReferences.map((reference) => reference.deref()).filter(Boolean)) {
-    for (const [offset, drawn] of pools.get(buffer)) {
-      const bytes = offset + drawn.length <= buffer.byteLength && !buffer.detached && new Uint8Array(buffer, offset, drawn.length);
-      if (bytes && Buffer.compare(bytes, drawn) === 0) fill(bytes);
-    }
-  }
-});
+beforeSaving(() => refillPools);
 
 const fill = native.fillRandom;
 

@@ -10,7 +10,7 @@ function inTask(start, callback) {
     else if (Error.isError(result)) callback(result);
     else callback(null, result);
   };
-  const task = start(true);
+  const task = binding("event_loop").spawnWork(start(true));
   if (isFailure(task)) loop.defer(settle, task);
   else loop.whenFinished(task, settle);
 }
@@ -29,7 +29,6 @@ function nowOrLater(start, convert, callback) {
   });
 }
 
-/** The one thing that Web Crypto asks of its host. */
 const promised = (start) => new Promise((resolve, reject) => inTask(start, (error, result) => (error ? reject(error) : resolve(result))));
 
 module.exports = { nowOrLater, promised };

@@ -1,6 +1,7 @@
 // Runs the program that the command line names.
 
 const engine = binding("engine");
+const { enqueueJob } = binding("jobs");
 const native = binding("modules");
 const path = require("path");
 const { check, codedError } = require("internal/errors");
@@ -37,13 +38,13 @@ let onSettled;
 
 /** It runs in a job, so that its promises come before its ticks, as in Node. */
 function runModule(url, source, next = () => {}) {
-  engine.enqueueJob(() => {
+  enqueueJob(() => {
     const [evaluation] = esm().importNow(url, source);
     const [state, reason] = binding("inspect").contents(evaluation);
     if (state === "rejected") return handleUncaught(reason, engine.lastThrowExcerpt());
     unsettled = url;
     evaluation.then(
-      () => engine.enqueueJob(() => ((unsettled = undefined), next(), onSettled?.())),
+      () => enqueueJob(() => ((unsettled = undefined), next(), onSettled?.())),
       (error) => ((unsettled = undefined), handleUncaught(error, undefined)),
     );
   });

@@ -6,4 +6,6 @@ const { defineFetch, defineFromFiles } = require("internal/web_globals");
 defineLazily(globalThis, "console", () => require("console"), false);
 defineFromFiles({ "internal/embedded/timers": ["clearInterval", "clearTimeout", "queueMicrotask", "setInterval", "setTimeout"] });
 
-module.exports = { defineFetch };
+const hooks = { onRestored: undefined };
+
+module.exports = { defineFetch, hooks, restore: () => hooks.onRestored?.() };

@@ -4,7 +4,7 @@
 // state and the operations: a `Source` for a readable stream, and a `Sink` for a writable one. The public classes only check
 // their arguments and call it. The library's own streams call it directly, and so need no promise for each chunk.
 
-const { enqueueJob } = binding("engine");
+const { enqueueJob } = binding("jobs");
 const { codedError, invalidValue, validate } = require("internal/coded_errors");
 const { isObject, toDictionary } = require("internal/webidl");
 

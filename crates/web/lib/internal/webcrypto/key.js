@@ -1,6 +1,6 @@
 // `CryptoKey`.
 
-const { defineCloning } = require("internal/webcrypto/host");
+const { defineCloning } = require("internal/clone/clone");
 const { wrongType } = require("internal/webcrypto/idl");
 const { INSPECT, PERMIT, checkPermit, exposeAsInterface, refuseThis, showAs } = require("internal/webidl");
 

@@ -1,6 +1,6 @@
 //! How the `crypto` crate's types cross to and from scripts, and how its slow work is run.
 
-use crate::bindings::tasks::{Lane, Plan, spawn};
+use crate::bindings::Work;
 use glowplug::{Context, Exception, FromValue, IntoValue, Result, Value};
 use glowplug_crypto::Error;
 use glowplug_crypto::hash::Hash;
@@ -10,7 +10,7 @@ const SMALL_OUTPUT: usize = 16 * 1024;
 
 /// A copy of a buffer's or a view's bytes, or a string's UTF-8.
 #[derive(Default)]
-pub(crate) struct Input(pub(crate) Vec<u8>);
+pub struct Input(pub Vec<u8>);
 
 impl<'s> FromValue<'s> for Input {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Input> {
@@ -18,17 +18,17 @@ impl<'s> FromValue<'s> for Input {
     }
 }
 
-pub(crate) fn unwrap_all(inputs: Vec<Input>) -> Vec<Vec<u8>> {
+pub fn unwrap_all(inputs: Vec<Input>) -> Vec<Vec<u8>> {
     inputs.into_iter().map(|input| input.0).collect()
 }
 
 /// Lends what [`Input`] would copy.
-pub(crate) fn with_bytes<'s, T>(cx: &mut Context<'s>, data: Value<'s>, work: impl FnOnce(&[u8]) -> T) -> Result<'s, T> {
+pub fn with_bytes<'s, T>(cx: &mut Context<'s>, data: Value<'s>, work: impl FnOnce(&[u8]) -> T) -> Result<'s, T> {
     Ok(if data.is_string() { work(cx.to_string(data)?.as_bytes()) } else { work(&cx.read_bytes(data, ..)?) })
 }
 
 /// Becomes an `ArrayBuffer`.
-pub(crate) struct Output(pub(crate) Vec<u8>);
+pub struct Output(pub Vec<u8>);
 
 impl<'s> IntoValue<'s> for Output {
     fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
@@ -36,7 +36,7 @@ impl<'s> IntoValue<'s> for Output {
     }
 }
 
-pub(crate) fn outputs(list: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Vec<Output> {
+pub fn outputs(list: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Vec<Output> {
     list.into_iter().map(|bytes| Output(bytes.into())).collect()
 }
 
@@ -51,12 +51,14 @@ impl<'s> FromValue<'s> for Named {
     }
 }
 
-pub(crate) fn field<'s, T: FromValue<'s>>(cx: &mut Context<'s>, object: Value<'s>, name: &str) -> Result<'s, T> {
+pub fn field<'s, T: FromValue<'s>>(cx: &mut Context<'s>, object: Value<'s>, name: &str) -> Result<'s, T> {
     let value = cx.get(object, name)?;
     cx.convert(value)
 }
 
 /// Makes a plain object.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! record {
     ($cx:ident, { $($name:literal: $value:expr),* $(,)? }) => {{
         let object = $cx.object()?;
@@ -68,7 +70,7 @@ macro_rules! record {
         object
     }};
 }
-pub(crate) use record;
+pub use record;
 
 fn to_exception<'s>(cx: &mut Context<'s>, Error { code, message }: Error) -> Exception<'s> {
     let exception = match code.strip_prefix("ERR_CRYPTO_INVALID_") {
@@ -81,7 +83,7 @@ fn to_exception<'s>(cx: &mut Context<'s>, Error { code, message }: Error) -> Exc
     added.err().unwrap_or(exception)
 }
 
-pub(crate) trait OrThrow<T> {
+pub trait OrThrow<T> {
     fn or_throw<'s>(self, cx: &mut Context<'s>) -> Result<'s, T>;
 }
 
@@ -92,7 +94,7 @@ impl<T> OrThrow<T> for glowplug_crypto::Result<T> {
 }
 
 /// Becomes the value, or an error object that is not thrown.
-pub(crate) struct Settled<T>(pub(crate) glowplug_crypto::Result<T>);
+pub struct Settled<T>(pub glowplug_crypto::Result<T>);
 
 impl<'s, T: IntoValue<'s>> IntoValue<'s> for Settled<T> {
     fn into_value(self, cx: &mut Context<'s>) -> Result<'s> {
@@ -103,7 +105,7 @@ impl<'s, T: IntoValue<'s>> IntoValue<'s> for Settled<T> {
     }
 }
 
-/// Gives the result or throws the failure. As a task, it gives the task's id, and the task gives either as a value.
+/// Gives the result or throws the failure. As a task, it gives the [`Work`], which gives either as a value.
 pub(super) fn run<'s, T>(
     cx: &mut Context<'s>,
     is_task: bool,
@@ -113,7 +115,7 @@ where
     T: for<'any> IntoValue<'any> + Send + 'static,
 {
     if is_task {
-        return spawn(cx, Plan::on(Lane::Work), move || Settled(work()));
+        return cx.to_value(Work::new(move || Settled(work())));
     }
     let result = work().or_throw(cx)?;
     cx.to_value(result)

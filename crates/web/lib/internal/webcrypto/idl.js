@@ -1,6 +1,9 @@
 // Web Crypto's conversions of arguments, with Node's messages for it. A converter takes a value, and words that say which it is.
 
-const { isArrayBuffer, typeError } = require("internal/webcrypto/host");
+const { codedError } = require("internal/coded_errors");
+const { isArrayBuffer } = require("internal/util/types");
+
+const typeError = (code, message) => codedError(TypeError, code, message);
 
 const USAGES = ["encrypt", "decrypt", "sign", "verify", "deriveKey", "deriveBits", "wrapKey", "unwrapKey", "encapsulateKey", "encapsulateBits", "decapsulateKey", "decapsulateBits"];
 const FORMATS = ["raw", "raw-public", "raw-private", "raw-seed", "raw-secret", "spki", "pkcs8", "jwk"];

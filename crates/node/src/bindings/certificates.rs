@@ -1,14 +1,14 @@
 //! Certificates, which scripts hold as DER.
 
-use super::keys::Held;
-use super::values::{Input, OrThrow, Output, outputs, record};
 use glowplug::{Context, Result, Value};
 use glowplug_crypto::key::{pem_blocks, to_pem};
 use glowplug_crypto::pfx;
 use glowplug_crypto::x509::{Certificate, GeneralName, Name, RevocationList, certificates_in};
+use glowplug_web::layer::crypto::keys::Held;
+use glowplug_web::layer::crypto::values::{Input, OrThrow, Output, outputs, record};
 
 glowplug::bindings! {
-    pub(in crate::bindings) static TABLE = {
+    pub(super) static TABLE = {
         "inPem" => |cx, text: Input| outputs(certificates_in(&text.0).or_throw(cx)?),
         "revocationListsInPem" => |cx, text: Input| {
             let lists = pem_blocks(&text.0, &["X509 CRL"]).or_throw(cx)?;

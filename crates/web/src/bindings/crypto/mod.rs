@@ -1,12 +1,11 @@
 //! The bindings of the `crypto` crate. Here are hashes, derived keys, large numbers and random bytes.
 //!
-//! A failure is thrown, with Node's code. A function whose first argument is `is_task` can run on the pool: see [`values::run`],
-//! which is all that this folder knows of the event loop.
+//! A failure is thrown, with Node's code. A function whose first argument is `is_task` can leave its work to the host: see
+//! `values::run`.
 
-pub(super) mod certificates;
 pub(super) mod ciphers;
-pub(super) mod keys;
-pub(super) mod values;
+pub mod keys;
+pub mod values;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use glowplug::{Context, Result, Value};

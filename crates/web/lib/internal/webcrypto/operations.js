@@ -1,6 +1,7 @@
 // What the algorithms share: their errors, and the running of their work.
 
-const { DOMException, slowly } = require("internal/webcrypto/host");
+const { DOMException } = require("internal/events/exception");
+const { runSlowly } = require("internal/host");
 
 /** Less input than this is done with in about the time that it takes to hand it to another thread. */
 const QUICK_SIZE = 64 * 1024;
@@ -19,7 +20,7 @@ function failOperation(cause) {
  */
 function perform(start, size = Infinity) {
   try {
-    return size < QUICK_SIZE ? start(false) : slowly(start).catch(failOperation);
+    return size < QUICK_SIZE ? start(false) : runSlowly(start).catch(failOperation);
   } catch (error) {
     return failOperation(error);
   }

@@ -97,10 +97,10 @@ fn apply_rsa(operation: &str, key: &Key, padding: &Padding, data: &[u8]) -> glow
 }
 
 /// A key, as an argument or a result.
-pub(crate) struct Held(pub(crate) Arc<Key>);
+pub struct Held(pub Arc<Key>);
 
 impl Held {
-    pub(super) fn new(key: Key) -> Held {
+    pub fn new(key: Key) -> Held {
         Held(Arc::new(key))
     }
 }

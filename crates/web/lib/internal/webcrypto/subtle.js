@@ -2,7 +2,7 @@
 //
 // An operation gets a key as its slots, and reads its data before it first waits, so a program may reuse its buffers at once.
 
-const { isArrayBuffer } = require("internal/webcrypto/host");
+const { isArrayBuffer } = require("internal/util/types");
 const idl = require("internal/webcrypto/idl");
 const { makeKey, toSlots } = require("internal/webcrypto/key");
 const { dataError, invalidAccess, notSupported, syntaxError } = require("internal/webcrypto/operations");

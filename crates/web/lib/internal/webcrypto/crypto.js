@@ -1,7 +1,8 @@
 // The global `crypto`.
 
 const native = binding("crypto");
-const { DOMException, QuotaExceededError, fillRandom } = require("internal/webcrypto/host");
+const { DOMException, QuotaExceededError } = require("internal/events/exception");
+const { fillRandom } = require("internal/host");
 const { subtle } = require("internal/webcrypto/subtle");
 const { checkPermit, exposeAsInterface, refuseThis, requireArguments, unwrapped } = require("internal/webidl");
 
