@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use std::ffi::{OsStr, OsString};
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 use tempfile::TempDir;
 
@@ -11,6 +12,7 @@ use tempfile::TempDir;
 pub struct Engine {
     pub name: &'static str,
     words: Vec<OsString>,
+    variables: Vec<(&'static str, OsString)>,
 }
 
 pub struct Run {
@@ -21,11 +23,16 @@ pub struct Run {
 
 impl Engine {
     pub fn new(name: &'static str, program: impl Into<OsString>) -> Engine {
-        Engine { name, words: vec![program.into()] }
+        Engine { name, words: vec![program.into()], variables: Vec::new() }
     }
 
     pub fn with(&self, word: impl AsRef<OsStr>) -> Engine {
-        Engine { name: self.name, words: [&self.words[..], &[word.as_ref().into()]].concat() }
+        Engine { words: [&self.words[..], &[word.as_ref().into()]].concat(), ..self.clone() }
+    }
+
+    pub fn with_variable(mut self, name: &'static str, value: impl Into<OsString>) -> Engine {
+        self.variables.push((name, value.into()));
+        self
     }
 
     pub fn named(&self, name: &'static str) -> Engine {
@@ -37,6 +44,7 @@ impl Engine {
         let (home, mut command) = (TempDir::new()?, Command::new(&self.words[0]));
         command.args(&self.words[1..]).current_dir(&home).stdin(Stdio::null()).env_remove("NODE_OPTIONS");
         command.envs(["HOME", "XDG_CACHE_HOME", "TMPDIR"].map(|name| (name, home.path()))).env("DO_NOT_TRACK", "1");
+        command.envs(self.variables.iter().cloned());
         let started = Instant::now();
         let output = command.output().with_context(|| format!("cannot run {}", self.words[0].display()))?;
         let milliseconds = started.elapsed().as_secs_f64() * 1e3;
@@ -49,6 +57,23 @@ impl Engine {
     pub fn peak_mebibytes(&self) -> Option<f64> {
         let timed = self.words.iter().fold(Engine::new(self.name, "time").with("-f%M"), |timed, word| timed.with(word));
         Some(timed.run().ok()?.stderr.lines().last()?.parse::<f64>().ok()? / 1024.0)
+    }
+}
+
+/// A program that serves until its input ends, which is at the latest when this is dropped.
+pub struct Server(Child);
+
+impl Server {
+    /// Also gives the first line that it prints.
+    pub fn start(Engine { words, .. }: &Engine) -> Result<(Server, String)> {
+        let mut child =
+            Command::new(&words[0]).args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let output = child.stdout.take().context("the server has no output")?;
+        Ok((Server(child), BufReader::new(output).lines().next().context("the server did not start")??))
+    }
+
+    pub fn stop(mut self) -> Result<()> {
+        Ok(self.0.wait().map(drop)?)
     }
 }
 

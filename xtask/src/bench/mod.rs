@@ -9,6 +9,7 @@ mod programs;
 mod table;
 mod tests;
 mod tls;
+mod web;
 mod workers;
 
 use crate::{release_binary, repository, run};
@@ -22,7 +23,7 @@ use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("start", peers::start),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
@@ -31,6 +32,7 @@ const PARTS: [(&str, Part); 9] = [
     ("addon", addon::calls),
     ("tls", tls::all),
     ("tests", tests::all),
+    ("web", web::all),
     ("ideas", ideas::all),
 ];
 
