@@ -186,6 +186,13 @@ runCases({
     await assert.rejects(fetch(url), /fetch failed/);
   },
 
+  async "a WebAssembly module"() {
+    if (globalThis.WebAssembly === undefined) return;
+    const url = await serve((request, response) => response.writeHead(200, { "content-type": `application${request.url}` }).end("\0asm\x01\0\0\0"));
+    assert.ok((await WebAssembly.instantiateStreaming(fetch(`${url}/wasm`))).instance instanceof WebAssembly.Instance);
+    await assert.rejects(WebAssembly.compileStreaming(fetch(`${url}/json`)), { code: "ERR_WEBASSEMBLY_RESPONSE" });
+  },
+
   async "clones have bodies of their own"() {
     const response = await fetch(await serve((_request, answer) => answer.end("abc")));
     const copy = response.clone();

@@ -9,7 +9,7 @@ const [root, file] = process.argv.slice(2);
 /** The name under which a failure outside any test is reported. */
 const WHOLE_FILE = "(the file)";
 /** The tests' own server gives this file under another name. */
-const ALIASES = { "/resources/WebIDLParser.js": "/resources/webidl2/lib/webidl2.js" };
+const ALIASES = { "/resources/WebIDLParser.js": "/resources/webidl2/lib/webidl2.js", "/wasm/incrementer.wasm": "/wasm/webapi/resources/incrementer.wasm" };
 const MEDIA_TYPES = { ".json": "application/json", ".wasm": "application/wasm" };
 
 const report = (name, failure) => process.stdout.write(`\nwpt ${JSON.stringify([name.toWellFormed(), failure?.toWellFormed() ?? null])}\n`);
@@ -25,8 +25,11 @@ function serveLocally(realFetch) {
     if (/^(?:blob|data):/.test(reference)) return realFetch(input, init);
     if (reference.endsWith("/echo-content.py")) return new Response(await new Request("http://echo.test/", init).bytes());
     if (URL.canParse(reference)) throw new TypeError("The tests have no network");
-    const served = locate(reference.split("?")[0]);
-    return new Response(fs.readFileSync(served), { headers: { "content-type": MEDIA_TYPES[path.extname(served)] ?? "text/plain" } });
+    const [name, query = ""] = reference.split("?");
+    const type = /^pipe=header\(Content-Type,(.*)\)$/.exec(decodeURIComponent(query))?.[1] ?? MEDIA_TYPES[path.extname(name)] ?? "text/plain";
+    const bytes = await fs.promises.readFile(locate(name)).catch(() => null);
+    init?.signal?.throwIfAborted();
+    return new Response(bytes, { status: bytes ? 200 : 404, headers: { "content-type": type } });
   };
 }
 

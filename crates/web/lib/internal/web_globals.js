@@ -44,6 +44,15 @@ defineFromFiles({
   "internal/webcrypto/subtle": ["SubtleCrypto"],
 });
 
+if (globalThis.WebAssembly !== undefined) {
+  const { compile, instantiate } = globalThis.WebAssembly;
+  const bytesOf = (source) => require("internal/fetch/wasm").moduleBytesOf(source);
+  Object.assign(globalThis.WebAssembly, {
+    compileStreaming: (source, options = undefined) => bytesOf(source).then((bytes) => compile(bytes, options)),
+    instantiateStreaming: (source, imports = undefined, options = undefined) => bytesOf(source).then((bytes) => instantiate(bytes, imports, options)),
+  });
+}
+
 /** It is a plain property from the start, since that is what mocks expect to replace. */
 function defineFetch() {
   globalThis.fetch ??= { fetch: (input, init = undefined) => require("internal/fetch/fetch").fetch(input, init) }.fetch;

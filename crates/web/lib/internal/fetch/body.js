@@ -217,4 +217,4 @@ function defineBodyMembers({ prototype }, own) {
   }));
 }
 
-module.exports = { Body, defineBodyMembers, readAllBytes, toBody };
+module.exports = { Body, defineBodyMembers, readAllBytes, readOwnBytes: (body) => consume(body, (bytes) => bytes), toBody };
