@@ -11,7 +11,7 @@ glowplug::bindings! {
             let bytes = &*cx.read_bytes(buffer, ..)?;
             let mut fields = room_for_fields(bytes);
             let mut head = httparse::Request::new(&mut fields);
-            Parsed(head.parse(bytes).map(|status| complete(status).map(|used| {
+            Parsed(strictly(head.parse(bytes), bytes).map(|used| used.map(|used| {
                 let [method, target] = [head.method, head.path].map(|text| latin1(text.unwrap_or_default().as_bytes()));
                 (used, head.version, flatten(head.headers), method, target)
             })))
@@ -21,7 +21,7 @@ glowplug::bindings! {
             let bytes = &*cx.read_bytes(buffer, ..)?;
             let mut fields = room_for_fields(bytes);
             let mut head = httparse::Response::new(&mut fields);
-            Parsed(head.parse(bytes).map(|status| complete(status).map(|used| {
+            Parsed(strictly(head.parse(bytes), bytes).map(|used| used.map(|used| {
                 (used, head.version, flatten(head.headers), head.code, head.reason.map(str::to_owned))
             })))
         },
@@ -44,6 +44,14 @@ impl<'s, T: IntoValue<'s>, E: ToString> IntoValue<'s> for Parsed<T, E> {
 
 fn complete<T>(status: Status<T>) -> Option<T> {
     if let Status::Complete(found) = status { Some(found) } else { None }
+}
+
+/// `httparse` lets a line end without its carriage return.
+fn strictly(outcome: httparse::Result<usize>, bytes: &[u8]) -> std::result::Result<Option<usize>, httparse::Error> {
+    let used = complete(outcome?);
+    let is_bare = |at: usize| !bytes[..at].ends_with(b"\r");
+    let has_bare_line_feed = memchr::memchr_iter(b'\n', &bytes[..used.unwrap_or(0)]).any(is_bare);
+    if has_bare_line_feed { Err(httparse::Error::NewLine) } else { Ok(used) }
 }
 
 /// The caller limits the bytes, and so the number of fields.

@@ -13,16 +13,29 @@ const [NEW_DISPATCHER, OLD_DISPATCHER] = [2, 1].map((version) => Symbol.for(`und
 const METHODS_WITH_BODY = ["POST", "PUT", "PATCH", "QUERY", "PROPFIND", "PROPPATCH"];
 /** Sending one of these twice does no harm. */
 const IDEMPOTENT_METHODS = ["GET", "HEAD", "OPTIONS", "PUT", "DELETE"];
-const MANAGED_HEADER = /^(?:content-length|connection|transfer-encoding|keep-alive|upgrade|expect)$/i;
+const MANAGED_HEADERS = ["content-length", "connection", "transfer-encoding", "keep-alive", "upgrade", "expect"];
+/** Comparing lengths first spares most names the change of case. */
+const MANAGED_LENGTHS = Array.from({ length: 32 }, (_, length) => MANAGED_HEADERS.some((name) => name.length === length));
 /** Up to this many bytes, copying a body to join it with its framing costs less than another write. */
 const MAX_JOINED_SIZE = 16 * 1024;
-const NOT_ASCII = /[\x80-\xff]/;
+/** `Headers` has already refused line breaks inside a value. */
+const NOT_PLAIN = /[^ -~\t\r\n]/;
 
 const isStream = (content) => content !== null && typeof content !== "string" && !ArrayBuffer.isView(content);
 const latin1 = (text) => Buffer.from(text, "latin1");
 
 /** The query keeps a bare `?`. */
-const targetOf = ({ href, protocol, host }) => href.slice(protocol.length + "//".length + host.length).split("#", 1)[0];
+function targetOf({ href }) {
+  const [start, end] = [href.indexOf("/", href.indexOf("//") + "//".length), href.indexOf("#")];
+  return end < 0 ? href.slice(start) : href.slice(start, end);
+}
+
+/** A value may have bytes that are not ASCII, but no control character. */
+function toUnusualHead(head, headers) {
+  const refused = headers.find(([, value]) => NOT_FIELD_TEXT.strict.test(value));
+  if (refused !== undefined) throw errors.invalidArgument(`invalid ${refused[0]} header`);
+  return latin1(head);
+}
 
 class Exchange {
   #route;
@@ -47,13 +60,14 @@ class Exchange {
     this.#content = content;
     const { relay } = this.#route;
     let lines = relay?.auth ? `proxy-authorization: ${authorizationFor(relay)}\r\n` : "";
-    for (const { 0: name, 1: value } of headers) {
-      if (MANAGED_HEADER.test(name)) this.#heed(name.toLowerCase(), value);
+    for (let index = 0; index < headers.length; index++) {
+      const { 0: name, 1: value } = headers[index];
+      if (MANAGED_LENGTHS[name.length] && MANAGED_HEADERS.includes(name.toLowerCase())) this.#heed(name.toLowerCase(), value);
       else lines += `${name}: ${value}\r\n`;
-      if (NOT_FIELD_TEXT.strict.test(value)) throw errors.invalidArgument(`invalid ${name} header`);
     }
     const connection = this.#keepsAlive ? "keep-alive" : "close";
     this.#head = `${method} ${relay ? url.origin : ""}${targetOf(url)} HTTP/1.1\r\nhost: ${url.host}\r\nconnection: ${connection}\r\n${lines}${this.#framing()}\r\n`;
+    if (NOT_PLAIN.test(this.#head)) this.#head = toUnusualHead(this.#head, headers);
     this.#use(Connection.takeIdle(this.#route.key));
   }
 
@@ -86,7 +100,7 @@ class Exchange {
     this.#connection = connection;
     connection.begin(this);
     const content = this.#content;
-    const head = NOT_ASCII.test(this.#head) ? latin1(this.#head) : this.#head;
+    const head = this.#head;
     if (isStream(content)) this.#write(head, () => this.#sendStream(content));
     else if (content === null) this.#write(head, this.#onSent);
     else if (this.#length > MAX_JOINED_SIZE) this.#write(head, () => this.#write(content, this.#onSent));

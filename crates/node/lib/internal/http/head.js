@@ -18,13 +18,6 @@ function parseError(code, reason, bytesParsed = 0) {
   return Object.assign(new Error(`Parse Error: ${reason}`), { bytesParsed, code, reason });
 }
 
-function endsLinesProperly(bytes, length) {
-  for (let at = bytes.indexOf(LINE_FEED); at >= 0 && at < length; at = bytes.indexOf(LINE_FEED, at + 1)) {
-    if (bytes[at - 1] !== CARRIAGE_RETURN) return false;
-  }
-  return true;
-}
-
 /** Throws unless the text could be the start of a message, so that a peer with another protocol is not kept waiting. */
 function checkOpening(text, isRequest) {
   const openings = isRequest ? REQUEST_OPENINGS : ["HTTP/"];
@@ -106,7 +99,7 @@ const OPENING_LENGTH = 16;
  */
 function readHead(bytes, isRequest, validation) {
   const found = isRequest ? native.parseRequest(bytes) : native.parseResponse(bytes);
-  if (Array.isArray(found) && endsLinesProperly(bytes, found[0])) {
+  if (Array.isArray(found)) {
     // The binding drops a status text that is not ASCII.
     const isUsual = isRequest ? KNOWN_METHODS.has(found[3]) && isTarget(found[3], found[4]) : found[4] !== "";
     if (isUsual) return { length: found[0], major: 1, minor: found[1], line: [found[3], found[4]], fields: found[2] };

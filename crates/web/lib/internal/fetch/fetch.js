@@ -5,6 +5,7 @@
 // Chunks go left by `onData`, which answers whether more are wanted. `resume` and `abort` go right. A `Fetch` makes one `Hop`
 // for its request, and one more for each redirect.
 
+const { enqueueJob } = binding("jobs");
 const { concat } = require("internal/buffer/bytes");
 const { Body } = require("internal/fetch/body");
 const { Incoming } = require("internal/fetch/incoming");
@@ -64,7 +65,7 @@ class Hop {
   onHead(status, statusText, fields) {
     this.#owner.onHead(status, statusText, fields);
     // By then a short body has ended, and has left its connection free for another request.
-    if (this.next === undefined) Promise.resolve().then(() => this.abort());
+    if (this.next === undefined) enqueueJob(() => this.abort());
   }
 
   onData(chunk) {
@@ -189,7 +190,7 @@ class Fetch {
     this.#outcome?.resolve(responseFor(state));
     this.#outcome = undefined;
     // Most bodies have ended by the next job.
-    if (content instanceof Incoming) Promise.resolve().then(() => content.hasEnded || content.hasReader || abandoned.register(state.body, content));
+    if (content instanceof Incoming) enqueueJob(() => content.hasEnded || content.hasReader || abandoned.register(state.body, content));
   }
 
   /** The program sees nothing of the response until all of it is known to be right. */
@@ -219,7 +220,7 @@ class Fetch {
     }
     request.url = url;
     this.#hop = undefined;
-    Promise.resolve().then(() => this.#send());
+    enqueueJob(() => this.#send());
   }
 
   onHopOver(hop) {

@@ -45,8 +45,14 @@ class Incoming {
 
   onEnd() {
     this.hasEnded = true;
-    this.#collector?.resolve(this.#chunks.splice(0));
+    if (this.#collector !== undefined) this.#collector.resolve(this.#takeChunks());
     if (this.#chunks.length === 0) this.#source?.finish();
+  }
+
+  #takeChunks() {
+    const chunks = this.#chunks;
+    this.#chunks = [];
+    return chunks;
   }
 
   onError(error) {
@@ -70,9 +76,9 @@ class Incoming {
 
   /** @returns {Promise<Uint8Array[]>} */
   collect() {
+    if (this.hasEnded && this.#isSound()) return Promise.resolve(this.#takeChunks());
     this.#collector = Promise.withResolvers();
-    if (this.#isSound() && this.hasEnded) this.onEnd();
-    else if (this.#failure === undefined) this.flow.resume();
+    if (this.#isSound()) this.flow.resume();
     return this.#collector.promise;
   }
 
