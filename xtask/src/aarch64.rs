@@ -13,10 +13,11 @@ const RUNNER: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER";
 const PLAIN_RUNNER: &str = "qemu-aarch64 -L /usr/aarch64-linux-gnu";
 /// Named for every part, so that their dependencies are built once.
 const QUICK_PACKAGES: &str = "-p glowplug-asm -p glowplug-regexp -p glowplug";
-/// The encoder and patterns; one program in every mode; and most programs compiled at once.
-const QUICK: [&str; 3] = [
+/// The encoder and patterns; two programs in every mode; and most programs compiled at once.
+const QUICK: [&str; 4] = [
     "--test execution --test matching",
     "--test programs tiers-allocation",
+    "--test programs webassembly",
     "--test programs eager-tiers -- --skip stress --skip tiers-operators",
 ];
 

@@ -338,15 +338,15 @@ impl<'s> Context<'s> {
         if let Some(kind) = self.termination() {
             return kind.into();
         }
-        self.to_error_with_causes(exception, MAX_CAUSES)
+        self.error_with_causes(exception, MAX_CAUSES)
     }
 
-    fn to_error_with_causes(&mut self, exception: Exception<'s>, most_causes: u32) -> Error {
+    fn error_with_causes(&mut self, exception: Exception<'s>, most_causes: u32) -> Error {
         let (thrown, location) = (exception.value, self.location(exception));
         let message = self.message_of(thrown).unwrap_or_else(|_| self.display(thrown));
         let object = thrown.is_object().then(|| {
             let cause = self.get(thrown, "cause").ok().filter(|&cause| cause != Value::UNDEFINED && most_causes > 0);
-            let cause = cause.map(|cause| self.to_error_with_causes(cause.into(), most_causes - 1));
+            let cause = cause.map(|cause| self.error_with_causes(cause.into(), most_causes - 1));
             Box::new(ThrownObject { handle: self.keep(thrown), cause })
         });
         Error { kind: ErrorKind::Thrown, message, location, object }

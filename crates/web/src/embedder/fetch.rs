@@ -136,7 +136,10 @@ glowplug::bindings! {
             let mut body = take_body(cx, body)?;
             start(cx, async move { body.0.next().await.transpose().map(|chunk| chunk.map(|chunk| (Chunk(chunk), body))) })?
         },
-        "abort" => |cx, step: Value| cx.with_wrapped(step, |_, handle: &mut AbortHandle| Ok(AbortHandle::abort(handle)))?,
+        "abort" => |cx, step: Value| cx.with_wrapped(step, |_, handle: &mut AbortHandle| {
+            AbortHandle::abort(handle);
+            Ok(())
+        })?,
         "discard" => |cx, body: Value| drop(take_body(cx, body)?),
     };
 }
