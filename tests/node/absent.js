@@ -6,7 +6,7 @@ process.noDeprecation = true;
 const ENTRY_POINTS = {
   cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest",
   punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync",
-  trace_events: "createTracing", wasi: "WASI",
+  trace_events: "createTracing",
 };
 for (const [id, name] of Object.entries(ENTRY_POINTS)) {
   if (id === "trace_events" && !process.versions.glowplug) continue;

@@ -98,7 +98,7 @@ fn a_bad_command_line_gets_one_line() {
         (&["--gc-stress=0", "a.js"], "--gc-stress=N needs a whole number above zero"),
         (&["--max-tier=top", "a.js"], "--max-tier must be interpreter, baseline or optimizer"),
         (&["-e"], "missing argument for option '-e'"),
-        (&["--input-type=json"], "--input-type takes one of: commonjs, module"),
+        (&["--input-type=json"], "--input-type takes one of: commonjs, module, commonjs-typescript, module-typescript"),
     ] {
         assert_eq!(run(arguments), failed(9, &format!("glowplug: {reason} (see glowplug --help)\n")));
     }
@@ -170,7 +170,7 @@ fn exit_statuses() {
     assert_eq!(run(&["-e", "setInterval(() => process.exit('4'))"]).status, 4);
     assert_eq!(run(&["-e", "process.on('uncaughtException', () => null.x); throw 1"]).status, 7);
     let hoarder = run(&["--max-old-space-size=24", "-e", "for (let list; ; ) try { list = { list } } catch {}"]);
-    assert_eq!(hoarder, failed(134, "glowplug: out of memory: the heap reached its limit\n"));
+    assert_eq!(hoarder, failed(134, "glowplug: [eval]:1:1: out of memory: the heap reached its limit\n"));
 }
 
 #[test]
