@@ -167,7 +167,7 @@ fn fetch_goes_through_the_host() {
 fn a_snapshot_has_the_globals_and_takes_a_new_host() {
     let mut first = runtime();
     with_network(&mut first, Arc::default());
-    run::<()>(&mut first, "globalThis.url = new URL('https://a.test/echo'); await (await fetch(url)).text(); await new Promise((wake) => setTimeout(wake, 2))").unwrap();
+    run::<()>(&mut first, "globalThis.url = new URL('https://a.test/echo'); await fetch(url); await new Promise((wake) => setTimeout(wake, 2))").unwrap();
     first.eval::<()>("pool.js", "var pool = crypto.getRandomValues(new Uint8Array(32))").unwrap();
     block_on(first.finish()).unwrap();
     let snapshot = first.snapshot().unwrap();

@@ -8,12 +8,13 @@ const vm = require("node:vm");
 const [root, file] = process.argv.slice(2);
 /** The name under which a failure outside any test is reported. */
 const WHOLE_FILE = "(the file)";
-/** The tests' own server gives this file under another name. */
+/** The tests' own server gives these files under other names. */
 const ALIASES = { "/resources/WebIDLParser.js": "/resources/webidl2/lib/webidl2.js", "/wasm/incrementer.wasm": "/wasm/webapi/resources/incrementer.wasm" };
 const MEDIA_TYPES = { ".json": "application/json", ".wasm": "application/wasm" };
 
 const report = (name, failure) => process.stdout.write(`\nwpt ${JSON.stringify([name.toWellFormed(), failure?.toWellFormed() ?? null])}\n`);
-const locate = (reference) => path.join(root, ALIASES[reference] ?? path.resolve("/", path.dirname(file), reference));
+const unalias = (name) => ALIASES[name] ?? name;
+const locate = (reference) => path.join(root, unalias(path.resolve("/", path.dirname(file), reference)));
 const run = (script) => vm.runInThisContext(fs.readFileSync(script, "utf8"), script);
 const metadata = Array.from(fs.readFileSync(path.join(root, file), "utf8").matchAll(/^\/\/ *META: *(\w+)=(.*)$/gm), (match) => match.slice(1));
 const metadataOf = (key) => metadata.filter(([name]) => name === key).map(([, value]) => value.trim());

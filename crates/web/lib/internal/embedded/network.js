@@ -6,25 +6,37 @@ const { readAllBytes } = require("internal/fetch/body");
 
 /** @type {import("internal/fetch/fetch").Send} */
 function send({ method, url, headers, content }, receiver) {
+  // These two are the host's objects. Each is dropped once it is spent, since no snapshot could hold it.
   let step, body;
   let isAborted = false;
   let isPaused = false;
 
   function follow([promise, started], proceed) {
     step = started;
-    promise.then((result) => isAborted || proceed(result), fail);
+    promise.then((result) => {
+      step = undefined;
+      if (!isAborted) proceed(result);
+    }, fail);
   }
 
-  const fail = (error) => isAborted || receiver.onError(error);
+  function fail(error) {
+    step = undefined;
+    if (!isAborted) receiver.onError(error);
+  }
+
+  function takeBody() {
+    const taken = body;
+    body = undefined;
+    return taken;
+  }
 
   function readOn() {
     isPaused = false;
-    follow(native.read(body), (result) => {
+    follow(native.read(takeBody()), (result) => {
       if (result === undefined) return receiver.onEnd();
       body = result[1];
       isPaused = !receiver.onData(new Uint8Array(result[0]));
-      if (isAborted) native.discard(body);
-      else if (!isPaused) readOn();
+      if (!isAborted && !isPaused) readOn();
     });
   }
 
@@ -34,8 +46,7 @@ function send({ method, url, headers, content }, receiver) {
     follow(native.send(method, url.href.split("#", 1)[0], headers, bytes ?? undefined), ([status, statusText, pairs, rest]) => {
       body = rest;
       receiver.onHead(status, statusText, pairs.flat());
-      if (isAborted) native.discard(body);
-      else readOn();
+      if (!isAborted) readOn();
     });
   }
 
@@ -45,7 +56,7 @@ function send({ method, url, headers, content }, receiver) {
     abort() {
       isAborted = true;
       if (step !== undefined) native.abort(step);
-      if (body !== undefined) native.discard(body);
+      if (body !== undefined) native.discard(takeBody());
     },
   };
 }
