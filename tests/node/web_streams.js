@@ -80,6 +80,12 @@ runCases({
     assert.equal(handle.fd, -1);
   },
 
+  async "a transferred stream that is left open lets the process end"() {
+    const [original, written] = [new WritableStream({ write: (chunk) => written.resolve(chunk) }), Promise.withResolvers()];
+    structuredClone(original, { transfer: [original] }).getWriter().write("chunk");
+    assert.equal(await written.promise, "chunk");
+  },
+
   async "streams move to a worker"() {
     const [chunks, readable] = [[], ReadableStream.from(["a", "b"])];
     const done = Promise.withResolvers();

@@ -2,6 +2,7 @@
 //
 // The side that has the original pipes it to or from its port. A reading end sends "pull" for each chunk that it wants.
 
+const loop = require("internal/loop");
 const { ignore } = require("internal/web_streams/common");
 const { pipe } = require("internal/web_streams/pipe");
 const readables = require("internal/web_streams/readable");
@@ -15,6 +16,9 @@ const keptPorts = new WeakMap();
 
 /** If the value cannot be cloned, the other end hears of that instead, and this throws. */
 function post(port, type, value) {
+  // The other end may be in this thread, and must get the message even if nothing else keeps the loop going.
+  // One deferral may still run in this turn, before the ports are next polled.
+  loop.defer(loop.defer, ignore);
   try {
     port.postMessage({ type, value });
   } catch (error) {
@@ -29,7 +33,7 @@ function postLast(port, type, value) {
   port.close();
 }
 
-/** A port keeps the process alive only while its stream waits for the other end. */
+/** With `holdsProcess`, a port keeps the process alive while the program waits on its stream. A pipe's end never does, as in Node. */
 function listen(port, onMessage, fail) {
   port.on("message", onMessage).on("messageerror", (error) => {
     fail(error);
@@ -39,8 +43,8 @@ function listen(port, onMessage, fail) {
   port.unref();
 }
 
-function sourceOver(port) {
-  const pull = () => (port.ref(), post(port, "pull"));
+function sourceOver(port, holdsProcess) {
+  const pull = () => (holdsProcess && port.ref(), post(port, "pull"));
   const source = new ValueSource({ pull, cancel: (reason) => postLast(port, "error", reason) }, 0);
   listen(port, ({ type, value }) => {
     port.unref();
@@ -52,7 +56,6 @@ function sourceOver(port) {
   return source.start();
 }
 
-/** The end that a program writes to keeps the process alive while a write waits. A pipe's end does not, as in Node. */
 function sinkOver(port, holdsProcess) {
   let wanted = Promise.withResolvers();
   const sink = new Sink({
@@ -80,9 +83,9 @@ function describe(stream, parcel) {
 
 function commit(stream, { isReadable, port }) {
   const kept = keptPorts.get(port);
-  (isReadable ? pipe(readables.sourceOf(stream), sinkOver(kept, false)) : pipe(sourceOver(kept), writables.sinkOf(stream))).catch(ignore);
+  (isReadable ? pipe(readables.sourceOf(stream), sinkOver(kept, false)) : pipe(sourceOver(kept, false), writables.sinkOf(stream))).catch(ignore);
 }
 
-const revive = ({ isReadable, port }) => (isReadable ? readables.streamFor(sourceOver(port)) : writables.streamFor(sinkOver(port, true)));
+const revive = ({ isReadable, port }) => (isReadable ? readables.streamFor(sourceOver(port, true)) : writables.streamFor(sinkOver(port, true)));
 
 module.exports = { commit, describe, revive };
