@@ -45,6 +45,7 @@ pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
             }
         }
         Some("test262") => run(cargo("run")?.args(["--release", "-p", "xtask", "--"]).args(arguments))?,
+        Some("wasm-spec") => run(cargo("run")?.args(["-p", "xtask", "--"]).args(arguments))?,
         _ => run(cargo("test")?.args(arguments))?,
     }
     Ok(ExitCode::SUCCESS)

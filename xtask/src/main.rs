@@ -24,10 +24,11 @@ xtask/test262-known-failures.txt. A FILTER keeps the tests whose path contains i
   --jitless, --max-tier=TIER, --eager-tiers, --deopt-stress, --gc-stress[=N]
                     As for the glowplug command
 
-Usage: cargo xtask wasm-spec [FILTER...]
+Usage: cargo xtask wasm-spec [--mode=MODE]... [FILTER...]
 
 Runs the checkout of WebAssembly/testsuite in WASM_TESTSUITE_DIR, or else in ~/.cache/wasm-testsuite, in each tier, and
-compares the failures with xtask/wasm-spec-known-failures.txt.
+compares the failures with xtask/wasm-spec-known-failures.txt. A MODE is named as the output has it, such as
+'optimizer, guard pages'. The default is all of them.
 
 Usage: cargo xtask wpt [OPTIONS] [FOLDER...]
 
@@ -49,7 +50,7 @@ Usage: cargo xtask bench embed [memory] [start] [calls] [interrupts]
 
 Measures embedding, beside rquickjs and Boa. It needs Linux, npm and a C compiler.
 
-Usage: cargo xtask test-aarch64 [--quick | test262 ARGUMENTS... | ARGUMENTS OF cargo test...]
+Usage: cargo xtask test-aarch64 [--quick | test262 ARGUMENTS... | wasm-spec ARGUMENTS... | ARGUMENTS OF cargo test...]
 
 Cross-builds for AArch64 Linux, and runs tests under QEMU. docs/testing.md says what that needs.
 
