@@ -27,3 +27,20 @@ assert.deepEqual([resizable.byteLength, resizable.maxByteLength], [1, 4]);
 assert.throws(() => read("ff634902"), /unsupported version/);
 // A view past its buffer's end, a buffer larger than its own limit, and an object as a key.
 for (const hex of ["ff0f420201025642010200", "ff0f7e02010000", "ff0f6f6f7b0049027b01"]) assert.throws(() => read(hex), /Unable to deserialize/);
+
+// A memory's buffer cannot be transferred, and the attempt takes nothing else in the list.
+if (globalThis.WebAssembly) {
+  const [{ buffer }, other, channel] = [new WebAssembly.Memory({ initial: 1 }), new ArrayBuffer(4), new MessageChannel()];
+  const refusal = { name: "DataCloneError", message: "Cannot transfer object of unsupported type." };
+  assert.throws(() => structuredClone(0, { transfer: [other, buffer] }), refusal);
+  assert.throws(() => channel.port1.postMessage(0, [other, buffer]), refusal);
+  assert.deepEqual([other.byteLength, buffer.byteLength], [4, 65536]);
+
+  const shared = new WebAssembly.Memory({ initial: 1, maximum: 2, shared: true });
+  const [memory, own, view, again] = structuredClone([shared, shared.buffer, new Uint8Array(shared.buffer), shared]);
+  assert.deepEqual([memory.buffer === own, view.buffer === own, again === memory], [true, true, true]);
+  const [earlier, later] = structuredClone([shared.buffer, shared]);
+  assert.equal(later.buffer, earlier);
+  // Stored bytes can have no memory.
+  assert.throws(() => read("ff0f6d02004200"), /Unable to deserialize/);
+}

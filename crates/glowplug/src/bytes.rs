@@ -91,12 +91,20 @@ impl<'s> Context<'s> {
     /// let pool = cx.eval("pool.js", "var pool = new ArrayBuffer(8); pool")?;
     /// cx.forbid_detaching(pool)?;
     /// assert!(cx.eval("main.js", "pool.transfer()").is_err() && cx.detach_buffer(pool).is_err());
+    /// assert!(!cx.is_detachable(pool));
     /// # Ok(()) })?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn forbid_detaching(&mut self, buffer: Value<'s>) -> Result<'s, ()> {
         self.detachable(buffer)?.0.add_flags(self.vm, Object::KEEPS_BYTES);
         Ok(())
+    }
+
+    /// Whether it is an `ArrayBuffer` that may be detached. That of a `WebAssembly.Memory` may not.
+    ///
+    /// See [`Context::forbid_detaching`] for an example.
+    pub fn is_detachable(&self, value: Value<'s>) -> bool {
+        value.raw.as_kind(self.vm, Kind::ArrayBuffer).is_some_and(|buffer| !buffer.has(self.vm, Object::KEEPS_BYTES))
     }
 
     /// Whether it is a view that was made with no length on a buffer that can be resized, and so follows that buffer's.

@@ -23,7 +23,7 @@ use glowplug_vm::for_builtins::{Completion, Kind, Object, Vm};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Serialized {
-    /// In version [`Serialized::VERSION`] of V8's format, with no header.
+    /// In version [`Serialized::VERSION`] of V8's format, with no header. See also [`Cloning::has_short_forms`].
     pub bytes: Vec<u8>,
     /// The memory of each `SharedArrayBuffer` in the value, and each `WebAssembly.Module`.
     pub shared: Vec<Shared>,
@@ -63,6 +63,8 @@ pub struct Cloning<'s> {
     pub numbered: Option<Value<'s>>,
     /// A function from a message to the error for a value that cannot be cloned.
     pub make_error: Option<Value<'s>>,
+    /// For bytes that are not stored: allows quicker forms, which only this version of Glowplug reads. Both halves must agree on it.
+    pub has_short_forms: bool,
 }
 
 fn of_kind(vm: &mut Vm, value: Option<Value>, kind: Kind) -> Completion<Option<Object>> {
@@ -74,6 +76,7 @@ fn of_kind(vm: &mut Vm, value: Option<Value>, kind: Kind) -> Completion<Option<O
 impl Cloning<'_> {
     fn to_hooks(self, vm: &mut Vm) -> Completion<Hooks> {
         Ok(Hooks {
+            has_short_forms: self.has_short_forms,
             host_objects: match self.host_objects {
                 HostObjects::Refused => structured::HostObjects::Refused,
                 HostObjects::Described(hook) => structured::HostObjects::Described(hook.raw.require_callable(vm)?),

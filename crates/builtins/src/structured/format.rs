@@ -66,6 +66,16 @@ pub(super) mod tag {
     pub const ERROR_END: u8 = b'.';
     /// What follows depends on the hook.
     pub const HOST_OBJECT: u8 = b'\\';
+
+    // The rest are not V8's. See `short_forms.rs`.
+    /// Before the whole value: no `REFERENCE` follows.
+    pub const TREE: u8 = 1;
+    /// An object: the count of its keys, the keys, then a value or a hole for each.
+    pub const NEW_LAYOUT: u8 = 2;
+    /// An object: the number of an earlier layout, then a value or a hole for each of its keys.
+    pub const KNOWN_LAYOUT: u8 = 3;
+    /// An array with no other properties: the length, then each element.
+    pub const ONLY_ELEMENTS: u8 = 4;
 }
 
 pub(super) const VIEW_TRACKS_LENGTH: u64 = 1;

@@ -7,10 +7,13 @@
 //! What cannot be in the bytes travels beside them, and the bytes have its place in a list: transferred buffers, and the memory
 //! of shared ones. The host's own objects go through a hook. A [`Mark`] on an object or on one of its prototypes says which those
 //! are.
+//!
+//! Bytes that are only passed on, and never stored, may also have the quicker forms of `short_forms.rs`.
 
 mod copy;
 mod format;
 mod read;
+mod short_forms;
 mod write;
 
 pub use copy::copy_plain;
@@ -95,6 +98,8 @@ pub struct Hooks {
     pub make_error: Option<Object>,
     /// `None` where there is no WebAssembly.
     pub portable: Option<&'static Portable>,
+    /// Whether the bytes may have forms that V8's format lacks.
+    pub has_short_forms: bool,
 }
 
 impl Hooks {

@@ -1,6 +1,7 @@
 //! From bytes to values of the current realm. The bytes may be anything.
 
 use super::format::{ERRORS, FIRST_VERSION_WITH_VIEW_FLAGS, REGEXP_FLAGS, VIEW_TRACKS_LENGTH, VIEWS, tag};
+use super::short_forms::ReadLayouts;
 use super::{Hooks, HostObjects, Shared};
 use crate::collections::{new_collection, table_of};
 use glowplug_vm::for_builtins::{
@@ -20,7 +21,7 @@ struct Step {
 }
 
 /// It stays on the stack, where the collector sees what it holds.
-struct Reader<'a> {
+pub(super) struct Reader<'a> {
     hooks: &'a Hooks,
     bytes: &'a [u8],
     position: usize,
@@ -28,6 +29,9 @@ struct Reader<'a> {
     shared: &'a [Shared],
     /// By number, unless the hooks have a map for them.
     objects: List,
+    /// No object is mentioned twice, so none needs a number.
+    is_tree: bool,
+    pub(super) layouts: ReadLayouts,
     /// The same few keys come again and again, and these save looking them up.
     steps: [Option<Step>; REMEMBERED_STEPS],
 }
@@ -40,12 +44,23 @@ pub fn deserialize(
     shared: &[Shared],
     hooks: &Hooks,
 ) -> Completion<(Value, usize)> {
-    let mut reader = Reader { hooks, bytes, position: start, version, shared, objects: List::new(), steps: [None; _] };
+    let mut reader = Reader {
+        hooks,
+        bytes,
+        position: start,
+        version,
+        shared,
+        objects: List::new(),
+        is_tree: false,
+        layouts: ReadLayouts::default(),
+        steps: [None; _],
+    };
+    reader.is_tree = hooks.has_short_forms && reader.eat(tag::TREE);
     reader.value(vm).map(|value| (value, reader.position))
 }
 
 #[cold]
-fn corrupt(vm: &mut Vm) -> Throw {
+pub(super) fn corrupt(vm: &mut Vm) -> Throw {
     vm.throw_error(Intrinsic::ErrorPrototype, "Unable to deserialize cloned data.")
 }
 
@@ -55,22 +70,35 @@ fn expect<T>(vm: &mut Vm, found: Option<T>) -> Completion<T> {
 }
 
 impl<'a> Reader<'a> {
-    fn rest(&self) -> &'a [u8] {
+    #[inline(always)]
+    pub(super) fn rest(&self) -> &'a [u8] {
         self.bytes.get(self.position..).unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
+    fn byte(&mut self, vm: &mut Vm) -> Completion<u8> {
+        let byte = *expect(vm, self.bytes.get(self.position))?;
+        self.position += 1;
+        Ok(byte)
+    }
+
+    #[inline(always)]
     fn take(&mut self, vm: &mut Vm, count: u64) -> Completion<&'a [u8]> {
         let taken = expect(vm, self.rest().get(..count as usize))?;
         self.position += taken.len();
         Ok(taken)
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, vm: &mut Vm) -> Completion<u64> {
-        let mut number = 0;
-        for shift in (0..u64::BITS).step_by(7) {
-            let byte = self.take(vm, 1)?[0];
+        let first = self.byte(vm)?;
+        if first < 0x80 { Ok(first.into()) } else { self.long_number(vm, first) }
+    }
+
+    fn long_number(&mut self, vm: &mut Vm, first: u8) -> Completion<u64> {
+        let mut number = u64::from(first & 0x7f);
+        for shift in (7..u64::BITS).step_by(7) {
+            let byte = self.byte(vm)?;
             number |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {
                 return Ok(number);
@@ -79,12 +107,13 @@ impl<'a> Reader<'a> {
         Err(corrupt(vm))
     }
 
-    fn small_number(&mut self, vm: &mut Vm) -> Completion<u32> {
+    #[inline(always)]
+    pub(super) fn small_number(&mut self, vm: &mut Vm) -> Completion<u32> {
         let number = self.number(vm)?;
         expect(vm, number.try_into().ok())
     }
 
-    #[inline]
+    #[inline(always)]
     fn counted_bytes(&mut self, vm: &mut Vm) -> Completion<&'a [u8]> {
         let count = self.number(vm)?;
         self.take(vm, count)
@@ -103,6 +132,7 @@ impl<'a> Reader<'a> {
         is_found
     }
 
+    #[inline]
     fn double(&mut self, vm: &mut Vm) -> Completion<f64> {
         let bytes = self.take(vm, size_of::<f64>() as u64)?;
         // Another NaN's bits could pass for a reference.
@@ -133,15 +163,32 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives the next number to an object, or to `undefined` until the object is made.
+    #[inline]
     fn give_number(&mut self, vm: &mut Vm, object: Value) -> Completion<u32> {
+        if self.is_tree {
+            return Ok(0);
+        }
         match self.hooks.table_of_numbered(vm) {
             Some(table) => table.set(vm, table.len(vm).into(), object).map(|()| table.len(vm) - 1),
             None => self.objects.push(vm, object).map(|()| self.objects.len() - 1),
         }
     }
 
-    fn numbered(&mut self, vm: &mut Vm, object: Object) -> Completion<Object> {
+    #[inline]
+    pub(super) fn numbered(&mut self, vm: &mut Vm, object: Object) -> Completion<Object> {
         self.give_number(vm, object.into()).map(|_| object)
+    }
+
+    /// For an object whose number comes before those of the objects that it is made from.
+    fn numbered_first(&mut self, vm: &mut Vm, make: fn(&mut Self, &mut Vm) -> Completion) -> Completion<Object> {
+        let number = self.give_number(vm, Value::UNDEFINED)?;
+        let object = make(self, vm)?;
+        match self.hooks.table_of_numbered(vm) {
+            _ if self.is_tree => {}
+            Some(table) => table.set(vm, number.into(), object)?,
+            None => self.objects.set(vm, number, object),
+        }
+        expect(vm, object.as_object())
     }
 
     fn earlier_object(&mut self, vm: &mut Vm) -> Completion<Object> {
@@ -153,24 +200,47 @@ impl<'a> Reader<'a> {
         expect(vm, found.and_then(Value::as_object))
     }
 
-    #[inline]
     fn value(&mut self, vm: &mut Vm) -> Completion {
+        let found = self.value_or_hole(vm)?;
+        expect(vm, found)
+    }
+
+    /// The most common kinds of value take no call here.
+    #[inline(always)]
+    pub(super) fn value_or_hole(&mut self, vm: &mut Vm) -> Completion<Option<Value>> {
         let mut tag = tag::PADDING;
         while tag == tag::PADDING {
-            tag = self.take(vm, 1)?[0];
+            tag = self.byte(vm)?;
         }
-        Ok(match tag {
+        Ok(Some(match tag {
+            tag::HOLE => return Ok(None),
             tag::UNDEFINED => Value::UNDEFINED,
             tag::NULL => Value::NULL,
             tag::TRUE => Value::TRUE,
             tag::FALSE => Value::FALSE,
             tag::INT32 => self.small_number(vm).map(|coded| Value::int((coded >> 1) as i32 ^ -(coded as i32 & 1)))?,
-            tag::UINT32 => self.small_number(vm)?.into(),
             tag::DOUBLE => Value::number(self.double(vm)?),
-            tag::BIGINT => self.bigint(vm)?,
             tag::LATIN1 => {
-                self.counted_bytes(vm).and_then(|text| JsString::from_units(vm, Units::Latin1(text)))?.into()
+                let text = self.counted_bytes(vm)?;
+                JsString::from_units(vm, Units::Latin1(text))?.into()
             }
+            tag::NEW_LAYOUT | tag::KNOWN_LAYOUT | tag::ONLY_ELEMENTS if self.hooks.has_short_forms => {
+                self.short_form(vm, tag)?.into()
+            }
+            _ => self.rarer_value(vm, tag)?,
+        }))
+    }
+
+    fn short_form(&mut self, vm: &mut Vm, tag: u8) -> Completion<Object> {
+        vm.check_stack()?;
+        let number = if tag == tag::NEW_LAYOUT { self.new_layout(vm)? } else { self.small_number(vm)? };
+        if tag == tag::ONLY_ELEMENTS { self.elements(vm, number, number) } else { self.by_layout(vm, number) }
+    }
+
+    fn rarer_value(&mut self, vm: &mut Vm, tag: u8) -> Completion {
+        Ok(match tag {
+            tag::UINT32 => self.small_number(vm)?.into(),
+            tag::BIGINT => self.bigint(vm)?,
             tag::UTF16 => self.wide_string(vm)?.into(),
             tag::UTF8 => {
                 let text = String::from_utf8_lossy(self.counted_bytes(vm)?);
@@ -199,7 +269,8 @@ impl<'a> Reader<'a> {
             tag::MAP => return self.collection(vm, Kind::Map, tag::MAP_END),
             tag::SET => return self.collection(vm, Kind::Set, tag::SET_END),
             tag::ERROR => return self.error(vm),
-            tag::HOST_OBJECT => return self.host_object(vm),
+            tag::HOST_OBJECT => return self.numbered_first(vm, Reader::host_object),
+            tag::WASM_MEMORY => return self.numbered_first(vm, Reader::memory),
             tag::DATE => self.double(vm).and_then(|time| crate::date::new_date(vm, time))?,
             tag::TRUE_OBJECT | tag::FALSE_OBJECT => Value::from(tag == tag::TRUE_OBJECT).to_object(vm)?,
             tag::NUMBER_OBJECT => Value::number(self.double(vm)?).to_object(vm)?,
@@ -213,15 +284,17 @@ impl<'a> Reader<'a> {
                 expect(vm, Buffer::from_value(vm, buffer))?.0
             }
             tag::SHARED_BUFFER | tag::WASM_MODULE => self.shared(vm)?,
-            tag::WASM_MEMORY => {
-                let (maximum, _, _) = (self.small_number(vm)? / 2, self.number(vm)?, self.number(vm)?);
-                let (buffer, portable) = (self.shared(vm)?, expect(vm, self.hooks.portable)?);
-                let buffer = expect(vm, Buffer::from_value(vm, buffer.into()))?;
-                (portable.receive_memory)(vm, buffer, maximum.into())?
-            }
             _ => return Err(corrupt(vm)),
         };
         self.numbered(vm, leaf)
+    }
+
+    fn memory(&mut self, vm: &mut Vm) -> Completion {
+        let is_stored = matches!(self.hooks.host_objects, HostObjects::Encoded { .. });
+        let portable = expect(vm, self.hooks.portable.filter(|_| !is_stored))?;
+        let (maximum, _, buffer) = (self.small_number(vm)? / 2, self.number(vm)?, self.value(vm)?);
+        let buffer = expect(vm, buffer.as_kind(vm, Kind::SharedArrayBuffer))?;
+        (portable.receive_memory)(vm, Buffer(buffer), maximum.into()).map(Value::from)
     }
 
     fn shared(&mut self, vm: &mut Vm) -> Completion<Object> {
@@ -240,13 +313,20 @@ impl<'a> Reader<'a> {
             if self.eat(tag::LATIN1) {
                 self.narrow_property(vm, object)?;
             } else {
-                let key = self.value(vm)?;
-                let key = expect(vm, Some(key).filter(|key| key.is_string() || key.is_number()))?.to_key(vm)?;
+                let key = self.key(vm)?;
                 self.property(vm, object, key)?;
             }
             count += 1;
         }
         if self.number(vm)? == count { Ok(()) } else { Err(corrupt(vm)) }
+    }
+
+    pub(super) fn key(&mut self, vm: &mut Vm) -> Completion<PropertyKey> {
+        if self.eat(tag::LATIN1) {
+            return self.counted_bytes(vm).map(|text| vm.key_from_units(Units::Latin1(text)));
+        }
+        let key = self.value(vm)?;
+        expect(vm, Some(key).filter(|key| key.is_string() || key.is_number()))?.to_key(vm)
     }
 
     fn property(&mut self, vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<()> {
@@ -278,23 +358,28 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn array(&mut self, vm: &mut Vm, is_dense: bool) -> Completion<Object> {
-        let length = self.small_number(vm)?;
+    /// Makes an array of this length, and reads its first `count` elements.
+    #[inline(always)]
+    fn elements(&mut self, vm: &mut Vm, length: u32, count: u32) -> Completion<Object> {
         // Each element takes a byte at least. The rest gets its room as it comes, so that a few bytes cannot ask for much.
-        let room =
-            if is_dense { length.min(self.rest().len() as u32).min(tuning::elements::MAX_PREALLOCATED) } else { 0 };
+        let room = count.min(self.rest().len() as u32).min(tuning::elements::MAX_PREALLOCATED);
         let array = Object::array_of_holes(vm, room)?;
         array.write_array_length(vm, length);
         self.numbered(vm, array)?;
-        for index in 0..if is_dense { length } else { 0 } {
+        for index in 0..count {
             vm.poll()?;
-            if !self.eat(tag::HOLE) {
-                let element = self.value(vm)?;
-                if !array.try_set_dense(vm, index, element) {
-                    array.create_data_property(vm, PropertyKey::index(index), element)?;
-                }
+            if let Some(element) = self.value_or_hole(vm)?
+                && !array.try_set_dense(vm, index, element)
+            {
+                array.create_data_property(vm, PropertyKey::index(index), element)?;
             }
         }
+        Ok(array)
+    }
+
+    fn array(&mut self, vm: &mut Vm, is_dense: bool) -> Completion<Object> {
+        let length = self.small_number(vm)?;
+        let array = self.elements(vm, length, if is_dense { length } else { 0 })?;
         self.properties(vm, array, if is_dense { tag::DENSE_ARRAY_END } else { tag::SPARSE_ARRAY_END })?;
         if self.small_number(vm)? == length { Ok(array) } else { Err(corrupt(vm)) }
     }
@@ -352,7 +437,7 @@ impl<'a> Reader<'a> {
         self.numbered(vm, error)?;
         error.define(vm, name::stack, Value::UNDEFINED, Attributes::HIDDEN)?;
         while !self.eat(tag::ERROR_END) {
-            let (key, part) = match self.take(vm, 1)?[0] {
+            let (key, part) = match self.byte(vm)? {
                 tag::ERROR_MESSAGE => (name::message, self.string(vm)?.into()),
                 tag::ERROR_STACK => (name::stack, self.string(vm)?.into()),
                 tag::ERROR_CAUSE => (name::cause, self.value(vm)?),
@@ -363,25 +448,19 @@ impl<'a> Reader<'a> {
         Ok(error)
     }
 
-    fn host_object(&mut self, vm: &mut Vm) -> Completion<Object> {
-        let number = self.give_number(vm, Value::UNDEFINED)?;
-        let object = match self.hooks.host_objects {
-            HostObjects::Refused => return Err(corrupt(vm)),
+    fn host_object(&mut self, vm: &mut Vm) -> Completion {
+        match self.hooks.host_objects {
+            HostObjects::Refused => Err(corrupt(vm)),
             HostObjects::Described(revive) => {
                 let description = self.value(vm)?;
-                revive.call(vm, Value::UNDEFINED, &[description])?
+                revive.call(vm, Value::UNDEFINED, &[description])
             }
             HostObjects::Encoded { hook, .. } => {
                 let found = hook.call(vm, Value::UNDEFINED, &[self.position.into()])?;
                 let end = found.get(vm, PropertyKey::index(1))?.to_length(vm)?;
                 self.position = self.position.max(end as usize);
-                found.get(vm, PropertyKey::index(0))?
+                found.get(vm, PropertyKey::index(0))
             }
-        };
-        match self.hooks.table_of_numbered(vm) {
-            Some(table) => table.set(vm, number.into(), object)?,
-            None => self.objects.set(vm, number, object),
         }
-        expect(vm, object.as_object())
     }
 }

@@ -2,6 +2,7 @@
 
 use super::copy::has_plain_shape;
 use super::format::{ERRORS, REGEXP_FLAGS, VIEW_HAS_RESIZABLE_BUFFER, VIEW_TRACKS_LENGTH, VIEWS, tag};
+use super::short_forms::WrittenLayouts;
 use super::{Hooks, HostObjects, Mark, Shared};
 use crate::collections::table_of;
 use crate::json::enumerable_keys;
@@ -10,14 +11,19 @@ use glowplug_vm::for_builtins::{
     Table, Throw, Units, Unpacked, Value, Values, View, Vm, name,
 };
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 /// Most messages need no more.
 const FIRST_CAPACITY: usize = 128;
 /// A getter can make data that has no end, so after each this many bytes the output is compared with the heap's limit.
 const CHECKED_STEP: usize = 1 << 20;
+/// The rest of an array is expected to be like this many of its first elements, so that the table of objects grows only once.
+const SAMPLED_ELEMENTS: u32 = 16;
+/// It bounds what a wrong guess costs.
+const MOST_EXPECTED_OBJECTS: usize = 1 << 16;
 
 /// It stays on the stack, where the collector sees what it holds.
-struct Writer<'a> {
+pub(super) struct Writer<'a> {
     hooks: &'a Hooks,
     bytes: Vec<u8>,
     shared: Vec<Shared>,
@@ -28,6 +34,7 @@ struct Writer<'a> {
     numbers: FxHashMap<u32, u32>,
     /// From each transferred buffer to its place.
     places: Option<Table>,
+    pub(super) layouts: WrittenLayouts,
 }
 
 /// The bytes, with no header, and what they name beside themselves.
@@ -40,7 +47,11 @@ pub fn serialize(vm: &mut Vm, value: Value, hooks: &Hooks) -> Completion<(Vec<u8
         objects: List::new(),
         numbers: FxHashMap::default(),
         places: hooks.transferred.map(|buffers| places_of(vm, buffers)).transpose()?,
+        layouts: WrittenLayouts::default(),
     };
+    if writer.may_claim_tree() {
+        writer.bytes.push(tag::TREE);
+    }
     writer.value(vm, value)?;
     Ok((writer.bytes, writer.shared))
 }
@@ -54,8 +65,21 @@ fn places_of(vm: &mut Vm, buffers: Object) -> Completion<Table> {
     Ok(places)
 }
 
+/// While such an object keeps its shape, key number `n` is in slot `n`.
+#[inline]
+fn is_regular(vm: &Vm, object: Object) -> bool {
+    object.is(vm, Kind::Ordinary)
+        && object.has_no_elements(vm)
+        && !object.shape(vm).has(vm, Shape::OWNED | Shape::IRREGULAR)
+}
+
 impl Writer<'_> {
-    #[inline]
+    /// Whether the first byte is `TREE` until an object is met again. A later value of a stream could refer to any object.
+    fn may_claim_tree(&self) -> bool {
+        self.hooks.has_short_forms && self.hooks.numbered.is_none()
+    }
+
+    #[inline(always)]
     fn number(&mut self, mut number: u64) {
         while number >= 0x80 {
             self.bytes.push(number as u8 | 0x80);
@@ -64,8 +88,8 @@ impl Writer<'_> {
         self.bytes.push(number as u8);
     }
 
-    #[inline]
-    fn tagged(&mut self, tag: u8, numbers: &[u64]) {
+    #[inline(always)]
+    pub(super) fn tagged(&mut self, tag: u8, numbers: &[u64]) {
         self.bytes.push(tag);
         numbers.iter().for_each(|&number| self.number(number));
     }
@@ -82,7 +106,7 @@ impl Writer<'_> {
     }
 
     #[inline]
-    fn string(&mut self, vm: &mut Vm, string: JsString) {
+    pub(super) fn string(&mut self, vm: &mut Vm, string: JsString) {
         match string.flatten(vm).units(vm) {
             Units::Latin1(bytes) => {
                 self.tagged(tag::LATIN1, &[bytes.len() as u64]);
@@ -108,14 +132,33 @@ impl Writer<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn value(&mut self, vm: &mut Vm, value: Value) -> Completion<()> {
+    #[inline(always)]
+    fn int(&mut self, int: i32) {
+        self.tagged(tag::INT32, &[u64::from((int << 1 ^ int >> 31) as u32)]);
+    }
+
+    /// The most common kinds of value take no call here.
+    #[inline(always)]
+    pub(super) fn value(&mut self, vm: &mut Vm, value: Value) -> Completion<()> {
+        if let Some(int) = value.as_int() {
+            self.int(int);
+        } else if let Some(string) = value.as_string() {
+            self.string(vm, string);
+        } else if let Some(object) = value.as_object() {
+            self.any_object(vm, object)?;
+        } else {
+            self.any_value(vm, value)?;
+        }
+        if self.bytes.len() > self.checked_length { self.check_length(vm) } else { Ok(()) }
+    }
+
+    fn any_value(&mut self, vm: &mut Vm, value: Value) -> Completion<()> {
         match value.unpack() {
             Unpacked::Undefined => self.bytes.push(tag::UNDEFINED),
             Unpacked::Null => self.bytes.push(tag::NULL),
             Unpacked::Boolean(truth) => self.bytes.push(if truth { tag::TRUE } else { tag::FALSE }),
             Unpacked::Number(number) => match Value::number(number).as_int() {
-                Some(int) => self.tagged(tag::INT32, &[u64::from((int << 1 ^ int >> 31) as u32)]),
+                Some(int) => self.int(int),
                 None => self.double(tag::DOUBLE, number),
             },
             Unpacked::BigInt(bigint) => self.bigint(vm, tag::BIGINT, bigint),
@@ -123,7 +166,7 @@ impl Writer<'_> {
             Unpacked::Symbol(_) => return Err(self.cannot_clone(vm, value)),
             Unpacked::Object(object) => self.any_object(vm, object)?,
         }
-        if self.bytes.len() > self.checked_length { self.check_length(vm) } else { Ok(()) }
+        Ok(())
     }
 
     #[cold]
@@ -163,16 +206,36 @@ impl Writer<'_> {
         self.objects.push(vm, object)
     }
 
+    /// `number_of`, and `give_number` if it has none.
+    #[inline]
+    fn meet(&mut self, vm: &mut Vm, object: Object) -> Completion<Option<u64>> {
+        if self.hooks.numbered.is_some() {
+            let number = self.number_of(vm, object);
+            return if number.is_some() { Ok(number) } else { self.give_number(vm, object).map(|()| None) };
+        }
+        match self.numbers.entry(object.offset()) {
+            Entry::Occupied(known) => Ok(Some((*known.get()).into())),
+            Entry::Vacant(place) => {
+                place.insert(self.objects.len());
+                self.objects.push(vm, object).map(|()| None)
+            }
+        }
+    }
+
     fn any_object(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
         vm.check_stack()?;
-        if let Some(number) = self.number_of(vm, object) {
+        // A view gets its number after its buffer.
+        let view = View::from_value(vm, object.into());
+        if let Some(number) = if view.is_some() { self.number_of(vm, object) } else { self.meet(vm, object)? } {
+            if self.may_claim_tree() {
+                self.bytes[0] = tag::PADDING;
+            }
             self.tagged(tag::REFERENCE, &[number]);
             return Ok(());
         }
-        if let Some(view) = View::from_value(vm, object.into()) {
+        if let Some(view) = view {
             return self.view(vm, view);
         }
-        self.give_number(vm, object)?;
         let is_plain = has_plain_shape(vm, object);
         match (if is_plain { None } else { Mark::of(vm, object) }, self.hooks.host_objects) {
             (Some(Mark::Plain), _) => self.ordinary(vm, object),
@@ -186,6 +249,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline]
     fn by_kind(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
         let number = |vm: &Vm| object.internal(vm, 0).as_number().unwrap_or(f64::NAN);
         match object.kind(vm) {
@@ -223,10 +287,14 @@ impl Writer<'_> {
             (portable.share_memory)(vm, object)?.ok_or_else(|| self.cannot_clone(vm, object.into()))?;
         // The maximum is written as a signed number.
         self.tagged(tag::WASM_MEMORY, &[2 * maximum, 0]);
-        self.buffer(vm, buffer)
+        self.any_object(vm, buffer.0)
     }
 
+    #[inline]
     fn ordinary(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
+        if self.hooks.has_short_forms && is_regular(vm, object) {
+            return self.by_layout(vm, object);
+        }
         self.bytes.push(tag::OBJECT);
         let keys = enumerable_keys(vm, object)?;
         let count = self.properties(vm, object, keys, 0)?;
@@ -237,10 +305,7 @@ impl Writer<'_> {
     /// Writes those of the keys from `first` on that no getter has deleted meanwhile, and gives their count.
     fn properties(&mut self, vm: &mut Vm, object: Object, keys: Values, first: u32) -> Completion<u64> {
         let (shape, mut count) = (object.shape(vm), 0);
-        // While such an object keeps its shape, key number `n` is in slot `n`.
-        let is_regular = object.is(vm, Kind::Ordinary)
-            && object.has_no_elements(vm)
-            && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR);
+        let is_regular = is_regular(vm, object);
         for index in first..keys.len(vm) {
             let key = PropertyKey::from_stored(keys.get(vm, index));
             let value = if is_regular && object.shape(vm) == shape {
@@ -261,26 +326,43 @@ impl Writer<'_> {
         let length = array.array_length(vm);
         let is_dense = length <= array.capacity(vm) && (0..length).all(|index| array.dense(vm, index).is_some());
         let has_only_elements = is_dense && array.shape(vm).count(vm) == 0;
+        if has_only_elements && self.hooks.has_short_forms {
+            self.tagged(tag::ONLY_ELEMENTS, &[length.into()]);
+            return self.elements(vm, array, length);
+        }
         let keys = if has_only_elements { Values::EMPTY } else { enumerable_keys(vm, array)? };
         self.tagged(if is_dense { tag::DENSE_ARRAY } else { tag::SPARSE_ARRAY }, &[length.into()]);
         let element_count = if is_dense { length } else { 0 };
-        for index in 0..element_count {
-            // A getter in an earlier element may have changed the array.
-            let element = match array.dense(vm, index) {
-                Some(element) => Some(element),
-                None => {
-                    let found = array.get_own_property(vm, PropertyKey::index(index))?;
-                    found.map(|property| property.get(vm, array.into())).transpose()?
-                }
-            };
-            match element {
-                Some(element) => self.value(vm, element)?,
-                None => self.bytes.push(tag::HOLE),
-            }
-        }
+        self.elements(vm, array, element_count)?;
         let count = self.properties(vm, array, keys, element_count)?;
         self.tagged(if is_dense { tag::DENSE_ARRAY_END } else { tag::SPARSE_ARRAY_END }, &[count, length.into()]);
         Ok(())
+    }
+
+    #[inline]
+    fn elements(&mut self, vm: &mut Vm, array: Object, count: u32) -> Completion<()> {
+        let objects_before = self.numbers.len();
+        for index in 0..count {
+            match array.dense(vm, index) {
+                Some(element) => self.value(vm, element)?,
+                // A getter in an earlier element has changed the array.
+                None => self.property_or_hole(vm, array, PropertyKey::index(index))?,
+            }
+            if index + 1 == SAMPLED_ELEMENTS {
+                let per_element = (self.numbers.len() - objects_before) / SAMPLED_ELEMENTS as usize;
+                self.numbers.reserve((per_element * (count - SAMPLED_ELEMENTS) as usize).min(MOST_EXPECTED_OBJECTS));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn property_or_hole(&mut self, vm: &mut Vm, object: Object, key: PropertyKey) -> Completion<()> {
+        let Some(property) = object.get_own_property(vm, key)? else {
+            self.bytes.push(tag::HOLE);
+            return Ok(());
+        };
+        property.get(vm, object.into()).and_then(|value| self.value(vm, value))
     }
 
     fn collection(&mut self, vm: &mut Vm, collection: Object) -> Completion<()> {

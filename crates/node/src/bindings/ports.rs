@@ -152,6 +152,11 @@ fn unpack<'s>(cx: &mut Context<'s>, message: Message, revive: Value<'s>, attachm
     let transferred = (!buffers.is_empty()).then(|| cx.array(&buffers)).transpose()?;
     cx.deserialize(
         &message.data,
-        &Cloning { host_objects: HostObjects::Described(revive), transferred, ..Cloning::default() },
+        &Cloning {
+            host_objects: HostObjects::Described(revive),
+            transferred,
+            has_short_forms: true,
+            ..Cloning::default()
+        },
     )
 }

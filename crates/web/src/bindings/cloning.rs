@@ -7,6 +7,7 @@ glowplug::bindings! {
     pub(super) static TABLE = {
         "markAsHost" => |cx, object: Value| cx.mark_for_cloning(object, CloneMark::Host)?,
         "markAsPlain" => |cx, object: Value| cx.mark_for_cloning(object, CloneMark::Plain)?,
+        "isDetachable" => |cx, buffer: Value| cx.is_detachable(buffer),
         // Gives `otherwise` unless the value is plain data.
         "copyPlain" => |cx, value: Value, otherwise: Value| cx.copy_plain(value)?.unwrap_or(otherwise),
         // `seal` is called between the two halves. It gives the buffers that take the place of the transferred ones.
@@ -52,6 +53,7 @@ impl<'s> glowplug::FromValue<'s> for Writing<'s> {
             make_error: item(cx, parts, 1)?,
             transferred: item(cx, parts, 2)?,
             numbered: None,
+            has_short_forms: true,
         }))
     }
 }
@@ -67,6 +69,7 @@ impl<'s> glowplug::FromValue<'s> for Stream<'s> {
             transferred,
             numbered,
             make_error,
+            has_short_forms: false,
         }))
     }
 }

@@ -76,6 +76,7 @@ class Parcel {
     if (kindOf(item) === "ArrayBuffer") {
       if ((this.#buffers ??= new Set()).has(item)) throw cloneError("Transfer list contains duplicate ArrayBuffer");
       checkBuffer(item);
+      if (!native.isDetachable(item)) throw cloneError("Cannot transfer object of unsupported type.");
       this.#buffers.add(item);
       return;
     }
