@@ -99,6 +99,41 @@ test("values are converted on each way in and out", () => {
   often(() => same(through.mixed(1, 2, 3, 4), 1234));
 });
 
+test("64-bit integers keep their bits both ways", () => {
+  const edges = [0n, 1n, -1n, 2n ** 32n, 2n ** 63n - 1n, -(2n ** 63n), 2n ** 64n, -(2n ** 64n) - 5n, 2n ** 200n + 7n];
+  host = (value) => value;
+  often(() => same(edges.map((value) => through.i64(value)), edges.map((value) => BigInt.asIntN(64, value))));
+  host = (value) => `${value}`;
+  often(() => same([through.i64(-3n), through.i64(true)], [-3n, 1n]));
+  host = Number;
+  often(() => throws(() => through.i64(1n), TypeError));
+});
+
+test("several results, and values past the registers, go both ways from compiled code", () => {
+  const SAMPLES = { i32: (n) => -n - 1, i64: (n) => BigInt(n - 3) << 40n, f32: (n) => n + 0.5, f64: (n) => n + 0.1, externref: (n) => ({ n }) };
+  const lists = [["i32", "f64"], ["i64", "i64", "f32"], ["externref", "i64"], MANY.slice(0, 24), [...Array(9).fill("f32"), ...Array(7).fill("i64"), "f64"]];
+  for (const types of lists) {
+    const { echo } = build(relay("echo", types, types), { js: { host: (...values) => values } });
+    const call = Function("echo", "values", `return echo(${types.map((_, index) => `values[${index}]`)})`);
+    often((turn) => {
+      const values = types.map((type, index) => SAMPLES[type](turn + index));
+      same(call(echo, values), values);
+    });
+  }
+  const { short } = build(relay("short", [], ["i32", "i32"]), { js: { host: () => [1] } });
+  often(() => throws(() => short(), TypeError));
+});
+
+test("a signature whose modules have gone gives way to another", () => {
+  for (let count = 0; count < 12; count++) {
+    const types = Array.from({ length: 1 + (count % 6) }, () => (count < 6 ? "f64" : "i32"));
+    const { sum } = build(relay("sum", types, ["f32"]), { js: { host: (...values) => values.reduce((one, other) => one + other) } });
+    often(() => same(sum(1, 1, 1, 1, 1, 1), types.length));
+    gc();
+  }
+  same(counter.at(1), 7n);
+});
+
 test("no NaN can pass for another value", () => {
   const { forge } = build(`(func (export "forge") (result f64) (f64.reinterpret_i64 (i64.const -1)))`);
   often(() => same(forge(), NaN));
@@ -159,6 +194,24 @@ test("a function that loses its place in a table runs to its end", () => {
   (() => void build(`(import "js" "table" (table 3 funcref)) (import "js" "erase" (func $erase)) (memory 1) (elem (i32.const 2) $own)
     (func $own (result i64) (i64.store (i32.const 0) (i64.const 42)) (call $erase) (i64.load (i32.const 0)))`, { js: { table: counter.table, erase } }))();
   same(counter.at(2), 42n);
+});
+
+test("it does so while many others are overwritten too, and after a tail call out of it", () => {
+  function churn() {
+    for (let count = 0; count < 70; count++) {
+      counter.table.set(2, build(`(func (export "f") (param ${"f32 ".repeat(count + 1)}))`).f);
+      if (count % 10 === 0) gc();
+    }
+    counter.table.set(2, null);
+    return 5n;
+  }
+  const place = (body) => void build(`(import "js" "table" (table 3 funcref)) (import "js" "churn" (func $churn (param f32 i32 f32) (result i64)))
+    (memory 1) (elem (i32.const 2) $own) (func $own (result i64) ${body})`, { js: { table: counter.table, churn } });
+  const zeros = "(f32.const 0) (i32.const 0) (f32.const 0)";
+  place(`(i64.store (i32.const 0) (i64.const 42)) (i64.add (call $churn ${zeros}) (i64.load (i32.const 0)))`);
+  same(counter.at(2), 47n);
+  place(`(return_call $churn ${zeros})`);
+  same(counter.at(2), 5n);
 });
 
 test("exceptions cross both ways, and traps are never caught", () => {

@@ -200,6 +200,10 @@ numbered! {
         CallImport,
         /// For the stubs: converts a value of JavaScript to the type in the request.
         Convert,
+        /// For the stubs: gives what JavaScript gets for the results in the transfer area. The request has their signature's id.
+        GatherResults,
+        /// For the stubs: the reverse, for several results.
+        SpreadResults,
         /// For the stubs: goes on with the exception that is pending.
         Unwind,
         /// Its payload is in the transfer area.
@@ -255,13 +259,14 @@ numbered! {
 impl Service {
     /// The others are asked for by stubs, which have none at hand.
     pub(crate) fn has_context(self) -> bool {
-        !matches!(self, Service::Trap | Service::Poll | Service::CallImport | Service::Convert | Service::Unwind)
+        use Service::*;
+        !matches!(self, Trap | Poll | CallImport | Convert | GatherResults | SpreadResults | Unwind)
     }
 
     /// Whether WebAssembly can catch what it throws. Any other failure counts as a trap.
     pub(crate) fn throws(self) -> bool {
         use Service::*;
-        matches!(self, Throw | ThrowRef | CallImport | Convert | Unwind)
+        matches!(self, Throw | ThrowRef | CallImport | Convert | SpreadResults | Unwind)
     }
 
     pub(crate) fn is_for_table(self) -> bool {

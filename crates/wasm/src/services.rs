@@ -43,6 +43,11 @@ pub(crate) fn for_stub(
         Service::Poll => engine.keeping_transferred(transfer::MOST_VALUES, || vm.poll_foreign()).map(|()| 0),
         Service::CallImport => objects::call_import(vm, &engine, Value::from_bits(first), large).map(|()| 0),
         Service::Convert => Ok(to_bits(vm, Type::ALL[small as usize], Value::from_bits(operand))? as u64),
+        Service::GatherResults => Ok(objects::gather_results(vm, &engine, &engine.signature(large).results)?.bits()),
+        Service::SpreadResults => {
+            objects::spread_results(vm, &engine, &engine.signature(large).results, Value::from_bits(operand))
+                .map(|()| 0)
+        }
         _ => Err(pending(vm)),
     }
 }

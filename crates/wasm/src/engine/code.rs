@@ -10,7 +10,7 @@ use crate::optimizer::Target;
 use crate::{baseline, objects};
 use glowplug_asm::CodeRange;
 use glowplug_vm::for_builtins::{Completion, Intrinsic, Object, OutsideMemory, Throw, Vm};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -26,6 +26,8 @@ pub(crate) struct ModuleCode {
     pub(crate) object: Object,
     /// See `layout.rs`.
     pub(crate) table: Words,
+    /// The offsets of its instances. Some may have died since the last collection.
+    pub(crate) instances: RefCell<FxHashSet<u32>>,
     pub(super) mode: Mode,
     /// For each function that has been called.
     pub(super) standings: RefCell<FxHashMap<u32, Standing>>,
@@ -45,6 +47,9 @@ impl Drop for ModuleCode {
             self.engine.pieces.borrow_mut().remove(&self.engine.address_of(range));
             self.engine.space.borrow_mut().free(range);
         }
+        let ids =
+            (0..self.module.signatures.len() as u32).map(|index| self.table.get(self.module.signature_word(index)));
+        ids.filter(|&id| id != 0).for_each(|id| self.engine.release_signature(id as u32));
     }
 }
 
@@ -58,6 +63,7 @@ impl ModuleCode {
             engine,
             module,
             object,
+            instances: RefCell::default(),
             standings: RefCell::default(),
             saved: RefCell::default(),
             inbox: Arc::default(),
@@ -72,7 +78,11 @@ impl ModuleCode {
             return Ok(());
         }
         for (index, signature) in (0..).zip(&self.module.signatures) {
-            self.table.set(self.module.signature_word(index), self.engine.id_of(signature).into());
+            let word = self.module.signature_word(index);
+            // An earlier attempt may have failed after this step.
+            if self.table.get(word) == 0 {
+                self.table.set(word, self.engine.use_signature(signature).into());
+            }
         }
         let functions = self.module.imported_function_count()..self.module.functions.len() as u32;
         let words = functions.clone().map(|function| self.module.code_word(function));

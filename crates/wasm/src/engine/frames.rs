@@ -6,7 +6,7 @@ use super::stubs::activation;
 use super::{Engine, Piece, word};
 use crate::layout::Site;
 use crate::objects::marker_of;
-use glowplug_vm::for_builtins::{Function, Vm};
+use glowplug_vm::for_builtins::{Function, Object, Vm};
 use std::collections::BTreeMap;
 
 /// With this bit, what stands for a return address is the address of an access that has faulted.
@@ -28,12 +28,15 @@ struct Frame<'a> {
     site: Site,
 }
 
-/// The frames of an activation, from the stub that has left it. Those of stubs are left out.
-fn frames(pieces: &BTreeMap<usize, Piece>, activation: usize, exit: usize) -> impl Iterator<Item = Frame<'_>> {
+/// The frame pointers of an activation, from that of the stub that has left it.
+fn frame_pointers(activation: usize, exit: usize) -> impl Iterator<Item = usize> {
     let outermost = activation + activation::DEPTH;
-    let callees =
-        std::iter::successors(Some(exit), move |&callee| Some(read(callee, 0)).filter(|&caller| caller != outermost));
-    callees.filter_map(|callee| {
+    std::iter::successors(Some(exit), move |&callee| Some(read(callee, 0)).filter(|&caller| caller != outermost))
+}
+
+/// The frames of an activation. Those of stubs are left out.
+fn frames(pieces: &BTreeMap<usize, Piece>, activation: usize, exit: usize) -> impl Iterator<Item = Frame<'_>> {
+    frame_pointers(activation, exit).filter_map(|callee| {
         let (address, has_faulted) = (read(callee, 1) & !FAULTED, read(callee, 1) & FAULTED != 0);
         let (&start, piece) = pieces.range(..=address).next_back()?;
         let end = u32::try_from(address - start).ok()? + u32::from(has_faulted);
@@ -45,6 +48,33 @@ fn frames(pieces: &BTreeMap<usize, Piece>, activation: usize, exit: usize) -> im
 impl Engine {
     fn innermost(&self) -> (usize, usize) {
         (self.words.get(word::ACTIVATION) as usize, self.words.get(word::EXIT) as usize)
+    }
+
+    /// Each activation with its exit, the innermost first.
+    fn activations(&self) -> impl Iterator<Item = (usize, usize)> {
+        let if_any = |pair: (usize, usize)| (pair.0 != 0).then_some(pair);
+        std::iter::successors(if_any(self.innermost()), move |&(activation, _)| {
+            if_any((read(activation, activation::PREVIOUS), read(activation, activation::PREVIOUS_EXIT)))
+        })
+    }
+
+    /// Whether the import stub of this signature may be on the stack.
+    pub(super) fn may_be_in_import(&self, id: u32) -> bool {
+        self.activations().any(|(activation, _)| read(activation, activation::IMPORT) == id as usize)
+    }
+
+    /// The module of each function on the stack.
+    pub(crate) fn running_modules(&self) -> Vec<Object> {
+        let pieces = self.pieces.borrow();
+        let module_at = |callee: usize| {
+            let address = read(callee, 1) & !FAULTED;
+            let (&start, piece) = pieces.range(..=address).next_back()?;
+            (address - start <= piece.range.len as usize).then_some(piece.module)
+        };
+        self.activations()
+            .flat_map(|(activation, exit)| frame_pointers(activation, exit))
+            .filter_map(module_at)
+            .collect()
     }
 
     /// For the gate: the code, the frame pointer and the stack pointer with which an exception goes on.
@@ -62,13 +92,8 @@ impl Engine {
 /// The hook for stack traces.
 pub(super) fn list(vm: &Vm, script_frame: usize) -> Vec<(Function, u32)> {
     let Some(engine) = Engine::existing(vm) else { return Vec::new() };
-    let (mut activation, mut exit) = engine.innermost();
-    while activation != 0 && read(activation, activation::FRAME) != script_frame {
-        (activation, exit) = (read(activation, activation::PREVIOUS), read(activation, activation::PREVIOUS_EXIT));
-    }
-    if activation == 0 {
-        return Vec::new();
-    }
+    let found = engine.activations().find(|&(activation, _)| read(activation, activation::FRAME) == script_frame);
+    let Some((activation, exit)) = found else { return Vec::new() };
     let describe = |Frame { piece, site, .. }| Some((marker_of(vm, piece.module, piece.function)?, site.position));
     frames(&engine.pieces.borrow(), activation, exit).filter_map(describe).take(MOST_LISTED).collect()
 }

@@ -8,13 +8,15 @@
 //!             (activation)                       `-> import stub -> a script -> entry stub ...
 //! ```
 
+mod boxing;
 mod code;
+mod direct;
 mod faults;
 mod frames;
 mod gate;
 mod local;
-mod numbers;
 mod saving;
+mod signatures;
 mod stubs;
 mod tiers;
 mod words;
@@ -25,11 +27,10 @@ pub(crate) use local::{Local, State};
 pub(crate) use words::Words;
 
 use crate::layout::{Site, offset, record, transfer};
-use crate::module::Signature;
 use glowplug_asm::{CodeRange, CodeSpace, Masm, PerfMap};
 use glowplug_vm::for_builtins::{Cell as _, Completion, Function, Object, Throw, Vm};
 use glowplug_vm::for_foreign::{Reservation, entry_cache};
-use rustc_hash::FxHashMap;
+use signatures::Signatures;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -58,20 +59,6 @@ struct Piece {
     entry: u32,
     frame_size: u32,
     sites: Vec<Site>,
-}
-
-struct KnownSignature {
-    signature: Rc<Signature>,
-    /// Each is made when it is first needed.
-    entry_stub: Option<usize>,
-    import_stub: Option<usize>,
-}
-
-#[derive(Default)]
-struct Signatures {
-    ids: FxHashMap<Rc<Signature>, u32>,
-    /// The first has the id 1.
-    known: Vec<KnownSignature>,
 }
 
 pub(crate) struct Engine {
@@ -174,45 +161,13 @@ impl Engine {
         Some(range)
     }
 
-    /// Equal signatures have one id, which is not zero.
-    pub(crate) fn id_of(&self, signature: &Signature) -> u32 {
-        let Signatures { ids, known } = &mut *self.signatures.borrow_mut();
-        ids.get(signature).copied().unwrap_or_else(|| {
-            let signature = Rc::new(signature.clone());
-            known.push(KnownSignature { signature: Rc::clone(&signature), entry_stub: None, import_stub: None });
-            *ids.entry(signature).or_insert(known.len() as u32)
-        })
-    }
-
-    pub(crate) fn signature(&self, id: u32) -> Rc<Signature> {
-        Rc::clone(&self.signatures.borrow().known[id as usize - 1].signature)
-    }
-
-    /// The code by which a function of JavaScript is called with this signature.
-    pub(crate) fn import_stub(&self, vm: &mut Vm, id: u32) -> Completion<usize> {
-        let install = |signature: &Signature| self.install_stub("to JavaScript", |writer| writer.import(signature, id));
-        let stub = {
-            let KnownSignature { signature, import_stub, .. } =
-                &mut self.signatures.borrow_mut().known[id as usize - 1];
-            *import_stub = import_stub.or_else(|| Some(self.address_of(install(signature)?)));
-            *import_stub
-        };
-        stub.ok_or_else(|| no_room_for_code(vm))
-    }
-
     fn row_of(function: Function, field: i32) -> usize {
         ((function.offset() & entry_cache::MASK) as i32 + field) as usize / size_of::<u64>()
     }
 
     /// Lets compiled scripts call the function directly, if its signature allows that.
     pub(crate) fn remember_entry(&self, function: Function, id: u32, record: usize) {
-        let KnownSignature { signature, entry_stub, .. } = &mut self.signatures.borrow_mut().known[id as usize - 1];
-        if entry_stub.is_none() && numbers::suits(signature) {
-            *entry_stub = self
-                .install_stub("from JavaScript", |writer| writer.direct_entry(signature))
-                .map(|range| self.address_of(range));
-        }
-        let Some(stub) = *entry_stub else { return };
+        let Some(stub) = self.entry_stub(id) else { return };
         for (field, value) in
             [(entry_cache::FUNCTION, function.offset() as usize), (entry_cache::CODE, stub), (ROW_RECORD, record)]
         {

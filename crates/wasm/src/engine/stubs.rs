@@ -1,4 +1,4 @@
-//! The code between WebAssembly and everything else. That for calls with only numbers is in `numbers.rs`.
+//! The code between WebAssembly and everything else. That for the usual calls to and from JavaScript is in `direct.rs`.
 
 use super::{Words, gate, word};
 use crate::layout::{Request, Service, Trap, context, offset, record, transfer};
@@ -20,6 +20,8 @@ pub(super) mod activation {
     /// What the engine's words held before.
     pub const PREVIOUS: usize = 3;
     pub const PREVIOUS_EXIT: usize = 4;
+    /// The id of the signature whose import stub was last entered, or zero.
+    pub const IMPORT: usize = 5;
     pub const SIZE: usize = 6;
     /// From its address up to the stub's frame pointer.
     pub const DEPTH: usize = SIZE * size_of::<u64>() + glowplug_asm::Masm::KEPT_SIZE as usize;
@@ -101,7 +103,7 @@ impl Writer<'_> {
         self.load_address(T0, self.gate);
     }
 
-    fn call_gate(&mut self, request: impl Into<Request>) {
+    pub(super) fn call_gate(&mut self, request: impl Into<Request>) {
         self.prepare(request);
         self.masm.call_reg(T0);
     }
@@ -182,6 +184,7 @@ impl Writer<'_> {
         for (word, register) in [activation::VM, activation::FRAME, activation::COUNT].into_iter().zip(ARG) {
             self.masm.store(W64, at(SP, word), register);
         }
+        self.masm.store(W64, at(SP, activation::IMPORT), 0);
         self.load_address(S0, self.words.address(0));
         self.masm.store(W64, at(SP, activation::PREVIOUS), at(S0, word::ACTIVATION));
         self.masm.store(W64, at(SP, activation::PREVIOUS_EXIT), at(S0, word::EXIT));
@@ -212,6 +215,13 @@ impl Writer<'_> {
         self.close_activation();
     }
 
+    /// Puts the results that are in registers into the transfer area.
+    pub(super) fn store_results(&mut self, integer: Reg, scratch: Reg) {
+        self.load_address(scratch, self.transfer.address(0));
+        self.masm.store(W64, at(scratch, 0), integer);
+        self.masm.store_f64(at(scratch, transfer::FLOATS), FLOAT_ARG[0]);
+    }
+
     fn entry(&mut self) {
         self.open_activation();
         self.masm.mov(W64, S1, ARG[3]);
@@ -219,9 +229,7 @@ impl Writer<'_> {
         (1..TAIL_ARG.len()).for_each(|word| self.masm.mov(W64, TAIL_ARG[word], at(T0, word)));
         (transfer::FLOATS..).zip(FLOAT_ARG).for_each(|(word, register)| self.masm.load_f64(register, at(T0, word)));
         self.call_record(S1);
-        self.load_address(S1, self.transfer.address(0));
-        self.masm.store(W64, at(S1, 0), TAIL_RESULT);
-        self.masm.store_f64(at(S1, transfer::FLOATS), FLOAT_ARG[0]);
+        self.store_results(TAIL_RESULT, S1);
         self.return_to_rust(Value::UNDEFINED);
     }
 
@@ -238,14 +246,21 @@ impl Writer<'_> {
 
     /// What a record has for a function of JavaScript. `id` is the signature's.
     pub(super) fn import(&mut self, signature: &Signature, id: u32) {
-        if super::numbers::suits(signature) {
-            return self.direct_import(signature);
+        if super::direct::suits(signature) {
+            self.direct_import(signature, id);
         }
         self.masm.enter_frame();
+        self.note_exit(T0);
+        self.masm.store(W64, at(T0, activation::IMPORT), id as i32);
         self.load_address(T0, self.transfer.address(0));
         (1..TAIL_ARG.len()).for_each(|word| self.masm.store(W64, at(T0, word), TAIL_ARG[word]));
         (transfer::FLOATS..).zip(FLOAT_ARG).for_each(|(word, register)| self.masm.store_f64(at(T0, word), register));
         self.call_gate(Request(Service::CallImport, 0, id));
+        self.return_transferred();
+    }
+
+    /// For a stub with a frame: returns the results that are in the transfer area.
+    pub(super) fn return_transferred(&mut self) {
         self.load_address(T5, self.transfer.address(0));
         self.masm.mov(W64, TAIL_RESULT, at(T5, 0));
         self.masm.load_f64(FLOAT_ARG[0], at(T5, transfer::FLOATS));

@@ -1,4 +1,4 @@
-//! Exported functions, and the calls that need Rust. See `engine/numbers.rs` for the others.
+//! Exported functions, and the calls that need Rust. See `engine/direct.rs` for the others.
 
 use super::instance::InstanceState;
 use super::values::{has_no_value, to_bits, to_value, transfer};
@@ -73,17 +73,34 @@ fn call_exported(vm: &mut Vm, call: Call) -> Completion {
     let (arguments, record) =
         (convert_all(vm, &signature.parameters, |_, index| call.arg(index))?, state.record_of(vm, index)?);
     engine.remember_entry(call.callee(), state.code.signature_id(index), record);
-    super::table::release_overwritten(vm, engine);
+    super::overwritten::release_all(vm, engine);
     transfer(&engine.transfer, Place::of_arguments(&signature.parameters), &arguments);
     engine.enter(vm, record)?;
-    let mut places = Place::of_results(&signature.results);
-    if let count @ 2.. = signature.results.len() {
-        let results = take_all(vm, engine, count, places)?;
-        return Object::array_from_list(vm, &results).map(Value::from);
+    gather_results(vm, engine, &signature.results)
+}
+
+/// What JavaScript gets for the results in the transfer area.
+pub(crate) fn gather_results(vm: &mut Vm, engine: &Engine, types: &[Type]) -> Completion {
+    const FEW: usize = 8;
+    let mut places = Place::of_results(types);
+    let read =
+        |vm: &mut Vm, (type_, place): (Type, Place)| to_value(vm, type_, engine.transfer.get(place.word()).into());
+    match types.len() {
+        0 | 1 => places.next().map_or(Ok(Value::UNDEFINED), |result| read(vm, result)),
+        // The collector does not see the transfer area, so this way is only for numbers.
+        count @ ..=FEW if !types.iter().any(|type_| type_.is_reference()) => {
+            let mut values = [Value::UNDEFINED; FEW];
+            values
+                .iter_mut()
+                .zip(places)
+                .try_for_each(|(value, result)| read(vm, result).map(|found| *value = found))?;
+            Object::array_of(vm, &values[..count]).map(Value::from)
+        }
+        count => {
+            let values = take_all(vm, engine, count, places)?;
+            Object::array_from_list(vm, &values).map(Value::from)
+        }
     }
-    places
-        .next()
-        .map_or(Ok(Value::UNDEFINED), |(type_, place)| to_value(vm, type_, engine.transfer.get(place.word()).into()))
 }
 
 /// The arguments are in the transfer area, and the results go there.
@@ -93,6 +110,11 @@ pub(crate) fn call_import(vm: &mut Vm, engine: &Engine, callee: Value, signature
     check_types(vm, &signature)?;
     let arguments = take_all(vm, engine, parameters.len(), Place::of_arguments(parameters))?;
     let returned = callee.assume::<Object>().call_with_list(vm, Value::UNDEFINED, &arguments, false)?;
+    spread_results(vm, engine, results, returned)
+}
+
+/// Puts the results for what JavaScript has returned into the transfer area.
+pub(crate) fn spread_results(vm: &mut Vm, engine: &Engine, results: &[Type], returned: Value) -> Completion<()> {
     let values = if results.len() > 1 { Some(IteratorRecord::open(vm, returned)?.into_list(vm)?) } else { None };
     if values.as_ref().is_some_and(|values| values.len() as usize != results.len()) {
         return Err(vm.type_error("multi-return length mismatch"));

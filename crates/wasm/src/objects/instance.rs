@@ -6,7 +6,7 @@ use super::{Element, Global, Memory, Table, module, restoring, trap};
 use crate::engine::{Local, ModuleCode, State, Words};
 use crate::layout::{Trap, context, offset, record};
 use crate::module::{Bits, Module, Space, Step, Type};
-use glowplug_vm::for_builtins::{self, Completion, Function, Object, OutsideMemory, Value, Values, Vm};
+use glowplug_vm::for_builtins::{self, Cell, Completion, Function, Object, OutsideMemory, Value, Values, Vm};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -42,6 +42,12 @@ pub(crate) struct InstanceState {
     _charge: OutsideMemory,
 }
 
+impl Drop for InstanceState {
+    fn drop(&mut self) {
+        self.code.instances.borrow_mut().remove(&self.object.offset());
+    }
+}
+
 impl State for InstanceState {
     const NAME: &str = "WebAssembly.Instance";
 
@@ -64,6 +70,7 @@ impl InstanceState {
         let (globals, dropped): Saved = saved.and_then(|(_, bytes)| borsh::from_slice(bytes).ok()).unwrap_or_default();
         let (context, _charge) = (Words::new(size), vm.charge_outside_memory(offset(size) as usize)?);
         (0..).zip(globals).for_each(|(index, bits)| context.set_bits(code.module.global_word(index), bits));
+        code.instances.borrow_mut().insert(object.offset());
         InstanceState { object, code, context, dropped: RefCell::new(dropped), _charge }.attach(vm, object)
     }
 

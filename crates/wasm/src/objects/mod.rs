@@ -10,13 +10,14 @@ mod instantiate;
 mod memory;
 mod module;
 mod namespace;
+mod overwritten;
 pub mod portable;
 mod restoring;
 mod table;
 mod values;
 
 pub(crate) use exception::Exception;
-pub(crate) use function::call_import;
+pub(crate) use function::{call_import, gather_results, spread_results};
 pub(crate) use global::Global;
 pub(crate) use instance::InstanceState;
 pub(crate) use memory::Memory;

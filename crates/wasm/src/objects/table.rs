@@ -6,11 +6,11 @@
 use super::function::origin_of;
 use super::instance::InstanceState;
 use super::values::{Api, as_reference, member, store_maximum, stored_maximum, to_bits_or_default};
-use super::{restoring, trap};
+use super::{overwritten, restoring, trap};
 use crate::engine::{Engine, Local, State, Words};
 use crate::layout::{Trap, table};
 use crate::module::{Limits, TableType, Type};
-use glowplug_vm::for_builtins::{self, Call, Completion, Intrinsic, Kind, Native, Object, Value, Values, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Intrinsic, Kind, Native, Object, Value, Values, Vm};
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -86,20 +86,6 @@ impl TableState {
     }
 }
 
-/// A function that is overwritten in a table may still be running, with nothing else to keep its instance alive. Once no
-/// WebAssembly runs, none is.
-pub(super) fn release_overwritten(vm: &mut Vm, engine: &Engine) {
-    if !engine.is_running() && vm.roots.running_instances(vm).is_some() {
-        vm.roots.set_running_instances(vm, None);
-    }
-}
-
-fn keep_overwritten(vm: &mut Vm, instance: Object) -> Completion<()> {
-    let kept = vm.roots.running_instances(vm).unwrap_or_else(|| for_builtins::Table::new(vm, 0));
-    vm.roots.set_running_instances(vm, Some(kept));
-    kept.set(vm, instance.into(), Value::TRUE)
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Table(pub(crate) Object);
 
@@ -126,8 +112,10 @@ impl Writer {
         };
         if let Some(TableState { engine, records, .. }) = self.state.as_deref() {
             match self.table.get(vm, position) {
-                Element::Function(old, _) if engine.is_running() && first != old.into() => keep_overwritten(vm, old)?,
-                _ => release_overwritten(vm, engine),
+                Element::Function(old, _) if engine.is_running() && first != old.into() => {
+                    overwritten::keep(vm, engine, old)?
+                }
+                _ => overwritten::release_all(vm, engine),
             }
             records.borrow_mut()[position as usize] = record.unwrap_or(engine.null_record());
         }

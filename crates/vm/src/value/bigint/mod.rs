@@ -14,13 +14,13 @@ use std::cmp::Ordering;
 cell! {
     /// Followed by 64-bit limbs, the least significant first. The last is not zero.
     pub struct BigInt {
-        pub(crate) limb_count: u32,
+        pub limb_count: u32,
     }
 }
 
-const NEGATIVE: u16 = 1;
-
 impl BigInt {
+    /// Its only flag.
+    pub const NEGATIVE: u16 = 1;
     /// As in V8.
     pub const MAX_BITS: u64 = 1 << 30;
 
@@ -30,7 +30,7 @@ impl BigInt {
     }
 
     pub fn is_negative(self, vm: &Vm) -> bool {
-        self.has(vm, NEGATIVE)
+        self.has(vm, BigInt::NEGATIVE)
     }
 
     pub fn is_zero(self, vm: &Vm) -> bool {
