@@ -15,6 +15,20 @@ const binary = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0,
   ...section(7, 2, ...text("twice"), 0, 1, ...text("answer"), 3, 0),
   ...section(10, 1, 8, 0, 0x20, 0, 0x10, 0, 0x10, 0, 0x0b));
 
+// The first exports a mutable global and `bump`, which adds one to it. The second imports that global, and `get` reads it.
+const counter = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0,
+  ...section(1, 1, 0x60, 0, 0),
+  ...section(3, 1, 0),
+  ...section(6, 1, 0x7f, 1, 0x41, 1, 0x0b),
+  ...section(7, 2, ...text("count"), 3, 0, ...text("bump"), 0, 0),
+  ...section(10, 1, 9, 0, 0x23, 0, 0x41, 1, 0x6a, 0x24, 0, 0x0b));
+const reader = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0,
+  ...section(1, 1, 0x60, 0, 1, 0x7f),
+  ...section(2, 1, ...text("./counter.wasm"), ...text("count"), 3, 0x7f, 1),
+  ...section(3, 1, 0),
+  ...section(7, 1, ...text("get"), 0, 0),
+  ...section(10, 1, 4, 0, 0x23, 0, 0x0b));
+
 const folder = mkdtempSync(join(tmpdir(), "wasm-"));
 try {
   writeFileSync(join(folder, "host.mjs"), "export const double = (n) => 2 * n;");
@@ -23,6 +37,12 @@ try {
   const namespace = await import(join(folder, "twice.wasm"));
   assert.deepStrictEqual([Object.keys(namespace), namespace.twice(3), namespace.answer], [["answer", "twice"], 12, 42]);
   await assert.rejects(import(join(folder, "cut.wasm")), WebAssembly.CompileError);
+
+  writeFileSync(join(folder, "counter.wasm"), counter);
+  writeFileSync(join(folder, "reader.wasm"), reader);
+  const [{ get }, counting] = [await import(join(folder, "reader.wasm")), await import(join(folder, "counter.wasm"))];
+  counting.bump();
+  assert.deepStrictEqual([get(), counting.count], [2, 1]);
 } finally {
   rmSync(folder, { recursive: true });
 }

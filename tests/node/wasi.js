@@ -3,7 +3,7 @@ const assert = require("node:assert");
 const fs = require("node:fs");
 const { WASI } = require("node:wasi");
 
-const [EBADF, ELOOP, ENOENT, EOVERFLOW, ENOTCAPABLE] = [8, 32, 44, 61, 76];
+const [EBADF, EINVAL, ELOOP, ENOENT, EOVERFLOW, ENOTCAPABLE] = [8, 28, 32, 44, 61, 76];
 const [GIVEN, FOLLOW, CREATE, DIRECTORY] = [3, 1, 1, 2];
 const [READ, SEEK, WRITE, ALL] = [2n, 4n, 64n, 2n ** 30n - 1n];
 const [RESULT, VECTOR, TEXT] = [8, 96, 1024];
@@ -81,3 +81,13 @@ for (let [full, cookie] = [result(), 0n]; call.fd_readdir(full, TEXT, 26, cookie
   call.path_unlink_file(full, TEXT + 24, bytes.readUInt32LE(TEXT + 16));
 }
 assert.deepStrictEqual(fs.readdirSync("given/full"), []);
+
+// A standard stream that is a file can seek, and shares its position with the host.
+const stdin = fs.openSync("given/note");
+fs.readSync(stdin, Buffer.alloc(1));
+const redirected = new WASI({ version: "preview1", stdin, stdout: fs.openSync("/dev/null", "w") });
+redirected.initialize({ exports: { memory } });
+const { fd_read, fd_seek, fd_tell } = redirected.wasiImport;
+assert.deepStrictEqual([fd_tell(0, RESULT), result(), fd_seek(0, -3n, 2, RESULT), move(fd_read, 0, [TEXT, 2])], [0, 1, 0, "ll"]);
+assert.deepStrictEqual([fd_seek(0, -9n, 1, RESULT), fd_seek(0, 0n, 3, RESULT), fd_seek(1, 1n, 0, RESULT)], [EINVAL, EINVAL, ENOTCAPABLE]);
+assert.strictEqual(fs.readFileSync(stdin, "utf8"), "o");

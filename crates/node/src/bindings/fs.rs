@@ -6,7 +6,7 @@ use glowplug::{Context, FromValue, IntoValue, Result, Value};
 use nix::fcntl::{AT_FDCWD, OFlag};
 use nix::sys::stat::{self, Mode, UtimensatFlags};
 use nix::sys::{time::TimeSpec, uio};
-use nix::unistd::{self, AccessFlags};
+use nix::unistd::{self, AccessFlags, Whence};
 use std::ffi::OsString;
 use std::fs::{self, File, FileType, Metadata, Permissions};
 use std::io;
@@ -87,6 +87,11 @@ glowplug::bindings! {
         },
         "futime" => |cx, fd: Descriptor, read: f64, written: f64| or_errno(stat::futimens(fd, &time(read), &time(written))),
         "ftruncate" => |cx, fd: Descriptor, length: i64| or_errno(unistd::ftruncate(fd, length)),
+        // `origin` is 0 for the start, 1 for the present position and 2 for the end. Gives the new position.
+        "seek" => |cx, fd: Descriptor, distance: i64, origin: usize| {
+            let whence = [Whence::SeekSet, Whence::SeekCur, Whence::SeekEnd].into_iter().nth(origin);
+            or_errno(whence.ok_or(nix::Error::EINVAL).and_then(|whence| unistd::lseek(fd, distance, whence)))
+        },
         "fsync" => |cx, fd: Descriptor| or_errno(unistd::fsync(fd)),
         "fdatasync" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.sync_data())),
     };

@@ -2,6 +2,9 @@
 
 const { wrap } = require("internal/modules/wrapped");
 
+/** By a module's namespace, its instance's exports. Another instance imports those, so that the two share their globals. */
+const exportsByNamespace = new WeakMap();
+
 /**
  * Gives the source of the module that stands for it.
  * @param {string} url
@@ -11,11 +14,13 @@ module.exports = function wrapWasm(url, bytes) {
   const { Global, Instance, Module } = WebAssembly;
   const compiled = new Module(bytes);
   const specifiers = [...new Set(Module.imports(compiled).map(({ module }) => module))];
-  const load = (namespaces) => {
-    const { exports } = new Instance(compiled, Object.fromEntries(specifiers.map((specifier, index) => [specifier, namespaces[index]])));
-    // As in Node, a global is exported as its value. That of a vector cannot be read, and is left undefined.
+  const load = ([own, ...namespaces]) => {
+    const imports = namespaces.map((namespace, index) => [specifiers[index], exportsByNamespace.get(namespace) ?? namespace]);
+    const { exports } = new Instance(compiled, Object.fromEntries(imports));
+    exportsByNamespace.set(own, exports);
+    // As in Node, a global is exported as its first value. That of a vector cannot be read, and is left undefined.
     const read = (item) => ({ enumerable: true, get: () => (item instanceof Global ? item.value : item) });
     return Object.create(null, Object.fromEntries(Object.entries(exports).map(([name, item]) => [name, read(item)])));
   };
-  return wrap(url, Module.exports(compiled).map(({ name }) => name), load, [], specifiers);
+  return wrap(url, Module.exports(compiled).map(({ name }) => name), load, [], [url, ...specifiers]);
 };

@@ -16,7 +16,6 @@ const MOST_LINKS = 32;
  * @property {number} rights
  * @property {number} inherited The rights that those opened through it may have.
  * @property {number} flags
- * @property {number | null} position Null where the host keeps it.
  * @property {Place} [place] For a folder.
  * @property {Buffer[]} [entries] For a folder that is being listed.
  * @property {string} [givenAs] For a folder that was given.
@@ -58,12 +57,16 @@ class Descriptors {
   #all;
 
   constructor(stdio, preopens) {
-    const streamRights = ALL_RIGHTS & ~rightsOf("fd_seek", "fd_tell");
-    this.#all = stdio.map((fd) => ({ fd, type: fileTypeOf(fs.fstatSync(fd)), rights: streamRights, inherited: 0, flags: 0, position: null, isBorrowed: true }));
+    this.#all = stdio.map((fd) => {
+      const type = fileTypeOf(fs.fstatSync(fd));
+      // A program tells a terminal by its lack of these two rights.
+      const rights = type === FILE_TYPE.file ? ALL_RIGHTS : ALL_RIGHTS & ~rightsOf("fd_seek", "fd_tell");
+      return { fd, type, rights, inherited: 0, flags: 0, isBorrowed: true };
+    });
     for (const [givenAs, folder] of preopens) {
       const place = { root: fs.realpathSync(folder), names: [] };
       const fd = fs.openSync(place.root, fs.constants.O_RDONLY | fs.constants.O_DIRECTORY);
-      this.add({ fd, type: FILE_TYPE.directory, rights: ALL_RIGHTS, inherited: ALL_RIGHTS, flags: 0, position: null, place, givenAs });
+      this.add({ fd, type: FILE_TYPE.directory, rights: ALL_RIGHTS, inherited: ALL_RIGHTS, flags: 0, place, givenAs });
     }
   }
 

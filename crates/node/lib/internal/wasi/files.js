@@ -1,7 +1,9 @@
 // WASI's calls on descriptors and paths. Each takes the memory first. One that returns has succeeded.
 
+const native = binding("fs");
 const fs = require("fs");
 const { Buffer } = require("buffer");
+const { check } = require("internal/errors");
 const { FILE_TYPE, fail, fileTypeOf, rightsOf } = require("internal/wasi/abi");
 const { pathOf } = require("internal/wasi/descriptors");
 
@@ -12,9 +14,12 @@ const [CREATE, TRUNCATE] = [1, 8];
 const DESCRIPTOR_FLAGS = ["O_APPEND", "O_DSYNC", "O_NONBLOCK", "O_SYNC", "O_SYNC"];
 const OPENING_FLAGS = ["O_CREAT", "O_DIRECTORY", "O_EXCL", "O_TRUNC"];
 const ENTRY_HEADER_SIZE = 24;
+const [FROM_HERE, FROM_END] = [1, 2];
 
 const hostFlags = (names, bits) => names.reduce((flags, name, bit) => (bits & (1 << bit) ? flags | fs.constants[name] : flags), 0);
 const toPosition = (position) => (position >= 0 && position <= Number.MAX_SAFE_INTEGER ? Number(position) : fail("EINVAL"));
+/** The host keeps each position, so that of a standard stream is shared with all else that uses it. */
+const seek = (fd, distance, whence) => (Number.isSafeInteger(distance) ? check(native.seek(fd, distance, whence), "lseek") : fail("EINVAL"));
 
 function putStats(memory, start, stats) {
   memory.setLongs(start, stats.dev, stats.ino, fileTypeOf(stats), stats.nlink, stats.size, stats.atimeNs, stats.mtimeNs, stats.ctimeNs);
@@ -49,11 +54,8 @@ function onDescriptors(descriptors) {
   const givenName = (number) => Buffer.from(descriptors.get(number).givenAs ?? fail("EBADF"));
   const moving = (right, move) => (memory, number, vectors, count, result) => {
     const descriptor = descriptors.get(number, right);
-    const appends = right === "fd_write" && descriptor.flags & APPEND && descriptor.position !== null;
-    if (appends) descriptor.position = fs.fstatSync(descriptor.fd).size;
-    const size = move(descriptor.fd, memory.vectors(vectors, count), descriptor.position);
-    if (descriptor.position !== null) descriptor.position += size;
-    memory.setWord(result, size);
+    if (right === "fd_write" && descriptor.flags & APPEND && descriptor.type === FILE_TYPE.file) seek(descriptor.fd, 0, FROM_END);
+    memory.setWord(result, move(descriptor.fd, memory.vectors(vectors, count), null));
   };
   const movingAt = (right, move) => (memory, number, vectors, count, position, result) => {
     memory.setWord(result, move(descriptors.get(number, right, "fd_seek").fd, memory.vectors(vectors, count), toPosition(position)));
@@ -103,12 +105,12 @@ function onDescriptors(descriptors) {
     },
     fd_renumber: (_, from, to) => descriptors.renumber(from, to),
     fd_seek(memory, number, distance, whence, result) {
-      const descriptor = descriptors.get(number, distance === 0n && whence === 1 ? "fd_tell" : "fd_seek");
-      const from = [0, descriptor.position ?? fail("ESPIPE"), fs.fstatSync(descriptor.fd).size][whence] ?? fail("EINVAL");
-      memory.setLongs(result, (descriptor.position = toPosition(BigInt(from) + distance)));
+      const fd = hostOf(number, distance === 0n && whence === FROM_HERE ? "fd_tell" : "fd_seek");
+      memory.bytes(result, 8);
+      memory.setLongs(result, seek(fd, Number(distance), whence));
     },
     fd_sync: (_, number) => fs.fsyncSync(hostOf(number, "fd_sync")),
-    fd_tell: (memory, number, result) => memory.setLongs(result, descriptors.get(number, "fd_tell").position ?? fail("ESPIPE")),
+    fd_tell: (memory, number, result) => memory.setLongs(result, seek(hostOf(number, "fd_tell"), 0, FROM_HERE)),
     fd_write: moving("fd_write", fs.writevSync),
   };
 }
@@ -149,8 +151,7 @@ function onPaths(descriptors) {
       if (opening & CREATE && memory.text(start, length).endsWith("/")) fail("EISDIR");
       const fd = fs.openSync(pathOf(place), access | O_NOFOLLOW | hostFlags(OPENING_FLAGS, opening) | hostFlags(DESCRIPTOR_FLAGS, flags));
       const type = fileTypeOf(fs.fstatSync(fd));
-      const position = type === FILE_TYPE.file ? 0 : null;
-      memory.setWord(result, descriptors.add({ fd, type, rights, inherited: forChildren, flags, position, place: type === FILE_TYPE.directory ? place : undefined }));
+      memory.setWord(result, descriptors.add({ fd, type, rights, inherited: forChildren, flags, place: type === FILE_TYPE.directory ? place : undefined }));
     },
     path_readlink(memory, number, start, length, room, size, result) {
       memory.setWord(result, fs.readlinkSync(find(memory, "path_readlink", number, start, length), "buffer").copy(memory.bytes(room, size)));
