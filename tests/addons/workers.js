@@ -19,6 +19,15 @@ for (const ending of ["", "process.exit()", "throw 1", "parentPort.postMessage(0
   same([status, stdout.replace("async hook ends\n", "")], [3, "second hook\nfirst hook\nasync hook starts\ndata, where a script gives 23\nexit handler\n"]);
 }
 
+// An external buffer is not finalized while a file is being read into it.
+function exitWhileReading() {
+  const [fs, ones] = [require("fs"), require("./addon.node").external_ones()];
+  fs.read(fs.openSync("/dev/zero"), ones, 0, ones.length, 0, () => {});
+  while (Atomics.load(ones, 0) === 1);
+  process.exit();
+}
+same(inChild(`() => new (require("worker_threads").Worker)(${JSON.stringify(`(${exitWhileReading})()`)}, { eval: true })`).stdout, "the last byte is 0\n");
+
 async function terminateWhileBusy() {
   const worker = start((addon, port) => {
     addon.wrap(globalThis, 1n);

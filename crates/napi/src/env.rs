@@ -1,6 +1,6 @@
 //! `napi_env`: one addon in one runtime. All calls between the two pass through here.
 
-use crate::abi::{Data, Failure, Outcome, Status};
+use crate::abi::{Data, Failure, Local, Out, Outcome, Status};
 use crate::addons::Addons;
 use glowplug::{Context, Exception, Handle, Result, Value};
 use std::cell::{Cell, RefCell};
@@ -160,6 +160,19 @@ impl EnvPointer {
                 return Err(status.into());
             }
             work(env, cx)
+        })
+    }
+
+    /// `run_scripts`, for a function that gives a value. It has no effect unless the addon has a place for that.
+    #[inline(always)]
+    pub(crate) fn make(
+        self,
+        result: Out<Local>,
+        work: impl for<'s> FnOnce(&'static Env, &mut Context<'s>) -> Outcome<'s, Value<'s>>,
+    ) -> Status {
+        self.run_scripts(|env, cx| {
+            result.require()?;
+            result.set(work(env, cx)?)
         })
     }
 }

@@ -34,8 +34,11 @@ impl Finalizer {
 
     /// Registers it to run when the object has been collected.
     pub(crate) fn attach<'s>(self, cx: &mut Context<'s>, object: Value<'s>) -> Result<'s, usize> {
-        let (env, id) = (self.env.pointer(), self.register());
-        cx.on_collected(object, move |cx| env.finalize(cx, id)).map(|()| id)
+        let (addons, env, id) = (self.env.addons, self.env.pointer(), self.register());
+        // After a failure the data is still the addon's to free.
+        cx.on_collected(object, move |cx| env.finalize(cx, id))
+            .map(|()| id)
+            .inspect_err(|_| _ = addons.finalizers.take(id))
     }
 }
 

@@ -33,7 +33,7 @@ mod shutdown;
 pub use addons::{Host, count_messages, external_address, run_next_message, set_up};
 pub use api::lifecycle::NodeVersion;
 pub use loading::load;
-pub use shutdown::{end_process, shut_down};
+pub use shutdown::{end_process, finish_work, shut_down};
 
 /// The newest version of Node-API that is here.
 pub const VERSION: u32 = 10;

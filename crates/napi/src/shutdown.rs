@@ -26,11 +26,19 @@ fn finish_messages(cx: &mut Context, addons: &'static Addons) {
     }
 }
 
-/// Cancels the async work that has not started and waits for the rest, then runs the cleanup hooks, closes the thread-safe functions
-/// and runs the finalizers. It runs no script, so it works after a termination. It does nothing if no addon was loaded.
-pub fn shut_down(cx: &mut Context) {
+/// The first step of [`shut_down`]: cancels the async work that has not started, and waits for the rest. No finalizer of a living
+/// value has run after it, so the host can then finish its own uses of the addons' bytes.
+pub fn finish_work(cx: &mut Context) {
     let Some(addons) = Addons::of(cx).filter(|addons| !addons.is_shutting_down.replace(true)) else { return };
     Jobs::cancel_all(addons);
+    finish_messages(cx, addons);
+}
+
+/// After [`finish_work`], runs the cleanup hooks, closes the thread-safe functions and runs the finalizers. It runs no script, so it
+/// works after a termination. It does nothing if no addon was loaded.
+pub fn shut_down(cx: &mut Context) {
+    finish_work(cx);
+    let Some(addons) = Addons::of(cx) else { return };
     // Each step may leave more to do for an earlier one.
     let mut has_more = true;
     while has_more {

@@ -2,7 +2,7 @@
 
 use glowplug::Context;
 
-/// For a runtime whose event loop has ended, or whose scripts were terminated: finishes or cancels the addons' async work, and runs
+/// For a runtime whose event loop has ended: finishes or cancels the addons' async work, and runs
 /// their cleanup hooks and finalizers. No script may run afterwards. It costs next to nothing if no addon was loaded.
 pub(crate) fn shut_down(cx: &mut Context) {
     // A write may be reading an addon's bytes, which a finalizer would free.

@@ -60,6 +60,9 @@ MAKES(create_external, pointer(env, a[0]), count, (void*)EXTERNAL) READS(get_val
 READS(add_finalizer, Opaque, from_pointer, a[0], NULL, count_and_post, (void*)ADDED)
 MAKES(create_external_buffer, 8, strdup("external"), count_and_free, (void*)BUFFER)
 MAKES(create_external_arraybuffer, strdup("external"), 8, count_and_free, (void*)BUFFER)
+enum { LARGE = 64 << 20 };
+static void say_last_byte(Env env, void* data, void* hint) { printf("the last byte is %d\n", ((char*)data)[LARGE - 1]); free(data); }
+EXPORT(external_ones) { return napi_create_external_buffer(env, LARGE, memset(malloc(LARGE), 1, LARGE), say_last_byte, NULL, out); }
 EXPORT(external_shared) { return node_api_create_external_sharedarraybuffer(env, strdup("external"), 8, free_shared, NULL, out); }
 EXPORT(external_string) { return node_api_create_external_string_latin1(env, strdup("caf\xe9"), AUTO_LENGTH, count_and_free, (void*)STRING, out, &(bool){0}); }
 DOES(type_tag_object, a[0], ((uint64_t[]){integer(env, a[1]), integer(env, a[2])}))

@@ -70,33 +70,30 @@ fn size<'s>(count: usize) -> Value<'s> {
     Value::from(count as f64)
 }
 
-fn create_zeroed(env: EnvPointer, class: &str, length: usize, data: &Out<Data>, result: Out<Local>) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
-        let buffer = construct(env, cx, class, &[size(length)])?;
-        locate(cx, buffer, data)?;
-        result.set(buffer)
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn napi_create_arraybuffer(env: EnvPointer, length: usize, data: Out<Data>, result: Out<Local>) -> Status {
-    create_zeroed(env, "ArrayBuffer", length, &data, result)
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn node_api_create_sharedarraybuffer(
-    env: EnvPointer,
+fn create_zeroed<'s>(
+    env: &Env,
+    cx: &mut Context<'s>,
+    class: &str,
     length: usize,
-    data: Out<Data>,
-    result: Out<Local>,
-) -> Status {
-    create_zeroed(env, "SharedArrayBuffer", length, &data, result)
+    data: &Out<Data>,
+) -> Outcome<'s, Value<'s>> {
+    let buffer = construct(env, cx, class, &[size(length)])?;
+    locate(cx, buffer, data).map(|_| buffer)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn napi_create_buffer(env: EnvPointer, length: usize, data: Out<Data>, result: Out<Local>) -> Status {
-    create_zeroed(env, "Buffer", length, &data, result)
+macro_rules! makers {
+    ($($name:ident: $class:literal;)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name(env: EnvPointer, length: usize, data: Out<Data>, result: Out<Local>) -> Status {
+            env.make(result, |env, cx| create_zeroed(env, cx, $class, length, &data))
+        }
+    )*};
+}
+
+makers! {
+    napi_create_arraybuffer: "ArrayBuffer";
+    node_api_create_sharedarraybuffer: "SharedArrayBuffer";
+    napi_create_buffer: "Buffer";
 }
 
 #[unsafe(no_mangle)]
@@ -107,13 +104,12 @@ extern "C" fn napi_create_buffer_copy(
     data: Out<Data>,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|env, cx| {
-        ensure(result.is_wanted() && (source != Data::NULL || length == 0), Status::InvalidArgument)?;
-        let buffer = construct(env, cx, "Buffer", &[size(length)])?;
+    env.make(result, |env, cx| {
+        ensure(source != Data::NULL || length == 0, Status::InvalidArgument)?;
+        let buffer = create_zeroed(env, cx, "Buffer", length, &data)?;
         // SAFETY: the addon has said that the source has so many bytes, and the buffer is new and as long.
         unsafe { cx.bytes(buffer)?.as_mut_ptr().copy_from_nonoverlapping(source.0.cast(), length) };
-        locate(cx, buffer, &data)?;
-        result.set(buffer)
+        Ok(buffer)
     })
 }
 
@@ -151,10 +147,7 @@ extern "C" fn napi_create_external_arraybuffer(
     hint: Data,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
-        result.set(external_buffer(env, cx, (data, length), (finalize, hint))?)
-    })
+    env.make(result, |env, cx| external_buffer(env, cx, (data, length), (finalize, hint)))
 }
 
 #[unsafe(no_mangle)]
@@ -166,10 +159,9 @@ extern "C" fn napi_create_external_buffer(
     hint: Data,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
+    env.make(result, |env, cx| {
         let buffer = external_buffer(env, cx, (data, length), (finalize, hint))?;
-        result.set(construct(env, cx, "Buffer", &[buffer])?)
+        construct(env, cx, "Buffer", &[buffer])
     })
 }
 
@@ -183,10 +175,9 @@ extern "C" fn node_api_create_external_sharedarraybuffer(
     hint: Data,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|_, cx| {
-        result.require()?;
+    env.make(result, |_, cx| {
         let bytes = borrow_bytes(data, length, move || finalize.into_iter().for_each(|finalize| finalize(data, hint)))?;
-        result.set(cx.shared_buffer(bytes.into())?)
+        Ok(cx.shared_buffer(bytes.into())?)
     })
 }
 
@@ -252,8 +243,7 @@ extern "C" fn napi_create_dataview(
     offset: usize,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
+    env.make(result, |env, cx| {
         let buffer = of_class(cx, buffer, ANY_BUFFER)?;
         if !fits(cx, buffer, offset, length)? {
             let message =
@@ -266,7 +256,7 @@ extern "C" fn napi_create_dataview(
                 Status::PendingException,
             ));
         }
-        result.set(construct(env, cx, "DataView", &[buffer, size(offset), size(length)])?)
+        construct(env, cx, "DataView", &[buffer, size(offset), size(length)])
     })
 }
 
@@ -278,14 +268,13 @@ extern "C" fn node_api_create_buffer_from_arraybuffer(
     length: usize,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
+    env.make(result, |env, cx| {
         let buffer = of_class(cx, buffer, &[Class::ArrayBuffer])?;
         if !fits(cx, buffer, offset, length)? {
             let message = "The byte offset + length is out of range";
             return Err(coded_failure(cx, ErrorType::RangeError, "ERR_OUT_OF_RANGE", message, Status::Ok));
         }
-        result.set(construct(env, cx, "Buffer", &[buffer, size(offset), size(length)])?)
+        construct(env, cx, "Buffer", &[buffer, size(offset), size(length)])
     })
 }
 

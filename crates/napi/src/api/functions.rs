@@ -192,20 +192,18 @@ extern "C" fn napi_new_instance(
     arguments: *const Local,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|_, cx| {
-        result.require()?;
+    env.make(result, |_, cx| {
         // SAFETY: the two come together.
         let arguments = unsafe { to_arguments(arguments, count) }?;
-        result.set(cx.construct(to_function(cx, class)?, &arguments)?)
+        Ok(cx.construct(to_function(cx, class)?, &arguments)?)
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_run_script(env: EnvPointer, source: Local, result: Out<Local>) -> Status {
-    env.run_scripts(|_, cx| {
-        result.require()?;
+    env.make(result, |_, cx| {
         ensure(source.get()?.is_string(), Status::StringExpected)?;
         let outcome = cx.compile_script_from("", source.get()?).and_then(|script| cx.call(script, cx.global(), &[]));
-        result.set(outcome.map_err(threw(Status::GenericFailure))?)
+        Ok(outcome.map_err(threw(Status::GenericFailure))?)
     })
 }

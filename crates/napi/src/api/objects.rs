@@ -130,13 +130,12 @@ extern "C" fn napi_get_all_property_names(
     conversion: c_uint,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
+    env.make(result, |env, cx| {
         let object = to_object(cx, object)?;
         ensure(mode <= OWN_ONLY && conversion <= NUMBERS_TO_STRINGS, Status::InvalidArgument)?;
         let choices =
             [object, (mode == OWN_ONLY).into(), f64::from(filter).into(), (conversion != NUMBERS_TO_STRINGS).into()];
-        result.set(env.addons.call_helper(cx, "keysOf", &choices)?)
+        Ok(env.addons.call_helper(cx, "keysOf", &choices)?)
     })
 }
 
@@ -234,10 +233,9 @@ extern "C" fn napi_object_seal(env: EnvPointer, object: Local) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_get_prototype(env: EnvPointer, object: Local, result: Out<Local>) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
+    env.make(result, |env, cx| {
         let object = to_object(cx, object)?;
-        result.set(env.addons.call_helper(cx, "getPrototypeOf", &[object])?)
+        Ok(env.addons.call_helper(cx, "getPrototypeOf", &[object])?)
     })
 }
 

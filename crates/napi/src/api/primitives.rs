@@ -236,26 +236,17 @@ extern "C" fn napi_coerce_to_bool(env: EnvPointer, value: Local, result: Out<Loc
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_coerce_to_number(env: EnvPointer, value: Local, result: Out<Local>) -> Status {
-    env.run_scripts(|_, cx| {
-        result.require()?;
-        result.set(Value::from(cx.to_number(value.get()?).map_err(threw(Status::NumberExpected))?))
-    })
+    env.make(result, |_, cx| Ok(Value::from(cx.to_number(value.get()?).map_err(threw(Status::NumberExpected))?)))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_coerce_to_string(env: EnvPointer, value: Local, result: Out<Local>) -> Status {
-    env.run_scripts(|_, cx| {
-        result.require()?;
-        result.set(cx.to_string_value(value.get()?).map_err(threw(Status::StringExpected))?)
-    })
+    env.make(result, |_, cx| Ok(cx.to_string_value(value.get()?).map_err(threw(Status::StringExpected))?))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_coerce_to_object(env: EnvPointer, value: Local, result: Out<Local>) -> Status {
-    env.run_scripts(|_, cx| {
-        result.require()?;
-        result.set(super::objects::to_object(cx, value)?)
-    })
+    env.make(result, |_, cx| super::objects::to_object(cx, value))
 }
 
 #[unsafe(no_mangle)]

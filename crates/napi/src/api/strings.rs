@@ -130,52 +130,28 @@ fn utf8_length(units: Units) -> usize {
     }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn napi_get_value_string_utf8(
-    env: EnvPointer,
-    value: Local,
-    buffer: Out<u8>,
-    capacity: usize,
-    result: Out<usize>,
-) -> Status {
-    copy_out(env, (value, buffer, capacity, result), utf8_length, |units, room| match units {
+fn copy_utf8(units: Units, room: &mut [u8]) -> usize {
+    match units {
         Units::Latin1(bytes) if bytes.len() <= room.len() && bytes.is_ascii() => {
             room[..bytes.len()].copy_from_slice(bytes);
             bytes.len()
         }
         Units::Latin1(bytes) => convert_latin1_to_utf8_partial(bytes, room).1,
         Units::Utf16(units) => convert_utf16_to_utf8_partial(units, room).1,
-    })
+    }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn napi_get_value_string_latin1(
-    env: EnvPointer,
-    value: Local,
-    buffer: Out<u8>,
-    capacity: usize,
-    result: Out<usize>,
-) -> Status {
-    copy_out(
-        env,
-        (value, buffer, capacity, result),
-        |units| units.len(),
-        |units, room| copy_units(units, room, |unit| unit as u8),
-    )
+macro_rules! readers {
+    ($($name:ident($item:ty): $measure:expr, $copy:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name(env: EnvPointer, value: Local, buffer: Out<$item>, capacity: usize, result: Out<usize>) -> Status {
+            copy_out(env, (value, buffer, capacity, result), $measure, $copy)
+        }
+    )*};
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn napi_get_value_string_utf16(
-    env: EnvPointer,
-    value: Local,
-    buffer: Out<u16>,
-    capacity: usize,
-    result: Out<usize>,
-) -> Status {
-    copy_out(
-        env,
-        (value, buffer, capacity, result),
-        |units| units.len(),
-        |units, room| copy_units(units, room, |unit| unit),
-    )
+readers! {
+    napi_get_value_string_utf8(u8): utf8_length, copy_utf8;
+    napi_get_value_string_latin1(u8): |units| units.len(), |units, room| copy_units(units, room, |unit| unit as u8);
+    napi_get_value_string_utf16(u16): |units| units.len(), |units, room| copy_units(units, room, |unit| unit);
 }

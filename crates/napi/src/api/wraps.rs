@@ -89,14 +89,13 @@ extern "C" fn napi_create_external(
     hint: Data,
     result: Out<Local>,
 ) -> Status {
-    env.run_scripts(|env, cx| {
-        result.require()?;
+    env.make(result, |env, cx| {
         let external = env.addons.call_helper(cx, "newExternal", &[])?;
         store_number(cx, external, &env.addons.names.external, Some(data.address()))?;
         if let Some(function) = finalize {
             Finalizer { env, function, data, hint }.attach(cx, external)?;
         }
-        result.set(external)
+        Ok(external)
     })
 }
 

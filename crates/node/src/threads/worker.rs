@@ -161,6 +161,8 @@ fn answer_interrupt(cx: &mut Context) {
 fn clean_up(cx: &mut Context) {
     stop_children(cx);
     reports::finish(cx, 0);
-    crate::addons::shut_down(cx);
+    // A task may be using an addon's bytes, which a finalizer would free. Yet the addons' own work may need this thread to end.
+    glowplug_napi::finish_work(cx);
     tasks::finish_work(cx);
+    glowplug_napi::shut_down(cx);
 }
