@@ -1,5 +1,6 @@
 // Workers: starting, messages, streams, errors and each way of ending.
 const assert = require("assert");
+const { execFileSync } = require("child_process");
 const { once } = require("events");
 const fs = require("fs");
 const net = require("net");
@@ -174,6 +175,22 @@ const tests = {
     const { idle, active, utilization } = worker.performance.eventLoopUtilization();
     assert.strictEqual(utilization, active / (active + idle));
     await worker.terminate();
+  },
+
+  async "a question that is asked at once reaches a worker that never yields"() {
+    const worker = start(() => {
+      for (;;);
+    });
+    assert.strictEqual(typeof (await worker.cpuUsage()).user, "number");
+    await worker.terminate();
+  },
+
+  async "execArgv refuses the options of the process and of the engine"() {
+    for (const option of ["--title=other", "--max-old-space-size=77", "--disable-wasm-trap-handler", "--perf-basic-prof"]) {
+      assert.throws(() => start(() => {}, { execArgv: [option] }), { code: "ERR_WORKER_INVALID_EXEC_ARGV", message: RegExp(`flags: ${option.split("=")[0]}$`) });
+    }
+    const inForce = `new (require("worker_threads").Worker)("console.log(typeof WebAssembly)", { eval: true, execArgv: ["--jitless"] })`;
+    assert.strictEqual(execFileSync(process.execPath, ["--jitless", "-e", inForce], { encoding: "utf8" }), "undefined\n");
   },
 
   async "a file handle can be transferred"() {

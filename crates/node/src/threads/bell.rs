@@ -4,6 +4,7 @@
 //! asleep, and a loop that expects an answer watches the bell for a moment before it sleeps.
 
 use super::lock;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -17,7 +18,8 @@ const MOST_SKIPPED_SPINS: u32 = 64;
 pub(crate) type PortId = u32;
 
 pub(crate) struct Bell {
-    rung: Mutex<Vec<PortId>>,
+    /// A set, since a thread that only receives without its loop may be rung for each message and never answer.
+    rung: Mutex<BTreeSet<PortId>>,
     has_rung: AtomicBool,
     is_asleep: AtomicBool,
     waker: Arc<mio::Waker>,
@@ -29,7 +31,7 @@ impl Bell {
     }
 
     pub(crate) fn ring(&self, port: PortId) {
-        lock(&self.rung).push(port);
+        lock(&self.rung).insert(port);
         self.has_rung.store(true, SeqCst);
         if self.is_asleep.swap(false, SeqCst) {
             _ = self.waker.wake();
@@ -40,10 +42,10 @@ impl Bell {
         self.has_rung.load(SeqCst)
     }
 
-    /// The ports that have rung since the last call.
+    /// The ports that have rung since the last call, the oldest first.
     pub(crate) fn answer(&self) -> Vec<PortId> {
         self.has_rung.store(false, SeqCst);
-        std::mem::take(&mut lock(&self.rung))
+        Vec::from_iter(std::mem::take(&mut *lock(&self.rung)))
     }
 
     /// Runs `wait` with a timeout of zero if the bell has rung. Otherwise, a ring wakes it.

@@ -46,18 +46,30 @@ function answer(number, question, argument) {
   }
 }
 
-function onControl([kind, ...args]) {
+function obey([kind, ...args]) {
   if (kind === "question") answer(...args);
   else if (kind === "room") outputFor(args[0]).onRoom(args[1]);
   else if (kind === "input") input().take(args[0]);
   else require("internal/worker/messaging").onThreadMessage(...args);
 }
 
+/** What `interrupt` has taken from the control port and left for later. It comes before all that is still there. */
+const postponed = [];
+
+function obeyPostponed() {
+  while (postponed.length > 0) obey(postponed.shift());
+}
+
+function onControl(message) {
+  postponed.push(message);
+  obeyPostponed();
+}
+
 /** Between any two instructions of the program. So only questions are dealt with now, since they run none of it. */
 function interrupt() {
   for (let message; start !== undefined && (message = control.receive()) !== EMPTY && message !== CLOSED; ) {
-    if (message[0] === "question") onControl(message);
-    else loop.defer(onControl, message);
+    if (message[0] === "question") obey(message);
+    else if (postponed.push(message) === 1) loop.defer(obeyPostponed);
   }
 }
 
@@ -111,6 +123,8 @@ function runEntry() {
   process.argv.push(kind === "code" ? "[worker eval]" : entry, ...start.argv);
   return entries.runEntry(() => {
     send("online");
+    // A question that came before there was a script to interrupt would otherwise wait for the loop.
+    interrupt();
     if (kind === "code") entries.runCode("[worker eval]", entry);
     else if (kind === "url") entries.runMainModule(entry);
     else require("internal/modules/commonjs").Module.runMain(entry);

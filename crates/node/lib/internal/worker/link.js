@@ -19,7 +19,7 @@ let lastId = 0;
 
 /** As in Node, the oldest link is served first. */
 function answerBell() {
-  for (const id of native.takeRung().sort((one, other) => one - other)) listening.get(id)?.deliver(MESSAGES_IN_A_ROW);
+  for (const id of native.takeRung()) listening.get(id)?.deliver(MESSAGES_IN_A_ROW);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 const { codedError } = require("internal/errors");
 const { Link } = require("internal/worker/link");
-const { links, requireLink, transferListOf } = require("internal/worker/port");
+const { requireLink, setLink, transferListOf } = require("internal/worker/port");
 
 /** Gives a function of the context's that calls one of the runtime's. */
 const ADOPT = "(outer) => function (...args) { return outer(...args); }";
@@ -34,7 +34,7 @@ function portIn(context, end) {
   };
   for (const [name, method] of Object.entries(methods)) Object.getPrototypeOf(port)[name] = adopt(method);
   link.referenced = true;
-  links.set(port, link);
+  setLink(port, link);
   return port;
 }
 

@@ -16,7 +16,7 @@ const FOR_MAIN_THREAD = new Set(`eval print check interactive run env-file env-f
   watch-path watch-kill-signal watch-preserve-output inspect inspect-wait inspect-brk inspect-port report-on-signal title snapshot-blob
   verify-snapshot`.split(/\s+/));
 /** These concern the whole process or its engine. As in Node, `execArgv` cannot change them. */
-const OF_PROCESS = /^(title|max-.*-size(-percentage)?|build-snapshot.*|executable|max-tier|jitless|eager-tiers|.*-stress|no-boot-snapshot|stack-size|disable-wasm-trap-handler|trace-tiers|print-ir|perf-basic-prof|no-inline-shapes)$/;
+const OF_PROCESS = /^(title|max-.*-size(-percentage)?|build-snapshot.*|executable|max-tier|jitless|eager-tiers|.*-stress|no-boot-snapshot|disable-wasm-trap-handler|trace-tiers|print-ir|perf-basic-prof|no-inline-shapes)$/;
 
 /** The kind of entry, and its path, URL or code. */
 function entryOf(filename, isEval) {

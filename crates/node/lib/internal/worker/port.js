@@ -11,11 +11,29 @@ const { state: snapshot } = require("internal/snapshot/state");
 const { INSPECT, unwrapped } = require("internal/webidl");
 const { CLOSED, EMPTY, Link } = require("internal/worker/link");
 
-/** By port or broadcast channel. */
-const links = new WeakMap();
+/** Gives a subclass's private fields to an object that is already made. */
+function Adopting(owner) {
+  return owner;
+}
+
+/** A port's or a broadcast channel's link. In a `WeakMap`, each closed port would stay until a full collection. */
+class Linked extends Adopting {
+  #link;
+
+  constructor(owner, link) {
+    super(owner);
+    this.#link = link;
+  }
+
+  static find(owner) {
+    return Object(owner) === owner && #link in owner ? owner.#link : undefined;
+  }
+}
+
+const setLink = (owner, link) => void new Linked(owner, link);
 
 function linkOf(owner, className = "MessagePort") {
-  const link = links.get(owner) ?? links.get(unwrapped(owner));
+  const link = Linked.find(owner) ?? Linked.find(unwrapped(owner));
   if (link === undefined) throw codedError(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${className}`);
   return link;
 }
@@ -30,7 +48,7 @@ function connect(target, end, onClose) {
     onError: (error) => dispatchValue(target, "messageerror", error, () => createMessageEvent("messageerror", error)),
     onClose,
   });
-  links.set(target, link);
+  setLink(target, link);
   return link;
 }
 
@@ -108,7 +126,7 @@ class Port extends NodeEventTarget {
   }
 
   [INSPECT](_depth, options, inspect) {
-    const link = links.get(this);
+    const link = Linked.find(this);
     return link === undefined ? this : `MessagePort ${inspect({ active: !link.isFinished, refed: link.referenced }, options)}`;
   }
 }
@@ -142,8 +160,9 @@ function MessageChannel() {
 Object.defineProperty(MessageChannel.prototype, Symbol.toStringTag, { value: "MessageChannel", configurable: true });
 
 function requireLink(port) {
-  if (!links.has(port)) throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", 'The "port" argument must be a MessagePort instance');
-  return links.get(port);
+  const link = Linked.find(port);
+  if (link === undefined) throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", 'The "port" argument must be a MessagePort instance');
+  return link;
 }
 
 function receiveMessageOnPort(port) {
@@ -151,4 +170,4 @@ function receiveMessageOnPort(port) {
   return message === EMPTY || message === CLOSED ? undefined : { message };
 }
 
-module.exports = { MessageChannel, MessagePort, connect, isPort, linkOf, links, portFor, receiveMessageOnPort, requireLink, transferListOf };
+module.exports = { MessageChannel, MessagePort, connect, isPort, linkOf, portFor, receiveMessageOnPort, requireLink, setLink, transferListOf };
