@@ -57,6 +57,8 @@ runCases({
       ["ok", { cert: leaf.cert, key: encrypted("pkcs8"), passphrase: "p" }],
       ["ok", { cert: leaf.cert, key: [{ pem: encrypted("sec1"), passphrase: "p" }] }],
       ["ok", { cert: asWindowsSaves(leaf.cert), key: asWindowsSaves(leaf.key) }, { ca: Buffer.from(asWindowsSaves(root.cert)) }],
+      ["ok", below(root, { days: ["00010101000000Z", "99991231235959Z"] })],
+      ["ok", below(root, { netscapeType: "server" })],
       ["ok", below(root, { keys: crypto.generateKeyPairSync("ed25519") })],
       ["ok", below(root, { keys: crypto.generateKeyPairSync("ec", { namedCurve: "P-521" }) })],
     ]);
@@ -89,6 +91,10 @@ runCases({
       ["INVALID_PURPOSE", throughMiddle({ isAuthority: false })],
       ["INVALID_PURPOSE", chain(below(oldMiddle), oldMiddle)],
       ["INVALID_PURPOSE", below(root, { purpose: "client" })],
+      ["INVALID_PURPOSE", below(root, { netscapeType: "client" })],
+      ["INVALID_PURPOSE", below(root, { keyUsage: "certificates" })],
+      ["INVALID_PURPOSE", throughMiddle({ keyUsage: "signatures" })],
+      ["CERT_HAS_EXPIRED", below(root, { days: ["19500101000000Z", "19600101000000Z"] })],
       ["PATH_LENGTH_EXCEEDED", chain(below(tooDeep), tooDeep, shallow)],
       ["UNSPECIFIED", below(root, { unknownCritical: true })],
       ["ok", throughMiddle({ permitted: ["localhost", "example.test"] })],
@@ -102,6 +108,45 @@ runCases({
   "an authority's limits hold for a common name too"() {
     const limited = certify("Limited", { isAuthority: true, issuer: root, permitted: ["example.test"] });
     return expect([["UNSPECIFIED", chain(certify("www.other.test", { issuer: limited }), limited), { servername: "www.other.test" }]]);
+  },
+
+  "neither case nor white space gets a name past an authority's limits"() {
+    const limited = certify("Limited", { isAuthority: true, issuer: root, excluded: ["CN=Other Company"] });
+    const named = (subject) => chain(certify(subject, { issuer: limited, hosts }), limited);
+    return expect([["UNSPECIFIED", named(" other   COMPANY ")], ["ok", named("OtherCompany")]]);
+  },
+
+  "a revocation list counts only if its issuer may sign lists"() {
+    const row = (wanted, keyUsage) => {
+      const issuer = certify("Root", { isAuthority: true, keyUsage });
+      return [wanted, below(issuer), { ca: issuer.cert, crl: revoke(issuer) }];
+    };
+    return expect([row("ok", "certificates and lists"), row("UNSPECIFIED", "certificates")]);
+  },
+
+  "a host is compared in the form in which it is looked up"() {
+    const codeFor = (host, pattern) => tls.checkServerIdentity(host, { subject: {}, subjectaltname: `DNS:${pattern}` })?.code;
+    for (const dot of ["\u3002", "\uff0e", "\uff61", "%2e"]) assert.equal(codeFor(`a${dot}b.example.test`, "*.example.test"), "ERR_TLS_CERT_ALTNAME_INVALID");
+    assert.equal(codeFor("bücher.test", "xn--bcher-kva.test"), undefined);
+    assert.equal(codeFor("bücher.example.test", "*.example.test"), undefined);
+  },
+
+  "dates before 1970 are read"() {
+    const { validFrom, validFromDate } = new crypto.X509Certificate(below(root, { days: ["19600229010203Z", 1] }).cert);
+    assert.deepEqual([validFrom, validFromDate.toISOString()], ["Feb 29 01:02:03 1960 GMT", "1960-02-29T01:02:03.000Z"]);
+    for (const end of ["29990231000000Z", "2999010100000Z", "29990101000000", "2999010100000xZ"]) {
+      assert.throws(() => below(root, { days: [-1, end] }), { code: "ERR_OSSL_ASN1_WRONG_TAG" });
+    }
+  },
+
+  async "a server takes the group that the client has sent a key for"() {
+    const address = await listen(tls.createServer(leaf, (socket) => socket.on("error", () => {})));
+    for (const [ecdhCurve, wanted] of [["auto", "X25519"], ["P-256:P-384", "prime256v1"], ["P-384:X25519", "secp384r1"]]) {
+      const socket = tls.connect({ ...address, ca: root.cert, ecdhCurve });
+      await once(socket, "secureConnect");
+      assert.equal(socket.getEphemeralKeyInfo().name, wanted);
+      socket.destroy();
+    }
   },
 
   "the name must match"() {

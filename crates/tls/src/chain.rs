@@ -49,7 +49,7 @@ pub struct Policy<'a> {
     /// OpenSSL's. From 1, SHA-1 is refused and RSA needs 1024 bits. From 2, it needs 2048.
     pub security_level: u8,
     /// In seconds since 1970.
-    pub now: u64,
+    pub now: i64,
 }
 
 /// `presented` starts with the peer's own. Gives as much of the path as there is, and the reason not to trust it, if any.
@@ -67,7 +67,7 @@ pub fn verify<'a>(presented: &[&'a [u8]], policy: &Policy<'a>) -> (Vec<&'a [u8]>
 
 struct Search<'a> {
     path: Vec<Certificate<'a>>,
-    now: u64,
+    now: i64,
     checks_left: usize,
 }
 
@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
     }
 }
 
-fn check_dates(certificate: &Certificate, now: u64) -> Result<(), Refusal> {
+fn check_dates(certificate: &Certificate, now: i64) -> Result<(), Refusal> {
     let (first, last) = certificate.validity()?;
     require(first <= now, Refusal("CERT_NOT_YET_VALID", "certificate is not yet valid"))?;
     require(now <= last, Refusal("CERT_HAS_EXPIRED", "certificate has expired"))
@@ -161,6 +161,7 @@ fn check_path(path: &[Certificate], policy: &Policy) -> Result<(), Refusal> {
             let may_exchange =
                 usage.is_some_and(|usage| usage.key_agreement() || (policy.is_for_server && usage.key_encipherment()));
             require(may_exchange || usage.is_none_or(|usage| usage.digital_signature()), INVALID_PURPOSE)?;
+            require(certificate.has_netscape_type_for(policy.is_for_server)?, INVALID_PURPOSE)?;
         } else {
             check_authority(certificate, &path[..depth], issuer.is_none())?;
             constraints::check(certificate, &path[..depth], policy.is_for_server)?;
@@ -193,6 +194,10 @@ fn check_revocation(certificate: &Certificate, issuer: &Certificate, policy: &Po
     let mut lists: Vec<_> =
         all.iter().filter(|list| list.issuer == certificate.issuer && !list.has_unknown_critical_extension).collect();
     require(!lists.is_empty(), Refusal("UNABLE_TO_GET_CRL", "unable to get certificate CRL"))?;
+    require(
+        issuer.key_usage()?.is_none_or(|usage| usage.crl_sign()),
+        Refusal("UNSPECIFIED", "key usage does not include CRL signing"),
+    )?;
     let key = issuer.public_key()?;
     lists.retain(|list| list.signed.is_signed_by(&key));
     let newest = lists

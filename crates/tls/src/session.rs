@@ -10,6 +10,7 @@ use crate::resumption::{SavedSession, Store, TicketKeys, lock};
 use glowplug_crypto::x509::Certificate;
 use glowplug_crypto::{Error, Result};
 use rustls::client::Resumption;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::ServerName;
 use rustls::server::{Accepted, AcceptedAlert, Acceptor, NoServerSessionStorage};
 use rustls::sign::CertifiedKey;
@@ -145,6 +146,20 @@ impl Session {
         Some(Hello { server_name: hello.server_name().map(String::from), protocols })
     }
 
+    /// The context's algorithms, with only the group that the client likes best, since that is the one it has sent a key for.
+    /// Left to itself, `rustls` takes P-384 and spends a round trip on asking for another key.
+    fn provider_for_hello(&self, context: &Context) -> Arc<CryptoProvider> {
+        let offered = match &self.stage {
+            Stage::AwaitingAnswer(accepted, _) => accepted.client_hello().named_groups().unwrap_or_default(),
+            _ => &[],
+        };
+        let own = &context.provider.kx_groups;
+        match offered.iter().find_map(|&name| own.iter().find(|group| group.name() == name)) {
+            Some(&group) => Arc::new(CryptoProvider { kx_groups: vec![group], ..(*context.provider).clone() }),
+            None => Arc::clone(&context.provider),
+        }
+    }
+
     fn server_config(&self, context: &Context, options: ServerOptions) -> Result<ServerConfig> {
         let staple = |identity: &Arc<CertifiedKey>| match &options.ocsp_response {
             Some(response) => Arc::new(CertifiedKey { ocsp: Some(response.clone()), ..CertifiedKey::clone(identity) }),
@@ -162,7 +177,7 @@ impl Session {
             authorities: fitting.map(|name| name.to_vec().into()).collect(),
             ..Handshake::default()
         });
-        let builder = ServerConfig::builder_with_provider(Arc::clone(&context.provider));
+        let builder = ServerConfig::builder_with_provider(self.provider_for_hello(context));
         let builder = builder.with_protocol_versions(&context.versions).map_err(|_| no_protocols())?;
         let builder = match options.requests_certificate {
             true => builder.with_client_cert_verifier(handshake.clone()),

@@ -3,6 +3,7 @@
 mod names;
 mod revocation;
 mod signed;
+mod time;
 
 pub use names::{Attribute, GeneralName, Name};
 pub use revocation::RevocationList;
@@ -12,8 +13,8 @@ use crate::asn1::{self, Reader, explicit, implicit};
 use crate::key::{Key, pem_blocks};
 use crate::{Error, Result};
 use der::Decode;
+use time::read_time;
 use x509_cert::ext::pkix::{BasicConstraints, KeyUsage};
-use x509_cert::time::Time;
 
 pub const CERTIFICATE_LABELS: &[&str] = &["CERTIFICATE", "X509 CERTIFICATE", "TRUSTED CERTIFICATE"];
 
@@ -28,11 +29,13 @@ mod extension {
     pub(super) const AUTHORITY_KEY_ID: &[u8] = &[85, 29, 35];
     pub(super) const EXTENDED_KEY_USAGE: &[u8] = &[85, 29, 37];
     pub(super) const AUTHORITY_ACCESS: &[u8] = &[43, 6, 1, 5, 5, 7, 1, 1];
+    pub(super) const NETSCAPE_TYPE: &[u8] = &[96, 134, 72, 1, 134, 248, 66, 1, 1];
 
     const CRL_DISTRIBUTION_POINTS: &[u8] = &[85, 29, 31];
     const POLICY_MAPPINGS: &[u8] = &[85, 29, 33];
     const POLICY_CONSTRAINTS: &[u8] = &[85, 29, 36];
     const INHIBIT_ANY_POLICY: &[u8] = &[85, 29, 54];
+    const OCSP_NO_CHECK: &[u8] = &[43, 6, 1, 5, 5, 7, 48, 1, 5];
 
     /// Those that may be critical. As in Node, any policy will do.
     pub(super) const UNDERSTOOD: &[&[u8]] = &[
@@ -46,6 +49,8 @@ mod extension {
         POLICY_MAPPINGS,
         POLICY_CONSTRAINTS,
         INHIBIT_ANY_POLICY,
+        NETSCAPE_TYPE,
+        OCSP_NO_CHECK,
     ];
 }
 
@@ -62,11 +67,6 @@ fn read_extensions(list: Reader<'_>) -> impl Iterator<Item = Result<Extension<'_
         let is_critical = fields.optional(asn1::BOOLEAN)?.is_some_and(|flag| flag.0 != [0]);
         Ok(Extension { id, is_critical, value: fields.octets()? })
     })
-}
-
-/// In seconds since 1970.
-fn read_time(encoded: &[u8]) -> Result<u64> {
-    Ok(Time::from_der(encoded)?.to_unix_duration().as_secs())
 }
 
 /// The subtrees that names must be within, and those that they must not.
@@ -119,9 +119,9 @@ impl<'a> Certificate<'a> {
     }
 
     /// Its first and last second, since 1970.
-    pub fn validity(&self) -> Result<(u64, u64)> {
+    pub fn validity(&self) -> Result<(i64, i64)> {
         let mut times = self.validity;
-        let mut next = || read_time(times.next_element()?.encoded);
+        let mut next = || read_time(&mut times);
         Ok((next()?, next()?))
     }
 
@@ -179,6 +179,16 @@ impl<'a> Certificate<'a> {
 
     pub fn extended_key_usage(&self) -> Result<Option<Vec<String>>> {
         self.list(extension::EXTENDED_KEY_USAGE, Reader::oid)
+    }
+
+    /// Whether Netscape's extension, which older tools write in the place of an extended usage, allows that side of TLS.
+    pub fn has_netscape_type_for(&self, is_server: bool) -> Result<bool> {
+        const CLIENT: u8 = 0x80;
+        const SERVER: u8 = 0x40;
+        let Some(value) = self.extension(extension::NETSCAPE_TYPE)? else { return Ok(true) };
+        // The first byte counts the bits that are unused.
+        let flags = Reader(value).element(asn1::BIT_STRING)?.content.get(1);
+        Ok(flags.is_some_and(|flags| flags & if is_server { SERVER } else { CLIENT } != 0))
     }
 
     pub fn alternative_names(&self) -> Result<Option<Vec<GeneralName<'a>>>> {

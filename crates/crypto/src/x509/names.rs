@@ -72,14 +72,16 @@ impl Attribute<'_> {
     }
 }
 
-/// Neither the kind of string nor the case of ASCII letters counts.
+/// As in OpenSSL, the kind of string, the case of ASCII letters and the amount of white space do not count.
 impl PartialEq for Attribute<'_> {
     fn eq(&self, other: &Self) -> bool {
-        let has_same_text = || match self.value.tag == other.value.tag && self.value.tag != BMP_STRING {
-            true => self.value.content.eq_ignore_ascii_case(other.value.content),
-            false => self.text().eq_ignore_ascii_case(&other.text()),
+        let has_same_words = || {
+            let [own, others] = [self, other].map(|attribute| attribute.text().to_ascii_lowercase());
+            own.split_ascii_whitespace().eq(others.split_ascii_whitespace())
         };
-        self.id == other.id && self.is_joined == other.is_joined && has_same_text()
+        self.id == other.id
+            && self.is_joined == other.is_joined
+            && (self.value.encoded == other.value.encoded || has_same_words())
     }
 }
 

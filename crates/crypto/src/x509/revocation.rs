@@ -11,8 +11,8 @@ pub struct RevocationList<'a> {
     pub signed: Signed<'a>,
     pub issuer: Name<'a>,
     /// These two are in seconds since 1970.
-    pub this_update: u64,
-    pub next_update: Option<u64>,
+    pub this_update: i64,
+    pub next_update: Option<i64>,
     /// As a list of changes to another list has.
     pub has_unknown_critical_extension: bool,
     entries: Reader<'a>,
@@ -22,9 +22,9 @@ impl<'a> RevocationList<'a> {
     pub fn parse(der: &'a [u8]) -> Result<RevocationList<'a>> {
         let (signed, mut fields) = Signed::parse(der)?;
         let (_version, _algorithm) = (fields.optional(asn1::INTEGER)?, fields.sequence()?);
-        let (issuer, this_update) = (Name::read(&mut fields)?, read_time(fields.next_element()?.encoded)?);
+        let (issuer, this_update) = (Name::read(&mut fields)?, read_time(&mut fields)?);
         let has_next = !(fields.0.is_empty() || fields.is_at(asn1::SEQUENCE) || fields.is_at(explicit(0)));
-        let next_update = has_next.then(|| read_time(fields.next_element()?.encoded)).transpose()?;
+        let next_update = has_next.then(|| read_time(&mut fields)).transpose()?;
         let entries = fields.optional(asn1::SEQUENCE)?.unwrap_or_default();
         let extensions =
             fields.optional(explicit(0))?.map(|mut field| field.sequence()).transpose()?.unwrap_or_default();

@@ -143,8 +143,8 @@ impl SavedSessions {
     }
 }
 
-fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed()
 }
 
 fn read_settings<'s>(cx: &mut Context<'s>, settings: Value<'s>) -> Result<'s, Settings> {

@@ -69,7 +69,7 @@ function accessObject({ authorityAccess }) {
 /** As in "Sep  3 21:40:37 2022 GMT". */
 function timeText(seconds) {
   const [, day, month, year, time] = new Date(seconds * 1000).toUTCString().split(" ");
-  return `${month} ${day.replace(/^0/, " ")} ${time} ${year} GMT`;
+  return `${month} ${day.replace(/^0/, " ")} ${time} ${Number(year)} GMT`;
 }
 
 function serialText({ serialNumber }) {

@@ -5,6 +5,12 @@ const { isIP } = require("internal/net/options");
 
 const labelsOf = (name) => name.replace(/\.$/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase()).split(".");
 
+/**
+ * The name that is looked up, or "" if it is not valid. Some other characters stand for a dot there, and a wildcard must not
+ * take those for part of a label.
+ */
+const toAscii = (host) => (/[^ -$&-~]/.test(host) ? binding("url").domainToASCII(host) : host);
+
 /** Each form of an address gives the same text. Anything else gives `undefined`. */
 function canonicalAddress(text) {
   if (isIP(text) === 0) return undefined;
@@ -43,7 +49,8 @@ function reasonAgainst(host, { subject, subjectaltname }) {
     const addresses = ofKind("IP Address").map(canonicalAddress);
     return addresses.includes(canonicalAddress(host)) ? undefined : `IP: ${host} is not in the cert's list: ${addresses.join(", ")}`;
   }
-  const isAmong = (patterns) => patterns.some((pattern) => matches(host, pattern));
+  const asciiHost = toAscii(host);
+  const isAmong = (patterns) => asciiHost !== "" && patterns.some((pattern) => matches(asciiHost, pattern));
   if (ofKind("DNS").length > 0) return isAmong(ofKind("DNS")) ? undefined : `Host: ${host}. is not in the cert's altnames: ${subjectaltname}`;
   if (!subject?.CN) return "Cert does not contain a DNS name";
   return isAmong([subject.CN].flat()) ? undefined : `Host: ${host}. is not cert's CN: ${subject.CN}`;
