@@ -49,19 +49,19 @@ impl<T: ExtendableOutput + Clone + Send + 'static> State for Extendable<T> {
     }
 }
 
+/// What RFC 7292 derives a key, an IV or a MAC's key from.
+pub(crate) struct Pkcs12Input<'a> {
+    pub(crate) password: &'a [u8],
+    pub(crate) salt: &'a [u8],
+    pub(crate) rounds: i32,
+}
+
 /// What is built on a hash of a fixed size.
 pub(crate) trait Constructions: Sync {
     fn hmac(&self, key: &[u8]) -> Box<dyn State>;
     fn pbkdf2(&self, password: &[u8], salt: &[u8], rounds: u32, output: &mut [u8]);
     fn hkdf(&self, key: &[u8], salt: &[u8], info: &[u8], output: &mut [u8]) -> Option<()>;
-    fn pkcs12_kdf(
-        &self,
-        password: &[u8],
-        salt: &[u8],
-        purpose: Pkcs12KeyType,
-        rounds: i32,
-        length: usize,
-    ) -> Result<Vec<u8>>;
+    fn pkcs12_kdf(&self, input: &Pkcs12Input, purpose: Pkcs12KeyType, length: usize) -> Result<Vec<u8>>;
     fn sign_pss(&self, key: &PrivateKey, digest: &[u8], salt_length: usize) -> rsa::Result<Vec<u8>>;
     fn verify_pss(&self, key: &PublicKey, digest: &[u8], salt_length: Option<usize>, signature: &[u8]) -> bool;
     fn encrypt_oaep(&self, key: &PublicKey, label: &[u8], data: &[u8]) -> rsa::Result<Vec<u8>>;
@@ -90,15 +90,8 @@ where
         hkdf::SimpleHkdf::<D>::new(Some(salt), key).expand(info, output).ok()
     }
 
-    fn pkcs12_kdf(
-        &self,
-        password: &[u8],
-        salt: &[u8],
-        purpose: Pkcs12KeyType,
-        rounds: i32,
-        length: usize,
-    ) -> Result<Vec<u8>> {
-        pkcs12::kdf::derive_key::<D>(password, salt, purpose, rounds, length).map_err(Error::failed)
+    fn pkcs12_kdf(&self, input: &Pkcs12Input, purpose: Pkcs12KeyType, length: usize) -> Result<Vec<u8>> {
+        pkcs12::kdf::derive_key::<D>(input.password, input.salt, purpose, input.rounds, length).map_err(Error::failed)
     }
 
     fn sign_pss(&self, key: &PrivateKey, digest: &[u8], salt_length: usize) -> rsa::Result<Vec<u8>> {

@@ -3,7 +3,7 @@
 
 use crate::asn1::{self, Reader};
 use crate::cipher::{Algorithm, Cipher, Direction};
-use crate::hash::Hash;
+use crate::hash::{Hash, Pkcs12Input};
 use crate::kdf::{Scrypt, pbkdf2};
 use crate::{Error, Result, random_bytes};
 use pkcs12::kdf::Pkcs12KeyType;
@@ -86,7 +86,8 @@ pub(crate) fn decrypt(scheme: (String, Reader), passphrase: &[u8], data: &[u8]) 
         })?;
         let (salt, rounds) = (parameters.octets()?, bounded_rounds(parameters.small_integer()?)? as i32);
         let sha1 = Hash::named("sha1")?.constructions()?;
-        let derive = |purpose, length| sha1.pkcs12_kdf(&to_bmp(passphrase), salt, purpose, rounds, length);
+        let input = Pkcs12Input { password: &to_bmp(passphrase), salt, rounds };
+        let derive = |purpose, length| sha1.pkcs12_kdf(&input, purpose, length);
         let key = derive(Pkcs12KeyType::EncryptionKey, algorithm.key_length)?;
         Cipher::new(algorithm, Direction::Decrypt, &key, &derive(Pkcs12KeyType::Iv, algorithm.iv_length())?)?
     };

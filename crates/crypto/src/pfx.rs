@@ -1,7 +1,7 @@
 //! Reading PKCS #12 archives (RFC 7292), which are files named `.pfx` or `.p12`.
 
 use crate::asn1::{self, Reader, explicit};
-use crate::hash::Hash;
+use crate::hash::{Hash, Pkcs12Input};
 use crate::key::Key;
 use crate::{Error, Result, equal_in_constant_time, password};
 use pkcs12::kdf::Pkcs12KeyType;
@@ -56,9 +56,9 @@ fn check_mac(mut mac: Reader, passphrase: &[u8], content: &[u8]) -> Result<()> {
     let salt = mac.octets()?;
     let rounds = password::bounded_rounds(if mac.0.is_empty() { 1 } else { mac.small_integer()? })? as i32;
     let constructions = hash.constructions()?;
-    let is_right = |passphrase: &[u8]| -> Result<bool> {
-        let mut state =
-            constructions.hmac(&constructions.pkcs12_kdf(passphrase, salt, Pkcs12KeyType::Mac, rounds, hash.size)?);
+    let is_right = |password: &[u8]| -> Result<bool> {
+        let key = constructions.pkcs12_kdf(&Pkcs12Input { password, salt, rounds }, Pkcs12KeyType::Mac, hash.size)?;
+        let mut state = constructions.hmac(&key);
         state.update(content);
         Ok(equal_in_constant_time(&state.digest(hash.size), expected))
     };
