@@ -33,6 +33,29 @@ runCases({
     await assert.rejects(response.text(), /already been read/);
   },
 
+  async "layers of compression can neither hide padding nor hold up an abort"() {
+    const serveEncoded = (encoding, body) => serve((request, response) => response.writeHead(200, { "content-encoding": encoding }).end(body));
+    // Members of gzip may follow each other, so each layer multiplies the size.
+    const repeated = (member, count) => zlib.gzipSync(Buffer.concat(Array(count).fill(member)));
+    const zeros = zlib.gzipSync(Buffer.alloc(1 << 20));
+    const padded = repeated(Buffer.concat([zlib.gzipSync(zlib.gzipSync("a")), ...Array(100).fill(zeros)]), 1000);
+    await assert.rejects(async () => (await fetch(await serveEncoded("gzip, gzip, gzip", padded))).text(), failure(/padding/, "terminated"));
+
+    const aborter = new AbortController();
+    const { body } = await fetch(await serveEncoded("gzip, gzip, gzip", repeated(repeated(zeros, 1000), 1000)), { signal: aborter.signal });
+    setTimeout(() => aborter.abort(), 1);
+    await assert.rejects(body.pipeTo(new WritableStream()), { name: "AbortError" });
+
+    const whole = await (await fetch(await serveEncoded("gzip, gzip", repeated(zeros, 20)))).bytes();
+    assert.equal(whole.length, 20 << 20);
+  },
+
+  "a URL with credentials is refused, whatever its form"() {
+    for (const url of ["http://u@h/", "http://:p@h/", "other://u:p@h"]) assert.throws(() => new Request(url), /includes credentials/);
+    for (const url of ["http://h/", "data:,a@b", "other:/.//a", "http://[::1]:8/@"]) assert.equal(new Request(url).url, url);
+    assert.equal(new Request("http://:@h/").url, "http://h/");
+  },
+
   async "every kind of body"() {
     const url = await serve(echo);
     const bodies = [Buffer.from("abc"), new Blob(["a", "bc"]), Readable.from(["a", "bc"]), new Blob(["abc"]).stream(), new TextEncoder().encode("abc").buffer];

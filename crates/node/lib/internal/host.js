@@ -14,6 +14,7 @@ module.exports = {
   now: binding("process").now,
   sinceStart: require("internal/process/clock").sinceStart,
   setBackgroundTimeout: (callback, delay) => void require("timers").setTimeout(callback, delay).unref(),
+  defer: (callback) => require("internal/loop").defer(callback),
   raiseLater: (error) => require("internal/ticks").nextTick(rethrow, error),
   warn: (warning) => process.emitWarning(warning),
   defaultMaxListeners: () => require("internal/emitter").defaultMaxListeners,

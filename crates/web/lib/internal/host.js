@@ -14,6 +14,8 @@ module.exports = {
   sinceStart: () => native.now() - origin,
   /** @type {(callback: () => void, delay: number) => void} A timer that need not keep the program going. */
   setBackgroundTimeout: (callback, delay) => void require("internal/embedded/timers").setTimeout(callback, delay),
+  /** @type {(callback: () => void) => void} Calls back soon, but after the timers that are due. */
+  defer: (callback) => void require("internal/embedded/timers").setTimeout(callback, 0),
   /** @type {(error: unknown) => void} Reports an exception that nothing can catch. */
   raiseLater: (error) => void Promise.reject(error),
   /** @type {(warning: string | Error) => void} */

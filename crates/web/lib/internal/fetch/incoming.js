@@ -67,6 +67,10 @@ class Incoming {
     this.onError(reason);
   }
 
+  cancelIfAborted() {
+    if (this.#signal?.aborted) this.cancel(this.#signal.reason);
+  }
+
   /** An abort after the end still spoils what is unread. */
   #isSound() {
     if (this.#failure === undefined && this.#signal?.aborted) this.#failure = { error: this.#signal.reason };
