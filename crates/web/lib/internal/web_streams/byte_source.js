@@ -228,7 +228,7 @@ class ByteSource extends Source {
 
   requestClose() {
     if (!this.isOpen) return;
-    if (this.hasQueued) return void (this.isCloseRequested = true);
+    if (this.hasQueued) return this.closeWhenDrained();
     if (this.#targets[0]?.hasPartialElement) throw this.#failForLackOfBytes();
     this.close();
   }

@@ -3,6 +3,9 @@
 // The standard gives each stream a controller and a reader or a writer, all with internal slots. Here one object has all of the
 // state and the operations: a `Source` for a readable stream, and a `Sink` for a writable one. The public classes only check
 // their arguments and call it. The library's own streams call it directly, and so need no promise for each chunk.
+//
+// No program can reach those objects. What they use for each chunk is plain rather than `#private`, which costs a look-up until
+// the code is optimized.
 
 const { enqueueJob } = binding("jobs");
 const { codedError, invalidValue, validate } = require("internal/coded_errors");
@@ -46,46 +49,49 @@ const promiseOf = (result) => (isObject(result) ? new Promise((resolve) => resol
 class LazyPromise {
   isPending = true;
   /** Gives the reason, if it is rejected. An error costs much more than the rest of this, so that is made late too. */
-  #makeReason = undefined;
-  #resolvers = undefined;
+  makeReason = undefined;
+  resolvers = undefined;
 
   get promise() {
-    if (this.#resolvers === undefined) {
-      this.#resolvers = Promise.withResolvers();
+    if (this.resolvers === undefined) {
+      this.resolvers = Promise.withResolvers();
       if (!this.isPending) this.#settle();
     }
-    return this.#resolvers.promise;
+    return this.resolvers.promise;
   }
 
   #settle() {
-    if (this.#makeReason === undefined) return this.#resolvers.resolve();
-    this.#resolvers.promise.catch(ignore);
-    return this.#resolvers.reject(this.#makeReason());
+    if (this.makeReason === undefined) return this.resolvers.resolve();
+    this.resolvers.promise.catch(ignore);
+    return this.resolvers.reject(this.makeReason());
   }
 
   /** Stands for a new, pending promise from now on. */
   renew() {
     this.isPending = true;
-    this.#makeReason = this.#resolvers = undefined;
+    this.makeReason = this.resolvers = undefined;
   }
 
   resolve() {
     if (!this.isPending) return;
     this.isPending = false;
-    if (this.#resolvers !== undefined) this.#settle();
+    if (this.resolvers !== undefined) this.#settle();
   }
 
   /** If it has already settled, a rejected promise takes its place. */
   reject(makeReason) {
-    if (!this.isPending) this.#resolvers = undefined;
+    if (!this.isPending) this.resolvers = undefined;
     this.isPending = false;
-    this.#makeReason = makeReason;
-    if (this.#resolvers !== undefined) this.#settle();
+    this.makeReason = makeReason;
+    if (this.resolvers !== undefined) this.#settle();
   }
 }
 
 /** A member of an underlying source, sink or transformer. */
 const toCallback = (value, name) => (value === undefined ? undefined : validate.function(value, name));
+
+/** `call.call(callback, receiver, …)` is `Reflect.apply` with no list to make, for the callbacks that run for each chunk. */
+const { call } = Function.prototype;
 
 /** @returns {{ highWaterMark: number | undefined, size: ((chunk: unknown) => number) | undefined }} */
 function toStrategy(given, name) {
@@ -100,5 +106,6 @@ function highWaterMarkOf({ highWaterMark }, usual) {
 }
 
 module.exports = {
-  DIRECT, LazyPromise, RESOLVED, attempt, enqueueJob, highWaterMarkOf, ignore, invalidState, outOfRange, promiseOf, runStep, toCallback, toStrategy,
+  DIRECT, LazyPromise, RESOLVED, attempt, call, enqueueJob, highWaterMarkOf, ignore, invalidState, outOfRange, promiseOf, runStep, toCallback,
+  toStrategy,
 };

@@ -2,7 +2,7 @@
 
 const { codedError, invalidType, invalidValue } = require("internal/coded_errors");
 const { ByteSource, ReadableByteStreamController } = require("internal/web_streams/byte_source");
-const { highWaterMarkOf, ignore, invalidState, toCallback, toStrategy } = require("internal/web_streams/common");
+const { call, highWaterMarkOf, ignore, invalidState, toCallback, toStrategy } = require("internal/web_streams/common");
 const PROBES = require("internal/web_streams/probes");
 const { ReadableStreamBYOBReader, ReadableStreamDefaultReader, StreamIterator } = require("internal/web_streams/readers");
 const { defineTransfer } = require("internal/web_streams/transfer");
@@ -28,7 +28,7 @@ function fromUnderlying(underlying, givenStrategy) {
   const pull = toCallback(members.pull, "source.pull");
   const start = toCallback(members.start, "source.start");
   const { type } = members;
-  const algorithms = { pull: pull && (() => Reflect.apply(pull, underlying, [controller])), cancel: cancel && ((reason) => Reflect.apply(cancel, underlying, [reason])) };
+  const algorithms = { pull: pull && (() => call.call(pull, underlying, controller)), cancel: cancel && ((reason) => Reflect.apply(cancel, underlying, [reason])) };
   let source, controller;
   if (type === undefined) {
     source = new ValueSource(algorithms, highWaterMarkOf(strategy, 1), strategy.size);

@@ -40,52 +40,49 @@ class Sink {
   storedError = undefined;
   /** @type {Lock | null} */
   lock = null;
+  /** Whether it takes more chunks: it is "writable", and has not been asked to close. */
+  isOpen = true;
   isFull;
-  #algorithms;
-  #highWaterMark;
-  #size;
-  #queue = new SizedQueue();
-  #isStarted = false;
+  algorithms;
+  highWaterMark;
+  sizeOf;
+  queue = new SizedQueue();
+  isStarted = false;
   /** A `Request` for each chunk that the underlying sink has not got yet. */
-  #writes = new Queue();
-  #closeRequest = undefined;
+  writes = new Queue();
+  closeRequest = undefined;
   /** The request that the underlying sink is at work on. */
-  #inFlight = undefined;
+  inFlight = undefined;
   #pendingAbort = undefined;
   #aborter = undefined;
   #ending = undefined;
 
   /** @param {{ write?: (chunk: unknown) => unknown, close?: () => unknown, abort?: (reason: unknown) => unknown }} algorithms */
   constructor(algorithms, highWaterMark, size = undefined) {
-    this.#algorithms = algorithms;
-    this.#highWaterMark = highWaterMark;
-    this.#size = size;
+    this.algorithms = algorithms;
+    this.highWaterMark = highWaterMark;
+    this.sizeOf = size;
     this.isFull = highWaterMark === 0;
   }
 
   /** `result` is what the underlying sink's `start` has returned. */
   start(result = undefined) {
     promiseOf(result).then(() => {
-      this.#isStarted = true;
-      this.#advance();
+      this.isStarted = true;
+      this.advance();
     }, (error) => {
-      this.#isStarted = true;
+      this.isStarted = true;
       this.#onRejection(error);
     });
     return this;
   }
 
   get desiredSize() {
-    return this.state === "writable" ? this.#highWaterMark - this.#queue.totalSize : this.state === "closed" ? 0 : null;
+    return this.state === "writable" ? this.highWaterMark - this.queue.totalSize : this.state === "closed" ? 0 : null;
   }
 
   get isClosing() {
-    return this.#closeRequest !== undefined;
-  }
-
-  /** Whether it takes more chunks. */
-  get isOpen() {
-    return this.state === "writable" && this.#closeRequest === undefined;
+    return this.closeRequest !== undefined;
   }
 
   get #hasEnded() {
@@ -121,8 +118,8 @@ class Sink {
     return lock;
   }
 
-  #reviewRoom() {
-    const isFull = this.#queue.totalSize >= this.#highWaterMark;
+  reviewRoom() {
+    const isFull = this.queue.totalSize >= this.highWaterMark;
     if (!this.isOpen || isFull === this.isFull) return;
     this.isFull = isFull;
     if (isFull) this.lock?.ready.renew();
@@ -141,25 +138,26 @@ class Sink {
   /** @param {Request} request */
   write(chunk, request) {
     const { lock } = this;
-    const size = this.#size === undefined ? 1 : this.#measure(chunk, this.#size);
+    const size = this.sizeOf === undefined ? 1 : this.#measure(chunk, this.sizeOf);
     if (lock !== this.lock) return request.reject(released());
     if (!this.isOpen) return request.reject(this.state !== "errored" && (this.isClosing || this.state === "closed") ? closedAlready() : this.storedError);
-    this.#writes.push(request);
+    this.writes.push(request);
     try {
-      this.#queue.push(chunk, size);
+      this.queue.push(chunk, size);
     } catch (error) {
       return this.fail(error);
     }
-    this.#reviewRoom();
-    return this.#advance();
+    this.reviewRoom();
+    return this.advance();
   }
 
   close() {
     if (this.#hasEnded || this.isClosing) return Promise.reject(closedAlready());
-    const { promise } = (this.#closeRequest = Promise.withResolvers());
+    const { promise } = (this.closeRequest = Promise.withResolvers());
+    this.isOpen = false;
     if (this.state === "writable") this.lock?.ready.resolve();
-    this.#queue.push(CLOSE, 0);
-    this.#advance();
+    this.queue.push(CLOSE, 0);
+    this.advance();
     return promise;
   }
 
@@ -177,50 +175,51 @@ class Sink {
   fail(error) {
     if (this.state !== "writable") return;
     this.state = "erroring";
+    this.isOpen = false;
     this.storedError = error;
     this.lock?.ready.reject(() => error);
-    this.#advance();
+    this.advance();
   }
 
-  #advance() {
-    if (!this.#isStarted || this.#inFlight !== undefined) return;
+  advance() {
+    if (!this.isStarted || this.inFlight !== undefined) return;
     if (this.state === "erroring") return void this.#finishErroring();
-    if (this.#queue.isEmpty) return;
-    const chunk = this.#queue.first;
+    if (this.queue.isEmpty) return;
+    const chunk = this.queue.first;
     if (chunk === CLOSE) {
-      this.#inFlight = this.#closeRequest;
-      this.#queue.shift();
+      this.inFlight = this.closeRequest;
+      this.queue.shift();
       attempt(this.#takeAlgorithms().close).then(() => this.#onClosed(), (error) => this.#onCloseFailed(error));
     } else {
-      this.#inFlight = this.#writes.shift();
-      runStep(this.#algorithms.write, chunk, this.onWritten, this.onWriteFailed);
+      this.inFlight = this.writes.shift();
+      runStep(this.algorithms.write, chunk, this.onWritten, this.onWriteFailed);
     }
   }
 
   /** The underlying sink gets no call after its last, and may then be collected. */
   #takeAlgorithms() {
-    const algorithms = this.#algorithms;
-    this.#algorithms = this.#size = undefined;
+    const algorithms = this.algorithms;
+    this.algorithms = this.sizeOf = undefined;
     return algorithms;
   }
 
-  #takeInFlight() {
-    const request = this.#inFlight;
-    this.#inFlight = undefined;
+  takeInFlight() {
+    const request = this.inFlight;
+    this.inFlight = undefined;
     return request;
   }
 
   /** A `write` that gives `DIRECT` calls one of these two, in a later job. */
   onWritten = () => {
-    this.#takeInFlight().resolve();
-    this.#queue.shift();
-    this.#reviewRoom();
-    this.#advance();
+    this.takeInFlight().resolve();
+    this.queue.shift();
+    this.reviewRoom();
+    this.advance();
     if (!this.isFull) this.lock?.onRoom?.();
   };
 
   onWriteFailed = (error) => {
-    this.#takeInFlight().reject(error);
+    this.takeInFlight().reject(error);
     this.#onRejection(error);
   };
 
@@ -230,30 +229,30 @@ class Sink {
   }
 
   #onClosed() {
-    this.#takeInFlight().resolve();
+    this.takeInFlight().resolve();
     this.#pendingAbort?.resolve();
-    this.storedError = this.#pendingAbort = this.#closeRequest = undefined;
+    this.storedError = this.#pendingAbort = this.closeRequest = undefined;
     this.state = "closed";
     this.#announceEnd();
   }
 
   #onCloseFailed(error) {
-    this.#takeInFlight().reject(error);
+    this.takeInFlight().reject(error);
     this.#pendingAbort?.reject(error);
-    this.#pendingAbort = this.#closeRequest = undefined;
+    this.#pendingAbort = this.closeRequest = undefined;
     this.#onRejection(error);
   }
 
   #finishErroring() {
     const [algorithms, abort] = [this.#takeAlgorithms(), this.#pendingAbort];
     this.state = "errored";
-    this.#queue.clear();
+    this.queue.clear();
     this.#pendingAbort = undefined;
-    for (const request of this.#writes.takeAll()) request.reject(this.storedError);
+    for (const request of this.writes.takeAll()) request.reject(this.storedError);
     const conclude = (settleAbort, outcome) => {
       settleAbort?.(outcome);
-      this.#closeRequest?.reject(this.storedError);
-      this.#closeRequest = undefined;
+      this.closeRequest?.reject(this.storedError);
+      this.closeRequest = undefined;
       this.#announceEnd();
     };
     if (abort === undefined || abort.wasErroring) conclude(abort?.reject, this.storedError);

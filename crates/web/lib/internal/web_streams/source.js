@@ -38,48 +38,45 @@ class Source {
   state = "readable";
   storedError = undefined;
   isDisturbed = false;
+  /** Whether it takes more chunks. */
+  isOpen = true;
   isCloseRequested = false;
   /** @type {Lock | null} */
   lock = null;
   /** Of `ReadRequest`s. */
   requests = new Queue();
   highWaterMark;
-  #pull;
+  pull;
   #cancel;
   /** Until the start is done, it counts as a pull that is under way. */
-  #isPulling = true;
-  #pullsAgain = true;
+  isPulling = true;
+  pullsAgain = true;
   #ending = undefined;
 
   /** @param {{ pull?: (source: Source) => unknown, cancel?: (reason: unknown) => unknown }} algorithms */
   constructor({ pull, cancel }, highWaterMark) {
-    this.#pull = pull;
+    this.pull = pull;
     this.#cancel = cancel;
     this.highWaterMark = highWaterMark;
   }
 
-  #onPulled = () => {
-    this.#isPulling = false;
-    if (!this.#pullsAgain) return;
-    this.#pullsAgain = false;
+  onPulled = () => {
+    this.isPulling = false;
+    if (!this.pullsAgain) return;
+    this.pullsAgain = false;
     this.pullIfNeeded();
   };
 
-  #onFailure = (error) => this.fail(error);
+  onPullFailed = (error) => this.fail(error);
 
   /** `result` is what the underlying source's `start` has returned. */
   start(result = undefined) {
-    promiseOf(result).then(this.#onPulled, this.#onFailure);
+    promiseOf(result).then(this.onPulled, this.onPullFailed);
     return this;
   }
 
   get desiredSize() {
     return this.state === "readable" ? this.highWaterMark - this.queuedSize : this.state === "closed" ? 0 : null;
-  }
-
-  /** Whether it takes more chunks. */
-  get isOpen() {
-    return this.state === "readable" && !this.isCloseRequested;
   }
 
   get wantsChunk() {
@@ -98,15 +95,15 @@ class Source {
   }
 
   pullIfNeeded() {
-    if (this.#pull === undefined || !this.wantsChunk) return;
-    if (this.#isPulling) return void (this.#pullsAgain = true);
-    this.#isPulling = true;
-    runStep(this.#pull, this, this.#onPulled, this.#onFailure);
+    if (this.pull === undefined || !this.wantsChunk) return;
+    if (this.isPulling) return void (this.pullsAgain = true);
+    this.isPulling = true;
+    runStep(this.pull, this, this.onPulled, this.onPullFailed);
   }
 
   /** For a `pull` that gives `DIRECT`. */
   endPull() {
-    this.#onPulled();
+    this.onPulled();
   }
 
   acquire(bringsBuffers = false) {
@@ -127,9 +124,16 @@ class Source {
 
   #end(state) {
     this.state = state;
-    this.#pull = this.#cancel = undefined;
+    this.isOpen = false;
+    this.pull = this.#cancel = undefined;
     this.#announceTo(this.lock?.closed);
     this.#announceTo(this.#ending);
+  }
+
+  /** The subclass calls `close` once its queue is empty. */
+  closeWhenDrained() {
+    this.isOpen = false;
+    this.isCloseRequested = true;
   }
 
   /** Reads into a reader's own buffers go on waiting, until the underlying source gives those back. */

@@ -1,7 +1,7 @@
 // TransformStream and its controller.
 
 const { codedError, invalidType } = require("internal/coded_errors");
-const { DIRECT, attempt, enqueueJob, highWaterMarkOf, invalidState, promiseOf, toCallback, toStrategy } = require("internal/web_streams/common");
+const { DIRECT, attempt, call, enqueueJob, highWaterMarkOf, invalidState, promiseOf, toCallback, toStrategy } = require("internal/web_streams/common");
 const readables = require("internal/web_streams/readable");
 const { Sink } = require("internal/web_streams/sink");
 const { defineTransfer } = require("internal/web_streams/transfer");
@@ -13,20 +13,20 @@ const { INSPECT, PERMIT, behindProxy, checkPermit, exposeAsInterface, isObject, 
 class Transformer {
   isFull = true;
   /** The job that waits for `isFull` to end, and the chunk of a write that does. */
-  #onRoom = undefined;
-  #heldChunk = undefined;
-  #algorithms;
+  onRoom = undefined;
+  heldChunk = undefined;
+  algorithms;
   /** The outcome of flushing or cancelling, whichever has come first. */
-  #finishing = undefined;
+  finishing = undefined;
 
   /**
    * @param {{ transform?: (chunk: unknown) => unknown, flush?: () => unknown, cancel?: (reason: unknown) => unknown }} algorithms
    * @param {Promise<unknown>} [started]
    */
   constructor(algorithms, started = undefined, writableStrategy = {}, readableStrategy = {}) {
-    this.#algorithms = algorithms;
-    const sourceAlgorithms = { pull: () => this.#pull(), cancel: (reason) => this.#cancel(reason) };
-    const sinkAlgorithms = { write: (chunk) => this.#write(chunk), close: () => this.#close(), abort: (reason) => this.#abort(reason) };
+    this.algorithms = algorithms;
+    const sourceAlgorithms = { pull: () => this.pull(), cancel: (reason) => this.#cancel(reason) };
+    const sinkAlgorithms = { write: (chunk) => this.write(chunk), close: () => this.#close(), abort: (reason) => this.#abort(reason) };
     this.source = new ValueSource(sourceAlgorithms, highWaterMarkOf(readableStrategy, 0), readableStrategy.size);
     this.sink = new Sink(sinkAlgorithms, highWaterMarkOf(writableStrategy, 1), writableStrategy.size).start(started);
     this.source.start(started);
@@ -34,21 +34,21 @@ class Transformer {
     this.writable = writables.streamFor(this.sink);
   }
 
-  #makeRoom() {
+  makeRoom() {
     this.isFull = false;
-    if (this.#onRoom !== undefined) enqueueJob(this.#onRoom);
-    this.#onRoom = undefined;
+    if (this.onRoom !== undefined) enqueueJob(this.onRoom);
+    this.onRoom = undefined;
   }
 
-  #pull() {
-    this.#makeRoom();
+  pull() {
+    this.makeRoom();
     this.source.endPull();
     return DIRECT;
   }
 
   /** A promise for a transform that gives its output in steps: it settles when the source wants more, or has ended. */
   get room() {
-    return this.isFull ? new Promise((resolve) => (this.#onRoom = resolve)) : undefined;
+    return this.isFull ? new Promise((resolve) => (this.onRoom = resolve)) : undefined;
   }
 
   enqueue(chunk) {
@@ -65,18 +65,18 @@ class Transformer {
 
   #stopWriting(error) {
     this.sink.fail(error);
-    this.#makeRoom();
+    this.makeRoom();
   }
 
   fail(error) {
     this.source.fail(error);
-    this.#algorithms = {};
+    this.algorithms = {};
     this.#stopWriting(error);
   }
 
   terminate() {
     this.source.requestClose();
-    this.#algorithms = {};
+    this.algorithms = {};
     this.#stopWriting(invalidState("TransformStream has been terminated"));
   }
 
@@ -85,10 +85,10 @@ class Transformer {
     throw error;
   };
 
-  #transform(chunk) {
+  transform(chunk) {
     // The reader has cancelled, and the write fails as soon as that is done.
-    if (this.#finishing !== undefined) return this.#finishing.then(() => Promise.reject(this.sink.storedError));
-    const { transform } = this.#algorithms;
+    if (this.finishing !== undefined) return this.finishing.then(() => Promise.reject(this.sink.storedError));
+    const { transform } = this.algorithms;
     try {
       const result = transform === undefined ? this.enqueue(chunk) : transform(chunk);
       return isObject(result) ? Promise.resolve(result).catch(this.#failAndThrow) : undefined;
@@ -97,27 +97,27 @@ class Transformer {
     }
   }
 
-  #write(chunk) {
-    if (!this.isFull) return this.#transform(chunk);
-    this.#heldChunk = chunk;
-    this.#onRoom = this.#writeHeldChunk;
+  write(chunk) {
+    if (!this.isFull) return this.transform(chunk);
+    this.heldChunk = chunk;
+    this.onRoom = this.writeHeldChunk;
     return DIRECT;
   }
 
-  #writeHeldChunk = () => {
+  writeHeldChunk = () => {
     const { sink } = this;
-    const outcome = sink.state === "erroring" ? Promise.reject(sink.storedError) : this.#transform(this.#heldChunk);
-    this.#heldChunk = undefined;
+    const outcome = sink.state === "erroring" ? Promise.reject(sink.storedError) : this.transform(this.heldChunk);
+    this.heldChunk = undefined;
     if (outcome === undefined) sink.onWritten();
     else outcome.then(sink.onWritten, sink.onWriteFailed);
   };
 
   /** Calls the transformer's last function, and then ends the `other` side: with `end` if all went well, or else with `fail`. */
   #finish(name, argument, other, end, fail) {
-    if (this.#finishing !== undefined) return this.#finishing;
+    if (this.finishing !== undefined) return this.finishing;
     const { promise, resolve, reject } = Promise.withResolvers();
-    this.#finishing = promise;
-    const algorithm = this.#algorithms[name];
+    this.finishing = promise;
+    const algorithm = this.algorithms[name];
     attempt(() => promiseOf(algorithm?.(argument))).then(() => {
       if (other.state === "errored") return reject(other.storedError);
       end(argument);
@@ -126,7 +126,7 @@ class Transformer {
       fail(error);
       reject(error);
     });
-    this.#algorithms = {};
+    this.algorithms = {};
     return promise;
   }
 
@@ -158,7 +158,7 @@ function fromTransformer(given, givenWritableStrategy, givenReadableStrategy) {
     throw codedError(RangeError, "ERR_INVALID_ARG_VALUE", "A transformer cannot have a readableType or a writableType");
   }
   const algorithms = {
-    transform: transform && ((chunk) => Reflect.apply(transform, given, [chunk, controller])),
+    transform: transform && ((chunk) => call.call(transform, given, chunk, controller)),
     flush: flush && (() => Reflect.apply(flush, given, [controller])),
     cancel: cancel && ((reason) => Reflect.apply(cancel, given, [reason])),
   };

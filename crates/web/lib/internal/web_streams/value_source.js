@@ -6,37 +6,37 @@ const { Source } = require("internal/web_streams/source");
 const { INSPECT, behindProxy, checkPermit, exposeAsInterface, isObject, showAs } = require("internal/webidl");
 
 class ValueSource extends Source {
-  #queue = new SizedQueue();
-  #size;
+  queue = new SizedQueue();
+  sizeOf;
 
   /** With no `size` function, each chunk counts as one. */
   constructor(algorithms, highWaterMark, size = undefined) {
     super(algorithms, highWaterMark);
-    this.#size = size;
+    this.sizeOf = size;
   }
 
   get queuedSize() {
-    return this.#queue.totalSize;
+    return this.queue.totalSize;
   }
 
   get hasQueued() {
-    return !this.#queue.isEmpty;
+    return !this.queue.isEmpty;
   }
 
   clearQueue() {
-    this.#queue.clear();
+    this.queue.clear();
   }
 
   takeQueued() {
-    const chunk = this.#queue.shift();
+    const chunk = this.queue.shift();
     this.isDisturbed = true;
-    if (this.isCloseRequested && this.#queue.isEmpty) this.close();
+    if (this.isCloseRequested && this.queue.isEmpty) this.close();
     else this.pullIfNeeded();
     return chunk;
   }
 
   readWhileReadable(request) {
-    if (this.hasQueued) return request.onChunk(this.takeQueued());
+    if (!this.queue.isEmpty) return request.onChunk(this.takeQueued());
     this.requests.push(request);
     return this.pullIfNeeded();
   }
@@ -45,8 +45,8 @@ class ValueSource extends Source {
   enqueue(chunk) {
     if (!this.isOpen) return;
     if (this.requests.length > 0) this.requests.shift().onChunk(chunk);
-    else if (this.#size === undefined) this.#queue.push(chunk, 1);
-    else this.#enqueueMeasured(chunk, this.#size);
+    else if (this.sizeOf === undefined) this.queue.push(chunk, 1);
+    else this.#enqueueMeasured(chunk, this.sizeOf);
     this.pullIfNeeded();
   }
 
@@ -54,7 +54,7 @@ class ValueSource extends Source {
     try {
       const size = measure(chunk);
       // The program's function may have ended the stream.
-      if (this.state === "readable" || !(size >= 0 && size < Infinity)) this.#queue.push(chunk, size);
+      if (this.state === "readable" || !(size >= 0 && size < Infinity)) this.queue.push(chunk, size);
     } catch (error) {
       this.fail(error);
       throw error;
@@ -63,8 +63,8 @@ class ValueSource extends Source {
 
   requestClose() {
     if (!this.isOpen) return;
-    this.isCloseRequested = true;
-    if (this.#queue.isEmpty) this.close();
+    this.closeWhenDrained();
+    if (this.queue.isEmpty) this.close();
   }
 }
 

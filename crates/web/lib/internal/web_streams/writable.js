@@ -1,7 +1,7 @@
 // WritableStream, its writer and its controller.
 
 const { codedError, invalidType } = require("internal/coded_errors");
-const { highWaterMarkOf, invalidState, toCallback, toStrategy } = require("internal/web_streams/common");
+const { call, highWaterMarkOf, invalidState, toCallback, toStrategy } = require("internal/web_streams/common");
 const PROBES = require("internal/web_streams/probes");
 const { Sink } = require("internal/web_streams/sink");
 const { defineTransfer } = require("internal/web_streams/transfer");
@@ -45,7 +45,7 @@ function fromUnderlying(underlying, givenStrategy) {
   const write = toCallback(members.write, "sink.write");
   if (type !== undefined) throw codedError(RangeError, "ERR_INVALID_ARG_VALUE", "A WritableStream's sink cannot have a type");
   const algorithms = {
-    write: write && ((chunk) => Reflect.apply(write, underlying, [chunk, controller])),
+    write: write && ((chunk) => call.call(write, underlying, chunk, controller)),
     close: close && (() => Reflect.apply(close, underlying, [])),
     abort: abort && ((reason) => Reflect.apply(abort, underlying, [reason])),
   };
