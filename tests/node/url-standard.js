@@ -7,6 +7,8 @@ for (const [input, base, href] of [
   ["//0x7f.1/%2e%2E/x", "https://a/b", "https://127.0.0.1/x"],
   ["http://[::FFFF:1.2.3.4]:8/", undefined, "http://[::ffff:102:304]:8/"],
   ["http://bücher.example", undefined, "http://xn--bcher-kva.example/"],
+  ["http://010.0.0.1/", undefined, "http://8.0.0.1/"],
+  ["http://A.ex%61mple.com./", undefined, "http://a.example.com./"],
   ["file:////server/share", undefined, "file:////server/share"],
   ["../../..", "file:///C|/a/b", "file:///C:/"],
   ["data:a ?b", undefined, "data:a%20?b"],
@@ -15,7 +17,7 @@ for (const [input, base, href] of [
 ]) {
   assert.equal(new URL(input, base).href, href);
 }
-for (const input of ["http://", "http://a b/", "http://1.2.3.256/", "http://a:65536/", "a://b@/", "relative"]) assert.equal(URL.parse(input), null);
+for (const input of ["http://", "http://a b/", "http://1.2.3.256/", "http://a.1/", "http://a.0x/", "http://a^b.example/", "http://a:65536/", "a://b@/", "relative"]) assert.equal(URL.parse(input), null);
 
 const url = new URL("https://a.example:8/p?x=1#h");
 const { searchParams } = url;

@@ -15,6 +15,9 @@ pub(crate) fn parse(text: &str, is_special: bool) -> Option<String> {
     if !is_special {
         return (!text.contains(|character| FORBIDDEN.contains(character))).then(|| escaped(text, OPAQUE));
     }
+    if is_canonical(text) {
+        return Some(text.into());
+    }
     let bytes = Cow::from(percent_decode_str(text));
     let domain = idna::domain_to_ascii_cow(&bytes, AsciiDenyList::URL).ok().filter(|domain| !domain.is_empty())?;
     // UTS 46 forbids a label that still looks encoded when it is decoded. The `idna` crate lets that pass.
@@ -28,6 +31,19 @@ pub(crate) fn parse(text: &str, is_special: bool) -> Option<String> {
     let ends_in_number =
         (!last.is_empty() && last.bytes().all(|byte| byte.is_ascii_digit())) || parse_number(last).is_some();
     if ends_in_number { parse_ipv4(labels).map(|address| address.to_string()) } else { Some(domain.into_owned()) }
+}
+
+/// Most hosts are a name in lower-case ASCII or an address of four plain numbers, and parsing would not change those.
+fn is_canonical(text: &str) -> bool {
+    let is_plain_label = |label: &[u8]| {
+        !label.starts_with(b"xn--") && label.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+    };
+    let mut labels = text.as_bytes().rsplit(|&byte| byte == b'.').peekable();
+    // A last label that starts with a letter cannot be a number.
+    match labels.peek().and_then(|last| last.first()) {
+        Some(b'a'..=b'z') => labels.all(is_plain_label),
+        _ => text.parse::<Ipv4Addr>().is_ok(),
+    }
 }
 
 /// The host as a URL with a special scheme has it.
