@@ -3,6 +3,7 @@
 
 const { now } = binding("process");
 const { briefSystemError } = require("internal/errors");
+const { fieldOf } = require("internal/fetch/header_list");
 const errors = require("internal/fetch_client/errors");
 const { MessageParser } = require("internal/http/parser");
 const { defaultMaxHeaderSize } = require("internal/http/settings");
@@ -28,9 +29,9 @@ let clock;
 
 beforeSaving(() => living.forEach((connection) => connection.close()));
 
-function idleTimeOf(fields) {
-  const index = fields.findIndex((name, at) => at % 2 === 0 && name.length === "keep-alive".length && name.toLowerCase() === "keep-alive");
-  const seconds = index < 0 ? undefined : /timeout=(\d+)/.exec(fields[index + 1])?.[1];
+/** From the value of a response's `Keep-Alive`. */
+function idleTimeOf(terms) {
+  const seconds = /timeout=(\d+)/.exec(terms ?? "")?.[1];
   return seconds === undefined ? USUAL_IDLE_TIME : Math.min(seconds - IDLE_MARGIN, MAX_IDLE_TIME);
 }
 
@@ -45,6 +46,9 @@ class Connection {
   #isPaused = false;
   #secondsLeft = PATIENCE;
   #idleUntil = 0;
+  /** The latest `Keep-Alive` and its meaning. A server repeats it in each response. */
+  #idleTerms = undefined;
+  #idleTime = USUAL_IDLE_TIME;
   handle;
   /** Whether it has served an earlier request, and has received nothing for this one. */
   mayBeStale = false;
@@ -99,7 +103,7 @@ class Connection {
   };
 
   onHead(head) {
-    const [status, statusText] = head.line;
+    const { 0: status, 1: statusText } = head.line;
     if (status === 101) this.fail(errors.socket("bad upgrade"));
     if (status < 200) return "none";
     this.#head = head;
@@ -128,10 +132,16 @@ class Connection {
     if (exchange === null) return;
     if (head === null) return void this.#parser.expectMessage();
     const isClean = head.keepsAlive && exchange.leavesConnectionFit && this.#parser.pendingLength === 0;
-    const seconds = isClean ? idleTimeOf(head.fields) : 0;
+    const seconds = isClean ? this.#idleTimeAfter(head) : 0;
     if (seconds > 0) this.#rest(seconds);
     else this.close();
     exchange.onEnd();
+  }
+
+  #idleTimeAfter({ fields }) {
+    const terms = fieldOf(fields, "keep-alive");
+    if (terms !== this.#idleTerms) this.#idleTime = idleTimeOf((this.#idleTerms = terms));
+    return this.#idleTime;
   }
 
   onError(error) {

@@ -10,7 +10,13 @@ const EMPTY = Buffer.alloc(0);
 const MAX_CHUNK_LINE = 16 * 1024;
 
 /** The members of a field's value that is a list, in lower case. */
-const tokensOf = (value) => value.toLowerCase().split(",").map((token) => token.trim());
+const tokensOf = (value) => (value.includes(",") ? value.toLowerCase().split(",").map((token) => token.trim()) : [value.toLowerCase().trim()]);
+/** `list` is `undefined` until a field has come. */
+function joined(list, more) {
+  if (list === undefined) return more;
+  list.push(...more);
+  return list;
+}
 
 /** Adds to a head what its fields say of the connection, and gives those that frame the body. */
 function interpret(head) {
@@ -19,11 +25,12 @@ function interpret(head) {
   let hasUpgrade = false;
   for (let index = 0; index < fields.length; index += 2) {
     const name = fields[index];
+    const { length } = name;
     // Comparing lengths first spares most names the change of case.
-    if (name.length === 14 && name.toLowerCase() === "content-length") (lengths ??= []).push(fields[index + 1]);
-    else if (name.length === 17 && name.toLowerCase() === "transfer-encoding") (codings ??= []).push(...tokensOf(fields[index + 1]));
-    else if (name.length === 10 && name.toLowerCase() === "connection") (connection ??= []).push(...tokensOf(fields[index + 1]));
-    else if (name.length === 7 && name.toLowerCase() === "upgrade") hasUpgrade = true;
+    if (length === 14 && name.toLowerCase() === "content-length") lengths = joined(lengths, [fields[index + 1]]);
+    else if (length === 17 && name.toLowerCase() === "transfer-encoding") codings = joined(codings, tokensOf(fields[index + 1]));
+    else if (length === 10 && name.toLowerCase() === "connection") connection = joined(connection, tokensOf(fields[index + 1]));
+    else if (length === 7 && name.toLowerCase() === "upgrade") hasUpgrade = true;
   }
   head.keepsAlive = head.major === 1 && head.minor === 1 ? !connection?.includes("close") : Boolean(connection?.includes("keep-alive"));
   head.wantsUpgrade = hasUpgrade && Boolean(connection?.includes("upgrade"));
@@ -99,8 +106,12 @@ class MessageParser {
 
   #take(count) {
     const all = this.#pending;
-    this.#pending = count === all.length ? EMPTY : all.subarray(count);
+    this.#skip(count);
     return count === all.length ? all : all.subarray(0, count);
+  }
+
+  #skip(count) {
+    this.#pending = count === this.#pending.length ? EMPTY : this.#pending.subarray(count);
   }
 
   /** The error's place is made to count from the start of the latest bytes. */
@@ -143,14 +154,15 @@ class MessageParser {
 
   #head() {
     // Empty lines before a message are no part of it.
+    const pending = this.#pending;
     let blank = 0;
-    while (this.#pending[blank] === CARRIAGE_RETURN || this.#pending[blank] === LINE_FEED) blank++;
-    if (blank > 0) return void this.#take(blank);
+    while (pending[blank] === CARRIAGE_RETURN || pending[blank] === LINE_FEED) blank++;
+    if (blank > 0) return void this.#skip(blank);
     const head = this.#readFields(this.#readHead);
     if (!head) return false;
     const framing = this.#framingOf(head);
     if (typeof framing === "object") return this.#fail(framing);
-    this.#take(head.length);
+    this.#skip(head.length);
     head.framing = framing;
     // The handler may throw, and the body must then still be read as a body.
     this.#remaining = framing === "chunked" ? 0 : framing;
@@ -183,7 +195,7 @@ class MessageParser {
     if (typeof found === "string" || pending.indexOf(LINE_FEED) !== found[0] - 1 || !Number.isSafeInteger(found[1])) {
       return this.#fail(parseError("HPE_INVALID_CHUNK_SIZE", "Invalid character in chunk size"));
     }
-    this.#take(found[0]);
+    this.#skip(found[0]);
     this.#remaining = found[1];
     this.#step = found[1] === 0 ? this.#trailers : this.#chunk;
     return true;
@@ -197,7 +209,7 @@ class MessageParser {
     const pending = this.#pending;
     if (pending.length < 2) return false;
     if (pending[0] !== CARRIAGE_RETURN || pending[1] !== LINE_FEED) return this.#fail(parseError("HPE_STRICT", "Expected LF after chunk data"));
-    this.#take(2);
+    this.#skip(2);
     this.#step = this.#chunkSize;
     return true;
   }
@@ -205,7 +217,7 @@ class MessageParser {
   #trailers() {
     const found = this.#readFields((bytes) => readTrailers(bytes, this.#settings.validation));
     if (!found) return false;
-    this.#take(found.length);
+    this.#skip(found.length);
     return this.#end(found.fields);
   }
 

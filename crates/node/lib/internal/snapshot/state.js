@@ -12,6 +12,8 @@ const beforeSaving = (save) => savers.push(save);
 /** A function that gives the result of one call to `make` in each process. */
 function oncePerProcess(make) {
   return () => {
+    const known = processValues.get(make);
+    if (known !== undefined) return known;
     if (!processValues.has(make)) processValues.set(make, make());
     return processValues.get(make);
   };

@@ -8,16 +8,17 @@
 const { enqueueJob } = binding("jobs");
 const { concat } = require("internal/buffer/bytes");
 const { Body } = require("internal/fetch/body");
+const { fieldOf } = require("internal/fetch/header_list");
 const { Incoming } = require("internal/fetch/incoming");
 const { hasBadPort, headersToSend } = require("internal/fetch/outgoing");
 const { toRequestState } = require("internal/fetch/request");
 const { BODILESS_STATUSES, REDIRECT_STATUSES, ResponseState, responseFor } = require("internal/fetch/response");
 const host = require("internal/host");
-const { URL } = require("internal/url/url");
+const { parseAddress } = require("internal/url/url");
 
 /**
  * @callback Send Starts one exchange. It may throw, but calls the receiver only later, and no more after `abort`.
- * @param {{ method: string, url: URL, headers: [string, string][], content: string | Uint8Array | ReadableStream | null, dispatcher?: object }} request
+ * @param {{ method: string, url: import("internal/url/url").Address, headers: [string, string][], content: string | Uint8Array | ReadableStream | null, dispatcher?: object }} request
  * @param {Receiver} receiver
  * @returns {Flow}
  *
@@ -38,16 +39,6 @@ const BODY_HEADERS = ["content-encoding", "content-language", "content-location"
 const abandoned = new FinalizationRegistry((incoming) => incoming.hasReader || incoming.cancel());
 
 const isHttp = ({ protocol }) => protocol === "http:" || protocol === "https:";
-
-/** The values of a field, joined. */
-function fieldOf(fields, key) {
-  let found;
-  for (let index = 0; index < fields.length; index += 2) {
-    // Comparing lengths first spares most names the change of case.
-    if (fields[index].length === key.length && fields[index].toLowerCase() === key) found = found === undefined ? fields[index + 1] : `${found}, ${fields[index + 1]}`;
-  }
-  return found;
-}
 
 /** One request and its response. It is the network's receiver, and the flow of what it passes the body to. */
 class Hop {
@@ -203,10 +194,10 @@ class Fetch {
   #redirect(status, location) {
     const request = this.#request;
     // Servers send UTF-8 here, and each character of a field stands for a byte.
-    const url = new URL(location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`), request.url.href);
+    const url = parseAddress(location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`), request.url.href);
     if (!isHttp(url)) throw new Error("URL scheme must be a HTTP(S) scheme");
     if (this.#redirectCount++ === MAX_REDIRECTS) throw new Error("redirect count exceeded");
-    if (url.username !== "" || url.password !== "") throw new Error("URL cannot contain credentials");
+    if (url.hasCredentials) throw new Error("URL cannot contain credentials");
     if (status !== 303 && request.body?.isFixed === false && this.#content !== null) throw new Error("a body that is a stream cannot follow a redirect");
     if (status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST") {
       request.method = "GET";

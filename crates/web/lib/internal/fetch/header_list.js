@@ -1,10 +1,22 @@
 // The fields of a request or a response. Names and values are already checked.
 
 const SET_COOKIE = "set-cookie";
+/** Many lists stay empty, so they share this until their first field. */
+const NO_VALUES = new Map();
+
+/** From a flat list of names and values: the values of one field, joined. `key` is in lower case. */
+function fieldOf(fields, key) {
+  let found;
+  for (let index = 0; index < fields.length; index += 2) {
+    // Comparing lengths first spares most names the change of case.
+    if (fields[index].length === key.length && fields[index].toLowerCase() === key) found = found === undefined ? fields[index + 1] : `${found}, ${fields[index + 1]}`;
+  }
+  return found;
+}
 
 class HeaderList {
   /** By name in lower case. A repeated field's values are joined. */
-  #values = new Map();
+  #values = NO_VALUES;
   /** How a name was first written, if that was not in lower case. Some servers mind. */
   #spellings = undefined;
   #sorted = undefined;
@@ -52,6 +64,7 @@ class HeaderList {
   set(key, value, name = key) {
     if (name !== key) (this.#spellings ??= new Map()).set(key, name);
     else this.#spellings?.delete(key);
+    if (this.#values === NO_VALUES) this.#values = new Map();
     this.#values.set(key, value);
     if (key === SET_COOKIE) this.cookies = [value];
     this.#sorted = undefined;
@@ -82,4 +95,4 @@ class HeaderList {
   }
 }
 
-module.exports = { HeaderList };
+module.exports = { HeaderList, fieldOf };

@@ -3,7 +3,7 @@
 const { defineBodyMembers, toBody } = require("internal/fetch/body");
 const { HeaderList } = require("internal/fetch/header_list");
 const { TOKEN, headersFor, toByteString, toHeaderList } = require("internal/fetch/headers");
-const { URL } = require("internal/url/url");
+const { parseAddress } = require("internal/url/url");
 const { INSPECT, PERMIT, behindProxy, exposeAsInterface, isObject, requireArguments, showAs, toDictionary, toEnum, unwrapped } = require("internal/webidl");
 
 const USUAL_METHODS = ["GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS"];
@@ -18,7 +18,7 @@ const CLIENT = "about:client";
 
 /** What a `Request` holds. `fetch` works from one of these, and makes no `Request`. */
 class RequestState {
-  /** @type {URL} */
+  /** @type {import("internal/url/url").Address} */
   url;
   method = "GET";
   headerList;
@@ -39,9 +39,9 @@ class RequestState {
   blob = undefined;
 }
 
-function toUrl(text, complaint) {
+function toAddress(text, complaint) {
   try {
-    return new URL(text);
+    return parseAddress(text);
   } catch (cause) {
     throw new TypeError(complaint ?? `Failed to parse URL from ${text}`, { cause });
   }
@@ -75,7 +75,7 @@ function applySettings(state, init) {
   // The standard makes it a hint, and each request here has a connection to itself.
   if (priority !== undefined) toEnum(priority, "init.priority", ["high", "low", "auto"]);
   if (redirect !== undefined) state.redirect = toEnum(redirect, "init.redirect", ["follow", "manual", "error"]);
-  if (referrer !== undefined) state.referrer = referrer === "" ? "" : toUrl(`${referrer}`, `Referrer "${referrer}" is not a valid URL.`).href;
+  if (referrer !== undefined) state.referrer = referrer === "" ? "" : toAddress(`${referrer}`, `Referrer "${referrer}" is not a valid URL.`).href;
   if (referrerPolicy !== undefined) state.referrerPolicy = toEnum(referrerPolicy, "init.referrerPolicy", REFERRER_POLICIES);
   if (signal !== undefined) state.signal = toSignal(signal);
   if (state.cache === "only-if-cached" && state.mode !== "same-origin") throw new TypeError("'only-if-cached' can be set only with 'same-origin' mode");
@@ -95,10 +95,11 @@ function applyBody(state, { body, duplex }, inherited) {
 
 /** From the arguments of the constructor, or of `fetch`. */
 function toRequestState(input, givenInit) {
-  const [state, base] = [new RequestState(), isObject(input) ? stateOf(unwrapped(input)) : undefined];
+  const state = new RequestState();
+  const base = isObject(input) ? stateOf(unwrapped(input)) : undefined;
   if (base !== undefined) Object.assign(state, base);
-  else state.url = toUrl(`${input}`);
-  if (state.url.username !== "" || state.url.password !== "") throw new TypeError(`Request cannot be constructed from a URL that includes credentials: ${input}`);
+  else state.url = toAddress(`${input}`);
+  if (state.url.hasCredentials) throw new TypeError(`Request cannot be constructed from a URL that includes credentials: ${input}`);
   if (state.url.protocol === "blob:") state.blob ??= require("internal/url/object_urls").resolveObjectUrl(state.url.href);
   const init = toDictionary(givenInit, "init");
   if (givenInit != null) applySettings(state, init);
@@ -168,4 +169,4 @@ defineBodyMembers(Request, own);
 exposeAsInterface(Request);
 require("internal/clone/clone").forbidCloning(Request);
 
-module.exports = { CLIENT, Request, toRequestState, toUrl };
+module.exports = { CLIENT, Request, toRequestState, toAddress };

@@ -76,7 +76,7 @@ class Response {
 
   static redirect(url, givenStatus = 302) {
     requireArguments(arguments.length, "url");
-    const [{ href }, status] = [require("internal/fetch/request").toUrl(`${url}`), toStatus(givenStatus)];
+    const [{ href }, status] = [require("internal/fetch/request").toAddress(`${url}`), toStatus(givenStatus)];
     if (!REDIRECT_STATUSES.includes(status)) throw new RangeError(`Invalid status code ${status}`);
     return responseFor(new ResponseState(status, "", ["location", href]));
   }

@@ -30,6 +30,22 @@ function parseUrl(input, base = undefined) {
   return href === undefined ? null : new URL(href, PARSED);
 }
 
+/**
+ * @typedef {{ href: string, origin: string, protocol: string, host: string, hostname: string, port: string, hasCredentials: boolean }} Address
+ * What a request needs of a URL. It reads these many times and never changes them, so they are cut out once.
+ */
+
+/** @type {(input: string, base?: string) => Address} It throws as `new URL` does. */
+function parseAddress(input, base = undefined) {
+  const href = parse(input, base);
+  const { 0: schemeEnd, 2: hostStart, 3: hostEnd, 4: pathStart } = layout;
+  const protocol = href.slice(0, schemeEnd);
+  const host = hostStart === hostEnd ? "" : href.slice(hostStart, pathStart);
+  const origin = SCHEMES_WITH_ORIGIN.includes(protocol) ? `${protocol}//${host}` : new URL(href, PARSED).origin;
+  const hasCredentials = hostStart > schemeEnd + "//".length;
+  return { href, origin, protocol, host, hostname: href.slice(hostStart, hostEnd), port: host.slice(hostEnd - hostStart + ":".length), hasCredentials };
+}
+
 /** The URL that a member was used on, brought up to date. It throws for anything else. */
 let own;
 /** @type {(url: URL, part: string, value: string) => boolean} As a setter, and says whether the part can have that value. */
@@ -246,4 +262,4 @@ class URL {
 exposeAsInterface(URL);
 require("internal/clone/clone").forbidCloning(URL);
 
-module.exports = { URL, parseUrl, trySetting };
+module.exports = { URL, parseAddress, parseUrl, trySetting };
