@@ -7,6 +7,8 @@ module.exports = {
   },
   loadEverything() {
     for (const id of binding("library").ids()) if (!id.startsWith("internal/embedded/")) require(id);
+    // A function gets feedback on its second call.
+    for (let round = 0; round < 2; round++) require("internal/ticks").invoke(require("internal/fetch_client/rehearsal").rehearseFetch);
   },
   run: (invocation) => require("internal/main").run(invocation),
   runWorker: (controlEnd, id) => require("internal/main").runWorker(controlEnd, id),

@@ -15,6 +15,7 @@ const { defaultTrust } = require("internal/tls/trust");
 
 const TICKET_KEYS_LENGTH = 48;
 const USUAL_SESSION_SECONDS = 7200;
+const MAX_SESSION_SECONDS = 2 ** 31 - 1;
 
 const nativeObjects = oncePerProcess(() => new WeakMap());
 
@@ -85,7 +86,7 @@ class Context {
   #readSessionOptions({ secureOptions, sessionIdContext, sessionTimeout, ticketKeys }) {
     this.issuesTickets = !(secureOptions & SSL_OP_NO_TICKET);
     this.sessionScope = validate.string(sessionIdContext ?? "", "options.sessionIdContext");
-    this.sessionSeconds = validate.integer(sessionTimeout ?? 0, "options.sessionTimeout", 0, 2 ** 31 - 1) || USUAL_SESSION_SECONDS;
+    this.sessionSeconds = validate.integer(sessionTimeout ?? 0, "options.sessionTimeout", 0, MAX_SESSION_SECONDS) || USUAL_SESSION_SECONDS;
     this.givenTicketKeys = undefined;
     if (ticketKeys != null) this.setTicketKeys(ticketKeys, "options.ticketKeys");
   }

@@ -21,6 +21,7 @@ const HAS_PEER_CLOSED = 4;
 const HAS_NEWS = 8;
 /** A longer string may take several writes, and would be converted again for each. */
 const LONGEST_STRING = 64 * 1024;
+const ANY_RECORD_SIZE = 2 ** 31 - 1;
 
 const NO_NEWS = [];
 
@@ -58,7 +59,7 @@ class TlsHandle {
   session = undefined;
   readLimit = Infinity;
   /** The most plaintext in a record, if that is less than the protocol allows. */
-  recordSize = 2 ** 31 - 1;
+  recordSize = ANY_RECORD_SIZE;
 
   constructor(transport, owner) {
     this.#transport = transport;

@@ -15,6 +15,7 @@ const { namesIn } = require("internal/tls/protocols");
 
 /** Milliseconds. Node has it only for servers. */
 const USUAL_TIMEOUT = 120_000;
+const MAX_TIMEOUT = 2 ** 31 - 1;
 const SYSTEM_ROOT_CODES = ["DEPTH_ZERO_SELF_SIGNED_CERT", "UNABLE_TO_VERIFY_LEAF_SIGNATURE", "UNABLE_TO_GET_ISSUER_CERT"];
 const SYSTEM_ROOT_HINT = "; if the root CA is installed locally, try running Node.js with --use-system-ca";
 
@@ -77,7 +78,7 @@ class Handshake {
     if (this.handle === null || this.handle.session !== undefined || this.#socket.destroyed) return;
     const milliseconds = this.options.handshakeTimeout || USUAL_TIMEOUT;
     const expire = () => this.onFailure(codedError(Error, "ERR_TLS_HANDSHAKE_TIMEOUT", "TLS handshake timeout"));
-    if (milliseconds > 0) this.#timer = new Timeout(expire, Math.min(milliseconds, 2 ** 31 - 1), [], false).unref();
+    if (milliseconds > 0) this.#timer = new Timeout(expire, Math.min(milliseconds, MAX_TIMEOUT), [], false).unref();
     this.#offeredSession = ArrayBuffer.isView(this.savedSession) ? this.savedSession : undefined;
     let session;
     try {
@@ -86,6 +87,8 @@ class Handshake {
       return this.onFailure(error);
     }
     this.handle.start(session, this.isServer);
+    // The first use reads files of authorities, which may as well happen while the server works on its answer.
+    if (!this.isServer) this.context.policy(true);
   }
 
   stopTimer() {

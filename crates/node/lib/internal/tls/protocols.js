@@ -4,6 +4,7 @@ const { Buffer } = require("buffer");
 const { codedError } = require("internal/errors");
 
 const MAX_NAME_LENGTH = 255;
+const MAX_BYTES_PER_UNIT = 3;
 
 function encodeName(name, index) {
   const bytes = Buffer.from(name);
@@ -18,8 +19,12 @@ function convertALPNProtocols(protocols, target) {
   else if (ArrayBuffer.isView(protocols)) target.ALPNProtocols = Buffer.from(new Uint8Array(protocols.buffer, protocols.byteOffset, protocols.byteLength));
 }
 
-/** The bytes of each name. An empty one cannot be sent, and is left out. */
+/** It fits however many bytes its characters take. */
+const isShortText = (name) => typeof name === "string" && name !== "" && name.length <= MAX_NAME_LENGTH / MAX_BYTES_PER_UNIT;
+
+/** Each name, as text or bytes. An empty one cannot be sent, and is left out. */
 function namesIn(protocols) {
+  if (Array.isArray(protocols) && protocols.every(isShortText)) return [...protocols];
   const [converted, names] = [{ ALPNProtocols: [] }, []];
   convertALPNProtocols(protocols, converted);
   const { ALPNProtocols: bytes } = converted;
