@@ -185,6 +185,31 @@ const tests = {
     await worker.terminate();
   },
 
+  async "a question does not change the order of the messages around it"() {
+    const isFree = new Int32Array(new SharedArrayBuffer(4));
+    const worker = start((port, isFree) => {
+      const seen = [];
+      port.on("message", () => {}).postMessage("listening");
+      process.on("workerMessage", (number) => {
+        if (seen.push(number) === 3) return port.postMessage(seen);
+        if (number === 1) port.postMessage("busy");
+        while (Atomics.load(isFree, 0) === 0);
+        return undefined;
+      });
+    }, { workerData: isFree });
+    const send = (number) => threads.postMessageToThread(worker.threadId, number);
+    await once(worker, "message");
+    const sent = [send(1)];
+    await once(worker, "message");
+    sent.push(send(2));
+    await worker.cpuUsage();
+    sent.push(send(3));
+    Atomics.store(isFree, 0, 1);
+    const [[seen]] = await Promise.all([once(worker, "message"), ...sent]);
+    assert.deepStrictEqual(seen, [1, 2, 3]);
+    await worker.terminate();
+  },
+
   async "execArgv refuses the options of the process and of the engine"() {
     for (const option of ["--title=other", "--max-old-space-size=77", "--disable-wasm-trap-handler", "--perf-basic-prof"]) {
       assert.throws(() => start(() => {}, { execArgv: [option] }), { code: "ERR_WORKER_INVALID_EXEC_ARGV", message: RegExp(`flags: ${option.split("=")[0]}$`) });

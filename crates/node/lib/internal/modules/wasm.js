@@ -14,13 +14,15 @@ module.exports = function wrapWasm(url, bytes) {
   const { Global, Instance, Module } = WebAssembly;
   const compiled = new Module(bytes);
   const specifiers = [...new Set(Module.imports(compiled).map(({ module }) => module))];
-  const load = ([own, ...namespaces]) => {
-    const imports = namespaces.map((namespace, index) => [specifiers[index], exportsByNamespace.get(namespace) ?? namespace]);
+  // A module gets at its own namespace by importing itself, last.
+  const hasGlobals = Module.exports(compiled).some(({ kind }) => kind === "global");
+  const load = (namespaces) => {
+    const imports = specifiers.map((specifier, index) => [specifier, exportsByNamespace.get(namespaces[index]) ?? namespaces[index]]);
     const { exports } = new Instance(compiled, Object.fromEntries(imports));
-    exportsByNamespace.set(own, exports);
+    if (hasGlobals) exportsByNamespace.set(namespaces.at(-1), exports);
     // As in Node, a global is exported as its first value. That of a vector cannot be read, and is left undefined.
     const read = (item) => ({ enumerable: true, get: () => (item instanceof Global ? item.value : item) });
     return Object.create(null, Object.fromEntries(Object.entries(exports).map(([name, item]) => [name, read(item)])));
   };
-  return wrap(url, Module.exports(compiled).map(({ name }) => name), load, [], [url, ...specifiers]);
+  return wrap(url, Module.exports(compiled).map(({ name }) => name), load, [], hasGlobals ? [...specifiers, url] : specifiers);
 };

@@ -68,8 +68,12 @@ function onControl(message) {
 /** Between any two instructions of the program. So only questions are dealt with now, since they run none of it. */
 function interrupt() {
   for (let message; start !== undefined && (message = control.receive()) !== EMPTY && message !== CLOSED; ) {
-    if (message[0] === "question") obey(message);
-    else if (postponed.push(message) === 1) loop.defer(obeyPostponed);
+    if (message[0] === "question") {
+      obey(message);
+    } else {
+      postponed.push(message);
+      loop.defer(obeyPostponed);
+    }
   }
 }
 
