@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     start_clock(&mut runtime);
     let failures = runtime.with(|cx| {
         let listener = cx.get(cx.global(), "listen")?;
-        let session = connect(cx, listener)?;
+        let session = connect(cx, listener, false)?;
         input.lines().for_each(|message| post(cx, session, message));
         _ = cx.run_jobs();
         disconnect(cx, session);

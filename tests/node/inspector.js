@@ -16,7 +16,7 @@ async function inProcess() {
   session.on("inspectorNotification", (event) => events.push(event));
   await assert.rejects(session.post("Profiler.enable"), { code: "ERR_INSPECTOR_NOT_CONNECTED" });
   session.connect();
-  await assert.rejects(session.post("Debugger.setBreakpoint"), { code: "ERR_INSPECTOR_COMMAND", message: /-32601/ });
+  await assert.rejects(session.post("Debugger.noSuchMethod"), { code: "ERR_INSPECTOR_COMMAND", message: /-32601/ });
   assert.deepEqual(await functions("Profiler.getBestEffortCoverage"), [[1], [0], [1]]);
 
   // Coverage starts with one function compiled, and a frame of another waiting.
@@ -34,9 +34,11 @@ async function inProcess() {
   await session.post("Profiler.stopPreciseCoverage");
 
   const evaluate = (expression, options) => session.post("Runtime.evaluate", { expression, ...options });
-  assert.deepEqual(await evaluate("[1, 2]"), { result: { type: "object", subtype: "array", className: "Array", description: "Array(2)" } });
+  assert.deepEqual(await evaluate("[1, 2]"), { result: { type: "object", subtype: "array", className: "Array", description: "Array(2)", objectId: "1" } });
   assert.deepEqual((await evaluate("new Promise((done) => setTimeout(done, 1, { a: 1 }))", { awaitPromise: true, returnByValue: true })).result.value, { a: 1 });
-  for (const options of [{ throwOnSideEffect: true }, { timeout: 1 }, { contextId: 2 }]) await assert.rejects(evaluate("globalThis.touched = 1", options), /-32000/);
+  await assert.rejects(evaluate("globalThis.touched = 1", { contextId: 2 }), /-32000/);
+  assert.equal((await evaluate("globalThis.touched = 1", { throwOnSideEffect: true })).result.className, "EvalError");
+  assert.equal((await evaluate("await Promise.resolve(5)", { replMode: true })).result.value, 5);
   assert.equal(globalThis.touched, undefined);
   assert.equal((await evaluate(`"\ud83d\\\\ud83d😀".length`)).result.value, 9);
   assert.equal((await evaluate("-0")).result.unserializableValue, "-0");

@@ -13,6 +13,8 @@ pub struct Options<'a> {
     /// The engine's own JavaScript: strict, and with `$call(f, thisValue, ...args)` as a plain call.
     pub builtin: bool,
     pub counting: Counting,
+    /// Gives each function a [`DebugMap`](crate::DebugMap).
+    pub maps: bool,
 }
 
 /// What the whole source is.

@@ -6,7 +6,7 @@
 //! A variable needs no check for its dead zone in a closure that is made after its declaration has run. So each
 //! function notes the position at which it is made, and each variable the position from which it is ready.
 
-use glowplug_syntax::{BindingKind, Name, Names, Surroundings};
+use glowplug_syntax::{BindingKind, Name, Names, Spelling, Surroundings};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState};
 
 /// What a lazy function needs to know of the place where it stands.
@@ -61,6 +61,19 @@ pub(crate) struct Entry {
     pub kind: BindingKind,
     pub is_cell: bool,
     pub is_reassigned: bool,
+}
+
+impl Entry {
+    #[inline]
+    fn read(bytes: &[u8]) -> Option<Entry> {
+        Some(Entry {
+            slot: word(bytes, 4),
+            ready_at: word(bytes, 8),
+            kind: *BindingKind::ALL.get(usize::from(byte(bytes, 13)))?,
+            is_cell: byte(bytes, 14) & 1 != 0,
+            is_reassigned: byte(bytes, 14) & 2 != 0,
+        })
+    }
 }
 
 const SEED: usize = 10;
@@ -165,16 +178,20 @@ impl<'a> Description<'a> {
                 && byte(entry, 12) == u8::from(spelling.wide)
                 && entry.get(ENTRY_SIZE..)?.starts_with(spelling.bytes)
             {
-                let kind = *BindingKind::ALL.get(usize::from(byte(entry, 13)))?;
-                return Some(Entry {
-                    slot: word(entry, 4),
-                    ready_at: word(entry, 8),
-                    kind,
-                    is_cell: byte(entry, 14) & 1 != 0,
-                    is_reassigned: byte(entry, 14) & 2 != 0,
-                });
+                return Entry::read(entry);
             }
             bucket = (bucket + 1) & mask;
         }
+    }
+
+    /// Each variable, with its name.
+    pub fn entries(self) -> impl Iterator<Item = (String, Entry)> {
+        let mut rest = self.0.get(HEADER_SIZE + BUCKET_SIZE * (word(self.0, 0) as usize + 1)..).unwrap_or_default();
+        std::iter::from_fn(move || {
+            let (entry, end) = (rest, ENTRY_SIZE + word(rest, 0) as usize);
+            let spelling = Spelling { bytes: entry.get(ENTRY_SIZE..end)?, wide: byte(entry, 12) != 0 };
+            rest = &entry[end..];
+            Some((String::from_utf16_lossy(&Vec::from_iter(spelling.units())), Entry::read(entry)?))
+        })
     }
 }

@@ -138,6 +138,9 @@ impl Emitter {
         {
             chain = self.link(chain).1;
             self.function.code.truncate(last);
+            if let Some(map) = &mut self.function.map {
+                map.truncate(last as u32);
+            }
             self.flows = true;
         }
         self.landing = self.join(chain, self.landing);
@@ -148,6 +151,15 @@ impl Emitter {
         let (code, offset) = (&self.function.code, chain.0 as usize - 1);
         let operand = offset + Opcode::from_byte(code[offset]).position_of(Role::Target).unwrap_or(0);
         (operand, Chain(u32::read(&code[operand..])))
+    }
+
+    /// The offsets of the jumps that wait for a label, the latest additions first.
+    pub fn jumps_to(&self, label: Label) -> impl Iterator<Item = u32> {
+        let unless_empty = |chain: Chain| Some(chain).filter(|&chain| chain != Chain::EMPTY);
+        std::iter::successors(unless_empty(self.labels[label.0 as usize]), move |&chain| {
+            unless_empty(self.link(chain).1)
+        })
+        .map(|chain| chain.0 - 1)
     }
 
     fn patch(&mut self, operand: usize, value: u32) {
@@ -175,6 +187,12 @@ impl Emitter {
             chain = rest;
         }
         (self.flows, self.fixed) = (true, here);
+    }
+
+    /// How many bytes there are so far. Unlike `offset`, it lets a last jump still be taken back.
+    #[inline]
+    pub fn size(&self) -> u32 {
+        self.function.code.len() as u32
     }
 
     /// The offset of the next instruction.

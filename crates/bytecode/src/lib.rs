@@ -4,6 +4,7 @@
 
 mod compile;
 mod coverage;
+mod debug_map;
 mod description;
 mod disassemble;
 mod emitter;
@@ -18,6 +19,7 @@ mod unit;
 
 pub use compile::{Goal, Options, compile, compile_lazy, compile_module};
 pub use coverage::{Appearance, Block, BlockKind, Counting};
+pub use debug_map::*;
 pub use disassemble::{disassemble, disassemble_function};
 pub use encoding::{Operands, RegisterUse, instructions};
 pub use glowplug_syntax::{CompileError, Source, StackLimit};

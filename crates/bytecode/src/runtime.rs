@@ -110,6 +110,9 @@ byte_enum! {
         Import,
         /// `(module)`: `import.meta`.
         ImportMeta,
+
+        /// `()`: has any debugger watch this function, so that it can pause at the next instruction.
+        Debugger,
     }
 }
 

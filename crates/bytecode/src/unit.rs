@@ -1,6 +1,6 @@
 //! What compiling a function gives: plain data, which the VM copies into the heap.
 
-use crate::{Appearance, Block, Reg};
+use crate::{Appearance, Block, DebugMap, Reg};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 /// The most keys that one `CreateObject` takes; a literal's others are defined one by one.
@@ -122,4 +122,6 @@ pub struct CompiledFunction {
     pub prologue: Prologue,
     /// By the counter's number.
     pub blocks: Vec<Block>,
+    #[borsh(skip)]
+    pub map: Option<Box<DebugMap>>,
 }

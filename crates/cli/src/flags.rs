@@ -183,7 +183,7 @@ const DIAGNOSTICS: &[Flag] = &[
     flag("cpu-prof-interval", Takes::Value("US"), "Microseconds between samples (default: 1000)"),
     flag("inspect", Takes::Optional("[HOST:]PORT"), "Serve the DevTools protocol (default: 127.0.0.1:9229)"),
     flag("inspect-wait", Takes::Optional("[HOST:]PORT"), "The same, and wait for a client before running"),
-    flag("inspect-brk", Takes::Optional("[HOST:]PORT"), "The same as --inspect-wait"),
+    flag("inspect-brk", Takes::Optional("[HOST:]PORT"), "The same, and pause at the program's first statement"),
     flag("inspect-port", Takes::Value("[HOST:]PORT"), "The default address for those and inspector.open"),
 ];
 

@@ -158,7 +158,7 @@ fn run_handlers(vm: &mut Vm) {
     });
 }
 
-impl Context<'_> {
+impl<'s> Context<'s> {
     /// Adds a handler for [`InterruptHandle::request`]. It runs between two instructions of a script, and may itself run scripts.
     ///
     /// ```
@@ -188,5 +188,21 @@ impl Context<'_> {
     /// ```
     pub fn run_interrupt_handlers(&mut self) {
         run_handlers(self.vm);
+    }
+
+    /// For a host function that waits for long: it fails if scripts are to be terminated.
+    ///
+    /// ```
+    /// let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let handle = runtime.interrupt_handle();
+    /// let waiting = runtime.with(|cx| {
+    ///     handle.terminate();
+    ///     cx.check_termination()
+    /// });
+    /// assert_eq!(waiting.unwrap_err().kind, glowplug::ErrorKind::Interrupted);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn check_termination(&mut self) -> crate::Result<'s, ()> {
+        self.run(Vm::poll)
     }
 }

@@ -12,6 +12,7 @@
 //! | Load modules | [`ModuleLoader`] |
 //! | Wait for promises and futures | [`Runtime::settle`], [`Context::promise`], [`Runtime::on_unhandled_rejection`] |
 //! | Start from a snapshot | [`Runtime::snapshot`], [`include_snapshot!`], [`bindings!`], [`HostClass::save`] |
+//! | Debug scripts | [`Context::attach_debugger`] |
 //! | Limit scripts | [`Options`], [`Runtime::set_deadline`], [`InterruptHandle`] |
 //!
 //! ```
@@ -39,7 +40,9 @@ mod context;
 mod convert;
 mod coverage;
 mod dates;
+mod debugging;
 mod error;
+mod examining;
 mod extensions;
 mod file_loader;
 mod foreign;
@@ -81,6 +84,7 @@ pub use compile_cache::CodeStore;
 pub use context::Context;
 pub use convert::{FromValue, IntoValue};
 pub use coverage::{Block, BlockKind, CoverageMode, CoverageRange, FunctionCounts, FunctionCoverage, ScriptCoverage};
+pub use debugging::{BreakKind, BreakLocation, Frame, Onward, Pause, ScopeContents, ScopeKind, ScopeOwner, Thrown};
 pub use error::{Error, ErrorKind, ErrorType, Exception, Location, Result};
 pub use file_loader::FileLoader;
 pub use foreign::{ForeignData, Mark};

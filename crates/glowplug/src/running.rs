@@ -161,6 +161,20 @@ impl<'s> Context<'s> {
         self.call(script, self.global(), &[])
     }
 
+    /// [`Context::eval`], for a tool's own code, which coverage and debuggers leave out. It sees what a program does.
+    ///
+    /// See [`Context::without_side_effects`] for an example.
+    pub fn eval_internal(&mut self, source: &str) -> Result<'s> {
+        let script = self.compile_internal_script(source)?;
+        self.call(script, self.global(), &[])
+    }
+
+    /// The first half of [`Context::eval_internal`]. See [`Context::compile_script`] for an example of the result.
+    pub fn compile_internal_script(&mut self, source: &str) -> Result<'s> {
+        let source = self.string(source)?;
+        self.compile("".into(), source, Goal::Script, Script::INTERNAL)
+    }
+
     /// `new constructor(...arguments)`
     ///
     /// See [`Context::call`] for an example.

@@ -79,6 +79,34 @@ impl<'s> Context<'s> {
         wanted.map(|script| read(script.id(self.vm), script.source(self.vm).units(self.vm))).collect()
     }
 
+    /// The line and column, from zero, at which a script starts in a larger text.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let source = cx.string("1")?;
+    /// cx.compile_script_at(glowplug::Origin { line_offset: 7, .."page.html".into() }, source)?;
+    /// assert_eq!(cx.script_start(cx.scripts_after(0)[0].id), Some((7, 0)));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn script_start(&self, id: u32) -> Option<(i32, i32)> {
+        self.script_by_id(id).map(|script| (script.line_offset(self.vm), script.column_offset(self.vm)))
+    }
+
+    /// The names that scripts have declared with `let`, `const` or `class` in this realm.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// cx.eval("main.js", "let first; var second")?;
+    /// assert_eq!(cx.lexical_names(), ["first"]);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn lexical_names(&self) -> Vec<String> {
+        let names = self.realm.lexicals(self.vm).entries(self.vm).filter_map(|(name, _)| name.as_string());
+        names.map(|name| name.to_rust(self.vm)).collect()
+    }
+
     /// Keeps every script until as many calls of [`Context::release_scripts`].
     ///
     /// See [`Context::scripts_after`] for an example.

@@ -82,6 +82,6 @@ impl<'s> Context<'s> {
         if is_outer_stopped || watch.is_requested.load(SeqCst) || watch.is_overdue() {
             stopper.interrupter.terminate();
         }
-        self.run(|vm| vm.poll()).map(|()| None)
+        self.check_termination().map(|()| None)
     }
 }

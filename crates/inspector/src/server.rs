@@ -13,7 +13,9 @@ use tungstenite::{Message, WebSocket};
 
 const MAX_HEAD_SIZE: usize = 16 << 10;
 const MAX_MESSAGE_SIZE: usize = 16 << 20;
-const MAX_CONNECTIONS: usize = 64;
+const MAX_CONNECTIONS: usize = 128;
+/// How many of a connection's messages may wait for the runtime.
+const QUEUE_LENGTH: usize = 16;
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 /// A client that takes nothing for this long is dropped.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -21,9 +23,21 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Each has the number of its connection.
 pub(crate) enum Event {
     Connected(u64, Box<Client>),
-    Message(u64, String),
+    Message(u64, String, PlaceInQueue),
     Disconnected(u64),
 }
+
+/// A connection has only so many. While they are all taken, its further messages stay in its socket.
+pub(crate) struct PlaceInQueue(SyncSender<()>);
+
+impl Drop for PlaceInQueue {
+    fn drop(&mut self) {
+        let _ = self.0.try_send(());
+    }
+}
+
+/// It says whether anything is still there to take events.
+type Listener = Box<dyn Fn(Event) -> bool + Send + Sync>;
 
 /// Reads from the socket. Writes go to a thread, so that each arrives whole and none keeps the program waiting.
 struct Link {
@@ -74,8 +88,7 @@ pub struct Target {
 struct Shared {
     id: String,
     target: Target,
-    events: SyncSender<Event>,
-    wake: Box<dyn Fn() + Send + Sync>,
+    tell: Listener,
     connection_count: AtomicU64,
     is_closed: AtomicBool,
 }
@@ -87,21 +100,13 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    /// `wake` is called after each event.
-    pub(crate) fn start(
-        host: &str,
-        port: u16,
-        target: Target,
-        events: SyncSender<Event>,
-        wake: Box<dyn Fn() + Send + Sync>,
-    ) -> io::Result<Server> {
+    pub(crate) fn start(host: &str, port: u16, target: Target, tell: Listener) -> io::Result<Server> {
         let listener = TcpListener::bind((host, port))?;
         let (id, address) = (uuid::Uuid::new_v4().to_string(), listener.local_addr()?);
         let shared = Arc::new(Shared {
             id,
             target,
-            events,
-            wake,
+            tell,
             connection_count: AtomicU64::new(0),
             is_closed: AtomicBool::new(false),
         });
@@ -154,8 +159,8 @@ struct Request {
     rest: Vec<u8>,
 }
 
-fn read_request(mut socket: &TcpStream) -> Option<Request> {
-    let (mut bytes, mut len, start) = (vec![0; MAX_HEAD_SIZE], 0, Instant::now());
+fn read_request(mut socket: &TcpStream, start: Instant) -> Option<Request> {
+    let (mut bytes, mut len) = (vec![0; MAX_HEAD_SIZE], 0);
     loop {
         socket.set_read_timeout(Some(HEAD_TIMEOUT.checked_sub(start.elapsed())?)).ok()?;
         len += socket.read(&mut bytes[len..]).ok().filter(|&count| count > 0)?;
@@ -214,7 +219,13 @@ fn respond(mut socket: &TcpStream, json: Option<String>) -> io::Result<()> {
 
 fn serve(socket: TcpStream, shared: &Shared) -> io::Result<()> {
     socket.set_write_timeout(Some(WRITE_TIMEOUT))?;
-    let Some(request) = read_request(&socket) else { return respond(&socket, None) };
+    let start = Instant::now();
+    // One that only asks whether the port is open may never read an answer.
+    socket.set_read_timeout(Some(HEAD_TIMEOUT))?;
+    if socket.peek(&mut [0]).is_ok_and(|count| count == 0) {
+        return Ok(());
+    }
+    let Some(request) = read_request(&socket, start) else { return respond(&socket, None) };
     let Some(key) = request.websocket_key.as_ref().filter(|_| request.path.strip_prefix('/') == Some(&shared.id))
     else {
         return respond(&socket, document(&request, shared));
@@ -237,13 +248,17 @@ fn serve(socket: TcpStream, shared: &Shared) -> io::Result<()> {
         WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE_SIZE)).max_frame_size(Some(MAX_MESSAGE_SIZE));
     let mut reader = WebSocket::from_partially_read(link(), request.rest, Role::Server, Some(limits));
 
-    let tell = |event| shared.events.send(event).map(|()| (shared.wake)()).is_ok();
+    let (tell, (free_place, free_places)) = (&shared.tell, mpsc::sync_channel(QUEUE_LENGTH));
+    (0..QUEUE_LENGTH).for_each(|_| drop(PlaceInQueue(free_place.clone())));
     let number = shared.connection_count.fetch_add(1, SeqCst);
     let mut is_open =
         tell(Event::Connected(number, Box::new(Client(WebSocket::from_raw_socket(link(), Role::Server, None)))));
     while is_open {
         is_open = match reader.read() {
-            Ok(Message::Text(text)) => tell(Event::Message(number, text.as_str().into())),
+            Ok(Message::Text(text)) => {
+                free_places.recv().is_ok()
+                    && tell(Event::Message(number, text.as_str().into(), PlaceInQueue(free_place.clone())))
+            }
             Ok(Message::Binary(_)) | Err(_) => false,
             Ok(_) => true,
         };

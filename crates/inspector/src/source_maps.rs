@@ -11,16 +11,25 @@ fn ends_line(unit: u16) -> bool {
     matches!(unit, 10 | 0x2028 | 0x2029)
 }
 
-/// From the last `//# sourceMappingURL=` comment. Above the source's last code it must have a line to itself, since it
-/// might otherwise be in a string.
-pub(crate) fn url_in(source: Units) -> Option<String> {
+pub(crate) fn map_url_in(source: Units) -> Option<String> {
+    comment_in(source, "sourceMappingURL=")
+}
+
+/// The name that a script gives itself.
+pub(crate) fn source_url_in(source: Units) -> Option<String> {
+    comment_in(source, "sourceURL=")
+}
+
+/// From the last comment that is `//# ` and the key. Above the source's last code it must have a line to itself, since it might
+/// otherwise be in a string.
+fn comment_in(source: Units, key: &str) -> Option<String> {
     let (mut end, mut has_passed_code) = (source.len(), false);
     while end > 0 {
         let start = source.slice(0, end).iter().rposition(ends_line).map_or(0, |at| at + 1);
         let line = source.slice(start, end).to_rust();
         let is_comment = line.trim_start().starts_with("//");
         let url = line
-            .rsplit_once("sourceMappingURL=")
+            .rsplit_once(key)
             .filter(|(before, _)| ["//# ", "//@ "].iter().any(|mark| before.ends_with(mark)))
             .map(|(_, url)| url.trim_end())
             .filter(|url| (is_comment || !has_passed_code) && !url.contains([' ', '"', '\'', '`', '{']));
@@ -65,7 +74,7 @@ pub(crate) fn cache<'a>(cx: &Context, scripts: impl Iterator<Item = &'a ScriptIn
         .filter_map(|script| Some((script.id, Url::parse(&url_of(script)).filter(|url| url.scheme() == "file")?)));
     let urls: HashMap<u32, Url> = files.collect();
     let entry = |id, source: Units| {
-        let (script, reference) = (&urls[&id], url_in(source)?);
+        let (script, reference) = (&urls[&id], map_url_in(source)?);
         let data = load(script, &reference);
         let url = data.is_none().then_some(reference);
         Some((script.to_string(), json!({ "lineLengths": line_lengths(source), "data": data, "url": url })))

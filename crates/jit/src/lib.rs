@@ -9,8 +9,8 @@ mod stubs;
 
 use glowplug_asm::{CodeOffset, CodeRange, CodeSpace, Masm, PerfMap, SavedCode};
 use glowplug_vm::for_compilers::{
-    ArgumentCount, CompileRequest, CompiledCode, Compiler, Frame, Gateway, MachineCode, OptimizeRequest, OptimizedCode,
-    Plan, Value, Vm,
+    ArgumentCount, Bytecode, Code, CompileRequest, CompiledCode, Compiler, Frame, Gateway, MachineCode,
+    OptimizeRequest, OptimizedCode, Plan, Value, Vm,
 };
 use stubs::{Name, Stub, Stubs};
 
@@ -70,6 +70,7 @@ impl Installed {
             Gateway {
                 call: std::mem::transmute::<*const u8, Call>(address(Stub::GatewayCall)),
                 resume: std::mem::transmute::<*const u8, Resume>(address(Stub::GatewayResume)),
+                hand_over: self.stubs.offset(Stub::HandOver).0,
             }
         }
     }
@@ -96,6 +97,10 @@ unsafe impl Compiler for Jit {
     fn start_optimizing(&mut self, vm: &Vm, request: &OptimizeRequest) -> Option<Plan> {
         let State::Ready(installed) = &self.state else { return None };
         self.worker.start(vm, request, &installed.stubs)
+    }
+
+    fn live_registers(&self, vm: &Vm, code: Code, bytecode: Bytecode, position: u32) -> Vec<u16> {
+        optimizer::live_registers(vm, code, bytecode, position)
     }
 
     fn take_optimized(&mut self, waits: bool) -> Option<OptimizedCode> {

@@ -3,10 +3,14 @@
 const native = binding("inspector");
 const EventEmitter = require("internal/emitter");
 const { codedError, validate } = require("internal/errors");
-const { listen, state } = require("internal/inspector");
+const { listen, prepareForSessions } = require("internal/inspector");
+const { queueMicrotask } = require("internal/ticks");
 const resources = require("internal/snapshot/resources");
 
 const { parse, stringify } = JSON;
+
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[?::1\]?)$/i;
+const PUBLIC_WARNING = "The inspector is listening on an address that other machines may reach. Whoever can connect to it can run any code in this process.";
 
 /** By the number of each connected session. */
 const receivers = new Map();
@@ -18,16 +22,21 @@ class Session extends EventEmitter {
   #callbacks = new Map();
 
   connect() {
-    if (this.#number !== undefined) throw codedError(Error, "ERR_INSPECTOR_ALREADY_CONNECTED", "The inspector session is already connected");
-    this.#number = native.connect(receive);
-    receivers.set(this.#number, (message) => this.#receive(message));
-    resources.opened(this, "connected inspector session");
-    state.isInUse = true;
+    this.#connect(false, (message) => this.#receive(message));
   }
 
   connectToMainThread() {
-    if (require("internal/worker/thread").id !== 0) throw require("internal/errors").unsupported("inspector sessions between threads");
-    throw codedError(Error, "ERR_INSPECTOR_NOT_WORKER", "Current thread is not a worker");
+    if (require("internal/worker/thread").id === 0) throw codedError(Error, "ERR_INSPECTOR_NOT_WORKER", "Current thread is not a worker");
+    // Its messages come between any two instructions, where no listener of the program's may run.
+    this.#connect(true, (message) => queueMicrotask(() => this.#receive(message)));
+  }
+
+  #connect(isToMainThread, onMessage) {
+    if (this.#number !== undefined) throw codedError(Error, "ERR_INSPECTOR_ALREADY_CONNECTED", "The inspector session is already connected");
+    this.#number = native.connect(receive, isToMainThread);
+    receivers.set(this.#number, onMessage);
+    resources.opened(this, "connected inspector session");
+    prepareForSessions();
   }
 
   #receive(message) {
@@ -73,7 +82,9 @@ function open(port, host, waits) {
   if (native.url() !== undefined) {
     throw codedError(Error, "ERR_INSPECTOR_ALREADY_ACTIVATED", "Inspector is already activated. Close it with inspector.close() before activating it again.");
   }
-  if (listen(port == null ? undefined : validate.integer(port, "port", 0, 65535), host == null ? undefined : validate.string(host, "host")) && waits) native.waitForDebugger();
+  if (port != null) validate.integer(port, "port", 0, 65535);
+  if (host && !LOOPBACK.test(validate.string(host, "host"))) process.emitWarning(PUBLIC_WARNING, "SecurityWarning");
+  if (listen(port ?? undefined, host || undefined) && waits) native.waitForDebugger();
   return { __proto__: null, [Symbol.dispose]: () => native.close() };
 }
 

@@ -177,7 +177,8 @@ pub struct Names {
 }
 
 impl Names {
-    pub(crate) fn new() -> Names {
+    #[expect(clippy::new_without_default, reason = "it starts with the known names")]
+    pub fn new() -> Names {
         let mut entries = Vec::with_capacity(FIRST_CAPACITY / 2);
         entries.extend_from_slice(&SEED.entries);
         let mut text = Vec::with_capacity(2048);
@@ -216,7 +217,7 @@ impl Names {
         self.intern_bytes(&bytes, 0, bytes.len(), wide)
     }
 
-    pub(crate) fn intern_str(&mut self, text: &str) -> Name {
+    pub fn intern_str(&mut self, text: &str) -> Name {
         self.intern_units(&text.encode_utf16().collect::<Vec<u16>>())
     }
 

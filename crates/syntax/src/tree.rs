@@ -165,6 +165,7 @@ pub enum Kind {
     Continue(Name),
     Return(NodeId),
     Throw(NodeId),
+    Debugger,
     Try { block: NodeId, handler: NodeId, finalizer: NodeId },
     Catch { scope: ScopeId, parameter: NodeId, body: NodeId },
     With { object: NodeId, scope: ScopeId, body: NodeId },

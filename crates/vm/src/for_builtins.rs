@@ -14,6 +14,9 @@ pub use crate::object::{
     Accessor, Attributes, Descriptor, Function, HostData, Integrity, InterestingKey, IterationKind, IteratorRecord,
     Object, Property, Protector, Shape, array_iterator_slot,
 };
+pub use crate::observation::debugger::{
+    AsyncStack, Onward, Pause, PausedFrame, ScopeKind, ScopeView, ScriptStop, Thrown,
+};
 pub use crate::observation::{Activity, FunctionCounts, Reading, Sample};
 pub use crate::pattern::{Flags, Pattern, Span};
 pub use crate::realm::module::{Module, ModuleLoader, ModuleType};
@@ -24,7 +27,7 @@ pub use crate::value::{
     name, symbol,
 };
 pub use crate::vm::{Options, Vm};
-pub use glowplug_bytecode::{Block, BlockKind, Counting, Goal, Resumption};
+pub use glowplug_bytecode::{Block, BlockKind, Counting, Goal, Resumption, StopKind};
 pub use glowplug_heap::{
     ByteSpan, BytesMut, Generation, HeapOptions, IMAGE_ALIGNMENT, ImageError, ImageSource, OutsideMemory, OwnedBytes,
     PinnedBytes,

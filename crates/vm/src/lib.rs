@@ -12,7 +12,7 @@
 //! | `execution` | Frames, calls, the interpreter and its inline caches |
 //! | `tiers` | When a function gets machine code, and what that code relies on |
 //! | `realm` | Realms, modules, promises and the job queue |
-//! | `observation` | Coverage and profiles |
+//! | `observation` | Coverage, profiles and pausing for a debugger |
 //!
 //! The folders are listed from the bottom up, but they are not strict layers, since the language is circular: converting a value
 //! may call a function, and any allocation may run the collector, which must know every kind of cell. They meet in `Vm`.

@@ -112,6 +112,8 @@ pub struct Vm {
     pub(crate) is_spent: bool,
     pub(crate) interrupts: crate::execution::interrupt::Interrupts,
     pub(crate) coverage: crate::observation::coverage::Coverage,
+    pub(crate) debugger: Option<Box<crate::observation::debugger::Debugger>>,
+    pub(crate) async_stacks: crate::observation::debugger::AsyncStacks,
     pub(crate) recording: Option<Box<crate::observation::Recording>>,
     /// Where the host's part of the native stack ends. Zero while the host has not entered.
     pub(crate) stack_base: usize,
@@ -196,6 +198,8 @@ impl Vm {
             is_spent: false,
             interrupts: Default::default(),
             coverage: Default::default(),
+            debugger: None,
+            async_stacks: Default::default(),
             recording: None,
             stack_base: 0,
             stack_limit: 0,

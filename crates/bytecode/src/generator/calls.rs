@@ -4,7 +4,7 @@ use super::references::Reference;
 use super::variables::Readiness;
 use super::{Argument, Generator, HINT};
 use crate::emitter::Label;
-use crate::{Constant, Reg, Runtime, op};
+use crate::{Constant, Reg, Runtime, StopKind, op};
 use glowplug_syntax::{Kind, Name, NodeId, Surroundings};
 
 /// More arguments than this are passed as an array, to keep the frame small.
@@ -115,6 +115,7 @@ impl Generator<'_> {
             None => self.arguments(arguments),
         };
         self.at_subject(at, subject);
+        self.stop(StopKind::Call, at);
         match count {
             Some(count) if has_this => self.code.emit(op::Call { dst, window, count }),
             Some(count) => self.code.emit(op::CallPlain { dst, window, count }),
@@ -154,6 +155,7 @@ impl Generator<'_> {
         self.code.copy(new_target, window);
         let count = self.arguments(arguments);
         self.at_subject(at, callee);
+        self.stop(StopKind::Call, at);
         self.finish_construct(dst, window, count);
     }
 

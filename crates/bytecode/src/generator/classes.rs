@@ -178,6 +178,7 @@ impl Generator<'_> {
             match tree[member].kind {
                 Kind::Field { key, value, saved_key, .. } => {
                     self.count_node(crate::BlockKind::Statement, 0, member);
+                    self.stop_at(value);
                     self.define_field(key, value, saved_key, tree[member].start)
                 }
                 Kind::Block { .. } => self.without_continuation(member, |this| this.statement(member)),

@@ -69,6 +69,14 @@ impl Generator<'_> {
 
     /// `src` has the value of a `Return`.
     pub(super) fn leave(&mut self, exit: Exit, src: Reg) {
+        match (self.first_step_of(exit, src), exit) {
+            (Some(label), _) | (_, Exit::Jump(_, label)) => self.code.jump(label),
+            (None, Exit::Return) => self.return_from_function(src),
+        }
+    }
+
+    /// Readies the innermost guard on the way out, if there is one, and gives the label of its code for this exit.
+    pub(super) fn first_step_of(&mut self, exit: Exit, src: Reg) -> Option<Label> {
         let outermost = if let Exit::Jump(index, _) = exit { index } else { 0 };
         for control in self.function.controls[outermost..].iter_mut().rev() {
             let Control::Guard { exits, value } = control else { continue };
@@ -80,12 +88,9 @@ impl Generator<'_> {
                 exits.push((exit, label));
                 label
             });
-            return self.code.jump(label);
+            return Some(label);
         }
-        match exit {
-            Exit::Jump(_, label) => self.code.jump(label),
-            Exit::Return => self.return_from_function(src),
-        }
+        None
     }
 
     /// Allocates the guard's register, which the caller releases.

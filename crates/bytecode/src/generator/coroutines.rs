@@ -31,6 +31,7 @@ impl Generator<'_> {
         }
         let received = self.suspend(src, Suspension::Await);
         self.branch_on_resumption(received, Resumption::Next, true, fulfilled);
+        self.note_rethrow();
         self.code.emit(op::Throw { src: received });
         self.code.bind(fulfilled);
         self.code.copy(dst, received);

@@ -110,7 +110,7 @@ impl Generator<'_> {
     pub(super) fn note_last_statement(&mut self, statements: &[NodeId], is_function_body: bool) -> NodeId {
         let is_hoisted = is_function_body || self.is_strict();
         let does_something = |&&statement: &&NodeId| match self.tree[statement].kind {
-            Kind::Empty => self.tree[statement].end - self.tree[statement].start > 1,
+            Kind::Empty => false,
             Kind::FunctionDeclaration(_) => !is_hoisted,
             _ => true,
         };

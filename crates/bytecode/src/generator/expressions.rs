@@ -95,7 +95,10 @@ impl Generator<'_> {
         match self.kind_of(node) {
             Kind::Empty | Kind::Undefined | Kind::Null | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => {}
             Kind::Update { .. } => _ = self.update(node, None, false),
-            Kind::Sequence(items) => self.tree[items].iter().for_each(|&item| self.effect(item)),
+            Kind::Sequence(items) => {
+                let last = self.all_but_last(&self.tree[items]);
+                self.effect(last);
+            }
             Kind::Unary { operator: UnaryOperator::Void | UnaryOperator::Not, operand } => self.effect(operand),
             Kind::Logical { operator, left, right, .. } => {
                 let end = self.code.label();
@@ -204,7 +207,11 @@ impl Generator<'_> {
     /// Evaluates all items of a comma expression but the last, which it gives.
     pub(super) fn all_but_last(&mut self, items: &[NodeId]) -> NodeId {
         let Some((&last, others)) = items.split_last() else { return NodeId::NONE };
-        others.iter().for_each(|&item| self.effect(item));
+        for (&item, &next) in others.iter().zip(&items[1..]) {
+            self.effect(item);
+            self.drop_empty_stops(item);
+            self.stop_at(next);
+        }
         last
     }
 

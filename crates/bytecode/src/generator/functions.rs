@@ -6,7 +6,7 @@ use super::variables::{Place, Readiness};
 use super::{Argument, FunctionState, Generator};
 use crate::description::Nature;
 use crate::emitter::Emitter;
-use crate::{BlockKind, CompileError, CompiledFunction, Constant, FunctionTemplate, Reg, Runtime, op};
+use crate::{BlockKind, CompileError, CompiledFunction, Constant, FunctionTemplate, Reg, Runtime, StopKind, op};
 use glowplug_syntax::{
     Binding, BindingKind, Function, FunctionBody, FunctionFlags, FunctionForm, Kind, List, Name, NodeId, ScopeId,
     ScopeKind, Surroundings,
@@ -48,7 +48,13 @@ impl Generator<'_> {
         self.code.dedicate(Reg::CALLEE, Name::CALLEE);
         self.code.dedicate(Reg::THIS, Name::THIS);
         self.code.at(start);
+        if self.maps {
+            self.start_map();
+        }
         body(self);
+        if self.maps {
+            self.finish_map();
+        }
         let unused = std::mem::replace(&mut self.function, outer_state).unused_functions;
         self.code.function.constants.extend(unused.into_iter().map(Constant::Function));
         std::mem::replace(&mut self.code, outer_code).finish().unwrap_or_else(|| {
@@ -69,6 +75,7 @@ impl Generator<'_> {
         let state = FunctionState {
             is_async: function.flags.contains(FunctionFlags::ASYNC),
             is_generator: function.flags.contains(FunctionFlags::GENERATOR),
+            return_position: function.end.saturating_sub(1),
             ..FunctionState::new(function.form, surroundings, position)
         };
         self.in_function(state, function.start, |this| match function.body {
@@ -222,6 +229,7 @@ impl Generator<'_> {
             if variable.place == Place::Unplaced {
                 self.variables[index].place = Place::Register(src);
                 self.code.dedicate(src, variable.name);
+                self.note_filled(src);
             } else {
                 self.store_place(variable, src);
             }
@@ -279,6 +287,9 @@ impl Generator<'_> {
 
     /// Returns from outside all guards.
     pub(super) fn return_from_function(&mut self, src: Reg) {
+        if self.function.epilogue.is_none() {
+            self.stop_at_return(Some(src));
+        }
         if let Some((epilogue, result)) = self.function.epilogue {
             self.code.copy(result, src);
             self.code.jump(epilogue);
@@ -296,19 +307,26 @@ impl Generator<'_> {
         let top = self.code.top();
         if self.function.epilogue.is_some() && self.find(Name::THIS).readiness == Readiness::Ready {
             let src = self.unchecked_this();
+            self.stop_at_return(Some(src));
             self.code.emit(op::Return { src });
         } else if self.function.epilogue.is_some() || (self.function.is_async && !self.function.is_generator) {
             let src = self.temporary(NodeId::NONE);
             self.return_from_function(src);
         } else {
+            self.stop_at_return(None);
             self.code.emit(op::ReturnUndefined {});
         }
         self.code.release(top);
     }
 
+    #[inline(always)]
+    fn stop_at_return(&mut self, result: Option<Reg>) {
+        self.stop(StopKind::Return(result), self.function.return_position);
+    }
+
     fn end_function(&mut self) {
         match self.function.completion {
-            Some(src) => self.code.emit(op::Return { src }),
+            Some(src) => self.return_from_function(src),
             None => self.return_undefined(),
         }
         // A derived constructor's result is checked here, where none of its own handlers can catch the error.
@@ -321,6 +339,7 @@ impl Generator<'_> {
         self.code.branch(is_invalid, |target| op::JumpIfHole { src: this, expect: true, target });
         self.code.copy(src, this);
         self.code.bind(is_object);
+        self.stop_at_return(Some(src));
         self.code.emit(op::Return { src });
         self.code.bind(is_invalid);
         self.throw_new(Runtime::NewConstructorResultError, &[src.into()]);

@@ -56,6 +56,7 @@ impl Generator<'_> {
         let (start, by_turn) = (self.tree[node].start, self.continuation_by_turn(node));
         self.breakable(|this, end| {
             let head = this.code.loop_head();
+            this.stop_at(if test.is_some() { test } else { node });
             if test.is_some() {
                 this.branch(test, false, by_turn.map_or(end, |(_, after)| after));
             }
@@ -64,6 +65,7 @@ impl Generator<'_> {
             if clones_scope {
                 this.clone_scope();
             }
+            this.stop_at(update);
             this.effect(update);
             this.code.at(start);
             this.code.repeat(head);
@@ -74,6 +76,7 @@ impl Generator<'_> {
         self.breakable(|this, end| {
             let head = this.code.loop_head();
             this.loop_body(body);
+            this.stop_at(test);
             this.branch(test, false, end);
             this.code.at(start);
             this.code.repeat(head);
@@ -148,6 +151,7 @@ impl Generator<'_> {
 
     /// Evaluates the subject, and gives it to `open` at its position.
     fn open_subject(&mut self, each: ForEach, open: impl FnOnce(&mut Self, Reg)) {
+        self.stop_at(each.subject);
         let (top, src) = (self.code.top(), self.value(each.subject));
         self.at_subject(self.tree[each.subject].start, each.subject);
         open(self, src);
@@ -158,6 +162,7 @@ impl Generator<'_> {
         let state = self.code.allocate_many(4);
         self.open_subject(each, |this, src| this.code.emit(op::ForInOpen { state, src }));
         let (dst, head) = (self.register_for_each(each), self.code.loop_head());
+        self.stop_at(each.target);
         self.code.branch(end, |done| op::ForInNext { dst, state, done });
         self.turn(each, dst);
         self.code.repeat(head);
@@ -168,6 +173,7 @@ impl Generator<'_> {
         self.open_subject(each, |this, src| this.code.emit(op::IteratorOpen { state, src, hint: HINT }));
         let (dst, head) = (self.register_for_each(each), self.code.loop_head());
         self.code.at(at);
+        self.stop_at(each.target);
         self.code.branch(end, |done| op::IteratorNext { dst, state, done, hint: HINT });
         let guarded = self.guarded(|this| this.turn(each, dst));
         self.code.repeat(head);
@@ -182,6 +188,7 @@ impl Generator<'_> {
         self.open_subject(each, |this, src| this.open_iterator(iterator, next, src));
         let head = self.code.loop_head();
         self.code.at(self.tree[each.target].start);
+        self.stop_at(each.target);
         self.call_iterator(result, next, iterator, &[]);
         self.branch_on_done(result, true, end);
         self.get_named(result, result, Name::VALUE);

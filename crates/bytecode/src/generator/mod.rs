@@ -20,6 +20,7 @@ mod functions;
 mod globals;
 mod literals;
 mod loops;
+mod mapping;
 mod modules;
 mod patterns;
 mod references;
@@ -68,6 +69,8 @@ struct FunctionState {
     epilogue: Option<(Label, Reg)>,
     /// As in [`crate::Appearance`], for the value being compiled.
     assigned_to: u32,
+    /// Where a debugger shows the function as returning: at the end of a `return` statement, or else of the function.
+    return_position: u32,
     /// The rest is for coverage. Nothing can reach the statement being compiled.
     is_dead: bool,
     /// Of the innermost list.
@@ -91,6 +94,7 @@ pub(crate) struct Generator<'a> {
     origin: Origin,
     stack_limit: StackLimit<'a>,
     counting: Counting,
+    maps: bool,
     error: Option<CompileError>,
     code: Emitter,
     function: FunctionState,
@@ -137,6 +141,7 @@ impl<'a> Generator<'a> {
             origin,
             stack_limit: options.stack_limit,
             counting: options.counting,
+            maps: options.maps,
             error: None,
             code: Emitter::new(),
             function: FunctionState::new(FunctionForm::Script, origin.surroundings, Some(origin.position)),
@@ -275,6 +280,7 @@ impl FunctionState {
             chain_end: None,
             epilogue: None,
             assigned_to: 0,
+            return_position: 0,
             is_dead: false,
             last_statement: NodeId::NONE,
             claim: None,

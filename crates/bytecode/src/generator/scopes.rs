@@ -25,6 +25,8 @@ pub(super) struct OpenScope<'a> {
     defined: u32,
     pub first_variable: usize,
     first_register: Reg,
+    /// The size of the code when it opened.
+    pub opened_at: u32,
     /// Its index among its function's descriptions, once something has needed one.
     description: Option<u32>,
 }
@@ -67,6 +69,7 @@ impl<'a> Generator<'a> {
             defined: 0,
             first_variable: self.variables.len(),
             first_register: self.code.top(),
+            opened_at: self.code.size(),
             description: None,
         });
     }
@@ -145,7 +148,8 @@ impl<'a> Generator<'a> {
     }
 
     fn give_registers(&mut self, first: usize, wants: impl Fn(BindingKind) -> bool) {
-        for variable in &mut self.variables[first..] {
+        for index in first..self.variables.len() {
+            let variable = &mut self.variables[index];
             if variable.place != Place::Unplaced || !wants(variable.kind) {
                 continue;
             }
@@ -160,6 +164,7 @@ impl<'a> Generator<'a> {
             }
             if variable.readiness == Readiness::Unknown {
                 self.code.emit(op::LoadHole { dst: register });
+                self.note_filled(register);
             }
         }
     }
@@ -230,6 +235,7 @@ impl<'a> Generator<'a> {
         if let OpenScope { register: Some(dst), size, defined, .. } = *self.innermost_scope() {
             let parent = self.scope_register_below(self.scopes.len() - 1);
             self.code.emit(op::CreateScope { dst, parent, size, defined });
+            self.note_filled(dst);
         }
     }
 
@@ -260,6 +266,9 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn close_scope(&mut self) {
+        if self.maps {
+            self.map_scope();
+        }
         let Some(scope) = self.scopes.pop() else { return };
         self.dynamic_count -= u32::from(!matches!(scope.nature, Nature::Plain | Nature::CallSite));
         for variable in self.variables.drain(scope.first_variable..).rev() {

@@ -5,7 +5,7 @@ use super::control::{Control, Exit};
 use super::patterns::Binds;
 use super::variables::Readiness;
 use crate::emitter::Label;
-use crate::{BlockKind, Counting, Reg, Runtime, op};
+use crate::{BlockKind, Counting, Reg, Runtime, StopKind, op};
 use glowplug_syntax::{BindingKind, FunctionFlags, Kind, List, Name, NodeId, ScopeId, ScopeKind};
 
 impl Generator<'_> {
@@ -19,6 +19,9 @@ impl Generator<'_> {
             return;
         }
         let (top, start) = (self.code.top(), self.tree[node].start);
+        if self.maps && self.starts_with_stop(node) {
+            self.stop_at(node);
+        }
         match self.tree[node].kind {
             Kind::Expression(value) => match self.function.completion {
                 Some(completion) => self.compute(value, completion),
@@ -44,10 +47,23 @@ impl Generator<'_> {
             }
             Kind::Break(_) | Kind::Continue(_) => {
                 if let Some((index, label)) = self.jump_target(node) {
-                    self.leave(Exit::Jump(index, label), Reg::CALLEE);
+                    let first_step = self.first_step_of(Exit::Jump(index, label), Reg::CALLEE).unwrap_or(label);
+                    self.jumping(node, first_step, |this| this.code.jump(first_step));
                 }
             }
-            Kind::Return(value) => self.return_statement(value),
+            Kind::Return(value) => {
+                let outer = std::mem::replace(&mut self.function.return_position, self.tree[node].end);
+                self.return_statement(value);
+                self.function.return_position = outer;
+            }
+            Kind::Debugger => {
+                let dst = self.code.allocate();
+                self.code.at(start);
+                self.runtime(dst, Runtime::Debugger, &[]);
+                // The stop needs an instruction that nothing else leads to.
+                self.stop(StopKind::Debugger, start);
+                self.code.emit(op::LoadUndefined { dst });
+            }
             Kind::Throw(value) => {
                 let src = self.value(value);
                 self.code.at(start);
@@ -66,7 +82,14 @@ impl Generator<'_> {
             }
             _ => {}
         }
+        self.drop_empty_stops(node);
         self.code.release(top);
+    }
+
+    /// Other statements have their stops at their parts, if they have any.
+    fn starts_with_stop(&self, statement: NodeId) -> bool {
+        use Kind::*;
+        matches!(self.tree[statement].kind, Expression(_) | Switch { .. } | Return(_) | Throw(_) | With { .. })
     }
 
     /// A compound statement's value is `undefined` unless something inside it has one.
@@ -114,6 +137,7 @@ impl Generator<'_> {
 
     pub(super) fn declarator(&mut self, kind: BindingKind, declarator: NodeId) {
         let Kind::Declarator { target, value } = self.tree[declarator].kind else { return };
+        self.stop_at(if value.is_some() { value } else { target });
         let (top, binds) = (self.code.top(), if kind == BindingKind::Var { Binds::Vars } else { Binds::New });
         if self.is_pattern(target) {
             let src = self.pattern_source(value, target, binds);
@@ -128,17 +152,21 @@ impl Generator<'_> {
             let (naming, at) = (self.naming_for(target), self.tree[target].start);
             self.assigning_to(target, |this| this.assign(reference, value, naming, None, at));
         }
+        self.drop_empty_stops(declarator);
         self.code.release(top);
     }
 
-    /// Where a statement goes that is only `break` or `continue`, perhaps in a block.
-    fn jump_target(&self, mut node: NodeId) -> Option<(usize, Label)> {
-        if let Kind::Block { body, .. } = self.tree[node].kind
-            && let [only] = self.tree[body]
-        {
-            node = only;
-        }
+    /// The statement in a block that has just one, or else the node itself.
+    fn unwrapped(&self, node: NodeId) -> NodeId {
         match self.tree[node].kind {
+            Kind::Block { body, .. } if self.tree[body].len() == 1 => self.tree[body][0],
+            _ => node,
+        }
+    }
+
+    /// Where a statement goes that is only `break` or `continue`, perhaps in a block.
+    fn jump_target(&self, node: NodeId) -> Option<(usize, Label)> {
+        match self.tree[self.unwrapped(node)].kind {
             Kind::Break(label) => self.find_exit(label, true),
             Kind::Continue(label) => self.find_exit(label, false),
             _ => None,
@@ -149,8 +177,11 @@ impl Generator<'_> {
         let end = self.code.label();
         self.reset_completion();
         while let Kind::If { test, then, otherwise } = self.tree[node].kind {
+            self.stop_at(node);
             match self.jump_target(then) {
-                Some((index, label)) if !self.is_guarded(index) && !self.counts() => self.branch(test, true, label),
+                Some((index, label)) if !self.is_guarded(index) && !self.counts() => {
+                    self.jumping(self.unwrapped(then), label, |this| this.branch(test, true, label))
+                }
                 _ => {
                     let (next, choice, middle) = (self.code.label(), self.tree[node].start, self.tree[then].end);
                     self.branch(test, false, next);
@@ -241,7 +272,12 @@ impl Generator<'_> {
                 this.close_scope();
             }
         };
-        self.with_handler(exception, guarded, handler);
+        let start = self.code.size();
+        let caught = |this: &mut Self| {
+            guarded(this);
+            this.note_caught(start);
+        };
+        self.with_handler(exception, caught, handler);
         self.code.release(exception);
     }
 }

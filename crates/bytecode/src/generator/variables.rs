@@ -328,9 +328,10 @@ impl Generator<'_> {
         };
         variable.readiness = Readiness::Ready;
         let variable = *variable;
+        self.store_place(variable, src);
         if let Place::Register(register) = variable.place {
             self.code.dedicate(register, name);
+            self.note_filled(register);
         }
-        self.store_place(variable, src);
     }
 }

@@ -45,8 +45,10 @@ fn map_of(script: &FileCounts) -> Option<SourceMap> {
     // Most scripts have none, and are spared the conversion.
     let units: Vec<u16> =
         script.source.contains("sourceMappingURL=").then(|| script.source.encode_utf16().collect())?;
-    let json =
-        source_maps::load(&Url::from_file_path(script.path.to_str()?)?, &source_maps::url_in(Units::Utf16(&units))?)?;
+    let json = source_maps::load(
+        &Url::from_file_path(script.path.to_str()?)?,
+        &source_maps::map_url_in(Units::Utf16(&units))?,
+    )?;
     match sourcemap::decode_slice(&serde_json::to_vec(&json).ok()?).ok()? {
         DecodedMap::Regular(map) => Some(map),
         _ => None,

@@ -115,9 +115,7 @@ pub(super) fn best_effort_coverage(cx: &mut Context, _: &Call) -> Answer {
 }
 
 fn caller_location(cx: &mut Context) -> Json {
-    let place = cx.call_stack(1).pop().unwrap_or_default();
-    let script = place.script.map_or(0, |script| script.id).to_string();
-    json!({ "scriptId": script, "lineNumber": place.line.saturating_sub(1), "columnNumber": place.column.saturating_sub(1) })
+    super::debugger::location(&cx.call_stack(1).pop().unwrap_or_default())
 }
 
 /// `console.profile`

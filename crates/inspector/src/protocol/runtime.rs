@@ -1,24 +1,44 @@
-//! The part of <https://chromedevtools.github.io/devtools-protocol/v8/Runtime/> that evaluates and tells of the console.
+//! <https://chromedevtools.github.io/devtools-protocol/v8/Runtime/>: the context, the console and uncaught errors.
 
-use super::{Answer, Call, Failure, answer, done, notify, reply, sessions_where};
+use super::objects::{Manner, describe};
+use super::{Answer, Call, Failure, SessionId, answer, done, inspector, notify, sessions_where};
 use crate::formats::{CallFrame, since_epoch};
-use glowplug::{Class, Context, PromiseState, Value};
+use glowplug::{Context, Exception, Handle, Place, Value};
 use serde_json::{Value as Json, json};
 
 /// All realms count as one context.
 pub(super) const CONTEXT_ID: u32 = 1;
 const STACK_LIMIT: usize = 200;
+/// How many console calls are kept for a client that comes later.
+const MOST_KEPT_CALLS: usize = 1000;
+const CONSOLE: Manner = Manner { group: "console", has_preview: true };
+
+pub(super) struct ConsoleCall {
+    kind: String,
+    arguments: Vec<Handle>,
+    timestamp: f64,
+    stack: Json,
+}
 
 pub(super) fn unique_context_id() -> String {
     format!("{}.{CONTEXT_ID}", std::process::id())
 }
 
+fn timestamp() -> f64 {
+    since_epoch().as_secs_f64() * 1000.0
+}
+
 pub(super) fn enable(cx: &mut Context, call: &Call) -> Answer {
-    if !std::mem::replace(&mut call.state(cx)?.has_runtime, true) {
-        let name = format!("glowplug[{}]", std::process::id());
-        let context = json!({ "id": CONTEXT_ID, "origin": "", "name": name, "uniqueId": unique_context_id(), "auxData": { "isDefault": true } });
-        notify(cx, call.session, "Runtime.executionContextCreated", json!({ "context": context }));
+    if std::mem::replace(&mut call.state(cx)?.has_runtime, true) {
+        return done();
     }
+    let name = format!("glowplug[{}]", std::process::id());
+    let context = json!({ "id": CONTEXT_ID, "origin": "", "name": name, "uniqueId": unique_context_id(), "auxData": { "isDefault": true } });
+    notify(cx, call.session, "Runtime.executionContextCreated", json!({ "context": context }));
+    let mut earlier = std::mem::take(&mut inspector(cx).console_calls);
+    earlier.iter().for_each(|called| announce(cx, call.session, called));
+    earlier.append(&mut inspector(cx).console_calls);
+    inspector(cx).console_calls = earlier;
     done()
 }
 
@@ -27,141 +47,111 @@ pub(super) fn disable(cx: &mut Context, call: &Call) -> Answer {
     done()
 }
 
-fn text_at<'s>(cx: &mut Context<'s>, object: Value<'s>, path: &[&str]) -> Option<String> {
-    let value = path.iter().try_fold(object, |object, key| cx.get(object, key)).ok()?;
-    (!value.is_object() && value != Value::UNDEFINED).then(|| cx.to_string(value).ok())?
+pub(super) fn discard_console_entries(cx: &mut Context, call: &Call) -> Answer {
+    inspector(cx).console_calls.clear();
+    call.state(cx)?.objects.release_group(CONSOLE.group);
+    done()
 }
 
-fn describe_object<'s>(cx: &mut Context<'s>, object: Value<'s>, kind: &str, class: Class) -> Json {
-    let name = (class != Class::Proxy)
-        .then(|| text_at(cx, object, &["constructor", "name"]))
-        .flatten()
-        .unwrap_or_else(|| "Object".into());
-    let mut counted = |key| text_at(cx, object, &[key]).map(|count| format!("{name}({count})"));
-    let (subtype, description) = match class {
-        Class::Array | Class::Arguments => ("array", counted("length")),
-        Class::TypedArray => ("typedarray", counted("length")),
-        Class::Map => ("map", counted("size")),
-        Class::Set => ("set", counted("size")),
-        Class::Error => ("error", text_at(cx, object, &["stack"])),
-        Class::Date => ("date", cx.to_string(object).ok()),
-        Class::RegExp => ("regexp", cx.to_string(object).ok()),
-        Class::Function => ("", cx.to_string(object).ok()),
-        Class::Promise => ("promise", None),
-        Class::Proxy => ("proxy", None),
-        _ => ("", None),
-    };
-    let mut described = json!({ "type": kind, "subtype": subtype, "className": name, "description": description.as_ref().unwrap_or(&name) });
-    described.as_object_mut().filter(|_| subtype.is_empty()).map(|fields| fields.shift_remove("subtype"));
-    described
+pub(super) fn lexical_names(cx: &mut Context, _: &Call) -> Answer {
+    answer(json!({ "names": cx.lexical_names() }))
 }
 
-/// A `RemoteObject`. It has no `objectId`, since no method takes one.
-fn describe<'s>(cx: &mut Context<'s>, value: Value<'s>) -> Json {
-    let kind = cx.type_of(value);
-    if let Some(class) = cx.class_of(value) {
-        return describe_object(cx, value, &kind, class);
-    }
-    let text = cx.to_string(value).unwrap_or_else(|_| cx.display(value));
-    let unserializable = |text: &str| json!({ "type": kind, "unserializableValue": text, "description": text });
-    match (&*kind, value.as_number()) {
-        (_, Some(number)) if number == 0.0 && number.is_sign_negative() => unserializable("-0"),
-        (_, Some(number)) if !number.is_finite() => unserializable(&text),
-        (_, Some(_)) => json!({ "type": kind, "value": serde_json::from_str::<Json>(&text).ok(), "description": text }),
-        ("bigint", _) => unserializable(&format!("{text}n")),
-        ("string", _) => json!({ "type": kind, "value": text }),
-        ("boolean", _) => json!({ "type": kind, "value": value.as_bool() }),
-        ("symbol", _) => json!({ "type": kind, "description": text }),
-        ("object", _) => json!({ "type": kind, "subtype": "null", "value": null }),
-        _ => json!({ "type": kind }),
-    }
+pub(super) fn isolate_id(cx: &mut Context, _: &Call) -> Answer {
+    answer(json!({ "id": inspector(cx).id() }))
 }
 
-fn to_json<'s>(cx: &mut Context<'s>, value: Value<'s>) -> Option<Json> {
-    let stringify = ["JSON", "stringify"].iter().try_fold(cx.global(), |object, key| cx.get(object, key)).ok()?;
-    let text = cx.call(stringify, Value::UNDEFINED, &[value]).ok()?;
-    if text.is_string() { crate::json::parse(cx.to_string(text).ok()?.as_bytes()).ok() } else { Some(json!({})) }
+pub(super) fn heap_usage(cx: &mut Context, _: &Call) -> Answer {
+    let usage = cx.memory_usage();
+    answer(
+        json!({ "usedSize": usage.used, "totalSize": usage.total, "embedderHeapUsedSize": usage.outside, "backingStorageSize": usage.buffers }),
+    )
 }
 
-fn fulfilled<'s>(cx: &mut Context<'s>, value: Value<'s>, by_value: bool) -> Answer {
-    if !(by_value && value.is_object()) {
-        return answer(json!({ "result": describe(cx, value) }));
-    }
-    let copy = to_json(cx, value).ok_or_else(|| Failure::new("Object couldn't be returned by value"))?;
-    answer(json!({ "result": { "type": cx.type_of(value), "value": copy } }))
-}
-
-fn thrown<'s>(cx: &mut Context<'s>, value: Value<'s>, text: &str, (line, column): (u32, u32)) -> Answer {
-    let exception = describe(cx, value);
-    let details =
-        json!({ "exceptionId": 1, "text": text, "lineNumber": line, "columnNumber": column, "exception": exception });
-    answer(json!({ "result": exception, "exceptionDetails": details }))
-}
-
-fn settled<'s>(cx: &mut Context<'s>, outcome: Result<Value<'s>, Value<'s>>, by_value: bool) -> Answer {
-    match outcome {
-        Ok(value) => fulfilled(cx, value, by_value),
-        Err(reason) => thrown(cx, reason, "Uncaught (in promise)", (0, 0)),
-    }
-}
-
-fn answer_when_settled<'s>(
-    cx: &mut Context<'s>,
-    call: &Call,
-    promise: Value<'s>,
-    by_value: bool,
-) -> glowplug::Result<'s> {
-    let (session, id) = (call.session, call.id);
-    let mut reaction = |is_fulfilled: bool| {
-        cx.function("", move |cx, arguments| {
-            let outcome =
-                settled(cx, if is_fulfilled { Ok(arguments.arg(0)) } else { Err(arguments.arg(0)) }, by_value);
-            reply(cx, session, Some(id), outcome);
-            Ok(Value::UNDEFINED)
-        })
-    };
-    let reactions = [reaction(true)?, reaction(false)?];
-    let then = cx.get(promise, "then")?;
-    cx.call(then, promise, &reactions)
-}
-
-pub(super) fn evaluate(cx: &mut Context, call: &Call) -> Answer {
-    let (expression, by_value, awaits) =
-        (call.text("expression")?, call.flag("returnByValue")?, call.flag("awaitPromise")?);
-    // A client that asks for these relies on them: DevTools previews half-typed input with both.
-    if call.flag("throwOnSideEffect")? || call.parameters.get("timeout").is_some() {
-        return Err(Failure::new("throwOnSideEffect and timeout are not supported, so nothing was evaluated"));
-    }
-    if call.parameters.get("contextId").is_some_and(|id| *id != CONTEXT_ID) {
+pub(super) fn check_context(call: &Call) -> Result<(), Failure> {
+    let is_other = |name| call.parameters.get(name).is_some_and(|id| *id != CONTEXT_ID);
+    if is_other("contextId") || is_other("executionContextId") {
         return Err(Failure::new("Cannot find context with specified id"));
     }
-    let outcome = cx.eval("", expression).and_then(|value| match cx.promise_state(value).filter(|_| awaits) {
-        None => Ok(Some(value)),
-        Some(PromiseState::Fulfilled(value)) => Ok(Some(value)),
-        Some(_) => answer_when_settled(cx, call, value, by_value).map(|_| None),
+    Ok(())
+}
+
+fn call_frames(places: &[Place]) -> Json {
+    json!(Vec::from_iter(places.iter().map(CallFrame::of)))
+}
+
+/// The stacks from which the running work was scheduled, each the `parent` of the one before. `null` if there are none.
+pub(super) fn async_stack_trace(cx: &mut Context) -> Json {
+    cx.async_stacks().into_iter().rev().fold(Json::Null, |parent, (description, places)| {
+        super::without_nulls(
+            json!({ "description": description, "callFrames": call_frames(&places), "parent": parent }),
+        )
+    })
+}
+
+fn stack_trace(cx: &mut Context) -> Json {
+    super::without_nulls(
+        json!({ "callFrames": call_frames(&cx.call_stack(STACK_LIMIT)), "parent": async_stack_trace(cx) }),
+    )
+}
+
+fn announce(cx: &mut Context, session: SessionId, called: &ConsoleCall) {
+    let describe = |argument| cx.open(argument).ok().map(|argument| describe(cx, session, argument, CONSOLE));
+    let parameters = json!({
+        "type": called.kind,
+        "args": Vec::from_iter(called.arguments.iter().filter_map(describe)),
+        "executionContextId": CONTEXT_ID,
+        "timestamp": called.timestamp,
+        "stackTrace": called.stack,
     });
-    match outcome {
-        Ok(Some(value)) => fulfilled(cx, value, by_value),
-        Ok(None) => Ok(None),
-        Err(exception) => {
-            let place = cx.location(exception).map_or((0, 0), |place| (place.line - 1, place.column - 1));
-            thrown(cx, exception.value(), "Uncaught", place)
-        }
-    }
+    notify(cx, session, "Runtime.consoleAPICalled", parameters);
 }
 
 /// `kind` is the protocol's, such as "log" or "warning".
 pub fn report_console_call<'s>(cx: &mut Context<'s>, kind: &str, arguments: &[Value<'s>]) {
-    let sessions = sessions_where(cx, |session| session.has_runtime);
-    if sessions.is_empty() {
+    let (sessions, is_kept) = (sessions_where(cx, |session| session.has_runtime), inspector(cx).server.is_some());
+    if sessions.is_empty() && !is_kept {
         return;
     }
-    let called = json!({
-        "type": kind,
-        "args": Vec::from_iter(arguments.iter().map(|&argument| describe(cx, argument))),
-        "executionContextId": CONTEXT_ID,
-        "timestamp": since_epoch().as_secs_f64() * 1000.0,
-        "stackTrace": { "callFrames": Vec::from_iter(cx.call_stack(STACK_LIMIT).iter().map(CallFrame::of)) },
-    });
-    sessions.into_iter().for_each(|session| notify(cx, session, "Runtime.consoleAPICalled", called.clone()));
+    let arguments = arguments.iter().map(|&argument| cx.keep(argument)).collect();
+    let called = ConsoleCall { kind: kind.into(), arguments, timestamp: timestamp(), stack: stack_trace(cx) };
+    sessions.into_iter().for_each(|session| announce(cx, session, &called));
+    let kept = &mut inspector(cx).console_calls;
+    if kept.len() == MOST_KEPT_CALLS {
+        kept.pop_front();
+    }
+    kept.extend(is_kept.then_some(called));
+}
+
+/// An `ExceptionDetails`.
+pub(super) fn exception_details<'s>(
+    cx: &mut Context<'s>,
+    session: SessionId,
+    exception: Exception<'s>,
+    text: &str,
+    manner: Manner,
+) -> Json {
+    let (line, column) =
+        cx.location(exception).map_or((0, 0), |place| (place.line.saturating_sub(1), place.column.saturating_sub(1)));
+    inspector(cx).exception_count += 1;
+    json!({
+        "exceptionId": inspector(cx).exception_count,
+        "text": text,
+        "lineNumber": line,
+        "columnNumber": column,
+        "exception": describe(cx, session, exception.value(), manner),
+    })
+}
+
+/// For an error that ends the program.
+pub fn report_uncaught<'s>(cx: &mut Context<'s>, error: Value<'s>) {
+    for session in sessions_where(cx, |session| session.has_runtime) {
+        let details = exception_details(cx, session, error.into(), "Uncaught", CONSOLE);
+        notify(
+            cx,
+            session,
+            "Runtime.exceptionThrown",
+            json!({ "timestamp": timestamp(), "exceptionDetails": details }),
+        );
+    }
 }

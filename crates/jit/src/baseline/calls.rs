@@ -93,7 +93,7 @@ impl Compiler<'_> {
             self.masm.call_code(self.stubs.offset(if constructing { Stub::Construct } else { Stub::Call }));
         }
         self.masm.sub(W64, FRAME, distance);
-        let thrown = self.handler().unwrap_or(self.exit);
+        let thrown = self.after_throwing_call();
         self.masm.branch(W64, Eq, T0, EXCEPTION, thrown);
         if constructing {
             self.masm.tag_to(T1, T0);

@@ -8,6 +8,7 @@ mod allocation;
 mod arithmetic;
 mod branches;
 mod calls;
+mod debugging;
 mod elements;
 mod operands;
 mod properties;
@@ -109,7 +110,7 @@ impl Compiler<'_> {
     }
 
     fn body(&mut self) {
-        let mut is_reachable = true;
+        let (mut is_reachable, mut may_be_watched) = (true, self.request.is_debugged);
         for (position, opcode) in instructions(self.bytes) {
             self.position = position as u32;
             if let Some(label) = self.labels[position] {
@@ -118,11 +119,16 @@ impl Compiler<'_> {
                 }
                 self.masm.bind(label);
                 self.facts.forget();
-                is_reachable = true;
+                (is_reachable, may_be_watched) = (true, self.request.is_debugged);
             }
             if is_reachable {
+                if may_be_watched {
+                    self.hand_over_if_watched();
+                }
                 self.facts.start_instruction();
-                self.instruction(Instruction::decode(&self.bytes[position..]));
+                let instruction = Instruction::decode(&self.bytes[position..]);
+                may_be_watched = self.may_become_watched_in(instruction);
+                self.instruction(instruction);
                 use Opcode::*;
                 is_reachable =
                     !matches!(opcode, Jump | Loop | JumpTable | Return | ReturnUndefined | Throw | Rethrow | Suspend);

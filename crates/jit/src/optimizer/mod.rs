@@ -9,4 +9,5 @@ mod lower;
 mod passes;
 mod worker;
 
+pub(crate) use build::live_registers;
 pub(crate) use worker::Worker;

@@ -101,6 +101,11 @@ impl Generator<'_> {
         self.return_exception();
     }
 
+    pub(super) fn hand_over(&mut self) {
+        self.leave_frame();
+        self.leave_for(Service::TakeOver);
+    }
+
     pub(super) fn enter(&mut self) {
         let [entered] = self.labels();
         self.enter_frame();

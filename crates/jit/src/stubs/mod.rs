@@ -34,6 +34,8 @@ stubs! {
     Operation => operation,
     /// Jumped to in the place of a return, when the instruction has thrown.
     Thrown => thrown,
+    /// Jumped to from baseline code, with the VM's `pc` set: has the interpreter run the rest of the frame.
+    HandOver => hand_over,
     /// For a prologue, with the count in `T2`: `Service::Enter`.
     Enter => enter,
     /// For a prologue: `T0` = a new object for `new.target`, or zero. It keeps `T2`.

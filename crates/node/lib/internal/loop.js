@@ -1,10 +1,10 @@
 // The event loop. A turn runs due timers, then ready descriptors and deferred work, then immediates, then news of closings.
 
 const native = binding("event_loop");
-const { asyncContext } = binding("engine");
+const { asyncContext, contextFor } = binding("engine");
 const { check } = require("internal/errors");
 const { beforeSaving, state: snapshot } = require("internal/snapshot/state");
-const { invoke } = require("internal/ticks");
+const { Work, invoke } = require("internal/ticks");
 
 let holdCount = 0;
 let eventCount = 0;
@@ -97,7 +97,7 @@ beforeSaving(() => [...watchers.keys()].forEach(unwatch));
 
 /** Calls back in the next turn's I/O phase, as the end of an asynchronous operation does. */
 function defer(callback, ...args) {
-  deferred.push([callback, asyncContext(), undefined, args]);
+  deferred.push([callback, contextFor(Work.IO), undefined, args]);
 }
 
 /** As `defer`, but only if something else keeps the process alive until then. */
@@ -130,7 +130,7 @@ function heedPoolSize() {
 /** Calls back with the result of a task that a binding has spawned: see `src/bindings/tasks.rs`. */
 function whenFinished(task, callback) {
   if (!hasPoolSize) heedPoolSize();
-  tasks.set(task, [callback, asyncContext()]);
+  tasks.set(task, [callback, contextFor(Work.IO)]);
 }
 
 function poll(timeout) {

@@ -1,10 +1,10 @@
 // Timeouts and immediates, and the order in which they are due.
 
-const { asyncContext } = binding("engine");
+const { contextFor } = binding("engine");
 const { now } = binding("process");
 const { Hold } = require("internal/loop");
 const { beforeSaving } = require("internal/snapshot/state");
-const { invoke } = require("internal/ticks");
+const { Work, invoke } = require("internal/ticks");
 
 const MAX_DELAY = 2 ** 31 - 1;
 
@@ -60,7 +60,7 @@ let fireTimeout, fireImmediate;
 class Timeout {
   #hold = new Hold();
   #entry = { timeout: this, due: 0, order: 0, index: -1 };
-  #context = asyncContext();
+  #context = contextFor(Work.TIMEOUT);
   #id = ++sequence;
 
   constructor(callback, delay, args, repeats) {
@@ -144,7 +144,7 @@ let cancelImmediate;
 
 class Immediate {
   #hold = new Hold();
-  #context = asyncContext();
+  #context = contextFor(Work.IMMEDIATE);
 
   constructor(callback, args) {
     this._onImmediate = callback;

@@ -5,6 +5,9 @@ const { enqueueJob } = binding("jobs");
 const { validate } = require("internal/errors");
 const { handleRejection, handleUncaught } = require("internal/uncaught");
 
+/** For `engine.contextFor`, whose result is only good for `invoke`. */
+const Work = { TICK: 0, TIMEOUT: 1, IMMEDIATE: 2, IO: 3 };
+
 /** A callback, its arguments and its async context for each tick. Those before `next` have run. */
 let queue = [];
 let next = 0;
@@ -15,7 +18,7 @@ let process;
 const jobs = { run: engine.runJobs };
 
 function nextTick(callback, ...args) {
-  queue.push(validate.function(callback, "callback"), args, engine.asyncContext());
+  queue.push(validate.function(callback, "callback"), args, engine.contextFor(Work.TICK));
 }
 
 function queueMicrotask(callback) {
@@ -30,13 +33,13 @@ function runTicks() {
     if (next > 3000 && next > queue.length / 2) [queue, next] = [queue.slice(next), 0];
     const callback = queue[next++];
     const args = queue[next++];
-    engine.setAsyncContext(queue[next++]);
+    engine.enterContext(queue[next++]);
     // Spreading is a call into the engine, and most ticks have nothing to spread.
     if (args.length === 0) callback();
     else callback(...args);
   }
   queue.length = next = 0;
-  engine.setAsyncContext(undefined);
+  engine.enterContext(undefined);
 }
 
 function reportRejections() {
@@ -72,10 +75,10 @@ const NO_ARGUMENTS = [];
 
 /** How the event loop calls into a program: in an async context, and followed by all that it has queued. */
 function invoke(callback, context = undefined, receiver = undefined, args = NO_ARGUMENTS) {
-  engine.setAsyncContext(context);
+  engine.enterContext(context);
   guard(callback, receiver, args);
-  engine.setAsyncContext(undefined);
+  engine.enterContext(undefined);
   while (!guard(runQueues, undefined, NO_ARGUMENTS));
 }
 
-module.exports = { invoke, jobs, nextTick, queueMicrotask };
+module.exports = { Work, invoke, jobs, nextTick, queueMicrotask };

@@ -29,6 +29,7 @@ function describe(error) {
 }
 
 function report(error, given) {
+  if (require("internal/inspector").state.isInUse) binding("inspector").reportUncaught(error);
   if (thread.reportError !== undefined) return thread.reportError(error);
   const excerpt = state.rethrown !== undefined && state.rethrown[0] === error && given?.startsWith("node:") ? state.rethrown[1] : given;
   // The runtime's own source says nothing to a user.

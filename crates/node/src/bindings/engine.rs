@@ -15,6 +15,9 @@ glowplug::bindings! {
         },
         "asyncContext" => |cx| cx.async_context(),
         "setAsyncContext" => |cx, context: Value| cx.set_async_context(context),
+        // For work that is being scheduled, and then for its start. A debugger's async stacks travel with the context.
+        "contextFor" => |cx, work: usize| cx.context_to_pass(SCHEDULED_WORK.get(work).unwrap_or(&"")),
+        "enterContext" => |cx, passed: Value| cx.enter_context(passed),
         "lastThrowExcerpt" => |cx| cx.last_throw_location().as_ref().map(excerpt),
         "collectGarbage" => |cx| cx.collect_garbage(),
         "setTimeZone" => |cx, name: Option<String>| cx.set_time_zone(name.as_deref()),
@@ -24,6 +27,9 @@ glowplug::bindings! {
         },
     };
 }
+
+/// What a debugger calls each kind. `lib/internal/ticks.js` has their numbers.
+const SCHEDULED_WORK: [&str; 4] = ["TickObject", "Timeout", "Immediate", "I/O"];
 
 /// A long line is cut to this many characters on each side of the error.
 const EXCERPT_REACH: usize = 80;

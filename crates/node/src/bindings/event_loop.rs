@@ -150,7 +150,7 @@ impl Poller {
 }
 
 /// Ends a wait from another thread. The loop then calls a function, which is where interrupt handlers run.
-pub(crate) fn waker(cx: &mut Context) -> io::Result<impl Fn() + Send + Sync + use<>> {
+pub(crate) fn waker(cx: &mut Context) -> io::Result<impl Fn() + Clone + Send + Sync + use<>> {
     let waker = Arc::clone(&poller(cx)?.waker);
     Ok(move || _ = waker.wake())
 }

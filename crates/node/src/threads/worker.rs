@@ -6,6 +6,7 @@ use crate::bindings::event_loop::{self, LoopClock};
 use crate::bindings::{ports, tasks};
 use crate::{Node, call_entry_point, descriptor, reports};
 use glowplug::{Context, ErrorKind, InterruptHandle, Options};
+use glowplug_inspector::protocol::{self, Threads};
 use rustc_hash::FxHashMap;
 use std::io;
 use std::sync::{Arc, Mutex};
@@ -88,6 +89,9 @@ impl Children {
 /// Stops all of this runtime's workers, and waits until they have gone.
 pub(crate) fn stop_children(cx: &mut Context) {
     let Children(children) = std::mem::take(cx.state());
+    if !children.is_empty() {
+        protocol::leave_workers(cx);
+    }
     children.values().for_each(|(control, _)| control.stop(None));
     children.into_values().for_each(|(_, thread)| drop(thread.join()));
 }
@@ -103,11 +107,12 @@ pub(crate) fn spawn(cx: &mut Context, plan: Plan) -> io::Result<()> {
     let (thread, control) = (Thread { id: plan.id, ..Thread::of(cx).clone() }, Arc::<Control>::default());
     let builder = std::thread::Builder::new().name(plan.name.replace('\0', ""));
     let (id, launcher, shared) = (plan.id, *cx.state(), Arc::clone(&control));
+    let inspectors = event_loop::waker(cx).map(|wake| protocol::threads(cx, wake))?;
     let (process, inbox) = (Arc::clone(&thread.process), plan.control_port.inbox());
     lock(&process.controls).insert(id, inbox);
     let spawned = builder.stack_size(plan.engine.stack_size + STACK_MARGIN).spawn(move || {
         let _keeps_parent_waiting = plan.control_port.outlet();
-        let ending = live(launcher, &thread, &shared, plan);
+        let ending = live(launcher, &thread, &shared, plan, inspectors);
         lock(&thread.process.controls).remove(&id);
         lock(&thread.process.locks).remove(|_, request| request.thread == id);
         descriptor::close_all_of(&thread);
@@ -118,7 +123,7 @@ pub(crate) fn spawn(cx: &mut Context, plan: Plan) -> io::Result<()> {
     Ok(())
 }
 
-fn live(launcher: crate::Launcher, thread: &Thread, control: &Arc<Control>, plan: Plan) -> Ending {
+fn live(launcher: crate::Launcher, thread: &Thread, control: &Arc<Control>, plan: Plan, inspectors: Threads) -> Ending {
     let Node(mut runtime) = match (launcher.boot)(plan.engine) {
         Ok(node) => node,
         Err(error) => return Ending::NeverStarted(error.to_string()),
@@ -130,6 +135,7 @@ fn live(launcher: crate::Launcher, thread: &Thread, control: &Arc<Control>, plan
         *cx.state() = launcher;
         event_loop::use_clock(cx, Arc::clone(&control.clock));
         let wake = Box::new(event_loop::waker(cx).map_err(|error| cx.error(&error.to_string()))?);
+        protocol::join_threads(cx, inspectors, wake.clone());
         let remote = Remote { interrupt: cx.on_interrupt(answer_interrupt), wake };
         let mut progress = lock(&control.progress);
         if progress.status.is_some() {
@@ -139,6 +145,10 @@ fn live(launcher: crate::Launcher, thread: &Thread, control: &Arc<Control>, plan
         drop(progress);
         let arguments = [ports::wrap(cx, plan.control_port)?, cx.to_value(thread.id)?];
         call_entry_point(cx, "runWorker", &arguments).map(drop)
+    });
+    _ = runtime.with(|cx| {
+        protocol::end_worker(cx, thread.id);
+        Ok(())
     });
     // From here on nothing can interrupt it. An empty script uses up a request to stop that has come too late.
     let Progress { status, .. } = std::mem::take(&mut *lock(&control.progress));

@@ -60,7 +60,7 @@ impl Parser<'_> {
             TokenKind::Debugger => {
                 self.advance();
                 self.semicolon()?;
-                Kind::Empty
+                Kind::Debugger
             }
             TokenKind::Identifier => {
                 if (self.token().name.is_special() || self.token().name == Name::USING)

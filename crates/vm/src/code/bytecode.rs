@@ -160,12 +160,13 @@ impl Code {
     }
 
     /// For one that stands alone.
-    pub(crate) fn generate_again(self, vm: &Vm) -> Result<CompiledFunction, CompileError> {
-        let top_level = || match self.script(vm).map(|script| script.parse_again(vm, self.scopes(vm))).transpose()? {
-            Some(Body::Compiled(compiled)) => Ok(*compiled),
-            _ => Ok(CompiledFunction::default()),
-        };
-        self.generate(vm).unwrap_or_else(top_level)
+    pub(crate) fn generate_again(self, vm: &Vm, options: Options) -> Result<CompiledFunction, CompileError> {
+        let top_level =
+            || match self.script(vm).map(|script| script.parse_again(vm, self.scopes(vm), options)).transpose()? {
+                Some(Body::Compiled(compiled)) => Ok(*compiled),
+                _ => Ok(CompiledFunction::default()),
+            };
+        self.generate_with(vm, options).unwrap_or_else(top_level)
     }
 
     /// Makes the bytecode of a function that was put off.
@@ -215,10 +216,7 @@ impl Code {
         }
         let mut loader = Loader { code: self, script, scopes: List::new() };
         for scope in &compiled.scopes {
-            let description = Bytes::new(vm, &scope.bytes)?;
-            let info: ScopeInfo = vm.new_cell(Kind::ScopeInfo);
-            info.set_parent(vm, loader.scope(vm, scope.parent));
-            info.set_description(vm, description);
+            let info = ScopeInfo::new(vm, loader.scope(vm, scope.parent), &scope.bytes)?;
             loader.scopes.push(vm, Value::cell(info))?;
         }
         let previous = self.bytecode(vm);
@@ -263,6 +261,9 @@ impl Code {
         self.set_parameter_count(vm, compiled.parameter_count);
         self.set_register_count(vm, compiled.register_count.max(self.register_count(vm)));
         self.add_flags(vm, if arguments | rest | new_target == 0 { 0 } else { Code::HAS_PROLOGUE });
+        if vm.debugger.is_some() {
+            self.watch_if_wanted(vm);
+        }
         Ok(())
     }
 }

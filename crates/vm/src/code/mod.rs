@@ -49,7 +49,7 @@ cell! {
         pub(crate) own_end: u32,
         assigned_to: u32,
         /// The scopes around the function and what the first pass noted of it, from which it is compiled.
-        scopes: Option<ScopeInfo>,
+        pub(crate) scopes: Option<ScopeInfo>,
         saved: Option<Bytes>,
         /// The newest, which is in use only if `entry` says so.
         pub(crate) machine: Option<MachineCode>,

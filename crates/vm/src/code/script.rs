@@ -44,6 +44,14 @@ cell! {
 }
 
 impl ScopeInfo {
+    pub(crate) fn new(vm: &mut Vm, parent: Option<ScopeInfo>, description: &[u8]) -> Completion<ScopeInfo> {
+        let description = Bytes::new(vm, description)?;
+        let info: ScopeInfo = vm.new_cell(Kind::ScopeInfo);
+        info.set_parent(vm, parent);
+        info.set_description(vm, description);
+        Ok(info)
+    }
+
     /// The descriptions from `innermost` outwards.
     pub fn chain(vm: &Vm, innermost: Option<ScopeInfo>) -> Vec<&[u8]> {
         std::iter::successors(innermost, |info| info.parent(vm)).map(|info| info.description(vm).get(vm)).collect()
@@ -73,6 +81,8 @@ impl Script {
     pub const PROTECTED: u16 = 16;
     /// It stands for a module of WebAssembly. It has no source, and a position in it is a count of bytes.
     pub const FOREIGN: u16 = 32;
+    /// It is among [`Vm::scripts`].
+    pub(crate) const LISTED: u16 = 64;
 
     pub fn new(vm: &mut Vm, source: JsString, name: JsString, flags: u16) -> Script {
         let (source, id) = (source.flatten(vm), vm.roots.script_count(vm).wrapping_add(1));
@@ -121,6 +131,7 @@ impl Script {
             } else {
                 vm.coverage.counting
             },
+            maps: false,
         }
     }
 
@@ -130,9 +141,14 @@ impl Script {
     }
 
     /// Its top level, as it was first compiled inside these scopes.
-    pub(super) fn parse_again(self, vm: &Vm, scopes: Option<ScopeInfo>) -> Result<Body, CompileError> {
+    pub(super) fn parse_again(
+        self,
+        vm: &Vm,
+        scopes: Option<ScopeInfo>,
+        options: Options,
+    ) -> Result<Body, CompileError> {
         if self.has(vm, Script::MODULE) {
-            return crate::realm::module::Module::parse(vm, self).map(|module| module.link.body);
+            return glowplug_bytecode::compile_module(self.text(vm), options).map(|module| module.link.body);
         }
         let (chain, list) =
             (ScopeInfo::chain(vm, scopes), self.parameters(vm).as_string().map(|list| list.to_rust(vm)));
@@ -144,7 +160,7 @@ impl Script {
             _ if self.has(vm, Script::EVAL) => Goal::IndirectEval,
             _ => Goal::Script,
         };
-        self.parse(vm, goal).map(|template| template.body)
+        glowplug_bytecode::compile(self.text(vm), goal, options).map(|template| template.body)
     }
 
     /// Makes the function that `parse` described, in the current realm, inside these scopes.

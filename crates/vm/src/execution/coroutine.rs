@@ -89,13 +89,18 @@ impl Coroutine {
         Promise(self.0.internal(vm, PROMISE).assume())
     }
 
-    /// The coroutine that awaits this one's next result.
-    pub(crate) fn awaiter(self, vm: &Vm) -> Option<Coroutine> {
+    /// The promise of an async function's or an async generator's next result.
+    pub(crate) fn next_promise(self, vm: &Vm) -> Option<Promise> {
         if self.0.is(vm, Kind::AsyncFunctionState) {
-            return self.promise(vm).awaiter(vm);
+            return Some(self.promise(vm));
         }
         let request = self.0.internal(vm, FIRST_REQUEST).as_cell::<Values>()?;
-        Promise(request.get(vm, 3).assume()).awaiter(vm)
+        Some(Promise(request.get(vm, 3).assume()))
+    }
+
+    /// The coroutine that awaits this one's next result.
+    pub(crate) fn awaiter(self, vm: &Vm) -> Option<Coroutine> {
+        self.next_promise(vm)?.awaiter(vm)
     }
 
     pub(crate) fn awaiting_frame(self, vm: &Vm) -> Option<StackFrame> {

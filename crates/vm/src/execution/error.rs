@@ -51,6 +51,7 @@ impl Vm {
     #[cold]
     pub fn throw(&mut self, exception: impl Into<Value>) -> Throw {
         self.thrown_at = self.running_script_position().map(|(code, position)| ThrowSite::Bytecode(code, position));
+        self.note_throw();
         self.rethrow(exception.into())
     }
 

@@ -148,11 +148,14 @@ impl Vm {
         }
     }
 
-    fn keep_attention_if_wanted(&self) {
-        let Interrupts { requests: Some(requests), callback: Some(_), is_in_callback: false } = &self.interrupts else {
-            return;
+    pub(crate) fn keep_attention_if_wanted(&self) {
+        let wants_callback = match &self.interrupts {
+            Interrupts { requests: Some(requests), callback: Some(_), is_in_callback: false } => {
+                requests.wants_callback.load(SeqCst)
+            }
+            _ => false,
         };
-        if requests.wants_callback.load(SeqCst) {
+        if wants_callback || self.debugger.as_ref().is_some_and(|debugger| debugger.wants_calls()) {
             self.word().fetch_max(ATTENTION, SeqCst);
         }
     }

@@ -105,6 +105,13 @@ impl Function {
         Ok(Function::allocate(vm, shape, Kind::BoundFunction, flags, code, Some(scope)))
     }
 
+    /// A bound function's target, `this` and arguments.
+    pub fn bound_parts(self, vm: &Vm) -> (Object, Value, Values) {
+        let [target, this, arguments] =
+            [BOUND_TARGET, BOUND_THIS, BOUND_ARGUMENTS].map(|index| self.captured(vm, index));
+        (target.assume(), this, arguments.assume())
+    }
+
     /// Gives a new bound function its two properties.
     pub fn describe_bound(self, vm: &mut Vm, length: Value, bound_name: JsString) -> Completion<()> {
         let mut shape = self.object().shape(vm);

@@ -1,6 +1,7 @@
-//! Watching code run, for coverage and for profiles.
+//! Watching code run, for coverage, profiles and debuggers.
 
 pub(crate) mod coverage;
+pub(crate) mod debugger;
 mod profiler;
 
 pub use coverage::{FunctionCounts, Reading};

@@ -57,6 +57,9 @@ cell! {
         pub running_instances: Option<Table>,
         /// What a job inherits from the code that created it. Only the embedder gives it a meaning.
         pub async_context: Value,
+        /// For a debugger: where the running work was scheduled, and the coroutine that a step is waiting for.
+        pub(crate) async_stack: Option<Values>,
+        pub(crate) stepped_coroutine: Value,
         /// For the embedder's own use.
         pub host: Value,
     }
@@ -71,6 +74,7 @@ impl Roots {
         roots.set_symbol_registry(vm, registry);
         roots.set_unhandled_rejections(vm, rejections);
         roots.set_async_context(vm, Value::UNDEFINED);
+        roots.set_stepped_coroutine(vm, Value::UNDEFINED);
         roots.set_host(vm, Value::UNDEFINED);
         roots
     }
@@ -85,7 +89,7 @@ cell! {
         /// See `execution/ic/sandbox.rs`.
         pub sandbox: Option<Object>,
         /// Global `let`, `const` and `class` bindings. See [`Realm::declare_lexical`].
-        pub(crate) lexicals: Table,
+        pub lexicals: Table,
         /// Its properties are all the free variables of the library's own JavaScript.
         pub library_scope: Object,
         /// The same for protected code. See [`Realm::protect`].

@@ -54,6 +54,12 @@ pub enum PromiseState {
     Rejected(Value),
 }
 
+pub(crate) enum Heir {
+    Awaiter(Coroutine),
+    Handler(crate::code::Code),
+    Promise(Promise),
+}
+
 /// <https://tc39.es/ecma262/#sec-promisecapability-records>
 #[derive(Clone, Copy)]
 pub struct Capability {
@@ -127,7 +133,9 @@ impl Promise {
 
     /// The promise is pending.
     pub fn reject(self, vm: &mut Vm, reason: Value) -> Completion<()> {
-        self.settle(vm, REJECTED, reason)
+        let seen = if vm.debugger.is_some() { vm.foresee_rejection(self, reason) } else { None };
+        self.settle(vm, REJECTED, reason)?;
+        seen.map_or(Ok(()), |thrown| vm.debug_rejection(thrown))
     }
 
     fn settle(self, vm: &mut Vm, state: u64, result: Value) -> Completion<()> {
@@ -177,6 +185,23 @@ impl Promise {
             self = Promise::from_value(vm, reaction.target(vm))?;
         }
         None
+    }
+
+    /// What its rejection would go to, while it is pending.
+    pub(crate) fn heirs(self, vm: &Vm) -> Vec<Heir> {
+        let reactions = std::iter::successors(self.0.internal(vm, RESULT).as_cell::<Job>(), |job| job.next(vm));
+        let heirs_of = |job: Job| {
+            if job.flags(vm) & TASK == AWAIT {
+                return [Some(Heir::Awaiter(Coroutine(job.target(vm).assume()))), None];
+            }
+            let handler = job.on_rejected(vm).as_object().and_then(|handler| handler.as_function(vm));
+            let own = handler.and_then(|handler| match handler.object().is_native(vm, &NATIVES[1]) {
+                true => Promise::from_value(vm, handler.captured(vm, 0)).map(Heir::Promise),
+                false => Some(Heir::Handler(handler.code(vm))),
+            });
+            [Promise::from_value(vm, job.target(vm)).map(Heir::Promise), own]
+        };
+        reactions.flat_map(heirs_of).flatten().collect()
     }
 
     pub fn mark_handled(self, vm: &mut Vm) {
@@ -286,13 +311,15 @@ impl From<Promise> for Capability {
 impl Job {
     #[inline]
     fn new(vm: &mut Vm, task: u16, on_fulfilled: Value, on_rejected: Value, target: Value) -> Job {
+        let description = ["Promise.then", "await", "Promise.resolve", "queueMicrotask"][usize::from(task)];
+        let context = vm.context_to_pass(description, task == AWAIT);
         let job: Job = vm.new_cell(Kind::Job);
         job.set_flags(vm, task);
         job.set_realm(vm, vm.realm());
         job.set_on_fulfilled(vm, on_fulfilled);
         job.set_on_rejected(vm, on_rejected);
         job.set_target(vm, target);
-        job.set_async_context(vm, vm.roots.async_context(vm));
+        job.set_async_context(vm, context);
         job
     }
 
@@ -301,6 +328,11 @@ impl Job {
         self.add_flags(vm, if is_reason { ARGUMENT_IS_REASON } else { 0 });
         self.set_next(vm, None);
         Queue::of(vm, self.realm(vm)).push(vm, self);
+    }
+
+    #[inline(always)]
+    fn start(self, vm: &mut Vm) -> Completion<()> {
+        vm.as_job(self.realm(vm), |vm| vm.poll().and_then(|()| self.run(vm)))
     }
 
     fn run(self, vm: &mut Vm) -> Completion<()> {
@@ -379,8 +411,12 @@ impl Queue {
         // A dead job that has grown old would otherwise keep each later one alive.
         job.set_next(vm, None);
         let outer_context = vm.roots.async_context(vm);
-        vm.roots.set_async_context(vm, job.async_context(vm));
-        let outcome = vm.as_job(job.realm(vm), |vm| vm.poll().and_then(|()| job.run(vm)));
+        let outcome = if vm.async_stacks.has_been_on {
+            vm.in_debugged_job(job.async_context(vm), Promise::from_value(vm, job.target(vm)), |vm| job.start(vm))
+        } else {
+            vm.roots.set_async_context(vm, job.async_context(vm));
+            job.start(vm)
+        };
         vm.roots.set_async_context(vm, outer_context);
         outcome.map(|()| true)
     }

@@ -27,6 +27,7 @@ impl Function {
             is_last: version.saturating_add(1) >= MAX_COMPILATIONS,
             miss_counts,
             calls,
+            is_debugged: vm.debugger.is_some() && code.is_debuggable(vm),
         };
         let compiled = compiler.compile(vm, &request);
         vm.tiers.compiler = Some(compiler);
@@ -46,6 +47,16 @@ impl Function {
         vm.trace(code, format_args!("baseline: {} bytes", compiled.size));
         vm.announce(machine);
         Ok(())
+    }
+}
+
+impl Vm {
+    /// The registers that the code from the instruction at heap offset `pc` on may read.
+    pub(crate) fn live_registers(&self, code: Code, pc: u32) -> Vec<u16> {
+        let Some((compiler, bytecode)) = self.tiers.compiler.as_ref().zip(code.bytecode_with(self, pc)) else {
+            return Vec::new();
+        };
+        compiler.live_registers(self, code, bytecode, pc - bytecode.first_instruction())
     }
 }
 

@@ -127,7 +127,15 @@ pub(crate) fn compile(
         let (fixed_scopes, version) = (code.assume_scopes(image, outermost), code.heat(image).min(1));
         if let Some((output, _)) = compiler.compile(
             image,
-            &CompileRequest { code, fixed_scopes, version, is_last: false, miss_counts: None, calls: None },
+            &CompileRequest {
+                code,
+                fixed_scopes,
+                version,
+                is_last: false,
+                miss_counts: None,
+                calls: None,
+                is_debugged: false,
+            },
         ) {
             code.set_entry(image, output.offset);
             code.set_compilations(image, version + 1);

@@ -41,6 +41,9 @@ pub struct CompileRequest {
     pub miss_counts: Option<Bytes>,
     /// Where the code must record its calls' targets. It then also sets [`Code::WAS_CALLED`].
     pub calls: Option<Feedback>,
+    /// The code must hand its frame over once its bytecode is [`WATCHED`](crate::code::Bytecode::WATCHED), and call
+    /// [`HasHandler`](crate::execution::interpreter::Service::HasHandler) for each exception.
+    pub is_debugged: bool,
 }
 
 pub struct OptimizeRequest {
@@ -96,6 +99,8 @@ pub struct Gateway {
     pub call: unsafe extern "C" fn(&mut Vm, Frame, ArgumentCount, u32) -> Value,
     /// Goes on with a frame that is already running, from one of its code's `entries`.
     pub resume: unsafe extern "C" fn(&mut Vm, Frame, u32) -> Value,
+    /// The offset to which baseline code jumps to have the interpreter take its frame over.
+    pub hand_over: u32,
 }
 
 /// # Safety
@@ -108,6 +113,8 @@ pub unsafe trait Compiler: Send {
     fn start_optimizing(&mut self, vm: &Vm, request: &OptimizeRequest) -> Option<Plan>;
     /// Installs the result of the oldest job, if it is done or if the caller `waits` for it.
     fn take_optimized(&mut self, waits: bool) -> Option<OptimizedCode>;
+    /// The registers that optimized code keeps, when it exits at this position.
+    fn live_registers(&self, vm: &Vm, code: Code, bytecode: crate::code::Bytecode, position: u32) -> Vec<u16>;
     /// The code can no longer run.
     fn release(&mut self, offset: u32, size: u32);
     /// Names the code for profilers.
@@ -246,6 +253,6 @@ impl Gateway {
         extern "C" fn resume(vm: &mut Vm, frame: Frame, entry: u32) -> Value {
             call(vm, frame, ArgumentCount(0), entry)
         }
-        Gateway { call, resume }
+        Gateway { call, resume, hand_over: 0 }
     };
 }

@@ -82,7 +82,9 @@ impl Code {
 
     pub(super) fn should_record_calls(self, vm: &Vm) -> bool {
         let Options { optimizes, optimizes_early, eager_tiers, .. } = vm.options;
-        optimizes && (self.spent_thousands(vm) >= THOUSANDS_BEFORE_RECORDING || optimizes_early || eager_tiers)
+        optimizes
+            && vm.debugger.is_none()
+            && (self.spent_thousands(vm) >= THOUSANDS_BEFORE_RECORDING || optimizes_early || eager_tiers)
     }
 
     /// The budget before its next baseline code, if that is expected. Otherwise one that only serves to poll.
@@ -116,7 +118,10 @@ impl Function {
         if code.has(vm, Code::WANTS_COUNTERS) {
             vm.during(Activity::Compiling, |vm| code.add_counters(vm))?;
         }
-        if let Some(bytecode) = code.bytecode(vm) {
+        if code.is_watched(vm) {
+            // It stays in the interpreter, and any frame of its that is in machine code comes here at each turn of a loop.
+            code.set_budget(vm, -1);
+        } else if let Some(bytecode) = code.bytecode(vm) {
             let budget = self.advance(vm, bytecode, loop_start)?;
             code.set_budget(vm, budget);
         }

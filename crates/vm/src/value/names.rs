@@ -72,6 +72,8 @@ symbols! {
     private {
         /// An error's stack: a `Values` cell from `Vm::capture_stack` until it is first read or written.
         stack_trace,
+        /// See `observation/debugger/async_stacks.rs`.
+        async_parcel,
         /// A host object's place in the runtime's table.
         host_data,
         /// How an object, and what inherits from it, is cloned.

@@ -3,7 +3,7 @@
 use glowplug_bytecode::{
     Instruction, Opcode, Operand, Operands, Reg, RegisterUse, Registers, Role, Target, instructions, op,
 };
-use glowplug_vm::for_compilers::{Bytecode, Vm};
+use glowplug_vm::for_compilers::{Bytecode, Code, Vm};
 use std::ops::Range;
 
 /// A set of registers.
@@ -46,6 +46,12 @@ pub(super) struct Flow {
     width: usize,
     /// For each step, the registers that are live before it.
     live: Vec<u64>,
+}
+
+/// Before the instruction at this position.
+pub(crate) fn live_registers(vm: &Vm, code: Code, bytecode: Bytecode, position: u32) -> Vec<u16> {
+    let flow = Flow::of(vm, bytecode, code.register_count(vm));
+    flow.map_or(Vec::new(), |flow| flow.live_before(flow.index_of(position)).iter().collect())
 }
 
 impl Flow {

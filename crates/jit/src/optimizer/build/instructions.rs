@@ -133,6 +133,8 @@ impl Builder<'_> {
             I::Construct(op) => self.call(op.dst, op.window, op.count, self.get(op.window.plus(1)), true),
             I::CallRuntime(op) if op.function == Runtime::PrototypeOf => self.prototype_of(op.dst, op.first),
             I::CallRuntime(op) if op.function == Runtime::GetSuper => self.get_super(op.dst, op.first),
+            // Attaching a debugger discards the code.
+            I::CallRuntime(op) if op.function == Runtime::Debugger => self.check_assumptions(),
             I::CallRuntime(op) => self.operation_into(op.dst),
             I::CallSpread(op) => self.operation_into(op.dst),
             I::ConstructSpread(op) => self.operation_into(op.dst),

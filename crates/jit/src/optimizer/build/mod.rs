@@ -18,6 +18,8 @@ mod paths;
 mod properties;
 mod variables;
 
+pub(crate) use flow::live_registers;
+
 use super::ir::{Block, Entry, Graph, Memory, Node, Op, State, Test, Type};
 use crate::prologue::Prologue;
 use flow::{Flow, Step};

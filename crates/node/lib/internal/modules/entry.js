@@ -5,6 +5,7 @@ const { enqueueJob } = binding("jobs");
 const native = binding("modules");
 const path = require("path");
 const { check, codedError } = require("internal/errors");
+const { state: inspector } = require("internal/inspector");
 const { defineLazily } = require("internal/lazy");
 const builtins = require("internal/modules/builtins");
 const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
@@ -145,8 +146,9 @@ function runEntry(program = runProgram) {
   if (options.has("require")) Module._preloadModules(options.allOf("require"));
   for (const specifier of options.allOf("experimental-loader")) require("internal/modules/register").addHooks(specifier, toFileUrl(path.resolve("[preload]")));
   const importFrom = ([specifier, ...rest]) => {
-    if (specifier === undefined) program();
-    else runModule(esm().resolve(specifier, "[preload]"), undefined, () => importFrom(rest));
+    if (specifier !== undefined) return runModule(esm().resolve(specifier, "[preload]"), undefined, () => importFrom(rest));
+    if (inspector.pausesAtStart) binding("inspector").pauseAtStart();
+    return void program();
   };
   importFrom(options.allOf("import"));
 }

@@ -125,6 +125,8 @@ function runEntry() {
   const [kind, entry] = start.entry;
   if (kind === "library") return require(entry).run(start.workerData);
   process.argv.push(kind === "code" ? "[worker eval]" : entry, ...start.argv);
+  const url = kind === "code" ? "" : kind === "url" ? entry : require("internal/modules/resolve").toFileUrl(entry);
+  require("internal/inspector").startWorker(thread.id, start.name, url);
   return entries.runEntry(() => {
     send("online");
     // A question that came before there was a script to interrupt would otherwise wait for the loop.

@@ -57,6 +57,8 @@ class Worker extends EventEmitter {
     const hasReports = require("internal/reports").state.isOn;
     this.#control.post({ ...start, ...inherited, hasReports, parentPort, workerData: options.workerData }, [parentPort, ...(transferListOf(options.transferList) ?? [])]);
     require("internal/worker/messaging").listenOnMainThread();
+    // The worker may connect to this thread's inspector.
+    require("internal/inspector").prepareForSessions();
     this.#id = native.newThreadId();
     const failure = native.spawn(this.#id, start.name, farControlEnd, heapLimit, stackSize);
     if (isFailure(failure)) throw codedError(Error, "ERR_WORKER_INIT_FAILED", `Worker initialization failure: ${require("internal/errno").describe(failure)[0]}`);

@@ -118,10 +118,43 @@ fn next_array_element(vm: &Vm, frame: Frame, state: Reg) -> Option<Value> {
 
 /// Runs until `outermost` returns or throws. Calls to other interpreted functions stay within this one loop.
 /// With `hands_over`, it does not call machine code for that frame, but gives it as an [`super::Exit`] does.
+#[inline(always)]
 pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) -> Value {
-    let (mut frame, mut pc) = (outermost, start);
+    match vm.debugger {
+        None => run_from::<false>(vm, outermost, outermost, start, hands_over),
+        Some(_) => run_from::<true>(vm, outermost, outermost, start, hands_over),
+    }
+}
+
+/// The `DEBUGGED` loop shows the debugger each instruction of a watched function. The other one changes to it after the calls
+/// and polls in which a debugger usually attaches.
+#[inline(never)]
+fn run_from<const DEBUGGED: bool>(
+    vm: &mut Vm,
+    outermost: Frame,
+    mut frame: Frame,
+    mut pc: Pc,
+    hands_over: bool,
+) -> Value {
     'dispatch: loop {
         let has_left_frame = 'throw: {
+            macro_rules! show_debugger {
+                ($jumps:literal) => {
+                    if DEBUGGED
+                        && frame.callee().code(vm).is_watched(vm)
+                        && vm.debug_instruction(frame, pc.offset(vm), $jumps).is_err()
+                    {
+                        break 'throw false;
+                    }
+                };
+            }
+            macro_rules! notice_debugger {
+                ($next:expr) => {
+                    if !DEBUGGED && vm.debugger.is_some() {
+                        return run_from::<true>(vm, outermost, frame, $next, hands_over);
+                    }
+                };
+            }
             // The instruction's full definition.
             macro_rules! slow {
                 ($name:ident) => {
@@ -140,6 +173,7 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) ->
             macro_rules! jump_if {
                 ($condition:expr, $target:expr) => {
                     if $condition {
+                        show_debugger!(true);
                         pc = pc.plus($target.0 as isize);
                         continue 'dispatch;
                     }
@@ -182,6 +216,9 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) ->
                     if target == entry::INTERPRET && !try_enter(vm, window, code, count) {
                         let Ok(prepared) = prepare(vm, window, count) else { break 'throw false };
                         target = prepared;
+                        if !DEBUGGED && target == entry::INTERPRET && vm.debugger.is_some() {
+                            return run_from::<true>(vm, outermost, window, first_instruction(vm, code), hands_over);
+                        }
                     }
                     let result = match target {
                         entry::INTERPRET => {
@@ -196,6 +233,7 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) ->
                     }
                     let dst = pc.read::<op::Call>().dst;
                     frame.set(dst, if $constructing && !result.is_object() { window.get(Reg::THIS) } else { result });
+                    notice_debugger!(pc.plus(op::Call::SIZE as isize));
                 }};
             }
             macro_rules! binary {
@@ -234,6 +272,7 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) ->
                 };
             }
 
+            show_debugger!(false);
             instructions! { |op|
                 Move => frame.set(op.dst, frame.get(op.src)),
                 LoadUndefined => frame.set(op.dst, Value::UNDEFINED),
@@ -310,7 +349,9 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) ->
                     code.set_budget(vm, code.budget(vm) - 1);
                     jump_if!(code.budget(vm) >= 0 && !vm.is_interrupted(), op.target);
                     let entry = slow!(Loop).payload();
-                    jump_if!(entry == 0, { pc.read::<op::Loop>().target });
+                    let start = pc.read::<op::Loop>().target;
+                    notice_debugger!(pc.plus(start.0 as isize));
+                    jump_if!(entry == 0 || (DEBUGGED && code.is_watched(vm)), start);
                     if hands_over && frame == outermost {
                         return Value::tagged(super::Exit::GO_ON.tag(), entry);
                     }
@@ -451,11 +492,11 @@ pub(super) fn run(vm: &mut Vm, outermost: Frame, start: Pc, hands_over: bool) ->
 /// Finds the frame and the handler that take an exception. `skip` passes over the innermost frame's handlers.
 #[cold]
 #[inline(never)]
-fn unwind(vm: &Vm, outermost: Frame, mut frame: Frame, pc: Pc, mut skip: bool) -> Option<(Frame, Pc)> {
+fn unwind(vm: &mut Vm, outermost: Frame, mut frame: Frame, pc: Pc, mut skip: bool) -> Option<(Frame, Pc)> {
     let mut pc = pc.offset(vm);
     loop {
         if !std::mem::take(&mut skip)
-            && let Some(handler) = services::handler(vm, frame, pc)
+            && let Some(handler) = services::receive_exception(vm, frame, pc)
         {
             return Some((frame, Pc::at(vm, handler)));
         }

@@ -52,7 +52,10 @@ fn admit(vm: &mut Vm, frame: Frame, code: Code, count: ArgumentCount) -> Complet
         return Err(vm.overflow());
     }
     vm.check_entry()?;
-    if code.budget(vm) < 0 { frame.callee().tier_up(vm, None) } else { Ok(()) }
+    if code.budget(vm) < 0 {
+        frame.callee().tier_up(vm, None)?;
+    }
+    if vm.debugger.is_some() { vm.debug_entry(frame) } else { Ok(()) }
 }
 
 /// Makes `this`, pads the arguments and fills the prologue's registers.
@@ -116,6 +119,11 @@ pub(crate) extern "C" fn interpret(vm: &mut Vm, frame: Frame, count: ArgumentCou
     run(vm, frame, first_instruction(vm, code), false)
 }
 
+/// Goes on with a frame that baseline code has handed over.
+pub(super) extern "C" fn take_over(vm: &mut Vm, frame: Frame) -> Value {
+    run(vm, frame, Pc::at(vm, vm.pc), false)
+}
+
 /// Goes on with a coroutine's frame from the instruction at heap offset `pc`, in the best tier that it has.
 #[inline]
 pub(crate) fn resume(vm: &mut Vm, frame: Frame, pc: u32) -> Value {
@@ -124,6 +132,9 @@ pub(crate) fn resume(vm: &mut Vm, frame: Frame, pc: u32) -> Value {
     code.set_budget(vm, code.budget(vm) - tuning::tiers::CALL_COST);
     if code.budget(vm) < 0 && frame.callee().tier_up(vm, None).is_err() {
         return Value::EXCEPTION;
+    }
+    if vm.debugger.is_some() {
+        vm.debug_resumption(frame, pc);
     }
     match code.machine_entry_at(vm, pc) {
         Some(entry) => vm.resume_compiled(frame, entry),

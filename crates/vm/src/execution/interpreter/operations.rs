@@ -109,6 +109,10 @@ operations! { |vm, frame, op|
     Loop => {
         let (code, start) = (frame.callee().code(vm), vm.pc.wrapping_add_signed(op.target.0));
         frame.callee().tier_up(vm, Some(start))?;
+        if code.is_watched(vm) {
+            vm.pc = start;
+            return Ok(Value::int(vm.tiers.gateway.hand_over as i32));
+        }
         Ok(Value::int(code.optimized_from(vm, start).or_else(|| code.machine_entry_at(vm, start)).unwrap_or(0) as i32))
     },
     JumpIfTruthy => {

@@ -22,6 +22,8 @@ pub enum Service {
     Enter,
     /// `(frame, pc)`: true or false, as the function has a handler for the instruction or not.
     HasHandler,
+    /// `(frame)`: interprets the rest of a frame, from the VM's `pc`.
+    TakeOver,
     /// `(owner)`: the write barrier.
     Barrier,
     /// `(object, index)`: the write barrier for a dense element.
@@ -47,16 +49,17 @@ impl Service {
             Service::ElementBarrier => OPERATIONS + 5,
             Service::RecordCall => OPERATIONS + 6,
             Service::Assist => OPERATIONS + 7,
+            Service::TakeOver => OPERATIONS + 8,
         }
     }
 }
 
 #[repr(transparent)]
-pub(crate) struct Services([usize; OPERATIONS + 8]);
+pub(crate) struct Services([usize; OPERATIONS + 9]);
 
 impl Services {
     pub(crate) fn new() -> Services {
-        let mut table = [0; OPERATIONS + 8];
+        let mut table = [0; OPERATIONS + 9];
         for &(opcode, operation) in operations::ALL {
             table[Service::Operation(opcode).index()] = operation as usize;
         }
@@ -65,6 +68,7 @@ impl Services {
             (Service::CallNative, crate::execution::native::call_native as *const ()),
             (Service::Enter, enter::enter_compiled as *const ()),
             (Service::HasHandler, has_handler as *const ()),
+            (Service::TakeOver, enter::take_over as *const ()),
             (Service::Barrier, barrier as *const ()),
             (Service::ElementBarrier, element_barrier as *const ()),
             (Service::RecordCall, crate::execution::ic::record_call as *const ()),
@@ -80,8 +84,17 @@ pub(super) fn handler(vm: &Vm, frame: Frame, pc: u32) -> Option<u32> {
     frame.callee().code(vm).bytecode_with(vm, pc)?.handler_for(vm, pc)
 }
 
+/// `handler`, for an exception that has just reached the frame. A debugger may pause here.
+pub(super) fn receive_exception(vm: &mut Vm, frame: Frame, pc: u32) -> Option<u32> {
+    let handler = handler(vm, frame, pc);
+    if vm.debugger.is_some() {
+        vm.debug_unwinding(frame, pc, handler.is_some());
+    }
+    handler
+}
+
 extern "C" fn has_handler(vm: &mut Vm, frame: Frame, pc: u32) -> Value {
-    handler(vm, frame, pc).is_some().into()
+    receive_exception(vm, frame, pc).is_some().into()
 }
 
 extern "C" fn barrier(vm: &mut Vm, owner: u32) {

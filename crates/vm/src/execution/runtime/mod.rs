@@ -101,6 +101,11 @@ pub(crate) fn call(vm: &mut Vm, function: Runtime, arguments: &[Value]) -> Compl
             import_dynamically(vm, first, second, script).map(|promise| promise.0.into())
         }
         Runtime::ImportMeta => first.assume::<Module>().import_meta(vm).map(Value::from),
+
+        Runtime::Debugger => {
+            vm.meet_debugger_statement();
+            Ok(Value::UNDEFINED)
+        }
     }
 }
 

@@ -107,6 +107,7 @@ fn copies<C: Cell>(vm: &Vm, layout: &[u32], writer: &ImageWriter, kind: Kind) ->
 impl Vm {
     /// Leaves reachable only what the program can still use. It can go on afterwards.
     fn prepare_for_image(&mut self, contents: ImageContents) {
+        self.detach_debugger();
         self.forget_machine_code();
         self.roots.set_kept_scripts(self, None);
         self.roots.set_recent_patterns(self, None);

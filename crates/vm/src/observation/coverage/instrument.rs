@@ -24,8 +24,8 @@ impl Code {
             .with_ancestors(vm)
             .find(|code| code.stands_alone(vm))
             .filter(|_| vm.coverage.counting != Counting::Nothing);
-        if let Some(unit) = unit {
-            let compiled = unit.generate_again(vm).map_err(|error| vm.compile_error(&error))?;
+        if let Some((unit, script)) = unit.zip(self.script(vm)) {
+            let compiled = unit.generate_again(vm, script.options(vm)).map_err(|error| vm.compile_error(&error))?;
             unit.replace_bytecode(vm, &compiled)?;
         }
         self.remove_flags(vm, Code::WANTS_COUNTERS);

@@ -33,6 +33,7 @@ impl Script {
         {
             return Ok(());
         }
+        self.add_flags(vm, Script::LISTED);
         let scripts = vm.roots.scripts(vm).unwrap_or_else(|| Table::new(vm, Table::WEAK_KEYS));
         vm.roots.set_scripts(vm, Some(scripts));
         if vm.coverage.announces_scripts {
@@ -45,7 +46,7 @@ impl Script {
     }
 
     /// All of its functions that have been met so far, the top level first.
-    fn functions(self, vm: &Vm) -> Vec<Code> {
+    pub(super) fn functions(self, vm: &Vm) -> Vec<Code> {
         let (mut all, mut next) = (Vec::from_iter(self.top_level(vm)), 0);
         while let Some(&code) = all.get(next) {
             all.extend(code.bytecode(vm).into_iter().flat_map(|bytecode| bytecode.inner_functions(vm)));
