@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{env, fs};
 
-const CRATES: [&str; 11] =
-    ["tuning", "asm", "regexp", "syntax", "bytecode", "heap", "vm", "builtins", "jit", "wasm", "glowplug"];
+const CRATES: [&str; 12] =
+    ["tuning", "asm", "regexp", "syntax", "bytecode", "heap", "vm", "builtins", "intl", "jit", "wasm", "glowplug"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut hasher = DefaultHasher::new();

@@ -87,6 +87,7 @@ test("searching strings", () => {
 });
 
 test("numbers as text", () => {
+  const hasIntl = "Intl" in globalThis;
   const run = () => {
     const scale = pick([1, 8, 10, 1000, 1024, 1e7, 1e-7, 1e-20, 2 ** -70, 3e300]);
     const number = ((below(1 << 20) - (1 << 18)) >> below(20)) / scale;
@@ -97,14 +98,10 @@ test("numbers as text", () => {
       number.toExponential(places),
       number.toExponential(),
     ];
-    return [
-      number,
-      fixed,
-      number.toString(2 + below(35)),
-      number.toLocaleString("en-US", { maximumFractionDigits: places }),
-    ];
+    const texts = [number, fixed, number.toString(2 + below(35))];
+    return hasIntl ? [...texts, number.toLocaleString("en-US", { maximumFractionDigits: places })] : texts;
   };
-  same(digest(3000, run), 4041348644);
+  same(digest(3000, run), hasIntl ? 4041348644 : 2270689969);
 });
 
 test("text as numbers", () => {

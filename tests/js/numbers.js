@@ -28,7 +28,7 @@ test("BigInt", () => {
     [Number(2n ** 53n + 1n), Number((2n ** 53n + 1n) * 2n ** 64n + 1n), Number(10n ** 400n)],
     [2 ** 53, (2 ** 53 + 2) * 2 ** 64, Infinity],
   );
-  same([BigInt(1e21), (-255n).toString(16), (-1234567n).toLocaleString("en-US")], [10n ** 21n, "-ff", "-1,234,567"]);
+  same([BigInt(1e21), (-255n).toString(16)], [10n ** 21n, "-ff"]);
   same(BigInt(String(7n ** 20_000n)) === 7n ** 20_000n, true);
   throws(() => BigInt(1.5), RangeError, "The number 1.5 cannot be converted to a BigInt because it is not an integer");
 });

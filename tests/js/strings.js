@@ -34,14 +34,8 @@ test("normal forms and surrogates", () => {
   );
 });
 
-test("collation", () => {
-  same(
-    ["b", "Z", "é", "a", "A", "_", "10", "9"].sort((a, b) => a.localeCompare(b)),
-    ["_", "10", "9", "a", "A", "b", "é", "Z"],
-  );
-  same("v10".localeCompare("v9", "en", { numeric: true }), 1);
-  same("É".localeCompare("e", undefined, { sensitivity: "base" }), 0);
-  same(["ä".localeCompare("z", "de"), "ä".localeCompare("z", "sv")], [-1, 1]);
+test("equivalent strings compare as equal", () => {
+  same(["é".localeCompare("e\u0301"), "a".localeCompare("b"), "b".localeCompare("a")], [0, -1, 1]);
 });
 
 test("URIs", () => {

@@ -18,3 +18,20 @@ const ordinal = new Intl.PluralRules("en", { type: "ordinal" });
 assert.deepEqual([1, 2, 3, 11, 22, 113].map((number) => ordinal.select(number)), ["one", "two", "few", "other", "two", "other"]);
 assert.deepEqual([["a"], ["a", "b"], ["a", "b", "c"]].map((list) => new Intl.ListFormat("en").format(list)), ["a", "a and b", "a, b, and c"]);
 assert.deepEqual(Intl.getCanonicalLocales(["ZH-hant-tw", "en-us"]), ["zh-Hant-TW", "en-US"]);
+
+assert.equal(require("node:vm").runInNewContext('(1234.5).toLocaleString("de") + Temporal.PlainDate.from("2021-03-04").dayOfWeek'), "1.234,54");
+assert.throws(() => structuredClone(Temporal.Now.instant()), { name: "DataCloneError" });
+
+const stats = require("node:fs").statSync(__filename, { bigint: true });
+assert.equal(stats.mtimeInstant.epochNanoseconds, stats.mtimeNs);
+
+// The default locale and zone come from the environment, and a change of zone reaches formatters that are made after it.
+const script = `
+  const before = new Date(0).toLocaleString();
+  process.env.TZ = "America/Lima";
+  console.log([navigator.language, before, new Date(0).toLocaleString(), Temporal.Now.timeZoneId(), new Date(0).toTimeString()].join("|"));`;
+const env = { LC_ALL: "de_DE.UTF-8", TZ: "Asia/Tokyo" };
+assert.equal(
+  require("node:child_process").execFileSync(process.execPath, ["-e", script], { env, encoding: "utf8" }),
+  "de-DE|1.1.1970, 09:00:00|31.12.1969, 19:00:00|America/Lima|19:00:00 GMT-0500 (Peruanische Normalzeit)\n",
+);

@@ -38,7 +38,7 @@ xtask/wpt-known-failures.txt.
   --engine=PATH     Test this binary, and not a release build
   --verbose         Show known failures too
 
-Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [web] [addon] [tls] [tests] [ideas]
+Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [web] [addon] [tls] [tests] [intl] [ideas]
 
 Measures a release build beside whichever of node, bun and qjs are in PATH. It needs npm. The default is every part.
 

@@ -67,7 +67,7 @@ fn wrap(vm: &mut Vm, call: Call, signed: bool) -> Completion {
     Ok(BigInt::from_num(vm, &if signed && low.bit(bits - 1) { low - modulus } else { low })?.into())
 }
 
-fn this_bigint(vm: &mut Vm, call: Call) -> Completion<BigInt> {
+pub fn this_bigint(vm: &mut Vm, call: Call) -> Completion<BigInt> {
     this_primitive(vm, call, Kind::BigIntObject, Value::as_bigint)
 }
 
@@ -78,9 +78,7 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
     Ok(JsString::from_text(vm, &text)?.into())
 }
 
-/// <https://tc39.es/ecma402/#sup-bigint.prototype.tolocalestring>, for en-US.
+/// <https://tc39.es/ecma262/#sec-bigint.prototype.tolocalestring>, where there is no `Intl`.
 fn to_locale_string(vm: &mut Vm, call: Call) -> Completion {
-    let bigint = this_bigint(vm, call)?;
-    let text = bigint.to_text(vm, 10)?;
-    crate::locale::number::format(vm, call, bigint.is_negative(vm), text.trim_start_matches('-'))
+    Ok(Value::from(this_bigint(vm, call)?).to_string(vm)?.into())
 }

@@ -1,12 +1,13 @@
 //! What the library looks up outside the heap, once per runtime. An image does not keep it.
 
 use glowplug_vm::for_builtins::Vm;
+use std::any::Any;
 
 #[derive(Default)]
 pub(crate) struct Cache {
     pub time_zone: Option<jiff::tz::TimeZone>,
-    /// For `localeCompare` with no locale or options.
-    pub collator: Option<icu_collator::CollatorBorrowed<'static>>,
+    /// For `Intl`. It is dropped when the time zone changes.
+    pub extension: Option<Box<dyn Any + Send>>,
 }
 
 impl Cache {
@@ -14,4 +15,9 @@ impl Cache {
         let cache = vm.library_cache.get_or_insert_with(|| Box::new(Cache::default()));
         cache.downcast_mut().expect("only this module sets the library's cache")
     }
+}
+
+/// A place in the cache for the crate that knows locales.
+pub fn extension_cache(vm: &mut Vm) -> &mut Option<Box<dyn Any + Send>> {
+    &mut Cache::of(vm).extension
 }

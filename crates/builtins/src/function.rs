@@ -123,7 +123,7 @@ fn bind(vm: &mut Vm, call: Call) -> Completion {
 
 fn length_and_name(vm: &mut Vm, target: Object) -> Completion<(f64, JsString)> {
     // Reading them as properties would make the function's `prototype` too.
-    if let Some(function) = target.as_function(vm).filter(|_| target.shape(vm).has(vm, Shape::LAZY_FUNCTION)) {
+    if let Some(function) = target.as_function(vm).filter(|_| target.shape(vm).has(vm, Shape::LAZY)) {
         let code = function.code(vm);
         return Ok((code.length(vm).into(), code.function_name(vm)));
     }

@@ -5,7 +5,6 @@
 mod arguments;
 mod cache;
 mod library;
-mod locale;
 pub mod structured;
 mod support;
 
@@ -84,8 +83,15 @@ parts! {
 
 /// What other crates use to add globals of their own.
 pub mod for_extensions {
+    pub use crate::bigint::this_bigint;
+    pub use crate::cache::extension_cache;
+    pub use crate::date::{now, system_time_zone, this_date, zone_timestamp};
     pub use crate::error::{finish_error_class, new_error};
-    pub use crate::support::{define_namespace, define_tag, new_constructor};
+    pub use crate::number::this_number;
+    pub use crate::string::{this_flat, transform_text};
+    pub use crate::support::{
+        callee_name, define_global, define_namespace, define_tag, incompatible_receiver, new_constructor,
+    };
 }
 
 /// A realm with all of the standard globals, and those that `extend` adds.

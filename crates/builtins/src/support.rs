@@ -4,7 +4,7 @@ use glowplug_vm::for_builtins::{
     Attributes, Call, Completion, Function, Intrinsic, JsString, Kind, Native, Object, Throw, Value, Vm, name, symbol,
 };
 
-pub(crate) fn define_global(vm: &mut Vm, global_name: &str, value: impl Into<Value>) -> Completion<()> {
+pub fn define_global(vm: &mut Vm, global_name: &str, value: impl Into<Value>) -> Completion<()> {
     let key = vm.key(global_name);
     vm.realm().global(vm).define(vm, key, value, Attributes::HIDDEN)
 }
@@ -25,7 +25,7 @@ pub(crate) fn define_constructor(vm: &mut Vm, native: &'static Native, prototype
 
 /// `method` is like "Map.prototype.get".
 #[cold]
-pub(crate) fn incompatible_receiver(vm: &mut Vm, method: &str, receiver: Value) -> Throw {
+pub fn incompatible_receiver(vm: &mut Vm, method: &str, receiver: Value) -> Throw {
     vm.type_error(&format!("Method {method} called on incompatible receiver {}", receiver.display(vm)))
 }
 
@@ -64,7 +64,7 @@ pub(crate) fn define_alias(vm: &mut Vm, object: Object, alias: &str, original: &
 }
 
 /// The name in the running native function's row.
-pub(crate) fn callee_name(vm: &Vm, call: Call) -> &'static str {
+pub fn callee_name(vm: &Vm, call: Call) -> &'static str {
     call.callee().code(vm).native(vm).map_or("", |native| native.name)
 }
 

@@ -4,10 +4,13 @@ use glowplug_builtins::structured::Portable;
 use glowplug_vm::for_builtins::{Completion, Native, Realm, Vm};
 
 pub(crate) fn natives() -> Vec<&'static [Native]> {
-    #[cfg(feature = "wasm")]
-    return glowplug_wasm::NATIVES.to_vec();
-    #[cfg(not(feature = "wasm"))]
-    Vec::new()
+    let features: &[&[&'static [Native]]] = &[
+        #[cfg(feature = "intl")]
+        glowplug_intl::NATIVES,
+        #[cfg(feature = "wasm")]
+        glowplug_wasm::NATIVES,
+    ];
+    features.concat()
 }
 
 /// A runtime that is made to be saved has it in any case, since it may be restored with other options.
@@ -21,6 +24,8 @@ fn has_wasm(vm: &Vm) -> bool {
 
 pub(crate) fn new_realm(vm: &mut Vm) -> Completion<Realm> {
     glowplug_builtins::new_realm(vm, |_vm| {
+        #[cfg(feature = "intl")]
+        glowplug_intl::install(_vm)?;
         #[cfg(feature = "wasm")]
         if has_wasm(_vm) {
             glowplug_wasm::install(_vm)?;

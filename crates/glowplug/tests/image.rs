@@ -71,8 +71,10 @@ fn run_first_half() -> Box<Vm> {
 fn write(vm: &mut Vm) -> (File, Vec<Kind>) {
     let mut file = tempfile::tempfile().unwrap();
     let census = vm.write_image(BUILD, ImageContents::Warm, &mut file).unwrap().census;
-    // WebAssembly's objects go through an image in `tests/js/webassembly-api.js`.
-    let is_missing = |&kind: &Kind| census[kind as usize] == 0 && !format!("{kind:?}").starts_with("Wasm");
+    // The objects of optional features go through an image in `tests/js/webassembly-api.js` and `tests/js/intl-objects.js`.
+    let is_optional =
+        |kind| ["Wasm", "Lazy", "Intl", "Temporal"].iter().any(|start| format!("{kind:?}").starts_with(start));
+    let is_missing = |&kind: &Kind| census[kind as usize] == 0 && !is_optional(kind);
     (file, Kind::ALL.iter().copied().filter(is_missing).collect())
 }
 

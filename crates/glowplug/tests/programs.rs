@@ -83,8 +83,11 @@ fn main() -> std::io::Result<std::process::ExitCode> {
     for entry in std::fs::read_dir(folder())? {
         let (file, name) = entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
         if file.is_file() && name != PRELUDE {
-            let can_run =
-                |mode: &&str| !name.starts_with("webassembly") || (cfg!(feature = "wasm") && *mode != "jitless");
+            let can_run = |mode: &&str| match name.split(['-', '.']).next() {
+                Some("webassembly") => cfg!(feature = "wasm") && *mode != "jitless",
+                Some("intl") => cfg!(feature = "intl"),
+                _ => true,
+            };
             for mode in MODES.into_iter().filter(can_run) {
                 let file = file.clone();
                 trials.push(Trial::test(format!("{name}::{mode}"), move || run(&file, mode)));

@@ -250,3 +250,9 @@ pub mod wasm {
     /// How many threads a runtime optimizes on, given the cores.
     pub const MOST_THREADS: usize = 4;
 }
+
+/// What `Intl` keeps outside the heap.
+pub mod intl {
+    /// How many formatters of one class a runtime keeps. With more, it drops them all and builds them again as they are needed.
+    pub const CACHED_FORMATTERS: usize = 512;
+}

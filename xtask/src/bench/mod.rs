@@ -4,6 +4,7 @@ mod addon;
 mod chart;
 mod engines;
 mod ideas;
+mod intl;
 mod peers;
 mod programs;
 mod table;
@@ -23,7 +24,7 @@ use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("start", peers::start),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
@@ -33,6 +34,7 @@ const PARTS: [(&str, Part); 10] = [
     ("tls", tls::all),
     ("tests", tests::all),
     ("web", web::all),
+    ("intl", intl::all),
     ("ideas", ideas::all),
 ];
 

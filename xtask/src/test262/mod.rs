@@ -14,7 +14,7 @@ use pool::Verdict;
 use std::io::{BufRead, Write, stdin, stdout};
 use std::process::ExitCode;
 use std::time::Duration;
-use suite::{Suite, folder_of, is_left_out_folder};
+use suite::Suite;
 
 /// Answers the parent process until it closes the pipe.
 fn serve(suite: &Suite, options: Options) -> Result<()> {
@@ -58,10 +58,9 @@ pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
         .iter()
         .map(String::as_str)
         .filter(|path| filters.is_empty() || filters.iter().any(|filter| path.contains(filter)));
-    let (left_out, to_run): (Vec<_>, Vec<_>) = chosen.partition(|path| is_left_out_folder(folder_of(path)));
+    let to_run: Vec<_> = chosen.collect();
     ensure!(!to_run.is_empty(), "no test matches");
-    let mut verdicts = pool::run_all(&to_run, Duration::from_secs(timeout))?;
-    verdicts.extend(left_out.into_iter().map(|path| (path, Verdict::LeftOut(folder_of(path).into()))));
+    let verdicts = pool::run_all(&to_run, Duration::from_secs(timeout))?;
 
     let differences = report::compare(&verdicts, update, verbose)?;
     report::print_rates(&verdicts);

@@ -62,7 +62,7 @@ impl Tally {
             (passed * 10_000).checked_div(of).map_or("-".into(), |rate| format!("{:.2}%", f64::from(rate) / 100.0))
         };
         let (of_run, of_all) = (rate(passed + failed), rate(passed + failed + left_out));
-        println!("{name:<12}{passed:>8}{failed:>8}{left_out:>10}{of_run:>10}{of_all:>10}");
+        println!("{name:<20}{passed:>8}{failed:>8}{left_out:>10}{of_run:>10}{of_all:>10}");
     }
 }
 
@@ -76,7 +76,7 @@ pub fn print_rates(verdicts: &[(&str, Verdict)]) {
             *reasons.entry(reason).or_default() += 1;
         }
     }
-    println!("\n{:<12}{:>8}{:>8}{:>10}{:>10}{:>10}", "folder", "passed", "failed", "left out", "of run", "of all");
+    println!("\n{:<20}{:>8}{:>8}{:>10}{:>10}{:>10}", "folder", "passed", "failed", "left out", "of run", "of all");
     folders.iter().for_each(|(folder, tally)| tally.print(folder));
     total.print("total");
     if !reasons.is_empty() {

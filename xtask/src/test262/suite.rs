@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::{env, fs};
 use yaml_rust2::{Yaml, YamlLoader};
 
-const LEFT_OUT_FOLDERS: [&str; 2] = ["intl402", "staging"];
-const LEFT_OUT_FEATURES: [&str; 2] = ["Temporal", "tail-call-optimization"];
+const LEFT_OUT_FEATURES: [&str; 1] = ["tail-call-optimization"];
+/// The suite still lists these as proposals, but Node has them.
+const SHIPPED_PROPOSALS: [&str; 4] =
+    ["Intl.Era-monthcode", "Intl.Locale-info", "Intl.NumberFormat-v3", "legacy-regexp"];
 
 pub struct Suite {
     root: PathBuf,
@@ -34,13 +36,9 @@ impl Test {
     }
 }
 
-/// A test's top folder.
+/// A test's top folder, or the `Temporal` folder in that.
 pub fn folder_of(path: &str) -> &str {
-    path.split('/').next().unwrap_or(path)
-}
-
-pub fn is_left_out_folder(folder: &str) -> bool {
-    LEFT_OUT_FOLDERS.contains(&folder)
+    path.find("/Temporal/").map_or_else(|| path.split('/').next().unwrap_or(path), |at| &path[..at + "/Temporal".len()])
 }
 
 impl Suite {
@@ -51,7 +49,10 @@ impl Suite {
         let features = fs::read_to_string(root.join("features.txt")).context("reading features.txt")?;
         let proposals = features.lines().take_while(|line| !with_proposals && !line.starts_with("## Standard"));
         let names = proposals.filter_map(|line| line.split('#').next()?.split_whitespace().next());
-        Ok(Suite { left_out_proposals: names.map(String::from).collect(), root })
+        Ok(Suite {
+            left_out_proposals: names.filter(|name| !SHIPPED_PROPOSALS.contains(name)).map(String::from).collect(),
+            root,
+        })
     }
 
     /// Every test's path below `test/`, in order.

@@ -2,7 +2,7 @@
 
 use super::calendar::{MS_PER_MINUTE, split, weekday};
 use super::zone;
-use glowplug_vm::for_builtins::Vm;
+use glowplug_vm::for_builtins::{Completion, Vm};
 
 pub const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
@@ -20,28 +20,34 @@ pub fn offset(minutes: i64, separator: &str) -> String {
     format!("{}{:02}{separator}{:02}", if minutes < 0 { '-' } else { '+' }, minutes.abs() / 60, minutes.abs() % 60)
 }
 
-pub fn date(vm: &mut Vm, time: i64) -> String {
+pub fn date(vm: &mut Vm, time: i64) -> Completion<String> {
     let local = time + zone::offset(vm, time);
     let [year, month, day, ..] = split(local);
-    format!("{} {} {day:02} {}", WEEKDAYS[weekday(local)], MONTHS[month as usize], padded_year(year))
+    Ok(format!("{} {} {day:02} {}", WEEKDAYS[weekday(local)], MONTHS[month as usize], padded_year(year)))
 }
 
-pub fn time(vm: &mut Vm, time: i64) -> String {
+pub fn time(vm: &mut Vm, time: i64) -> Completion<String> {
     let ahead = zone::offset(vm, time);
-    format!("{}{} ({})", clock(time + ahead), offset(ahead / MS_PER_MINUTE, ""), zone::name(vm, time))
+    Ok(format!("{}{} ({})", clock(time + ahead), offset(ahead / MS_PER_MINUTE, ""), zone::name(vm, time)?))
 }
 
-pub fn date_and_time(vm: &mut Vm, instant: i64) -> String {
-    format!("{} {}", date(vm, instant), time(vm, instant))
+pub fn date_and_time(vm: &mut Vm, instant: i64) -> Completion<String> {
+    Ok(format!("{} {}", date(vm, instant)?, time(vm, instant)?))
 }
 
-pub fn utc(_: &mut Vm, time: i64) -> String {
+pub fn utc(_: &mut Vm, time: i64) -> Completion<String> {
     let [year, month, day, ..] = split(time);
-    format!("{}, {day:02} {} {} {}", WEEKDAYS[weekday(time)], MONTHS[month as usize], padded_year(year), clock(time))
+    Ok(format!(
+        "{}, {day:02} {} {} {}",
+        WEEKDAYS[weekday(time)],
+        MONTHS[month as usize],
+        padded_year(year),
+        clock(time)
+    ))
 }
 
-pub fn iso(_: &mut Vm, time: i64) -> String {
+pub fn iso(_: &mut Vm, time: i64) -> Completion<String> {
     let [year, month, day, hour, minute, second, millisecond] = split(time);
     let year = if (0..10_000).contains(&year) { padded_year(year) } else { format!("{year:+07}") };
-    format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}Z", month + 1)
+    Ok(format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}Z", month + 1))
 }

@@ -2,11 +2,10 @@
 
 mod calendar;
 mod format;
-mod locale;
 mod parse;
 mod zone;
 
-pub use zone::set_time_zone;
+pub use zone::{set_time_zone, system_time_zone, zone_timestamp};
 
 use crate::support::{define_alias, define_class, this_object};
 use calendar::{DAY, HOUR, MILLISECOND, MINUTE, MONTH, MS_PER_MINUTE, SECOND, YEAR, clip};
@@ -58,9 +57,10 @@ static METHODS: [Native; 46] = [
     formatter!("toTimeString", time),
     Native::method("toISOString", 0, to_iso_string),
     formatter!("toUTCString", utc),
-    Native::method("toLocaleString", 0, |vm, call| locale::format(vm, call, locale::Usual::Both)),
-    Native::method("toLocaleDateString", 0, |vm, call| locale::format(vm, call, locale::Usual::Date)),
-    Native::method("toLocaleTimeString", 0, |vm, call| locale::format(vm, call, locale::Usual::Time)),
+    // `Intl` replaces these three.
+    formatter!("toLocaleString", date_and_time),
+    formatter!("toLocaleDateString", date),
+    formatter!("toLocaleTimeString", time),
     Native::method("toJSON", 1, to_json),
     Native::method("[Symbol.toPrimitive]", 1, to_primitive).keyed(symbol::toPrimitive),
     Native::method("valueOf", 0, get_time),
@@ -120,7 +120,8 @@ impl Clock {
     }
 }
 
-fn now() -> i64 {
+/// In milliseconds from 1970.
+pub fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
@@ -144,7 +145,7 @@ fn time_from_arguments(vm: &mut Vm, call: Call, clock: Clock) -> Completion<f64>
 /// <https://tc39.es/ecma262/#sec-date>
 fn construct(vm: &mut Vm, call: Call) -> Completion {
     let Some(new_target) = call.new_target() else {
-        let text = format::date_and_time(vm, now());
+        let text = format::date_and_time(vm, now())?;
         return Ok(JsString::new(vm, &text).into());
     };
     let time: Value = match (call.args().len(), call.arg(0).as_kind(vm, Kind::Date)) {
@@ -175,7 +176,7 @@ pub fn time_of(vm: &Vm, value: Value) -> Option<i64> {
 }
 
 /// The date, and its time value unless that is NaN.
-fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
+pub fn this_date(vm: &mut Vm, call: Call) -> Completion<(Object, Option<i64>)> {
     let date = call.this().as_kind(vm, Kind::Date).ok_or_else(|| vm.type_error("this is not a Date object."))?;
     Ok((date, date.internal(vm, TIME_VALUE).as_number().filter(|time| !time.is_nan()).map(|time| time as i64)))
 }
@@ -217,8 +218,8 @@ fn get_timezone_offset(vm: &mut Vm, call: Call) -> Completion {
     Ok(this_date(vm, call)?.1.map_or(Value::NAN, |time| (-zone::offset(vm, time) as f64 / MS_PER_MINUTE as f64).into()))
 }
 
-fn to_text(vm: &mut Vm, call: Call, format: fn(&mut Vm, i64) -> String) -> Completion {
-    let text = this_date(vm, call)?.1.map_or_else(|| "Invalid Date".into(), |time| format(vm, time));
+fn to_text(vm: &mut Vm, call: Call, format: fn(&mut Vm, i64) -> Completion<String>) -> Completion {
+    let text = this_date(vm, call)?.1.map_or_else(|| Ok("Invalid Date".into()), |time| format(vm, time))?;
     Ok(JsString::new(vm, &text).into())
 }
 

@@ -86,7 +86,7 @@ pub(crate) fn is_integer(number: f64) -> bool {
     is_safe_integer(number) || (number.is_finite() && number.abs() > MAX_SAFE_INTEGER)
 }
 
-fn this_number(vm: &mut Vm, call: Call) -> Completion<f64> {
+pub fn this_number(vm: &mut Vm, call: Call) -> Completion<f64> {
     this_primitive(vm, call, Kind::NumberObject, Value::as_number)
 }
 
@@ -156,9 +156,8 @@ fn to_string(vm: &mut Vm, call: Call) -> Completion {
     Ok(JsString::from_units(vm, Units::Latin1(&buffer[start..]))?.into())
 }
 
-/// <https://tc39.es/ecma402/#sup-number.prototype.tolocalestring>, for en-US.
+/// <https://tc39.es/ecma262/#sec-number.prototype.tolocalestring>, where there is no `Intl`.
 fn to_locale_string(vm: &mut Vm, call: Call) -> Completion {
     let number = this_number(vm, call)?;
-    let magnitude = if number.is_infinite() { "∞".into() } else { number.abs().to_string() };
-    crate::locale::number::format(vm, call, number.is_sign_negative() && !number.is_nan(), &magnitude)
+    plain(vm, number)
 }

@@ -7,6 +7,8 @@ pub(crate) mod search;
 pub(crate) mod substitution;
 mod unicode;
 
+pub use unicode::transform_text;
+
 use crate::support::{callee_name, define_alias, define_class};
 use glowplug_vm::for_builtins::{
     Call, Completion, Flat, Intrinsic, JsString, Kind, Native, Object, StringBuilder, Throw, Thunk, Units, Value, Vm,
@@ -83,7 +85,7 @@ fn this_string(vm: &mut Vm, call: Call) -> Completion<JsString> {
 }
 
 #[inline(always)]
-fn this_flat(vm: &mut Vm, call: Call) -> Completion<Flat> {
+pub fn this_flat(vm: &mut Vm, call: Call) -> Completion<Flat> {
     Ok(this_string(vm, call)?.flatten(vm))
 }
 

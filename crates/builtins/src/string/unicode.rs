@@ -1,11 +1,7 @@
 //! The methods of strings that need to know Unicode: case, normal forms, collation and surrogates.
 
 use super::this_flat;
-use crate::cache::Cache;
 use glowplug_vm::for_builtins::{Call, Completion, Flat, JsString, Native, StringBuilder, Units, Value, Vm};
-use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
-use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
-use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use smallvec::SmallVec;
 
@@ -31,7 +27,7 @@ fn to_well_formed(vm: &mut Vm, call: Call) -> Completion {
 }
 
 /// Transforms the text between lone surrogates, which stay as they are.
-fn transform(vm: &mut Vm, string: Flat, change: impl Fn(&str) -> String) -> Completion {
+pub fn transform_text(vm: &mut Vm, string: Flat, change: impl Fn(&str) -> String) -> Completion {
     let len = string.len(vm) as usize;
     let (mut result, mut run) = (StringBuilder::with_capacity(len), String::with_capacity(len + 16));
     for character in char::decode_utf16(string.units(vm).iter()) {
@@ -56,7 +52,7 @@ fn change_case<const UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
         Units::Latin1(bytes) if bytes.is_ascii() => SmallVec::from_slice(bytes),
         // A slice of wide text.
         Units::Utf16(units) if units.iter().all(|&unit| unit < 0x80) => units.iter().map(|&unit| unit as u8).collect(),
-        _ => return transform(vm, string, if UPPER { str::to_uppercase } else { str::to_lowercase }),
+        _ => return transform_text(vm, string, if UPPER { str::to_uppercase } else { str::to_lowercase }),
     };
     if UPPER {
         changed.make_ascii_uppercase()
@@ -80,67 +76,13 @@ fn normalize(vm: &mut Vm, call: Call) -> Completion {
     if matches!(string.units(vm), Units::Latin1(bytes) if bytes.is_ascii()) {
         return Ok(string.into());
     }
-    transform(vm, string, change)
+    transform_text(vm, string, change)
 }
 
-/// An option of `localeCompare` that names one of `choices`.
-fn choice<T: Copy>(vm: &mut Vm, options: Value, option: &str, choices: &[(&str, T)]) -> Completion<Option<T>> {
-    let key = vm.key(option);
-    let text = match options.get(vm, key)? {
-        Value::UNDEFINED => return Ok(None),
-        value => value.to_string(vm)?.to_rust(vm),
-    };
-    let found = choices.iter().find(|(name, _)| *name == text).map(|&(_, meaning)| Some(meaning));
-    found.ok_or_else(|| {
-        vm.range_error(&format!("Value {text} out of range for Intl.Collator options property {option}"))
-    })
-}
-
-fn is_set(vm: &mut Vm, options: Value, option: &str) -> Completion<bool> {
-    let key = vm.key(option);
-    Ok(options.get(vm, key)?.to_boolean(vm))
-}
-
-fn collator(vm: &mut Vm, locale: Value, given: Value) -> Completion<CollatorBorrowed<'static>> {
-    let (mut preferences, mut options) = (CollatorPreferences::default(), CollatorOptions::default());
-    if let Some(locale) = crate::locale::first_locale(vm, locale)? {
-        preferences = locale.into();
-    }
-    if !given.is_undefined() {
-        use {CollationCaseFirst as First, Strength::*};
-        if is_set(vm, given, "numeric")? {
-            preferences.numeric_ordering = Some(CollationNumericOrdering::True);
-        }
-        let firsts = [("upper", First::Upper), ("lower", First::Lower), ("false", First::False)];
-        preferences.case_first = choice(vm, given, "caseFirst", &firsts)?.or(preferences.case_first);
-        let levels = [
-            ("base", (Primary, None)),
-            ("accent", (Secondary, None)),
-            ("case", (Primary, Some(CaseLevel::On))),
-            ("variant", (Tertiary, None)),
-        ];
-        if let Some((strength, case_level)) = choice(vm, given, "sensitivity", &levels)? {
-            (options.strength, options.case_level) = (Some(strength), case_level);
-        }
-        options.alternate_handling = is_set(vm, given, "ignorePunctuation")?.then_some(AlternateHandling::Shifted);
-    }
-    CollatorBorrowed::try_new(preferences, options).map_err(|error| vm.range_error(&error.to_string()))
-}
-
-/// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
+/// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>, where there is no `Intl`: by code points, once decomposed.
 fn locale_compare(vm: &mut Vm, call: Call) -> Completion {
     let (left, right) = (this_flat(vm, call)?, call.arg(0).to_flat(vm)?);
-    let is_default = call.arg(1).is_undefined() && call.arg(2).is_undefined();
-    let cached = Cache::of(vm).collator.take_if(|_| is_default);
-    let collator = cached.map_or_else(|| collator(vm, call.arg(1), call.arg(2)), Ok)?;
-    let order = match (left.units(vm), right.units(vm)) {
-        (Units::Latin1(left), Units::Latin1(right)) => collator.compare_latin1(left, right),
-        (Units::Latin1(left), Units::Utf16(right)) => collator.compare_latin1_utf16(left, right),
-        (Units::Utf16(left), Units::Latin1(right)) => collator.compare_latin1_utf16(right, left).reverse(),
-        (Units::Utf16(left), Units::Utf16(right)) => collator.compare_utf16(left, right),
-    };
-    if is_default {
-        Cache::of(vm).collator = Some(collator);
-    }
-    Ok(Value::int(order as i32))
+    let [left, right] = [left, right].map(|string| string.to_rust(vm));
+    let decomposer = DecomposingNormalizerBorrowed::new_nfd();
+    Ok(Value::int(decomposer.normalize(&left).cmp(&decomposer.normalize(&right)) as i32))
 }

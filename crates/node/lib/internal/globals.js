@@ -17,7 +17,6 @@ for (const name of ["setTimeout", "clearTimeout", "setInterval", "clearInterval"
 defineFetch();
 defineFromFiles({
   buffer: ["Buffer"],
-  "internal/intl/index": ["Intl"],
   "internal/navigator": ["navigator"],
   "internal/websocket/events": ["CloseEvent", "ErrorEvent"],
   "internal/websocket/socket": ["WebSocket"],

@@ -6,8 +6,7 @@ class Navigator {
   }
 
   get language() {
-    const { LC_ALL, LC_MESSAGES, LANG } = process.env;
-    return /^[a-z]{2,3}(?:_[A-Z]{2})?\b/.exec(LC_ALL || LC_MESSAGES || LANG || "")?.[0].replace("_", "-") ?? "en-US";
+    return new Intl.Collator().resolvedOptions().locale;
   }
 
   get languages() {

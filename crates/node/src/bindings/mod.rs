@@ -23,7 +23,6 @@ pub(crate) mod ports;
 mod process;
 mod realms;
 mod reports;
-mod segments;
 pub(crate) mod signals;
 pub(crate) mod tasks;
 mod tls;
@@ -55,7 +54,6 @@ glowplug_web::tables! {
     process,
     realms,
     reports,
-    segments,
     signals,
     tls,
     tty,

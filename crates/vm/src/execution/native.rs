@@ -190,7 +190,7 @@ impl Natives {
     pub(crate) fn new(library: &[&'static [Native]]) -> Natives {
         let own = first_tables();
         let mut natives =
-            Natives { rows: Vec::with_capacity(1024), tables: Vec::with_capacity(128), sorted: OnceCell::new() };
+            Natives { rows: Vec::with_capacity(1536), tables: Vec::with_capacity(128), sorted: OnceCell::new() };
         let all =
             own.iter().chain(crate::execution::runtime::NATIVES).chain(crate::realm::module::NATIVES).chain(library);
         for table in all.filter(|table| !table.is_empty()) {

@@ -107,6 +107,11 @@ kinds! {
         AsyncFromSyncIterator: 2,
         IteratorHelper: 8,
         IteratorWrapper: 2,
+        /// A namespace whose properties are made on first use: see `Object::lazy`.
+        Lazy: 1,
+        IntlObject: 4,
+        TemporalValue: 5,
+        TemporalDuration: 10,
         WasmModule: 2,
         WasmInstance: 4,
         WasmMemory: 3,

@@ -200,14 +200,17 @@ impl Object {
         Ok(shape)
     }
 
-    /// Gives a function the `length`, `name` and `prototype` that it has so far only seemed to have.
+    /// Gives a function the `length`, `name` and `prototype` that it has so far only seemed to have. Fills a lazy namespace.
     #[inline(always)]
     pub fn materialize(self, vm: &mut Vm) -> Completion<()> {
-        if self.shape(vm).has(vm, Shape::LAZY_FUNCTION) { self.make_function_properties(vm) } else { Ok(()) }
+        if self.shape(vm).has(vm, Shape::LAZY) { self.make_lazy_properties(vm) } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn make_function_properties(self, vm: &mut Vm) -> Completion<()> {
+    fn make_lazy_properties(self, vm: &mut Vm) -> Completion<()> {
+        if self.is(vm, Kind::Lazy) {
+            return self.fill(vm);
+        }
         let code = Function(self.0).code(vm);
         let realm = code.realm(vm);
         let inheriting = |vm: &mut Vm, parent| Object::create(vm, Kind::Ordinary, Some(realm.intrinsic(vm, parent)));

@@ -10,6 +10,7 @@ pub(crate) mod function;
 mod host_object;
 mod integrity;
 mod iterate;
+mod lazy;
 mod named;
 mod operations;
 mod ordinary;

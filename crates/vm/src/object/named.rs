@@ -85,8 +85,8 @@ impl Object {
     /// `key` is not an index.
     #[inline]
     pub fn lookup(self, vm: &mut Vm, key: PropertyKey) -> Completion<Option<Slot>> {
-        if self.shape(vm).has(vm, Shape::LAZY_FUNCTION) {
-            if ![name::prototype, name::name, name::length].contains(&key) {
+        if self.shape(vm).has(vm, Shape::LAZY) {
+            if ![name::prototype, name::name, name::length].contains(&key) && !self.is(vm, Kind::Lazy) {
                 return Ok(None);
             }
             self.materialize(vm)?;

@@ -12,7 +12,7 @@
 //! other lookup of it comes to [`Object::property_as_seen`].
 //!
 //! Only getting, assigning, `in` and `for (… in …)` are affected. Descriptors and lists of own keys show what is really there, as
-//! inspecting and mocking need. A standard object's prototype is not protected.
+//! inspecting and mocking need. A standard object's prototype is not protected, nor is what lies in a lazy namespace.
 
 use crate::Vm;
 use crate::code::Script;
@@ -54,7 +54,7 @@ impl Realm {
         for index in 0..standard.len() {
             if let Some(object) = standard.get(vm, index).as_object()
                 && object != global
-                && !object.is(vm, Kind::Proxy)
+                && !matches!(object.kind(vm), Kind::Proxy | Kind::Lazy)
             {
                 object.keep_originals(vm)?;
             }

@@ -119,11 +119,11 @@ impl Shape {
     pub(crate) const NOT_EXTENSIBLE: u16 = 1 << 10;
     /// In the tree of a constructor, which learns its capacity.
     pub(crate) const LEARNED: u16 = 1 << 11;
-    /// For a function that has yet to make its `length`, `name` and `prototype`.
-    pub const LAZY_FUNCTION: u16 = 1 << 12;
+    /// For a function that has yet to make its `length`, `name` and `prototype`, or a namespace that has yet to be filled.
+    pub const LAZY: u16 = 1 << 12;
     /// Has a property that is not a plain, enumerable data property with a string key.
     pub const IRREGULAR: u16 = 1 << 13;
-    pub(crate) const ROOT_FLAGS: u16 = Shape::NOT_EXTENSIBLE | Shape::LEARNED | Shape::LAZY_FUNCTION;
+    pub(crate) const ROOT_FLAGS: u16 = Shape::NOT_EXTENSIBLE | Shape::LEARNED | Shape::LAZY;
 
     /// The empty shape for objects of `kind` with room for `capacity` inline properties.
     pub fn root(vm: &mut Vm, prototype: Option<Object>, kind: Kind, capacity: u8) -> Completion<Shape> {
@@ -171,7 +171,7 @@ impl Shape {
             vm,
             if key.flags & Shape::LEARNED == 0 { 0 } else { tuning::shapes::LEARNING_CONSTRUCTIONS },
         );
-        let opaque = matches!(key.kind, Kind::Proxy | Kind::Namespace);
+        let opaque = matches!(key.kind, Kind::Proxy | Kind::Namespace | Kind::Lazy);
         root.set_flags(vm, key.flags | if opaque { InterestingKey::ALL_BITS } else { 0 });
         root.link_prototype(vm, prototype);
         root

@@ -114,5 +114,33 @@ intrinsics! {
         RegExp,
         /// `WebAssembly.JSTag`
         WasmJsTag,
+
+        /// A function from a time value to the long name of the system's zone, if the realm has one.
+        TimeZoneNamer,
+        /// The symbol of ECMA-402's legacy constructors, in a wrapper.
+        IntlFallbackSymbol,
+        // These two are lazy, and the prototypes after them are set as they are filled.
+        Intl,
+        Temporal,
+        CollatorPrototype,
+        DateTimeFormatPrototype,
+        DisplayNamesPrototype,
+        DurationFormatPrototype,
+        ListFormatPrototype,
+        LocalePrototype,
+        NumberFormatPrototype,
+        PluralRulesPrototype,
+        RelativeTimeFormatPrototype,
+        SegmenterPrototype,
+        SegmentsPrototype,
+        SegmentIteratorPrototype,
+        DurationPrototype,
+        InstantPrototype,
+        PlainDatePrototype,
+        PlainDateTimePrototype,
+        PlainMonthDayPrototype,
+        PlainTimePrototype,
+        PlainYearMonthPrototype,
+        ZonedDateTimePrototype,
     }
 }

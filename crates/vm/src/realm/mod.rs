@@ -270,7 +270,7 @@ impl Realm {
 }
 
 fn lazy_function_shape(vm: &mut Vm, prototype: Object) -> Completion<Shape> {
-    Shape::find_root(vm, Some(prototype), RootKey { kind: Kind::Function, capacity: 0, flags: Shape::LAZY_FUNCTION })
+    Shape::find_root(vm, Some(prototype), RootKey { kind: Kind::Function, capacity: 0, flags: Shape::LAZY })
 }
 
 impl Vm {

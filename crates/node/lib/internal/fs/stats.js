@@ -1,6 +1,5 @@
 // Stats, StatFs and Dirent.
 
-const { unsupported } = require("internal/errors");
 const constants = require("internal/fs/constants");
 
 const TYPE = Symbol("type");
@@ -48,25 +47,30 @@ TESTS.forEach(([test, bits], index) => {
   Object.defineProperty(Dirent.prototype, test, { value() { return this[TYPE] === index + 1; }, writable: true, configurable: true });
 });
 
-// Few callers read the dates, so each is made on first use.
-for (const name of TIMES) {
+/** Few callers read the dates and instants, so each is made on first use. */
+function defineLazyTime(key, make) {
   const accessor = {
     get() {
-      return (this[name] = new Date(Math.round(Number(this[`${name}Ms`]))));
+      return (this[key] = make(this));
     },
     set(value) {
-      Reflect.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+      Reflect.defineProperty(this, key, { value, writable: true, enumerable: true, configurable: true });
     },
     enumerable: true,
     configurable: true,
   };
-  const instant = {
-    get() {
-      throw unsupported(`Temporal (stats.${name}Instant)`);
-    },
-    configurable: true,
-  };
-  for (const { prototype } of [Stats, BigIntStats]) Object.defineProperties(prototype, { [name]: accessor, [`${name}Instant`]: instant });
+  for (const { prototype } of [Stats, BigIntStats]) Object.defineProperty(prototype, key, accessor);
+}
+
+/** Only `BigIntStats` keeps the nanoseconds. A number of milliseconds is good to about a microsecond. */
+function nanosecondsOf(stats, name) {
+  const time = stats[`${name}Ms`];
+  return stats[`${name}Ns`] ?? BigInt(Math.floor(time)) * 1_000_000n + BigInt(Math.round((time - Math.floor(time)) * 1e6));
+}
+
+for (const name of TIMES) {
+  defineLazyTime(name, (stats) => new Date(Math.round(Number(stats[`${name}Ms`]))));
+  defineLazyTime(`${name}Instant`, (stats) => new Temporal.Instant(nanosecondsOf(stats, name)));
 }
 
 const milliseconds = (fields, at) => fields[at] * 1e3 + fields[at + 1] / 1e6;

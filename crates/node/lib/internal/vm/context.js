@@ -49,7 +49,6 @@ function contextify(sandbox, { allowsEval, allowsWasm, ownsJobs }, importer = un
   if (ownsJobs) native.keepJobsApart(context.realm);
   // As in Node, a context has a console that prints nothing.
   defineLazily(builtIns, "console", () => Object.fromEntries(Object.keys(require("console")).map((name) => [name, () => {}])), false);
-  defineLazily(builtIns, "Intl", () => require("internal/intl/index").Intl, false);
   if (sandbox === DONT_CONTEXTIFY) sandbox = builtIns;
   else native.replaceGlobal(context.realm, (builtIns.globalThis = context.global = mirror(builtIns, sandbox)), sandbox);
   contexts.set(sandbox, context);

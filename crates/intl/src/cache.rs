@@ -1,0 +1,57 @@
+//! The formatters that a runtime has built. They are outside the heap, so a snapshot starts with none.
+
+use glowplug_builtins::for_extensions::extension_cache;
+use glowplug_vm::for_builtins::{Flat, Units, Vm};
+use icu_locale::Locale;
+use rustc_hash::FxHashMap;
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+type Formatters = FxHashMap<Box<[u8]>, Arc<dyn Any + Send + Sync>>;
+
+/// How a formatter was asked for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Route {
+    /// The key is its settings.
+    Settings,
+    /// The key is the locale, or empty, that a `toLocale…` method was given with no options. The number tells apart the methods
+    /// that use one type of formatter.
+    Method(u8),
+}
+
+#[derive(Default)]
+pub(crate) struct Cache {
+    shelves: FxHashMap<(TypeId, Route), Formatters>,
+    pub default_locale: Option<Locale>,
+}
+
+impl Cache {
+    pub fn of(vm: &mut Vm) -> &mut Cache {
+        let cache = extension_cache(vm).get_or_insert_with(|| Box::new(Cache::default()));
+        cache.downcast_mut().expect("only this module sets the extension's cache")
+    }
+
+    pub fn get<T: Any + Send + Sync>(&self, route: Route, key: &[u8]) -> Option<Arc<T>> {
+        Arc::clone(self.shelves.get(&(TypeId::of::<T>(), route))?.get(key)?).downcast().ok()
+    }
+
+    /// `get`, with a key that is in the heap.
+    pub fn find<T: Any + Send + Sync>(vm: &mut Vm, route: Route, key: Flat) -> Option<Arc<T>> {
+        let cache = extension_cache(vm).take()?;
+        let found = match (cache.downcast_ref::<Cache>(), key.units(vm)) {
+            (Some(cache), Units::Latin1(key)) => cache.get(route, key),
+            (Some(cache), wide) => cache.get(route, wide.to_rust().as_bytes()),
+            (None, _) => None,
+        };
+        *extension_cache(vm) = Some(cache);
+        found
+    }
+
+    pub fn insert<T: Any + Send + Sync>(&mut self, route: Route, key: &[u8], formatter: &Arc<T>) {
+        let shelf = self.shelves.entry((TypeId::of::<T>(), route)).or_default();
+        if shelf.len() >= tuning::intl::CACHED_FORMATTERS {
+            shelf.clear();
+        }
+        shelf.insert(key.into(), Arc::clone(formatter) as _);
+    }
+}
