@@ -11,8 +11,9 @@ const TARGET: &str = "aarch64-unknown-linux-gnu";
 const RUNNER: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER";
 /// It does for tests that start no process, and needs no namespace.
 const PLAIN_RUNNER: &str = "qemu-aarch64 -L /usr/aarch64-linux-gnu";
-/// Named for every part, so that their dependencies are built once.
-const QUICK_PACKAGES: &str = "-p glowplug-asm -p glowplug-regexp -p glowplug";
+/// Named for every part, so that their dependencies are built once. `Intl` makes no machine code, and is slow to build.
+const QUICK_PACKAGES: &str = "-p glowplug-asm -p glowplug-regexp -p glowplug --no-default-features \
+    --features glowplug/wasm,glowplug/packages,glowplug/serde";
 /// The encoder and patterns; two programs in every mode; and most programs compiled at once.
 const QUICK: [&str; 4] = [
     "--test execution --test matching",
