@@ -1,7 +1,7 @@
-//! The formatters that a runtime has built. They are outside the heap, so a snapshot starts with none.
+//! The formatters that a runtime has built, and the locales that it has looked up. They are outside the heap, so a snapshot starts with none.
 
 use glowplug_builtins::for_extensions::extension_cache;
-use glowplug_vm::for_builtins::{Flat, Units, Vm};
+use glowplug_vm::for_builtins::{Completion, Flat, Units, Vm};
 use icu_locale::Locale;
 use rustc_hash::FxHashMap;
 use std::any::{Any, TypeId};
@@ -12,7 +12,7 @@ type Formatters = FxHashMap<Box<[u8]>, Arc<dyn Any + Send + Sync>>;
 /// How a formatter was asked for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Route {
-    /// The key is its settings.
+    /// The key is all that it was made from: a formatter's settings, or a locale's tag.
     Settings,
     /// The key is the locale, or empty, that a `toLocale…` method was given with no options. The number tells apart the methods
     /// that use one type of formatter.
@@ -23,6 +23,7 @@ pub(crate) enum Route {
 pub(crate) struct Cache {
     shelves: FxHashMap<(TypeId, Route), Formatters>,
     pub default_locale: Option<Locale>,
+    pub system_zone: Option<temporal_rs::TimeZone>,
 }
 
 impl Cache {
@@ -31,7 +32,7 @@ impl Cache {
         cache.downcast_mut().expect("only this module sets the extension's cache")
     }
 
-    pub fn get<T: Any + Send + Sync>(&self, route: Route, key: &[u8]) -> Option<Arc<T>> {
+    fn get<T: Any + Send + Sync>(&self, route: Route, key: &[u8]) -> Option<Arc<T>> {
         Arc::clone(self.shelves.get(&(TypeId::of::<T>(), route))?.get(key)?).downcast().ok()
     }
 
@@ -54,4 +55,19 @@ impl Cache {
         }
         shelf.insert(key.into(), Arc::clone(formatter) as _);
     }
+}
+
+/// Calls `make` only if the cache has nothing of its type for the key.
+pub(crate) fn memoize<T: Any + Send + Sync>(
+    vm: &mut Vm,
+    route: Route,
+    key: &[u8],
+    make: impl FnOnce(&mut Vm) -> Completion<T>,
+) -> Completion<Arc<T>> {
+    if let Some(found) = Cache::of(vm).get(route, key) {
+        return Ok(found);
+    }
+    let made = Arc::new(make(vm)?);
+    Cache::of(vm).insert(route, key, &made);
+    Ok(made)
 }

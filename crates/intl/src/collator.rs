@@ -55,7 +55,7 @@ impl Service for Collator {
         let numeric = options.boolean(vm, "numeric")?.map(|is_numeric| if is_numeric { "true" } else { "false" });
         let case_first = options.choice(vm, "caseFirst", CASE_ORDERS)?;
 
-        let mut resolution = Resolution::new(vm, requested);
+        let mut resolution = Resolution::new(vm, requested)?;
         let base = resolution.locale.clone();
         let is_supported = |name: &str| usage == "sort" && has_collation(&Data::new(&base), name);
         let collation = resolution.choose("co", collation.as_deref(), is_supported);

@@ -45,7 +45,7 @@ impl Service for DisplayNames {
         let (requested, options) = (requested(vm, locales)?, Options::new(vm, options)?.of(&CLASS));
         options.locale_matcher(vm)?;
         let mut settings = Settings::default();
-        settings.text("locale", Resolution::new(vm, requested).locale);
+        settings.text("locale", Resolution::new(vm, requested)?.locale);
         settings.text("style", options.choice_or_first(vm, "style", &["long", "short", "narrow"])?);
         let kind = options.choice(vm, "type", TYPES)?.ok_or_else(|| vm.type_error("Intl.DisplayNames needs a type"))?;
         settings.text("type", kind).text("fallback", options.choice_or_first(vm, "fallback", &["code", "none"])?);

@@ -103,7 +103,7 @@ impl Service for DurationFormat {
         let (requested, options) = (requested(vm, locales)?, Options::new(vm, options)?.of(&CLASS));
         options.locale_matcher(vm)?;
         let system = options.keyword(vm, "numberingSystem")?;
-        let mut settings = symbols::resolve_system(Resolution::new(vm, requested), system);
+        let mut settings = symbols::resolve_system(Resolution::new(vm, requested)?, system);
         let base = options.choice_or_first(vm, "style", &["short", "long", "narrow", "digital"])?;
         let mut previous = "";
         for index in 0..FIELDS.len() {

@@ -38,7 +38,7 @@ impl Service for ListFormat {
         let (requested, options) = (requested(vm, locales)?, Options::new(vm, options)?.of(&CLASS));
         options.locale_matcher(vm)?;
         let mut settings = Settings::default();
-        settings.text("locale", Resolution::new(vm, requested).locale);
+        settings.text("locale", Resolution::new(vm, requested)?.locale);
         settings.text("type", options.choice_or_first(vm, "type", &["conjunction", "disjunction", "unit"])?);
         settings.text("style", options.choice_or_first(vm, "style", &["long", "short", "narrow"])?);
         Ok(settings)

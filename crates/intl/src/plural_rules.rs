@@ -52,7 +52,7 @@ impl Service for PluralRules {
         let (requested, options) = (requested(vm, locales)?, Options::coerced(vm, options)?.of(&CLASS));
         options.locale_matcher(vm)?;
         let mut settings = Settings::default();
-        settings.text("locale", Resolution::new(vm, requested).locale);
+        settings.text("locale", Resolution::new(vm, requested)?.locale);
         settings.text("type", options.choice_or_first(vm, "type", &["cardinal", "ordinal"])?);
         let notation = options.choice_or_first(vm, "notation", NOTATIONS)?;
         let display = options.choice_or_first(vm, "compactDisplay", &["short", "long"])?;

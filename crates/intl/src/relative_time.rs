@@ -66,7 +66,7 @@ impl Service for RelativeTimeFormat {
         let (requested, options) = (requested(vm, locales)?, Options::coerced(vm, options)?.of(&CLASS));
         options.locale_matcher(vm)?;
         let system = options.keyword(vm, "numberingSystem")?;
-        let mut settings = symbols::resolve_system(Resolution::new(vm, requested), system);
+        let mut settings = symbols::resolve_system(Resolution::new(vm, requested)?, system);
         settings.text("style", options.choice_or_first(vm, "style", &["long", "short", "narrow"])?);
         settings.text("numeric", options.choice_or_first(vm, "numeric", &["always", "auto"])?);
         Ok(settings)

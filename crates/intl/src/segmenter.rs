@@ -66,7 +66,7 @@ impl Service for Segmenter {
         let (requested, options) = (requested(vm, locales)?, Options::new(vm, options)?.of(&CLASS));
         options.locale_matcher(vm)?;
         let mut settings = Settings::default();
-        settings.text("locale", Resolution::new(vm, requested).locale);
+        settings.text("locale", Resolution::new(vm, requested)?.locale);
         settings.text("granularity", options.choice_or_first(vm, "granularity", &["grapheme", "word", "sentence"])?);
         Ok(settings)
     }

@@ -1,6 +1,6 @@
 //! What the formatting classes of `Intl` share: how an object comes by its settings, and its settings by a formatter.
 
-use crate::cache::{Cache, Route};
+use crate::cache::{Cache, Route, memoize};
 use crate::class::Class;
 use crate::settings::Settings;
 use glowplug_vm::for_builtins::{
@@ -30,12 +30,7 @@ pub(crate) trait Service: Any + Send + Sync + Sized {
 }
 
 pub(crate) fn for_settings<S: Service>(vm: &mut Vm, settings: &Settings) -> Completion<Arc<S>> {
-    if let Some(formatter) = Cache::of(vm).get(Route::Settings, settings.0.as_bytes()) {
-        return Ok(formatter);
-    }
-    let formatter = Arc::new(S::build(vm, settings)?);
-    Cache::of(vm).insert(Route::Settings, settings.0.as_bytes(), &formatter);
-    Ok(formatter)
+    memoize(vm, Route::Settings, settings.0.as_bytes(), |vm| S::build(vm, settings))
 }
 
 pub(crate) fn settings_of(vm: &Vm, object: Object) -> Settings {

@@ -21,12 +21,12 @@ fn read_locale(vm: &mut Vm, locales: Value, options: Value) -> Completion<(Setti
     let (calendar, system) = (options.keyword(vm, "calendar")?, options.keyword(vm, "numberingSystem")?);
     let (is_twelve_hour, cycle) = (options.boolean(vm, "hour12")?, options.choice(vm, "hourCycle", HOUR_CYCLES)?);
 
-    let mut resolution = Resolution::new(vm, requested);
+    let mut resolution = Resolution::new(vm, requested)?;
     let is_calendar = |name: &str| calendar::by_name(name).is_some() || OBSERVED_CALENDARS.contains(&name);
     let calendar = match resolution.choose("ca", calendar.as_deref(), is_calendar) {
         Some(name) if OBSERVED_CALENDARS.contains(&name.as_str()) => "islamic-tbla".into(),
         Some(name) => name,
-        None => calendar::preferred(&resolution.locale)[0].into(),
+        None => resolution.customs.calendar.into(),
     };
     let cycle = match is_twelve_hour {
         Some(_) => Some(hour_cycle(&Data::new(&resolution.locale), is_twelve_hour).into()),

@@ -367,7 +367,8 @@ impl Patterns {
         if date.is_empty() || time.is_empty() {
             return Some([date, time].concat());
         }
-        if let Some(template) = self.supplement.get(&format!("join-{style}")) {
+        let usual = Some("{1} {0}").filter(|_| style == "weekday");
+        if let Some(template) = self.supplement.get(&format!("join-{style}")).or(usual) {
             return Some(glue(&GluePattern { pattern: template.parse().ok()? }, &[&time, &date]));
         }
         let attributes = if style == "short" {
@@ -387,6 +388,7 @@ impl Patterns {
 
 pub(super) fn likest_style(shown: Components) -> &'static str {
     match shown[Month] {
+        0 if shown.has(Weekday) && !shown.has_any(&[Year, Day]) && shown.has(Hour) => "weekday",
         LONG if shown.has(Weekday) => "full",
         LONG => "long",
         SHORT => "medium",

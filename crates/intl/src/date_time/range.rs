@@ -60,7 +60,8 @@ impl Patterns {
         if difference > Day {
             let times = self.time_range(shown, difference).or_else(|| self.twice(&self.time(shown)?))?;
             // A long date is joined to one time with a word like "at", which does not suit a range.
-            let style = if likest_style(shown) == "short" { "short" } else { "medium" };
+            let style =
+                Some(likest_style(shown)).filter(|style| !matches!(*style, "full" | "long")).unwrap_or("medium");
             return self.join(self.date(shown)?, times, style);
         }
         // The ends must be told apart, so the components that differ are shown even if they were not asked for.

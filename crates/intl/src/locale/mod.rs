@@ -5,7 +5,7 @@ pub(crate) mod object;
 
 pub(crate) use info::likely_region;
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Route, memoize};
 use crate::data::Data;
 use crate::options::Options;
 use crate::parts::array_of_text;
@@ -16,6 +16,8 @@ use icu_datetime::provider::names::DatetimeNamesWeekdayV1;
 use icu_locale::extensions::unicode::{Key, Value as KeywordValue};
 use icu_locale::{Locale, LocaleCanonicalizer, locale};
 use std::collections::HashSet;
+use std::sync::Arc;
+use writeable::Writeable;
 
 /// Old values of keywords, which ICU4X leaves as they are: the keys, the old value and the new one.
 const KEYWORD_ALIASES: &[(&str, &str, &str)] = &[
@@ -66,9 +68,13 @@ pub(crate) fn parse(vm: &mut Vm, tag: Value) -> Completion<Locale> {
         return Err(vm.type_error("Language ID should be string or object."));
     }
     let tag = tag.to_string(vm)?.to_rust(vm);
-    let mut locale = Locale::try_from_str(&tag).map_err(|_| vm.range_error(&format!("Invalid language tag: {tag}")))?;
-    canonicalize(&mut locale);
-    Ok(locale)
+    let locale = memoize(vm, Route::Settings, tag.as_bytes(), |vm| {
+        let mut locale =
+            Locale::try_from_str(&tag).map_err(|_| vm.range_error(&format!("Invalid language tag: {tag}")))?;
+        canonicalize(&mut locale);
+        Ok(locale)
+    })?;
+    Ok(Locale::clone(&locale))
 }
 
 /// <https://tc39.es/ecma402/#sec-canonicalizelocalelist>
@@ -120,17 +126,38 @@ pub(crate) fn default_locale(vm: &mut Vm) -> Locale {
     Cache::of(vm).default_locale.get_or_insert_with(|| from_environment().unwrap_or(locale!("en-US"))).clone()
 }
 
+/// A locale that there is data for, and what it uses unless it is told otherwise.
+pub(crate) struct Customs {
+    locale: Locale,
+    pub numbering_system: String,
+    pub calendar: &'static str,
+}
+
+impl Customs {
+    fn of(locale: Locale) -> Customs {
+        let numbering_system = crate::number::symbols::default_system(&Data::new(&locale));
+        Customs { numbering_system, calendar: crate::date_time::calendar::preferred(&locale)[0], locale }
+    }
+}
+
 /// <https://tc39.es/ecma402/#sec-resolvelocale>, a key at a time.
 pub(crate) struct Resolution {
     /// With the keywords that have been kept so far.
     pub locale: Locale,
+    pub customs: Arc<Customs>,
     asked: Locale,
 }
 
 impl Resolution {
-    pub fn new(vm: &mut Vm, requested: Vec<Locale>) -> Resolution {
-        let found = requested.into_iter().find_map(|asked| Some(Resolution { locale: available(&asked)?, asked }));
-        found.unwrap_or_else(|| Resolution { locale: default_locale(vm), asked: Locale::UNKNOWN })
+    pub fn new(vm: &mut Vm, requested: Vec<Locale>) -> Completion<Resolution> {
+        for asked in requested {
+            let look_up = |_: &mut Vm| Ok(available(&asked).map(Customs::of).map(Arc::new));
+            if let Some(customs) = &*memoize(vm, Route::Settings, asked.id.write_to_string().as_bytes(), look_up)? {
+                return Ok(Resolution { locale: customs.locale.clone(), customs: Arc::clone(customs), asked });
+            }
+        }
+        let customs = memoize(vm, Route::Settings, &[], |vm| Ok(Customs::of(default_locale(vm))))?;
+        Ok(Resolution { locale: customs.locale.clone(), customs, asked: Locale::UNKNOWN })
     }
 
     /// The option if it is supported, or else the keyword if that is. The locale keeps a keyword that agrees with the result.

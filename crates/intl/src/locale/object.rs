@@ -76,11 +76,13 @@ fn change(vm: &mut Vm, call: Call, change: fn(&mut Locale)) -> Completion {
 }
 
 fn maximize(locale: &mut Locale) {
-    // CLDR's likeliest language of all is English, which ICU4X does not assume.
-    if locale.id.language.is_unknown() && locale.id.script.is_none() && locale.id.region.is_none() {
+    let expander = LocaleExpander::new_extended();
+    expander.maximize(&mut locale.id);
+    // Where nothing else is known, CLDR's likeliest language is English. ICU4X does not assume that.
+    if locale.id.language.is_unknown() {
         locale.id.language = language!("en");
+        expander.maximize(&mut locale.id);
     }
-    LocaleExpander::new_extended().maximize(&mut locale.id);
 }
 
 fn minimize(locale: &mut Locale) {

@@ -61,7 +61,7 @@ pub(super) fn read(vm: &mut Vm, locales: Value, options: Value) -> Completion<Se
     let (requested, options) = (requested(vm, locales)?, Options::coerced(vm, options)?.of(&CLASS));
     options.locale_matcher(vm)?;
     let system = options.keyword(vm, "numberingSystem")?;
-    let mut settings = symbols::resolve_system(Resolution::new(vm, requested), system);
+    let mut settings = symbols::resolve_system(Resolution::new(vm, requested)?, system);
     let currency = read_style(vm, options, &mut settings)?;
     let notation = options.choice_or_first(vm, "notation", NOTATIONS)?;
     let usual_digits = match currency.filter(|_| notation == "standard").map(|code| currency_digits(&code)) {

@@ -17,7 +17,7 @@ pub(crate) fn resolve_system(mut resolution: Resolution, option: Option<String>)
     let system = resolution.choose("nu", option.as_deref(), |system| digits_of(system).is_some());
     let mut settings = Settings::default();
     settings.text("locale", &resolution.locale);
-    settings.text("numberingSystem", system.unwrap_or_else(|| default_system(&Data::new(&resolution.locale))));
+    settings.text("numberingSystem", system.as_ref().unwrap_or(&resolution.customs.numbering_system));
     settings
 }
 

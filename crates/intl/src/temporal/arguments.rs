@@ -54,7 +54,15 @@ pub(super) fn calendar_name(vm: &mut Vm, value: Value) -> Completion<Calendar> {
     if value.is_undefined() {
         return Ok(Calendar::ISO);
     }
-    Calendar::try_from_utf8(string(vm, value, "calendar")?.as_bytes()).or_throw(vm)
+    Calendar::try_from_utf8(calendar_text(vm, value)?.as_bytes()).or_throw(vm)
+}
+
+fn calendar_text(vm: &mut Vm, value: Value) -> Completion<String> {
+    match string(vm, value, "calendar")? {
+        // `temporal_rs` would take it for one of the three calendars that it may mean.
+        text if text.eq_ignore_ascii_case("islamic") => Err(vm.range_error("Temporal error: unknown calendar")),
+        text => Ok(text),
+    }
 }
 
 /// That of a `Temporal` object which has one.
@@ -65,7 +73,7 @@ pub(super) fn own_calendar(vm: &Vm, value: Value) -> Option<Calendar> {
 
 /// <https://tc39.es/proposal-temporal/#sec-temporal-totemporalcalendaridentifier>
 pub(super) fn calendar(vm: &mut Vm, value: Value) -> Completion<Calendar> {
-    own_calendar(vm, value).map_or_else(|| Calendar::from_str(&string(vm, value, "calendar")?).or_throw(vm), Ok)
+    own_calendar(vm, value).map_or_else(|| Calendar::from_str(&calendar_text(vm, value)?).or_throw(vm), Ok)
 }
 
 pub(super) fn require_same_calendar<T: Storable>(vm: &mut Vm, first: &T, second: &T) -> Completion<()> {

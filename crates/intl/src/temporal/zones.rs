@@ -1,5 +1,6 @@
 //! Time zones for `Temporal` and `Intl`. The names are those of `temporal_rs`, and the rules are jiff's, as they are for `Date`.
 
+use crate::cache::Cache;
 use glowplug_builtins::for_extensions::{now, system_time_zone, zone_timestamp};
 use glowplug_vm::for_builtins::Vm;
 use jiff::tz::{AmbiguousOffset, Offset};
@@ -54,9 +55,13 @@ pub(crate) fn rules_of(name: &str) -> Option<jiff::tz::TimeZone> {
     }
 }
 
-/// If the system's zone has no name, as with `TZ=JST-9`, it is its present offset.
 pub(super) fn system(vm: &mut Vm) -> TimeZone {
-    let own = system_time_zone(vm);
+    let zone = Cache::of(vm).system_zone.unwrap_or_else(|| identify(system_time_zone(vm)));
+    *Cache::of(vm).system_zone.insert(zone)
+}
+
+/// A zone that has no name, as with `TZ=JST-9`, is known by its present offset.
+fn identify(own: &jiff::tz::TimeZone) -> TimeZone {
     own.iana_name().and_then(|name| parse(name)?.primary_identifier_with_provider(&zones()).ok()).unwrap_or_else(|| {
         match own.to_offset(zone_timestamp(now())).seconds() / 60 {
             0 => TimeZone::utc_with_provider(&zones()),
