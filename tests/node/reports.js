@@ -83,3 +83,14 @@ const { stderr } = run(["--prof", "work.js"]);
 assert.match(stderr, /% {2}(baseline|optimized) code[^]*% {2}\w+( \w+)? +<\/script> {2}work.js:2:[^]*\d{5} {2}\.x in <\/script> {2}work.js:2:/);
 const graph = fs.readFileSync(/Flame graph: (.*)/.exec(stderr)[1], "utf8");
 assert.ok(graph.includes(">&lt;/script&gt;  work.js") && graph.split("</script>").length === 2);
+assert.ok(!graph.includes("node:internal/modules") && /data-place="1 \d+ \d+" data-share="\d+\.\d%"[^>]*>\(anonymous\) {2}work.js:1:1/.test(graph));
+
+// A minified function is named as its author wrote it, and as the cause of a built-in's time.
+const MAP = { version: 3, sources: ["src/sorting.ts"], names: ["sortAll"], mappings: "SASSA,CAAO" };
+write({
+  "bundle.js": `function s(){const a=new Float64Array(1e5);for(const end=Date.now()+300;Date.now()<end;)a.map(Math.random).sort()}s()\n//# sourceMappingURL=bundle.map`,
+  "bundle.map": JSON.stringify(MAP),
+});
+const mapped = run(["--prof", "bundle.js"]).stderr;
+assert.match(mapped, /built-ins +sort\n +\d+\.\d% from sortAll {2}src\/sorting.ts:10:17\n/);
+assert.ok(fs.readFileSync(/Flame graph: (.*)/.exec(mapped)[1], "utf8").includes(">sortAll  src/sorting.ts:10:17<"));

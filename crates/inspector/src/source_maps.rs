@@ -1,10 +1,11 @@
-//! The source maps that scripts name, for the `source-map-cache` of a coverage file.
+//! The source maps that scripts name, for reports and for the `source-map-cache` of a coverage file.
 
 use crate::formats::url_of;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use glowplug::{Context, ScriptInfo, Units};
 use glowplug_url::Url;
 use serde_json::{Map, Value, json};
+use sourcemap::{DecodedMap, SourceMap};
 use std::collections::HashMap;
 
 fn ends_line(unit: u16) -> bool {
@@ -48,7 +49,7 @@ pub(crate) fn line_lengths(source: Units) -> Vec<usize> {
 }
 
 /// The map, with its sources as absolute URLs.
-pub(crate) fn load(script: &Url, reference: &str) -> Option<Value> {
+fn load(script: &Url, reference: &str) -> Option<Value> {
     let place = script.join(reference)?;
     let (bytes, base) = match place.scheme() {
         "data" => {
@@ -69,10 +70,23 @@ pub(crate) fn load(script: &Url, reference: &str) -> Option<Value> {
     Some(map.into())
 }
 
+/// The map that the script's source names.
+pub(crate) fn decoded(script: &Url, source: Units) -> Option<SourceMap> {
+    let json = load(script, &map_url_in(source)?)?;
+    match sourcemap::decode_slice(&serde_json::to_vec(&json).ok()?).ok()? {
+        DecodedMap::Regular(map) => Some(map),
+        _ => None,
+    }
+}
+
+/// By id, the URLs of the scripts that are files.
+pub(crate) fn file_urls<'a>(scripts: impl Iterator<Item = &'a ScriptInfo>) -> HashMap<u32, Url> {
+    let url = |script| Url::parse(&url_of(script)).filter(|url| url.scheme() == "file");
+    scripts.filter_map(|script| Some((script.id, url(script)?))).collect()
+}
+
 pub(crate) fn cache<'a>(cx: &Context, scripts: impl Iterator<Item = &'a ScriptInfo>) -> Map<String, Value> {
-    let files = scripts
-        .filter_map(|script| Some((script.id, Url::parse(&url_of(script)).filter(|url| url.scheme() == "file")?)));
-    let urls: HashMap<u32, Url> = files.collect();
+    let urls = file_urls(scripts);
     let entry = |id, source: Units| {
         let (script, reference) = (&urls[&id], map_url_in(source)?);
         let data = load(script, &reference);

@@ -109,7 +109,8 @@ fn write_all(cx: &mut Context, reports: Reports, status: i32) -> i32 {
     if let Some((profile, file)) = cpu_profile {
         attempt(&file, || write(&file, glowplug_inspector::cpu_profile_file(&profile)?));
     }
-    if let Some((profile, file)) = summary {
+    if let Some((mut profile, file)) = summary {
+        profile_report::follow_source_maps(cx, &mut profile);
         tell(&format!("\n{}", profile_report::summary(&profile, &base)));
         if attempt(&file, || write(&file, profile_report::flame_graph(&profile, &base))) {
             tell(&format!("Flame graph: {}", file.display()));

@@ -4,7 +4,7 @@ use super::{FileCounts, Part};
 use crate::source_maps;
 use glowplug::Units;
 use glowplug_url::Url;
-use sourcemap::{DecodedMap, SourceMap};
+use sourcemap::SourceMap;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -45,14 +45,7 @@ fn map_of(script: &FileCounts) -> Option<SourceMap> {
     // Most scripts have none, and are spared the conversion.
     let units: Vec<u16> =
         script.source.contains("sourceMappingURL=").then(|| script.source.encode_utf16().collect())?;
-    let json = source_maps::load(
-        &Url::from_file_path(script.path.to_str()?)?,
-        &source_maps::map_url_in(Units::Utf16(&units))?,
-    )?;
-    match sourcemap::decode_slice(&serde_json::to_vec(&json).ok()?).ok()? {
-        DecodedMap::Regular(map) => Some(map),
-        _ => None,
-    }
+    source_maps::decoded(&Url::from_file_path(script.path.to_str()?)?, Units::Utf16(&units))
 }
 
 struct Original {

@@ -1,8 +1,10 @@
 //! The report of `--prof`: where the time went, as text and as a flame graph.
 
 mod flame_graph;
+mod originals;
 
 pub use flame_graph::flame_graph;
+pub use originals::follow_source_maps;
 
 use glowplug::{Activity, Place, Profile, ProfileSample};
 use std::collections::{BTreeMap, HashMap};
@@ -10,6 +12,8 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 const LISTED_FUNCTIONS: usize = 15;
+/// A caller is listed if it accounts for one in this many of a built-in's samples.
+const NOTABLE_CALLER: usize = 5;
 const LISTED_MISSES: usize = 10;
 /// A site misses this often while it learns the shapes that it will then serve.
 const USUAL_MISSES: u64 = 8;
@@ -33,6 +37,47 @@ fn name_of(activity: Activity) -> &'static str {
 
 fn busy(profile: &Profile) -> impl Iterator<Item = &ProfileSample> {
     profile.samples.iter().filter(|sample| sample.activity != Activity::Idle)
+}
+
+/// Who wrote a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Author {
+    Program,
+    /// The standard library.
+    Engine,
+    /// The `node:` modules, with the module loader and the event loop.
+    Runtime,
+}
+
+fn author_of(place: &Place) -> Author {
+    match &place.script {
+        None => Author::Engine,
+        Some(script) if script.name.starts_with("node:") => Author::Runtime,
+        Some(_) => Author::Program,
+    }
+}
+
+/// The program's functions that most of a function's own samples were under, each with how many.
+fn main_callers(profile: &Profile, function: u32, total: usize) -> Vec<(usize, u32)> {
+    let mut counts: HashMap<u32, usize> = HashMap::new();
+    for sample in own_work(profile) {
+        let nodes = std::iter::successors(sample.node, |&node| profile.nodes[node as usize].caller);
+        let mut stack = nodes.map(|node| profile.nodes[node as usize].function);
+        if stack.next() == Some(function)
+            && let Some(caller) = stack.find(|&caller| author_of(&profile.functions[caller as usize]) == Author::Program)
+        {
+            *counts.entry(caller).or_default() += 1;
+        }
+    }
+    let notable = counts.into_iter().filter(|(_, count)| count * NOTABLE_CALLER >= total);
+    let mut callers: Vec<_> = notable.map(|(caller, count)| (count, caller)).collect();
+    callers.sort_unstable_by(|left, right| right.cmp(left));
+    callers
+}
+
+/// Compiling and collecting are not the doing of the function that happens to be running.
+fn own_work(profile: &Profile) -> impl Iterator<Item = &ProfileSample> {
+    busy(profile).filter(|sample| !matches!(sample.activity, Activity::Compiling | Activity::Collecting))
 }
 
 /// A name is the program's to choose, and must not reach the terminal as a command.
@@ -62,8 +107,7 @@ fn write_summary(out: &mut String, profile: &Profile, folder: &Path) -> fmt::Res
     }
 
     let mut own: HashMap<u32, BTreeMap<Activity, usize>> = HashMap::new();
-    for sample in busy(profile).filter(|sample| !matches!(sample.activity, Activity::Compiling | Activity::Collecting))
-    {
+    for sample in own_work(profile) {
         let function = sample.node.map(|node| profile.nodes[node as usize].function);
         function
             .into_iter()
@@ -74,7 +118,14 @@ fn write_summary(out: &mut String, profile: &Profile, folder: &Path) -> fmt::Res
     writeln!(out, "\nTop functions, by their own time, with where most of it went")?;
     for (count, function) in top.into_iter().take(LISTED_FUNCTIONS) {
         let main = own[&function].iter().max_by_key(|&(_, count)| count).map_or("", |(&activity, _)| name_of(activity));
-        writeln!(out, "  {:5.1}%  {main:<25}  {}", share(count), label(&profile.functions[function as usize], folder))?;
+        let place = &profile.functions[function as usize];
+        writeln!(out, "  {:5.1}%  {main:<25}  {}", share(count), label(place, folder))?;
+        if author_of(place) != Author::Program {
+            for (count, caller) in main_callers(profile, function, count) {
+                let caller = label(&profile.functions[caller as usize], folder);
+                writeln!(out, "{:37}{:5.1}% from {caller}", "", share(count))?;
+            }
+        }
     }
 
     writeln!(out, "\nProperty accesses that missed their inline caches most")?;
