@@ -108,3 +108,15 @@ test("collation", () => {
   same("É".localeCompare("e", undefined, { sensitivity: "base" }), 0);
   same(["ä".localeCompare("z", "de"), "ä".localeCompare("z", "sv")], [-1, 1]);
 });
+
+test("a word that is no known language gives the default locale", () => {
+  same(new Date(0).toLocaleString("default", { month: "long", timeZone: "UTC" }), new Date(0).toLocaleString(undefined, { month: "long", timeZone: "UTC" }));
+  same(new Intl.Collator(["generic", "de"]).resolvedOptions().locale, "de");
+  same(Intl.NumberFormat.supportedLocalesOf(["default", "fr"]), ["fr"]);
+  throws(() => new Intl.Collator("generic-"), RangeError);
+});
+
+test("an hour is not padded beside minutes that are", () => {
+  same(new Date(3.3e7).toLocaleTimeString("de", { hour: "numeric", minute: "2-digit", timeZone: "UTC" }), "9:10");
+  same(new Date(3.3e7).toLocaleTimeString("de", { hour: "numeric", minute: "numeric", timeZone: "UTC" }), "09:10");
+});

@@ -32,3 +32,5 @@ test("BigInt", () => {
   same(BigInt(String(7n ** 20_000n)) === 7n ** 20_000n, true);
   throws(() => BigInt(1.5), RangeError, "The number 1.5 cannot be converted to a BigInt because it is not an integer");
 });
+
+test("exp(1) is e", () => same(Math.exp(1), Math.E));

@@ -6,7 +6,7 @@ const { run, succeeded, write } = require("./support/command.js");
 
 function collect(args, check = succeeded) {
   fs.rmSync("counts", { recursive: true, force: true });
-  check(run(args, { env: { NODE_V8_COVERAGE: "counts" } }));
+  check(run(args, { env: { NODE_V8_COVERAGE: "counts", XDG_CACHE_HOME: process.env.XDG_CACHE_HOME } }));
   return fs.readdirSync("counts").sort().map((name) => {
     assert.match(name, /^coverage-\d+-\d+-0\.json$/);
     return JSON.parse(fs.readFileSync(`counts/${name}`, "utf8"));
@@ -83,8 +83,8 @@ succeeded(run(["--build-snapshot", "entry.js"]));
 assert.equal(ranges(collect(["--snapshot-blob", "snapshot.blob"]), "entry.js")[0], "sign: 14 53 3, 42 46 1, 47 50 2");
 
 // A compile cache from a run with no counters.
-write({ "long.js": `function mark(n) { return n || 1; } mark(1); // ${"-".repeat(2000)}`, "cached.js": "require('module').enableCompileCache('cache'); require('./long.js')" });
-succeeded(run(["cached.js"]));
+write({ "long.js": `function mark(n) { return n || 1; } mark(1); // ${"-".repeat(40_000)}`, "cached.js": "require('./long.js'); require('module').flushCompileCache()" });
+for (let runs = 0; runs < 2; runs++) succeeded(run(["cached.js"]));
 assert.equal(ranges(collect(["cached.js"]), "long.js")[1], "mark: 0 35 1, 28 32 0");
 
 write({ "mapped.js": "1\r\n//# sourceMappingURL=maps/a.map\n", "maps/a.map": '{ "version": 3, "sourceRoot": "../src/", "sources": ["a.ts"], "mappings": "" }' });

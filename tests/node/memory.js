@@ -56,7 +56,8 @@ if (succeeded(run(["-m"], {}, "uname")).trim() === require("node:os").machine())
   const limit = "require('node:v8').getHeapStatistics().heap_size_limit / 2 ** 20";
   assert.equal(succeeded(limited(7600, limit)), succeeded(run(["-p", limit])));
   assert.ok(Number(succeeded(limited(1000, hot + limit))) > 300);
-  for (const mebibytes of [270, 300, 600]) failed(limited(mebibytes, "for (let list; ; ) list = { list }"), 134, /heap/i);
+  const executable = Math.ceil(require("node:fs").statSync(process.execPath).size / MIB);
+  for (const mebibytes of [225, 255, 555]) failed(limited(executable + mebibytes, "for (let list; ; ) list = { list }"), 134, /heap/i);
   failed(limited(400, "const piece = '\\u20ac'.repeat(2 ** 20); let text = ''; try { for (;;) text += piece; } catch {} text.charCodeAt(text.length - 1)"), 134, /heap/i);
   const allBuffers = "const all = []; try { for (;;) all.push(new ArrayBuffer(2 ** 20)); } catch (error) { JSON.stringify(Array(1e6).fill(error.name)).length }";
   assert.equal(Number(succeeded(limited(1000, allBuffers))), 13e6 + 1);

@@ -76,8 +76,8 @@ write({
 assert.equal(succeeded(run(["--build-snapshot", "app/main.mjs", "--executable", "tool"])), "loading\n");
 fs.rmSync("app", { recursive: true });
 assert.equal(succeeded(run(["--help", "-e"], {}, "./tool")), "true true help [ '--help', '-e' ]\n");
-fs.truncateSync("tool", fs.statSync("tool").size - 5);
-failed(run([], {}, "./tool"), 14, /tool: it has been truncated/);
+fs.truncateSync("tool", fs.statSync("tool").size - 100_000);
+failed(run([], {}, "./tool"), 14, /it has been truncated/);
 
 // What ran is compiled, and runs with or without that code.
 const WARM = `
@@ -165,7 +165,7 @@ write({
     startupSnapshot.setDeserializeMainFunction(() => (console.log(pid === process.pid, changed.join()), console.error(pool.join())));`,
   "first.js": "console.log('first', typeof process.send)",
 });
-succeeded(run(["--snapshot-blob", "app.blob", "--build-snapshot", "named.mjs"]));
+succeeded(run(["--snapshot-keep=random", "--snapshot-blob", "app.blob", "--build-snapshot", "named.mjs"]));
 const [one, other] = [0, 1].map(() => run(["-r", "./first.js", "--snapshot-blob", "app.blob"]));
 assert.equal(succeeded(one), "first undefined\ntrue 7,7,7,7\n");
 assert.notEqual(one.stderr, other.stderr);

@@ -48,7 +48,8 @@ static FUNCTIONS: [Native; 37] = [
         .with_thunk(Thunk::MathClz32),
     unary!("cos", libm::cos),
     unary!("cosh", libm::cosh),
-    unary!("exp", libm::exp),
+    // The library is one bit off at 1, where programs compare with `Math.E`.
+    unary!("exp", |power| if power == 1.0 { std::f64::consts::E } else { libm::exp(power) }),
     rounding!("floor", f64::floor).with_thunk(Thunk::MathFloor),
     unary!("fround", |number| f64::from(number as f32)),
     Native::method("hypot", 2, hypot),

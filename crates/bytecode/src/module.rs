@@ -1,9 +1,8 @@
 //! What compiling a module gives.
 
 use crate::{FunctionTemplate, Text};
-use borsh::{BorshDeserialize, BorshSerialize};
 
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub struct ModuleRequest {
     pub specifier: Text,
     /// Sorted by key.
@@ -11,7 +10,7 @@ pub struct ModuleRequest {
 }
 
 /// An export of the module that one of the `requests` names. With no name, that module's namespace.
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub struct Import {
     pub request: u32,
     pub name: Option<Text>,
@@ -19,7 +18,7 @@ pub struct Import {
     pub position: u32,
 }
 
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub enum Export {
     /// The number of one of the module's own cells.
     Local(u32),
@@ -28,7 +27,7 @@ pub enum Export {
 
 /// Imported and exported bindings are cells: scopes of one slot, which modules share. A module's scope starts with the
 /// module itself, then the cell of each import, then its own cells.
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub struct CompiledModule {
     /// Called once the imports are resolved, with the module as its argument. It makes the scope and the hoisted
     /// functions, and returns the function that evaluates the module.

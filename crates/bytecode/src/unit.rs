@@ -1,19 +1,18 @@
 //! What compiling a function gives: plain data, which the VM copies into the heap.
 
 use crate::{Appearance, Block, DebugMap, Reg};
-use borsh::{BorshDeserialize, BorshSerialize};
 
 /// The most keys that one `CreateObject` takes; a literal's others are defined one by one.
 pub const MAX_LITERAL_KEYS: usize = 64;
 
 /// A string's code units. It is `Narrow` whenever they all fit.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Text {
     Narrow(Box<[u8]>),
     Wide(Box<[u16]>),
 }
 
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub enum Constant {
     String(Text),
     /// Digits in the given radix, with no prefix or separators.
@@ -38,7 +37,6 @@ pub enum Constant {
 
 crate::operands::byte_enum! {
     /// What the VM must know of a function to make its closures and to call them.
-    #[derive(BorshSerialize, BorshDeserialize)]
     pub enum FunctionKind {
         /// An ordinary function: callable and constructible.
         Normal,
@@ -55,7 +53,7 @@ crate::operands::byte_enum! {
 }
 
 /// A function as its parent knows it: enough to make closures, and to compile it on the first call.
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub struct FunctionTemplate {
     pub name: Text,
     /// The value of its `length` property.
@@ -71,7 +69,7 @@ pub struct FunctionTemplate {
     pub appearance: Appearance,
 }
 
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub enum Body {
     /// Whatever the front end needs to compile the function later without scanning its inner functions again.
     Lazy(Box<[u8]>),
@@ -79,7 +77,7 @@ pub enum Body {
 }
 
 /// What later compilations need to know of a scope. The VM keeps the bytes, and hands them back innermost first.
-#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug)]
 pub struct ScopeDescription {
     /// An earlier one of the same function; `None` continues with the scopes around the function.
     pub parent: Option<u32>,
@@ -87,7 +85,7 @@ pub struct ScopeDescription {
 }
 
 /// A throw from an instruction in `start..end` goes to the `Catch` at `target`.
-#[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Handler {
     pub start: u32,
     pub end: u32,
@@ -95,7 +93,7 @@ pub struct Handler {
 }
 
 /// Registers that entry to the function fills, because only then are they known. Each lies past the parameters.
-#[derive(Clone, Copy, Debug, Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Prologue {
     /// An `arguments` object that is not yet tied to the parameters.
     pub arguments: Option<Reg>,
@@ -106,7 +104,7 @@ pub struct Prologue {
     pub new_target: Option<Reg>,
 }
 
-#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct CompiledFunction {
     pub code: Vec<u8>,
     pub constants: Vec<Constant>,
@@ -122,6 +120,5 @@ pub struct CompiledFunction {
     pub prologue: Prologue,
     /// By the counter's number.
     pub blocks: Vec<Block>,
-    #[borsh(skip)]
     pub map: Option<Box<DebugMap>>,
 }

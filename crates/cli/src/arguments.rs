@@ -3,7 +3,7 @@
 use crate::flags::{self, ACTIONS, ALIASES, CHOICES, COUNTS, ENGINE, Flag, NEEDS, Takes, WATCHING};
 use crate::node_flags::{self, Verdict};
 use glowplug::Options;
-use glowplug_node::{Invocation, ParsedOptions};
+use glowplug_node::{Archive, Invocation, ParsedOptions};
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::Parser;
 use std::env;
@@ -36,7 +36,8 @@ pub enum Command {
     Help,
     BashCompletion,
     Version,
-    Run(Launch),
+    ClearCache,
+    Run(Box<Launch>),
 }
 
 fn text(argument: OsString) -> String {
@@ -60,6 +61,17 @@ impl Launch {
 
     pub fn builds_snapshot(&self) -> bool {
         self.has("build-snapshot") || self.has("build-snapshot-config")
+    }
+
+    /// Whether this process runs the program itself, on the code that any other run of it would have.
+    pub fn uses_cache(&self) -> bool {
+        let is_in_the_way = |&(name, _): &(&str, _)| flags::WITHOUT_CACHE.contains(&name);
+        crate::executable::payload().is_none() && !self.invocation.options.iter().any(is_in_the_way)
+    }
+
+    /// `None` for code that is given or typed.
+    pub fn entry(&self) -> Option<&str> {
+        self.invocation.arguments.first().map(String::as_str).filter(|_| !self.has("eval") && !self.has("print"))
     }
 
     /// The options that say where a build goes may also follow its entry, since that is how people write them.
@@ -105,6 +117,30 @@ impl Launch {
             }
             if self.invocation.arguments.first().is_none_or(|entry| entry == "-") {
                 return Err(format!("--{watch} needs the file to run"));
+            }
+        }
+        if self.has("build-executable") {
+            let others = [
+                "eval",
+                "print",
+                "check",
+                "interactive",
+                "run",
+                "test",
+                "watch",
+                "watch-path",
+                "build-snapshot",
+                "snapshot-blob",
+            ];
+            if let Some(other) =
+                first_of(&others).or(first_of(&["require", "import", "env-file", "env-file-if-exists"]))
+            {
+                return Err(format!("either --build-executable or --{other} can be used, not both"));
+            }
+            match self.invocation.arguments.as_slice() {
+                [] => return Err("--build-executable needs the file to write, then the file to run".into()),
+                [_, next, ..] if next != "--" => return Err(format!("put -- before {next}, to train with it")),
+                _ => {}
             }
         }
         if !self.builds_snapshot() {
@@ -167,6 +203,7 @@ impl Launch {
     fn apply(&mut self, name: &'static str, value: Option<String>) -> Result<(), String> {
         let word = value.as_deref().unwrap_or_default();
         let is_between = |least, most| word.parse().is_ok_and(|number: f64| (least..=most).contains(&number));
+        let is_keepable = |item: &str| matches!(item, "cwd" | "random" | "env") || item.starts_with("env.");
         if let Some((_, least, unit)) = COUNTS.iter().find(|&&(option, ..)| option == name)
             && !word.parse().is_ok_and(|count: u32| count >= *least)
         {
@@ -175,6 +212,8 @@ impl Launch {
             return Err(format!("--{name} needs a number from 0 to 100"));
         } else if name == "max-old-space-size-percentage" && !is_between(f64::MIN_POSITIVE, 100.0) {
             return Err(format!("--{name} needs a number above 0 and up to 100"));
+        } else if name == "snapshot-keep" && !word.split(',').all(is_keepable) {
+            return Err(format!("--{name} takes a list of: cwd, random, env, env.NAME"));
         } else if let Some((_, words)) =
             CHOICES.iter().find(|&&(option, words)| option == name && !words.contains(&word))
         {
@@ -299,16 +338,21 @@ pub fn parse() -> Result<Command, lexopt::Error> {
     launch.invocation.launcher.parse_options = parse_for_worker;
     launch.read_environment()?;
     let (name, mut own) = (given.next().unwrap_or_default(), given.collect::<Vec<_>>());
-    if crate::executable::snapshot_start().is_some() {
+    let payload = crate::executable::payload();
+    let archive = payload.map(|payload| Archive(payload.archive)).filter(|archive| !archive.0.is_empty());
+    if let Some(archive) = archive {
+        archive.mount();
+    }
+    if payload.is_some() && !(archive.is_some() && glowplug_node::is_started_as_runtime()) {
         if launch.has("watch") || launch.has("watch-path") {
             return Err("--watch is not supported: an executable has no files to watch".into());
         }
-        // The program stands where a script would.
-        let program = env::current_exe().map_or_else(|_| name.clone(), |path| text(path.into()));
-        own.insert(0, program);
+        // With a snapshot, the program stands where a script would.
+        let program = || env::current_exe().map_or_else(|_| name.clone(), |path| text(path.into()));
+        own.insert(0, archive.and_then(Archive::entry).map_or_else(program, String::from));
         launch.invocation = Invocation { name, arguments: own, ..launch.invocation };
         launch.set_up_engine()?;
-        return Ok(Command::Run(launch));
+        return Ok(Command::Run(launch.into()));
     }
     let mut arguments = launch.read(&mut Parser::from_args(own.clone()), Source::CommandLine)?;
     own.truncate(own.len() - arguments.len());
@@ -316,14 +360,15 @@ pub fn parse() -> Result<Command, lexopt::Error> {
     launch.read_outputs_after_entry(&mut arguments)?;
     launch.invocation = Invocation { name, exec_arguments: own, arguments, ..launch.invocation };
     if launch.invocation.options.is_empty() {
-        return Ok(Command::Run(launch));
+        return Ok(Command::Run(launch.into()));
     }
     launch.set_up_engine()?;
     launch.check_combinations()?;
-    Ok(match ["help", "version", "completion-bash"].map(|action| launch.has(action)) {
+    Ok(match ["help", "version", "completion-bash", "clear-compile-cache"].map(|action| launch.has(action)) {
         [true, ..] => Command::Help,
-        [_, true, _] => Command::Version,
-        [.., true] => Command::BashCompletion,
-        _ => Command::Run(launch),
+        [_, true, ..] => Command::Version,
+        [.., true, _] => Command::BashCompletion,
+        [.., true] => Command::ClearCache,
+        _ => Command::Run(launch.into()),
     })
 }

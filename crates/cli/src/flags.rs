@@ -38,9 +38,17 @@ pub const ACTIONS: &[Flag] = &[
     flag("test", Takes::Nothing, "Run the test files that the arguments name, or all that can be found"),
     flag("env-file", Takes::Value("FILE"), "Add the file's variables to the environment"),
     flag("env-file-if-exists", Takes::Value("FILE"), "The same, and go on if there is no such file"),
+    flag(
+        "build-executable",
+        Takes::Value("OUT"),
+        "Make one program of FILE and its packages. Arguments after -- train it",
+    ),
+    flag("executable-include", Takes::Value("PATH"), "Have that hold this file or folder too"),
     flag("build-snapshot", Takes::Nothing, "Run FILE, then save the heap in a snapshot"),
     flag("build-snapshot-config", Takes::Value("JSON"), "The same, with the file and settings that JSON gives"),
-    flag("executable", Takes::Value("OUT"), "Have the build write a self-contained program"),
+    flag("executable", Takes::Value("OUT"), "Have that build write a self-contained program"),
+    flag("snapshot-keep", Takes::Value("LIST"), "Let that build keep `cwd`, `random`, `env.NAME` or all of `env`"),
+    flag("clear-compile-cache", Takes::Nothing, "Empty the cache of compiled code"),
     flag("completion-bash", Takes::Nothing, "Print a script that has Bash complete these options"),
     lettered('h', "help", Takes::Nothing, "Print this help"),
     lettered('v', "version", Takes::Nothing, "Print the version"),
@@ -146,6 +154,7 @@ const RUNTIME: &[Flag] = &[
     flag("network-family-autoselection-attempt-timeout", Takes::Value("MS"), "When to go on to the next address"),
     flag("max-http-header-size", Takes::Value("BYTES"), "Limit the headers of an HTTP message (default: 16384)"),
     flag("insecure-http-parser", Takes::Nothing, "Accept HTTP messages that break the rules"),
+    flag("no-compile-cache", Takes::Nothing, "Neither use nor add to the cache of compiled code"),
     flag("snapshot-blob", Takes::Value("BLOB"), "The snapshot to start from, or to build"),
     flag("verify-snapshot", Takes::Nothing, "First check all of the snapshot against its checksum"),
     flag("no-boot-snapshot", Takes::Nothing, "Boot from source"),
@@ -198,9 +207,27 @@ pub const NEEDS: &[(&str, &[&str])] = &[
     ("cpu-prof-name", &["cpu-prof"]),
     ("cpu-prof-interval", &["cpu-prof", "prof"]),
     ("executable", &["build-snapshot", "build-snapshot-config"]),
+    ("executable-include", &["build-executable"]),
+    ("snapshot-keep", &["build-snapshot", "build-snapshot-config"]),
     ("verify-snapshot", &["snapshot-blob"]),
     ("watch-kill-signal", &["watch", "watch-path"]),
     ("watch-preserve-output", &["watch", "watch-path"]),
+];
+
+/// With each of these, the process runs no program itself, or cannot use compiled code.
+pub const WITHOUT_CACHE: &[&str] = &[
+    "no-compile-cache",
+    "build-executable",
+    "build-snapshot",
+    "build-snapshot-config",
+    "snapshot-blob",
+    "check",
+    "run",
+    "test",
+    "watch",
+    "watch-path",
+    "coverage",
+    "print-bytecode",
 ];
 
 /// Other names for options.

@@ -47,9 +47,9 @@ fn run(program: &Path, flags: &[&str], built: &Path) -> Result<(), Failed> {
         let library = library?;
         fs::copy(library.path(), scratch.path().join(library.file_name()))?;
     }
-    check(
-        Command::new(env!("CARGO_BIN_EXE_glowplug")).arg("--expose-gc").args(flags).arg(program).current_dir(&scratch),
-    )
+    let mut command = Command::new(env!("CARGO_BIN_EXE_glowplug"));
+    command.env("XDG_CACHE_HOME", scratch.path().join(".cache"));
+    check(command.arg("--expose-gc").args(flags).arg(program).current_dir(&scratch))
 }
 
 fn main() -> io::Result<ExitCode> {

@@ -25,7 +25,7 @@ impl Project {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_glowplug"));
-        command.args(arguments).current_dir(self.0.path());
+        command.args(arguments).current_dir(self.0.path()).env("XDG_CACHE_HOME", self.0.path().join(".cache"));
         command
     }
 
@@ -276,8 +276,11 @@ fn dates_are_in_the_zone_of_tz() {
     let expected = "Sun Mar 14 2021 03:30:00 GMT-0400 (Eastern Daylight Time)\n\
         Sun Nov 07 2021 01:30:00 GMT-0400 (Eastern Daylight Time)\n\
         Sat Jan 01 200000 00:00:00 GMT-0500 (Eastern Standard Time)\n";
-    // A rule rather than a name, so that the test needs no zone database.
-    assert_eq!(project.finish(project.command(&["-e", code]).env("TZ", "EST5EDT,M3.2.0,M11.1.0")), printed(expected));
+    let in_zone = |zone| project.finish(project.command(&["-e", code]).env("TZ", zone));
+    assert_eq!(in_zone("America/New_York"), printed(expected));
+    // As in Node, a zone that has only rules is named by its offset.
+    let unnamed = expected.replace("Eastern Daylight Time", "GMT-04:00").replace("Eastern Standard Time", "GMT-05:00");
+    assert_eq!(in_zone("EST5EDT,M3.2.0,M11.1.0"), printed(&unnamed));
 }
 
 /// `values.out` is what Node 26 prints.

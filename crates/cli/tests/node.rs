@@ -11,6 +11,8 @@ const MODES: [(&str, &[&str]); 2] = [("snapshot", &[]), ("source", &["--no-boot-
 fn run(file: &Path, flags: &[&str]) -> Result<(), Failed> {
     let scratch = tempfile::tempdir()?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_glowplug"));
+    let cache = tempfile::tempdir()?;
+    command.env("XDG_CACHE_HOME", cache.path());
     let output = command.args(flags).arg(file).current_dir(&scratch).stdin(Stdio::null()).output()?;
     let [out, error] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     if !output.status.success() {

@@ -35,7 +35,6 @@ mod bigints;
 mod bytes;
 mod class;
 mod cloning;
-mod compile_cache;
 mod context;
 mod convert;
 mod coverage;
@@ -57,6 +56,7 @@ mod module_records;
 mod modules;
 mod options;
 mod places;
+mod prepared;
 mod profile;
 mod properties;
 mod realms;
@@ -80,7 +80,6 @@ pub use crate::serde::Serde;
 pub use bytes::{BytesMut, OwnedBytes, PinnedBytes, SharedBytes, ViewKind, ViewLayout};
 pub use class::HostClass;
 pub use cloning::{CloneMark, Cloning, HostObjects, Serialized, Shared};
-pub use compile_cache::CodeStore;
 pub use context::Context;
 pub use convert::{FromValue, IntoValue};
 pub use coverage::{Block, BlockKind, CoverageMode, CoverageRange, FunctionCounts, FunctionCoverage, ScriptCoverage};
@@ -97,13 +96,15 @@ pub use memory::{MemoryUsage, OutsideMemory};
 pub use module_records::{ModuleRecord, ModuleRequest, ModuleStatus};
 pub use modules::{CompiledModule, ModuleLoader};
 pub use options::{Options, Tier};
+pub use prepared::{CodeProfile, ScriptKind, ScriptProfile};
 pub use profile::{Activity, Profile, ProfileNode, ProfileSample, Profiling};
 pub use reflection::{Contents, Key, PrivateName, Property};
 pub use running::Origin;
 pub use runtime::Runtime;
 pub use scripts::{Place, ScriptInfo};
 pub use snapshot::{
-    AlignedSnapshot, OwnedSnapshot, SNAPSHOT_ALIGNMENT, Snapshot, SnapshotContents, SnapshotError, SnapshotSummary,
+    AlignedSnapshot, OwnedSnapshot, Remains, SNAPSHOT_ALIGNMENT, Snapshot, SnapshotContents, SnapshotError,
+    SnapshotSummary, StringMark, build_id,
 };
 pub use source::read_source;
 pub use stopping::Stopper;

@@ -1,12 +1,14 @@
 //! Saving a runtime's heap, and starting other runtimes from it.
 
 use crate::host::{self, Host};
-use crate::{Binding, Options, Runtime, handle};
+use crate::{Binding, Context, Options, Runtime, Value, handle};
 /// How much a snapshot keeps. See [`Runtime::write_snapshot`] for an example.
 pub use glowplug_vm::for_builtins::ImageContents as SnapshotContents;
 /// Why a snapshot is refused. See [`Snapshot::verify`] for an example.
 pub use glowplug_vm::for_builtins::ImageError as SnapshotError;
 use glowplug_vm::for_builtins::{ImageSource, Kind, Vm};
+/// See [`Runtime::find_remains`] for an example.
+pub use glowplug_vm::for_builtins::{Remains, StringMark};
 #[cfg(target_os = "linux")]
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 use std::fs::File;
@@ -32,7 +34,10 @@ const _: () = assert!(align_of::<AlignedSnapshot<u8>>() == glowplug_vm::for_buil
 ///
 /// [`Runtime::snapshot`] and [`include_snapshot!`](crate::include_snapshot) give one safely.
 #[derive(Clone, Copy)]
-pub struct Snapshot<'a>(ImageSource<'a>);
+pub struct Snapshot<'a> {
+    source: ImageSource<'a>,
+    overlay: Option<ImageSource<'a>>,
+}
 
 /// A snapshot in memory, from [`Runtime::snapshot`]. Threads may share it. Its runtimes share the pages that they do not write to,
 /// and may outlive it.
@@ -43,7 +48,7 @@ pub struct OwnedSnapshot(File);
 
 impl<'a> From<&'a OwnedSnapshot> for Snapshot<'a> {
     fn from(owned: &'a OwnedSnapshot) -> Snapshot<'a> {
-        Snapshot(ImageSource::File { file: &owned.0, start: 0 })
+        Snapshot { source: ImageSource::File { file: &owned.0, start: 0 }, overlay: None }
     }
 }
 
@@ -75,7 +80,7 @@ impl<'a> Snapshot<'a> {
     /// this process. It is mapped: while any runtime from it lives, it may be replaced but must not be written to or truncated.
     #[allow(unsafe_code)]
     pub unsafe fn from_file(file: &'a File, start: u64) -> Snapshot<'a> {
-        Snapshot(ImageSource::File { file, start })
+        Snapshot { source: ImageSource::File { file, start }, overlay: None }
     }
 
     /// Bytes that are part of the executable are mapped from it, and any others are copied.
@@ -94,7 +99,7 @@ impl<'a> Snapshot<'a> {
     /// The bytes must be from a source that may run code in this process, as for [`Snapshot::from_file`].
     #[allow(unsafe_code)]
     pub unsafe fn from_bytes(bytes: &'a AlignedSnapshot<[u8]>) -> Snapshot<'a> {
-        Snapshot(ImageSource::Bytes(&bytes.0))
+        Snapshot { source: ImageSource::Bytes(&bytes.0), overlay: None }
     }
 
     /// Reads all of it, to compare it with its checksum. Restoring checks only its header and its length.
@@ -110,7 +115,14 @@ impl<'a> Snapshot<'a> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn verify(self, options: Options, bindings: &[&'static [Binding]]) -> Result<(), SnapshotError> {
-        Vm::verify_image(&host::natives(), build_id(options, bindings), self.0)
+        Vm::verify_image(&host::natives(), build_id(options, bindings), self.source, self.overlay)
+    }
+
+    /// This snapshot, with what [`Runtime::write_overlay`] has added to it. [`Snapshot::verify`] then checks the overlay alone.
+    ///
+    /// See [`Context::prepare_script`] for an example.
+    pub fn with_overlay(self, overlay: Snapshot<'a>) -> Snapshot<'a> {
+        Snapshot { overlay: Some(overlay.source), ..self }
     }
 }
 
@@ -130,7 +142,13 @@ pub struct SnapshotSummary {
 }
 
 /// The heap knows bindings by number, so a snapshot suits only the same tables in the same order.
-pub(crate) fn build_id(options: Options, bindings: &[&'static [Binding]]) -> u64 {
+/// Differs between builds of the engine and of the host. A snapshot or a [`CodeProfile`](crate::CodeProfile) suits one build.
+///
+/// ```
+/// # use glowplug::{Options, build_id};
+/// assert_ne!(build_id(Options::default(), &[]), build_id(Options { host_build: 2, ..Options::default() }, &[]));
+/// ```
+pub fn build_id(options: Options, bindings: &[&'static [Binding]]) -> u64 {
     let mut hasher = DefaultHasher::new();
     (SOURCE_HASH, options.host_build).hash(&mut hasher);
     bindings.iter().copied().flatten().for_each(|binding| binding.name_hash.hash(&mut hasher));
@@ -212,11 +230,57 @@ impl Runtime {
         bindings: &[&'static [Binding]],
         snapshot: impl Into<Snapshot<'a>>,
     ) -> Result<Runtime, SnapshotError> {
-        let build = build_id(options, bindings);
-        let mut vm = Vm::from_image(options.for_vm(), &host::natives(), options.compiler()?, build, snapshot.into().0)?;
+        let (build, Snapshot { source, overlay }) = (build_id(options, bindings), snapshot.into());
+        let mut vm = Vm::from_image(options.for_vm(), &host::natives(), options.compiler()?, build, source, overlay)?;
         vm.host = Some(Box::new(Host::new(bindings, build)));
         crate::extensions::adapt(&mut vm);
         Ok(Runtime { vm })
+    }
+
+    /// Writes only what this runtime has added to `base`, which it started from, and gives the size of that. It is for prepared
+    /// scripts and plain data: it fails if there is a new buffer, machine code or an object of the host's.
+    ///
+    /// See [`Context::prepare_script`] for an example.
+    pub fn write_overlay<'a>(&mut self, base: impl Into<Snapshot<'a>>, out: &mut impl Write) -> io::Result<u64> {
+        let build = Host::of(&mut self.vm).build_id;
+        let written = self.vm.write_overlay(build, base.into().source, out);
+        self.end_entry();
+        written
+    }
+
+    /// How much of each marked string a snapshot would hold, even as a part of other text. A copy of the text does not count if a
+    /// script has it in its name or source: [`Context::keep_scripts`] has that hold for the scripts that have finished, too.
+    ///
+    /// ```
+    /// # use glowplug::Remains;
+    /// let mut runtime = glowplug::Runtime::new(Default::default())?;
+    /// let marks = runtime.with(|cx| {
+    ///     let [home, user] = [cx.string("/home/ann")?, cx.string("ann@example.com")?];
+    ///     let ((home, home_mark), (user, user_mark)) = (cx.marked_copy(home)?, cx.marked_copy(user)?);
+    ///     let keep = cx.eval("keep.js", "(home, user) => { globalThis.kept = [`${home}/rc`, user.length]; }")?;
+    ///     cx.apply::<()>(keep, (home, user))?;
+    ///     Ok([home_mark, user_mark])
+    /// })?;
+    /// assert_eq!(runtime.find_remains(&marks), [Remains::Text, Remains::Nothing]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn find_remains(&mut self, marks: &[StringMark]) -> Vec<Remains> {
+        if handle::any_is_held(&mut self.vm) {
+            self.vm.enter(handle::collect_with_handles);
+        }
+        let remains = self.vm.find_remains(marks);
+        self.end_entry();
+        remains
+    }
+}
+
+impl<'s> Context<'s> {
+    /// A string with the same text, which [`Runtime::find_remains`] can follow. One of a single character cannot be followed.
+    ///
+    /// See [`Runtime::find_remains`] for an example.
+    pub fn marked_copy(&mut self, text: Value<'s>) -> crate::Result<'s, (Value<'s>, StringMark)> {
+        let (copy, mark) = self.run(|vm| text.raw.to_string(vm).and_then(|text| vm.marked_copy(text)))?;
+        Ok((self.root(copy.into()), mark))
     }
 }
 

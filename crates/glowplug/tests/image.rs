@@ -87,7 +87,7 @@ fn bytes_of(vm: &mut Vm, contents: ImageContents) -> Vec<u8> {
 fn restore(source: ImageSource, stress: Option<u32>, compiler: Option<Box<dyn Compiler>>) -> Box<Vm> {
     let heap = HeapOptions { stress, ..HeapOptions::default() };
     let options = Options { heap, jitless: compiler.is_none(), ..Options::default() };
-    equip(Vm::from_image(options, &glowplug_builtins::natives(), compiler, BUILD, source).unwrap())
+    equip(Vm::from_image(options, &glowplug_builtins::natives(), compiler, BUILD, source, None).unwrap())
 }
 
 fn map(file: &File) -> Box<Vm> {
@@ -182,7 +182,7 @@ fn a_foreign_or_damaged_image_is_refused() {
     let check = |natives, build, bytes: &[u8]| {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(bytes).unwrap();
-        Vm::verify_image(natives, build, ImageSource::File { file: &file, start: 0 })
+        Vm::verify_image(natives, build, ImageSource::File { file: &file, start: 0 }, None)
     };
     assert!(check(&natives, BUILD, &image).is_ok());
     assert!(matches!(check(&natives, BUILD + 1, &image), Err(ImageError::OtherBuild)));

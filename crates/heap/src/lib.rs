@@ -43,7 +43,7 @@ pub use barrier::CARD_SIZE;
 pub use bytes::{ByteSpan, BytesMut, OwnedBytes, PinnedBytes, Reservation};
 pub use collect::{Generation, Written};
 pub use image::{ALIGNMENT as IMAGE_ALIGNMENT, Image, ImageError, ImageSource, ImageWriter, Section};
-pub use mapping::{Mapping, address_space_limit};
+pub use mapping::{Mapping, address_space_limit, prefault};
 pub use native_stack::{stack_position, thread_stack};
 pub use pacing::OutsideMemory;
 pub use region::{Plain, Region, RemoteWord};
@@ -138,6 +138,14 @@ impl Heap {
         // Return addresses stay on the stack for long, and would keep alive any cell that they seemed to point into.
         let start = immortal_bytes.max(mapping::end_of_low_executable().next_multiple_of(BLOCK_SIZE));
         Ok(Heap::in_region(Region::reserve_to_fit(start, options.limit)?, options, immortal_bytes, start))
+    }
+
+    /// Has allocation start in a huge page, which takes less time than the faults of fifty small ones. No cell has been allocated.
+    pub(crate) fn expect_growth(&mut self) {
+        let start = self.start.next_multiple_of(region::HUGE_PAGE as u32);
+        self.room -= (start - self.start) as usize;
+        self.start = start;
+        self.region.use_huge_pages_from(start as usize);
     }
 
     fn in_region(region: Region, options: HeapOptions, immortal_bytes: u32, start: u32) -> Heap {

@@ -115,6 +115,17 @@ impl Mapping {
     }
 }
 
+/// Has the system provide the pages of memory that is about to be written, in one call and not a fault for each.
+pub fn prefault<T>(_memory: &mut [T]) {
+    #[cfg(target_os = "linux")]
+    {
+        let span = _memory.as_mut_ptr_range();
+        let pages = whole_pages(span.start.addr()..span.end.addr());
+        // SAFETY: the pages lie within the slice, and their contents do not change. An old kernel refuses, which does no harm.
+        unsafe { libc::madvise(span.start.with_addr(pages.start).cast(), pages.len(), libc::MADV_POPULATE_WRITE) };
+    }
+}
+
 impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: this is the range that `reserve` mapped, and borrows of it have ended with `self`.
@@ -131,12 +142,17 @@ fn program_headers() -> &'static [libc::Elf64_Phdr] {
     }
 }
 
-/// The end of the executable in memory, if it lies so low that its addresses look like offsets. Otherwise zero.
+/// The end of the executable's code and variables in memory, if it lies so low that its addresses look like offsets. Otherwise zero.
 #[cfg(target_os = "linux")]
 pub(crate) fn end_of_low_executable() -> u32 {
     const LOW: u64 = 256 << 20;
     let headers = program_headers();
-    let end = headers.iter().map(|header| header.p_vaddr + header.p_memsz).max().unwrap_or(0);
+    let end = headers
+        .iter()
+        .filter(|header| header.p_flags & libc::PF_W != 0)
+        .map(|header| header.p_vaddr + header.p_memsz)
+        .max()
+        .unwrap_or(0);
     if (headers.as_ptr() as u64) < end && end < LOW { end as u32 } else { 0 }
 }
 

@@ -118,6 +118,12 @@ impl Region {
         unsafe { self.mapping.discard(whole_pages(self.lead() + gap.start as usize..self.lead() + gap.end as usize)) };
     }
 
+    /// For a program that is known to need more than a few pages. No cell has been allocated.
+    pub(crate) fn use_huge_pages_from(&mut self, start: usize) {
+        self.mapping.advise_huge_pages(self.lead() + start, self.small_pages.saturating_sub(start), true);
+        self.small_pages = self.small_pages.min(start);
+    }
+
     /// Says whether the system may make one huge page of the stretch with this number.
     pub(crate) fn allow_huge_page(&self, number: usize, is_allowed: bool) {
         if number * HUGE_PAGE >= self.small_pages {
@@ -125,9 +131,9 @@ impl Region {
         }
     }
 
-    pub(crate) fn overlay(&mut self, len: usize, file: &File, position: u64) -> io::Result<()> {
+    pub(crate) fn overlay(&mut self, start: usize, len: usize, file: &File, position: u64) -> io::Result<()> {
         let lead = self.lead();
-        Arc::get_mut(&mut self.mapping).ok_or(io::ErrorKind::ResourceBusy)?.overlay(lead, len, file, position)
+        Arc::get_mut(&mut self.mapping).ok_or(io::ErrorKind::ResourceBusy)?.overlay(lead + start, len, file, position)
     }
 
     fn lead(&self) -> usize {

@@ -34,7 +34,10 @@ impl Data {
     ) -> Option<(DataPayload<M>, usize)> {
         let attributes = DataMarkerAttributes::try_from_str(attributes).ok()?;
         let id = DataIdentifierBorrowed::for_marker_attributes_and_locale(attributes, &self.lineage[0]);
-        let response = provider.load(DataRequest { id, ..Default::default() }).ok()?;
+        // Absence is an answer here, which a debug build of ICU4X would otherwise report.
+        let mut metadata = DataRequestMetadata::default();
+        metadata.silent = true;
+        let response = provider.load(DataRequest { id, metadata }).ok()?;
         let found = response.metadata.locale.unwrap_or(self.lineage[0]);
         Some((response.payload, self.lineage.iter().position(|&locale| locale == found).unwrap_or(0)))
     }

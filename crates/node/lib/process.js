@@ -10,7 +10,7 @@ const { relaySignals, toSignalNumber } = require("internal/process/signals");
 const { streamFor } = require("internal/process/stdio");
 const { emitWarning, printWarning, warnOfPendingDeprecation } = require("internal/process/warnings");
 const clock = require("internal/process/clock");
-const { beforeSaving } = require("internal/snapshot/state");
+const { beforeSaving, state: snapshot } = require("internal/snapshot/state");
 const { state: uncaught } = require("internal/uncaught");
 const thread = require("internal/worker/thread");
 
@@ -87,7 +87,10 @@ Object.assign(process, {
   abort: () => native.abort(),
 
   // A worker cannot know when the main thread changes it.
-  cwd: () => (workingDirectory = (thread.id === 0 && workingDirectory) || check(native.cwd(), "uv_cwd")),
+  cwd() {
+    workingDirectory = (thread.id === 0 && workingDirectory) || check(native.cwd(), "uv_cwd");
+    return snapshot.isBuilding ? require("internal/snapshot/frozen").noteRead("cwd", workingDirectory) : workingDirectory;
+  },
   chdir(directory) {
     const result = native.chdir(validate.string(directory, "directory"));
     if (isFailure(result)) check(result, "chdir", { path: process.cwd(), dest: directory });

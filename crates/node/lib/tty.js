@@ -8,10 +8,10 @@ const { extend } = require("internal/extend");
 const { atExit } = require("internal/process/exit");
 const { InputStream, OutputStream } = require("internal/process/streams");
 const { commands } = require("internal/readline/cursor");
-const { beforeSaving } = require("internal/snapshot/state");
+const { beforeSaving, state: snapshot } = require("internal/snapshot/state");
 
 const isDescriptor = (fd) => Number.isInteger(fd) && fd >= 0 && fd < 2 ** 31;
-const isatty = (fd) => isDescriptor(fd) && isTerminal(fd);
+const isatty = (fd) => isDescriptor(fd) && isTerminal(fd) && !(snapshot.isBuilding && fd <= 2);
 
 function checkDescriptor(fd) {
   if (!isDescriptor(fd)) throw codedError(RangeError, "ERR_INVALID_FD", `"fd" must be a positive integer: ${fd}`);

@@ -67,6 +67,7 @@ pub(crate) fn finish(cx: &mut Context, status: i32) -> i32 {
     crate::bindings::signals::restore_defaults(cx);
     crate::bindings::tasks::finish_writes(cx);
     glowplug_inspector::protocol::wait_for_disconnect(cx);
+    crate::cache::finish(cx);
     glowplug_napi::end_process(cx, status);
     status
 }

@@ -7,11 +7,13 @@
 
 mod addons;
 mod bindings;
+mod cache;
 mod descriptor;
 mod errno;
 mod export_names;
 mod last_rites;
 mod memory;
+mod packed;
 mod pool;
 mod reports;
 mod system;
@@ -19,13 +21,16 @@ mod terminal_rescue;
 mod threads;
 mod watchdog;
 
+pub use cache::{Cache, clear_cache};
+pub use glowplug_resolve::archive::Archive;
 pub use memory::usable_memory;
+pub use packed::{Payload, is_started_as_runtime};
 
-use glowplug::{Context, Options, Result, Runtime, Snapshot, SnapshotContents, SnapshotError, Value};
+use glowplug::{Context, Options, Result, Runtime, Snapshot, SnapshotContents, SnapshotError, StringMark, Value};
 use glowplug_web::layer::Layer;
 use std::error::Error;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 type Failure = Box<dyn Error>;
 
@@ -58,8 +63,13 @@ pub struct Launcher {
     pub environment_flags: fn() -> Vec<String>,
     /// Takes apart a worker's `execArgv`, and its `NODE_OPTIONS`.
     pub parse_options: fn(Vec<String>, Option<String>) -> std::result::Result<ParsedOptions, String>,
-    /// Makes a worker's runtime.
+    /// Makes a runtime, where there is no cache.
     pub boot: fn(Options) -> std::result::Result<Node, Failure>,
+    pub cache: Option<&'static Cache>,
+    /// What an image of code continues.
+    pub boot_snapshot: Option<Snapshot<'static>>,
+    /// Writes a copy of the command that holds the payload, and gives its size.
+    pub write_executable: fn(&Path, Payload) -> std::io::Result<u64>,
     /// What the main thread's runtime was made with.
     pub engine: Options,
 }
@@ -67,7 +77,29 @@ pub struct Launcher {
 impl Default for Launcher {
     fn default() -> Launcher {
         let parse_options = |_, _| Err("no option is known".into());
-        Launcher { environment_flags: Vec::new, parse_options, boot: Node::boot, engine: Options::default() }
+        Launcher {
+            environment_flags: Vec::new,
+            parse_options,
+            boot: Node::boot,
+            cache: None,
+            boot_snapshot: None,
+            write_executable: |_, _| Err(std::io::ErrorKind::Unsupported.into()),
+            engine: Options::default(),
+        }
+    }
+}
+
+impl Launcher {
+    /// Makes the runtime of the main thread or of a worker.
+    pub fn start(&self, options: Options) -> std::result::Result<Node, Failure> {
+        self.cache.map_or_else(|| (self.boot)(options), |cache| cache.boot(options))
+    }
+
+    fn attach(self, cx: &mut Context) {
+        *cx.state() = self;
+        if let Some(cache) = self.cache {
+            cache.attach(cx);
+        }
     }
 }
 
@@ -112,6 +144,10 @@ impl Node {
         Runtime::from_snapshot(of_this_build(options), &LAYER.bindings(), snapshot).map(Node)
     }
 
+    fn build_id() -> u64 {
+        glowplug::build_id(of_this_build(Options::default()), &[])
+    }
+
     pub fn verify_snapshot(snapshot: Snapshot) -> std::result::Result<(), SnapshotError> {
         snapshot.verify(of_this_build(Options::default()), &LAYER.bindings())
     }
@@ -135,6 +171,20 @@ impl Node {
         outcome
     }
 
+    /// For a build: what of this process the snapshot would keep and may not, as a message for the user.
+    pub fn find_frozen(&mut self) -> std::result::Result<Option<String>, glowplug::Error> {
+        let marks: Vec<StringMark> = self.0.with(|cx| Ok(std::mem::take(cx.state())))?;
+        let remains = if marks.is_empty() { Vec::new() } else { self.0.find_remains(&marks) };
+        self.0.with(|cx| {
+            if !marks.is_empty() {
+                cx.release_scripts();
+            }
+            let remains = cx.to_value(remains.into_iter().map(|found| found as u32).collect::<Vec<_>>())?;
+            let message = call_entry_point(cx, "explainFrozen", &[remains])?;
+            cx.convert(message)
+        })
+    }
+
     /// Has the builder's `exit` listeners run, and ends the process with the status. It returns only as `run` does.
     pub fn end_build(&mut self, invocation: Invocation, status: i32) -> std::result::Result<(), glowplug::Error> {
         self.call_with("leaveBuild", invocation, |cx, exit| {
@@ -151,7 +201,7 @@ impl Node {
     ) -> std::result::Result<T, glowplug::Error> {
         self.0.with(|cx| {
             let Invocation { name, exec_arguments, options, arguments, launcher } = invocation;
-            *cx.state() = launcher;
+            launcher.attach(cx);
             let invocation = cx.to_value((name, exec_arguments, options, arguments))?;
             let result = call_entry_point(cx, entry_point, &[invocation])?;
             then(cx, result)

@@ -1,5 +1,6 @@
 //! The one way in which modules reach the file system.
 
+use super::archive::{Archive, MemberKind};
 use super::paths::{child_of, split_last};
 use rustc_hash::FxHashMap;
 use std::{fs, io};
@@ -19,7 +20,7 @@ pub struct Entry {
 }
 
 /// Paths are absolute, with no `.` or `..` in them.
-trait FileSystem: Send {
+trait FileSystem {
     fn find(&self, path: &str) -> Option<Entry>;
     /// The path with no links in it.
     fn follow(&self, link: &str) -> Option<String>;
@@ -45,25 +46,43 @@ impl FileSystem for Disk {
     }
 }
 
-/// A file system, and the real paths of its folders. With those, a file's real path takes no further system call.
-pub struct Files {
-    system: Box<dyn FileSystem>,
-    real_folders: FxHashMap<String, String>,
+impl FileSystem for Archive<'static> {
+    fn find(&self, path: &str) -> Option<Entry> {
+        let own = Archive::find(*self, path, false).ok()?;
+        let is_link = own.kind == MemberKind::Link;
+        let is_folder = if is_link { Archive::find(*self, path, true).ok()? } else { own }.kind == MemberKind::Folder;
+        Some(Entry { kind: if is_folder { Kind::Folder } else { Kind::File }, is_link })
+    }
+
+    fn follow(&self, link: &str) -> Option<String> {
+        Some(Archive::find(*self, link, true).ok()?.path.into())
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        Archive::read(*self, path).map(Vec::from)
+    }
 }
 
-impl Default for Files {
-    fn default() -> Files {
-        Files { system: Box::new(Disk), real_folders: FxHashMap::default() }
+fn on_system_of<T>(path: &str, work: impl FnOnce(&dyn FileSystem) -> T) -> T {
+    match Archive::holding(path) {
+        Some(archive) => work(&archive),
+        None => work(&Disk),
     }
+}
+
+/// The file systems, and the real paths of their folders. With those, a file's real path takes no further system call.
+#[derive(Default)]
+pub struct Files {
+    real_folders: FxHashMap<String, String>,
 }
 
 impl Files {
     pub fn find(&self, path: &str) -> Option<Entry> {
-        self.system.find(path)
+        on_system_of(path, |system| system.find(path))
     }
 
     pub fn read_text(&self, path: &str) -> io::Result<String> {
-        self.system.read(path).map(decode)
+        on_system_of(path, |system| system.read(path)).map(decode)
     }
 
     /// False only if it is surely no folder. One that has been seen is not looked for again.
@@ -75,7 +94,7 @@ impl Files {
     pub fn real_path(&mut self, path: &str, entry: Entry) -> String {
         if entry.is_link {
             // A link to a pipe, such as /dev/stdin, leads to no path.
-            return self.system.follow(path).unwrap_or_else(|| path.into());
+            return on_system_of(path, |system| system.follow(path)).unwrap_or_else(|| path.into());
         }
         let Some((folder, name)) = split_last(path) else { return path.into() };
         if let Some(real) = self.real_folders.get(folder) {

@@ -11,8 +11,11 @@ pub mod tiers {
     pub const CALL_COST: i32 = 4;
     /// The budget before the first compilation, then before each look at whether another would pay.
     pub const BUDGETS: [i32; 5] = [160, 1200, 4000, 12_000, 30_000];
-    /// A function that the compile cache knows to get hot waits only for some feedback.
+    /// A function that a profile has shown to get hot waits only for some feedback.
     pub const BUDGET_IF_KNOWN_HOT: i32 = 48;
+    /// One that it has shown to stay cool waits this long for feedback, and so many times longer than usual for machine code.
+    pub const FIRST_BUDGET_IF_KNOWN_COOL: i32 = 48;
+    pub const BUDGET_FACTOR_IF_KNOWN_COOL: i32 = 8;
     /// Attaching feedback copies a page of the image, so a function from an image waits for more than a second call.
     pub const BUDGET_IN_IMAGE: i32 = BUDGETS[0];
     /// The budget under `--eager-tiers`.
@@ -28,6 +31,8 @@ pub mod tiers {
     /// How much budget, in thousands, a function uses before it records its calls' targets for the optimizer.
     /// Optimizing sooner makes runs of a few hundred milliseconds slower, even with a core to spare.
     pub const THOUSANDS_BEFORE_RECORDING: u8 = 120;
+    /// The same for a function that a profile has shown to get that far.
+    pub const THOUSANDS_IF_KNOWN_HOTTEST: u8 = 10;
     /// What a function must then use up to be optimized. It doubles with each generation.
     pub const WARMING_BUDGET: i32 = 12_000;
     /// `WARMING_BUDGET` while a snapshot is built, when compiling costs the user nothing.
@@ -44,8 +49,6 @@ pub mod tiers {
     pub const MAX_OPTIMIZATIONS: u8 = 40;
     /// Up to this generation, optimized code leaves out the instructions that have never run.
     pub const LAST_PRUNING_GENERATION: u8 = 3;
-    /// Parsing a shorter source takes less time than reading it from the compile cache.
-    pub const MIN_CACHED_SOURCE_LENGTH: u32 = 1024;
 }
 
 /// What the baseline compiler writes in line. Sizes are in bytes of bytecode.

@@ -3,13 +3,13 @@
 //! It has values and the operations of the specification on them. It has nothing of tiers, caches or frames.
 
 pub use crate::buffer::{Buffer, SharedBytes, View, WaitPlace};
-pub use crate::code::{Code, CodeStore, LineAndColumn, Script};
+pub use crate::code::{Code, CodeProfile, LineAndColumn, Script, ScriptKind, ScriptProfile};
 pub use crate::execution::runtime::Resources;
 pub use crate::execution::{
     Call, Completion, Coroutine, CoroutineState, Interrupter, Native, StackFrame, Termination, Throw, Thunk,
     hash_of_name,
 };
-pub use crate::memory::{Cell, Cursor, ImageContents, Kind, List, Table, Values};
+pub use crate::memory::{Cell, Cursor, ImageContents, Kind, List, Remains, StringMark, Table, Values};
 pub use crate::object::{
     Accessor, Attributes, Descriptor, Function, HostData, Integrity, InterestingKey, IterationKind, IteratorRecord,
     Object, Property, Protector, Shape, array_iterator_slot,

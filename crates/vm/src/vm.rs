@@ -1,7 +1,7 @@
 //! One runtime's state outside the heap, and entering it.
 
 use crate::buffer::Stores;
-use crate::code::CompileCache;
+use crate::code::CodeLog;
 use crate::execution::error::ThrowSite;
 use crate::execution::foreign::Foreign;
 use crate::execution::frame::ValueStack;
@@ -88,7 +88,7 @@ pub struct Vm {
     pub(crate) stack: ValueStack,
     pub(crate) caches: Caches,
     pub(crate) tiers: Tiers,
-    pub(crate) compile_cache: CompileCache,
+    pub(crate) code_log: Option<CodeLog>,
     pub roots: Roots,
     pub options: Options,
     pub(crate) atoms: Atoms,
@@ -179,7 +179,7 @@ impl Vm {
             stack,
             caches: Caches::new(),
             tiers: Tiers::new(),
-            compile_cache: CompileCache::default(),
+            code_log: None,
             roots: Roots(0),
             options,
             atoms: Atoms::default(),

@@ -1,7 +1,10 @@
 //! Writing live cells to a file, and mapping the file as the start of a new heap.
 //!
-//! The file is a header and three sections, each starting at a multiple of [`ALIGNMENT`]: the cells, and two of
-//! machine code, which the heap only carries.
+//! The file is a header and four sections, each starting at a multiple of [`ALIGNMENT`]: the cells, two of machine code, which
+//! the heap only carries, and patches.
+//!
+//! An *overlay* is an image that continues another, its *base*. Its cells lie after the base's, and its patches are the words of
+//! the base that differ. Other images have no patches.
 
 mod reader;
 mod writer;
@@ -15,6 +18,9 @@ use twox_hash::XxHash64;
 const MAGIC: u64 = u64::from_le_bytes(*b"glowplug");
 /// The largest page size in use.
 pub const ALIGNMENT: usize = 64 << 10;
+const PATCHES: usize = 3;
+/// An offset, then the eight bytes for it.
+const PATCH_SIZE: usize = 12;
 const MAX_CELLS: u32 = u32::MAX - (1 << 20);
 
 #[derive(Debug)]
@@ -54,12 +60,12 @@ struct Header {
     /// Says what can run the machine code.
     machine: u64,
     /// Without their padding.
-    lengths: [u64; 3],
+    lengths: [u64; 4],
     body_checksum: u64,
 }
 
 impl Header {
-    const SIZE: usize = 72;
+    const SIZE: usize = 80;
 
     fn encode(&self) -> Vec<u8> {
         let words = [MAGIC, self.fingerprint, self.root.into(), self.machine].into_iter();
@@ -78,8 +84,8 @@ impl Header {
         if writer != fingerprint {
             return Err(ImageError::OtherBuild);
         }
-        let is_in_range =
-            root < lengths[0] && lengths[0] <= MAX_CELLS.into() && lengths.iter().all(|&len| len < 1 << 36);
+        let has_root = root < lengths[0] || lengths[PATCHES] > 0;
+        let is_in_range = has_root && lengths[0] <= MAX_CELLS.into() && lengths.iter().all(|&len| len < 1 << 36);
         if checksum != XxHash64::oneshot(0, &bytes[..Header::SIZE - 8]) || !is_in_range {
             return Err(ImageError::Damaged);
         }

@@ -1,6 +1,6 @@
 //! Checking and mapping an image.
 
-use super::{ALIGNMENT, Header, ImageError};
+use super::{ALIGNMENT, Header, ImageError, MAX_CELLS, PATCH_SIZE, PATCHES};
 use crate::{Heap, HeapOptions};
 use std::fs::File;
 use std::hash::Hasher;
@@ -98,15 +98,53 @@ impl<'a> Image<'a> {
         [1, 2].map(|index| self.section(index).filter(|_| self.header.machine == machine))
     }
 
-    /// A heap that starts with the image's cells. Mapping reads none of them.
-    pub fn map(&self, options: HeapOptions) -> std::io::Result<Heap> {
-        let cells = (self.header.lengths[0] as usize).next_multiple_of(ALIGNMENT);
-        let mut heap = Heap::new(options, cells as u32)?;
-        match self.section(0) {
-            Some(Section::File { file, position, .. }) => heap.region.overlay(cells, file, position)?,
-            Some(Section::Bytes(bytes)) => heap.region.slice_mut(0, bytes.len() as u32).copy_from_slice(bytes),
-            None => {}
+    /// What an overlay of this image has in its header, so that it suits no other.
+    pub fn fingerprint_for_overlay(&self) -> u64 {
+        self.header.fingerprint ^ self.header.body_checksum
+    }
+
+    /// Where an overlay's cells start.
+    pub fn end_of_cells(&self) -> u32 {
+        (self.header.lengths[0] as u32).next_multiple_of(ALIGNMENT as u32)
+    }
+
+    /// A heap that starts with the image's cells, and then any overlay's. Mapping reads none of them.
+    pub fn map(&self, options: HeapOptions, overlay: Option<&Image>) -> std::io::Result<Heap> {
+        let end = self.end_of_cells().checked_add(overlay.map_or(0, Image::end_of_cells));
+        let mut heap =
+            Heap::new(options, end.filter(|&end| end <= MAX_CELLS).ok_or(std::io::ErrorKind::FileTooLarge)?)?;
+        self.place_cells(&mut heap, 0)?;
+        if let Some(overlay) = overlay {
+            overlay.place_cells(&mut heap, self.end_of_cells())?;
+            overlay.patch(&mut heap, self.end_of_cells())?;
+            // Only a program of some size is worth an overlay.
+            heap.expect_growth();
         }
         Ok(heap)
+    }
+
+    fn place_cells(&self, heap: &mut Heap, start: u32) -> std::io::Result<()> {
+        match self.section(0) {
+            Some(Section::File { file, position, .. }) => {
+                heap.region.overlay(start as usize, self.end_of_cells() as usize, file, position)?;
+            }
+            Some(Section::Bytes(bytes)) => heap.region.slice_mut(start, bytes.len() as u32).copy_from_slice(bytes),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn patch(&self, heap: &mut Heap, end_of_base: u32) -> std::io::Result<()> {
+        let mut patches = vec![0; self.header.lengths[PATCHES] as usize];
+        match self.section(PATCHES) {
+            Some(Section::File { file, position, .. }) => file.read_exact_at(&mut patches, position)?,
+            Some(Section::Bytes(bytes)) => patches.copy_from_slice(bytes),
+            None => {}
+        }
+        for &[a, b, c, d, ref word @ ..] in patches.as_chunks::<PATCH_SIZE>().0 {
+            let offset = Some(u32::from_le_bytes([a, b, c, d])).filter(|&offset| offset <= end_of_base - 8);
+            heap.region.slice_mut(offset.ok_or(std::io::ErrorKind::InvalidData)?, 8).copy_from_slice(word);
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Making an image.
 
-use super::{ALIGNMENT, Header, MAX_CELLS};
+use super::{ALIGNMENT, Header, Image, MAX_CELLS};
 use crate::{Heap, HeapOptions, Region, STATE, STATE_PRISTINE};
 use std::hash::Hasher;
 use std::io::{self, Write};
@@ -18,7 +18,7 @@ pub struct ImageWriter {
 }
 
 impl ImageWriter {
-    /// The first `prefix` bytes keep their offsets, and refer to nothing after them.
+    /// The first `prefix` bytes keep their offsets.
     pub fn new(source: &Heap, prefix: u32) -> io::Result<ImageWriter> {
         // The cells that only an image has, such as its table of atoms, take less than the others.
         // Shared buffers that another runtime made are copied too, and count only as reported.
@@ -45,6 +45,11 @@ impl ImageWriter {
         let copy = self.forwarding[cell as usize / 8];
         assert!(copy != 0, "a cell that the image refers to has no place in it");
         copy
+    }
+
+    /// For a cell among the first `prefix` bytes that the source has written to.
+    pub fn keep(&mut self, cell: u32) {
+        self.copy.region.write(cell + STATE, STATE_PRISTINE);
     }
 
     /// Adds a cell that the source does not have.
@@ -75,17 +80,37 @@ impl ImageWriter {
         code: [&[u8]; 2],
         out: &mut impl Write,
     ) -> io::Result<u64> {
-        let sections = [self.copy.region.slice(0, self.end), code[0], code[1]];
-        let zeros = vec![0; ALIGNMENT];
-        let padding = |len: usize| &zeros[..len.next_multiple_of(ALIGNMENT) - len];
-        let body = sections.into_iter().flat_map(|section| [section, padding(section.len())]);
-        let body = std::iter::once(padding(Header::SIZE)).chain(body);
-        let mut checksum = XxHash3_64::new();
-        body.clone().for_each(|piece| checksum.write(piece));
-        let lengths = sections.map(|section| section.len() as u64);
-        let header = Header { fingerprint, root, machine, lengths, body_checksum: checksum.finish() };
-        out.write_all(&header.encode())?;
-        body.into_iter().try_for_each(|piece| out.write_all(piece))?;
-        Ok(header.position(sections.len()))
+        write_sections(fingerprint, root, machine, [self.copy.region.slice(0, self.end), code[0], code[1], &[]], out)
     }
+
+    /// `finish`, for an overlay. The prefix is all of the base's cells.
+    pub fn finish_overlay(self, base: &Image, machine: u64, code: [&[u8]; 2], out: &mut impl Write) -> io::Result<u64> {
+        let original = base.map(HeapOptions::default(), None)?;
+        let [old, new] = [&original, &self.copy].map(|heap| heap.region.slice::<u8>(0, self.prefix).as_chunks::<8>().0);
+        let changed = (0u32..).step_by(8).zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new);
+        let patches: Vec<u8> =
+            changed.flat_map(|(offset, (_, &new))| offset.to_le_bytes().into_iter().chain(new)).collect();
+        let cells = self.copy.region.slice(self.prefix, self.end - self.prefix);
+        write_sections(base.fingerprint_for_overlay(), base.root(), machine, [cells, code[0], code[1], &patches], out)
+    }
+}
+
+fn write_sections(
+    fingerprint: u64,
+    root: u32,
+    machine: u64,
+    sections: [&[u8]; 4],
+    out: &mut impl Write,
+) -> io::Result<u64> {
+    let zeros = vec![0; ALIGNMENT];
+    let padding = |len: usize| &zeros[..len.next_multiple_of(ALIGNMENT) - len];
+    let body = sections.into_iter().flat_map(|section| [section, padding(section.len())]);
+    let body = std::iter::once(padding(Header::SIZE)).chain(body);
+    let mut checksum = XxHash3_64::new();
+    body.clone().for_each(|piece| checksum.write(piece));
+    let lengths = sections.map(|section| section.len() as u64);
+    let header = Header { fingerprint, root, machine, lengths, body_checksum: checksum.finish() };
+    out.write_all(&header.encode())?;
+    body.into_iter().try_for_each(|piece| out.write_all(piece))?;
+    Ok(header.position(sections.len()))
 }

@@ -45,11 +45,12 @@ fn fold(profile: &Profile, folder: &Path, frames: &mut Vec<Frame>) -> Vec<Folded
             continue;
         }
         let is_outside_program = author == Author::Runtime && caller.own == 0;
-        let own = *known.entry((caller.above_callees, (!is_outside_program).then_some(node.function))).or_insert_with(|| {
-            let text = if is_outside_program { "(runtime)".into() } else { label(place, folder) };
-            frames.push(frame(caller.above_callees, text));
-            frames.len() - 1
-        });
+        let own =
+            *known.entry((caller.above_callees, (!is_outside_program).then_some(node.function))).or_insert_with(|| {
+                let text = if is_outside_program { "(runtime)".into() } else { label(place, folder) };
+                frames.push(frame(caller.above_callees, text));
+                frames.len() - 1
+            });
         folded.push(Folded { own, above_callees: if author == Author::Runtime { caller.above_callees } else { own } });
     }
     folded
@@ -64,7 +65,11 @@ fn frames(profile: &Profile, folder: &Path) -> Vec<Frame> {
         let mut index = sample.node.map_or(0, |node| folded[node as usize].own);
         if !matches!(
             sample.activity,
-            Activity::Interpreter | Activity::Baseline | Activity::Optimized | Activity::WebAssembly | Activity::BuiltIn
+            Activity::Interpreter
+                | Activity::Baseline
+                | Activity::Optimized
+                | Activity::WebAssembly
+                | Activity::BuiltIn
         ) {
             index = *engine_work.entry((index, sample.activity)).or_insert_with(|| {
                 frames.push(frame(index, format!("({})", name_of(sample.activity))));

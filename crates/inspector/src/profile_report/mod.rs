@@ -64,7 +64,8 @@ fn main_callers(profile: &Profile, function: u32, total: usize) -> Vec<(usize, u
         let nodes = std::iter::successors(sample.node, |&node| profile.nodes[node as usize].caller);
         let mut stack = nodes.map(|node| profile.nodes[node as usize].function);
         if stack.next() == Some(function)
-            && let Some(caller) = stack.find(|&caller| author_of(&profile.functions[caller as usize]) == Author::Program)
+            && let Some(caller) =
+                stack.find(|&caller| author_of(&profile.functions[caller as usize]) == Author::Program)
         {
             *counts.entry(caller).or_default() += 1;
         }

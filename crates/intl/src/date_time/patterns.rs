@@ -237,7 +237,10 @@ impl Patterns {
                 }
                 Hour => {
                     let cycle = HOUR_CYCLES.iter().position(|&cycle| cycle == self.cycle);
-                    (field.letter, field.width) = (HOUR_LETTERS[cycle.unwrap_or(0)], field.width.max(asked));
+                    // In ICU, asking for padded minutes alone is asking for an hour without padding.
+                    let is_exact = shown[Minute] == TWO_DIGIT && shown[Second] != NUMERIC && !shown.has(Zone);
+                    let width = if is_exact { asked } else { field.width.max(asked) };
+                    (field.letter, field.width) = (HOUR_LETTERS[cycle.unwrap_or(0)], width);
                 }
                 DayPeriod => (field.letter, field.width) = ('B', asked),
                 Weekday | Era | Year | Fraction | Zone => field.width = asked,

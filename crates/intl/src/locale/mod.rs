@@ -77,8 +77,29 @@ pub(crate) fn parse(vm: &mut Vm, tag: Value) -> Completion<Locale> {
     Ok(Locale::clone(&locale))
 }
 
-/// <https://tc39.es/ecma402/#sec-canonicalizelocalelist>
+/// `parse`, for choosing a locale. ICU4X cannot hold a language of five to eight letters, and has no data for any. Programs pass
+/// such words, like `"default"`, to get the default locale.
+fn parse_to_choose(vm: &mut Vm, tag: Value) -> Completion<Locale> {
+    if tag.is_object() && object::CLASS.recognize(vm, tag).is_none() {
+        let text = tag.to_string(vm)?;
+        return parse_to_choose(vm, text.into());
+    }
+    let Some(text) = tag.as_string().map(|text| text.to_rust(vm)) else { return parse(vm, tag) };
+    let (language, rest) = text.split_at(text.find('-').unwrap_or(text.len()));
+    let is_long = (5..=8).contains(&language.len()) && language.bytes().all(|letter| letter.is_ascii_alphabetic());
+    if is_long && Locale::try_from_str(&format!("und{rest}")).is_ok() { Ok(Locale::UNKNOWN) } else { parse(vm, tag) }
+}
+
 pub(crate) fn requested(vm: &mut Vm, locales: Value) -> Completion<Vec<Locale>> {
+    locale_list(vm, locales, parse_to_choose)
+}
+
+/// <https://tc39.es/ecma402/#sec-canonicalizelocalelist>
+fn locale_list(
+    vm: &mut Vm,
+    locales: Value,
+    parse: fn(&mut Vm, Value) -> Completion<Locale>,
+) -> Completion<Vec<Locale>> {
     if locales.is_undefined() {
         return Ok(Vec::new());
     }
@@ -175,7 +196,7 @@ impl Resolution {
 
 /// <https://tc39.es/ecma402/#sec-intl.getcanonicallocales>
 pub(crate) fn get_canonical_locales(vm: &mut Vm, call: Call) -> Completion {
-    let locales = requested(vm, call.arg(0))?;
+    let locales = locale_list(vm, call.arg(0), parse)?;
     array_of_text(vm, locales.iter().map(Locale::to_string))
 }
 

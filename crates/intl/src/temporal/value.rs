@@ -203,7 +203,8 @@ into_value! {
     |_, value| Ok(value.into()) => [bool, i32, i64, f64];
     |_, value| Ok(Value::int(value.into())) => [u8, u16];
     |vm, value| Ok(BigInt::from_i128(vm, value).into()) => [i128];
-    |vm, value| text(vm, value.as_ref()) => [String, &str];
+    |vm, value| text(vm, &value) => [String];
+    |vm, value| text(vm, value) => [&str];
     |vm, value| value.create(vm, None) => [
         temporal_rs::Duration, temporal_rs::Instant, temporal_rs::PlainDate, temporal_rs::PlainDateTime, temporal_rs::PlainMonthDay,
         PlainTime, temporal_rs::PlainYearMonth, temporal_rs::ZonedDateTime

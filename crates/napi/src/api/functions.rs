@@ -204,6 +204,6 @@ extern "C" fn napi_run_script(env: EnvPointer, source: Local, result: Out<Local>
     env.make(result, |_, cx| {
         ensure(source.get()?.is_string(), Status::StringExpected)?;
         let outcome = cx.compile_script_from("", source.get()?).and_then(|script| cx.call(script, cx.global(), &[]));
-        Ok(outcome.map_err(threw(Status::GenericFailure))?)
+        outcome.map_err(threw(Status::GenericFailure))
     })
 }

@@ -241,7 +241,7 @@ extern "C" fn napi_coerce_to_number(env: EnvPointer, value: Local, result: Out<L
 
 #[unsafe(no_mangle)]
 extern "C" fn napi_coerce_to_string(env: EnvPointer, value: Local, result: Out<Local>) -> Status {
-    env.make(result, |_, cx| Ok(cx.to_string_value(value.get()?).map_err(threw(Status::StringExpected))?))
+    env.make(result, |_, cx| cx.to_string_value(value.get()?).map_err(threw(Status::StringExpected)))
 }
 
 #[unsafe(no_mangle)]

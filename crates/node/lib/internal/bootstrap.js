@@ -13,6 +13,7 @@ module.exports = {
   run: (invocation) => require("internal/main").run(invocation),
   runWorker: (controlEnd, id) => require("internal/main").runWorker(controlEnd, id),
   interruptWorker: () => require("internal/worker/inside").interrupt(),
+  explainFrozen: (remains) => require("internal/snapshot/frozen").explainFrozen(remains),
   leaveBuild: (invocation) => require("internal/main").leaveBuild(invocation),
 };
 require("internal/globals");

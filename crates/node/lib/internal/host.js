@@ -3,6 +3,7 @@
 const inspector = binding("inspector");
 const { state } = require("internal/inspector");
 const { peekAt, print, streamFor } = require("internal/process/stdio");
+const { state: snapshot } = require("internal/snapshot/state");
 
 const CLEAR_SCREEN = "\x1b[1;1H\x1b[0J";
 
@@ -32,6 +33,9 @@ module.exports = {
   isPort: (value) => require("internal/worker/port").isPort(value),
   streamCarrier: () => require("internal/worker/web_streams"),
   fillRandom: (array) => require("internal/crypto/random").randomFillSync(array),
+  noteRandom() {
+    if (snapshot.isBuilding) require("internal/snapshot/frozen").noteRandom();
+  },
   runSlowly: (start) => require("internal/crypto/slowly").promised(start),
   compressInTask(...step) {
     const task = binding("zlib_tasks").step(...step);

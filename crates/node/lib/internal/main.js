@@ -74,7 +74,7 @@ function run(invocation) {
   keepDescriptorsFromChildren();
   if (options.hasAny("coverage", "cpu-prof", "prof") || hasVariable("NODE_V8_COVERAGE") || hasVariable("GLOWPLUG_COVERAGE")) require("internal/reports").startReports();
   if (options.hasAny("inspect", "inspect-wait", "inspect-brk")) require("internal/inspector").startInspector();
-  if (hasVariable("NODE_COMPILE_CACHE")) require("internal/modules/compile_cache").enableCompileCache();
+  if (options.has("build-executable")) return (runUntilIdle(require("internal/executable/build").build), exit());
   if (options.hasAny("build-snapshot", "build-snapshot-config")) {
     return require("internal/snapshot/build").build(() => runUntilIdle(runEntry));
   }

@@ -11,7 +11,11 @@ glowplug::bindings! {
             let node_version = <[u32; 3]>::from(version).into();
             or_errno(napi::set_up(cx, napi::Host { library, spawn: super::tasks::spawn_unwatched, node_version }))
         },
-        "load" => |cx, path: String, url: String, flags: i32, exports: Value| napi::load(cx, &path, &url, flags, exports)?,
+        "load" => |cx, path: String, url: String, flags: i32, exports: Value| {
+            let real = crate::packed::native::real_file(path.clone());
+            let real = real.map_err(|error| cx.error(&format!("Cannot unpack {path}: {error}")))?;
+            napi::load(cx, &real, &url, flags, exports)?
+        },
         "countMessages" => |cx| napi::count_messages(cx),
         "runNextMessage" => |cx| napi::run_next_message(cx)?,
         "externalAddress" => |cx, value: Value| napi::external_address(cx, value),

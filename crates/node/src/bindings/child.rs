@@ -2,6 +2,7 @@
 
 use crate::descriptor::{Descriptor, Given, give, prepare_child};
 use crate::errno::or_errno;
+use crate::packed;
 use glowplug::{Context, FromValue, Result, Value};
 use rustix::fs::{Access, access};
 use rustix::io::fcntl_dupfd_cloexec;
@@ -108,7 +109,9 @@ impl Request {
     }
 }
 
-fn spawn(request: Request) -> io::Result<(u32, Given)> {
+fn spawn(mut request: Request) -> io::Result<(u32, Given)> {
+    request.variables.extend(packed::variable_for_child(request.arguments.iter().chain([&request.file])));
+    request.file = packed::native::real_file(request.file)?;
     let (ended, running) = io::pipe()?;
     let mut child = request.start_without_forking().map_or_else(|| request.start_by_forking(), Ok)?;
     let pid = Pid::from_child(&child);

@@ -1,6 +1,6 @@
 //! Compiling, jobs and the heap.
 
-use glowplug::{Location, MemoryUsage, Value};
+use glowplug::{Location, MemoryUsage, StringMark, Value};
 use unicode_width::UnicodeWidthChar;
 
 glowplug::bindings! {
@@ -19,6 +19,16 @@ glowplug::bindings! {
         "contextFor" => |cx, work: usize| cx.context_to_pass(SCHEDULED_WORK.get(work).unwrap_or(&"")),
         "enterContext" => |cx, passed: Value| cx.enter_context(passed),
         "lastThrowExcerpt" => |cx| cx.last_throw_location().as_ref().map(excerpt),
+        // For a snapshot's build. Gives the copy, and its number among the marks.
+        "markedCopy" => |cx, text: Value| {
+            let (copy, mark) = cx.marked_copy(text)?;
+            if cx.state::<Vec<StringMark>>().is_empty() {
+                cx.keep_scripts()?;
+            }
+            let marks = cx.state::<Vec<StringMark>>();
+            marks.push(mark);
+            (copy, marks.len() - 1)
+        },
         "collectGarbage" => |cx| cx.collect_garbage(),
         "setTimeZone" => |cx, name: Option<String>| cx.set_time_zone(name.as_deref()),
         "memoryUsage" => |cx| {

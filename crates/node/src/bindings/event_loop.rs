@@ -29,6 +29,9 @@ glowplug::bindings! {
         "wait" => |cx, milliseconds: Option<f64>, has_watchers: bool| {
             let given = milliseconds.map(|time| Duration::try_from_secs_f64(time / 1000.0).unwrap_or_default());
             let timeout = given.into_iter().chain(cx.next_timeout()).min();
+            if timeout != Some(Duration::ZERO) {
+                crate::cache::save_while_idle(cx);
+            }
             or_errno(cx.idle(|cx| cx.state::<Waiting>().wait(timeout, has_watchers)))
         },
         "setMaxThreads" => |cx, count: usize| super::tasks::set_max_threads(cx, count),

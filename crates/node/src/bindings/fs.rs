@@ -2,7 +2,9 @@
 
 use crate::descriptor::{Descriptor, Given, give};
 use crate::errno::or_errno;
+use crate::packed::files::{Packed, read_only};
 use glowplug::{Context, FromValue, IntoValue, Result, Value};
+use glowplug_resolve::archive::MemberKind;
 use nix::fcntl::{AT_FDCWD, OFlag};
 use nix::sys::stat::{self, Mode, UtimensatFlags};
 use nix::sys::{time::TimeSpec, uio};
@@ -42,12 +44,15 @@ glowplug::bindings! {
         "sizeOf" => |cx, fd: Descriptor| {
             stat::fstat(fd).ok().filter(|found| found.st_mode & libc::S_IFMT == libc::S_IFREG).map(|found| found.st_size)
         },
-        "sizeAt" => |cx, path: Name| stat::stat(&path.0).ok().map(|found| found.st_size),
+        "sizeAt" => |cx, path: Name| match path.packed() {
+            Some(packed) => packed.find(true).ok().map(|member| member.contents.len() as i64),
+            None => stat::stat(&path.0).ok().map(|found| found.st_size),
+        },
         // Whether using it may wait on another process or on a person. Tasks then do the work.
         "mayWait" => |cx, fd: Descriptor| stat::fstat(fd).is_ok_and(|found| may_wait(&found)),
         "openingMayWait" => |cx, path: Name| stat::stat(&path.0).is_ok_and(|found| may_wait(&found)),
-        "stat" => |cx, path: Name| or_errno(fs::metadata(path.0).map(fields)),
-        "lstat" => |cx, path: Name| or_errno(fs::symlink_metadata(path.0).map(fields)),
+        "stat" => |cx, path: Name| or_errno(status(&path, true)),
+        "lstat" => |cx, path: Name| or_errno(status(&path, false)),
         "fstat" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.metadata()).map(fields)),
         "statfs" => |cx, path: Name| or_errno(rustix::fs::statfs(path.0).map(|found| {
             let (kind, size) = (found.f_type as f64, found.f_bsize as f64);
@@ -58,10 +63,16 @@ glowplug::bindings! {
             let counts = [found.f_blocks, found.f_bfree, found.f_bavail, found.f_files, found.f_ffree];
             [kind, size, fragment_size].into_iter().chain(counts.map(|count| count as f64)).collect::<Vec<_>>()
         })),
-        "access" => |cx, path: Name, mode: i32| or_errno(unistd::access(&path.0, AccessFlags::from_bits_truncate(mode))),
+        "access" => |cx, path: Name, mode: i32| or_errno(match path.packed() {
+            Some(packed) => packed.access(mode),
+            None => unistd::access(&path.0, AccessFlags::from_bits_truncate(mode)).map_err(Into::into),
+        }),
         // The names in the order of their bytes, and each one's type as a `UV_DIRENT_` number.
         "readdir" => |cx, path: Name| or_errno(list(&path)),
-        "mkdir" => |cx, path: Name, mode: u32| or_errno(unistd::mkdir(&path.0, to_mode(mode))),
+        "mkdir" => |cx, path: Name, mode: u32| or_errno(match path.packed() {
+            Some(packed) => Err(packed.find(false).map_or_else(|_| read_only(), |_| nix::Error::EEXIST.into())),
+            None => unistd::mkdir(&path.0, to_mode(mode)).map_err(Into::into),
+        }),
         "mkdtemp" => |cx, template: Name| or_errno(unistd::mkdtemp(&template.0).map(Name)),
         // The new file's descriptor and path.
         "mkstemp" => |cx, template: Name| or_errno(make_temporary_file(&template)),
@@ -71,8 +82,14 @@ glowplug::bindings! {
         "rename" => |cx, from: Name, to: Name| or_errno(fs::rename(from.0, to.0)),
         "link" => |cx, from: Name, to: Name| or_errno(fs::hard_link(from.0, to.0)),
         "symlink" => |cx, target: Name, path: Name| or_errno(unix::symlink(target.0, path.0)),
-        "readlink" => |cx, path: Name| or_errno(fs::read_link(path.0).map(Name)),
-        "realpath" => |cx, path: Name| or_errno(fs::canonicalize(path.0).map(Name)),
+        "readlink" => |cx, path: Name| or_errno(match path.packed() {
+            Some(packed) => packed.read_link().map(|target| Name(target.into())),
+            None => fs::read_link(&path.0).map(Name),
+        }),
+        "realpath" => |cx, path: Name| or_errno(match path.packed() {
+            Some(packed) => packed.find(true).map(|member| Name(member.path.into())),
+            None => fs::canonicalize(&path.0).map(Name),
+        }),
         "copyFile" => |cx, from: Name, to: Name, is_exclusive: bool, must_clone: bool| or_errno(copy(&from, &to, is_exclusive, must_clone)),
         "chmod" => |cx, path: Name, mode: u32| or_errno(fs::set_permissions(path.0, Permissions::from_mode(mode))),
         "fchmod" => |cx, fd: Descriptor, mode: u32| or_errno(stat::fchmod(fd, to_mode(mode))),
@@ -99,6 +116,12 @@ glowplug::bindings! {
 
 /// A path or a part of one: a string, or a buffer for bytes that need not be UTF-8.
 pub(super) struct Name(pub(super) PathBuf);
+
+impl Name {
+    fn packed(&self) -> Option<Packed<'_>> {
+        Packed::at(&self.0)
+    }
+}
 
 impl<'s> FromValue<'s> for Name {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Name> {
@@ -135,6 +158,9 @@ fn to_mode(mode: u32) -> Mode {
 }
 
 pub(super) fn open(path: &Name, flags: i32, mode: u32) -> io::Result<Given> {
+    if let Some(packed) = path.packed() {
+        return packed.open(flags).map(give);
+    }
     Ok(give(nix::fcntl::open(&path.0, OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC, to_mode(mode))?))
 }
 
@@ -167,6 +193,14 @@ fn time(seconds: f64) -> TimeSpec {
     TimeSpec::new(whole as _, (((seconds - whole) * 1e6).round().min(999_999.0) * 1e3) as _)
 }
 
+fn status(path: &Name, follows_link: bool) -> io::Result<Vec<f64>> {
+    match path.packed() {
+        Some(packed) => packed.status(follows_link, fields(std::env::current_exe()?.metadata()?)),
+        None if follows_link => fs::metadata(&path.0).map(fields),
+        None => fs::symlink_metadata(&path.0).map(fields),
+    }
+}
+
 /// In the order that `lib/internal/fs/stats.js` reads. The inode is in two halves, and each time in two parts.
 fn fields(found: Metadata) -> Vec<f64> {
     let born = found.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
@@ -186,6 +220,14 @@ fn type_number(kind: FileType) -> usize {
 }
 
 fn list(path: &Name) -> io::Result<(Vec<Name>, Vec<usize>)> {
+    if let Some(packed) = path.packed() {
+        let number = |kind| match kind {
+            MemberKind::File | MemberKind::Program => 1,
+            MemberKind::Folder => 2,
+            MemberKind::Link => 3,
+        };
+        return Ok(packed.list()?.map(|(name, kind)| (Name(name.into()), number(kind))).unzip());
+    }
     let describe = |entry: fs::DirEntry| (entry.file_name(), entry.file_type().map_or(0, type_number));
     let mut entries = fs::read_dir(&path.0)?.map(|entry| entry.map(describe)).collect::<io::Result<Vec<_>>>()?;
     entries.sort_unstable();
@@ -193,7 +235,7 @@ fn list(path: &Name) -> io::Result<(Vec<Name>, Vec<usize>)> {
 }
 
 pub(super) fn copy(from: &Name, to: &Name, is_exclusive: bool, must_clone: bool) -> io::Result<()> {
-    let mut source = File::open(&from.0)?;
+    let mut source = from.packed().map_or_else(|| File::open(&from.0), |packed| packed.open(libc::O_RDONLY))?;
     let original = source.metadata()?;
     if original.is_dir() {
         return Err(io::Error::from_raw_os_error(libc::EISDIR));

@@ -8,6 +8,7 @@ mod compile_cache;
 mod credentials;
 mod engine;
 pub(crate) mod event_loop;
+mod executable;
 mod fs;
 mod fs_tasks;
 mod fs_watch;
@@ -39,6 +40,7 @@ glowplug_web::tables! {
     credentials,
     engine,
     event_loop,
+    executable,
     fs,
     fs_tasks,
     fs_watch,

@@ -1,5 +1,6 @@
 //! Finding, reading and linking modules.
 
+use crate::cache::image::{self, Part};
 use crate::errno::or_errno;
 use crate::export_names;
 use glowplug::{Context, FromValue, Result, Value};
@@ -45,21 +46,36 @@ glowplug::bindings! {
             or_errno(files.find(&path).map(|entry| files.real_path(&path, entry)).ok_or(nix::Error::ENOENT))
         },
         "isFile" => |cx, path: String| cx.state::<Resolver>().files.find(&path).is_some_and(|entry| entry.kind == Kind::File),
-        "readText" => |cx, path: String| or_errno(cx.state::<Resolver>().files.read_text(&path)),
+        "readText" => |cx, path: String| match image::unchanged_text(cx, &path) {
+            Some(text) => text,
+            None => {
+                let text = cx.state::<Resolver>().files.read_text(&path);
+                image::note_read(cx, &path, text.as_ref().map_or(0, String::len));
+                cx.to_value(or_errno(text.map_err(crate::packed::files::as_system_error)))?
+            }
+        },
         "readStandardInput" => |cx| {
             let mut bytes = Vec::new();
             or_errno(io::stdin().read_to_end(&mut bytes).map(|_| decode(bytes)))
         },
         "toFileUrl" => |cx, path: String| to_file_url(&path),
         // The names that CommonJS source exports, and the specifiers that it re-exports.
-        "scanExports" => |cx, source: String| {
-            let found = export_names::scan(&source);
-            (found.names, found.reexports)
+        "scanExports" => |cx, source: Value, file: String| match image::derived(cx, &file, source, Part::Exports) {
+            Some(found) => found,
+            None => {
+                let found = export_names::scan(&cx.to_string(source)?);
+                cx.to_value((found.names, found.reexports))?
+            }
         },
+        // The specifiers that source names in an `import`, an `export` or a call of `require`.
+        "scanImports" => |cx, source: String| export_names::specifiers(&source),
         // Gives the JavaScript, or else a message, its position and whether the source is valid TypeScript.
-        "stripTypes" => |cx, source: Value| match cx.strip_types(source)? {
-            Ok(stripped) => stripped,
-            Err(error) => cx.to_value((error.message.to_owned(), error.position, error.is_unsupported))?,
+        "stripTypes" => |cx, source: Value, file: String| match image::derived(cx, &file, source, Part::WithoutTypes) {
+            Some(stripped) => stripped,
+            None => match cx.strip_types(source)? {
+                Ok(stripped) => stripped,
+                Err(error) => cx.to_value((error.message.to_owned(), error.position, error.is_unsupported))?,
+            },
         },
         "setHooks" => |cx, hooks: Value| cx.set_module_hooks(hooks)?,
         "importNow" => |cx, name: String| cx.import_now(&name)?,

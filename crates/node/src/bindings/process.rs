@@ -1,5 +1,6 @@
 //! The process: its identity, environment, clock and standard streams.
 
+use crate::cache::Cache;
 use crate::descriptor::Descriptor;
 use crate::errno::or_errno;
 use crate::threads::worker::Control;
@@ -31,7 +32,13 @@ glowplug::bindings! {
         "chdir" => |cx, path: String| or_errno(env::set_current_dir(path)),
         "pid" => |cx| std::process::id(),
         "ppid" => |cx| std::os::unix::process::parent_id(),
-        "prepare" => |cx| system::prepare_process(),
+        "prepare" => |cx| {
+            system::prepare_process();
+            // A build that writes past `ulimit -f` must not end the process.
+            if let Some(cache) = Cache::of(cx) {
+                cache.start_build();
+            }
+        },
         "keepDescriptorsFromChildren" => |cx| system::keep_descriptors_from_children(),
         "execute" => |cx, file: String, arguments: Vec<String>, variables: Vec<String>| or_errno(system::execute(file, arguments, variables)),
         "setTitle" => |cx, title: String| set_title(&title),

@@ -28,6 +28,22 @@ pub(crate) fn scan(source: &str) -> Exports {
     scan.found
 }
 
+/// The specifiers that are written out in an `import`, an `export` or a call of `require` or `require.resolve`.
+pub(crate) fn specifiers(source: &str) -> Vec<String> {
+    let named = |Word { text, after, is_property, .. }: Word| {
+        let after = Cursor::new(after);
+        let (specifier, _) = match text {
+            _ if is_property => return None,
+            "require" => after.skip(". resolve").read("(")?.string()?,
+            "import" => after.skip(". meta . resolve").skip("(").string()?,
+            "from" => after.string()?,
+            _ => return None,
+        };
+        Some(specifier)
+    };
+    Words::of(source).filter_map(named).collect()
+}
+
 #[derive(Default)]
 struct Scan<'a> {
     found: Exports,

@@ -124,7 +124,7 @@ pub(crate) fn spawn(cx: &mut Context, plan: Plan) -> io::Result<()> {
 }
 
 fn live(launcher: crate::Launcher, thread: &Thread, control: &Arc<Control>, plan: Plan, inspectors: Threads) -> Ending {
-    let Node(mut runtime) = match (launcher.boot)(plan.engine) {
+    let Node(mut runtime) = match launcher.start(plan.engine) {
         Ok(node) => node,
         Err(error) => return Ending::NeverStarted(error.to_string()),
     };
@@ -132,7 +132,7 @@ fn live(launcher: crate::Launcher, thread: &Thread, control: &Arc<Control>, plan
     let outcome = runtime.with(|cx| {
         *cx.state() = Some(thread.clone());
         *cx.state() = Some(Arc::clone(control));
-        *cx.state() = launcher;
+        launcher.attach(cx);
         event_loop::use_clock(cx, Arc::clone(&control.clock));
         let wake = Box::new(event_loop::waker(cx).map_err(|error| cx.error(&error.to_string()))?);
         protocol::join_threads(cx, inspectors, wake.clone());
@@ -171,6 +171,7 @@ fn answer_interrupt(cx: &mut Context) {
 fn clean_up(cx: &mut Context) {
     stop_children(cx);
     reports::finish(cx, 0);
+    crate::cache::save_rest(cx);
     // A task may be using an addon's bytes, which a finalizer would free. Yet the addons' own work may need this thread to end.
     glowplug_napi::finish_work(cx);
     tasks::finish_work(cx);

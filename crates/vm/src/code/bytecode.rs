@@ -6,11 +6,11 @@ use crate::execution::Completion;
 use crate::execution::ic::Feedback;
 use crate::memory::cell::{cell, header};
 use crate::memory::{Bytes, Cell, Kind, List, Values};
-use crate::object::{Attributes, Shape};
+use crate::object::{Attributes, OBJECT_SIZE, Shape};
 use crate::observation::Activity;
 use crate::pattern::Pattern;
 use crate::realm::{Intrinsic, Realm};
-use crate::value::{BigInt, Value};
+use crate::value::{BigInt, PropertyKey, Value};
 use glowplug_bytecode::{
     Body, CompileError, CompiledFunction, Constant, FunctionKind, FunctionTemplate, Opcode, Options, Prologue, Reg,
     Role, Text, instructions,
@@ -43,6 +43,15 @@ cell! {
 }
 
 impl Bytecode {
+    /// A debugger has a breakpoint or a step in it, so it runs in the interpreter that looks for those.
+    pub const WATCHED: u16 = 1;
+    /// It was prepared from a profile in which machine code would not have paid for it.
+    pub(crate) const KNOWN_COOL: u16 = 2;
+    /// Its machine code has paid, in this run or in the profile that it was prepared from.
+    pub(crate) const KNOWN_HOT: u16 = 4;
+    /// It was prepared from a profile in which it was optimized.
+    pub(crate) const KNOWN_HOTTEST: u16 = 8;
+
     /// The heap offset of the first instruction.
     #[inline(always)]
     pub fn first_instruction(self) -> u32 {
@@ -92,13 +101,18 @@ impl Bytecode {
 
     /// The functions defined directly inside this one.
     pub(crate) fn inner_functions(self, vm: &Vm) -> Vec<Code> {
+        self.constants_of_kind(vm, Kind::Code)
+    }
+
+    /// Those in lists are included.
+    pub(super) fn constants_of_kind<C: Cell>(self, vm: &Vm, kind: Kind) -> Vec<C> {
         let (mut lists, mut found) = (vec![self.constants(vm)], Vec::new());
         while let Some(list) = lists.pop() {
-            for cell in (0..list.len(vm)).filter_map(|index| list.get(vm, index).as_cell::<Code>()) {
-                match cell.kind(vm) {
-                    Kind::Code => found.push(cell),
-                    Kind::Values => lists.push(Values(cell.0)),
-                    _ => {}
+            for cell in (0..list.len(vm)).filter_map(|index| list.get(vm, index).as_cell::<Values>()) {
+                if cell.kind(vm) == kind {
+                    found.push(C::at(cell.0));
+                } else if cell.kind(vm) == Kind::Values {
+                    lists.push(cell);
                 }
             }
         }
@@ -150,7 +164,7 @@ impl Code {
         Some(glowplug_bytecode::compile_lazy(script.text(vm), saved.get(vm), &scopes, options))
     }
 
-    pub(super) fn generate(self, vm: &Vm) -> Option<Result<CompiledFunction, CompileError>> {
+    fn generate(self, vm: &Vm) -> Option<Result<CompiledFunction, CompileError>> {
         self.generate_with(vm, self.script(vm)?.options(vm))
     }
 
@@ -172,8 +186,11 @@ impl Code {
     /// Makes the bytecode of a function that was put off.
     pub(crate) fn compile_lazily(self, vm: &mut Vm) -> Completion<()> {
         let Some(script) = self.script(vm).filter(|_| self.bytecode(vm).is_none()) else { return Ok(()) };
-        vm.during(Activity::Compiling, |vm| match self.generate_through_cache(vm) {
-            Some(Ok(compiled)) => self.load(vm, script, &compiled),
+        vm.during(Activity::Compiling, |vm| match self.generate(vm) {
+            Some(Ok(compiled)) => {
+                self.note_compiled(vm, script, compiled.code.len());
+                self.load(vm, script, &compiled)
+            }
             Some(Err(error)) => Err(vm.compile_error(&error)),
             None => Ok(()),
         })
@@ -276,6 +293,27 @@ fn atom(vm: &mut Vm, text: &Text) -> Completion<crate::value::JsString> {
     Ok(vm.atom_from_units(units))
 }
 
+/// The shape of an object literal with these keys.
+pub(super) fn literal_shape<T>(
+    vm: &mut Vm,
+    realm: Realm,
+    keys: &[T],
+    to_key: impl Fn(&mut Vm, &T) -> Completion<PropertyKey>,
+) -> Completion<Shape> {
+    if keys.is_empty() {
+        return Ok(realm.object_shape(vm));
+    }
+    // Whatever room the size class has to spare takes properties that are added later.
+    let size = glowplug_heap::class_size(glowplug_heap::class_of(OBJECT_SIZE + 8 * keys.len() as u32));
+    let prototype = realm.intrinsic(vm, Intrinsic::ObjectPrototype);
+    let mut shape = Shape::root(vm, Some(prototype), Kind::Ordinary, ((size - OBJECT_SIZE) / 8) as u8)?;
+    for key in keys {
+        let key = to_key(vm, key)?;
+        shape = shape.with_property(vm, key, Attributes::ALL)?;
+    }
+    Ok(shape)
+}
+
 struct Loader {
     code: Code,
     script: Script,
@@ -314,20 +352,8 @@ impl Loader {
             Constant::BigInt { digits, radix } => {
                 BigInt::from_digits(vm, false, digits.as_bytes(), *radix)?.map_or(Value::UNDEFINED, Value::from)
             }
-            Constant::Keys(keys) if keys.is_empty() => Value::cell(realm.object_shape(vm)),
             Constant::Keys(keys) => {
-                // Whatever room the size class has to spare takes properties that are added later.
-                let size = glowplug_heap::class_size(glowplug_heap::class_of(
-                    crate::object::OBJECT_SIZE + 8 * keys.len() as u32,
-                ));
-                let prototype = realm.intrinsic(vm, Intrinsic::ObjectPrototype);
-                let mut shape =
-                    Shape::root(vm, Some(prototype), Kind::Ordinary, ((size - crate::object::OBJECT_SIZE) / 8) as u8)?;
-                for key in keys {
-                    let key = atom(vm, key)?.to_key(vm);
-                    shape = shape.with_property(vm, key, Attributes::ALL)?;
-                }
-                Value::cell(shape)
+                Value::cell(literal_shape(vm, realm, keys, |vm, key| Ok(atom(vm, key)?.to_key(vm)))?)
             }
             Constant::RegExp { pattern, flags } => {
                 let (source, flags) = (atom(vm, pattern)?, atom(vm, flags)?);

@@ -1,14 +1,16 @@
 //! Scripts and their functions, from source to bytecode. `tiers` takes them on to machine code.
 
 mod bytecode;
-mod cache;
+mod copy;
 mod handlers;
 mod naming;
+mod prepared;
+mod profile;
 mod script;
 
 pub use bytecode::Bytecode;
-pub use cache::CodeStore;
-pub(crate) use cache::CompileCache;
+pub(crate) use profile::CodeLog;
+pub use profile::{CodeProfile, ScriptKind, ScriptProfile};
 pub(crate) use script::ScopeInfo;
 pub use script::{LineAndColumn, Script};
 

@@ -19,14 +19,14 @@ cell! {
         pub id: u32,
         /// The module whose code this is, or for `eval` code the script that ran it. `undefined` at first.
         pub owner: Value,
-        line_starts: Option<Bytes>,
+        pub(super) line_starts: Option<Bytes>,
         /// For `eval` code, the function that ran it and the position in that function's bytecode.
         pub caller: Option<Code>,
         pub caller_position: u32,
         pub(crate) top_level: Option<Code>,
         /// How it was compiled: for a function's body, the parameters with commas between; for the `Function`
         /// constructor, where they end; otherwise `undefined`.
-        parameters: Value,
+        pub(super) parameters: Value,
         /// Where the source starts in a larger text. The column's offset is for the first line alone.
         pub line_offset: i32,
         pub column_offset: i32,
@@ -83,6 +83,12 @@ impl Script {
     pub const FOREIGN: u16 = 32;
     /// It is among [`Vm::scripts`].
     pub(crate) const LISTED: u16 = 64;
+    /// What is compiled of it goes into the profile of code.
+    pub(super) const PROFILED: u16 = 128;
+    /// It is being compiled ahead, and no program has it yet.
+    pub(crate) const PREPARING: u16 = 256;
+    /// Its source is compiled more than once: see `prepared.rs`.
+    pub(super) const SHARED: u16 = 512;
 
     pub fn new(vm: &mut Vm, source: JsString, name: JsString, flags: u16) -> Script {
         let (source, id) = (source.flatten(vm), vm.roots.script_count(vm).wrapping_add(1));
@@ -183,19 +189,19 @@ impl Script {
     }
 
     fn compile_now(self, vm: &mut Vm, goal: Goal) -> Completion<Function> {
-        let parsed = match goal {
-            Goal::DynamicFunction { parameters_end } => {
-                self.set_parameters(vm, parameters_end.into());
-                self.parse(vm, goal)
-            }
-            Goal::FunctionBody { parameters } => {
-                let list = JsString::from_text(vm, &parameters.join(","))?;
-                self.set_parameters(vm, list.into());
-                self.parse_through_cache(vm, Some(parameters), |vm| self.parse(vm, goal), |template| &template.body)
-            }
-            _ => self.parse(vm, goal),
+        let parameters = match goal {
+            Goal::DynamicFunction { parameters_end } => parameters_end.into(),
+            Goal::FunctionBody { parameters } => JsString::from_text(vm, &parameters.join(","))?.into(),
+            _ => Value::UNDEFINED,
         };
-        let template = parsed.map_err(|error| self.refuse(vm, &error))?;
+        self.set_parameters(vm, parameters);
+        // A comma within a name would make two lists of parameters look the same.
+        let is_plain = !matches!(goal, Goal::FunctionBody { parameters } if parameters.iter().any(|name| name.is_empty() || name.contains(',')));
+        if is_plain && let Some(code) = self.take_prepared(vm)?.and_then(|script| script.top_level(vm)) {
+            return Ok(Function::closure(vm, code, None));
+        }
+        let template = self.parse(vm, goal).map_err(|error| self.refuse(vm, &error))?;
+        self.note_parsed(vm);
         self.instantiate(vm, &template, None, None)
     }
 
@@ -233,6 +239,7 @@ impl Script {
         let bytes: Vec<u8> = std::iter::once(0).chain(starts).flat_map(u32::to_ne_bytes).collect();
         let table = Bytes::new(vm, &bytes)?;
         self.set_line_starts(vm, Some(table));
+        self.note_lines(vm);
         Ok(table)
     }
 

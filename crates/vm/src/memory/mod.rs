@@ -12,7 +12,7 @@ pub(crate) mod table;
 
 pub use cell::Cell;
 pub(crate) use cell::Holds;
-pub use image::ImageContents;
+pub use image::{ImageContents, Remains, StringMark};
 pub use kind::Kind;
 pub use list::Bytes;
 pub use list::{List, Values};

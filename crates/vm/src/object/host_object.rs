@@ -61,7 +61,7 @@ impl Vm {
     }
 
     /// The number and the owner of each row.
-    fn all_host_objects(&self) -> Vec<(u32, Object)> {
+    pub(crate) fn all_host_objects(&self) -> Vec<(u32, Object)> {
         self.host_objects.iter().map(|((index, owner), _)| (index, Object(owner))).collect()
     }
 

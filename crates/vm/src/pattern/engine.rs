@@ -32,7 +32,7 @@ pub(crate) struct Patterns {
     matcher: Matcher,
     backend: Option<Backend>,
     compiled: Vec<Compiled>,
-    has_image_code: bool,
+    pub(crate) has_image_code: bool,
 }
 
 /// Gives the code for each encoding that each pattern has run on. The heap of `image` is the image's.
@@ -149,11 +149,20 @@ impl Pattern {
         if vm.options.jitless {
             return Ok(Err(program));
         }
-        self.add_flags(vm, has_run(encoding));
+        if !self.has(vm, has_run(encoding)) {
+            self.note_run(vm, matches!(encoding, Encoding::Utf16));
+            self.add_flags(vm, has_run(encoding));
+        }
         let heat = self.heat(vm) + tuning::patterns::HEAT_PER_RUN + scanned;
         let is_due = heat >= tuning::patterns::COMPILE_HEAT || vm.options.eager_tiers;
         self.set_heat(vm, if is_due { 0 } else { heat });
         Ok(is_due.then(|| self.compile_native(vm, program, encoding)).flatten().ok_or(program))
+    }
+
+    /// Has an image of this runtime include its machine code, as if it had run.
+    pub(crate) fn prepare(self, vm: &mut Vm, is_wide: bool) -> Completion<()> {
+        self.add_flags(vm, has_run(if is_wide { Encoding::Utf16 } else { Encoding::Latin1 }));
+        self.program(vm).map_or_else(|| self.compile(vm), Ok).map(drop)
     }
 
     fn compile_native(self, vm: &mut Vm, program: Bytes, encoding: Encoding) -> Option<CodeOffset> {

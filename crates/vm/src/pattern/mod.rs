@@ -57,6 +57,9 @@ impl crate::realm::Realm {
 }
 
 impl Pattern {
+    /// It stands in a script's source. The two bits below this say which encodings it has run on.
+    pub(crate) const LITERAL: u16 = 0x400;
+
     /// Throws the SyntaxError for a bad source or bad flags.
     pub fn parse(vm: &mut Vm, source: JsString, flags: JsString) -> Completion<Pattern> {
         Pattern::cached(vm, source, flags, true)
@@ -64,7 +67,9 @@ impl Pattern {
 
     /// The front end has checked the syntax.
     pub(crate) fn of_literal(vm: &mut Vm, source: JsString, flags: JsString) -> Completion<Pattern> {
-        Pattern::cached(vm, source, flags, false)
+        let pattern = Pattern::cached(vm, source, flags, false)?;
+        pattern.add_flags(vm, Pattern::LITERAL);
+        Ok(pattern)
     }
 
     fn cached(vm: &mut Vm, source: JsString, letters: JsString, validate: bool) -> Completion<Pattern> {

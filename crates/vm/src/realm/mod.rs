@@ -50,6 +50,8 @@ cell! {
         /// Their keys are the program's scripts: held weakly, and held while a tool wants them.
         pub(crate) scripts: Option<Table>,
         pub(crate) kept_scripts: Option<Table>,
+        /// From a name to a list of the scripts that were compiled ahead under it.
+        pub(crate) prepared_scripts: Option<Table>,
         /// From a source to its patterns, in two generations.
         pub(crate) recent_patterns: Option<Table>,
         pub(crate) older_patterns: Option<Table>,

@@ -42,7 +42,6 @@ impl Function {
         vm.tiers.machine_code.push(machine);
         vm.tiers.gateway = gateway;
         code.set_machine(vm, Some(machine));
-        code.note_hot(vm);
         code.set_entry(vm, code.optimized_from(vm, 0).unwrap_or(compiled.offset));
         vm.trace(code, format_args!("baseline: {} bytes", compiled.size));
         vm.announce(machine);

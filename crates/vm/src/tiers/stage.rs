@@ -22,9 +22,9 @@ use crate::observation::Activity;
 use crate::tiers::entry;
 use crate::{Options, Vm};
 use tuning::tiers::{
-    BUDGET_IF_KNOWN_HOT, BUDGETS, EAGER_BUDGET, EARLY_WARMING_BUDGET, MAX_BUDGET_FACTOR, MAX_COMPILATIONS,
-    MAX_GENERATIONS, MAX_OPTIMIZATIONS, THOUSANDS_BEFORE_RECORDING, TYPICAL_BYTECODE_SIZE, WAITING_BUDGET,
-    WARMING_BUDGET,
+    BUDGET_FACTOR_IF_KNOWN_COOL, BUDGET_IF_KNOWN_HOT, BUDGETS, EAGER_BUDGET, EARLY_WARMING_BUDGET,
+    FIRST_BUDGET_IF_KNOWN_COOL, MAX_BUDGET_FACTOR, MAX_COMPILATIONS, MAX_GENERATIONS, MAX_OPTIMIZATIONS,
+    THOUSANDS_BEFORE_RECORDING, THOUSANDS_IF_KNOWN_HOTTEST, TYPICAL_BYTECODE_SIZE, WAITING_BUDGET, WARMING_BUDGET,
 };
 
 const LONGEST_BUDGET: i32 = BUDGETS[BUDGETS.len() - 1];
@@ -82,9 +82,9 @@ impl Code {
 
     pub(super) fn should_record_calls(self, vm: &Vm) -> bool {
         let Options { optimizes, optimizes_early, eager_tiers, .. } = vm.options;
-        optimizes
-            && vm.debugger.is_none()
-            && (self.spent_thousands(vm) >= THOUSANDS_BEFORE_RECORDING || optimizes_early || eager_tiers)
+        let is_expected = self.bytecode(vm).is_some_and(|bytecode| bytecode.has(vm, Bytecode::KNOWN_HOTTEST));
+        let wait = if is_expected { THOUSANDS_IF_KNOWN_HOTTEST } else { THOUSANDS_BEFORE_RECORDING };
+        optimizes && vm.debugger.is_none() && (self.spent_thousands(vm) >= wait || optimizes_early || eager_tiers)
     }
 
     /// The budget before its next baseline code, if that is expected. Otherwise one that only serves to poll.
@@ -131,7 +131,11 @@ impl Function {
     /// Takes the steps that are due, and gives the next budget.
     fn advance(self, vm: &mut Vm, bytecode: Bytecode, loop_start: Option<u32>) -> Completion<i32> {
         let (code, is_eager) = (self.code(vm), vm.options.eager_tiers);
-        let is_known_hot = code.compilations(vm) == 0 && vm.compile_cache.knows_as_hot(vm, code);
+        let is_known_hot = code.compilations(vm) == 0 && bytecode.has(vm, Bytecode::KNOWN_HOT);
+        let is_known_cool = bytecode.has(vm, Bytecode::KNOWN_COOL);
+        if code.compilations(vm) > 0 && code.entry(vm) != entry::INTERPRET {
+            code.note_hot(vm, bytecode);
+        }
         let unless_eager = |budget: i32| Some(if is_eager { 0 } else { budget });
         let (mut has_compiled, mut expects_more) = (false, false);
         // A step either goes on to the next stage at once, or ends with any budget that it wants in place of the usual one.
@@ -140,7 +144,7 @@ impl Function {
                 Stage::New => {
                     code.add_flags(vm, Code::HAS_RUN);
                     if !is_eager && !is_known_hot {
-                        return Ok(0);
+                        return Ok(if is_known_cool { FIRST_BUDGET_IF_KNOWN_COOL } else { 0 });
                     }
                 }
                 Stage::Interpreted => {
@@ -148,6 +152,8 @@ impl Function {
                     expects_more = true;
                     if is_known_hot && !is_eager && vm.tiers.compiler.is_some() {
                         return Ok(BUDGET_IF_KNOWN_HOT);
+                    } else if is_known_cool && !is_eager {
+                        return Ok(code.baseline_budget(vm, bytecode, true) * BUDGET_FACTOR_IF_KNOWN_COOL);
                     } else if !is_eager {
                         break None;
                     }
@@ -164,6 +170,7 @@ impl Function {
                 }
                 Stage::Warm => {
                     code.remove_flags(vm, Code::WARM);
+                    code.note_hottest(vm);
                     vm.during(Activity::Compiling, |vm| self.optimize(vm, loop_start))?;
                     break unless_eager(WAITING_BUDGET);
                 }

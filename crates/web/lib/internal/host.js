@@ -46,6 +46,8 @@ module.exports = {
   streamCarrier: nothing,
   /** @type {(array: ArrayBufferView) => ArrayBufferView} */
   fillRandom: (array) => require("internal/embedded/crypto").fillRandom(array),
+  /** Hears of each draw of random bytes that the program gets. */
+  noteRandom: nothing,
   /** @type {(start: (isTask: boolean) => unknown) => Promise<unknown>} `start` calls one of the slow bindings of cryptography. */
   runSlowly: (start) => require("internal/embedded/crypto").runSlowly(start),
   /** @type {(...step: unknown[]) => Promise<unknown[]> | undefined} Runs a step of a `Codec` on another thread, if it can. */

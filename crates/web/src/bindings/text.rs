@@ -9,8 +9,12 @@ glowplug::bindings! {
         "newDecoder" => |cx, label: String, keeps_bom: bool| {
             let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| cx.type_error("Unknown encoding"))?;
             let decoder = if keeps_bom { encoding.new_decoder_without_bom_handling() } else { encoding.new_decoder_with_bom_removal() };
-            cx.wrap("a TextDecoder in the middle of a stream", Some(decoder))?
+            cx.wrap("a TextDecoder in the middle of a character", Some(decoder))?
         },
+        // Then a new decoder would go on as this one does. The library cannot tell that of UTF-16.
+        "isBetweenCharacters" => |cx, decoder: Value| cx.with_wrapped(decoder, |_, slot: &mut Option<Decoder>| {
+            Ok(slot.as_ref().is_some_and(|decoder| decoder.latin1_byte_compatible_up_to(&[]).is_some()))
+        })?,
         // Gives nothing if `is_fatal` and the bytes are malformed. A decoder is spent after its last call.
         "decode" => |cx, decoder: Value, source: Value, is_last: bool, is_fatal: bool| {
             cx.with_wrapped(decoder, |cx, slot: &mut Option<Decoder>| {

@@ -7,8 +7,8 @@ const { print } = require("internal/process/stdio");
 
 /** These are read from the real environment as the runtime starts, so a file can set them only for a new start. */
 const READ_AT_START = [
-  "HOME", "NODE_COMPILE_CACHE", "NODE_OPTIONS", "NODE_PATH", "NODE_PENDING_DEPRECATION", "NODE_PRESERVE_SYMLINKS",
-  "NODE_PRESERVE_SYMLINKS_MAIN", "NODE_REDIRECT_WARNINGS", "NODE_V8_COVERAGE",
+  "HOME", "NODE_COMPILE_CACHE", "NODE_DISABLE_COMPILE_CACHE", "NODE_OPTIONS", "NODE_PATH", "NODE_PENDING_DEPRECATION",
+  "NODE_PRESERVE_SYMLINKS", "NODE_PRESERVE_SYMLINKS_MAIN", "NODE_REDIRECT_WARNINGS", "NODE_V8_COVERAGE", "XDG_CACHE_HOME",
 ];
 
 const readVariables = (file) => require("util").parseEnv(readText(file));

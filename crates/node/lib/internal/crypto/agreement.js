@@ -11,6 +11,7 @@ const { toBigInt } = require("internal/crypto/key-object");
 const { toPoint, toSecretNumber } = require("internal/crypto/key-output");
 const { nowOrLater } = require("internal/crypto/slowly");
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
+const { noteRandom } = require("internal/host");
 
 const STATE = Symbol("agreement");
 /** As in OpenSSL. */
@@ -68,6 +69,7 @@ const GROUP_MEMBERS = {
   generateKeys(encoding) {
     const state = this[STATE];
     requirePrimeSize(8 * state.prime.length);
+    if (state.secret === undefined) noteRandom();
     state.secret ??= native.randomExponent(this instanceof DiffieHellmanGroup ? state.prime.subarray(0, GROUP_SECRET_LENGTH) : state.prime);
     state.public = native.power(state.generator, state.secret, state.prime);
     return show(state.public, encoding);
@@ -148,6 +150,7 @@ ECDH.convertKey = (key, curve, inputEncoding, outputEncoding, form) => {
 
 Object.assign(ECDH.prototype, {
   generateKeys(encoding, form) {
+    noteRandom();
     this[STATE].public = this[STATE].private = keys.generateOn(false, this[STATE].curve);
     return this.getPublicKey(encoding, form);
   },

@@ -7,6 +7,7 @@ const { toKeyObject } = require("internal/crypto/key-object");
 const { exportKey, readEncoding } = require("internal/crypto/key-output");
 const { nowOrLater } = require("internal/crypto/slowly");
 const { codedError, invalidType, invalidValue, unsupported, validate } = require("internal/errors");
+const { noteRandom } = require("internal/host");
 const loop = require("internal/loop");
 
 const MAX_UINT32 = 2 ** 32 - 1;
@@ -77,6 +78,7 @@ function makePair(type, options, callback) {
   });
   if (options !== undefined) validate.object(options, "options");
   const toPair = (material) => ({ publicKey: exportPublic(keys.publicOf(material)), privateKey: exportPrivate(material) });
+  noteRandom();
   return nowOrLater(planPair(type, options), toPair, callback);
 }
 
@@ -96,6 +98,7 @@ function generateKeySync(type, options) {
   else if (type === "aes") validate.oneOf(length, "options.length", [128, 192, 256]);
   else throw invalidValue("type", type, "must be a supported key type");
   const bytes = new ArrayBuffer(Math.floor(length / 8));
+  noteRandom();
   binding("crypto").fillRandom(bytes);
   return toKeyObject({ type: "secret", bytes });
 }

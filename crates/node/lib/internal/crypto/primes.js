@@ -6,6 +6,7 @@ const { MAX_INT32, isBytes, viewOf } = require("internal/crypto/arguments");
 const { toBigInt } = require("internal/crypto/key-object");
 const { nowOrLater } = require("internal/crypto/slowly");
 const { codedError, invalidType, outOfRange, validate } = require("internal/errors");
+const { noteRandom } = require("internal/host");
 
 function toNumber(value, name) {
   if (isBytes(value)) return viewOf(value);
@@ -28,6 +29,7 @@ function makePrime(bits, options = {}, callback = undefined) {
   validate.integer(bits, "size", 1, MAX_INT32);
   const { safe = false, bigint = false } = validate.object(options, "options");
   const [isSafe, wantsBigInt, kind] = [validate.boolean(safe, "options.safe"), validate.boolean(bigint, "options.bigint"), readClass(options, bits)];
+  noteRandom();
   return nowOrLater((isTask) => native.randomPrime(isTask, bits, isSafe, kind), (prime) => (wantsBigInt ? toBigInt(prime) : prime), callback);
 }
 

@@ -4,6 +4,7 @@ const native = binding("crypto");
 const { Buffer } = require("buffer");
 const { MAX_INT32 } = require("internal/crypto/arguments");
 const { invalidType, outOfRange, validate } = require("internal/errors");
+const { noteRandom } = require("internal/host");
 const loop = require("internal/loop");
 const { beforeSaving, state } = require("internal/snapshot/state");
 const { isAnyArrayBuffer } = require("internal/util/types");
@@ -13,7 +14,10 @@ const MAX_RANGE = 2 ** 48 - 1;
 
 beforeSaving(() => refillPools);
 
-const fill = native.fillRandom;
+function fill(bytes) {
+  noteRandom();
+  native.fillRandom(bytes);
+}
 
 function toCount(value, name, most) {
   if (!(validate.number(value, name) >= 0 && value <= most)) throw outOfRange(name, `>= 0 && <= ${most}`, value);
@@ -57,6 +61,7 @@ function randomInt(min, max, callback) {
   const range = max - min;
   if (range > MAX_RANGE) throw outOfRange(hasNoMin ? "max" : "max - min", `<= ${MAX_RANGE}`, range);
   // Draws past the last whole multiple of the range would favour small results.
+  noteRandom();
   let drawn;
   do drawn = native.random48Bits();
   while (drawn >= MAX_RANGE - (MAX_RANGE % range));
@@ -65,6 +70,7 @@ function randomInt(min, max, callback) {
 
 function randomUUID(options) {
   const { disableEntropyCache = false } = options === undefined ? {} : validate.object(options, "options");
+  noteRandom();
   return native.randomUuid(validate.boolean(disableEntropyCache, "options.disableEntropyCache") ? randomBytes(16) : undefined);
 }
 

@@ -29,7 +29,7 @@ function readReexported(specifier, from, seen) {
 function exportNames(filename, source) {
   const [names, sources] = [new Set(), new Map([[filename, source]])];
   for (const [file, text] of sources) {
-    const [own, reexports] = native.scanExports(text);
+    const [own, reexports] = native.scanExports(text, file);
     for (const name of own) names.add(name);
     for (const specifier of reexports) {
       const found = readReexported(specifier, file, sources);

@@ -7,7 +7,7 @@ const { codedError, validate } = require("internal/errors");
 const PLAIN_FORMATS = { "__proto__": null, "module-typescript": "module", "commonjs-typescript": "commonjs", "typescript": undefined };
 
 function strip(source, name) {
-  const result = native.stripTypes(source);
+  const result = native.stripTypes(source, name);
   if (typeof result === "string") return result;
   const [message, position, isUnsupported] = result;
   const { excerptAt, withPlace } = require("internal/modules/places");

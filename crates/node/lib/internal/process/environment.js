@@ -79,6 +79,21 @@ function startSharing(sharedVariables) {
   for (const trap of ["get", "getOwnPropertyDescriptor", "has", "ownKeys"]) handler[trap] = (...args) => (renew(), Reflect[trap](...args));
 }
 
+/** For a snapshot's build, which must know what is kept of each variable. */
+function watchReads() {
+  const read = (name, value) => (typeof name === "string" ? require("internal/snapshot/frozen").noteRead(`env.${name}`, value) : value);
+  handler.get = (target, name) => (renew(), read(name, target[name]));
+  handler.getOwnPropertyDescriptor = (target, name) => {
+    renew();
+    const descriptor = Reflect.getOwnPropertyDescriptor(target, name);
+    return descriptor && { ...descriptor, value: read(name, descriptor.value) };
+  };
+}
+
+beforeSaving(() => {
+  if (shared === undefined) for (const trap of ["get", "getOwnPropertyDescriptor"]) delete handler[trap];
+});
+
 function createEnvironment() {
   variables = {};
   const fill = () => replaceAll(thread.variables ?? binding("process").environment());
@@ -113,4 +128,4 @@ function exposeToAddons() {
   }
 }
 
-module.exports = { createEnvironment, current, exposeToAddons, share, timeZone: () => variables?.TZ };
+module.exports = { createEnvironment, current, exposeToAddons, share, watchReads, timeZone: () => variables?.TZ };

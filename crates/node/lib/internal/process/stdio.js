@@ -1,7 +1,7 @@
 // The standard streams, as far as a program that only prints needs them.
 
 const { isTerminal, writeAll } = binding("process");
-const { beforeSaving } = require("internal/snapshot/state");
+const { beforeSaving, state: snapshot } = require("internal/snapshot/state");
 const thread = require("internal/worker/thread");
 
 /** Any pipe has room for this many characters, so a short run prints them without asking what it is printing to. */
@@ -36,7 +36,10 @@ function streamFor(fd) {
   return (streams[fd] ??= require("internal/process/streams").createStream(fd));
 }
 
-/** The stream if there is one, or else as much of one as says whether it is a terminal. */
-const peekAt = (fd) => streams[fd] ?? (standIns[fd] ??= { isTTY: thread.id === 0 && isTerminal(fd), getColorDepth: require("internal/console/color-depth").getColorDepth });
+/** A builder's streams are never terminals, or a snapshot would keep what libraries have decided about colours. */
+const isStandardTerminal = (fd) => thread.id === 0 && !snapshot.isBuilding && isTerminal(fd);
 
-module.exports = { peekAt, print, streamFor };
+/** The stream if there is one, or else as much of one as says whether it is a terminal. */
+const peekAt = (fd) => streams[fd] ?? (standIns[fd] ??= { isTTY: isStandardTerminal(fd), getColorDepth: require("internal/console/color-depth").getColorDepth });
+
+module.exports = { isStandardTerminal, peekAt, print, streamFor };

@@ -5,6 +5,7 @@ const { briefSystemError } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { Handle } = require("internal/handle");
 const output = require("internal/process/output");
+const { isStandardTerminal } = require("internal/process/stdio");
 const { beforeSaving } = require("internal/snapshot/state");
 const thread = require("internal/worker/thread");
 const { Readable, Writable } = require("stream");
@@ -151,15 +152,13 @@ function connect(stream, fd, isTerminal) {
 
 /** A module in a snapshot may keep the stream, so the same object serves the next process. */
 function createStream(fd) {
-  const { isTerminal } = binding("process");
   if (fd === 0 && thread.id !== 0) return thread.createInput();
   const stream = {};
-  const disconnect = connect(stream, fd, thread.id === 0 && isTerminal(fd));
+  const disconnect = connect(stream, fd, isStandardTerminal(fd));
   beforeSaving(() => {
     disconnect?.();
-    for (const key of ["isTTY", "isRaw", "columns", "rows"]) delete stream[key];
     connect(stream, fd, false);
-    return () => isTerminal(fd) && connect(stream, fd, true);
+    return () => isStandardTerminal(fd) && connect(stream, fd, true);
   });
   return stream;
 }

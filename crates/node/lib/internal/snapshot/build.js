@@ -10,6 +10,7 @@ const { atExit, emitExit } = require("internal/process/exit");
 const { print } = require("internal/process/stdio");
 const { Timeout, hasReferencedTimers } = require("internal/schedule");
 const { callbacks } = require("internal/snapshot/callbacks");
+const { stopNoting } = require("internal/snapshot/frozen");
 const { stillOpen } = require("internal/snapshot/resources");
 const { leaveProcess, state } = require("internal/snapshot/state");
 const { invoke } = require("internal/ticks");
@@ -96,6 +97,7 @@ function build(runProgram) {
   checkOutput(output, [process.argv[1], file ?? "", process.execPath]);
 
   state.isBuilding = true;
+  require("internal/process/environment").watchReads();
   atExit(explainExit);
   const watchdog = watchForStalls();
   runProgram();
@@ -115,6 +117,7 @@ function build(runProgram) {
   }
   if (options.has("executable") && !callbacks.main) fail("an executable needs a call to v8.startupSnapshot.setDeserializeMainFunction");
   checkOutput(output, Object.keys(require("module")._cache));
+  stopNoting();
   leaveProcess();
   return { output, isWarm: !withoutCodeCache, moduleCount: loadedCount() };
 }

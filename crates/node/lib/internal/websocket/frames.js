@@ -2,7 +2,6 @@
 
 const { Buffer, isUtf8 } = require("buffer");
 const { concat } = require("internal/buffer/bytes");
-const { randomFillSync } = require("internal/crypto/random");
 
 const OPCODES = { continuation: 0, text: 1, binary: 2, close: 8, ping: 9, pong: 10 };
 const CLOSE_CODES = { protocolError: 1002, none: 1005, abnormal: 1006, invalidData: 1007, tooLarge: 1009 };
@@ -31,7 +30,7 @@ function toFrame(opcode, payload) {
   frame[1] = IS_MASKED | length;
   if (length === IN_TWO_BYTES) frame.writeUInt16BE(payload.length, 2);
   if (length === IN_EIGHT_BYTES) frame.writeBigUInt64BE(BigInt(payload.length), 2);
-  randomFillSync(frame, maskStart, MASK_SIZE);
+  binding("crypto").fillRandom(frame.subarray(maskStart, maskStart + MASK_SIZE));
   for (let index = 0; index < payload.length; index++) frame[start + index] = payload[index] ^ frame[maskStart + (index & (MASK_SIZE - 1))];
   return frame;
 }

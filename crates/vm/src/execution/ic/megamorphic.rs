@@ -45,7 +45,11 @@ impl Caches {
 
     /// Compiled code expects the full size.
     pub(crate) fn grow(&mut self) {
-        self.mask = LOAD_ROWS - 1;
+        if self.mask != LOAD_ROWS - 1 {
+            self.mask = LOAD_ROWS - 1;
+            // A look-up reads a row before a miss writes it, which would cost two faults for each page.
+            glowplug_heap::prefault(self.rows.as_flattened_mut());
+        }
     }
 
     #[inline(always)]

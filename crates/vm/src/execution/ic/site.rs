@@ -41,7 +41,10 @@ impl Feedback {
     /// Makes the sites, and writes their offsets into the instructions.
     pub(crate) fn attach(vm: &mut Vm, bytecode: Bytecode) -> Completion<()> {
         let first = bytecode.first_instruction();
-        let operands: Vec<_> = Bytecode::operands(bytecode.bytes(vm), Role::Site).collect();
+        // Few instructions with a site are shorter than this, so the list seldom has to grow.
+        const TYPICAL_SIZE: usize = 12;
+        let mut operands = Vec::with_capacity(bytecode.len(vm) as usize / TYPICAL_SIZE);
+        Bytecode::operands(bytecode.bytes(vm), Role::Site).for_each(|operand| operands.push(operand));
         let feedback = Feedback::new(vm, operands.len() as u32)?;
         for (index, (position, opcode)) in (0..).zip(operands) {
             let site = feedback.0 + HEADER_SIZE + Site::SIZE * index;

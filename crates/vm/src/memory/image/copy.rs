@@ -23,6 +23,8 @@ struct Copier<'a> {
     writer: ImageWriter,
     /// From an address in the cell that is being rewritten to the same in its copy.
     shift: u32,
+    /// See [`Survey::fixed_end`].
+    fixed_end: u32,
     atoms: Vec<(JsString, u32)>,
     table_stores: Vec<TableStore>,
     /// For each slice of a string that is left behind: the flat string in the image that has its units, and where.
@@ -61,19 +63,33 @@ impl Tracer for Copier<'_> {
 
 /// An image of what the survey found, in the order of `layout`, with no machine code.
 pub(super) fn copy(vm: &Vm, survey: &Survey, layout: &[u32]) -> io::Result<ImageWriter> {
-    let writer = ImageWriter::new(&vm.heap, prefix::END)?;
-    let atoms = prefix::atoms().chain(prefix::descriptions()).map(|atom| (atom, atom.0)).collect();
-    let mut copier = Copier { vm, writer, shift: 0, atoms, table_stores: Vec::new(), new_owners: FxHashMap::default() };
+    let writer = ImageWriter::new(&vm.heap, survey.fixed_end)?;
+    let atoms: Vec<JsString> = match survey.fixed_end {
+        prefix::END => prefix::atoms().chain(prefix::descriptions()).collect(),
+        _ => Atoms::all(vm).filter(|atom| atom.0 < survey.fixed_end).collect(),
+    };
+    let atoms = atoms.into_iter().map(|atom| (atom, atom.0)).collect();
+    let mut copier = Copier {
+        vm,
+        writer,
+        shift: 0,
+        fixed_end: survey.fixed_end,
+        atoms,
+        table_stores: Vec::new(),
+        new_owners: FxHashMap::default(),
+    };
     copier.place(layout, &stretches(vm, survey))?;
     layout.iter().for_each(|&cell| copier.rewrite(cell));
+    for &cell in &survey.changed {
+        copier.writer.keep(cell);
+        copier.rewrite(cell);
+    }
     copier.rehash_tables();
 
     let (table, mut writer) = (Atoms::freeze(vm, &copier.atoms), copier.writer);
     let frozen = writer.append(&[&header(table.len() as u32, Kind::Bytes, 0).to_ne_bytes()[..], &table].concat())?;
     let roots = writer.forwarded(vm.roots.0);
     writer.copy.region.write(roots + field!(Roots.frozen_atoms), frozen);
-    let buffer_bytes = super::buffers::settle(vm, layout, &mut writer)?;
-    writer.copy.region.write(roots + field!(Roots.image_buffer_bytes), buffer_bytes);
     Ok(writer)
 }
 
@@ -123,7 +139,8 @@ impl Copier<'_> {
     fn rewrite_string(&mut self, string: JsString, copy: u32) {
         let (vm, cell) = (self.vm, string.0);
         let Some(flat) = string.as_flat(vm) else { return trace(self, cell) };
-        if string.has(vm, ATOM) {
+        // One that keeps its place is listed already.
+        if string.has(vm, ATOM) && cell >= self.fixed_end {
             self.atoms.push((string, copy));
         }
         if string.has(vm, FORWARDED) {

@@ -23,10 +23,14 @@
 //!
 //! The header has one hash of the engine's and the host's sources, and another of what machine code depends on. A mismatch in the
 //! first refuses the file, and one in the second drops its machine code.
+//!
+//! An *overlay* has only what a runtime has added to the image that it started from (`overlay`).
 
 mod buffers;
 mod copy;
+mod overlay;
 mod slices;
+mod strings;
 mod survey;
 
 use super::gc::candidates::is_stale;
@@ -40,12 +44,13 @@ use crate::pattern::Pattern;
 use crate::realm::{Realm, Roots};
 use crate::tiers::{Compiler, for_image};
 use crate::value::JsString;
-use crate::{Options, Vm, pattern, vm_field};
+use crate::{Options, Vm, field, pattern, vm_field};
 use glowplug_asm::SavedCode;
 use glowplug_heap::{Image, ImageError, ImageSource, ImageWriter, Section};
 use rustc_hash::FxHashSet;
 use std::hash::{Hash, Hasher};
 use std::io::{self, Write};
+pub use strings::{Remains, StringMark};
 use survey::Survey;
 
 /// Ropes share their parts, so flattening all of them could take any amount of memory. It stops at this many units more
@@ -154,13 +159,21 @@ impl Vm {
         contents: ImageContents,
         out: &mut impl Write,
     ) -> io::Result<ImageSummary> {
-        // Scripts that coverage keeps are no part of the image, but this runtime goes on needing them.
-        self.coverage.kept_aside = self.roots.kept_scripts(self);
-        let written = self.write_reachable(build, contents, out);
-        let kept = self.coverage.kept_aside.take();
-        self.roots.set_kept_scripts(self, kept);
+        let written = self.with_image_collected(contents, |vm| vm.write_reachable(build, contents, out));
         self.enter(Vm::reattach_host_objects);
         written
+    }
+
+    /// Runs `work` on a heap that has only what an image would.
+    fn with_image_collected<T>(&mut self, contents: ImageContents, work: impl FnOnce(&mut Vm) -> T) -> T {
+        // Scripts that coverage keeps are no part of the image, but this runtime goes on needing them.
+        self.coverage.kept_aside = self.roots.kept_scripts(self);
+        self.enter(|vm| vm.prepare_for_image(contents));
+        self.enter(Vm::collect_for_image);
+        let result = work(self);
+        let kept = self.coverage.kept_aside.take();
+        self.roots.set_kept_scripts(self, kept);
+        result
     }
 
     fn write_reachable(
@@ -169,8 +182,6 @@ impl Vm {
         contents: ImageContents,
         out: &mut impl Write,
     ) -> io::Result<ImageSummary> {
-        self.enter(|vm| vm.prepare_for_image(contents));
-        self.enter(Vm::collect_for_image);
         if let Some(name) = self.enter(Vm::save_host_objects) {
             return Err(io::Error::other(format!("{name} is still in use, and cannot be saved")));
         }
@@ -180,6 +191,8 @@ impl Vm {
         let survey = Survey::of(self);
         let layout = survey.layout();
         let mut writer = copy::copy(self, &survey, &layout)?;
+        let buffer_bytes = buffers::settle(self, &layout, &mut writer)?;
+        writer.copy.region.write(writer.forwarded(self.roots.0) + field!(Roots.image_buffer_bytes), buffer_bytes);
         let (roots, mut census) = (Roots(writer.forwarded(self.roots.0)), [0; Kind::ALL.len()]);
         layout.iter().for_each(|&cell| census[Object(cell).kind(self) as usize] += 1);
 
@@ -206,9 +219,19 @@ impl Vm {
         Ok(ImageSummary { bytes, compiled_patterns, census })
     }
 
-    /// Checks all of an image against its checksum. `from_image` checks only its header and length.
-    pub fn verify_image(natives: &[&'static [Native]], build: u64, source: ImageSource) -> Result<(), ImageError> {
-        Image::open(source, fingerprint(build, &Natives::new(natives)))?.verify()
+    /// Checks all of an image, or else of its overlay, against its checksum. `from_image` checks only headers and lengths.
+    pub fn verify_image(
+        natives: &[&'static [Native]],
+        build: u64,
+        source: ImageSource,
+        overlay: Option<ImageSource>,
+    ) -> Result<(), ImageError> {
+        let image = Image::open(source, fingerprint(build, &Natives::new(natives)))?;
+        overlay
+            .map(|overlay| Image::open(overlay, image.fingerprint_for_overlay()))
+            .transpose()?
+            .unwrap_or(image)
+            .verify()
     }
 
     /// A runtime whose heap starts as a private mapping of the image. Without a `compiler`, bytecode runs in the place of
@@ -219,16 +242,19 @@ impl Vm {
         compiler: Option<Box<dyn Compiler>>,
         build: u64,
         source: ImageSource,
+        overlay: Option<ImageSource>,
     ) -> Result<Box<Vm>, ImageError> {
         let natives = Natives::new(natives);
         let image = Image::open(source, fingerprint(build, &natives))?;
-        let mut vm = Vm::around(image.map(options.heap)?, options, natives)?;
+        let overlay = overlay.map(|overlay| Image::open(overlay, image.fingerprint_for_overlay())).transpose()?;
+        let mut vm = Vm::around(image.map(options.heap, overlay.as_ref())?, options, natives)?;
         vm.roots = Roots(image.root());
         vm.atoms.frozen = vm.roots.frozen_atoms(&vm);
         if let Some(compiler) = compiler {
             vm.set_compiler(compiler);
         }
         let [functions, patterns] = image.code(machine()).map(|section| section.map(saved_code));
+        let patterns = patterns.or_else(|| overlay.as_ref()?.code(machine())[1].map(saved_code));
         vm.restore_machine_code(functions);
         // For `perf`, patterns are compiled again, which names them.
         if let Some(saved) = patterns.filter(|_| !options.jitless && !options.perf_map) {

@@ -8,6 +8,7 @@ use crate::realm::Roots;
 use crate::value::JsString;
 use crate::value::string::{FORWARDED, INDIRECT};
 use crate::{Vm, field};
+use std::collections::BTreeSet;
 
 /// All that the roots reach, except through a slice to the string that has its units.
 pub(super) struct Survey<'a> {
@@ -15,6 +16,10 @@ pub(super) struct Survey<'a> {
     /// A bit for each eight bytes.
     seen: Vec<u64>,
     pending: Vec<u32>,
+    /// The cells below this keep their places, and the survey does not pass through them.
+    pub(super) fixed_end: u32,
+    /// Those of them that may have been made to refer to later cells.
+    pub(super) changed: BTreeSet<u32>,
     /// As they were reached.
     pub(super) cells: Vec<u32>,
     /// Those that are values in their own right, and not only parts of others.
@@ -48,6 +53,10 @@ impl Tracer for Survey<'_> {
     }
 
     fn store(&mut self, _: u32, store: u32) {
+        // A write to an object's store is noted on the object.
+        if (prefix::END..self.fixed_end).contains(&store) && self.changed.insert(store) {
+            self.pending.push(store);
+        }
         self.reach(store);
     }
 
@@ -86,24 +95,35 @@ const SECTIONS: usize = 11;
 impl<'a> Survey<'a> {
     fn empty(vm: &'a Vm) -> Survey<'a> {
         let seen = vec![0; vm.heap.extent() as usize / 512];
-        Survey { vm, seen, pending: Vec::new(), cells: Vec::new(), ropes: Vec::new() }
+        let (fixed_end, changed) = (prefix::END, BTreeSet::new());
+        Survey { vm, seen, pending: Vec::new(), fixed_end, changed, cells: Vec::new(), ropes: Vec::new() }
     }
 
     pub(super) fn of(vm: &'a Vm) -> Survey<'a> {
         let mut survey = Survey::empty(vm);
         survey.reach(vm.roots.0);
-        while let Some(cell) = survey.pending.pop() {
-            match as_slice(vm, cell) {
-                Some(slice) if slice.has(vm, FORWARDED) => survey.reference(cell + field!(JsString.hash_or_atom)),
+        survey.completed()
+    }
+
+    /// What has been added to the image that the runtime started from, whose cells end at `fixed_end`.
+    pub(super) fn beyond(vm: &'a Vm, fixed_end: u32) -> Survey<'a> {
+        let pending = vm.heap.written_immortals().to_vec();
+        Survey { fixed_end, changed: pending.iter().copied().collect(), pending, ..Survey::empty(vm) }.completed()
+    }
+
+    fn completed(mut self) -> Survey<'a> {
+        while let Some(cell) = self.pending.pop() {
+            match as_slice(self.vm, cell) {
+                Some(slice) if slice.has(self.vm, FORWARDED) => self.reference(cell + field!(JsString.hash_or_atom)),
                 Some(_) => {}
-                None => trace(&mut survey, cell),
+                None => trace(&mut self, cell),
             }
         }
-        survey
+        self
     }
 
     pub(super) fn has_reached(&self, cell: u32) -> bool {
-        cell < prefix::END || self.seen[cell as usize / 512] >> (cell / 8 % 64) & 1 != 0
+        cell < self.fixed_end || self.seen[cell as usize / 512] >> (cell / 8 % 64) & 1 != 0
     }
 
     fn reach(&mut self, cell: u32) {

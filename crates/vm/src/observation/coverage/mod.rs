@@ -29,8 +29,8 @@ pub(crate) struct Coverage {
 impl Script {
     /// Its top-level code has just been made.
     pub(crate) fn register(self, vm: &mut Vm) -> Completion<()> {
-        if self.has(vm, Script::BUILT_IN | Script::INTERNAL) || (self.has(vm, Script::EVAL) && vm.coverage.keepers == 0)
-        {
+        let is_hidden = self.has(vm, Script::BUILT_IN | Script::INTERNAL | Script::PREPARING);
+        if is_hidden || (self.has(vm, Script::EVAL) && vm.coverage.keepers == 0) {
             return Ok(());
         }
         self.add_flags(vm, Script::LISTED);

@@ -84,11 +84,6 @@ impl Debugger {
     }
 }
 
-impl Bytecode {
-    /// Its only flag.
-    pub const WATCHED: u16 = 1;
-}
-
 impl Code {
     /// Whether a debugger may pause in it: it is the program's own, and its script is on the list.
     pub fn is_debuggable(self, vm: &Vm) -> bool {

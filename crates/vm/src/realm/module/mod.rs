@@ -142,9 +142,12 @@ impl Module {
     /// A module of the current realm, with the script's name.
     pub fn compile(vm: &mut Vm, script: Script) -> Completion<Module> {
         vm.during(crate::observation::Activity::Compiling, |vm| {
-            let parsed =
-                script.parse_through_cache(vm, None, |vm| Module::parse(vm, script), |module| &module.link.body);
-            let compiled = parsed.map_err(|error| script.refuse(vm, &error))?;
+            script.add_flags(vm, Script::MODULE);
+            if let Some(prepared) = script.take_prepared(vm)? {
+                return Ok(prepared.owner(vm).assume());
+            }
+            let compiled = Module::parse(vm, script).map_err(|error| script.refuse(vm, &error))?;
+            script.note_parsed(vm);
             Module::new(vm, script, &compiled)
         })
     }

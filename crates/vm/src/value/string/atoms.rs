@@ -109,6 +109,12 @@ impl Atoms {
         }
     }
 
+    /// Those of the image, then those of this run.
+    pub(crate) fn all(vm: &Vm) -> impl Iterator<Item = JsString> {
+        let (_, _, frozen) = vm.frozen_atoms().unwrap_or_default();
+        frozen.iter().chain(&vm.atoms.slots).filter(|&&entry| entry != 0).map(|&entry| JsString(entry as u32))
+    }
+
     /// The contents of a frozen table of these atoms, each given with its offset in the image.
     pub(crate) fn freeze(vm: &Vm, atoms: &[(JsString, u32)]) -> Vec<u8> {
         let frozen_seed = vm.atoms.frozen.map_or(0, |table| vm.heap.region.read(table.0 + 8));
@@ -129,12 +135,19 @@ fn entry(vm: &Vm, seed: u64, atom: JsString) -> u64 {
 }
 
 impl Vm {
+    /// The seed, the filter and the slots of the image's table.
+    #[inline(always)]
+    fn frozen_atoms(&self) -> Option<(u64, &[u64], &[u64])> {
+        let table = self.atoms.frozen?;
+        let (&seed, words) = self.heap.region.slice::<u64>(table.0 + 8, table.count(self) / 8).split_first()?;
+        let (filter, slots) = words.split_at(words.len() / (SLOTS_PER_FILTER_WORD + 1));
+        Some((seed, filter, slots))
+    }
+
     #[inline]
     fn find_atom(&self, hash: u32, units: Units) -> Option<JsString> {
-        if let Some(table) = self.atoms.frozen
-            && let [seed, words @ ..] = self.heap.region.slice::<u64>(table.0 + 8, table.count(self) / 8)
-            && let (filter, slots) = words.split_at(words.len() / (SLOTS_PER_FILTER_WORD + 1))
-            && let place = placement(*seed, hash, units)
+        if let Some((seed, filter, slots)) = self.frozen_atoms()
+            && let place = placement(seed, hash, units)
             && let (word, bits) = filter_bits(place, filter.len())
             && filter[word] & bits == bits
             && let Some(atom) = find(self, slots, place, units)

@@ -22,7 +22,7 @@ const unquoted = (name) => name.replace(/%(?:0A|0D|22)/gi, decodeURIComponent);
 
 /** @returns {{ content: Uint8Array, type: string }} The boundary is random, so that no value can end its part early. */
 function serializeMultipart(pairs) {
-  const boundary = `----formdata-${require("internal/webcrypto/crypto").crypto.randomUUID().replaceAll("-", "")}`;
+  const boundary = `----formdata-${binding("crypto").randomUuid().replaceAll("-", "")}`;
   const pieces = pairs.flatMap(([name, value]) => {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(withCrLf(name))}`;
     if (typeof value === "string") return [encodeUtf8(`${head}\r\n\r\n${withCrLf(value)}\r\n`)];

@@ -10,7 +10,7 @@ const named = new Map();
 function createObjectUrl(blob) {
   const contents = contentsOf(blob);
   if (contents === undefined) throw invalidType("obj", "an instance of Blob", blob);
-  const url = `blob:nodedata:${require("internal/webcrypto/crypto").crypto.randomUUID()}`;
+  const url = `blob:nodedata:${binding("crypto").randomUuid()}`;
   named.set(url, contents);
   return url;
 }

@@ -46,8 +46,10 @@ class TextDecoder {
   #encoding;
   #isFatal;
   #keepsBom;
-  /** Only while a stream is under way. */
+  /** Only while a stream is within a character, so that a snapshot can hold one that is between them. */
   #decoder;
+  /** A stream has passed the place of a byte order mark. */
+  #isPastStart = false;
 
   static {
     decoderOf = (value) => (isObject(value) && #encoding in value ? value : undefined);
@@ -81,11 +83,15 @@ class TextDecoder {
       throw invalidType("input", "an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView", input);
     }
     const isLast = options == null || !validate.object(options, "options").stream;
+    const keepsBom = this.#keepsBom || this.#isPastStart;
+    if (isLast) this.#isPastStart = false;
+    if (this.#decoder === undefined && input.byteLength === 0) return "";
     if (isLast && this.#decoder === undefined && this.#encoding === "utf-8" && (!this.#isFatal || buffers.isUtf8(input))) {
-      return this.#keepsBom ? buffers.decode(input, UTF8, 0, input.byteLength) : decodeUtf8(input);
+      return keepsBom ? buffers.decode(input, UTF8, 0, input.byteLength) : decodeUtf8(input);
     }
-    const text = native.decode((this.#decoder ??= native.newDecoder(this.#encoding, this.#keepsBom)), input, isLast, this.#isFatal);
-    if (isLast || text === undefined) this.#decoder = undefined;
+    const text = native.decode((this.#decoder ??= native.newDecoder(this.#encoding, keepsBom)), input, isLast, this.#isFatal);
+    this.#isPastStart = !isLast && text !== undefined;
+    if (!this.#isPastStart || native.isBetweenCharacters(this.#decoder)) this.#decoder = undefined;
     if (text !== undefined) return text;
     throw codedError(TypeError, "ERR_ENCODING_INVALID_ENCODED_DATA", `The encoded data was not valid for encoding ${this.#encoding}`);
   }

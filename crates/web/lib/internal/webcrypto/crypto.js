@@ -2,7 +2,7 @@
 
 const native = binding("crypto");
 const { DOMException, QuotaExceededError } = require("internal/events/exception");
-const { fillRandom } = require("internal/host");
+const { fillRandom, noteRandom } = require("internal/host");
 const { subtle } = require("internal/webcrypto/subtle");
 const { checkPermit, exposeAsInterface, refuseThis, requireArguments, unwrapped } = require("internal/webidl");
 
@@ -33,6 +33,7 @@ class Crypto {
 
   randomUUID() {
     requireReceiver(this);
+    noteRandom();
     return native.randomUuid();
   }
 }

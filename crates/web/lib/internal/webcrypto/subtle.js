@@ -2,6 +2,7 @@
 //
 // An operation gets a key as its slots, and reads its data before it first waits, so a program may reuse its buffers at once.
 
+const { noteRandom } = require("internal/host");
 const { isArrayBuffer } = require("internal/util/types");
 const idl = require("internal/webcrypto/idl");
 const { makeKey, toSlots } = require("internal/webcrypto/key");
@@ -88,6 +89,7 @@ const METHODS = {
   digest: [[identifier, bufferSource], (algorithm, data) => run("digest", normalize(algorithm, "digest"), data)],
 
   generateKey: [[identifier, Boolean, idl.usages], async (algorithm, extractable, usages) => {
+    noteRandom();
     const made = await run("generateKey", normalize(algorithm, "generateKey"), extractable, usages);
     return made.material ? toUsableKey(made, "creating") : { publicKey: makeKey(made.publicKey), privateKey: toUsableKey(made.privateKey, "creating") };
   }],

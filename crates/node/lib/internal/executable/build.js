@@ -1,0 +1,84 @@
+// `--build-executable OUT ENTRY [-- TRAINING ARGUMENTS]`. The entry runs only for training, in a process of its own.
+
+const native = binding("executable");
+const fs = require("fs");
+const path = require("path");
+const { refuse } = require("internal/command/refuse");
+const { check } = require("internal/errors");
+const { Contents } = require("internal/executable/contents");
+const { Module } = require("internal/modules/commonjs");
+const { settle } = require("internal/modules/resolve");
+const options = require("internal/options");
+const { print } = require("internal/process/stdio");
+
+const MEBIBYTE = 2 ** 20;
+
+const tell = (text) => print(2, `glowplug: ${text}\n`);
+const inMebibytes = (bytes) => `${(bytes / MEBIBYTE).toFixed(1)} MiB`;
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A tool may end with another status than 0 by design, as a linter does that finds a fault. */
+function train(entry, args, folder) {
+  const env = { ...process.env, [native.trainingVariable()]: folder };
+  const { error, status, signal } = require("child_process").spawnSync(process.execPath, [entry, ...args], { env, stdio: "inherit" });
+  if (error !== undefined) throw error;
+  if (signal !== null) throw new Error(`the training was ended by ${signal}`);
+  if (status !== 0) tell(`the training ended with the status ${status}. The build goes on with what it had compiled`);
+  return check(native.trainedFiles(folder), "open", { path: folder });
+}
+
+/** Training also loads what belongs to its input, such as a linter's configuration and plug-ins. That stays out. */
+function addTrained(contents, trained, home) {
+  const isHomeInstalled = home.includes("/node_modules/");
+  const isOwn = (file) => !isHomeInstalled && file.startsWith(`${home}/`) && fs.existsSync(file);
+  for (const file of trained.filter(isOwn)) contents.addModule(fs.realpathSync(file));
+}
+
+function choose(entry, trained) {
+  const contents = new Contents();
+  const manifest = settle(binding("modules").packageFile(path.dirname(entry)));
+  contents.addModule(entry);
+  if (manifest !== undefined) contents.addPackage(path.dirname(manifest));
+  addTrained(contents, trained, path.dirname(manifest ?? entry));
+  for (const place of options.allOf("executable-include")) contents.addTree(fs.realpathSync(place));
+  return contents;
+}
+
+/** The project's own files are named one by one, since those are the ones that might not be meant to ship. */
+function describe({ files, packages, missing }, root) {
+  const own = [...files].filter((file) => !file.includes("/node_modules/")).map((file) => path.relative(root, file));
+  const installed = [...packages].filter(([folder]) => folder.includes("/node_modules/")).map(([, name]) => name);
+  const section = (title, items) => (items.length === 0 ? "" : `\n  ${title}: ${[...new Set(items)].sort().join(", ")}`);
+  return section("own files", own) + section(counted(installed.length, "package"), installed) + section("not installed, and left out", missing);
+}
+
+function buildWith(output, [given, separator, ...args], scratch) {
+  const entry = Module._findPath(path.resolve(given), null, true);
+  if (!entry) throw new Error(`cannot find ${given}`);
+  fs.accessSync(path.dirname(output), fs.constants.W_OK);
+  const isTrained = separator !== undefined;
+  const contents = choose(entry, isTrained ? train(entry, args, scratch) : []);
+  const old = fs.existsSync(output) ? fs.realpathSync(output) : undefined;
+  // An earlier build may lie in the package's folder. Any other file of the program would be lost.
+  if (old === process.execPath || (contents.files.delete(old) && !isExecutable(old))) throw new Error(`${output} is one of its inputs, and would be lost`);
+  const root = contents.root();
+  const [size, imageSize] = native.write(output, [root, entry, [...contents.files], [...contents.links]], isTrained ? scratch : undefined);
+  const code = isTrained ? `${inMebibytes(imageSize)} of compiled code` : "no compiled code (add -- and arguments to train it with)";
+  tell(`wrote ${output}: ${inMebibytes(size)}, ${counted(contents.files.size, "file")}, ${code}${describe(contents, root)}`);
+}
+
+const isExecutable = (file) => !file.endsWith(".node") && fs.readFileSync(file).toString("latin1", 0, 4) === "\x7fELF";
+
+function build() {
+  const scratch = fs.mkdtempSync(path.join(require("os").tmpdir(), "glowplug-training-"));
+  let failure;
+  try {
+    buildWith(path.resolve(options.valueOf("build-executable")), process.argv.slice(1), scratch);
+  } catch (error) {
+    failure = error;
+  }
+  fs.rmSync(scratch, { recursive: true, force: true });
+  if (failure !== undefined) refuse(`cannot build the executable: ${failure.message}`, 1);
+}
+
+module.exports = { build };
