@@ -111,6 +111,29 @@ expectHot(["contexts.js"], "3,3,3,3 true 4");
 expectHot(["made_up.js"], `42\n${SECRET.length}`);
 for (const file of filesEnding("")) assert.ok(!fs.readFileSync(file).includes(SECRET));
 
+// WebAssembly's machine code is kept from a module's second run on, and is used only for the very same function.
+const leb = (number) => (number < 128 ? [number] : [(number & 127) | 128, ...leb(number >> 7)]);
+const sized = (bytes) => [...leb(bytes.length), ...bytes];
+function moduleGiving(answer) {
+  const [i32, nop, i32Const, end] = [0x7f, 1, 0x41, 0x0b];
+  const sections = { 1: [1, 0x60, 0, 1, i32], 3: [1, 0], 7: [1, ...sized([..."f"].map((letter) => letter.charCodeAt(0))), 0, 0], 10: [1, ...sized([0, ...Array(40_000).fill(nop), i32Const, answer, end])] };
+  return Buffer.from([0, ...Buffer.from("asm"), 1, 0, 0, 0, ...Object.entries(sections).flatMap(([id, bytes]) => [Number(id), ...sized(bytes)]), 0, ...sized([0, ...Buffer.from(SECRET)])]);
+}
+write({ "wasm.js": "console.log(new WebAssembly.Instance(new WebAssembly.Module(require('fs').readFileSync('answer.wasm'))).exports.f())", "answer.wasm": moduleGiving(7) });
+const codeSizes = () => filesEnding(".wasm-code").map((file) => fs.statSync(file).size);
+assert.deepEqual([output(["--no-compile-cache", "wasm.js"]), codeSizes()], ["7", []]);
+assert.deepEqual([output(["wasm.js"]), codeSizes()], ["7", [0]]);
+expectHot(["wasm.js"], "7");
+const [codeFile] = filesEnding(".wasm-code");
+assert.ok(codeSizes()[0] > 0 && !fs.readFileSync(codeFile).includes(SECRET));
+write({ "answer.wasm": moduleGiving(8) });
+expectHot(["wasm.js"], "8");
+assert.deepEqual(filesEnding(".wasm-code"), [codeFile]);
+for (const damage of [...DAMAGE, (bytes) => bytes.fill(0xff), (bytes) => bytes.fill(0xcc, bytes.length - 40)]) {
+  fs.writeFileSync(codeFile, damage(fs.readFileSync(codeFile)));
+  expectHot(["wasm.js"], "8");
+}
+
 // A folder that others can reach is neither read nor written, and one that cannot be made is no fault.
 fs.chmodSync(FOLDER, 0o770);
 const untouched = state();

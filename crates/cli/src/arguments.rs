@@ -66,7 +66,7 @@ impl Launch {
     /// Whether this process runs the program itself, on the code that any other run of it would have.
     pub fn uses_cache(&self) -> bool {
         let is_in_the_way = |&(name, _): &(&str, _)| flags::WITHOUT_CACHE.contains(&name);
-        crate::executable::payload().is_none() && !self.invocation.options.iter().any(is_in_the_way)
+        !self.invocation.options.iter().any(is_in_the_way)
     }
 
     /// `None` for code that is given or typed.

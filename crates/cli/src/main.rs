@@ -53,10 +53,12 @@ fn run(mut launch: Launch) -> ! {
     }
     launch.engine.optimize_early = launch.builds_snapshot();
     let boot_snapshot = boot_snapshot().filter(|_| !launch.has("no-boot-snapshot"));
-    let cache = boot_snapshot.filter(|_| launch.uses_cache()).and_then(|base| Cache::find(launch.entry(), base));
+    let has_entry = launch.uses_cache() && executable::payload().is_none();
+    let cache = boot_snapshot.filter(|_| has_entry).and_then(|base| Cache::find(launch.entry(), base));
     let launcher = Launcher {
         boot: if boot_snapshot.is_some() { boot } else { Node::boot },
         cache: cache.map(|cache| &*Box::leak(Box::new(cache))),
+        keeps_wasm_code: launch.uses_cache(),
         boot_snapshot,
         write_executable: executable::write,
         engine: launch.engine,

@@ -62,4 +62,26 @@ impl<'s> Context<'s> {
             vm.prepare_script(all, script, source)
         })
     }
+
+    /// Has the machine code of large WebAssembly modules kept between runs. `open` gets a module's key, and gives the file for that
+    /// key, open for reading and writing, or `None` to keep nothing. A file that is empty, damaged or in use elsewhere is fine.
+    ///
+    /// ```
+    /// use glowplug::{Options, Runtime};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let open = move |key: u64| {
+    ///     std::fs::File::options().read(true).write(true).create(true).open(folder.path().join(key.to_string())).ok()
+    /// };
+    /// // SAFETY: the folder is this process's own.
+    /// Runtime::new(Options::default())?.with(|cx| Ok(unsafe { cx.keep_wasm_code(open) }))?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Safety
+    /// What the files hold is run. Only this build of the program may write to them.
+    #[allow(unsafe_code)]
+    pub unsafe fn keep_wasm_code(&mut self, open: impl Fn(u64) -> Option<std::fs::File> + Send + 'static) {
+        self.vm.foreign.open_code_file = Some(Box::new(open));
+    }
 }

@@ -66,6 +66,7 @@ pub struct Launcher {
     /// Makes a runtime, where there is no cache.
     pub boot: fn(Options) -> std::result::Result<Node, Failure>,
     pub cache: Option<&'static Cache>,
+    pub keeps_wasm_code: bool,
     /// What an image of code continues.
     pub boot_snapshot: Option<Snapshot<'static>>,
     /// Writes a copy of the command that holds the payload, and gives its size.
@@ -82,6 +83,7 @@ impl Default for Launcher {
             parse_options,
             boot: Node::boot,
             cache: None,
+            keeps_wasm_code: false,
             boot_snapshot: None,
             write_executable: |_, _| Err(std::io::ErrorKind::Unsupported.into()),
             engine: Options::default(),
@@ -99,6 +101,9 @@ impl Launcher {
         *cx.state() = self;
         if let Some(cache) = self.cache {
             cache.attach(cx);
+        }
+        if self.keeps_wasm_code {
+            cache::wasm::attach(cx, self.cache);
         }
     }
 }

@@ -252,6 +252,12 @@ pub mod wasm {
     pub const TURNS_TO_REACH_A_LOOP: u32 = 2000;
     /// How many threads a runtime optimizes on, given the cores.
     pub const MOST_THREADS: usize = 4;
+    /// A module with fewer bytes of code than this is compiled anew in each run.
+    pub const LEAST_CACHED_CODE: usize = 32 << 10;
+    /// How many bytes of a module's machine code are kept for later runs.
+    pub const LARGEST_CODE_FILE: u64 = 128 << 20;
+    /// For how many modules a runtime keeps such a file open.
+    pub const MOST_CODE_FILES: usize = 16;
 }
 
 /// What `Intl` keeps outside the heap.

@@ -16,6 +16,7 @@ pub(crate) const MAX_SIZE: u64 = 512 << 20;
 pub(super) const JOURNAL: &str = "journal";
 pub(super) const IMAGE: &str = "image";
 pub(super) const BUILDING: &str = "building";
+pub(super) const WASM: &str = "wasm-code";
 /// A folder of the native code that an executable holds.
 pub(crate) const UNPACKED: &str = "unpacked";
 
@@ -123,7 +124,7 @@ impl OpenFolder {
     fn entries(&self) -> io::Result<FxHashMap<u64, Entry>> {
         let key_of = |name: &str| {
             let (digits, ending) = name.split_once('.')?;
-            let is_ours = digits.len() == KEY_DIGITS && [JOURNAL, IMAGE, BUILDING, UNPACKED].contains(&ending);
+            let is_ours = digits.len() == KEY_DIGITS && [JOURNAL, IMAGE, BUILDING, WASM, UNPACKED].contains(&ending);
             is_ours.then(|| u64::from_str_radix(digits, 16).ok())?
         };
         let mut entries: FxHashMap<u64, Entry> = FxHashMap::default();

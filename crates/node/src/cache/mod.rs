@@ -15,12 +15,15 @@
 //! A run that misses the image appends a profile again. The image is rebuilt once those misses have cost about as much as a build,
 //! so a loop of edits and runs does not build each time.
 //!
+//! WebAssembly's machine code has files of its own (`wasm.rs`).
+//!
 //! Every failure here costs only time, and is ignored.
 
 pub(crate) mod folder;
 pub(crate) mod image;
 mod journal;
 mod stamp;
+pub(crate) mod wasm;
 
 use crate::{Launcher, Node};
 use folder::{Folder, OpenFolder};
@@ -89,6 +92,11 @@ pub(crate) fn usual_folder() -> Option<Folder> {
     Some(Folder(caches?.join("glowplug")))
 }
 
+/// The same, unless the environment turns the cache off.
+fn enabled_folder() -> Option<Folder> {
+    env::var_os("NODE_DISABLE_COMPILE_CACHE").map_or_else(usual_folder, |_| None)
+}
+
 /// Removes every entry, and gives the folder and the bytes that were freed.
 pub fn clear_cache() -> io::Result<(PathBuf, u64)> {
     let folder = usual_folder().ok_or_else(|| io::Error::other("neither XDG_CACHE_HOME nor HOME is set"))?;
@@ -103,8 +111,7 @@ impl Cache {
     pub fn find(entry: Option<&str>, base: Snapshot<'static>) -> Option<Cache> {
         let training = variable(TRAINING_VARIABLE).map(Folder);
         let is_training = training.is_some();
-        let home =
-            training.or_else(|| env::var_os("NODE_DISABLE_COMPILE_CACHE").map_or_else(usual_folder, |_| None))?;
+        let home = training.or_else(enabled_folder)?;
         let entry = std::path::absolute(entry.unwrap_or(".")).ok()?;
         let key = XxHash3_64::oneshot_with_seed(Node::build_id(), entry.as_os_str().as_encoded_bytes());
         let (chosen, build) = Default::default();

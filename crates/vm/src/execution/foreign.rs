@@ -13,11 +13,15 @@ use std::any::Any;
 /// [`Code::foreign`](crate::code::Code::foreign), and a position in its script.
 type ListFrames = fn(&Vm, usize) -> Vec<(Function, u32)>;
 
+/// Gives the file in which the machine code with this key is kept between runs.
+type OpenCodeFile = dyn Fn(u64) -> Option<std::fs::File> + Send;
+
 #[derive(Default)]
 pub struct Foreign {
     /// The address of a table of [`entry_cache::COUNT`] rows, or zero.
     pub entry_cache: usize,
     pub list_frames: Option<ListFrames>,
+    pub open_code_file: Option<Box<OpenCodeFile>>,
     pub state: Option<Box<dyn Any + Send>>,
 }
 

@@ -1,5 +1,6 @@
 //! A module's machine code in one runtime. All of its instances there share it.
 
+use super::cached::CachedCode;
 use super::tiers::Standing;
 use super::worker::{self, Inbox, Outcome};
 use super::{Engine, Piece, Words, no_room_for_code};
@@ -11,7 +12,7 @@ use crate::{baseline, objects};
 use glowplug_asm::CodeRange;
 use glowplug_vm::for_builtins::{Completion, Intrinsic, Object, OutsideMemory, Throw, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use wasmparser::FuncValidatorAllocations;
@@ -33,6 +34,8 @@ pub(crate) struct ModuleCode {
     pub(super) standings: RefCell<FxHashMap<u32, Standing>>,
     /// What an image has brought, until it is called.
     pub(super) saved: RefCell<FxHashMap<u32, Compiled>>,
+    /// It is looked for when the first function is called.
+    cached: OnceCell<Option<CachedCode>>,
     pub(super) inbox: Arc<Inbox>,
     /// A frame may be using any of them, for as long as the module lives.
     ranges: RefCell<Vec<CodeRange>>,
@@ -66,6 +69,7 @@ impl ModuleCode {
             instances: RefCell::default(),
             standings: RefCell::default(),
             saved: RefCell::default(),
+            cached: OnceCell::new(),
             inbox: Arc::default(),
             ranges: RefCell::default(),
             validating_room: RefCell::default(),
@@ -134,6 +138,20 @@ impl ModuleCode {
         if let Some(saved) = self.saved.borrow_mut().remove(&function) {
             return Ok(Ok(saved));
         }
+        let cached = self.cached.get_or_init(|| CachedCode::find(vm, &self.engine, &self.module, self.mode));
+        if let Some(compiled) = cached.as_ref().and_then(|cached| cached.get(&self.module, function)) {
+            return Ok(Ok(compiled));
+        }
+        Ok(self.new_code(vm, function)?.inspect(|compiled| self.cache(function, compiled)))
+    }
+
+    pub(super) fn cache(&self, function: u32, compiled: &Compiled) {
+        if let Some(Some(cached)) = self.cached.get() {
+            cached.put(&self.module, function, compiled);
+        }
+    }
+
+    fn new_code(&self, vm: &mut Vm, function: u32) -> Completion<Outcome> {
         if let Err(error) = self.module.validate_body(function, &mut self.validating_room.borrow_mut()) {
             return Ok(Err(error.into()));
         }

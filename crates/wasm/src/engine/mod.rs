@@ -9,6 +9,7 @@
 //! ```
 
 mod boxing;
+mod cached;
 mod code;
 mod direct;
 mod faults;
@@ -75,6 +76,8 @@ pub(crate) struct Engine {
     /// By the address at which each starts.
     pieces: RefCell<BTreeMap<usize, Piece>>,
     worker: worker::Worker,
+    /// By their keys. `None` where the host has given no file.
+    code_files: RefCell<BTreeMap<u64, Option<Rc<cached::CodeFile>>>>,
     /// See `objects/restoring.rs`.
     pub(crate) unlinked: RefCell<Vec<Object>>,
     pub(crate) is_linking: Cell<bool>,
@@ -118,6 +121,7 @@ impl Engine {
             signatures: RefCell::default(),
             pieces: RefCell::default(),
             worker: worker::Worker::default(),
+            code_files: RefCell::default(),
             unlinked: RefCell::default(),
             is_linking: Cell::new(false),
         });

@@ -67,6 +67,7 @@ impl ModuleCode {
         let received = outcome.ok().and_then(|compiled| {
             let Some(position) = from_loop else {
                 self.set_budget(function, self.full_budget(function));
+                self.cache(function, &compiled);
                 return self.adopt(function, compiled).map(drop);
             };
             let (_, entry) = self.install(function, compiled)?;

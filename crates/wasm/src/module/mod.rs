@@ -194,6 +194,13 @@ impl Module {
         self.bodies[(function - self.imported_function_count()) as usize].clone()
     }
 
+    /// What comes before the first body, which includes the size of them all, and the bodies. Data comes after.
+    pub(crate) fn declarations_and_bodies(&self) -> (&[u8], &[u8]) {
+        let (start, end) =
+            self.bodies.first().zip(self.bodies.last()).map_or((0, 0), |(first, last)| (first.start, last.end));
+        self.bytes()[..end as usize].split_at(start as usize)
+    }
+
     fn raw_body(&self, function: u32) -> FunctionBody<'_> {
         let Range { start, end } = self.range_of(function);
         FunctionBody::new(BinaryReader::new_features(
