@@ -132,7 +132,7 @@ runCases({
         require("v8").startupSnapshot.setDeserializeMainFunction(() => console.log(JSON.stringify([crypto.sign(null, Buffer.alloc(1), privateKey).toString("hex"), ...draw()])));`,
     });
     if (!process.versions.glowplug) return;
-    succeeded(run(["--snapshot-blob", "app.blob", "--build-snapshot", "app.js"]));
+    succeeded(run(["--snapshot-blob", "app.blob", "--snapshot-keep=random", "--build-snapshot", "app.js"]));
     const [first, second] = [1, 2].map(() => JSON.parse(succeeded(run(["--snapshot-blob", "app.blob"]))));
     assert.deepEqual(first.map((value, index) => value === second[index]), [true, false, false, false]);
   },

@@ -2,7 +2,7 @@
 
 use crate::host::Host;
 use crate::{Context, FromValue, IntoValue, Result, Value};
-use glowplug_vm::for_builtins::{Generation, Object, Vm};
+use glowplug_vm::for_builtins::{Object, Vm};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The places in `Vm::held` whose handles have been dropped. Its address is also the runtime's identity.
@@ -140,10 +140,10 @@ pub(crate) fn any_is_held(vm: &mut Vm) -> bool {
 }
 
 /// Collects again for as long as the data that a collection drops had handles of its own.
-pub(crate) fn collect_with_handles(vm: &mut Vm) {
+pub(crate) fn collect_with_handles(vm: &mut Vm, collect: fn(&mut Vm)) {
     release_dropped(vm);
     loop {
-        vm.collect_garbage(Generation::All);
+        collect(vm);
         if !release_dropped(vm) {
             break;
         }

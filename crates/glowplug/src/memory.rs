@@ -60,7 +60,7 @@ impl<'s> Context<'s> {
     ///
     /// See [`Context::heap_usage`] for an example.
     pub fn collect_garbage(&mut self) {
-        crate::handle::collect_with_handles(self.vm);
+        crate::handle::collect_with_handles(self.vm, |vm| vm.collect_garbage(Generation::All));
         self.vm.heap.trim_all();
     }
 

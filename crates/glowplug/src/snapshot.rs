@@ -183,7 +183,7 @@ impl Runtime {
         }
         let build = *build_id;
         if handle::any_is_held(&mut self.vm) {
-            self.vm.enter(handle::collect_with_handles);
+            self.vm.enter(|vm| handle::collect_with_handles(vm, Vm::collect_while_idle));
         }
         let image = self.vm.write_image(build, contents, out);
         self.end_entry();
@@ -266,7 +266,7 @@ impl Runtime {
     /// ```
     pub fn find_remains(&mut self, marks: &[StringMark]) -> Vec<Remains> {
         if handle::any_is_held(&mut self.vm) {
-            self.vm.enter(handle::collect_with_handles);
+            self.vm.enter(|vm| handle::collect_with_handles(vm, Vm::collect_while_idle));
         }
         let remains = self.vm.find_remains(marks);
         self.end_entry();

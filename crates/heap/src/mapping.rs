@@ -14,6 +14,12 @@ pub fn address_space_limit() -> Option<usize> {
     rlimit::Resource::AS.get_soft().ok().filter(|&limit| limit != rlimit::INFINITY).map(|limit| limit as usize)
 }
 
+/// How much address space the process has mapped, in bytes, where the system tells.
+pub(crate) fn address_space_used() -> Option<usize> {
+    let pages: usize = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').next()?.parse().ok()?;
+    Some(pages * page_size())
+}
+
 pub(crate) fn page_size() -> usize {
     // SAFETY: this only reads a number.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }

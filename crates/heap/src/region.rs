@@ -4,7 +4,7 @@
 //! region. That limits the harm and no more: cells also hold what the interpreter and machine code trust, such as jump
 //! targets. So these accessors rely on their callers' offsets, as the crate's comment says.
 
-use crate::mapping::{Mapping, address_space_limit, whole_pages};
+use crate::mapping::{Mapping, address_space_limit, address_space_used, whole_pages};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -14,7 +14,7 @@ use std::sync::{Arc, Weak};
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
 /// Mapped on both sides, for the control words before the region and for reads that start near its end.
 const MARGIN: usize = 64 << 10;
-/// Under `ulimit -v`, how many sixteenths of the address space a region may take. The rest is for the stacks, machine code,
+/// Under `ulimit -v`, how many sixteenths of the free address space a region may take. The rest is for the stacks, machine code,
 /// large buffers and the host.
 const ADDRESS_SPACE_SHARE: usize = 9;
 /// Under `ulimit -v`, a region takes no more than this multiple of its heap's limit, so that many can fit.
@@ -75,7 +75,8 @@ impl Region {
         let least = (2 * immortal_bytes as usize + LEAST_ROOM).min(Region::FULL_SIZE);
         let mut size = address_space_limit().map_or(Region::FULL_SIZE, |allowed| {
             let useful = heap_limit.saturating_mul(SIZE_PER_LIMIT).saturating_add(least);
-            useful.min(allowed / 16 * ADDRESS_SPACE_SHARE).min(Region::FULL_SIZE)
+            let free = allowed.saturating_sub(address_space_used().unwrap_or(0));
+            useful.min(free / 16 * ADDRESS_SPACE_SHARE).min(Region::FULL_SIZE)
         });
         while size >= least {
             match Region::reserve(size, immortal_bytes) {

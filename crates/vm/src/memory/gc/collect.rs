@@ -12,10 +12,20 @@ use crate::value::Value;
 use glowplug_heap::{CARD_SIZE, Generation, Written};
 use std::collections::HashMap;
 
+/// When a collection takes place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Occasion {
+    Running,
+    /// No script is running, and the host has no value but those in `held`. So the stacks are taken as empty.
+    Idle,
+    /// `Idle`, before an image is written.
+    Image,
+}
+
 struct Marker<'a> {
     vm: &'a mut Vm,
     is_full: bool,
-    is_for_image: bool,
+    occasion: Occasion,
     feedback: Vec<Feedback>,
     weak_tables: Vec<Table>,
     weak_refs: Vec<Object>,
@@ -62,7 +72,7 @@ impl Tracer for Marker<'_> {
 
     fn takes_weak(&mut self, cell: u32, kind: Kind) -> bool {
         match kind {
-            Kind::Feedback | Kind::MoreEntries if !self.is_for_image => return false,
+            Kind::Feedback | Kind::MoreEntries if self.occasion != Occasion::Image => return false,
             _ if !self.is_full => {}
             Kind::Feedback => self.feedback.push(Feedback(cell)),
             Kind::Table => self.weak_tables.push(Table(cell)),
@@ -106,7 +116,7 @@ impl Marker<'_> {
         vm.stores.pinned_cells().for_each(|cell| vm.heap.mark(cell));
         vm.heap.mark(vm.coverage.kept_aside.map_or(0, Cell::offset));
         vm.recording.iter().flat_map(|recording| recording.cells()).for_each(|cell| vm.heap.mark(cell));
-        if self.is_for_image {
+        if self.occasion != Occasion::Running {
             return;
         }
         vm.heap.mark(vm.thrown_at.map_or(0, crate::execution::error::ThrowSite::cell));
@@ -295,19 +305,24 @@ impl Vm {
     }
 
     pub fn collect_garbage(&mut self, generation: Generation) {
-        self.during(crate::observation::Activity::Collecting, |vm| vm.collect(generation, false));
+        self.during(crate::observation::Activity::Collecting, |vm| vm.collect(generation, Occasion::Running));
     }
 
-    /// No script is running, and the host has no value but those in `held`.
+    /// A full collection that no stale word can mislead. No script is running, and the host has no value but those in `held`.
+    pub fn collect_while_idle(&mut self) {
+        self.collect(Generation::All, Occasion::Idle);
+    }
+
     pub(in crate::memory) fn collect_for_image(&mut self) {
-        (self.exception, self.thrown_at, self.continuing) = (Value::UNDEFINED, None, None);
-        self.collect(Generation::All, true);
+        self.collect(Generation::All, Occasion::Image);
     }
 
     #[inline(never)]
-    fn collect(&mut self, generation: Generation, is_for_image: bool) {
+    fn collect(&mut self, generation: Generation, occasion: Occasion) {
         assert!(self.stack_base != 0, "the heap is used outside `Vm::enter`");
-        if !is_for_image && !self.is_on_entered_stack() {
+        if occasion != Occasion::Running {
+            (self.exception, self.thrown_at, self.continuing) = (Value::UNDEFINED, None, None);
+        } else if !self.is_on_entered_stack() {
             _ = self.terminate(crate::execution::Termination::StackLimit);
             return;
         }
@@ -319,7 +334,7 @@ impl Vm {
         let mut marker = Marker {
             vm: self,
             is_full,
-            is_for_image,
+            occasion,
             feedback: Vec::new(),
             weak_tables: Vec::new(),
             weak_refs: Vec::new(),
@@ -335,7 +350,7 @@ impl Vm {
         marker.mark_roots();
         marker.drain();
         marker.mark_ephemerons();
-        if is_for_image {
+        if occasion == Occasion::Image {
             marker.prune_feedback();
             marker.mark_ephemerons();
         }
