@@ -49,7 +49,15 @@ async function contexts() {
   assert.deepEqual([...stores, storage.getStore()], ["made", undefined]);
 }
 
+/** Tinypool's workers are such. */
+async function wrappers() {
+  const inner = new (require("events"))();
+  const exit = require("events").once({ on() {}, once: (type, listener) => inner.once(type, listener) }, "exit");
+  inner.emit("exit", 1);
+  assert.deepEqual(await exit, [1]);
+}
+
 (async () => {
-  for (const test of [targets, signals, waiting, contexts]) await test();
+  for (const test of [targets, signals, waiting, contexts, wrappers]) await test();
   console.log("done");
 })();

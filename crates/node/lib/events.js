@@ -9,10 +9,11 @@ const { queueMicrotask } = require("internal/ticks");
 const notAnEmitter = (value, name = "emitter") => invalidType(name, "an instance of EventEmitter or EventTarget", value);
 
 /** Listens to an emitter or a target, and gives a function that stops. */
-function listen(source, type, listener) {
+function listen(source, type, listener, method = "on") {
   if (typeof source?.on === "function") {
-    source.on(type, listener);
-    return () => source.removeListener(type, listener);
+    // A wrapper of an emitter may have only some of its methods, and its `once` may do what its `on` does not.
+    (source[method] ?? source.on).call(source, type, listener);
+    return () => source.removeListener?.(type, listener);
   }
   if (typeof source?.addEventListener !== "function") throw invalidType("emitter", "an instance of EventEmitter", source);
   source.addEventListener(type, listener);
@@ -23,12 +24,12 @@ function listen(source, type, listener) {
  * Listens for an event, and for an error or an abort instead. It adds the functions that stop each to `stops`, which the listeners
  * may need at once: a Minipass stream emits a past event while a listener is being added.
  */
-function subscribe(stops, source, type, options, onEvent, onFailure) {
+function subscribe(stops, source, type, options, onEvent, onFailure, method = "on") {
   const signal = validate.abortSignal(validate.object(options, "options").signal, "options.signal");
   const aborted = () => new AbortError(undefined, { cause: signal.reason });
   if (signal?.aborted) throw aborted();
-  stops.push(listen(source, type, onEvent));
-  if (type !== "error" && typeof source.on === "function") stops.push(listen(source, "error", onFailure));
+  stops.push(listen(source, type, onEvent, method));
+  if (type !== "error" && typeof source.on === "function") stops.push(listen(source, "error", onFailure, method));
   if (signal) stops.push(onAbort(signal, () => onFailure(aborted()))[Symbol.dispose]);
 }
 
@@ -36,7 +37,7 @@ function once(source, type, options = {}) {
   return new Promise((resolve, reject) => {
     const stops = [];
     const settle = (how, value) => (stops.forEach((stop) => stop()), how(value));
-    subscribe(stops, source, type, options, (...args) => settle(resolve, args), (error) => settle(reject, error));
+    subscribe(stops, source, type, options, (...args) => settle(resolve, args), (error) => settle(reject, error), "once");
   });
 }
 
