@@ -218,6 +218,45 @@ const tests = {
     assert.strictEqual(execFileSync(process.execPath, ["--jitless", "-e", inForce], { encoding: "utf8" }), "undefined\n");
   },
 
+  async "a message that does not fit ends the worker"() {
+    const [resourceLimits, size] = [{ maxOldGenerationSizeMb: 16 }, 32e6];
+    const receivers = [(port) => port.on("message", () => {}), (port, _, { receiveMessageOnPort }) => setInterval(() => receiveMessageOnPort(port), 1)];
+    const workers = receivers.flatMap((body) => [new ArrayBuffer(size), "x".repeat(size)].map((message) => {
+      const worker = start(body, { resourceLimits });
+      worker.postMessage(message);
+      return worker;
+    }));
+    workers.push(start(() => {}, { resourceLimits, workerData: new ArrayBuffer(size) }));
+    for (const [error, status] of await Promise.all(workers.map(outcome))) assert.deepStrictEqual([error.code, status], ["ERR_WORKER_OUT_OF_MEMORY", 1]);
+  },
+
+  "output can be unpiped from the parent's"() {
+    const program = `const { stdout } = new worker_threads.Worker("console.log('quiet')", { eval: true });
+      stdout.unpipe(process.stdout).on("data", (chunk) => process.stdout.write(String(chunk).toUpperCase())).resume();`;
+    assert.strictEqual(execFileSync(process.execPath, ["-e", program], { encoding: "utf8" }), "QUIET\n");
+  },
+
+  async "errors that share a cause still share it"() {
+    const [error] = await outcome(start(() => {
+      let last = new Error("first");
+      for (let count = 0; count < 60; count++) last = Object.assign(new Error("next", { cause: last }), { original: last });
+      throw last;
+    }));
+    assert(error.cause instanceof Error && error.cause === error.original);
+  },
+
+  "execArgv cannot size the stack"() {
+    assert.throws(() => start(() => {}, { execArgv: ["--stack-size=200"] }), { code: "ERR_WORKER_INVALID_EXEC_ARGV", message: /stackSizeMb/ });
+  },
+
+  async "addresses and block lists are copied"() {
+    const [list, address] = [new net.BlockList(), new net.SocketAddress({ address: "::1", family: "ipv6", port: 8 })];
+    list.addSubnet("10.0.0.0", 8);
+    list.addAddress(address);
+    const describe = (port, { list, address }) => port.postMessage([list.rules, list.check(address), address.port]);
+    assert.deepStrictEqual(await firstMessage(describe, { workerData: { list, address } }), [list.rules, true, 8]);
+  },
+
   async "a file handle can be transferred"() {
     const handle = await fs.promises.open(__filename);
     const text = firstMessage(async (port, handle) => port.postMessage(await handle.readFile("utf8")), { workerData: handle, transferList: [handle] });

@@ -1,6 +1,7 @@
 // `net.SocketAddress` and `net.BlockList`.
 
 const { parseIp } = binding("net");
+const { defineCloning } = require("internal/clone/clone");
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { isIP, toPort } = require("internal/net/options");
 
@@ -189,5 +190,15 @@ class BlockList {
     return depth < 0 ? "[BlockList]" : `BlockList ${inspect({ rules: this.rules }, options)}`;
   }
 }
+
+function blockListOf(rules) {
+  const list = new BlockList();
+  list.fromJSON(rules.reverse());
+  return list;
+}
+
+const file = "internal/net/addresses";
+defineCloning(SocketAddress, { file, describe: (address) => address.toJSON(), revive: (parts) => new SocketAddress(parts) });
+defineCloning(BlockList, { file, describe: (list) => list.rules, revive: blockListOf });
 
 module.exports = { BlockList, SocketAddress };

@@ -14,15 +14,15 @@ function isCloneable(value) {
 }
 
 /** Its own properties and those that its classes give it, each with whether it is enumerable. */
-function propertiesOf(error, outer) {
+function propertiesOf(error, packed) {
   const properties = new Map();
   for (let holder = error; holder !== null && holder !== Object.prototype; holder = Object.getPrototypeOf(holder)) {
     if (TYPES.some((Type) => Type.prototype === holder)) break;
     for (const key of Object.getOwnPropertyNames(holder)) {
       try {
         const value = error[key];
-        if (typeof value === "function" || properties.has(key) || outer.includes(value)) continue;
-        properties.set(key, [packError(value, outer), Object.getOwnPropertyDescriptor(holder, key).enumerable]);
+        if (typeof value === "function" || properties.has(key)) continue;
+        properties.set(key, [packError(value, packed), Object.getOwnPropertyDescriptor(holder, key).enumerable]);
       } catch {
         // A property whose getter throws is left out.
       }
@@ -31,22 +31,29 @@ function propertiesOf(error, outer) {
   return properties;
 }
 
-/** `outer` has the errors that this one is a property of. */
-function packError(value, outer = []) {
+/** `packed` has the errors that have been met, so one that is shared or in a cycle is packed once. */
+function packError(value, packed = new Map()) {
+  if (packed.has(value)) return packed.get(value);
   if (Error.isError(value)) {
-    const properties = propertiesOf(value, [...outer, value]);
-    return { type: TYPES.findIndex((Type) => value instanceof Type || properties.get("name")?.[0].value === Type.name), properties };
+    const record = {};
+    packed.set(value, record);
+    record.properties = propertiesOf(value, packed);
+    record.type = TYPES.findIndex((Type) => value instanceof Type || record.properties.get("name")?.[0].value === Type.name);
+    return record;
   }
   if (typeof value === "symbol") return { symbol: value.description ?? "" };
   return { value: isCloneable(value) ? value : require("internal/inspect/inspect").inspect(value) };
 }
 
-function unpackError({ type, properties, symbol, value }) {
+function unpackError(record, unpacked = new Map()) {
+  const { type, properties, symbol, value } = record;
+  if (unpacked.has(record)) return unpacked.get(record);
   if (properties === undefined) return symbol === undefined ? value : Symbol.for(symbol);
   const error = Object.setPrototypeOf(new Error(), TYPES.at(type).prototype);
+  unpacked.set(record, error);
   delete error.stack;
   for (const [key, [packed, enumerable]] of properties) {
-    Object.defineProperty(error, key, { value: unpackError(packed), enumerable, writable: true, configurable: true });
+    Object.defineProperty(error, key, { value: unpackError(packed, unpacked), enumerable, writable: true, configurable: true });
   }
   return error;
 }

@@ -104,6 +104,10 @@ function limitProcess() {
 /** Gives the first message. */
 function enter(controlEnd, threadId) {
   control = new Link(controlEnd, { onMessage: onControl });
+  thread.endOutOfMemory = () => {
+    send("outOfMemory");
+    require("internal/process/exit").exitNow(1);
+  };
   start = control.receive();
   const { entry: [kind], parentPort, resourceLimits, workerData, name: threadName } = start;
   const isInternalThread = kind === "library";

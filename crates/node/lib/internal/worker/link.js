@@ -5,6 +5,7 @@ const { asyncContext } = binding("engine");
 const { Parcel, reviverFor } = require("internal/clone/clone");
 const loop = require("internal/loop");
 const { invoke } = require("internal/ticks");
+const thread = require("internal/worker/thread");
 
 /** After this many messages in a row the loop gets a turn, so that an endless exchange cannot starve timers. */
 const MESSAGES_IN_A_ROW = 1000;
@@ -16,6 +17,9 @@ const CLOSED = Symbol("closed");
 /** By id: the links whose bell can ring. That keeps them alive. */
 const listening = new Map();
 let lastId = 0;
+
+/** The engine refuses a large allocation with one of these. The error may be of another realm. */
+const isOutOfMemory = (error) => error?.name === "RangeError" && ["Array buffer allocation failed", "Out of memory"].includes(error.message);
 
 /** As in Node, the oldest link is served first. */
 function answerBell() {
@@ -81,7 +85,12 @@ class Link {
 
   /** Gives the next message, `EMPTY` or `CLOSED`. */
   receive(attachments = []) {
-    return this.end === undefined ? CLOSED : native.receive(this.end, this.reviverFor(attachments), attachments, EMPTY, CLOSED);
+    try {
+      return this.end === undefined ? CLOSED : native.receive(this.end, this.reviverFor(attachments), attachments, EMPTY, CLOSED);
+    } catch (error) {
+      if (isOutOfMemory(error)) thread.endOutOfMemory?.();
+      throw error;
+    }
   }
 
   /** For a caller that does not wait for the loop. */
@@ -101,7 +110,11 @@ class Link {
       try {
         next = this.receive(attachments);
       } catch (error) {
-        call(() => this.#receiver.onError?.(error), this.#context);
+        call(() => {
+          // Few programs listen for `messageerror`, so the message would be lost unnoticed.
+          if (isOutOfMemory(error)) throw error;
+          this.#receiver.onError?.(error);
+        }, this.#context);
         continue;
       }
       if (next === EMPTY) return undefined;

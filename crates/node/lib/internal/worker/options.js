@@ -61,6 +61,10 @@ function runtimeOptionsOf(execArgv, env) {
   const isInForce = ([name, value]) => name !== "title" && options.allOf(name).includes(value);
   const refused = given.find((option) => OF_PROCESS.test(option[0]) && !isInForce(option));
   if (refused) throw codedError(Error, "ERR_WORKER_INVALID_EXEC_ARGV", `Initiated Worker with invalid execArgv flags: --${refused[0]}`);
+  // The parser passes over this one, which could not size the worker's stack.
+  if (execArgv.some((flag) => /^--stack[-_]size(=|$)/.test(flag) && !process.execArgv.includes(flag))) {
+    throw codedError(Error, "ERR_WORKER_INVALID_EXEC_ARGV", "Initiated Worker with invalid execArgv flags: --stack-size. Use resourceLimits.stackSizeMb");
+  }
   return [...fromEnv, ...given];
 }
 

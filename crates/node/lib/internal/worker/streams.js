@@ -60,6 +60,14 @@ class OutputToParent {
   }
 }
 
+/** Any number of workers may be piped to one stream, which is no leak to warn of. */
+function pipeQuietly(source, destination) {
+  const limit = destination.getMaxListeners();
+  destination.setMaxListeners(0);
+  source.pipe(destination, { end: false });
+  destination.setMaxListeners(limit);
+}
+
 /** In the parent. */
 class OutputFromWorker {
   #fd;
@@ -73,15 +81,11 @@ class OutputFromWorker {
     this.#isCaptured = isCaptured;
   }
 
-  #print(data) {
-    require("internal/process/stdio").print(this.#fd, data);
-  }
-
   /** It is made only if the program wants it. */
   get stream() {
     if (this.#stream !== undefined) return this.#stream;
     this.#stream = new (require("stream").Readable)({ read: () => this.#onRoom.splice(0).forEach((callback) => callback()) });
-    if (!this.#isCaptured) this.#stream.on("data", (chunk) => this.#print(chunk));
+    if (!this.#isCaptured) pipeQuietly(this.#stream, require("internal/process/stdio").streamFor(this.#fd));
     if (this.#hasEnded) this.#stream.push(null);
     return this.#stream;
   }
@@ -93,7 +97,7 @@ class OutputFromWorker {
       this.#hasEnded = true;
       this.#stream?.push(null);
     } else if (this.#isCaptured || this.#stream !== undefined) this.stream.push(toChunk(data));
-    else this.#print(data);
+    else require("internal/process/stdio").print(this.#fd, data);
   }
 
   whenRoom(callback) {

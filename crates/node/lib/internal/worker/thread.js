@@ -10,6 +10,8 @@ module.exports = {
   createInput: undefined,
   /** @type {((error: unknown) => void) | undefined} Takes an uncaught error, in the place of printing it. */
   reportError: undefined,
+  /** @type {(() => never) | undefined} Ends a worker that has no room for a message, as a full heap does. */
+  endOutOfMemory: undefined,
   /** Whether the files that `fs.open` has opened are closed when the worker ends. */
   closesFiles: true,
 };

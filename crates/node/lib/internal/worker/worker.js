@@ -35,6 +35,8 @@ class Worker extends EventEmitter {
   #questions = new Map();
   #lastQuestion = 0;
   #performance;
+  /** The code of the error that ends it, if the worker itself has told that. */
+  #failure;
 
   static {
     // What a worker has printed is shown, even if this thread ends before its loop has turned.
@@ -89,6 +91,7 @@ class Worker extends EventEmitter {
       case "awaitsRoom": return this.#outputs[first].whenRoom(() => this.#control.post(["room", first, second]));
       case "wantsInput": return this.#input.onWanted();
       case "answer": return [this.#questions.get(first), this.#questions.delete(first)][0](second);
+      case "outOfMemory": return void (this.#failure = "ERR_WORKER_OUT_OF_MEMORY");
       default:
         // The messages that it sent before it failed come first.
         this.#messages.deliver(Infinity);
@@ -97,7 +100,8 @@ class Worker extends EventEmitter {
   }
 
   #onEnd() {
-    const [status, code, reason] = native.join(this.#id);
+    const [status, ending, reason] = native.join(this.#id);
+    const code = ending ?? this.#failure;
     this.#messages.deliver(Infinity);
     this.#messages.close();
     running.delete(this);
