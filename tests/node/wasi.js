@@ -91,3 +91,23 @@ const { fd_read, fd_seek, fd_tell } = redirected.wasiImport;
 assert.deepStrictEqual([fd_tell(0, RESULT), result(), fd_seek(0, -3n, 2, RESULT), move(fd_read, 0, [TEXT, 2])], [0, 1, 0, "ll"]);
 assert.deepStrictEqual([fd_seek(0, -9n, 1, RESULT), fd_seek(0, 0n, 3, RESULT), fd_seek(1, 1n, 0, RESULT)], [EINVAL, EINVAL, ENOTCAPABLE]);
 assert.strictEqual(fs.readFileSync(stdin, "utf8"), "o");
+
+// Names that are not UTF-8 keep their bytes. Other systems refuse such names.
+if (process.platform === "linux") {
+  const putBytes = (text, start = TEXT) => [start, bytes.write(text, start, "latin1")];
+  assert.strictEqual(call.path_create_directory(GIVEN, ...putBytes("\xff")), 0);
+  for (const name of ["\xff/\xe8", "\xff/\xe9"]) assert.strictEqual(call.path_open(GIVEN, FOLLOW, ...putBytes(name), CREATE, WRITE, ALL, 0, RESULT), 0);
+  assert.deepStrictEqual(fs.readdirSync(Buffer.from("given/\xff", "latin1"), "latin1").sort(), ["\xe8", "\xe9"]);
+  assert.deepStrictEqual([call.path_symlink(...putBytes("\xff/\xe9"), GIVEN, ...put("é", 2 * TEXT)), open("é"), fs.existsSync("given/é")], [0, 0, true]);
+}
+
+const [NONBLOCK, EAGAIN] = [4, 6];
+require("node:child_process").execFileSync("mkfifo", ["given/pipe"]);
+for (const [path, outcome] of [["note", 0], ["pipe", EAGAIN]]) {
+  assert.strictEqual(open(path, { rights: ALL }), 0);
+  const fd = result();
+  assert.deepStrictEqual([call.fd_fdstat_set_flags(fd, NONBLOCK), call.fd_read(fd, VECTOR, 1, RESULT), call.fd_fdstat_set_flags(fd, 0)], [0, outcome, 0]);
+}
+
+const failing = new WASI({ version: "preview1" });
+assert.strictEqual(failing.start({ exports: { memory, _start: () => failing.wasiImport.proc_exit(-1) } }), -1);

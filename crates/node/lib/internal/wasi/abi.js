@@ -46,8 +46,9 @@ class Memory {
     return Buffer.from(this.buffer, start, length);
   }
 
-  text(start, length) {
-    return this.bytes(start, length).toString();
+  /** A path need not be UTF-8, so it is kept with a character for each byte. */
+  path(start, length) {
+    return this.bytes(start, length).toString("latin1");
   }
 
   word(start) {

@@ -79,7 +79,7 @@ module.exports = function makeImports(guest, { args, env, preopens, stdio, exit 
     clock_res_get: (memory, number, result) => memory.setLongs(result, clock(number)[1]),
     clock_time_get: (memory, number, _, result) => memory.setLongs(result, clock(number)[0]()),
     poll_oneoff: (...given) => poll(descriptors, ...given),
-    proc_exit: (_, code) => exit(code),
+    proc_exit: (_, code) => exit(code | 0),
     proc_raise: (_, number) => process.kill(process.pid, `SIG${SIGNALS[number - 1] ?? fail("EINVAL")}`),
     random_get: (memory, start, length) => require("crypto").randomFillSync(memory.bytes(start, length)),
     sched_yield() {},

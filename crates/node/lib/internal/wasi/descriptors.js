@@ -4,12 +4,13 @@
 // neither `..` nor a link leads out, whatever the program has renamed meanwhile.
 
 const fs = require("fs");
+const { Buffer } = require("buffer");
 const { ALL_RIGHTS, FILE_TYPE, fail, fileTypeOf, rightsOf } = require("internal/wasi/abi");
 
 const MOST_LINKS = 32;
 
 /**
- * @typedef {{ root: string, names: string[] }} Place `root` is a folder that was given.
+ * @typedef {{ root: string, names: string[] }} Place `root` is a folder that was given. The strings have a character for each byte.
  * @typedef {object} Descriptor
  * @property {number} fd The host's.
  * @property {number} type
@@ -22,7 +23,7 @@ const MOST_LINKS = 32;
  * @property {boolean} [isBorrowed] The host's descriptor stays open.
  */
 
-const pathOf = ({ root, names }) => [root, ...names].join("/");
+const pathOf = ({ root, names }) => Buffer.from([root, ...names].join("/"), "latin1");
 
 /** Goes from `start` along `path`, never above `start`. A link at the end is followed only if `followsLast`. */
 function walk(start, path, followsLast) {
@@ -42,7 +43,7 @@ function walk(start, path, followsLast) {
     const here = pathOf({ root: start.root, names });
     const stats = fs.lstatSync(here, { throwIfNoEntry: ahead.some((next) => next !== "") });
     if (stats?.isSymbolicLink()) {
-      const target = fs.readlinkSync(here);
+      const target = fs.readlinkSync(here, "latin1");
       if (target.startsWith("/")) fail("ENOTCAPABLE");
       if (++links > MOST_LINKS) fail("ELOOP");
       names.pop();
@@ -64,8 +65,8 @@ class Descriptors {
       return { fd, type, rights, inherited: 0, flags: 0, isBorrowed: true };
     });
     for (const [givenAs, folder] of preopens) {
-      const place = { root: fs.realpathSync(folder), names: [] };
-      const fd = fs.openSync(place.root, fs.constants.O_RDONLY | fs.constants.O_DIRECTORY);
+      const place = { root: fs.realpathSync.native(folder, "latin1"), names: [] };
+      const fd = fs.openSync(pathOf(place), fs.constants.O_RDONLY | fs.constants.O_DIRECTORY);
       this.add({ fd, type: FILE_TYPE.directory, rights: ALL_RIGHTS, inherited: ALL_RIGHTS, flags: 0, place, givenAs });
     }
   }

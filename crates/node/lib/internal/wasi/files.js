@@ -8,7 +8,7 @@ const { FILE_TYPE, fail, fileTypeOf, rightsOf } = require("internal/wasi/abi");
 const { pathOf } = require("internal/wasi/descriptors");
 
 const FOLLOW_LINKS = 1;
-const APPEND = 1;
+const [APPEND, NONBLOCK] = [1, 4];
 const [CREATE, TRUNCATE] = [1, 8];
 /** The host's flags for each bit of a descriptor's, and of those for opening. */
 const DESCRIPTOR_FLAGS = ["O_APPEND", "O_DSYNC", "O_NONBLOCK", "O_SYNC", "O_SYNC"];
@@ -20,6 +20,14 @@ const hostFlags = (names, bits) => names.reduce((flags, name, bit) => (bits & (1
 const toPosition = (position) => (position >= 0 && position <= Number.MAX_SAFE_INTEGER ? Number(position) : fail("EINVAL"));
 /** The host keeps each position, so that of a standard stream is shared with all else that uses it. */
 const seek = (fd, distance, whence) => (Number.isSafeInteger(distance) ? check(native.seek(fd, distance, whence), "lseek") : fail("EINVAL"));
+
+/** By descriptor. Other processes share the standard streams, and expect them to block. */
+const RESTORE_BLOCKING = [0, 1, 2].map((fd) => () => binding("handle").setNonBlocking(fd, false));
+
+function setNonBlocking(fd, isOn) {
+  check(binding("handle").setNonBlocking(fd, isOn), "ioctl");
+  if (fd in RESTORE_BLOCKING) require("internal/process/exit").atExit(RESTORE_BLOCKING[fd]);
+}
 
 function putStats(memory, start, stats) {
   memory.setLongs(start, stats.dev, stats.ino, fileTypeOf(stats), stats.nlink, stats.size, stats.atimeNs, stats.mtimeNs, stats.ctimeNs);
@@ -35,9 +43,9 @@ function chooseTimes(stats, times, flags) {
 
 /** Each is an entry as the program reads it, with the cookie of the next. */
 function listFolder(folder) {
-  const names = [".", "..", ...fs.readdirSync(folder, "latin1")];
+  const names = [".", "..", ...fs.readdirSync(pathOf(folder), "latin1")];
   // What is above the folder is not the program's to see.
-  const statsOf = (name) => fs.lstatSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name === ".." ? "." : name, "latin1")]), { bigint: true, throwIfNoEntry: false });
+  const statsOf = (name) => fs.lstatSync(pathOf({ root: folder.root, names: [...folder.names, name === ".." ? "." : name] }), { bigint: true, throwIfNoEntry: false });
   return names.map((name) => [name, statsOf(name)]).filter(([, stats]) => stats !== undefined).map(([name, stats], index) => {
     const entry = Buffer.concat([Buffer.alloc(ENTRY_HEADER_SIZE), Buffer.from(name, "latin1")]);
     entry.writeBigUInt64LE(BigInt(index + 1), 0);
@@ -74,7 +82,9 @@ function onDescriptors(descriptors) {
     },
     fd_fdstat_set_flags(_, number, flags) {
       const descriptor = descriptors.get(number, "fd_fdstat_set_flags");
-      if ((flags ^ descriptor.flags) & ~APPEND || descriptor.flags & ~flags) fail("ENOTSUP");
+      const changed = flags ^ descriptor.flags;
+      if (changed & ~(APPEND | NONBLOCK) || changed & descriptor.flags & APPEND) fail("ENOTSUP");
+      if (changed & NONBLOCK) setNonBlocking(descriptor.fd, (flags & NONBLOCK) !== 0);
       descriptor.flags = flags;
     },
     fd_fdstat_set_rights(_, number, ...wanted) {
@@ -98,7 +108,7 @@ function onDescriptors(descriptors) {
     fd_readdir(memory, number, start, length, cookie, result) {
       const [descriptor, room] = [descriptors.get(number, "fd_readdir"), memory.bytes(start, length)];
       // The list is kept, so that a program which deletes as it reads misses nothing.
-      if (cookie === 0n || descriptor.entries === undefined) descriptor.entries = listFolder(pathOf(descriptors.find(number, "fd_readdir", ".", true)));
+      if (cookie === 0n || descriptor.entries === undefined) descriptor.entries = listFolder(descriptors.find(number, "fd_readdir", ".", true));
       let used = 0;
       for (let index = toPosition(cookie); index < descriptor.entries.length && used < length; index++) used += descriptor.entries[index].copy(room, used);
       memory.setWord(result, used);
@@ -118,11 +128,11 @@ function onDescriptors(descriptors) {
 /** @param {import("./descriptors").Descriptors} descriptors */
 function onPaths(descriptors) {
   const find = (memory, right, number, start, length, lookup = 0) => {
-    return pathOf(descriptors.find(number, right, memory.text(start, length), (lookup & FOLLOW_LINKS) !== 0));
+    return pathOf(descriptors.find(number, right, memory.path(start, length), (lookup & FOLLOW_LINKS) !== 0));
   };
   /** For a call that changes a folder's entry, which neither `.` nor `..` is. It never follows the last name. */
   const entry = (memory, right, number, start, length) => {
-    const given = memory.text(start, length);
+    const given = memory.path(start, length);
     const bare = given.replace(/(?<=[^/])\/+$/, "");
     const path = pathOf(descriptors.find(number, right, bare, false));
     if (/(?:^|\/)\.\.?$/.test(bare)) fail(right === "path_create_directory" ? "EEXIST" : "EINVAL");
@@ -143,12 +153,12 @@ function onPaths(descriptors) {
     },
     path_open(memory, number, lookup, start, length, opening, wanted, wantedForChildren, flags, result) {
       const { inherited } = descriptors.get(number, ...(opening & CREATE ? ["path_create_file"] : []), ...(opening & TRUNCATE ? ["path_filestat_set_size"] : []));
-      const place = descriptors.find(number, "path_open", memory.text(start, length), (lookup & FOLLOW_LINKS) !== 0);
+      const place = descriptors.find(number, "path_open", memory.path(start, length), (lookup & FOLLOW_LINKS) !== 0);
       const [rights, forChildren] = [wanted, wantedForChildren].map((bits) => Number(BigInt.asUintN(32, bits)) & inherited);
       const { O_NOFOLLOW, O_RDONLY, O_RDWR, O_WRONLY } = fs.constants;
       const access = rights & rightsOf("fd_write") ? (rights & rightsOf("fd_read") ? O_RDWR : O_WRONLY) : O_RDONLY;
       memory.bytes(result, 4);
-      if (opening & CREATE && memory.text(start, length).endsWith("/")) fail("EISDIR");
+      if (opening & CREATE && memory.path(start, length).endsWith("/")) fail("EISDIR");
       const fd = fs.openSync(pathOf(place), access | O_NOFOLLOW | hostFlags(OPENING_FLAGS, opening) | hostFlags(DESCRIPTOR_FLAGS, flags));
       const type = fileTypeOf(fs.fstatSync(fd));
       memory.setWord(result, descriptors.add({ fd, type, rights, inherited: forChildren, flags, place: type === FILE_TYPE.directory ? place : undefined }));
@@ -161,8 +171,8 @@ function onPaths(descriptors) {
       fs.renameSync(entry(memory, "path_rename_source", number, start, length), entry(memory, "path_rename_target", ...target));
     },
     path_symlink(memory, start, length, ...path) {
-      const target = memory.text(start, length);
-      fs.symlinkSync(target.startsWith("/") ? fail("EPERM") : target, entry(memory, "path_symlink", ...path));
+      const target = memory.path(start, length);
+      fs.symlinkSync(target.startsWith("/") ? fail("EPERM") : Buffer.from(target, "latin1"), entry(memory, "path_symlink", ...path));
     },
     path_unlink_file: (memory, ...path) => fs.unlinkSync(entry(memory, "path_unlink_file", ...path)),
   };
