@@ -35,8 +35,16 @@ pub(crate) fn decode(binary: Binary, validation: Validation) -> std::result::Res
     Ok(Module { binary, sections, names: Default::default() })
 }
 
+/// Every module starts with these bytes.
+const MAGIC: &[u8; 4] = b"\0asm";
+
 /// If the module is valid given a feature that is absent, the message names that.
 fn explain(bytes: &[u8], error: &wasmparser::Error) -> String {
+    // The parser's own message for this has a line for each byte.
+    if let Some(start) = bytes.first_chunk::<4>().filter(|&start| start != MAGIC) {
+        let spell = |word: &[u8; 4]| word.map(|byte| format!("{byte:02x}")).join(" ");
+        return format!("expected magic word {}, found {} @+0", spell(MAGIC), spell(start));
+    }
     let absent = [
         (WasmFeatures::MEMORY64, "64-bit memories and tables (memory64)"),
         (WasmFeatures::FUNCTION_REFERENCES, "typed function references (function-references)"),

@@ -1,11 +1,11 @@
 //! `WebAssembly.Module`
 
-use super::values::Api;
+use super::values::{Api, member};
 use crate::engine::{Local, ModuleCode, State};
-use crate::module::{Module, Validation, decode};
+use crate::module::{Import, Module, Validation, decode};
 use glowplug_vm::for_builtins::{
-    Buffer, ByteSpan, Call, Cell, Code, Completion, Function, Intrinsic, JsString, Kind, Native, Object, Realm, Script,
-    Table, Value, View, Vm,
+    Buffer, ByteSpan, Call, Cell, Code, Completion, Function, Intrinsic, IteratorRecord, JsString, Kind, Native,
+    Object, Realm, Script, Table, Value, View, Vm,
 };
 use std::rc::Rc;
 use std::sync::Arc;
@@ -58,24 +58,64 @@ fn source_bytes(vm: &mut Vm, api: Api, source: Value) -> Completion<ByteSpan> {
     bytes.ok_or_else(|| api.type_error(vm, "Argument 0 must be a buffer source"))
 }
 
+/// Gives the first import that the options of a compilation ask the engine to supply. Glowplug can supply none.
+fn built_in_import<'m>(vm: &mut Vm, module: &'m Module, options: Value) -> Completion<Option<&'m Import>> {
+    if !options.is_object() {
+        return Ok(None);
+    }
+    let (options, mut found) = (options.require_object(vm, "The options")?, None);
+    let mut look_for = |vm: &mut Vm, prefix: &str, name: Value| -> Completion<()> {
+        let name = name.to_string(vm)?;
+        for import in &module.imports {
+            if found.is_none()
+                && let Some(rest) = import.module.strip_prefix(prefix)
+                && JsString::from_text(vm, rest)?.equals(vm, name)
+            {
+                found = Some(import);
+            }
+        }
+        Ok(())
+    };
+    let sets = member(vm, options, "builtins")?;
+    if !sets.is_undefined() {
+        IteratorRecord::open(vm, sets)?.for_each(vm, |vm, name| look_for(vm, "wasm:", name))?;
+    }
+    let constants = member(vm, options, "importedStringConstants")?;
+    if !constants.is_undefined() && !constants.is_null() {
+        look_for(vm, "", constants)?;
+    }
+    Ok(found)
+}
+
 /// The inner error is a message.
 pub(super) fn decode_source(
     vm: &mut Vm,
     api: Api,
     source: Value,
+    options: Value,
     validation: Validation,
 ) -> Completion<Result<Module, String>> {
     let bytes = source_bytes(vm, api, source)?;
     if let Err(message) = crate::module::check_size(bytes.len) {
         return Ok(Err(message));
     }
-    Ok(decode(Box::new(vm.heap.region.read_span::<u8>(bytes).into_owned()), validation))
+    let decoded = decode(Box::new(vm.heap.region.read_span::<u8>(bytes).into_owned()), validation);
+    if let Ok(module) = &decoded
+        && let Some(Import { module: from, .. }) = built_in_import(vm, module, options)?
+    {
+        return Ok(Err(format!(
+            "the module needs string built-ins for its imports from \"{from}\", which Glowplug does not have"
+        )));
+    }
+    Ok(decoded)
 }
 
-pub(super) fn compile(vm: &mut Vm, api: Api, source: Value) -> Completion<Arc<Module>> {
+pub(super) fn compile(vm: &mut Vm, api: Api, source: Value, options: Value) -> Completion<Arc<Module>> {
     let refusal = vm.realm().has(vm, Realm::REFUSES_WASM).then(|| "Wasm code generation disallowed by embedder".into());
-    let module =
-        refusal.map_or_else(|| decode_source(vm, api, source, Validation::LaterIfLarge), |message| Ok(Err(message)))?;
+    let module = refusal.map_or_else(
+        || decode_source(vm, api, source, options, Validation::LaterIfLarge),
+        |message| Ok(Err(message)),
+    )?;
     module.map(Arc::new).map_err(|message| api.fail(vm, Intrinsic::WasmCompileErrorPrototype, &message))
 }
 
@@ -90,7 +130,7 @@ pub(super) fn new(vm: &mut Vm, module: Arc<Module>) -> Completion<Object> {
 
 fn construct(vm: &mut Vm, call: Call) -> Completion {
     let api = Api("Module");
-    let (new_target, module) = (api.new_target(vm, call)?, compile(vm, api, call.arg(0))?);
+    let (new_target, module) = (api.new_target(vm, call)?, compile(vm, api, call.arg(0), call.arg(1))?);
     let object = Object::from_constructor(vm, Kind::WasmModule, new_target, Intrinsic::WasmModulePrototype)?;
     initialize(vm, object, module).map(Value::from)
 }

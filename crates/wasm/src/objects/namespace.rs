@@ -104,7 +104,7 @@ fn construct_error<const ROW: usize>(vm: &mut Vm, call: Call) -> Completion {
 }
 
 fn validate(vm: &mut Vm, call: Call) -> Completion {
-    Ok(module::decode_source(vm, Api("validate"), call.arg(0), Validation::Now)?.is_ok().into())
+    Ok(module::decode_source(vm, Api("validate"), call.arg(0), call.arg(1), Validation::Now)?.is_ok().into())
 }
 
 /// A promise of what `work` gives or throws.
@@ -117,14 +117,14 @@ fn promise_of(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> Completion) -> Completi
     Ok(promise)
 }
 
-fn compile_source(vm: &mut Vm, api: Api, source: Value) -> Completion {
-    let compiled = module::compile(vm, api, source)?;
+fn compile_source(vm: &mut Vm, api: Api, source: Value, options: Value) -> Completion {
+    let compiled = module::compile(vm, api, source, options)?;
     module::new(vm, compiled).map(Value::from)
 }
 
 /// Compiling only decodes, so it is done at once.
 fn compile(vm: &mut Vm, call: Call) -> Completion {
-    promise_of(vm, |vm| compile_source(vm, Api("compile"), call.arg(0))).map(|promise| promise.0.into())
+    promise_of(vm, |vm| compile_source(vm, Api("compile"), call.arg(0), call.arg(1))).map(|promise| promise.0.into())
 }
 
 fn read_imports(vm: &mut Vm, module: Object, given: Value) -> Completion {
@@ -152,7 +152,7 @@ fn instantiate(vm: &mut Vm, call: Call) -> Completion {
         imports::check_argument(vm, INSTANTIATE, call.arg(1))?;
         Ok(match call.arg(0).as_kind(vm, Kind::WasmModule) {
             Some(module) => (module.into(), &LATER[1], read_imports(vm, module, call.arg(1))?),
-            None => (compile_source(vm, INSTANTIATE, call.arg(0))?, &LATER[0], call.arg(1)),
+            None => (compile_source(vm, INSTANTIATE, call.arg(0), call.arg(2))?, &LATER[0], call.arg(1)),
         })
     };
     let result = Promise::new(vm);

@@ -66,13 +66,15 @@ function findEntry(absolute) {
   return exitNow(1);
 }
 
+const isModuleFile = (filename) => filename.endsWith(".wasm") || declaredFormat(filename)?.startsWith("module");
+
 /** A module that is loaded first may replace this. */
 Module.runMain = function runMain(main = process.argv[1]) {
   if (options.has("entry-url")) return runMainModule(esm().resolve(new (require("url").URL)(main, toFileUrl(path.resolve("[entry]"))).href));
   const absolute = path.resolve(main);
   const filename = findEntry(absolute);
   // As in Node, hooks that `--import` has registered see the entry as an import.
-  const isImported = (plugged.hooks !== undefined && options.hasAny("import", "experimental-loader")) || (filename !== undefined && declaredFormat(filename)?.startsWith("module"));
+  const isImported = (plugged.hooks !== undefined && options.hasAny("import", "experimental-loader")) || (filename !== undefined && isModuleFile(filename));
   if (isImported) return runMainModule(esm().resolve(toFileUrl(filename ?? absolute)));
   // A script that is named on the command line runs, even if it is the one that built the snapshot.
   if (filename !== undefined && process.mainModule?.filename === filename) delete Module._cache[filename];
