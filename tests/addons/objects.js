@@ -28,6 +28,7 @@ const [frozen, sealed] = [{ a: 1 }, { a: 1 }];
 addon.object_freeze(frozen);
 addon.object_seal(sealed);
 same([Object.isFrozen(frozen), Object.isSealed(sealed), Object.isFrozen(sealed)], [true, true, false]);
+same(addon.get_prototype(new Proxy({}, { getPrototypeOf: assert.fail })), null);
 addon.set_prototype(object, Array.prototype);
 same([addon.get_prototype(object), addon.get_prototype({ __proto__: null }), addon.instanceof(object, Array)], [Array.prototype, null, true]);
 fails(addon.instanceof({}, {}), "function_expected", "ERR_NAPI_CONS_FUNCTION");

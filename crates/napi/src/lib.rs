@@ -32,6 +32,7 @@ mod shutdown;
 
 pub use addons::{Host, count_messages, external_address, run_next_message, set_up};
 pub use api::lifecycle::NodeVersion;
+pub use libuv::watchers::run_watcher;
 pub use loading::load;
 pub use shutdown::{end_process, finish_work, shut_down};
 

@@ -76,6 +76,7 @@ static Status list(Env env, Value* items, size_t count, Value* out) {
 #include "values.c"
 #include "lifetimes.c"
 #include "threads.c"
+#include "watchers.c"
 
 static Value initialize(Env env, Value exports) {
   napi_define_properties(env, exports, export_count, exported);

@@ -108,4 +108,9 @@ typedef struct { void* data; void* rest[15]; } Uv;
 
 int uv_async_init(Opaque, Uv*, void (*)(Uv*)), uv_async_send(Uv*), uv_queue_work(Opaque, Uv*, void (*)(Uv*), void (*)(Uv*, int)),
     uv_thread_create(uintptr_t*, void (*)(void*), void*), uv_thread_join(uintptr_t*), uv_mutex_init(Uv*), uv_mutex_trylock(Uv*);
-void uv_close(Uv*, void (*)(Uv*)), uv_sleep(unsigned), uv_mutex_lock(Uv*), uv_mutex_unlock(Uv*);
+int uv_timer_init(Opaque, Uv*), uv_timer_start(Uv*, void (*)(Uv*), uint64_t, uint64_t), uv_timer_stop(Uv*), uv_is_active(Uv*),
+    uv_check_init(Opaque, Uv*), uv_check_start(Uv*, void (*)(Uv*)), uv_idle_init(Opaque, Uv*), uv_idle_start(Uv*, void (*)(Uv*)),
+    uv_poll_init_socket(Opaque, Uv*, int), uv_poll_start(Uv*, int, void (*)(Uv*, int, int));
+size_t uv_handle_size(int);
+const char* uv_strerror(int);
+void uv_unref(Uv*), uv_close(Uv*, void (*)(Uv*)), uv_sleep(unsigned), uv_mutex_lock(Uv*), uv_mutex_unlock(Uv*);

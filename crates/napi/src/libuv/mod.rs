@@ -1,16 +1,19 @@
 //! The part of [libuv](https://docs.libuv.org/en/v1.x/) that addons use beside Node-API: work on the pool, waking the loop from
-//! another thread, and locks. An addon allocates libuv's structures itself, so these have their public fields in the same places, and
+//! another thread, timers, polling and locks.
+//!
+//! An addon allocates libuv's structures itself, so these have their public fields in the same places, and
 //! are no larger.
 
 mod handles;
 mod threads;
+pub(crate) mod watchers;
 
 use crate::abi::Data;
 use crate::addons::Addons;
 use crate::api::work::{self, Jobs};
 use glowplug::Context;
 use std::cell::Cell;
-use std::ffi::c_int;
+use std::ffi::{c_char, c_int};
 
 /// `uv_run_mode`
 const RUN_DEFAULT: c_int = 0;
@@ -25,6 +28,7 @@ pub(crate) struct Loop {
     /// The addon's own.
     data: Cell<usize>,
     addons: Cell<Option<&'static Addons>>,
+    watchers: watchers::Watchers,
 }
 
 thread_local! {
@@ -62,7 +66,14 @@ extern "C" fn uv_default_loop() -> *const Loop {
     DEFAULT_LOOP.get()
 }
 
-/// It runs only the callbacks of addons. Timers and sockets belong to the runtime's own loop, which is not entered twice.
+/// The words are the system's.
+#[unsafe(no_mangle)]
+extern "C" fn uv_strerror(error: c_int) -> *const c_char {
+    // SAFETY: it takes any number.
+    unsafe { libc::strerror(error.wrapping_neg()) }
+}
+
+/// It runs only what comes through the mailbox. Watchers belong to the runtime's own loop, which is not entered twice.
 #[unsafe(no_mangle)]
 extern "C" fn uv_run(event_loop: Option<&Loop>, mode: c_int) -> c_int {
     on_loop(event_loop, |cx, addons| {

@@ -9,6 +9,7 @@ const options = require("internal/options");
 const { state: snapshot } = require("internal/snapshot/state");
 const { invoke } = require("internal/ticks");
 const { handleUncaught } = require("internal/uncaught");
+const { kindOf } = require("internal/util/kinds");
 
 /** The bits of `napi_key_filter`. */
 const [ONLY_WRITABLE, ONLY_ENUMERABLE, ONLY_CONFIGURABLE, SKIP_STRINGS, SKIP_SYMBOLS] = [1, 2, 4, 8, 16];
@@ -60,6 +61,7 @@ function runMessages() {
 
 /** What the `napi` crate calls and constructs, by name. */
 const library = {
+  ...require("internal/addon_watchers"),
   addMembers, excuse, keysOf, markAsUntransferable, runMessages,
   ArrayBuffer, SharedArrayBuffer, DataView, Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array,
   Float16Array, Float32Array, Float64Array, BigInt64Array, BigUint64Array, Symbol,
@@ -68,7 +70,8 @@ const library = {
   create: Object.create,
   freeze: Object.freeze,
   seal: Object.seal,
-  getPrototypeOf: Object.getPrototypeOf,
+  // As in Node, no trap runs.
+  getPrototypeOf: (object) => (kindOf(object) === "Proxy" ? null : Object.getPrototypeOf(object)),
   setPrototypeOf: Object.setPrototypeOf,
   newExternal() {
     const external = { __proto__: null };

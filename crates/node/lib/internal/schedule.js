@@ -222,4 +222,4 @@ function activeTimerNames() {
   return [...timeouts.map(() => "Timeout"), ...immediates.filter((immediate) => immediate.hasRef()).map(() => "Immediate")];
 }
 
-module.exports = { Immediate, Timeout, activeTimerNames, cancelImmediate, hasReferencedTimers, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };
+module.exports = { Immediate, MAX_DELAY, Timeout, activeTimerNames, cancelImmediate, hasReferencedTimers, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };

@@ -18,6 +18,7 @@ glowplug::bindings! {
         },
         "countMessages" => |cx| napi::count_messages(cx),
         "runNextMessage" => |cx| napi::run_next_message(cx)?,
+        "runWatcher" => |cx, id: usize| napi::run_watcher(cx, id)?,
         "externalAddress" => |cx, value: Value| napi::external_address(cx, value),
         "setVariable" => |cx, name: String, value: Option<String>| crate::system::set_variable(&name, value.as_deref()),
         "shutDown" => |cx| crate::addons::shut_down(cx),
