@@ -11,6 +11,7 @@ fn strip(source: &str) -> Result<String, StripProblem> {
 }
 
 const ERASED: &[&str] = &[
+    "a «as number» < 2; b «satisfies any» < c; d «as string.E<F>»;",
     "let a«: number» = 1, b«!: string», { c }«: { c?: T[] }» = d",
     "function f«<const T extends U = V,>»(«this: A,» a«?: T», ...b«: T[]»)«: asserts a is T» {}",
     "«function f(a: string): void;» function f(a) {}",

@@ -3,6 +3,12 @@
 use super::{Eraser, Step};
 use crate::token::TokenKind::{self, *};
 
+/// These take no type arguments, so `x as number < 2` is a comparison.
+fn is_keyword_type(word: &[u8]) -> bool {
+    matches!(word, b"any" | b"unknown" | b"never" | b"undefined" | b"object")
+        || matches!(word, b"number" | b"string" | b"boolean" | b"bigint" | b"symbol")
+}
+
 impl Eraser<'_> {
     /// `: Type`, if it is there.
     pub(super) fn erase_annotation(&mut self) -> Step {
@@ -151,6 +157,7 @@ impl Eraser<'_> {
                 self.advance();
                 self.type_reference()
             }
+            Identifier if is_keyword_type(self.word()) && self.lexer.peek().kind != Dot => self.expect(Identifier),
             Identifier | Import => self.type_reference(),
             _ => self.unexpected(),
         }
