@@ -41,3 +41,16 @@ assert.deepEqual(rows("--test"), ALL);
 assert.deepEqual(rows("--coverage-include=src/**", "--coverage-exclude=**/gone.js"), ["src/library.js 50.0% 4-5"]);
 assert.deepEqual(rows("--coverage-exclude={src/**,minified.js,broken.js,*.ts}"), ["all.test.js 100.0%"]);
 assert.match(succeeded(run(["--test", "--experimental-test-coverage", "--enable-source-maps"])), /library.js +\| +50.00 .*\| 4-6\n/);
+
+const empty = run(["--coverage", "--coverage-include=absent/**", "all.test.js"]);
+assert.deepEqual([empty.stdout, /--coverage-include matches no file/.test(empty.stderr)], ["", true]);
+
+// Other ways to name a map and its sources.
+const sourcesContent = [fs.readFileSync("src/library.js", "utf8"), "used();"];
+for (const [comment, fields, expected] of [
+  ["/*# sourceMappingURL=bundle.js.map */", { sourceRoot: "../src", sources: ["library.js", "gone.js"] }, ["src/gone.js 100.0%"]],
+  ["//# sourceMappingURL=bundle.js.map", { sources: ["webpack://app/./src/library.js", "webpack://app/webpack/startup"] }, []],
+]) {
+  write({ "dist/bundle.js": `${BUNDLE}\n${comment}`, "dist/bundle.js.map": JSON.stringify({ version: 3, names: [], sourcesContent, mappings, ...fields }) });
+  assert.deepEqual(rows("--coverage-include={src,dist}/**"), [...expected, "src/library.js 50.0% 4-5"]);
+}

@@ -123,6 +123,21 @@ const covered = glowplug("--test", "--experimental-test-coverage", "--test-cover
 assert.match(covered.stdout, /66.67% line coverage does not meet[^]*lib.js +\| +66.67 \| +66.67 \| +100.00 \| 3-4\n/);
 assert.strictEqual(covered.status, 1);
 assert.match(glowplug("--experimental-test-coverage", "--test-reporter=lcov", "a.test.js").stdout, /SF:lib.js[^]*DA:3,0/);
+for (const option of ["--test-coverage-lines=100", "--test-reporter=lcov"]) {
+  for (const others of [[], ["--coverage"]]) {
+    const refused = glowplug("--test", ...others, option);
+    assert.match(refused.stderr, /needs --experimental-test-coverage/);
+    assert.strictEqual(refused.status, 1);
+  }
+}
+const junit = glowplug("--test", "--coverage", "--test-reporter=junit");
+assert.match(junit.stdout, /<\/testsuites>\n$/);
+assert.match(junit.stderr, /^All files/m);
+
+writeTests("../stuck.js", `test("a", { timeout: 20 }, () => new Promise(() => {})); test("b", () => {});`);
+assert.deepStrictEqual(outcomes(1, "../stuck.js"), ["not ok a", "ok b"]);
+writeTests("../circular.js", `const ring = {}; ring.ring = ring; test("a", (t) => t.skip(ring)); test("b", (t) => t.todo(1n));`);
+assert.deepStrictEqual(outcomes(0, "--test", "../circular.js"), ["ok a # SKIP", "ok b # TODO"]);
 
 async function checkRunAndWatch() {
   const events = await run({ files: ["a.test.js", "../failing.js"], concurrency: 2 }).toArray();

@@ -21,18 +21,18 @@ pub(crate) fn source_url_in(source: Units) -> Option<String> {
     comment_in(source, "sourceURL=")
 }
 
-/// From the last comment that is `//# ` and the key. Above the source's last code it must have a line to itself, since it might
+/// From the last comment that is `//# ` or `/*# ` and the key. Above the source's last code it must have a line to itself, since it might
 /// otherwise be in a string.
 fn comment_in(source: Units, key: &str) -> Option<String> {
     let (mut end, mut has_passed_code) = (source.len(), false);
     while end > 0 {
         let start = source.slice(0, end).iter().rposition(ends_line).map_or(0, |at| at + 1);
         let line = source.slice(start, end).to_rust();
-        let is_comment = line.trim_start().starts_with("//");
+        let is_comment = ["//", "/*#", "/*@"].iter().any(|mark| line.trim_start().starts_with(mark));
         let url = line
             .rsplit_once(key)
-            .filter(|(before, _)| ["//# ", "//@ "].iter().any(|mark| before.ends_with(mark)))
-            .map(|(_, url)| url.trim_end())
+            .filter(|(before, _)| ["//# ", "//@ ", "/*# ", "/*@ "].iter().any(|mark| before.ends_with(mark)))
+            .map(|(_, url)| url.trim_end().trim_end_matches("*/").trim_end())
             .filter(|url| (is_comment || !has_passed_code) && !url.contains([' ', '"', '\'', '`', '{']));
         if let Some(url) = url {
             return Some(url.into());
@@ -61,8 +61,9 @@ fn load(script: &Url, reference: &str) -> Option<Value> {
         crate::json::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).ok()?;
     let root = map.insert("sourceRoot".into(), "".into());
     let root = root.as_ref().and_then(Value::as_str).unwrap_or_default();
+    let separator = if root.is_empty() || root.ends_with('/') { "" } else { "/" };
     for source in map.get_mut("sources")?.as_array_mut()? {
-        let Some(name) = source.as_str().map(|name| format!("{root}{name}")) else { continue };
+        let Some(name) = source.as_str().map(|name| format!("{root}{separator}{name}")) else { continue };
         if let Some(url) = Url::from_file_path(&name).or_else(|| base.join(&name)) {
             *source = url.to_string().into();
         }

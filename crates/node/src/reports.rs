@@ -15,6 +15,8 @@ pub(crate) struct CoverageReport {
     pub(crate) selection: Selection,
     /// The least percentage of lines.
     pub(crate) threshold: f64,
+    /// Standard output has a report for another program to read, so the table goes to standard error.
+    pub(crate) is_output_taken: bool,
     /// Where child processes leave their counts.
     pub(crate) from_children: TempDir,
 }
@@ -57,6 +59,15 @@ pub(crate) fn write_v8_coverage(cx: &mut Context, folder: &Path) {
     });
 }
 
+fn why_none_is_selected(selection: &Selection) -> &'static str {
+    match (selection.include.is_empty(), selection.exclude.is_empty()) {
+        (true, true) => "only test files and packages were loaded, which are left out by default",
+        (true, false) => "--coverage-exclude leaves out every file that was loaded",
+        (false, true) => "--coverage-include matches no file that was loaded (test files are left out by default)",
+        (false, false) => "no file that was loaded matches --coverage-include and not --coverage-exclude",
+    }
+}
+
 /// Says whether all is well.
 fn report_coverage(cx: &mut Context, report: &CoverageReport, base: &Path) -> bool {
     let mut counts = coverage_report::collect(cx, base, report.selection.with_node_modules);
@@ -66,19 +77,24 @@ fn report_coverage(cx: &mut Context, report: &CoverageReport, base: &Path) -> bo
             fs::read(file.path()).ok().and_then(|bytes| coverage_report::decode(&bytes).ok()).unwrap_or_default(),
         );
     }
+    let has_loaded_files = !counts.is_empty();
     let files = coverage_report::summarize(counts, &report.selection, base);
-    let _ = write!(io::stdout(), "\n{}", coverage_report::table(&files, base));
     let is_written = attempt(&report.folder, || {
         write(&report.folder.join("lcov.info"), coverage_report::lcov(&files, base))?;
         write(&report.folder.join("index.html"), coverage_report::html(&files, base))
     });
     let lines: Tally = files.iter().map(Summary::line_tally).sum();
     if files.is_empty() {
-        tell(
-            "glowplug: no file of the project was loaded, so there is no coverage (test files are left out by default)",
-        );
+        let cause = if has_loaded_files {
+            why_none_is_selected(&report.selection)
+        } else {
+            "no file of the project was loaded"
+        };
+        tell(&format!("glowplug: there is no coverage, since {cause}"));
         return is_written && report.threshold == 0.0;
     }
+    let table = format!("\n{}", coverage_report::table(&files, base));
+    let _ = if report.is_output_taken { write!(io::stderr(), "{table}") } else { write!(io::stdout(), "{table}") };
     let is_enough = 100.0 * lines.covered as f64 >= report.threshold * lines.total as f64;
     if !is_enough {
         tell(&format!(

@@ -61,8 +61,12 @@ fn write_page(out: &mut String, files: &[Summary], folder: &Path) -> fmt::Result
         writeln!(out, "<td>{}", file.uncovered_lines().join(", "))?;
     }
     let (tallies, bytes) = totals(files);
-    out.push_str("<tfoot><tr><td>All files");
-    write_cells(out, tallies, bytes)?;
+    if files.is_empty() {
+        out.push_str("<tfoot><tr><td>No files");
+    } else {
+        out.push_str("<tfoot><tr><td>All files");
+        write_cells(out, tallies, bytes)?;
+    }
     out.push_str("<td></table>\n");
     for (index, file) in files.iter().enumerate() {
         write!(

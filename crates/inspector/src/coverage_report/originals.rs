@@ -53,8 +53,22 @@ struct Original {
     lines: Lines,
 }
 
-fn original_of(map: &SourceMap, index: u32) -> Option<Original> {
-    let path: PathBuf = Url::parse(map.get_source(index)?)?.to_file_path()?;
+/// How webpack's names for the code that it makes up begin.
+const BUNDLERS_OWN: [&str; 3] = ["webpack/", "external ", "ignored|"];
+
+/// A URL such as `webpack://app/./src/a.ts` has a path from the project's folder, which is somewhere above the script.
+fn path_of(source: &Url, script: &Path) -> Option<PathBuf> {
+    if source.scheme() == "file" {
+        return source.to_file_path();
+    }
+    let path = source.decoded_path();
+    let name = path.strip_prefix('/').filter(|name| !BUNDLERS_OWN.iter().any(|start| name.starts_with(start)))?;
+    let folder_with = |name: &str| script.ancestors().find(|folder| folder.join(name).is_file());
+    Some(folder_with(name).or_else(|| folder_with("package.json")).or(script.parent())?.join(name))
+}
+
+fn original_of(script: &Path, map: &SourceMap, index: u32) -> Option<Original> {
+    let path = path_of(&Url::parse(map.get_source(index)?)?, script)?;
     // The map's copy is what the code was made from, even if the file has changed since.
     let text = map.get_source_contents(index).map(String::from).or_else(|| read_saved(&path))?;
     let source = text.trim_start_matches('\u{feff}').to_owned();
@@ -65,7 +79,7 @@ fn original_of(map: &SourceMap, index: u32) -> Option<Original> {
 fn through_map(script: &FileCounts, map: &SourceMap) -> Option<Vec<FileCounts>> {
     let generated = Lines::new(&script.source);
     let mut originals: BTreeMap<u32, Original> =
-        (0..map.get_source_count()).filter_map(|index| Some((index, original_of(map, index)?))).collect();
+        (0..map.get_source_count()).filter_map(|index| Some((index, original_of(&script.path, map, index)?))).collect();
     // The file, the offset there of the mapping that an offset falls in, and the offset moved as far on from that.
     let locate = |offset: u32| {
         let (line, column) = generated.place_of(offset);

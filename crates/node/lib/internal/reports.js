@@ -23,6 +23,12 @@ function defaultName(prefix, extension, number = 1) {
   return `${prefix}.${date}.${time}.${process.pid}.${thread.id}.${`${number}`.padStart(3, "0")}.${extension}`;
 }
 
+/** Whether a test reporter writes to standard output in a format that a table would spoil. */
+function isOutputTaken() {
+  const places = options.allOf("test-reporter-destination");
+  return options.allOf("test-reporter").some((name, index) => name !== "spec" && name !== "dot" && (places[index] ?? "stdout") === "stdout");
+}
+
 function startCoverage() {
   const { env } = process;
   if (env.NODE_V8_COVERAGE) native.startV8Coverage((env.NODE_V8_COVERAGE = path.resolve(env.NODE_V8_COVERAGE)));
@@ -31,7 +37,7 @@ function startCoverage() {
   if (!options.has("coverage")) return;
   const [folder, withNodeModules] = [path.resolve(options.valueOf("coverage-dir") ?? "coverage"), options.has("coverage-node-modules")];
   const selection = [options.allOf("coverage-include"), options.allOf("coverage-exclude"), withNodeModules];
-  env[FOR_CHILDREN] = Number(withNodeModules) + native.startCoverage(folder, selection, Number(options.valueOf("coverage-threshold") ?? 0));
+  env[FOR_CHILDREN] = Number(withNodeModules) + native.startCoverage(folder, selection, Number(options.valueOf("coverage-threshold") ?? 0), isOutputTaken());
 }
 
 function startProfiles() {

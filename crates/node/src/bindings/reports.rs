@@ -23,13 +23,13 @@ glowplug::bindings! {
         "takeV8Coverage" => |cx| cx.state::<Reports>().v8_coverage.clone().map(|folder| reports::write_v8_coverage(cx, &folder)),
         "stopV8Coverage" => |cx| cx.state::<Reports>().v8_coverage.take().map(|_| cx.stop_counting()),
         // Gives the folder for the counts of child processes.
-        "startCoverage" => |cx, folder: String, selection: (Vec<String>, Vec<String>, bool), threshold: f64| {
+        "startCoverage" => |cx, folder: String, selection: (Vec<String>, Vec<String>, bool), threshold: f64, is_output_taken: bool| {
             let (include, exclude, with_node_modules) = selection;
             let selection = Selection { include, exclude, with_node_modules };
             let from_children = or_throw(cx, tempfile::Builder::new().prefix("glowplug-coverage-").permissions(private()).tempdir())?;
             let path = from_children.path().to_string_lossy().into_owned();
             cx.start_counting(true)?;
-            cx.state::<Reports>().coverage = Some(CoverageReport { folder: folder.into(), selection, threshold, from_children });
+            cx.state::<Reports>().coverage = Some(CoverageReport { folder: folder.into(), selection, threshold, is_output_taken, from_children });
             path
         },
         "startCoverageForParent" => |cx, folder: String, with_node_modules: bool| {

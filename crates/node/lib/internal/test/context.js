@@ -6,6 +6,9 @@ const { locationOfCall } = require("internal/test/location");
 const { MAX_UINT32, checkTimeout } = require("internal/test/settings");
 const { clearTimeout, setTimeout } = require("timers");
 
+/** Reporters show only a reason that is text, and another value may not be fit to send to the runner. */
+const reasonFrom = (message) => (typeof message === "string" && message) || true;
+
 /** How many assertions and subtests a test says that it will have. */
 class Plan {
   #actual = 0;
@@ -144,11 +147,11 @@ class TestContext extends SuiteContext {
   }
 
   skip(message) {
-    this.#test.skip = message || true;
+    this.#test.skip = reasonFrom(message);
   }
 
   todo(message) {
-    this.#test.todo = message || true;
+    this.#test.todo = reasonFrom(message);
   }
 
   test(...args) {

@@ -69,6 +69,9 @@ function attachReporters(root) {
   if (names.length === 0 && places.length === 0) names.push("spec");
   if (names.length === 1 && places.length === 0) places.push("stdout");
   if (names.length !== places.length) throw invalidValue("--test-reporter", names, "must match the number of specified '--test-reporter-destination'");
+  if (names.includes("lcov") && !root.settings.coverage) {
+    throw invalidValue("--test-reporter", "lcov", "needs --experimental-test-coverage. --coverage writes lcov.info by itself, in --coverage-dir");
+  }
   const closers = names.map((name, index) => {
     const [destination, fd] = [openDestination(places[index]), DESCRIPTORS[places[index]]];
     const end = BUILT_IN.includes(name) ? attachBuiltIn(root, name, destination, fd && peekAt(fd)) : attachCustom(root, name, destination);

@@ -110,8 +110,8 @@ function settingsOfCommandLine() {
   const number = (name) => (options.has(name) ? Number(options.valueOf(name)) : undefined);
   const percent = (name) => validate.integer(number(name) ?? 0, `--${name}`, 0, 100);
   const patterns = (name) => options.allOf(name).map((text) => toPattern(text, `--${name}`));
-  const misplaced = options.has("coverage") && !options.has("experimental-test-coverage") && options.all().find(([name]) => name.startsWith("test-coverage-"));
-  if (misplaced) throw invalidValue(`--${misplaced[0]}`, misplaced[1], "goes with --experimental-test-coverage. --coverage has options of its own");
+  const misplaced = !isChild() && !options.has("experimental-test-coverage") && options.all().find(([name]) => name.startsWith("test-coverage-"));
+  if (misplaced) throw invalidValue(`--${misplaced[0]}`, misplaced[1], "needs --experimental-test-coverage. --coverage has options of its own");
   const isRunner = options.has("test");
   return settingsFrom({
     globPatterns: isRunner ? process.argv.slice(1) : undefined,

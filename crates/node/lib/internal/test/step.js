@@ -38,7 +38,7 @@ class Step {
     }
     if (this.isOver) return this.#outcome.promise;
     if (timeout !== Infinity) {
-      const timer = setTimeout(() => this.end(testFailure(`test timed out after ${timeout}ms`, "testTimeoutFailure")), timeout).unref();
+      const timer = setTimeout(() => this.end(testFailure(`test timed out after ${timeout}ms`, "testTimeoutFailure")), timeout);
       this.#cleanUps.push(() => clearTimeout(timer));
     }
     running.run(this, async () => {

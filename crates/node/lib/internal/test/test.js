@@ -22,7 +22,7 @@ function expectationFrom(given) {
   if (Object.getPrototypeOf(given) !== Object.prototype) return { label: true, match: given };
   const keys = Object.keys(given);
   if (keys.length === 0) throw invalidValue("options.expectFailure", given, "must not be an empty object");
-  return keys.every((key) => key === "label" || key === "match") ? { label: given.label ?? true, match: given.match } : { label: true, match: given };
+  return keys.every((key) => key === "label" || key === "match") ? { label: directive(given.label) ?? true, match: given.match } : { label: true, match: given };
 }
 
 class Test extends Group {
