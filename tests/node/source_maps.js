@@ -21,6 +21,9 @@ write({
 for (const entry of ["out/app.js", "out/inline.mjs"]) {
   failed(run(["--enable-source-maps", entry]), 1, /as string[^]*at fail \(.*\/src\/app.ts:4:9\)\n.*\/src\/app.ts:21:1/);
 }
+write({ "out/rejects.js": `${CODE.replace("\nf();", "\nPromise.resolve().then(f);")}app.js.map` });
+failed(run(["out/rejects.js"]), 1, /rejects.js:2:7\nthrow new Error\('bad'\);\n {6}\^\n/);
+failed(run(["--enable-source-maps", "out/rejects.js"]), 1, /app.ts:4:9\n.*as string.*\n {8}\^\n/);
 failed(run(["out/app.js"]), 1, /at f \(.*\/out\/app.js:2:7\)/);
 failed(run(["--enable-source-maps", "out/broken.js"]), 1, /at f \(.*\/out\/broken.js:2:7\)/);
 

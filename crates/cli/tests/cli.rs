@@ -255,7 +255,8 @@ fn an_uncaught_error_shows_its_stack() {
 
 #[test]
 fn only_an_unhandled_rejection_fails() {
-    assert_eq!(run(&["-e", "Promise.reject(new Error('no'))"]), failed(1, "Error: no\n    at [eval]:1:16\n"));
+    let report = "[eval]:1:16\nPromise.reject(new Error('no'))\n               ^\n\nError: no\n    at [eval]:1:16\n";
+    assert_eq!(run(&["-e", "Promise.reject(new Error('no'))"]), failed(1, report));
     assert_eq!(run(&["-e", "const p = Promise.reject(1); queueMicrotask(() => p.catch(() => {}))"]), printed(""));
 }
 

@@ -83,7 +83,7 @@ function handleRejection(promise, reason, isHandledLate) {
   const process = require("process");
   if (isHandledLate) return void process.emit("rejectionHandled", promise);
   const mode = options.valueOf("unhandled-rejections") ?? "throw";
-  const raise = () => handleUncaught(asError(reason), undefined, "unhandledRejection");
+  const raise = () => handleUncaught(asError(reason), binding("engine").originExcerpt(reason), "unhandledRejection");
   if (mode === "strict") raise();
   const wasHeard = process.emit("unhandledRejection", reason, promise);
   if (mode === "none" || (wasHeard && mode !== "warn")) return;
