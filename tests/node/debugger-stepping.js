@@ -116,7 +116,7 @@ async function exceptions() {
     "const caught = (async () => { try { await (async () => { await 0; throw 3; })(); } catch {} })();",
     "const handled = Promise.resolve().then(() => { throw 4; }).catch(() => {});",
     "const direct = Promise.reject(5);",
-    "direct.catch(() => {});",
+    "queueMicrotask(() => direct.catch(() => {}));",
     "return new Promise((done) => setTimeout(done, 1, rejected));",
   ]);
   const ignore = () => {};

@@ -28,7 +28,9 @@ async function scopes() {
     assert.deepEqual({ ...variables(local), read: 0 }, { count: 5, unused: "undefined", shadowed: "local", captured: 2, read: 0 });
     assert.equal(frame.this.className, "Shop");
     assert.equal(evaluate(frame, "[count, inner, shadowed, captured, outer, error, this.#stock].join()"), "5,3,local,2,1,thrown,7");
-    assert.match(evaluate(frame, "late"), /^ReferenceError/);
+    assert.match(evaluate(frame, "late"), /^ReferenceError: Cannot access 'late'/);
+    assert.match(evaluate(frame, "arguments"), /^ReferenceError: 'arguments' is unavailable/);
+    assert.match(evaluate(frame, "super.toString()"), /^ReferenceError: 'super' is unavailable/);
     assert.match(evaluate(frame, "inner = 0"), /^TypeError/);
     assert.equal(evaluate(caller, "shadowed"), "outer");
     assert.equal(evaluate(frame, "var passing = 1; count++; outer = 10; this.#stock--; typeof passing"), "number");
@@ -72,7 +74,7 @@ async function optimizedFrame() {
   const seen = [];
   await debug((_, frame) => {
     const { total, spent } = variables(frame.scopeChain[0]);
-    assert.ok(spent === "unavailable" || evaluate(frame, "spent.n") === 400000);
+    assert.match(`${evaluate(frame, "spent.n")}`, spent === "unavailable" ? /'spent' is unavailable/ : /^400000$/);
     return seen.push(total) < 3 ? "stepOver" : "resume";
   }, () => script(() => post("Debugger.enable")));
   assert.deepEqual(seen, [200000, 200000, 200001]);
@@ -95,6 +97,11 @@ function objects() {
 
   const proxy = remote("new Proxy({ a: 1 }, new Proxy({}, { get() { globalThis.touched = 1; } }))", { generatePreview: true });
   assert.deepEqual([proxy.subtype, rows(properties(internal(proxy, "Target")).result)], ["proxy", ["a=1"]]);
+  process.env.SHOWN = "yes";
+  const environment = remote("process.env");
+  assert.deepEqual([environment.subtype, rows(properties(environment).result).at(-1)], [undefined, "SHOWN=yes"]);
+  for (const object of [environment, remote("new Error()")]) assert.equal(properties(object).privateProperties, undefined);
+  assert.equal(post("Debugger.setBreakpointByUrl", { url: "absent.js", lineNumber: 3 }).breakpointId, "1:3:0:absent.js");
   assert.equal(internal(remote("Promise.resolve(4)"), "PromiseResult").value, 4);
   const closure = remote("{ const kept = 8; () => kept }");
   assert.deepEqual(rows(properties(properties(internal(closure, "Scopes")).result[0].value).result), ["kept=8"]);

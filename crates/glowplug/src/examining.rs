@@ -59,13 +59,34 @@ impl<'s> Context<'s> {
     pub fn private_fields(&mut self, value: Value<'s>) -> Vec<(String, Value<'s>)> {
         let Some(object) = value.raw.as_object() else { return Vec::new() };
         let field = |(key, slot): (vm::PropertyKey, _)| {
-            key.as_symbol().filter(|symbol| key.is_private(self.vm) && !symbol.has(self.vm, Symbol::BRAND))?;
+            let symbol =
+                key.as_symbol().filter(|symbol| key.is_private(self.vm) && !symbol.has(self.vm, Symbol::BRAND))?;
+            // The engine's own names are in the heap's fixed prefix.
+            if symbol.offset() < glowplug_vm::for_compilers::prefix::END {
+                return None;
+            }
             Some(key.display(self.vm))
                 .filter(|name| name.starts_with('#'))
                 .zip(Some(object.property_at(self.vm, slot).value))
         };
         let fields: Vec<_> = object.shape(self.vm).properties(self.vm).into_iter().filter_map(field).collect();
         fields.into_iter().map(|(name, value)| (name, self.root(value))).collect()
+    }
+
+    /// The target of a proxy that the host has marked to be cloned as a plain object. Any other value is given back.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let unmarked = cx.eval("main.js", "new Proxy({}, {})")?;
+    /// assert_eq!(cx.undisguised(unmarked), unmarked);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn undisguised(&mut self, value: Value<'s>) -> Value<'s> {
+        let proxy = value.raw.as_kind(self.vm, Kind::Proxy);
+        let is_plain =
+            proxy.and_then(|proxy| proxy.get_private(self.vm, vm::symbol::clone_mark)) == Some(vm::Value::FALSE);
+        self.proxy_parts(value).filter(|_| is_plain).map_or(value, |(target, _)| target)
     }
 
     /// What a wrapper, a bound function or a `WeakRef` holds, by the names that debuggers use.

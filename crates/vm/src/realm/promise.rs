@@ -56,7 +56,7 @@ pub enum PromiseState {
 
 pub(crate) enum Heir {
     Awaiter(Coroutine),
-    Handler(crate::code::Code),
+    Handler(Object),
     Promise(Promise),
 }
 
@@ -194,11 +194,11 @@ impl Promise {
             if job.flags(vm) & TASK == AWAIT {
                 return [Some(Heir::Awaiter(Coroutine(job.target(vm).assume()))), None];
             }
-            let handler = job.on_rejected(vm).as_object().and_then(|handler| handler.as_function(vm));
-            let own = handler.and_then(|handler| match handler.object().is_native(vm, &NATIVES[1]) {
-                true => Promise::from_value(vm, handler.captured(vm, 0)).map(Heir::Promise),
-                false => Some(Heir::Handler(handler.code(vm))),
-            });
+            let own =
+                job.on_rejected(vm).as_callable(vm).and_then(|handler| match handler.is_native(vm, &NATIVES[1]) {
+                    true => Promise::from_value(vm, handler.as_function(vm)?.captured(vm, 0)).map(Heir::Promise),
+                    false => Some(Heir::Handler(handler)),
+                });
             [Promise::from_value(vm, job.target(vm)).map(Heir::Promise), own]
         };
         reactions.flat_map(heirs_of).flatten().collect()

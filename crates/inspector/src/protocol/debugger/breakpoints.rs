@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 const MOST_POSSIBLE: usize = 1000;
 
 /// Which scripts a breakpoint is for.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Scripts {
     Id(u32),
     Url(String),
@@ -50,7 +50,18 @@ fn position(location: &BreakLocation) -> Position {
 
 impl Breakpoint {
     fn new(scripts: Scripts, position: Position, purpose: Purpose) -> Breakpoint {
-        let id = format!("{}:{}:{scripts:?}:{}", position.0, position.1, purpose as u8);
+        // The form and the numbers are V8's.
+        let (kind, selector) = match &scripts {
+            Scripts::Url(url) => (1, url.clone()),
+            Scripts::UrlPattern(pattern) => (2, pattern.clone()),
+            Scripts::Hash(hash) => (3, hash.clone()),
+            Scripts::Id(id) => (4, id.to_string()),
+            Scripts::Later { needs_map: false } => (8, "beforeScriptExecution".into()),
+            Scripts::Later { needs_map: true } => (8, "beforeScriptWithSourceMapExecution".into()),
+        };
+        // A destination may be at the place of an ordinary breakpoint.
+        let mark = if purpose == Purpose::Destination { "destination:" } else { "" };
+        let id = format!("{mark}{kind}:{}:{}:{selector}", position.0, position.1);
         Breakpoint { id, purpose, scripts, position, condition: String::new(), places: Vec::new() }
     }
 

@@ -105,6 +105,7 @@ fn sketch_object<'s>(cx: &mut Context<'s>, object: Value<'s>, class: Class) -> J
 
 /// With no id and no preview.
 pub(super) fn sketch<'s>(cx: &mut Context<'s>, value: Value<'s>) -> Json {
+    let value = cx.undisguised(value);
     if let Some(class) = cx.class_of(value) {
         return sketch_object(cx, value, class);
     }

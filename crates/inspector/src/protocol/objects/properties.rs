@@ -116,7 +116,10 @@ impl Lister<'_> {
     fn object<'s>(&self, cx: &mut Context<'s>, call: &Call, object: Value<'s>) -> Result<Json, Failure> {
         let (is_own_only, is_accessors_only) = (call.flag("ownProperties")?, call.flag("accessorPropertiesOnly")?);
         let (skips_indices, mut seen, mut rows) = (call.flag("nonIndexedPropertiesOnly")?, HashSet::new(), Vec::new());
-        for holder in with_prototypes(cx, object).into_iter().take(if is_own_only { 1 } else { usize::MAX }) {
+        let target = cx.undisguised(object);
+        for holder in with_prototypes(cx, target).into_iter().take(if is_own_only { 1 } else { usize::MAX }) {
+            // The traps of a disguised proxy, such as `process.env`, are the host's, and they know what it holds.
+            let holder = if holder == target { object } else { holder };
             for key in Lister::keys(cx, holder, skips_indices).unwrap_or_default() {
                 let is_new = key.is_symbol() || seen.insert(name_of(cx, key));
                 let is_wanted =
@@ -135,7 +138,7 @@ impl Lister<'_> {
         let private = cx.private_fields(object).into_iter().map(|(name, value)| (name, self.describe(cx, value)));
         let private: Vec<Json> = private.map(named).collect();
         let internal: Vec<Json> = self
-            .internal(cx, object)
+            .internal(cx, target)
             .into_iter()
             .map(|(name, value)| (format!("[[{name}]]"), value))
             .map(named)

@@ -5,8 +5,9 @@ use super::frames::Location;
 use crate::Vm;
 use crate::code::{Code, ScopeInfo, Script};
 use crate::execution::{Completion, Scope, Throw};
+use crate::memory::Kind;
 use crate::realm::Intrinsic;
-use crate::value::{JsString, Value};
+use crate::value::{JsString, Value, name};
 use glowplug_bytecode::{DebugMap, Goal, Instruction, MappedVariable, Opcode, Runtime, Storage, instructions};
 use rustc_hash::FxHashSet;
 
@@ -67,6 +68,7 @@ impl PausedFrame {
             let template = template.map_err(|error| vm.compile_error(&error))?;
             script.instantiate(vm, &template, site, Some(copies))?.call(vm, Value::UNDEFINED, &[])
         });
+        let result = result.map_err(|throw| explain_absence(vm, throw, &copied, offset, adds_receiver[1]));
         for ((slot, (variable, location)), first) in (1..).zip(&copied).zip(first_values) {
             let last = copies.get(vm, slot);
             if last != first && !location.write(vm, last) && result.is_ok() {
@@ -75,6 +77,38 @@ impl PausedFrame {
         }
         result
     }
+}
+
+/// What a frame has not kept looks like a variable that is undeclared or not yet initialized. This gives the true cause.
+fn explain_absence(
+    vm: &mut Vm,
+    throw: Throw,
+    copied: &[(MappedVariable, Location)],
+    offset: u32,
+    lacks_arguments: bool,
+) -> Throw {
+    const UNUSED: &str = "the function does not use it";
+    let error = vm.exception.as_kind(vm, Kind::Error).filter(|_| vm.termination.is_none());
+    let Some(error) = error else { return throw };
+    let message = match error.get(vm, name::message) {
+        Ok(message) => message.as_string().map(|message| message.to_rust(vm)).unwrap_or_default(),
+        Err(second) => return second,
+    };
+    let is_dropped = |name: &str| {
+        copied.iter().any(|(variable, location)| {
+            let is_declared = !matches!(variable.storage, Storage::Register { from, .. } if from > offset);
+            variable.name == name && is_declared && matches!(location, Location::Unavailable)
+        })
+    };
+    let early = message.strip_prefix("Cannot access '").and_then(|rest| rest.strip_suffix("' before initialization"));
+    let (name, cause) = match (early, message.strip_suffix(" is not defined")) {
+        (Some("arguments"), _) if lacks_arguments => ("arguments", UNUSED),
+        (Some(name), _) if is_dropped(name) => (name, "this frame has run optimized code"),
+        (_, Some("%home")) => ("super", UNUSED),
+        (_, Some("%new.target")) => ("new.target", UNUSED),
+        _ => return throw,
+    };
+    vm.reference_error(&format!("'{name}' is unavailable, since {cause}"))
 }
 
 impl Script {

@@ -1,23 +1,18 @@
-//! Pausing at exceptions and rejections, and foreseeing whether the program will catch them.
+//! Pausing at exceptions and rejections. `foresight` says whether the program will catch them.
 //!
 //! An exception pauses in the first of the program's frames that it reaches. So one that a built-in or the host's library throws
 //! and catches by itself is never seen.
 
 use super::Pause;
 use crate::Vm;
-use crate::execution::{Completion, Coroutine, Frame};
-use crate::object::Object;
+use crate::execution::{Completion, Frame};
 use crate::realm::Promise;
-use crate::realm::promise::Heir;
 use crate::value::Value;
-
-/// How many promises a rejection is followed through.
-const MOST_HEIRS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Thrown {
     pub value: Value,
-    /// Whether a `catch` of the program's own is in sight.
+    /// Whether a handler is in sight.
     pub is_caught: bool,
     pub is_rejection: bool,
 }
@@ -41,7 +36,7 @@ impl Vm {
     }
 
     /// `None` if there is no debugger, or if the program is paused.
-    fn exception_state(&mut self) -> Option<&mut State> {
+    pub(super) fn exception_state(&mut self) -> Option<&mut State> {
         self.debugger.as_mut().filter(|debugger| debugger.paused.is_none()).map(|debugger| &mut debugger.exceptions)
     }
 
@@ -99,47 +94,5 @@ impl Vm {
             recent[0] = Some(thrown.value.bits());
         }
         self.pause(frame, pc, None, Pause { thrown: Some(thrown), ..Pause::default() })
-    }
-
-    /// For an exception from the running frame.
-    fn will_be_caught(&mut self) -> bool {
-        let count = self.frames_of_job().count();
-        let frames: Vec<(Frame, u32)> = self.all_frames_from(self.frame, self.pc).take(count).collect();
-        if frames.iter().any(|&(frame, pc)| self.is_in_try(frame.callee().object(), pc)) {
-            return true;
-        }
-        let resumed = frames.last().and_then(|&(frame, _)| self.coroutine_of_job(frame));
-        let promise = resumed.map(|coroutine| coroutine.promise(self)).or_else(|| self.exception_state()?.job_promise);
-        promise.is_some_and(|promise| self.is_handled(promise))
-    }
-
-    fn is_in_try(&mut self, function: Object, pc: u32) -> bool {
-        let place = function.as_function(self).and_then(|function| self.map_of(function.code(self), pc));
-        place.is_some_and(|(map, offset)| map.caught.iter().any(|block| block.contains(&offset)))
-    }
-
-    fn awaits_in_try(&mut self, coroutine: Coroutine) -> bool {
-        let Some(frame) = coroutine.awaiting_frame(self) else { return false };
-        let place = frame.bytecode_position.and_then(|position| frame.function.code(self).locate(self, position));
-        place.is_some_and(|(bytecode, within)| {
-            self.is_in_try(frame.function.object(), bytecode.first_instruction() + within)
-        })
-    }
-
-    /// Whether a rejection of this pending promise would reach a handler of the program's own.
-    fn is_handled(&mut self, promise: Promise) -> bool {
-        let mut heirs = promise.heirs(self);
-        for _ in 0..MOST_HEIRS {
-            let next = match heirs.pop() {
-                None => break,
-                Some(Heir::Handler(code)) if code.is_debuggable(self) => return true,
-                Some(Heir::Awaiter(coroutine)) if self.awaits_in_try(coroutine) => return true,
-                Some(Heir::Handler(_)) => None,
-                Some(Heir::Awaiter(coroutine)) => coroutine.next_promise(self),
-                Some(Heir::Promise(promise)) => Some(promise),
-            };
-            heirs.extend(next.into_iter().flat_map(|promise| promise.heirs(self)));
-        }
-        false
     }
 }

@@ -17,6 +17,7 @@
 mod async_stacks;
 mod evaluation;
 mod exceptions;
+mod foresight;
 mod frames;
 mod maps;
 mod stepping;
