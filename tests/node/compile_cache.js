@@ -110,6 +110,23 @@ expectHot(["contexts.js"], "3,3,3,3 true 4");
 // Source that is not its file's may have a run's data in it.
 expectHot(["made_up.js"], `42\n${SECRET.length}`);
 for (const file of filesEnding("")) assert.ok(!fs.readFileSync(file).includes(SECRET));
+// So may a module's query.
+write({ "queried.mjs": `${FILLER}export default 3;`, "asks.mjs": `${FILLER}for (const sign of "?#") console.log((await import("./queried.mjs" + sign + process.env.SECRET)).default);` });
+settle();
+expectHot(["asks.mjs"], "3\n3");
+for (const file of filesEnding("")) assert.ok(!fs.readFileSync(file).includes(SECRET));
+
+// An image takes none of the room that a heap's limit gives, in the main thread or a worker.
+write({
+  "bulky.js": `module.exports = 1; // ${"x".repeat(24 << 20)}`,
+  "limited.js": `if (process.argv[2]) require("./bulky.js");
+    const work = "console.log(Array.from({ length: 50000 }, (_, index) => ({ index })).length)";
+    new (require("worker_threads").Worker)(work, { eval: true, resourceLimits: { maxOldGenerationSizeMb: 16 } }).on("exit", () => eval(work));`,
+});
+settle();
+expectHot(["limited.js", "load"], "50000\n50000");
+assert.ok(filesEnding(".image").some((file) => fs.statSync(file).size > 24 << 20));
+assert.equal(output(["--max-old-space-size=20", "limited.js"]), "50000\n50000");
 
 // WebAssembly's machine code is kept from a module's second run on, and is used only for the very same function.
 const leb = (number) => (number < 128 ? [number] : [(number & 127) | 128, ...leb(number >> 7)]);

@@ -81,6 +81,40 @@ write({
 });
 assert.match(run(["--build-executable", "small", "listed/main.js"]).stderr, /no compiled code.*\n {2}own files: README.md, lib\/a.js, main.js, package.json, top.txt\n$/);
 assert.match(run(["--build-executable", "small", "bare/main.js"]).stderr, /own files: data.json, main.js\n$/);
+
+// A workspace's ignored files stay out, even if training loads them. A marker, a link or a missing version loses nothing.
+write({
+  "space/package.json": '{ "workspaces": ["tool"] }',
+  "space/.gitignore": "secrets.json\ntool.config.js\n",
+  "space/shared/deep/linked.txt": "linked",
+  "space/assets/plain.txt": "plain",
+  "space/tool/package.json": '{ "name": "unversioned" }',
+  "space/tool/secrets.json": SECRET,
+  "space/tool/tool.config.js": `// ${SECRET}`,
+  "space/tool/data.txt": "data",
+  "space/tool/esm/package.json": '{ "type": "module" }',
+  "space/tool/esm/main.js": `import fs from "node:fs"; import path from "node:path"; import { fork } from "node:child_process";
+    if (process.argv[2]) await import(path.resolve(process.argv[2])).then(() => process.exit());
+    const read = (name) => fs.readFileSync(path.relative(process.cwd(), path.join(import.meta.dirname, "..", name)), "utf8");
+    console.log(read("data.txt"), read("assets/plain.txt"), read("assets/inner/linked.txt"));
+    try { fork(import.meta.filename, { cwd: import.meta.dirname }); } catch ({ message }) { console.log(message); }`,
+  "loose/bin/main.js": "console.log(require('../lib/' + 'late.js')); if (!process.argv[2]) new (require('worker_threads').Worker)(__dirname + '/start.mjs'); else require(process.argv[2]);",
+  "loose/bin/start.mjs": "import { Worker } from 'node:worker_threads'; new Worker(new URL('work.mjs', import.meta.url));",
+  "loose/bin/work.mjs": "console.log('worked')",
+  "loose/lib/late.js": "module.exports = 'late'; require.resolve('../bin/start.mjs');",
+  "loose/input.js": `// ${SECRET}`,
+});
+fs.symlinkSync("../assets", "space/tool/assets");
+fs.symlinkSync("../shared/deep", "space/assets/inner");
+fs.symlinkSync(".", "space/assets/cycle");
+const spaced = run(["--executable-include=assets", "--build-executable", "../../spaced", "esm/main.js", "--", "tool.config.js"], { cwd: "space/tool" });
+assert.match(spaced.stderr, /loaded in training, and left out.*: tool\/tool.config.js\n$/);
+succeeded(run(["--build-executable", "loosely", "loose/bin/main.js", "--", path.resolve("loose/input.js")]));
+for (const folder of ["space", "loose"]) fs.rmSync(folder, { recursive: true });
+assert.match(succeeded(run([], {}, "./spaced")), /^data plain linked\n.*options.cwd.* is inside the executable/);
+assert.equal(succeeded(run([], {}, "./loosely")), "late\nworked\n");
+for (const file of ["spaced", "loosely"]) assert.ok(!fs.readFileSync(file).includes(SECRET), file);
+
 for (const folder of ["project", "bare"]) fs.rmSync(folder, { recursive: true });
 assert.equal(succeeded(run([], {}, "./small")), "bare /__glowplug__/main.js\n");
 

@@ -35,3 +35,15 @@ assert.equal(
   require("node:child_process").execFileSync(process.execPath, ["-e", script], { env, encoding: "utf8" }),
   "de-DE|1.1.1970, 09:00:00|31.12.1969, 19:00:00|America/Lima|19:00:00 GMT-0500 (Peruanische Normalzeit)\n",
 );
+
+// A formatter keeps the zone that it was made in. One that has no name keeps its offset.
+const keepsZone = `
+  const format = new Intl.DateTimeFormat("en-US", { timeStyle: "long" }), before = format.format(0);
+  process.env.TZ = "America/Lima";
+  console.log(before === format.format(0), before.replace(/\\s/g, " "));`;
+for (const [TZ, text] of [["UTC", "12:00:00 AM UTC"], ["Asia/Tokyo", "9:00:00 AM GMT+9"], ["JST-9", "9:00:00 AM GMT+9"]]) {
+  assert.equal(require("node:child_process").execFileSync(process.execPath, ["-e", keepsZone], { env: { TZ }, encoding: "utf8" }), `true ${text}\n`);
+}
+
+for (const name of ["icu", "cldr", "unicode"]) assert.match(process.versions[name], /^\d+\.\d+$/);
+assert.match(process.versions.tz, /^\d{4}[a-z]$/);

@@ -5,7 +5,7 @@ const fs = require("node:fs");
 const { failed, run, succeeded, write } = require("./support/command.js");
 
 const SECRET = "only-the-builder-knows";
-const env = { ...process.env, TOKEN: SECRET, MODE: "dev", LEVEL: "production" };
+const env = { ...process.env, TOKEN: SECRET, MODE: "dev", LEVEL: "production", PIN: "hunter2", WORD: "zebra", DB: "postgres://bob:pa55w0rdxyz@db/x", LIST: "first-key,second-key" };
 
 /** The statements are on line 2. */
 function build(statements, ...options) {
@@ -20,7 +20,19 @@ for (const [statements, name] of [
   ["kept = JSON.stringify({ token: process.env.TOKEN })", "env.TOKEN"],
   ["kept = Buffer.from(process.env.TOKEN)", "env.TOKEN"],
   ["kept = { [process.env.TOKEN]: true }", "env.TOKEN"],
+  ["kept = Buffer.alloc(1 << 20); kept.write(process.env.TOKEN)", "env.TOKEN"],
+  ["kept = Buffer.from(new SharedArrayBuffer(64)); kept.write(process.env.TOKEN)", "env.TOKEN"],
+  ["kept = require('vm').runInThisContext('() => ' + JSON.stringify(process.env.TOKEN))", "env.TOKEN"],
+  ["kept = process.env.TOKEN.slice(7)", "env.TOKEN"],
+  ["kept = Buffer.from(process.env.PIN)", "env.PIN"],
+  ["kept = JSON.parse(JSON.stringify([process.env.WORD]))", "env.WORD"],
+  ["kept = new URL(process.env.DB).password", "env.DB"],
+  ["kept = `password=${new URL(process.env.DB).password}`", "env.DB"],
+  ["kept = process.env.LIST.split(',')", "env.LIST"],
   ["kept = process.cwd()", "cwd"],
+  ["kept = require('url').pathToFileURL('out').href", "cwd"],
+  ["kept = require('fs').realpathSync('.')", "cwd"],
+  ["kept = require('fs').realpathSync.native('.')", "cwd"],
   ["kept = `${process.cwd()}/out`", "cwd"],
   ["kept = path.resolve('out')", "cwd"],
   ["kept = path.join(process.cwd(), 'out', 'deep')", "cwd"],
@@ -35,6 +47,14 @@ for (const [statements, name] of [
   failed(refused, 1, new RegExp(`at .*entry.js:2:\\d+\\n.*--snapshot-keep=${name}\\n$`));
   assert.ok(!refused.stderr.includes(SECRET) && !fs.existsSync("app.blob"), statements);
 }
+const DEEP = "a-folder-with/a-long-name/inside";
+fs.mkdirSync(DEEP, { recursive: true });
+for (const made of ["path.resolve('../out')", "path.dirname(process.cwd())"]) failed(build(`process.chdir("${DEEP}"); kept = ${made}`), 1, /--snapshot-keep=cwd\n$/);
+for (const [statements, name] of [
+  ["Promise.resolve(8).then(require('crypto').randomBytes)", "random"],
+  ["setTimeout(require('crypto').randomFillSync, 0, new Uint8Array(4))", "random"],
+  ["Promise.resolve().then(process.cwd).then((folder) => { kept = folder; })", "cwd"],
+]) failed(build(statements), 1, new RegExp(`given as a callback\\n.*--snapshot-keep=${name}\\n$`));
 failed(build("kept = { ...process.env }", "--snapshot-keep=cwd"), 1, /--snapshot-keep=cwd,.*env\.TOKEN/);
 failed(build("", "--snapshot-keep=home"), 9, /takes a list of/);
 
@@ -42,6 +62,7 @@ failed(build("", "--snapshot-keep=home"), 9, /takes a list of/);
 const restored = () => succeeded(run(["--snapshot-blob", "app.blob"]));
 succeeded(build("kept = [process.env.LEVEL === 'production' && 'production', process.cwd() === __dirname, path.basename(path.join(__dirname, 'data')), process.env.TOKEN.length]; globalThis.place = path.join(__dirname, 'data');"));
 assert.equal(restored(), `[ 'production', true, 'data', ${SECRET.length} ]\n`);
+succeeded(build("kept = [Object.entries(process.env).length, require('fs').realpathSync('.').length, require('url').pathToFileURL('out').href.length, path.dirname(__dirname)]"));
 succeeded(build("kept = [process.env.MODE, process.cwd(), crypto.randomUUID().length].join()", "--snapshot-keep=cwd,random", "--snapshot-keep=env.MODE"));
 assert.equal(restored(), `dev,${process.cwd()},36\n`);
 

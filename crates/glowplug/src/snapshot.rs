@@ -119,6 +119,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// This snapshot, with what [`Runtime::write_overlay`] has added to it. [`Snapshot::verify`] then checks the overlay alone.
+    /// A runtime's heap limit is raised by the overlay's size, as far as [`Options::MAX_HEAP_LIMIT`].
     ///
     /// See [`Context::prepare_script`] for an example.
     pub fn with_overlay(self, overlay: Snapshot<'a>) -> Snapshot<'a> {

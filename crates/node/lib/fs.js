@@ -10,6 +10,7 @@ const { Dirent, Stats } = require("internal/fs/stats");
 const { ReadStream, WriteStream } = require("internal/fs/streams");
 const { defineLazily } = require("internal/lazy");
 const loop = require("internal/loop");
+const { state: snapshot } = require("internal/snapshot/state");
 const { isUint8Array } = require("internal/util/types");
 const { deprecate } = require("internal/util/wrappers");
 
@@ -41,9 +42,11 @@ for (const [name, countKey, dataKey] of [
 const nativeForms = [fs.realpath, fs.realpathSync];
 function realpath(given, options) {
   const { basename, dirname, resolve } = require("path");
-  const path = resolve(`${toPath(given)}`);
+  const asked = `${toPath(given)}`;
+  const path = resolve(asked);
   try {
-    return operations.realpath(path, options);
+    const real = operations.realpath(path, options);
+    return snapshot.isBuilding ? require("internal/snapshot/frozen").noteResolved(asked, real) : real;
   } catch (error) {
     if (error.code !== "ENOENT" || !exists(path)) throw error;
     // It leads to a pipe or a socket that has no name, as `/dev/stdin` may.

@@ -20,6 +20,8 @@ const NODE_VERSION = "26.0.0";
 const [MODULES_VERSION, LIBUV_VERSION] = ["147", "1.52.1"];
 /** Packages look for it to learn whether there is cryptography. This one has the defaults and errors that Glowplug follows. */
 const OPENSSL_VERSION = "3.2.0";
+/** Packages look for `icu` to learn whether there is `Intl`. These are the releases that ICU4X's data was made from. */
+const LOCALE_VERSIONS = { icu: "78.1", cldr: "48.2", unicode: "17.0", tz: binding("engine").timeZonesVersion() };
 const DEFAULT_TITLE = "glowplug";
 const [FIRST_UNPRIVILEGED_PORT, LAST_PORT] = [1024, 65535];
 
@@ -58,7 +60,7 @@ function traceExit() {
 
 Object.assign(process, {
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, uv: LIBUV_VERSION, openssl: OPENSSL_VERSION },
+  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, uv: LIBUV_VERSION, openssl: OPENSSL_VERSION, ...LOCALE_VERSIONS },
   release: { name: "node" },
   features: {
     inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: true, tls: true,

@@ -55,10 +55,11 @@ impl Service for DateTimeFormat {
         let supplement = data.supplement();
         let calendar = required(vm, "the calendar", settings.get("calendar").and_then(calendar::by_name))?;
         let cycle = HOUR_CYCLES.iter().copied().find(|cycle| settings.is("cycle", cycle));
-        // The system's zone may have rules but no name.
-        let zone = match settings.get("isSystemZone") {
-            Some(_) => Some(system_time_zone(vm).clone()),
-            None => settings.get("timeZone").and_then(zones::rules_of),
+        // The system's zone may have rules but no name. It may also have changed since the settings were made.
+        let zone = if settings.get("isSystemZone").is_some() && settings.is("timeZone", &zones::system_name(vm)) {
+            Some(system_time_zone(vm).clone())
+        } else {
+            settings.get("timeZone").and_then(zones::rules_of)
         };
         Ok(DateTimeFormat {
             settings: settings.clone(),

@@ -8,6 +8,7 @@ use crate::number::symbols;
 use crate::options::Options;
 use crate::settings::Settings;
 use crate::temporal::zones;
+use glowplug_builtins::for_extensions::system_time_zone;
 use glowplug_vm::for_builtins::{Completion, Value, Vm};
 
 pub(super) const STYLES: [&str; 4] = ["full", "long", "medium", "short"];
@@ -49,7 +50,13 @@ pub(super) fn read(
     match (options.get(vm, "timeZone")?, fixed_zone) {
         (Some(_), Some(_)) => return Err(vm.type_error("A ZonedDateTime is formatted in its own time zone")),
         (None, Some(name)) => settings.text("timeZone", name),
-        (None, None) => settings.text("timeZone", zones::system_name(vm)).literal("isSystemZone", true),
+        (None, None) => {
+            let name = zones::system_name(vm);
+            if system_time_zone(vm).iana_name() != Some(name.as_str()) {
+                settings.literal("isSystemZone", true);
+            }
+            settings.text("timeZone", name)
+        }
         (Some(value), None) => {
             let asked = value.to_string(vm)?.to_rust(vm);
             let name = zones::normalize(&asked);

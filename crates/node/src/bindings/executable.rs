@@ -7,6 +7,7 @@ use std::path::Path;
 
 glowplug::bindings! {
     pub(super) static TABLE = {
+        "archiveRoot" => |cx| glowplug_resolve::archive::ROOT,
         "trainingVariable" => |cx| cache::TRAINING_VARIABLE,
         // The files of the scripts that the runs with that variable have compiled.
         "trainedFiles" => |cx, folder: String| {

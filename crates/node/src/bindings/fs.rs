@@ -127,7 +127,8 @@ impl<'s> FromValue<'s> for Name {
     fn from_value(cx: &mut Context<'s>, value: Value<'s>) -> Result<'s, Name> {
         let bytes =
             if value.is_string() { cx.to_string(value)?.into_bytes() } else { cx.read_bytes(value, ..)?.into_owned() };
-        Ok(Name(OsString::from_vec(bytes).into()))
+        let path = PathBuf::from(OsString::from_vec(bytes));
+        Ok(Name(Packed::reached_by(&path).unwrap_or(path)))
     }
 }
 

@@ -100,6 +100,11 @@ fn may_be(text: Units, script: &ScriptProfile) -> bool {
     text.len() == script.source_length as usize || (has_mark && text.len() - 1 == script.source_length as usize)
 }
 
+/// A query or a fragment is made by the run, and may have its data.
+pub(super) fn has_query(script: &ScriptProfile) -> bool {
+    script.name.contains('?') || (script.name.starts_with("file:") && script.name.contains('#'))
+}
+
 /// Leaves out the scripts that no image could have: those with no file, and those that are known not to be their file's text.
 pub(super) fn keep_files(cx: &mut Context, profile: &mut CodeProfile) {
     profile.scripts.retain(|script| {

@@ -264,6 +264,10 @@ struct HasSaved(bool);
 fn save(cx: &mut Context, cache: &Cache, least_work: u64) {
     let mut profile = cx.take_code_profile();
     image::keep_files(cx, &mut profile);
+    // An executable needs those files, and names each script by its file alone.
+    if !cache.is_training {
+        profile.scripts.retain(|script| !image::has_query(script));
+    }
     let image::Rereading(rereading) = std::mem::take(cx.state());
     let work = rereading + profile.scripts.iter().map(|script| script.work).sum::<u64>();
     if work >= least_work && cache.append(&profile, work).is_ok() {

@@ -28,11 +28,17 @@ pub(crate) fn scan(source: &str) -> Exports {
     scan.found
 }
 
-/// The specifiers that are written out in an `import`, an `export` or a call of `require` or `require.resolve`.
+/// The specifiers that are written out in an `import`, an `export` or a call of `require` or `require.resolve`, and in a
+/// URL that is given to `Worker` or `fork`.
 pub(crate) fn specifiers(source: &str) -> Vec<String> {
     let named = |Word { text, after, is_property, .. }: Word| {
         let after = Cursor::new(after);
         let (specifier, _) = match text {
+            "Worker" | "fork" => {
+                let (url, rest) = after.read("( new URL (")?.string()?;
+                // A URL is relative without a leading dot, and a specifier is not.
+                return rest.read(", import . meta . url").map(|_| format!("./{url}"));
+            }
             _ if is_property => return None,
             "require" => after.skip(". resolve").read("(")?.string()?,
             "import" => after.skip(". meta . resolve").skip("(").string()?,

@@ -1,9 +1,9 @@
 //! What `node:fs` finds in the executable's archive.
 
-use glowplug_resolve::archive::{Archive, Member, MemberKind};
+use glowplug_resolve::archive::{Archive, Member, MemberKind, ROOT};
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 const BLOCK_SIZE: usize = 512;
 
@@ -44,6 +44,18 @@ impl<'a> Packed<'a> {
     pub(crate) fn at(path: &'a Path) -> Option<Packed<'a>> {
         let path = Archive::mounted().and_then(|_| path.to_str())?;
         Some(Packed { archive: Archive::holding(path)?, path })
+    }
+
+    /// The absolute form of a relative path that climbs from the working folder into the archive.
+    #[inline]
+    pub(crate) fn reached_by(path: &Path) -> Option<PathBuf> {
+        Archive::mounted().filter(|_| path.is_relative())?;
+        let is_step = |part: &Component| matches!(part, Component::CurDir | Component::ParentDir);
+        let inside: PathBuf =
+            std::iter::once(Component::RootDir).chain(path.components().skip_while(is_step)).collect();
+        let climbs = path.components().take_while(is_step).filter(|&part| part == Component::ParentDir).count();
+        (inside.starts_with(ROOT) && std::env::current_dir().ok()?.ancestors().skip(1).count() <= climbs)
+            .then_some(inside)
     }
 
     pub(crate) fn find(self, follows_last: bool) -> io::Result<Member<'static>> {

@@ -41,11 +41,18 @@ function lendSockets(stdio) {
   });
 }
 
+/** The system would say only that something is missing, and the error would name the program. */
+function refuseArchiveFolder(cwd) {
+  if (cwd === undefined || !`${cwd}/`.startsWith(`${binding("executable").archiveRoot()}/`)) return;
+  throw require("internal/errors").invalidValue("options.cwd", cwd, "is inside the executable, where no process can have its working folder");
+}
+
 /**
  * Gives `ends`, which has this process's end of each pipe. Then either `errno`, or `pid` and a descriptor, `ended`, that
  * becomes readable when `reap` should be called.
  */
 function launch({ file, args = [], envPairs = [], cwd, uid, gid, detached }, slots) {
+  refuseArchiveFolder(cwd);
   const [ends, lent] = [slots.map(() => undefined), []];
   let outcome;
   const fds = slots.map((slot, index) => {

@@ -5,9 +5,9 @@ const fs = require("fs");
 const path = require("path");
 const { refuse } = require("internal/command/refuse");
 const { check } = require("internal/errors");
-const { Contents } = require("internal/executable/contents");
+const { Contents, packageHolding } = require("internal/executable/contents");
+const { whyIgnored } = require("internal/executable/published");
 const { Module } = require("internal/modules/commonjs");
-const { settle } = require("internal/modules/resolve");
 const options = require("internal/options");
 const { print } = require("internal/process/stdio");
 
@@ -24,32 +24,52 @@ function train(entry, args, folder) {
   if (error !== undefined) throw error;
   if (signal !== null) throw new Error(`the training was ended by ${signal}`);
   if (status !== 0) tell(`the training ended with the status ${status}. The build goes on with what it had compiled`);
-  return check(native.trainedFiles(folder), "open", { path: folder });
+  return check(native.trainedFiles(folder), "open", { path: folder }).filter(fs.existsSync).map((file) => fs.realpathSync(file));
 }
 
-/** Training also loads what belongs to its input, such as a linter's configuration and plug-ins. That stays out. */
-function addTrained(contents, trained, home) {
-  const isHomeInstalled = home.includes("/node_modules/");
-  const isOwn = (file) => !isHomeInstalled && file.startsWith(`${home}/`) && fs.existsSync(file);
-  for (const file of trained.filter(isOwn)) contents.addModule(fs.realpathSync(file));
+const isInstalled = (file) => file.includes("/node_modules/");
+const isWithin = (file, folder) => file.startsWith(path.join(folder, "/"));
+const folderWithBoth = (folder, file) => (isWithin(file, folder) ? folder : folderWithBoth(path.dirname(folder), file));
+
+/**
+ * Training also loads what belongs to its input, such as a linter's configuration. So a file stays out if it lies outside the
+ * program, or if the project ignores it. A line that also ignores what the entry imports is about built code, and does not count.
+ */
+function addTrained(contents, trained, home, imported) {
+  const reasonFor = (file) => (isInstalled(file) ? undefined : whyIgnored(file, folderWithBoth(home, file)));
+  const forBuiltCode = new Set([undefined, ...imported.map(reasonFor)]);
+  const isOwn = (file) => isWithin(file, home) || contents.prefixes.values().some((prefix) => file.startsWith(prefix));
+  const left = new Set(trained);
+  // Each file may name a folder that more are in.
+  for (let count; count !== left.size; ) {
+    count = left.size;
+    for (const file of left) {
+      if (!isOwn(file) || !(contents.files.has(file) || forBuiltCode.has(reasonFor(file)))) continue;
+      contents.addModule(file);
+      left.delete(file);
+    }
+  }
 }
 
 function choose(entry, trained) {
   const contents = new Contents();
-  const manifest = settle(binding("modules").packageFile(path.dirname(entry)));
+  const folder = packageHolding(path.dirname(entry));
   contents.addModule(entry);
-  if (manifest !== undefined) contents.addPackage(path.dirname(manifest));
-  addTrained(contents, trained, path.dirname(manifest ?? entry));
-  for (const place of options.allOf("executable-include")) contents.addTree(fs.realpathSync(place));
+  const imported = [...contents.files].filter((file) => !file.endsWith(".json"));
+  if (folder !== undefined) contents.addPackage(folder);
+  if (!isInstalled(entry) && trained.length > 0) addTrained(contents, trained, folder ?? path.dirname(entry), imported);
+  for (const place of options.allOf("executable-include")) contents.include(place);
   return contents;
 }
 
 /** The project's own files are named one by one, since those are the ones that might not be meant to ship. */
-function describe({ files, packages, missing }, root) {
-  const own = [...files].filter((file) => !file.includes("/node_modules/")).map((file) => path.relative(root, file));
-  const installed = [...packages].filter(([folder]) => folder.includes("/node_modules/")).map(([, name]) => name);
+function describe({ files, packages, missing }, root, trained) {
+  const own = [...files].filter((file) => !isInstalled(file)).map((file) => path.relative(root, file));
+  const installed = [...packages].filter(([folder]) => isInstalled(folder)).map(([, name]) => name);
+  const unpacked = trained.filter((file) => !files.has(file) && !isInstalled(file)).map((file) => path.relative(root, file));
   const section = (title, items) => (items.length === 0 ? "" : `\n  ${title}: ${[...new Set(items)].sort().join(", ")}`);
-  return section("own files", own) + section(counted(installed.length, "package"), installed) + section("not installed, and left out", missing);
+  const leftOut = section("not installed, and left out", missing) + section("loaded in training, and left out (see --executable-include)", unpacked);
+  return section("own files", own) + section(counted(installed.length, "package"), installed) + leftOut;
 }
 
 function buildWith(output, [given, separator, ...args], scratch) {
@@ -57,14 +77,15 @@ function buildWith(output, [given, separator, ...args], scratch) {
   if (!entry) throw new Error(`cannot find ${given}`);
   fs.accessSync(path.dirname(output), fs.constants.W_OK);
   const isTrained = separator !== undefined;
-  const contents = choose(entry, isTrained ? train(entry, args, scratch) : []);
+  const trained = isTrained ? train(entry, args, scratch) : [];
+  const contents = choose(entry, trained);
   const old = fs.existsSync(output) ? fs.realpathSync(output) : undefined;
   // An earlier build may lie in the package's folder. Any other file of the program would be lost.
   if (old === process.execPath || (contents.files.delete(old) && !isExecutable(old))) throw new Error(`${output} is one of its inputs, and would be lost`);
   const root = contents.root();
   const [size, imageSize] = native.write(output, [root, entry, [...contents.files], [...contents.links]], isTrained ? scratch : undefined);
   const code = isTrained ? `${inMebibytes(imageSize)} of compiled code` : "no compiled code (add -- and arguments to train it with)";
-  tell(`wrote ${output}: ${inMebibytes(size)}, ${counted(contents.files.size, "file")}, ${code}${describe(contents, root)}`);
+  tell(`wrote ${output}: ${inMebibytes(size)}, ${counted(contents.files.size, "file")}, ${code}${describe(contents, root, trained)}`);
 }
 
 const isExecutable = (file) => !file.endsWith(".node") && fs.readFileSync(file).toString("latin1", 0, 4) === "\x7fELF";

@@ -29,6 +29,15 @@ function filesNamedBy(specifier, from) {
   });
 }
 
+/** The folder of the package that a folder is in. A `package.json` such as `{ "type": "module" }` only marks a part of one. */
+function packageHolding(folder) {
+  const file = settle(native.packageFile(folder));
+  if (file === undefined) return undefined;
+  const [home, { name, dependencies }] = [path.dirname(file), Object(parseJson(readText(file), file))];
+  const isMarker = name === undefined && dependencies === undefined && home !== "/";
+  return (isMarker ? packageHolding(path.dirname(home)) : undefined) ?? home;
+}
+
 /** All paths are real ones. */
 class Contents {
   /** @type {Set<string>} */
@@ -39,7 +48,10 @@ class Contents {
   packages = new Map();
   /** @type {string[]} The dependencies that a package needs and that are not installed. */
   missing = [];
+  /** @type {Set<string>} Where the relative specifiers lead. One may be only the start of a name, as in `require("../lib/" + name)`. */
+  prefixes = new Set();
   #scanned = new Set();
+  #included = new Set();
 
   /** A file that the program loads. One of its own brings what it imports, and one that is installed brings its package. */
   addModule(file) {
@@ -55,18 +67,32 @@ class Contents {
       if (builtins.idOf(specifier) !== undefined) continue;
       const name = PACKAGE_NAME.exec(specifier)?.[0];
       if (name !== undefined) this.#addDependency(name, path.dirname(file));
+      if (specifier.startsWith(".")) this.prefixes.add(path.join(path.dirname(file), specifier));
       for (const imported of filesNamedBy(specifier, file)) this.addModule(imported);
     }
     return undefined;
   }
 
-  /** A file, or all that is in a folder. */
-  addTree(place, skips = () => false) {
+  /** A file, or all that is in a folder, with the links on the way to it and what those in it lead to. */
+  include(given) {
+    let real = "/";
+    for (const name of path.resolve(given).split("/")) {
+      const place = path.join(real, name);
+      real = fs.realpathSync(place);
+      if (real !== place) this.links.set(place, real);
+    }
+    if (this.#included.has(real)) return;
+    this.#included.add(real);
+    this.#addTree(real, () => false, (link) => this.include(link));
+  }
+
+  #addTree(place, skips, onLinkedFolder = () => {}) {
     if (statOf(place).isFile()) return void this.files.add(place);
     for (const entry of fs.readdirSync(place, { withFileTypes: true })) {
       const inner = path.join(place, entry.name);
       if (skips(inner)) continue;
-      if (entry.isDirectory() || statOf(inner)?.isFile()) this.addTree(inner, skips);
+      if (entry.isDirectory() || statOf(inner)?.isFile()) this.#addTree(inner, skips, onLinkedFolder);
+      else if (statOf(inner)?.isDirectory()) onLinkedFolder(inner);
     }
     return undefined;
   }
@@ -77,9 +103,9 @@ class Contents {
     const manifest = Object(fs.existsSync(file) ? parseJson(readText(file), file) : {});
     const { name, version, dependencies, optionalDependencies, peerDependencies } = manifest;
     this.packages.set(folder, `${name ?? path.basename(folder)}${version === undefined ? "" : `@${version}`}`);
-    if (INSTALLED.test(folder)) this.addTree(folder, (inner) => inner === `${folder}/node_modules`);
-    // npm packs nothing that lacks either of these.
-    else if (name !== undefined && version !== undefined) for (const published of publishedFiles(folder, manifest)) this.files.add(published);
+    if (INSTALLED.test(folder)) this.#addTree(folder, (inner) => inner === `${folder}/node_modules`);
+    // A folder with no name is not meant as a package, and may hold anything.
+    else if (name !== undefined) for (const published of publishedFiles(folder, manifest)) this.files.add(published);
     for (const needed of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies })) {
       const isRequired = Object.hasOwn(Object(dependencies), needed) && !Object.hasOwn(Object(optionalDependencies), needed);
       if (!this.#addDependency(needed, folder) && isRequired) this.missing.push(`${needed}, for ${this.packages.get(folder)}`);
@@ -107,4 +133,4 @@ class Contents {
   }
 }
 
-module.exports = { Contents };
+module.exports = { Contents, packageHolding };

@@ -3,7 +3,7 @@
 const { matchesGlob } = binding("executable");
 const fs = require("fs");
 const path = require("path");
-const { readText } = require("internal/modules/files");
+const { parseJson, readText } = require("internal/modules/files");
 
 /** npm takes none of these, whatever a package says. It would take a file of variables, which so often holds secrets. */
 const NEVER = ["{.git,.hg,.svn,CVS,node_modules,.npmrc,.npmignore,.gitignore,.DS_Store,npm-debug.log}", "{*.orig,.*.swp,._*}", "{.env,.env.*,*.env,.envrc}"];
@@ -26,6 +26,19 @@ function ignoreRulesIn(folder) {
   const file = [".npmignore", ".gitignore"].map((name) => path.join(folder, name)).find(fs.existsSync);
   const lines = file === undefined ? [] : readText(file).split("\n").map((line) => line.trimEnd());
   return lines.filter((line) => line !== "" && !line.startsWith("#")).map((line) => toRule(line, folder));
+}
+
+/** The rules of the workspace that a package is in, if any, and of the folders between the two. npm applies those too. */
+function workspaceRulesFor(root) {
+  const above = [];
+  for (let folder = root; folder !== "/"; ) {
+    folder = path.dirname(folder);
+    above.unshift(folder);
+    const file = path.join(folder, "package.json");
+    const isWorkspace = fs.existsSync(path.join(folder, "pnpm-workspace.yaml")) || (fs.existsSync(file) && parseJson(readText(file), file)?.workspaces);
+    if (isWorkspace) return above.flatMap(ignoreRulesIn);
+  }
+  return [];
 }
 
 /** The last rule that matches has the say. */
@@ -54,8 +67,23 @@ function publishedFiles(root, { files, main, bin }) {
       else if (entry.isFile() && (isListed || isAlways)) found.push(place);
     }
   };
-  visit(root, [], listed === undefined);
+  visit(root, workspaceRulesFor(root), listed === undefined);
   return found;
 }
 
-module.exports = { publishedFiles };
+/**
+ * The line of a `.gitignore` or an `.npmignore`, from `root`'s workspace down, that leaves out this file or a folder that it is in.
+ * @returns {string | undefined} The same for all the files that the line leaves out.
+ */
+function whyIgnored(file, root) {
+  let [place, rules] = [root, workspaceRulesFor(root)];
+  for (const name of path.relative(root, file).split("/")) {
+    rules = [...rules, ...ignoreRulesIn(place)];
+    place = path.join(place, name);
+    const rule = ruleFor(rules, place, place !== file);
+    if (rule?.isException === false) return path.join(rule.folder, rule.glob);
+  }
+  return undefined;
+}
+
+module.exports = { publishedFiles, whyIgnored };

@@ -11,6 +11,7 @@ const { UV_DIRENT_DIR, UV_DIRENT_LINK } = require("internal/fs/constants");
 const { pacer } = require("internal/fs/forms");
 const { Dirent, StatFs, toStats } = require("internal/fs/stats");
 const resources = require("internal/snapshot/resources");
+const { state: snapshot } = require("internal/snapshot/state");
 
 const isMissing = (result) => result === errnoOf("ENOENT") || result === errnoOf("ENOTDIR");
 const toOwner = (id, name) => validate.integer(id, name, -1, MAX_UINT32) >>> 0;
@@ -47,6 +48,9 @@ const givingName = (syscall) => (given, options) => {
   const [path, { encoding }] = [toPath(given), toOptions(options)];
   return encodeName(checked(native[syscall](path), syscall, path), encoding);
 };
+
+/** A snapshot's build must know of a real path that depends on the working folder. */
+const notedInBuild = (given, real) => (snapshot.isBuilding ? require("internal/snapshot/frozen").noteResolved(toPath(given), real) : real);
 
 function isFolder(path) {
   const fields = native.stat(path);
@@ -126,7 +130,7 @@ const operations = {
     onTwoPaths("symlink", "target", "path")(target, path);
   },
   readlink: givingName("readlink"),
-  realpath: givingName("realpath"),
+  realpath: (given, options) => notedInBuild(given, givingName("realpath")(given, options)),
   stat: statWith("stat"),
   lstat: statWith("lstat"),
   fstat(fd, options) {

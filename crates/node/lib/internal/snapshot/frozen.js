@@ -4,6 +4,7 @@
 const { markedCopy } = binding("engine");
 const options = require("internal/options");
 const { callerPlace } = require("internal/snapshot/resources");
+const { callSitesBelow } = require("internal/util/call-sites");
 
 /** The engine's `Remains`. */
 const [NOTHING, ITSELF] = [0, 2];
@@ -20,9 +21,22 @@ let allowed = [];
 const keepList = () => options.allOf("snapshot-keep").flatMap((list) => list.split(","));
 const isAllowed = (name) => keepList().some((item) => item === name || (item === "env" && name.startsWith("env.")));
 
+/** The files of the functions that call back, and of those that a program may give them as they are. */
+const SCHEDULER = /^node:(?:events|internal\/(?:ticks|schedule))$/;
+const CALLBACK = /^node:(?:process|fs|crypto|internal\/(?:host|snapshot\/|path\/|url\/|crypto\/|webcrypto\/))/;
+const FRAMES_TO_SCHEDULER = 16;
+
+/** With `promise.then(process.cwd)`, none of the program is on the stack, and the runtime is not reading for itself either. */
+function placeOfRead() {
+  const place = callerPlace();
+  if (place !== undefined) return place;
+  const files = callSitesBelow(placeOfRead, FRAMES_TO_SCHEDULER).map((site) => site.getFileName()).filter(Boolean);
+  return SCHEDULER.test(files.find((file) => !CALLBACK.test(file))) ? "a place where the function was itself given as a callback" : undefined;
+}
+
 /** Gives the string to hand to the program. What the runtime reads for itself, with none of the program running, is its to drop. */
 function noteRead(name, value) {
-  const place = typeof value === "string" && value !== "" && !isAllowed(name) ? callerPlace() : undefined;
+  const place = typeof value === "string" && value !== "" && !isAllowed(name) ? placeOfRead() : undefined;
   if (place === undefined) return value;
   const key = `${name}\0${place}`;
   if (handedOut.get(key) !== value) {
@@ -33,8 +47,11 @@ function noteRead(name, value) {
   return handedOut.get(key);
 }
 
+/** For what the runtime has made of a path by a way that loses the mark. A relative path brings in the working folder. */
+const noteResolved = (given, result) => (`${given}`.startsWith("/") ? result : noteRead("cwd", result));
+
 function noteRandom() {
-  if (!isAllowed("random")) firstDraw ??= callerPlace();
+  if (!isAllowed("random")) firstDraw ??= placeOfRead();
 }
 
 /** The program has finished. From now on, only it can keep the strings alive. */
@@ -60,4 +77,4 @@ function explainFrozen(remains) {
   return lines.size === 0 ? undefined : `every start would have this process's:${[...lines.values()].map((line) => `\n  ${line}`).join("")}\n${remedy}`;
 }
 
-module.exports = { explainFrozen, noteRandom, noteRead, stopNoting };
+module.exports = { explainFrozen, noteRandom, noteRead, noteResolved, stopNoting };

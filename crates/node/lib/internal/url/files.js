@@ -3,6 +3,7 @@
 const path = require("path");
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { toFileUrl } = require("internal/modules/resolve");
+const { state: snapshot } = require("internal/snapshot/state");
 const { URL } = require("internal/url/url");
 
 function windowsPathToUrl(file) {
@@ -19,7 +20,9 @@ function pathToFileURL(file, options) {
   validate.string(file, "path");
   if (options?.windows) return windowsPathToUrl(file);
   const resolved = path.resolve(file);
-  return new URL(toFileUrl(file.endsWith("/") && resolved !== "/" ? `${resolved}/` : resolved));
+  const url = new URL(toFileUrl(file.endsWith("/") && resolved !== "/" ? `${resolved}/` : resolved));
+  if (snapshot.isBuilding) require("internal/snapshot/frozen").noteResolved(file, url.href);
+  return url;
 }
 
 const invalidPath = (reason, input) => codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", `File URL path ${reason}`, { input });

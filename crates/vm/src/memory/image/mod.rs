@@ -247,7 +247,10 @@ impl Vm {
         let natives = Natives::new(natives);
         let image = Image::open(source, fingerprint(build, &natives))?;
         let overlay = overlay.map(|overlay| Image::open(overlay, image.fingerprint_for_overlay())).transpose()?;
-        let mut vm = Vm::around(image.map(options.heap, overlay.as_ref())?, options, natives)?;
+        // An overlay only saves time, so a program has as much room with it as without.
+        let mut heap = options.heap;
+        heap.limit = heap.limit.saturating_add(overlay.as_ref().map_or(0, Image::end_of_cells) as usize);
+        let mut vm = Vm::around(image.map(heap, overlay.as_ref())?, options, natives)?;
         vm.roots = Roots(image.root());
         vm.atoms.frozen = vm.roots.frozen_atoms(&vm);
         if let Some(compiler) = compiler {
