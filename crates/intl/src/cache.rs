@@ -7,7 +7,15 @@ use rustc_hash::FxHashMap;
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-type Formatters = FxHashMap<Box<[u8]>, Arc<dyn Any + Send + Sync>>;
+type Formatter = Arc<dyn Any + Send + Sync>;
+
+/// The formatters of one type that were asked for in one way.
+#[derive(Default)]
+struct Shelf {
+    /// For the empty key, which is by far the commonest. Comparing with an empty box is very slow on some processors.
+    unnamed: Option<Formatter>,
+    named: FxHashMap<Box<[u8]>, Formatter>,
+}
 
 /// How a formatter was asked for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +29,7 @@ pub(crate) enum Route {
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    shelves: FxHashMap<(TypeId, Route), Formatters>,
+    shelves: FxHashMap<(TypeId, Route), Shelf>,
     pub default_locale: Option<Locale>,
     pub system_zone: Option<temporal_rs::TimeZone>,
 }
@@ -33,7 +41,9 @@ impl Cache {
     }
 
     fn get<T: Any + Send + Sync>(&self, route: Route, key: &[u8]) -> Option<Arc<T>> {
-        Arc::clone(self.shelves.get(&(TypeId::of::<T>(), route))?.get(key)?).downcast().ok()
+        let shelf = self.shelves.get(&(TypeId::of::<T>(), route))?;
+        let found = if key.is_empty() { shelf.unnamed.as_ref() } else { shelf.named.get(key) };
+        Arc::clone(found?).downcast().ok()
     }
 
     /// `get`, with a key that is in the heap.
@@ -50,10 +60,14 @@ impl Cache {
 
     pub fn insert<T: Any + Send + Sync>(&mut self, route: Route, key: &[u8], formatter: &Arc<T>) {
         let shelf = self.shelves.entry((TypeId::of::<T>(), route)).or_default();
-        if shelf.len() >= tuning::intl::CACHED_FORMATTERS {
-            shelf.clear();
+        if key.is_empty() {
+            shelf.unnamed = Some(Arc::clone(formatter) as _);
+            return;
         }
-        shelf.insert(key.into(), Arc::clone(formatter) as _);
+        if shelf.named.len() >= tuning::intl::CACHED_FORMATTERS {
+            shelf.named.clear();
+        }
+        shelf.named.insert(key.into(), Arc::clone(formatter) as _);
     }
 }
 
