@@ -82,3 +82,13 @@ test("an override is noticed however late it comes", () => {
   RegExp.prototype.exec = exec;
   same(run(), ["a-b", ["a", "b"], true, 1]);
 });
+
+test("a pattern that is anchored at its end finds the same first match in a long text", () => {
+  const start = "a.js😀".repeat(50);
+  const found = (pattern, end) => pattern.exec(start + end)?.index - start.length;
+  for (let round = 0; round < 50; round++) {
+    same([found(/\.[cm]?js$/, "b.mjs"), found(/\.js$/, ".json"), found(/(?:x{1,3}$|yy$)/, "xxxx"), found(/(?<=b)c?$/, "b")], [1, NaN, 1, 1]);
+    same([found(/.{2}$/u, "😀😁"), found(/\ude01$/u, "😁"), found(/\ude01$/, "😁"), found(/(x+)\1$/, "xxxx"), found(/x$|\n/, "\nzzx")], [0, NaN, 1, 0, 0]);
+    same([found(/x$/m, "x\nx"), found(/x$/y, "x"), found(/[\q{xyz|z}]$/v, "xyz"), found(/x(?:$)?/, "xzzz")], [0, NaN, 0, 0]);
+  }
+});

@@ -140,6 +140,24 @@ pub fn is_anchored(node: &Node) -> bool {
     }
 }
 
+/// Whether a match can only end where the input does.
+fn ends_with_input(node: &Node) -> bool {
+    match node {
+        Node::End => true,
+        Node::Sequence(nodes) => nodes.last().is_some_and(ends_with_input),
+        Node::Alternation(nodes) => nodes.iter().all(ends_with_input),
+        Node::Capture(_, body) => ends_with_input(body),
+        Node::Repeat(repeat) => repeat.min > 0 && ends_with_input(&repeat.body),
+        _ => false,
+    }
+}
+
+/// How many units before the input's end a match can start, if there is a limit.
+pub fn reach_from_end(root: &Node, decodes_pairs: bool) -> Option<u32> {
+    let length = ends_with_input(root).then(|| max_length(root)).filter(|&length| length < UNBOUNDED)?;
+    length.checked_mul(if decodes_pairs { 2 } else { 1 })
+}
+
 /// The set whose unbounded repetition every match starts with. An attempt tries the rest of the pattern all along a
 /// run of its members, which leaves nothing new for attempts that start later in the run.
 pub fn leading_run(node: &Node) -> Option<&CharSet> {

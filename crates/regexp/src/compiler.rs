@@ -78,8 +78,9 @@ pub fn compile(pattern: &Pattern, flags: Flags, interrupt: &AtomicUsize) -> Resu
         return Err(Error::TooLarge);
     }
     let Compiler { mut code, sets, labels, label_uses, register_count, unicode, .. } = compiler;
-    let shape =
-        Shape { group_count: pattern.group_count, register_count, min_length: analysis::min_length(root), unicode };
+    let reach = analysis::reach_from_end(root, unicode).filter(|_| !once).unwrap_or(u32::MAX);
+    let min_length = analysis::min_length(root);
+    let shape = Shape { group_count: pattern.group_count, register_count, min_length, reach, unicode };
     code[..Shape::WORDS].copy_from_slice(&shape.encode());
     code[Shape::WORDS..Program::CODE_START].copy_from_slice(&search.encode());
     for at in label_uses {

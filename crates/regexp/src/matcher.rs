@@ -143,9 +143,13 @@ impl Matcher {
         start: usize,
         search: impl FnOnce(&mut Matcher, usize) -> Outcome,
     ) -> Outcome {
+        let first_within_reach = |length: usize| start.max(length.saturating_sub(shape.reach as usize));
         let (length, start) = match input {
-            Input::Latin1(text) => (text.len(), start),
-            Input::Utf16(text) => (text.len(), start - usize::from(shape.unicode && utf16::splits_pair(text, start))),
+            Input::Latin1(text) => (text.len(), first_within_reach(text.len())),
+            Input::Utf16(text) => {
+                let start = first_within_reach(text.len());
+                (text.len(), start - usize::from(shape.unicode && utf16::splits_pair(text, start)))
+            }
         };
         if start.saturating_add(shape.min_length as usize) > length {
             return Outcome::NoMatch;

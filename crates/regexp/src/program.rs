@@ -103,20 +103,22 @@ pub struct Shape {
     pub register_count: u32,
     /// No match is shorter than this many units.
     pub min_length: u32,
+    /// No match starts more than this many units before the input's end.
+    pub reach: u32,
     pub unicode: bool,
 }
 
 impl Shape {
-    pub const WORDS: usize = 4;
+    pub const WORDS: usize = 5;
 
     pub fn encode(self) -> [Word; Shape::WORDS] {
-        [self.group_count, self.register_count, self.min_length, self.unicode.into()].map(u32::to_le_bytes)
+        [self.group_count, self.register_count, self.min_length, self.reach, self.unicode.into()].map(u32::to_le_bytes)
     }
 
     #[inline]
     pub fn decode(words: &[Word]) -> Shape {
-        let [group_count, register_count, min_length, unicode] = fields(words);
-        Shape { group_count, register_count, min_length, unicode: unicode != 0 }
+        let [group_count, register_count, min_length, reach, unicode] = fields(words);
+        Shape { group_count, register_count, min_length, reach, unicode: unicode != 0 }
     }
 }
 
