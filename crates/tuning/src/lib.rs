@@ -133,7 +133,7 @@ pub mod shapes {
     pub const MAX_SHARED_PROPERTIES: u32 = 128;
     /// `MAX_SHARED_PROPERTIES` for a constructor's object, since its next object is likely to get the same ones.
     pub const MAX_CONSTRUCTED_PROPERTIES: u32 = 1020;
-    /// A computed key follows any transition, but makes a new one only for an object with fewer properties than this.
+    /// A computed string follows any transition, but makes a new one only for an object with fewer properties than this.
     pub const MAX_KEYED_PROPERTIES: u32 = 24;
     /// A computed key makes no new transition from a shape that has this many.
     pub const MAX_KEYED_TRANSITIONS: u32 = 256;

@@ -36,12 +36,13 @@ impl Shape {
         if let Some(child) = self.find_transition(vm, key, attributes) {
             return Ok(Some(child));
         }
-        let is_table = origin == Origin::Keyed
-            && (self.count(vm) >= tuning::shapes::MAX_KEYED_PROPERTIES
-                || self
-                    .transition_table(vm)
-                    .is_some_and(|table| table.len(vm) >= tuning::shapes::MAX_KEYED_TRANSITIONS));
-        let is_constructed = origin == Origin::Named && self.has(vm, Shape::LEARNED);
+        // Programs use symbols as the names of fields, and hardly ever as the keys of a table.
+        let is_field = origin == Origin::Named || key.as_symbol().is_some();
+        let is_crowded =
+            || self.transition_table(vm).is_some_and(|table| table.len(vm) >= tuning::shapes::MAX_KEYED_TRANSITIONS);
+        let is_table = (!is_field && self.count(vm) >= tuning::shapes::MAX_KEYED_PROPERTIES)
+            || (origin == Origin::Keyed && is_crowded());
+        let is_constructed = is_field && self.has(vm, Shape::LEARNED);
         if is_table
             || self.count(vm)
                 >= if is_constructed {
