@@ -60,7 +60,7 @@ static FUNCTIONS: [Native; 37] = [
     unary!("log10", libm::log10),
     Native::method("max", 2, extreme::<true>).with_thunk(Thunk::MathMax),
     Native::method("min", 2, extreme::<false>).with_thunk(Thunk::MathMin),
-    binary!("pow", to_number, number::power),
+    binary!("pow", to_number, number::power).with_thunk(Thunk::MathPow),
     Native::method("random", 0, |vm, _| Ok(Value::double(vm.random()))),
     rounding!("round", round).with_thunk(Thunk::MathRound),
     unary!("sign", |number: f64| if number == 0.0 { number } else { number.signum() }),

@@ -62,6 +62,8 @@ impl Generator<'_> {
                 self.count_leading_zeros32(T0, T1);
                 self.return_int();
             }
+            // Only the optimizer has a shorter way.
+            Thunk::MathPow => self.jump(native),
             Thunk::MapGet => self.look_up(Kind::Map, true, native),
             Thunk::MapHas => self.look_up(Kind::Map, false, native),
             Thunk::SetHas => self.look_up(Kind::Set, false, native),

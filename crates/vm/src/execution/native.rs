@@ -74,7 +74,7 @@ thunks! {
     ObjectToString, ObjectHasOwnProperty,
     ArrayIsArray, ArrayPush, ArrayPop,
     StringCharCodeAt, StringCharAt, StringCodePointAt, StringFromCharCode,
-    MathAbs, MathFloor, MathCeil, MathRound, MathTrunc, MathSqrt, MathMin, MathMax, MathImul, MathClz32,
+    MathAbs, MathFloor, MathCeil, MathRound, MathTrunc, MathSqrt, MathMin, MathMax, MathImul, MathClz32, MathPow,
     /// These three keep a `Table` in internal slot 0.
     MapGet, MapHas, SetHas,
     /// The getter.

@@ -11,7 +11,12 @@ pub(crate) fn to_int32(number: f64) -> i32 {
 
 /// <https://tc39.es/ecma262/#sec-numeric-types-number-exponentiate>
 pub fn power(base: f64, exponent: f64) -> f64 {
-    if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) { f64::NAN } else { base.powf(exponent) }
+    match exponent {
+        // The optimizer multiplies too, and the library need not round as that does.
+        2.0 => base * base,
+        _ if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) => f64::NAN,
+        _ => base.powf(exponent),
+    }
 }
 
 /// <https://tc39.es/ecma262/#sec-stringtonumber>

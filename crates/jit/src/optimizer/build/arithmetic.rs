@@ -49,16 +49,14 @@ impl Builder<'_> {
     pub(super) fn binary(&mut self, operator: Arithmetic, dst: Reg, lhs: Reg, rhs: Operand, seen: Hint) {
         use Arithmetic::*;
         let values = [self.get(lhs), self.operand(rhs)];
-        if operator != Pow
-            && let Some(numbers) = self.converted_to_numbers(values)
-        {
+        if let Some(numbers) = self.converted_to_numbers(values) {
             return self.compute(operator, dst, numbers, true);
         }
         let is_bitwise = is_bitwise(operator);
         let unhandled = if is_bitwise { hint::STRING } else { hint::STRING | hint::OTHER };
         // An instruction that has not run yet has no hint.
         let may_be_numbers = is_bitwise || values.iter().all(|&value| self.type_of(value).may_be(Type::NUMBER));
-        if seen.0 & unhandled != 0 || operator == Pow || !may_be_numbers || !self.speculates(0) {
+        if seen.0 & unhandled != 0 || !may_be_numbers || !self.speculates(0) {
             let effects = self.effects_on(values, seen);
             return match (operator, rhs) {
                 (Add, Operand::Register(rhs)) => {
@@ -68,7 +66,8 @@ impl Builder<'_> {
                 _ => self.stub_into(dst, Type::ANY, Stub::Operation, &[], effects),
             };
         }
-        self.compute(operator, dst, values, seen.0 != 0);
+        // A power records no hint, and soon outgrows an int32.
+        self.compute(operator, dst, values, seen.0 != 0 || operator == Pow);
     }
 
     fn compute(&mut self, operator: Arithmetic, dst: Reg, values: [Node; 2], has_seen_doubles: bool) {

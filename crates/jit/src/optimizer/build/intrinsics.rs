@@ -64,6 +64,7 @@ impl Builder<'_> {
             (Thunk::MathClz32, &[value]) => self.on_numbers(Op::Truncate, Op::LeadingZeros, &[value]),
             (Thunk::MathMin, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Math(Math::Min), both),
             (Thunk::MathMax, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Math(Math::Max), both),
+            (Thunk::MathPow, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Real(Arithmetic::Pow), both),
             (_, &[value]) => {
                 let function = match thunk {
                     Thunk::MathAbs => Math::Abs,

@@ -228,6 +228,10 @@ impl Emitter<'_> {
             (Op::Real(Arithmetic::Sub), _) => self.masm.sub_f64(operands.float_dst(), operands.float(1)),
             (Op::Real(Arithmetic::Mul), _) => self.masm.mul_f64(operands.float_dst(), operands.float(1)),
             (Op::Real(Arithmetic::Div), _) => self.masm.div_f64(operands.float_dst(), operands.float(1)),
+            (Op::Real(Arithmetic::Pow), _) => {
+                let result = self.assist(Assist::Power, &operands.inputs);
+                self.masm.load_f64(operands.float_dst(), result);
+            }
             (Op::Real(_), _) => self.remainder(operands, next),
             (Op::Math(function), _) => self.math(function, operands, next),
             (Op::Pick(cond), _) => {

@@ -4,8 +4,12 @@ use crate::optimizer::ir::{Graph, Inputs, Math, Node, Op, Rep, Test, Type};
 use glowplug_asm::{Cond, EQUAL, GREATER, LESS, UNORDERED};
 use glowplug_vm::for_compilers::{Arithmetic, Value};
 
-/// A sum of this many int32s is exact as a double.
-const MAX_SUM_DEPTH: u32 = 12;
+/// How many operations on doubles are looked through for the int32s behind them.
+const MAX_WHOLE_OPERATIONS: u32 = 16;
+/// A whole number below this is exact as a double.
+const EXACT_LIMIT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+/// No int32 is as large, with or without a sign.
+const WORD_LIMIT: f64 = (1u64 << 32) as f64;
 
 pub(super) struct Folder<'a> {
     pub(super) graph: &'a mut Graph,
@@ -47,19 +51,31 @@ impl Folder<'_> {
         }
     }
 
-    fn is_whole_sum(&mut self, float: Node, budget: &mut u32) -> bool {
-        if let (Op::Real(Arithmetic::Add | Arithmetic::Sub), 1..) = (self.graph[float].op, *budget) {
-            *budget -= 1;
-            return (0..2).all(|index| self.is_whole_sum(self.graph.input(float, index), budget));
-        }
-        self.signed_source(float).or_else(|| self.unsigned_source(float)).is_some()
+    /// The low 32 bits of a double that is whole, and smaller than `WORD_LIMIT`.
+    fn low_bits(&mut self, float: Node) -> Option<Node> {
+        let of_phi = self.graph.low_bits.get(&float).map(|&bits| self.graph.resolve(bits));
+        of_phi.or_else(|| self.signed_source(float)).or_else(|| self.unsigned_source(float))
     }
 
-    /// The low 32 bits of what `is_whole_sum`.
-    fn wrapped(&mut self, float: Node) -> Option<Node> {
-        let Op::Real(operator) = self.graph[float].op else {
-            return self.signed_source(float).or_else(|| self.unsigned_source(float));
+    /// The most that a double's magnitude can be, if it is made of int32s by operations that never round.
+    fn whole_bound(&mut self, float: Node, budget: &mut u32) -> Option<f64> {
+        use Arithmetic::{Add, Mul, Sub};
+        let Op::Real(operator @ (Add | Sub | Mul)) = self.graph[float].op else {
+            let bits = self.low_bits(float)?;
+            return Some(match self.graph[float].op {
+                Op::Float(constant) => f64::from_bits(constant).abs(),
+                _ => self.graph.upper_bound(bits).map_or(WORD_LIMIT, f64::from),
+            });
         };
+        *budget = budget.checked_sub(1)?;
+        let left = self.whole_bound(self.graph.input(float, 0), budget)?;
+        let right = self.whole_bound(self.graph.input(float, 1), budget)?;
+        Some(if operator == Mul { left * right } else { left + right }).filter(|&bound| bound < EXACT_LIMIT)
+    }
+
+    /// The low 32 bits of what has a `whole_bound`.
+    fn wrapped(&mut self, float: Node) -> Option<Node> {
+        let Op::Real(operator) = self.graph[float].op else { return self.low_bits(float) };
         let inputs = [self.wrapped(self.graph.input(float, 0))?, self.wrapped(self.graph.input(float, 1))?];
         Some(self.add(Op::Wrapping(operator), &inputs))
     }
@@ -73,7 +89,7 @@ impl Folder<'_> {
             (_, rep) if rep == op.rep() => Some(input),
             (Op::ToFloat, _) => Some(self.graph.float(self.graph.int_of(input)?.into())),
             (Op::ToInt32, _) => self.signed_source(input),
-            _ => self.is_whole_sum(input, &mut { MAX_SUM_DEPTH }).then(|| self.wrapped(input))?,
+            _ => self.whole_bound(input, &mut { MAX_WHOLE_OPERATIONS }).and_then(|_| self.wrapped(input)),
         }
     }
 
@@ -158,6 +174,9 @@ impl Folder<'_> {
             }
             (Op::Checked(operator) | Op::Wrapping(operator), &[left, right]) => {
                 self.fold_integers(node, op, operator, [left, right])
+            }
+            (Op::Real(Arithmetic::Pow), &[base, exponent]) if self.graph[exponent].op == Op::Float(2f64.to_bits()) => {
+                self.rewrite(node, Op::Real(Arithmetic::Mul), &[base, base], false)
             }
             (Op::Real(operator), &[left, right]) => {
                 let (Op::Float(left), Op::Float(right)) = (self.graph[left].op, self.graph[right].op) else {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `phis` | Removes the phis that merge only one value |
 //! | `unboxing` | Makes int32s or doubles of the phis that are numbers |
+//! | `low_bits` | Gives the phis of unsigned numbers a twin that is an int32 |
 //! | `redundancy`, with `folding` | Removes repeated operations, loads, checks and barriers, and branches whose outcome is known |
 //! | `hoisting` | Moves what a loop cannot change to before it, checks included |
 //! | `escape` | Removes the allocations that only exits can see |
@@ -13,6 +14,7 @@ mod dead_code;
 mod escape;
 mod folding;
 mod hoisting;
+mod low_bits;
 mod phis;
 mod redundancy;
 mod unboxing;
@@ -53,8 +55,11 @@ pub(super) fn run(graph: &mut Graph) {
     pipeline.run("unboxing", unboxing::run);
     if !pipeline.graph.loops.is_empty() {
         pipeline.run("hoisting", hoisting::run);
+        pipeline.run("low_bits", low_bits::run);
     }
     pipeline.run("redundancy", redundancy::run);
+    // The twins that are still unused are about to go.
+    pipeline.graph.low_bits.clear();
     pipeline.run("phis", phis::remove_trivial);
     // The passes from here on remove nodes that only the loops' states may name.
     pipeline.graph.loops.iter_mut().for_each(|each| each.exit = None);

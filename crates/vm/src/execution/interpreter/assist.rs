@@ -27,14 +27,16 @@ pub enum Assist {
     StrictEquals,
     /// `(double, double)`: a double.
     Remainder,
+    /// `(double, double)`: a double.
+    Power,
     /// `(number)`: see [`super::Exit`].
     Exit,
 }
 
 impl Assist {
-    const ALL: [Assist; 9] = {
+    const ALL: [Assist; 10] = {
         use Assist::*;
-        [Allocate, Barrier, ElementBarrier, Grow, RefreshView, Flatten, StrictEquals, Remainder, Exit]
+        [Allocate, Barrier, ElementBarrier, Grow, RefreshView, Flatten, StrictEquals, Remainder, Power, Exit]
     };
     /// How many words are saved from registers. Those after them are the native frame's, from its frame pointer down.
     pub const SAVED_REGISTERS: u16 = 32;
@@ -68,6 +70,12 @@ fn grow(vm: &mut Vm, object: Object, index: u32) -> bool {
         && object.reserve_dense(vm, index + 1).is_ok()
 }
 
+/// The operands and the result are the bits of doubles.
+fn on_doubles(operator: Arithmetic, left: Value, right: Value) -> Value {
+    let [left, right] = [left, right].map(|bits| f64::from_bits(bits.bits()));
+    Value::double(operator.on_doubles(left, right).as_number().unwrap_or(f64::NAN))
+}
+
 pub(super) extern "C" fn assist(vm: &mut Vm, frame: Frame, frame_pointer: Frame, registers: Frame) -> Value {
     let saved = Saved { registers, frame_pointer };
     let [request, first, second] = [Assist::REQUEST, Assist::ARGUMENTS[0], Assist::ARGUMENTS[1]]
@@ -86,10 +94,8 @@ pub(super) extern "C" fn assist(vm: &mut Vm, frame: Frame, frame_pointer: Frame,
             return JsString(object.0).as_flat(vm).is_some().into();
         }
         Assist::StrictEquals => return first.strict_equals(vm, second).into(),
-        Assist::Remainder => {
-            let [left, right] = [first, second].map(|bits| f64::from_bits(bits.bits()));
-            return Value::double(Arithmetic::Rem.on_doubles(left, right).as_number().unwrap_or(f64::NAN));
-        }
+        Assist::Remainder => return on_doubles(Arithmetic::Rem, first, second),
+        Assist::Power => return on_doubles(Arithmetic::Pow, first, second),
         Assist::Exit => return exits::take(vm, frame, saved, first.payload()).unwrap_or(Value::EXCEPTION),
     }
     Value::UNDEFINED
