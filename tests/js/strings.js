@@ -55,3 +55,8 @@ test("receivers", () => {
     "String.prototype.valueOf requires that 'this' be a String",
   );
 });
+
+test("normalizing keeps lone surrogates, and what stands between them", () => {
+  same("\ud800é\udc00e\u0301😀\ud800".normalize("NFD"), "\ud800e\u0301\udc00e\u0301😀\ud800");
+  same(["e\u0301\udc00\u0301".normalize(), "½é".normalize("NFKD")], ["é\udc00\u0301", "1\u20442e\u0301"]);
+});

@@ -61,6 +61,9 @@ assert.throws(() => numbers.writeUInt8(256), { code: "ERR_OUT_OF_RANGE" });
 assert.deepEqual([isUtf8(Buffer.from(TEXT)), isUtf8(Buffer.of(255)), isAscii(Buffer.from(TEXT))], [true, false, false]);
 assert.equal(transcode(Buffer.from("é世"), "utf8", "latin1").toString("latin1"), "é?");
 assert.equal(atob(btoa("é")), "é");
+assert.deepEqual(["", "YQ", "YR==", "Y Q=\n=", "YWI=", "€YWJj".slice(1)].map((text) => atob(text)), ["", "a", "a", "a", "ab", "abc"]);
+for (const text of ["YQ=", "Y===", "YQ=a", "YWJj====", "YW-_", "YWJ\u0161"]) assert.throws(() => atob(text), { name: "InvalidCharacterError" }, text);
+assert.throws(() => btoa("\u0161"), { name: "InvalidCharacterError" });
 assert.throws(() => atob("a"), { name: "InvalidCharacterError", code: 5 });
 
 assert.deepEqual(new TextEncoder().encodeInto(TEXT, new Uint8Array(9)), { read: 3, written: 6 });

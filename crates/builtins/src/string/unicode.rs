@@ -1,9 +1,11 @@
 //! The methods of strings that need to know Unicode: case, normal forms, collation and surrogates.
 
 use super::this_flat;
+use encoding_rs::mem::utf16_valid_up_to as well_formed_length;
 use glowplug_vm::for_builtins::{Call, Completion, Flat, JsString, Native, StringBuilder, Units, Value, Vm};
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use smallvec::SmallVec;
+use std::borrow::Cow;
 
 pub static METHODS: [Native; 8] = [
     Native::method("isWellFormed", 0, |vm, call| Ok(is_well_formed(this_flat(vm, call)?.units(vm)).into())),
@@ -17,7 +19,7 @@ pub static METHODS: [Native; 8] = [
 ];
 
 fn is_well_formed(units: Units) -> bool {
-    matches!(units, Units::Latin1(_)) || char::decode_utf16(units.iter()).all(|character| character.is_ok())
+    !matches!(units, Units::Utf16(wide) if well_formed_length(wide) < wide.len())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.towellformed>
@@ -66,17 +68,28 @@ fn change_case<const UPPER: bool>(vm: &mut Vm, call: Call) -> Completion {
 fn normalize(vm: &mut Vm, call: Call) -> Completion {
     let string = this_flat(vm, call)?;
     let form = if call.arg(0).is_undefined() { "NFC".into() } else { call.arg(0).to_string(vm)?.to_rust(vm) };
-    let change: fn(&str) -> String = match &*form {
-        "NFC" => |text| ComposingNormalizerBorrowed::new_nfc().normalize(text).into_owned(),
-        "NFKC" => |text| ComposingNormalizerBorrowed::new_nfkc().normalize(text).into_owned(),
-        "NFD" => |text| DecomposingNormalizerBorrowed::new_nfd().normalize(text).into_owned(),
-        "NFKD" => |text| DecomposingNormalizerBorrowed::new_nfkd().normalize(text).into_owned(),
+    let change: fn(&[u16]) -> Cow<[u16]> = match &*form {
+        "NFC" => |text| ComposingNormalizerBorrowed::new_nfc().normalize_utf16(text),
+        "NFKC" => |text| ComposingNormalizerBorrowed::new_nfkc().normalize_utf16(text),
+        "NFD" => |text| DecomposingNormalizerBorrowed::new_nfd().normalize_utf16(text),
+        "NFKD" => |text| DecomposingNormalizerBorrowed::new_nfkd().normalize_utf16(text),
         _ => return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
     };
-    if matches!(string.units(vm), Units::Latin1(bytes) if bytes.is_ascii()) {
-        return Ok(string.into());
+    let wide: Cow<[u16]> = match string.units(vm) {
+        Units::Latin1(bytes) if bytes.is_ascii() => return Ok(string.into()),
+        Units::Latin1(bytes) => bytes.iter().copied().map(u16::from).collect(),
+        Units::Utf16(units) => units.into(),
+    };
+    // The library would replace a lone surrogate.
+    let (mut result, mut rest) = (StringBuilder::new(), &*wide);
+    loop {
+        let (run, after) = rest.split_at(well_formed_length(rest));
+        result.push_units(Units::Utf16(&change(run)));
+        let Some((&lone, after)) = after.split_first() else { break };
+        result.push_unit(lone);
+        rest = after;
     }
-    transform_text(vm, string, change)
+    Ok(result.finish(vm)?.into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>, where there is no `Intl`: by code points, once decomposed.

@@ -35,6 +35,16 @@ glowplug::bindings! {
                 Text::Utf16(units) => cx.string_from_units(Units::Utf16(&units))?,
             }
         },
+        // Each character stands for a byte. This gives nothing if one is too large for that.
+        "binaryToBase64" => |cx, text: Value| {
+            let digits = latin1(cx.units(text)?).map(|bytes| general_purpose::STANDARD.encode(bytes));
+            digits.map(|digits| cx.string_from_units(Units::Latin1(digits.as_bytes()))).transpose()?
+        },
+        // This gives nothing unless the text has only digits and padding.
+        "base64ToBinary" => |cx, text: Value| {
+            let bytes = latin1(cx.units(text)?).and_then(|digits| LENIENT_BASE64.decode(digits).ok());
+            bytes.map(|bytes| cx.string_from_units(Units::Latin1(&bytes))).transpose()?
+        },
         // Backwards, `start` is the last place where a match may begin.
         "find" => |cx, haystack: Value, needle: Value, start: usize, backwards: bool| {
             let needle = cx.read_bytes(needle, ..)?.into_owned();
@@ -77,6 +87,11 @@ fn low_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
     }
 }
 
+fn latin1(units: Units<'_>) -> Option<Cow<'_, [u8]>> {
+    let is_too_wide = matches!(units, Units::Utf16(wide) if !encoding_rs::mem::is_utf16_latin1(wide));
+    (!is_too_wide).then(|| low_bytes(units))
+}
+
 fn encode(units: Units, encoding: Encoding) -> Vec<u8> {
     match (encoding, units) {
         (Encoding::Utf8, Units::Latin1(units)) => encoding_rs::mem::decode_latin1(units).into_owned().into_bytes(),
@@ -100,15 +115,16 @@ fn encode(units: Units, encoding: Encoding) -> Vec<u8> {
     }
 }
 
+const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
 /// As Node reads it: either alphabet, up to the first `=`, skipping anything else.
 fn from_base64(text: &[u8]) -> Vec<u8> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new()
-            .with_decode_allow_trailing_bits(true)
-            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-    );
-    LENIENT.decode(text).unwrap_or_else(|_| {
+    LENIENT_BASE64.decode(text).unwrap_or_else(|_| {
         let digit = |&byte: &u8| match byte {
             b'-' | b'+' => Some(b'+'),
             b'_' | b'/' => Some(b'/'),
@@ -118,7 +134,7 @@ fn from_base64(text: &[u8]) -> Vec<u8> {
         if digits.len() % 4 == 1 {
             digits.pop();
         }
-        LENIENT.decode(digits).unwrap_or_default()
+        LENIENT_BASE64.decode(digits).unwrap_or_default()
     })
 }
 

@@ -9,8 +9,14 @@ function hasOwnConversion(object) {
   return owner !== undefined && (owner === object || !isBuiltInPrototype(owner));
 }
 
-const numeric = (convert) => (value, options) =>
-  typeof value === "symbol" ? "NaN" : inspect(convert(value), { numericSeparator: options?.numericSeparator ?? inspect.defaultOptions.numericSeparator });
+function numeric(convert) {
+  return (value, options) => {
+    if (typeof value === "symbol") return "NaN";
+    const [number, numericSeparator] = [convert(value), options?.numericSeparator ?? inspect.defaultOptions.numericSeparator];
+    const isPlain = typeof number === "number" && !Object.is(number, -0) && !numericSeparator;
+    return isPlain ? `${number}` : inspect(number, { numericSeparator, colors: false });
+  };
+}
 
 /** @type {Record<string, (value: unknown, options?: object) => string>} */
 const SPECIFIERS = {
@@ -42,23 +48,28 @@ function show(value, options) {
   return typeof value === "number" && value > 0 && isPlain(options) && isPlain(inspect.defaultOptions) ? `${value}` : inspect(value, options);
 }
 
-/** @returns {string} */
-function formatWithOptions(options, ...values) {
-  if (typeof values[0] === "string" && values.length > 1 && values[0].includes("%")) {
-    let used = 0;
-    const first = values[0].replace(/%([%sjdifoOc])/g, (specifier, letter) => {
-      if (letter === "%") return letter;
-      return used + 1 < values.length ? SPECIFIERS[letter](values[++used], options) : specifier;
-    });
-    values.splice(0, used + 1, first);
+function formatList(options, values) {
+  const first = values[0];
+  let [line, used] = ["", 0];
+  if (typeof first === "string" && values.length > 1) {
+    let copied = 0;
+    used = 1;
+    for (let at = first.indexOf("%"); at >= 0 && at + 1 < first.length; at = first.indexOf("%", at + 2)) {
+      const letter = first[at + 1];
+      if (letter !== "%" && !(used < values.length && Object.hasOwn(SPECIFIERS, letter))) continue;
+      line += first.slice(copied, at) + (letter === "%" ? letter : SPECIFIERS[letter](values[used++], options));
+      copied = at + 2;
+    }
+    line += first.slice(copied);
   }
-  let line = "";
-  for (let index = 0; index < values.length; index++) {
+  for (let index = used; index < values.length; index++) {
     line += (index > 0 ? " " : "") + show(values[index], options);
   }
   return line;
 }
 
-const format = (...values) => formatWithOptions(undefined, ...values);
+/** @returns {string} */
+const formatWithOptions = (options, ...values) => formatList(options, values);
+const format = (...values) => formatList(undefined, values);
 
 module.exports = Object.assign(format, { formatWithOptions });
