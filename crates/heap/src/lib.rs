@@ -137,7 +137,8 @@ impl Heap {
         let immortal_bytes = immortal_bytes.max(1).next_multiple_of(BLOCK_SIZE);
         // Return addresses stay on the stack for long, and would keep alive any cell that they seemed to point into.
         let start = immortal_bytes.max(mapping::end_of_low_executable().next_multiple_of(BLOCK_SIZE));
-        Ok(Heap::in_region(Region::reserve_to_fit(start, options.limit)?, options, immortal_bytes, start))
+        let region = Region::reserve_to_fit(immortal_bytes, start, options.limit)?;
+        Ok(Heap::in_region(region, options, immortal_bytes, start))
     }
 
     /// Has allocation start in a huge page, which takes less time than the faults of fifty small ones. No cell has been allocated.

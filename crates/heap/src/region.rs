@@ -70,21 +70,23 @@ impl Region {
     /// Where compiled code finds the base within this struct.
     pub const BASE: usize = std::mem::offset_of!(Region, base);
 
-    /// A whole region if the system gives one, and otherwise as much as is fair and useful for a heap with this limit.
-    pub(crate) fn reserve_to_fit(immortal_bytes: u32, heap_limit: usize) -> io::Result<Region> {
-        let least = (2 * immortal_bytes as usize + LEAST_ROOM).min(Region::FULL_SIZE);
+    /// A whole region if the system gives one, and otherwise as much as is fair and useful for a heap with this limit. Nothing is
+    /// put between the immortal cells and `start`.
+    pub(crate) fn reserve_to_fit(immortal_bytes: u32, start: u32, heap_limit: usize) -> io::Result<Region> {
+        let (skipped, least_room) = ((start - immortal_bytes) as usize, 2 * immortal_bytes as usize + LEAST_ROOM);
+        let least = (skipped + least_room).min(Region::FULL_SIZE);
         let mut size = address_space_limit().map_or(Region::FULL_SIZE, |allowed| {
             let useful = heap_limit.saturating_mul(SIZE_PER_LIMIT).saturating_add(least);
-            let free = allowed.saturating_sub(address_space_used().unwrap_or(0));
-            useful.min(free / 16 * ADDRESS_SPACE_SHARE).min(Region::FULL_SIZE)
+            let free = allowed.saturating_sub(address_space_used().unwrap_or(0) + skipped);
+            useful.min(skipped + free / 16 * ADDRESS_SPACE_SHARE).min(Region::FULL_SIZE)
         });
         while size >= least {
-            match Region::reserve(size, immortal_bytes) {
+            match Region::reserve(size, start) {
                 Ok(region) => return Ok(region),
                 Err(_) => size /= 2,
             }
         }
-        let needed = (least / ADDRESS_SPACE_SHARE * 16).div_ceil(1 << 20) + 1;
+        let needed = (skipped + least_room / ADDRESS_SPACE_SHARE * 16).div_ceil(1 << 20) + 1;
         let message = format!("the heap needs at least {needed} MiB of free address space (see `ulimit -v`)");
         Err(io::Error::new(io::ErrorKind::OutOfMemory, message))
     }

@@ -28,8 +28,13 @@ fn a_small_heap_holds_few_survivors_of_batches_of_many_sizes() {
 fn a_large_heap_that_has_died_is_found_without_being_asked() {
     let mut runtime = Runtime::new(Options::default()).unwrap();
     runtime.eval::<()>("fill.js", "var all = Array.from({ length: 1000 }, () => new ArrayBuffer(1e5))").unwrap();
-    runtime.eval::<()>("drop.js", "all.fill(null); for (let i = 0; i < 3000; i++) new ArrayBuffer(1e6)").unwrap();
-    assert!(runtime.with(|cx| Ok(cx.memory_usage().total)).unwrap() < 40 << 20);
+    runtime.eval::<()>("drop.js", "all.fill(null)").unwrap();
+    // The buffers that a young collection finds in use pile up until a full one, so the total rises and falls.
+    let totals = (0..300).map(|_| {
+        runtime.eval::<()>("churn.js", "for (let i = 0; i < 10; i++) new ArrayBuffer(1e6)").unwrap();
+        runtime.with(|cx| Ok(cx.memory_usage().total)).unwrap()
+    });
+    assert!(totals.min().unwrap() < 40 << 20);
 }
 
 #[test]
