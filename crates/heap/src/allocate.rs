@@ -193,6 +193,7 @@ impl Heap {
             self.blocks.resize_with(end, || Block::UNTOUCHED);
             self.free_blocks.resize(end.div_ceil(64), 0);
             self.marks.resize(end * BITMAP_LEN, 0);
+            self.region.note_growth(self.start as usize..self.start as usize + end * BLOCK_SIZE as usize);
         }
         (first as usize..end).for_each(|block| self.free_blocks[block / 64] &= !(1 << (block % 64)));
         self.blocks_in_use += count as usize;

@@ -30,6 +30,7 @@ mod barrier;
 mod block;
 mod bytes;
 mod collect;
+mod forerunner;
 mod image;
 mod mapping;
 mod native_stack;

@@ -108,6 +108,16 @@ impl Mapping {
             || (unsafe { libc::madvise(address, pages.len(), libc::MADV_DONTNEED) } == 0 && cfg!(target_os = "linux"))
     }
 
+    /// Has the system provide these pages now.
+    pub(crate) fn populate(&self, offset: usize, len: usize) {
+        let _address = self.at(offset, len);
+        // SAFETY: the range lies within this mapping, and its contents do not change, even if another thread is writing them.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::madvise(_address, len, libc::MADV_POPULATE_WRITE)
+        };
+    }
+
     /// One fault then brings in 2 MiB, at a tenth of the cost per byte. The system is free to refuse. With pages of
     /// 16 or 64 KiB a huge one is 32 or 512 MiB, which is too much to take at once.
     pub(crate) fn advise_huge_pages(&self, offset: usize, len: usize, _are_wanted: bool) {

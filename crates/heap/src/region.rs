@@ -4,6 +4,7 @@
 //! region. That limits the harm and no more: cells also hold what the interpreter and machine code trust, such as jump
 //! targets. So these accessors rely on their callers' offsets, as the crate's comment says.
 
+use crate::forerunner::Forerunner;
 use crate::mapping::{Mapping, address_space_limit, address_space_used, whole_pages};
 use std::fs::File;
 use std::io;
@@ -40,6 +41,7 @@ pub struct Region {
     /// Huge pages are asked for only past this offset.
     small_pages: usize,
     mapping: Arc<Mapping>,
+    forerunner: Forerunner,
 }
 
 // SAFETY: `base` points into `mapping`, which moves with it.
@@ -99,7 +101,8 @@ impl Region {
         // A program that stays within the first small pages keeps a small footprint.
         let small_pages = (immortal_bytes as usize + HUGE_PAGE / 2).next_multiple_of(HUGE_PAGE).min(size);
         mapping.advise_huge_pages(lead + small_pages, size - small_pages, true);
-        let region = Region { base: mapping.start().wrapping_add(lead), size, small_pages, mapping: Arc::new(mapping) };
+        let base = mapping.start().wrapping_add(lead);
+        let region = Region { base, size, small_pages, mapping: Arc::new(mapping), forerunner: Forerunner::default() };
         // A page that is first read takes a second fault when it is written.
         region.interrupt_word().store(0, SeqCst);
         Ok(region)
@@ -125,6 +128,14 @@ impl Region {
     pub(crate) fn use_huge_pages_from(&mut self, start: usize) {
         self.mapping.advise_huge_pages(self.lead() + start, self.small_pages.saturating_sub(start), true);
         self.small_pages = self.small_pages.min(start);
+    }
+
+    /// The heap's blocks now take up these offsets, and it will probably want more.
+    pub(crate) fn note_growth(&mut self, blocks: Range<usize>) {
+        if let Some(stretch) = self.forerunner.next_stretch(blocks, self.size) {
+            let lead = self.lead();
+            self.forerunner.prepare(Arc::downgrade(&self.mapping), lead + stretch.start..lead + stretch.end);
+        }
     }
 
     /// Says whether the system may make one huge page of the stretch with this number.

@@ -185,6 +185,10 @@ pub mod patterns {
 
 /// When the collector runs, and which free memory is used again. Sizes are in bytes.
 pub mod heap {
+    /// Once a heap has grown by this much, another thread prepares the memory ahead of it.
+    pub const LEAST_GROWTH_FOR_LEAD: usize = 20 << 20;
+    /// That thread keeps ahead by the heap's size over this.
+    pub const LEAD_SHARE: usize = 16;
     /// The least that is allocated between collections. It is small, so that young cells keep to memory that is cached.
     pub const MIN_YOUNG_BUDGET: usize = 4 << 20;
     /// The most that is allocated between collections.
