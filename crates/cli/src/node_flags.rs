@@ -99,8 +99,12 @@ pub fn verdict_on(name: &str) -> Option<Verdict> {
 
 /// Every spelling that is accepted.
 pub fn accepted() -> impl Iterator<Item = String> {
-    let lists = [TUNING, ON_IN_NODE, ALREADY_SO].into_iter().chain(REFUSED.iter().map(|&(_, list)| list));
-    let names = lists.flat_map(str::split_ascii_whitespace).map(|entry| entry.trim_end_matches('='));
-    let spellings = names.flat_map(|name| [name.into(), opposite_of(name)]);
-    spellings.filter(|name| matches!(verdict_on(name), Some(Verdict::Accepted { .. })))
+    fn names(list: &'static str) -> impl Iterator<Item = &'static str> {
+        list.split_ascii_whitespace().map(|entry| entry.trim_end_matches('='))
+    }
+    fn turned_off(list: &'static str) -> impl Iterator<Item = String> {
+        list.split_ascii_whitespace().filter(|entry| !entry.ends_with('=')).map(opposite_of)
+    }
+    let turned_on = [TUNING, ON_IN_NODE, ALREADY_SO].into_iter().flat_map(names).map(String::from);
+    turned_on.chain([TUNING, ON_IN_NODE].into_iter().chain(REFUSED.iter().map(|&(_, list)| list)).flat_map(turned_off))
 }
