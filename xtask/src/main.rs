@@ -56,7 +56,7 @@ Cross-builds for AArch64 Linux, and runs tests under QEMU. docs/testing.md says 
 
 Usage: cargo xtask order-start
 
-Rewrites crates/cli/start.ld, the list of the functions that a start runs. It needs Valgrind and nm.
+Rewrites crates/cli/start.ld, the list of the functions that most runs use. It needs Valgrind, nm and `npm ci`.
 ";
 
 fn repository() -> &'static Path {
@@ -71,7 +71,7 @@ fn run(command: &mut Command) -> anyhow::Result<()> {
 
 /// Builds the command for release, and gives its path.
 fn release_binary() -> anyhow::Result<PathBuf> {
-    let build = ["build", "--release", "--locked", "-p", "glowplug-cli", "--target-dir", "target"];
+    let build = ["build", "--release", "--locked", "--target-dir", "target"];
     run(Command::new(env!("CARGO")).args(build).current_dir(repository()))?;
     Ok(repository().join("target/release/glowplug"))
 }
