@@ -10,6 +10,16 @@ fn export_node_api(os: &str) {
     println!("cargo::rustc-link-arg-bins={option}");
 }
 
+/// Only LLD has this option, and which linker is the default depends on how Rust was built. So this links an empty program.
+fn linker_takes(option: &str) -> bool {
+    let variable = |name: &str| std::env::var(name).unwrap_or_default();
+    let source = format!("{}/probe.rs", variable("OUT_DIR"));
+    let mut rustc = std::process::Command::new(variable("RUSTC"));
+    rustc.args([&source, "--out-dir", &variable("OUT_DIR"), "--target", &variable("TARGET")]);
+    rustc.arg(format!("-Clink-arg={option}"));
+    std::fs::write(&source, "fn main() {}").is_ok() && rustc.output().is_ok_and(|output| output.status.success())
+}
+
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
@@ -28,6 +38,11 @@ fn main() {
         if is_default_linker && std::env::var("PROFILE").is_ok_and(|profile| profile == "release") {
             println!("cargo::rerun-if-changed=start.ld");
             println!("cargo::rustc-link-arg-bins=-T{}/start.ld", env!("CARGO_MANIFEST_DIR"));
+            // A file that is written in order stays cached in large pieces, which a start maps sooner.
+            let in_order = "-Wl,--no-mmap-output-file";
+            if linker_takes(in_order) {
+                println!("cargo::rustc-link-arg-bins={in_order}");
+            }
         }
     }
 }
