@@ -18,12 +18,13 @@
   const KEYS = ["x", "y", "z"];
   const TYPED = ["Int8", "Uint8", "Uint8Clamped", "Int16", "Uint16", "Int32", "Uint32", "Float32", "Float64"];
   const OBJECTS = ["new A(1, 2)", "new B(3, 4)", "new Old(5, 6)", "({ x: 1, y: 2 })", "({ y: 1.5, x: 2 })", "({ x: 1, y: 2, z: 3, m: () => 4 })", "Object.create(base)"];
+  const BIGINTS = ["0n", "1n", "-1n", "63n", "0xffffffffffffffffn", "-(2n ** 63n)", "1099511628211n", "2n ** 130n + 7n"];
   const FUNCTION_COUNT = 2 + random(4);
   // Most programs keep to a few kinds of operation, so that their speculations last.
   const wildness = pick([0, 0, 2, 8, 25]);
   const isWild = () => random(100) < wildness;
 
-  let [current, depth, names] = [0, 0, 0];
+  let [current, depth, names, mayYield] = [0, 0, 0, false];
   let [numbers, objects] = [[], []];
   const deeper = (make, shallow) => {
     if (depth >= 4) return shallow();
@@ -43,7 +44,20 @@
     () => "base",
   ]), () => pick(objects));
   const key = () => pick([index, index, number, object, () => `text[${index()}]`, () => `text + (${index()})`])();
-  const list = () => pick(["list", "list", "list", "typed", "typed", "constantTyped", "text"]);
+  const list = () => pick(["list", "list", "list", "typed", "typed", "constantTyped", "text", "(turn & 2 ? list : typed)"]);
+  const bigint = () => deeper(pick([
+    ...some(2, () => () => `(${pick(BIGINTS)})`),
+    ...some(2, () => () => "big"),
+    () => `BigInt(${number()} | 0)`,
+    ...some(3, () => () => `(${bigint()} ${pick(["+", "-", "*", "&", "|", "^", "^", "/", "%"])} ${bigint()})`),
+    () => `(${bigint()} ${pick(["<<", ">>"])} ${pick([1, 13, 63, 64, -3])}n)`,
+    ...some(2, () => () => `BigInt.${pick(["asIntN", "asUintN"])}(${pick([1, 32, 64, 64, 65])}, ${bigint()})`),
+    () => `words[${number()} & 1]`,
+    () => `bytes.getBig${pick(["Int", "Uint"])}64(${index()}${byteOrder()})`,
+  ]), () => "big");
+  const byteOrder = () => pick(["", ", true", ", turn & 1"]);
+  const element = () => pick(TYPED).replace("Clamped", "");
+  const iterable = () => pick(["list", "list", "typed", "text", "set", "map.values()", "map", "list.values()", "countdown()", "(turn & 1 ? list : set)", `[${number()}, ${number()}]`, `counter(${number()})`]);
   const callee = () => (current > 0 ? `f${random(current)}` : "helper");
   const inputs = () => `${number()}, ${number()}, ${object()}, list, typed, text`;
   const condition = () => deeper(pick([
@@ -68,6 +82,15 @@
     () => `(${pick(numbers)}${pick(["++", "--"])})`,
     () => `(${condition()} ? ${number()} : ${number()})`,
     () => `Math.${pick(["abs", "floor", "ceil", "round", "trunc", "sqrt", "clz32"])}(${number()})`,
+    () => `Math.${pick(["sin", "exp", "log", "fround", "sign"])}(${number()})`,
+    () => `Math.pow(${number()}, ${pick(["2", "3", "0.5"])})`,
+    () => `Number(${bigint()} & 0xffffffffn)`,
+    () => `bytes.get${element()}(${index()}${byteOrder()})`,
+    () => `${pick(["boundSum", "boundMethod", "uncurried"])}(${object()}, ${number()})`,
+    () => `(${object()}[symbol] ?? 2)`,
+    () => `(weak.get(${object()}) ?? weak.has(${leaf()}))`,
+    () => `(kept.next(${number()}).value ?? 0)`,
+    () => `(${pick(["set", "list", "typed"])}.values().next().value ?? 0)`,
     () => `Math.${pick(["min", "max", "imul"])}(${number()}, ${number()})`,
     ...some(3, () => () => `${object()}.${pick(random(8) ? ["x", "y"] : ["z", "total", "secret"])}`),
     () => `(${object()}.m?.(${number()}) ?? 0)`,
@@ -110,13 +133,13 @@
     () => `${pick(objects)} = ${object()};`,
     ...some(2, () => () => `${object()}.${pick(random(8) ? KEYS : ["total", "secret"])} = ${number()};`),
     () => `${pick(["captured", "shared"])} = ${number()};`,
-    ...some(2, () => () => `${pick(["list", "typed", "constantTyped"])}[${index()}] = ${number()};`),
+    ...some(2, () => () => `${pick(["list", "typed", "constantTyped", "(turn & 2 ? list : typed)"])}[${index()}] = ${number()};`),
     () => pick([`map.set(${key()}, ${number()});`, `set.add(${key()});`, `${pick(["map", "set"])}.delete(${key()});`]),
     () => `if (list.length < 12) list.push(${number()}); else see(list.pop());`,
     ...some(2, () => () => `if (${condition()}) ${block()}${random(2) ? "" : ` else ${block()}`}`),
     () => `if (${condition()}) return ${number()};`,
     ...some(3, () => () => ((i) => loop({ text: `for (let ${i} = 0; ${i} < ${pick(["3", "6", "list.length"])}; ${i}++)`, names: [i] }))(`i${names++}`)),
-    () => ((item) => loop({ text: `for (let ${item} of ${pick(["list", "list", "typed", `[${number()}, ${number()}]`, `counter(${number()})`])})`, names: [item] }))(`e${names++}`),
+    () => ((item) => loop({ text: `for (let ${item} of ${iterable()})`, names: [item] }))(`e${names++}`),
     () => ((key, holder) => `for (const ${key} in ${holder}) see(${holder}[${key}]);`)(`k${names++}`, pick(objects)),
     () => `[${pick(numbers)}, ${pick(numbers)}] = ${pick([`[${number()}, ${number()}]`, `pair(${number()})`, "list"])};`,
     () => `switch (${number()}) { case 0: case 1: ${block()} case 2: ${block()} break; case 3: case 4: case 5: break; default: ${block()} }`,
@@ -129,13 +152,21 @@
     () => `[${pick(numbers)} = ${number()}, ${pick(numbers)}] = [${pick([number(), "undefined"])}, ${number()}];`,
     () => `({ z: ${pick(numbers)} = ${number()} } = ${object()});`,
     () => ((item) => `for (const ${item} of (function* () { ${number()}; yield ${number()}; if (${condition()}) yield ${number()}; })()) see(${item});`)(`g${names++}`),
+    () => pick([`see(big = BigInt.asIntN(200, ${bigint()}));`, `words[${number()} & 1] = ${bigint()};`, `bytes.setBigInt64(${index()}, ${bigint()}${byteOrder()});`]),
+    () => `bytes.set${element()}(${index()}, (${number()} || 0) % 1e9${byteOrder()});`,
+    () => pick([`${object()}[symbol] = ${number()};`, `see({ x: 1, [symbol]: ${number()} }[symbol]);`, `weak.set(${pick(objects)}, ${number()});`]),
+    () => `switch (typeof ${pick([leaf, object, list])()}) { case "number": ${block()} case "object": see(1); break; case "string": case "other": see(2); }`,
+    () => `switch (text.slice(${random(3)}) + "cd") { case "abcdcd": ${block()} break; case "bcdcd": see(1); case "cdce": see(2); }`,
+    ...some(mayYield ? 8 : 0, () => () => pick([`yield ${number()};`, `${pick(numbers)} = (yield ${number()}) ?? 1;`, `if (${condition()}) yield ${object()};`, `yield* ${iterable()};`])),
     () => `if (turn === trigger) change();`,
   ])();
 
   const functions = some(FUNCTION_COUNT, (at) => {
-    [current, numbers, objects] = [at, ["a", "b"], ["o"]];
-    const body = some(2 + random(5), statement).join("\n");
-    return `function f${at}(a, b, o, list, typed, text) {${random(2) ? '"use strict";' : ""} if (--fuel < 0) return 0;\n${body}\nreturn ${number()};\n}`;
+    [current, numbers, objects, mayYield] = [at, ["a", "b"], ["o"], random(3) === 0];
+    const [parameters, body] = ["a, b, o, list, typed, text", some(2 + random(5), statement).join("\n")];
+    const whole = `(${parameters}) {${random(2) ? '"use strict";' : ""} if (--fuel < 0) return 0;\n${body}\nreturn ${number()};\n}`;
+    if (!mayYield) return `function f${at}${whole}`;
+    return `function* g${at}${whole}\nfunction f${at}(${parameters}) { return ${pick(["byLoop", "byHand"])}(g${at}(${parameters})); }`;
   });
   const value = () => pick(pick([INTS, INTS, DOUBLES, OTHERS]));
   const change = () => pick([
@@ -144,6 +175,10 @@
     () => `${pick(["A", "B", "Old"])}.prototype.m = function (n) { return n + ${random(9)}; }`,
     () => `${pick(["A.prototype", "B.prototype", "subject", "Object.prototype"])}[${pick(['"valueOf"', '"toString"', "Symbol.toPrimitive"])}] = function () { return ${pick(["this.y", "this.z", "captured++"])}; }`,
     () => `map.clear()`,
+    () => `big = ${pick([...BIGINTS, "2n ** 5000n", "3"])}`,
+    () => `counter.prototype = ${pick(["base", "Object.create(counter.prototype)", "3"])}`,
+    () => `Object.getPrototypeOf(${pick(["set.values()", "[].values()", "counter.prototype"])}).next = () => ({ done: --fuel < 50, value: 3 })`,
+    () => `Object.defineProperty(${pick(["base", "A.prototype"])}, symbol, { set(value) { see(value); } })`,
     () => `Old.prototype = { x: ${value()} }`,
     () => `delete ${pick(["subject.x", "base.x", "items[1]", "A.prototype.m", "B.prototype.m"])}`,
     () => `Object.defineProperty(${pick(["subject", "base", "A.prototype", "Object.prototype"])}, "${pick(KEYS)}", { get() { return captured++; }, set(value) { see(value); }, configurable: true })`,
@@ -157,7 +192,7 @@
     () => `helper = (n) => n * 3`,
     () => `items.length = ${random(5)}`,
     () => `view = new ${pick(TYPED)}Array(${random(8)})`,
-    () => `${pick(["view", "constantTyped"])}.buffer.transfer()`,
+    () => `${pick(["view", "constantTyped", "bytes"])}.buffer.transfer()`,
     () => `string = ${pick(['"€uro"', '""', '"a".repeat(20) + string'])}`,
   ])();
   const turns = 30 + random(60);
@@ -194,6 +229,19 @@ function sum() { let total = 0; for (let at = 0; at < arguments.length; at++) to
 function nth() { "use strict"; const last = arguments[arguments.length - 1]; see(last); return arguments[last & 3]; }
 const opaque = [new Proxy(sum, {}), new Proxy(nth, {})];
 function* counter(n) { for (let at = 0; at < 3; at++) yield n + at; }
+function countdown() { let left = 3; return { [Symbol.iterator]() { return this; }, next: () => (turn & 4 ? { done: --left < 0 ? 1 : 0, value: left } : { value: left, done: --left < 0 }) }; }
+function byLoop(generator) { let count = 0; for (const item of generator) { see(item); if (++count > 9 + (turn & 15)) break; } return count; }
+function byHand(generator) {
+  for (let count = 0; ; count++) {
+    const { value, done } = generator[count > 20 || (count === 2 && turn % 5 === 0) ? (turn & 1 ? "throw" : "return") : "next"](count);
+    see(value);
+    if (done || count > 25) return count;
+  }
+}
+const kept = (function* () { for (let total = 0; ; ) for (let at = 0; at < 3; at++) total = (total + Number(typeof (yield total + at) === "number")) & 255; })();
+const bytes = new DataView(new ArrayBuffer(12)), words = new ${pick(["BigInt64", "BigUint64"])}Array(2), weak = new WeakMap();
+const boundSum = sum.bind(null, 1), boundMethod = Old.prototype.m.bind({ y: 4 }), uncurried = Function.prototype.call.bind(A.prototype.m);
+let big = 5n;
 const rest = (head, ...tail) => tail.length + (tail[0] ?? head), pair = (n) => [n, 1], isSmall = (n) => n < 4;
 let helper = (n) => n + 1;
 const base = { x: 8, y: 9 }, tricky = { valueOf: () => captured++ }, proxy = new Proxy([4, 5], {}), constantTyped = new ${pick(TYPED)}Array([1, 2, 3, 4]);

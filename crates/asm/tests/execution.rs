@@ -362,7 +362,9 @@ fn branches_reach_across_megabytes() {
 fn wide_division_and_rotation_take_any_registers_and_keep_the_rest() {
     let space = &mut CodeSpace::new().unwrap();
     type Case = (fn(&mut Masm, Reg, Reg), fn(u64, u64) -> u64);
-    let cases: [Case; 7] = [
+    let cases: [Case; 9] = [
+        (|m, a, _| m.reverse_bytes(W64, a), |a, _| a.swap_bytes()),
+        (|m, a, _| m.reverse_bytes(W32, a), |a, _| (a as u32).swap_bytes().into()),
         (|m, a, b| m.divide(W64, false, false, a, b), |a, b| a / b),
         (|m, a, b| m.divide(W64, true, true, a, b), |a, b| (a as i64 % b as i64) as u64),
         (|m, a, b| m.divide(W32, true, false, a, b), |a, b| ((a as i32 / b as i32) as u32).into()),

@@ -3,17 +3,19 @@
 use crate::number::{is_integer, radix};
 use crate::support::{define_class, define_tag, this_primitive};
 use glowplug_vm::for_builtins::{
-    BigInt, Call, Completion, Intrinsic, JsString, Kind, Native, PreferredType, Value, Vm,
+    BigInt, Call, Completion, Intrinsic, JsString, Kind, Native, PreferredType, Shortcut, Value, Vm,
 };
 use num_traits::{FromPrimitive, One};
 
 pub(crate) static NATIVES: &[&[Native]] = &[&CONSTRUCTOR, &STATICS, &METHODS];
 
-static CONSTRUCTOR: [Native; 1] = [Native::constructor("BigInt", 1, construct)];
+static CONSTRUCTOR: [Native; 1] = [Native::constructor("BigInt", 1, construct).with_shortcut(Shortcut::BigInt)];
 
 static STATICS: [Native; 2] = [
-    Native::method("asUintN", 2, |vm, call| wrap(vm, call, false)),
-    Native::method("asIntN", 2, |vm, call| wrap(vm, call, true)),
+    Native::method("asUintN", 2, |vm, call| wrap(vm, call, false))
+        .with_shortcut(Shortcut::WrapBigInt { is_signed: false }),
+    Native::method("asIntN", 2, |vm, call| wrap(vm, call, true))
+        .with_shortcut(Shortcut::WrapBigInt { is_signed: true }),
 ];
 
 static METHODS: [Native; 3] = [

@@ -2,11 +2,14 @@
 
 use crate::support::{define_tag, this_of_kind};
 use glowplug_vm::for_builtins::{
-    Call, Completion, Coroutine, CoroutineState, Intrinsic, Kind, Native, Object, Promise, Resumption, Value, Vm,
+    Call, Completion, Coroutine, CoroutineState, Intrinsic, Kind, Native, Object, Promise, Resumption, Shortcut, Thunk,
+    Value, Vm,
 };
 
 static GENERATOR: [Native; 3] = [
-    Native::method("next", 1, |vm, call| resume(vm, call, Resumption::Next)).stepping(Kind::Generator, step),
+    Native::method("next", 1, |vm, call| resume(vm, call, Resumption::Next))
+        .with_shortcut(Shortcut::Step(Kind::Generator, step))
+        .with_thunk(Thunk::GeneratorNext),
     Native::method("return", 1, |vm, call| resume(vm, call, Resumption::Return)),
     Native::method("throw", 1, |vm, call| resume(vm, call, Resumption::Throw)),
 ];

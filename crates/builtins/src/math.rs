@@ -2,7 +2,7 @@
 
 use crate::number::define_constants;
 use crate::support::define_namespace;
-use glowplug_vm::for_builtins::{Call, Completion, IteratorRecord, Native, Thunk, Value, Vm, number};
+use glowplug_vm::for_builtins::{Call, Completion, IteratorRecord, Native, Shortcut, Thunk, Value, Vm, number};
 use num_bigint::BigInt;
 use num_traits::{Float, Signed, ToPrimitive};
 use std::f64::consts;
@@ -12,6 +12,7 @@ pub(crate) static NATIVES: &[&[Native]] = &[&FUNCTIONS];
 macro_rules! unary {
     ($name:literal, $function:expr) => {
         Native::method($name, 1, |vm, call| Ok(Value::number($function(call.arg(0).to_number(vm)?))))
+            .with_shortcut(Shortcut::OfNumber($function))
     };
 }
 
@@ -60,8 +61,8 @@ static FUNCTIONS: [Native; 37] = [
     unary!("log10", libm::log10),
     Native::method("max", 2, extreme::<true>).with_thunk(Thunk::MathMax),
     Native::method("min", 2, extreme::<false>).with_thunk(Thunk::MathMin),
-    binary!("pow", to_number, number::power).with_thunk(Thunk::MathPow),
-    Native::method("random", 0, |vm, _| Ok(Value::double(vm.random()))),
+    binary!("pow", to_number, number::power).with_shortcut(Shortcut::MathPow),
+    Native::method("random", 0, |vm, _| Ok(Value::double(vm.random()))).with_shortcut(Shortcut::MathRandom),
     rounding!("round", round).with_thunk(Thunk::MathRound),
     unary!("sign", |number: f64| if number == 0.0 { number } else { number.signum() }),
     unary!("sin", libm::sin),

@@ -36,7 +36,8 @@ pub struct CompiledModule {
     pub is_async: bool,
     pub requests: Vec<ModuleRequest>,
     pub imports: Vec<Import>,
-    pub cell_count: u32,
+    /// For each of its own cells: whether the variable is assigned to only where it is declared.
+    pub fixed_cells: Vec<bool>,
     pub exports: Vec<(Text, Export)>,
     /// The request of each `export * from`.
     pub star_exports: Vec<u32>,

@@ -102,3 +102,19 @@ fn a_long_chain_of_star_exports() {
     files.extend(chain.iter().map(|(name, source)| (name.as_str(), source.as_str())));
     assert_log(&files, &["100 99"]);
 }
+
+#[test]
+fn hot_code_sees_exports_change_through_imports_and_namespaces() {
+    let main = "import { fixed, varying, redeclared, evaluated, change } from './values';
+        import * as values from './values'; import * as others from './others';
+        const read = (all) => [fixed, varying, redeclared, evaluated, all.fixed, all.varying, all.absent].join('');
+        for (let turn = 0; turn < 100; turn++) read(values);
+        log(read(values)); change(); log(read(values), read(others), Object.hasOwn(values, 'fixed'));";
+    let values = "export const fixed = 1; export let varying = 2; export var redeclared = 3; var redeclared = 4;
+        export { evaluated } from './evaluating'; import { evaluate } from './evaluating';
+        export function change() { varying = 6; evaluate(); }";
+    let evaluating = "export let evaluated = 5; export const evaluate = () => eval('evaluated = 7');";
+    let others = "export const varying = 8, absent = 9;";
+    let files = [("main", main), ("values", values), ("evaluating", evaluating), ("others", others)];
+    assert_log(&files, &["124512", "164716 164789 true"]);
+}

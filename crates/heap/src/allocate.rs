@@ -126,6 +126,7 @@ impl Heap {
             return Some(lowest_free);
         };
         self.offers.remove(&offer);
+        self.blocks[offer.block as usize].offer = None;
         if let Contents::Small(cells) = &mut self.blocks[offer.block as usize].contents {
             // If no gap turns out to fit, the block is not offered to this class as its own again.
             cells.class = None;

@@ -13,6 +13,7 @@
 //!
 //! So any offset leads to its cell, as scanning a stack needs, and cells of all sizes can lie side by side.
 
+use crate::allocate::Offer;
 use crate::size_class::{CLASS_COUNT, class_size};
 use std::ops::Range;
 
@@ -42,10 +43,13 @@ pub(crate) struct Block {
     pub(crate) live_bytes: u32,
     /// The system has all of the block's free pages, so using one costs a fault.
     pub(crate) is_trimmed: bool,
+    /// How the last collection offered its gaps, if it did.
+    pub(crate) offer: Option<Offer>,
 }
 
 impl Block {
-    pub(crate) const UNTOUCHED: Block = Block { contents: Contents::Free, live_bytes: 0, is_trimmed: true };
+    pub(crate) const UNTOUCHED: Block =
+        Block { contents: Contents::Free, live_bytes: 0, is_trimmed: true, offer: None };
 }
 
 /// The cells of one block. Positions are in bytes from the block's start.

@@ -122,11 +122,22 @@ impl Heap {
         Some(cell)
     }
 
+    /// Has a small cell that a young collection has traced stay young. No cell that grows old may refer to it.
+    pub fn keep_young(&mut self, cell: u32) {
+        self.region.write_at(cell, STATE as u16, 0u8);
+        self.kept_young.push(cell);
+    }
+
     /// Frees each cell that is not marked.
     pub fn finish_collection(&mut self) {
-        let (old_bytes_before, young_blocks) = (self.old_bytes, std::mem::take(&mut self.young_blocks));
+        let (old_bytes_before, mut young_blocks) = (self.old_bytes, std::mem::take(&mut self.young_blocks));
         match self.generation {
-            Generation::Young => young_blocks.into_iter().for_each(|block| self.take_stock(block)),
+            Generation::Young => {
+                young_blocks.sort_unstable();
+                young_blocks.dedup();
+                young_blocks.into_iter().for_each(|block| self.take_stock(block));
+                self.unmark_kept_young();
+            }
             Generation::All => {
                 self.offers.clear();
                 self.idle_bytes = 0;
@@ -141,10 +152,20 @@ impl Heap {
         }
     }
 
+    fn unmark_kept_young(&mut self) {
+        for relative in self.kept_young.drain(..).map(|cell| cell - self.start) {
+            self.marks[relative as usize / 512] &= !(1 << (relative / 8 % 64));
+            self.young_blocks.push(relative / BLOCK_SIZE);
+        }
+    }
+
     /// Frees the block, or offers its gaps, according to its marks.
     fn take_stock(&mut self, index: u32) {
         let marks: &Bitmap = &self.marks.as_chunks().0[index as usize];
         let block = &mut self.blocks[index as usize];
+        if let Some(offer) = block.offer.take() {
+            self.offers.remove(&offer);
+        }
         let (live_bytes, count) = match &mut block.contents {
             Contents::Free | Contents::LargeTail { .. } => return,
             &mut Contents::Large { blocks } => (if marks[0] == 0 { 0 } else { blocks * BLOCK_SIZE }, blocks),
@@ -169,7 +190,9 @@ impl Heap {
         if may_idle && free_bytes < gaps.count * SMALLEST_USEFUL_GAP {
             self.idle_bytes += free_bytes as usize;
         } else {
-            self.offers.insert(Offer { class: cells.class, gap: Reverse(gaps.typical), block });
+            let offer = Offer { class: cells.class, gap: Reverse(gaps.typical), block };
+            self.offers.insert(offer);
+            self.blocks[block as usize].offer = Some(offer);
         }
     }
 }

@@ -108,8 +108,10 @@ pub struct Heap {
     shared_block: Option<u32>,
     /// For each stretch the size of a huge page: whether only a part of it has been given back.
     is_holed: Vec<bool>,
-    /// The blocks that have been allocated from since the last collection.
+    /// The blocks that have been allocated from since the last collection, or in which that left cells young.
     young_blocks: Vec<u32>,
+    /// See [`Heap::keep_young`].
+    kept_young: Vec<u32>,
 
     /// A bit for each eight bytes from `start`, set at the start of each old cell.
     marks: Vec<u64>,
@@ -169,6 +171,7 @@ impl Heap {
             shared_block: None,
             is_holed: Vec::new(),
             young_blocks: Vec::new(),
+            kept_young: Vec::new(),
             marks: Vec::new(),
             mark_stack: Vec::new(),
             fetching: VecDeque::new(),

@@ -1,5 +1,6 @@
 //! <https://tc39.es/ecma402/#collator-objects>
 
+use crate::ascii_order;
 use crate::class::Class;
 use crate::data::{Data, required};
 use crate::locale::{Resolution, requested, set_keyword, supported_locales_of};
@@ -31,7 +32,10 @@ pub(crate) static BOUND: [Native; 1] = [Native::method("", 2, |vm, call| {
     Ok(service::of_callee::<Collator>(vm, call)?.compare(vm, left, right))
 })];
 
-struct Collator(CollatorBorrowed<'static>);
+struct Collator {
+    in_full: CollatorBorrowed<'static>,
+    orders_ascii_as_usual: bool,
+}
 
 pub(crate) fn has_collation(data: &Data, name: &str) -> bool {
     // ICU4X files the orders of Chinese characters under the script.
@@ -95,11 +99,16 @@ impl Service for Collator {
         options.alternate_handling = settings
             .parse("ignorePunctuation")
             .map(|ignores| if ignores { AlternateHandling::Shifted } else { AlternateHandling::NonIgnorable });
-        required(vm, "collation", CollatorBorrowed::try_new((&locale).into(), options).ok()).map(Collator)
+        let in_full = required(vm, "collation", CollatorBorrowed::try_new((&locale).into(), options).ok())?;
+        let is_untailored = ascii_order::LANGUAGES.contains(&locale.id.language.as_str())
+            && locale.id.variants.is_empty()
+            && settings.is("collation", "default")
+            && settings.is("usage", "sort");
+        Ok(Collator { orders_ascii_as_usual: is_untailored && ascii_order::suits(in_full.resolved_options()), in_full })
     }
 
     fn describe(&self, settings: &mut Settings) {
-        let resolved = self.0.resolved_options();
+        let resolved = self.in_full.resolved_options();
         settings.literal("ignorePunctuation", resolved.alternate_handling == AlternateHandling::Shifted);
         let case_first = match resolved.case_first {
             CollationCaseFirst::Upper => "upper",
@@ -115,10 +124,13 @@ impl Service for Collator {
 impl Collator {
     fn compare(&self, vm: &Vm, left: Flat, right: Flat) -> Value {
         let order = match (left.units(vm), right.units(vm)) {
-            (Units::Latin1(left), Units::Latin1(right)) => self.0.compare_latin1(left, right),
-            (Units::Latin1(left), Units::Utf16(right)) => self.0.compare_latin1_utf16(left, right),
-            (Units::Utf16(left), Units::Latin1(right)) => self.0.compare_latin1_utf16(right, left).reverse(),
-            (Units::Utf16(left), Units::Utf16(right)) => self.0.compare_utf16(left, right),
+            (Units::Latin1(left), Units::Latin1(right)) => {
+                let quickly = self.orders_ascii_as_usual.then(|| ascii_order::compare(left, right));
+                quickly.flatten().unwrap_or_else(|| self.in_full.compare_latin1(left, right))
+            }
+            (Units::Latin1(left), Units::Utf16(right)) => self.in_full.compare_latin1_utf16(left, right),
+            (Units::Utf16(left), Units::Latin1(right)) => self.in_full.compare_latin1_utf16(right, left).reverse(),
+            (Units::Utf16(left), Units::Utf16(right)) => self.in_full.compare_utf16(left, right),
         };
         Value::int(order as i32)
     }

@@ -13,6 +13,7 @@
 
 #![forbid(unsafe_code)]
 
+mod ascii_order;
 mod cache;
 mod case;
 mod class;

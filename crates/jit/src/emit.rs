@@ -3,11 +3,12 @@
 use crate::convention::*;
 use glowplug_asm::Cond::{Above, AboveEq, Below, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
-use glowplug_asm::{Cond, EQUAL, F0, F2, FReg, LESS, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
+use glowplug_asm::{ARG, Cond, EQUAL, F0, F2, FReg, LESS, Label, Masm, Mem, Reg, T0, T1, T3, UNORDERED};
+use glowplug_bytecode::Suspension;
 use glowplug_heap::{Run, class_of, class_size};
 use glowplug_vm::for_compilers::{
-    Cell, Code, JsString, Kind, Object, Protector, Shape, Table, TableStore, buffer_slot, field, function_field,
-    prefix, store_layout, string, table, tag, view_slot, vm_field,
+    Cell, Code, CoroutineState, JsString, Kind, Object, Protector, Service, Shape, Table, TableStore, buffer_slot,
+    field, function_field, prefix, store_layout, string, table, tag, view_slot, vm_field,
 };
 
 /// What `find_entry` gives in place of an entry's offset, which is above both.
@@ -307,6 +308,18 @@ pub(crate) trait Emit {
         masm.add(W64, unit, scratch);
     }
 
+    /// The first two arguments of a service that takes the frame. It keeps `T1` and `T2`, which are the next two.
+    fn pass_frame(&mut self) {
+        self.masm().mov(W64, ARG[0], VM);
+        self.masm().lea(W64, ARG[1], slot_at(0));
+    }
+
+    /// Has the service return to the caller.
+    fn leave_for(&mut self, target: Service) {
+        self.pass_frame();
+        self.masm().jump_mem(service(target));
+    }
+
     /// Given the callee in `T0`, loads its `Code` into `T1`, and gives the register with the address to call.
     #[inline]
     fn load_entry(&mut self) -> Reg {
@@ -334,6 +347,15 @@ pub(crate) fn start_of_store(capacity: u32) -> [(u32, u64); 2] {
 /// Whether compiled code reads and writes the elements of such typed arrays itself.
 pub(crate) fn has_typed_path(kind: Kind) -> bool {
     (Kind::Int8Array..=Kind::Float64Array).contains(&kind)
+}
+
+/// The state in which a generator is left, where compiled code suspends it by itself.
+pub(crate) fn state_after(reason: Suspension) -> Option<CoroutineState> {
+    match reason {
+        Suspension::Yield => Some(CoroutineState::AtYield),
+        Suspension::YieldResult => Some(CoroutineState::AtYieldResult),
+        Suspension::Start | Suspension::Await => None,
+    }
 }
 
 /// `Math.round`: the ceiling, less one if that is more than half away. `dst` is not `src`, and neither is `F2`, which it

@@ -9,7 +9,8 @@ use glowplug_asm::{Label, Masm, Mem, SP, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::{self as bytecode, Reg};
 use glowplug_heap::Region;
 use glowplug_vm::for_compilers::{
-    ArgumentCount, Cell, Code, Frame, FunctionKind, Intrinsic, Kind, Object, Shape, Value, Vm, field, vm_field,
+    ArgumentCount, Cell, Code, Frame, FunctionKind, Intrinsic, Kind, Object, SavedRegisters, Service, Shape, Value, Vm,
+    field, vm_field,
 };
 
 /// What allocating an object needs to know of its shape.
@@ -69,6 +70,8 @@ pub(crate) struct Prologue {
     /// `arguments` is not made. From this slot on are the number of arguments and `MAX_LOOSE_ARGUMENTS` values, filled up with
     /// holes. Or the number is `undefined`, and it has been made after all.
     pub(crate) loose_arguments: Option<u16>,
+    /// For a coroutine: where the positions of its present bytecode start.
+    pub(crate) resumes_from: Option<u32>,
 }
 
 /// The labels that the rare paths share with the common one.
@@ -78,6 +81,7 @@ pub(crate) struct RarePaths {
     adapt: Label,
     filled: Label,
     body: Label,
+    resume: Label,
 }
 
 impl Prologue {
@@ -100,6 +104,7 @@ impl Prologue {
             extent: 0,
             counts_calls: false,
             loose_arguments: None,
+            resumes_from: None,
         }
     };
 
@@ -114,19 +119,20 @@ impl Prologue {
             extent: code.register_count(vm),
             counts_calls: true,
             loose_arguments: None,
+            resumes_from: code
+                .bytecode(vm)
+                .filter(|_| is_coroutine(vm, code))
+                .map(|bytecode| bytecode.first_position(vm)),
         }
     }
 
     pub(crate) fn emit(self, masm: &mut Masm, stubs: &Stubs) -> RarePaths {
-        let [in_full, adapt, filled, body] = std::array::from_fn(|_| masm.label());
+        let [in_full, adapt, filled, body, resume] = std::array::from_fn(|_| masm.label());
+        if self.resumes_from.is_some() {
+            masm.branch(W32, Eq, T2, ArgumentCount::RESUMING.0 as i32, resume);
+        }
         masm.enter_frame();
-        masm.branch(W64, Below, SP, Mem::at(HEAP, Region::INTERRUPT_WORD), in_full);
-        if self.extent > Frame::MAX_UNCHECKED_SLOTS {
-            masm.branch(W64, AboveEq, FRAME, in_vm(vm_field::STACK_LIMIT), in_full);
-        }
-        if self.counts_calls {
-            masm.count_down(at(T1, field!(Code.budget)), tuning::tiers::CALL_COST, true, in_full);
-        }
+        self.check_stacks_and_budget(masm, in_full);
         match (self.registers.arguments, self.registers.rest) {
             (Some(_), Some(_)) => masm.jump(in_full),
             (Some(_), None) => match self.loose_arguments {
@@ -152,7 +158,35 @@ impl Prologue {
             masm.store(W64, slot(list), T6);
         }
         masm.bind(body);
-        RarePaths { in_full, adapt, filled, body }
+        RarePaths { in_full, adapt, filled, body, resume }
+    }
+
+    fn check_stacks_and_budget(self, masm: &mut Masm, fail: Label) {
+        masm.branch(W64, Below, SP, Mem::at(HEAP, Region::INTERRUPT_WORD), fail);
+        if self.extent > Frame::MAX_UNCHECKED_SLOTS {
+            masm.branch(W64, AboveEq, FRAME, in_vm(vm_field::STACK_LIMIT), fail);
+        }
+        if self.counts_calls {
+            masm.count_down(at(T1, field!(Code.budget)), tuning::tiers::CALL_COST, true, fail);
+        }
+    }
+
+    /// The entry of a coroutine that is being resumed. It jumps to `restore` with the frame as its caller wrote it, or else leaves
+    /// the whole call to the runtime.
+    pub(crate) fn emit_resumption(self, masm: &mut Masm, paths: RarePaths, restore: Option<Label>) {
+        let (Some(first_position), in_full) = (self.resumes_from, masm.label()) else { return };
+        masm.bind(paths.resume);
+        if let Some(restore) = restore {
+            self.check_stacks_and_budget(masm, in_full);
+            if first_position > 0 {
+                masm.mov(W32, T3, slot(Reg::THIS));
+                masm.branch(W32, Below, at(T3, field!(SavedRegisters.position)), first_position as i32, in_full);
+            }
+            masm.enter_frame();
+            masm.jump(restore);
+        }
+        masm.bind(in_full);
+        masm.leave_for(Service::Resume);
     }
 
     pub(crate) fn emit_rare_paths(self, masm: &mut Masm, stubs: &Stubs, paths: RarePaths) {
@@ -210,6 +244,17 @@ impl Prologue {
         masm.mov_imm64_listed(T3, iterator.tag(), iterator.payload());
         (0..).zip([T5, T1, T3]).for_each(|(index, value)| masm.store(W64, internal(T0, index), value));
     }
+}
+
+impl RarePaths {
+    /// Where the prologue ends.
+    pub(crate) fn body(self) -> Label {
+        self.body
+    }
+}
+
+pub(crate) fn is_coroutine(vm: &Vm, code: Code) -> bool {
+    matches!(code.function_kind(vm), FunctionKind::Generator | FunctionKind::Async | FunctionKind::AsyncGenerator)
 }
 
 fn copy_loose_arguments(masm: &mut Masm, first: i32, fail: Label) {

@@ -220,6 +220,8 @@ pub mod heap {
     pub const FIRST_RUN: u32 = 1024;
     /// How many cells wait to be traced while their memory is fetched.
     pub const FETCH_AHEAD: usize = 12;
+    /// Up to this many bytes of cells stay young in a collection, if only the stacks lead to them.
+    pub const MAX_KEPT_YOUNG: u32 = 16 << 10;
     /// Most heaps' weak maps settle in this many plain passes, which cost less than an index by key.
     pub const EPHEMERON_PASSES: u32 = 4;
     /// What a host object is taken to cost, so that many of them bring on a collection.

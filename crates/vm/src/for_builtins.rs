@@ -6,13 +6,13 @@ pub use crate::buffer::{Buffer, SharedBytes, View, WaitPlace};
 pub use crate::code::{Code, CodeProfile, LineAndColumn, Script, ScriptKind, ScriptProfile};
 pub use crate::execution::runtime::Resources;
 pub use crate::execution::{
-    Call, Completion, Coroutine, CoroutineState, Interrupter, Native, StackFrame, Termination, Throw, Thunk,
+    Call, Completion, Coroutine, CoroutineState, Interrupter, Native, Shortcut, StackFrame, Termination, Throw, Thunk,
     hash_of_name,
 };
 pub use crate::memory::{Cell, Cursor, ImageContents, Kind, List, Remains, StringMark, Table, Values};
 pub use crate::object::{
     Accessor, Attributes, Descriptor, Function, HostData, Integrity, InterestingKey, IterationKind, IteratorRecord,
-    Object, Property, Protector, Shape, array_iterator_slot,
+    Object, Property, Protector, Shape, array_iterator_slot, string_iterator_slot, table_iterator_slot,
 };
 pub use crate::observation::debugger::{
     AsyncStack, Onward, Pause, PausedFrame, ScopeKind, ScopeView, ScriptStop, Thrown,

@@ -4,18 +4,21 @@ pub use crate::buffer::{View, buffer_slot, view_slot};
 pub use crate::code::{Bytecode, Code};
 pub use crate::execution::ic::{CallTarget, Entry, MoreEntries, Site};
 pub use crate::execution::interpreter::{Assist, Blueprint, Exit, ExitFrame, ExitReason, Service, Source, hint};
-pub use crate::execution::{ArgumentCount, Frame, Scope, Thunk};
+pub use crate::execution::{
+    ArgumentCount, CoroutineState, Frame, SavedRegisters, Scope, Shortcut, Thunk, coroutine_slot,
+};
 pub use crate::field;
 pub use crate::memory::{Cell, Kind, Table, TableStore, Values};
 pub use crate::object::{
-    Accessor, Function, InterestingKey, Object, Protector, Shape, Validity, function_field, store_layout,
+    Accessor, Function, InterestingKey, IterationKind, Object, Protector, Shape, Validity, array_iterator_slot,
+    function_field, store_layout, string_iterator_slot, table_iterator_slot,
 };
 pub use crate::realm::{Intrinsic, Realm};
 pub use crate::tiers::{
     Assumption, CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, OptimizeRequest, OptimizedCode, Plan,
     entry,
 };
-pub use crate::value::{Arithmetic, JsString, PropertyKey, Value, name, tag};
+pub use crate::value::{Arithmetic, BigInt, JsString, PropertyKey, Value, name, tag};
 pub use crate::vm::{Vm, vm_field};
 pub use glowplug_bytecode::FunctionKind;
 
@@ -40,5 +43,5 @@ pub mod string {
 }
 
 pub mod table {
-    pub use crate::memory::table::{ENTRY_HASH, ENTRY_NEXT, ENTRY_VALUE, HASH_MULTIPLIER};
+    pub use crate::memory::table::{ENTRY_HASH, ENTRY_NEXT, ENTRY_SIZE, ENTRY_VALUE, HASH_MULTIPLIER};
 }

@@ -191,6 +191,10 @@ impl Masm {
         self.emit(0x5ac0_1000 | fields(dst.0, src.0, 0));
     }
 
+    pub fn reverse_bytes(&mut self, width: Width, dst: Reg) {
+        self.emit(if width == Width::W64 { 0xdac0_0c00 } else { 0x5ac0_0800 } | fields(dst.0, dst.0, 0)); // rev
+    }
+
     pub fn count_leading_zeros64(&mut self, dst: Reg, src: Reg) {
         self.emit(0xdac0_1000 | fields(dst.0, src.0, 0));
     }

@@ -160,6 +160,11 @@ impl Masm {
         self.head(opcode, 0, 0, 0);
     }
 
+    /// For an opcode that has the register's low bits in it.
+    pub(super) fn emit_with_register(&mut self, opcode: Opcode, reg: Reg) {
+        self.head(opcode, reg.0 >> 3, 0, 0);
+    }
+
     #[inline(always)]
     pub(super) fn immediate(&mut self, width: Width, value: i32) {
         let len = match width {

@@ -259,6 +259,11 @@ impl Masm {
         self.xor(W32, dst, 31);
     }
 
+    /// Of 32 or 64 bits.
+    pub fn reverse_bytes(&mut self, width: Width, dst: Reg) {
+        self.emit_with_register(Opcode::escaped(0xc8 | dst.0 & 7).wide_if(width), dst); // bswap
+    }
+
     /// Gives 64 for zero.
     pub fn count_leading_zeros64(&mut self, dst: Reg, src: Reg) {
         self.mov(W32, SCRATCH, 64 ^ 63);

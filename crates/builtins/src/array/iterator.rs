@@ -2,9 +2,13 @@
 
 use crate::support::this_of_kind;
 use glowplug_vm::for_builtins::array_iterator_slot::{INDEX, KIND, OBJECT};
-use glowplug_vm::for_builtins::{Call, Completion, IterationKind, Kind, Native, Object, Value, View, Vm};
+use glowplug_vm::for_builtins::{
+    Call, Completion, IterationKind, Kind, Native, Object, Shortcut, Thunk, Value, View, Vm,
+};
 
-pub(super) static METHODS: [Native; 1] = [Native::method("next", 0, next).stepping(Kind::ArrayIterator, step)];
+pub(super) static METHODS: [Native; 1] = [Native::method("next", 0, next)
+    .with_shortcut(Shortcut::Step(Kind::ArrayIterator, step))
+    .with_thunk(Thunk::ArrayIteratorNext)];
 
 pub(super) fn open(vm: &mut Vm, call: Call, kind: IterationKind) -> Completion {
     let array = call.this().to_object(vm)?;

@@ -3,7 +3,9 @@
 use super::{detached, offset_out_of_bounds};
 use crate::arguments::new_target;
 use crate::support::{define_class, define_tag, this_of_kind};
-use glowplug_vm::for_builtins::{Buffer, ByteSpan, Call, Completion, Intrinsic, Kind, Native, Object, Value, View, Vm};
+use glowplug_vm::for_builtins::{
+    Buffer, ByteSpan, Call, Completion, Intrinsic, Kind, Native, Object, Shortcut, Value, View, Vm,
+};
 
 pub(super) static CONSTRUCTOR: [Native; 1] = [Native::constructor("DataView", 1, construct)];
 pub(super) static GETTERS: [Native; 3] = [
@@ -15,8 +17,10 @@ pub(super) static GETTERS: [Native; 3] = [
 macro_rules! methods {
     ($($name:literal: $kind:ident,)*) => {
         [$(
-            Native::method(concat!("get", $name), 1, |vm, call| get(vm, call, Kind::$kind)),
-            Native::method(concat!("set", $name), 2, |vm, call| set(vm, call, Kind::$kind)),
+            Native::method(concat!("get", $name), 1, |vm, call| get(vm, call, Kind::$kind))
+                .with_shortcut(Shortcut::ViewGet(Kind::$kind)),
+            Native::method(concat!("set", $name), 2, |vm, call| set(vm, call, Kind::$kind))
+                .with_shortcut(Shortcut::ViewSet(Kind::$kind)),
         )*]
     };
 }

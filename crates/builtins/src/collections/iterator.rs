@@ -5,22 +5,19 @@ use super::set::SET;
 use super::{Class, table_of};
 use crate::arguments::callback;
 use crate::support::{define_tag, incompatible_receiver, this_of_kind};
+use glowplug_vm::for_builtins::table_iterator_slot::{INDEX, KIND, STORE, TABLE};
 use glowplug_vm::for_builtins::{
-    Call, Cell, Completion, Cursor, Intrinsic, IterationKind, Kind, Native, Object, Table, Value, Vm,
+    Call, Cell, Completion, Cursor, Intrinsic, IterationKind, Kind, Native, Object, Shortcut, Table, Thunk, Value, Vm,
 };
-
-/// `undefined` once the iterator is done.
-const TABLE: u32 = 0;
-const STORE: u32 = 1;
-const INDEX: u32 = 2;
-const KIND: u32 = 3;
 
 pub(super) static MAP_METHODS: [Native; 1] =
     [Native::method("next", 0, |vm, call| next(vm, call, Kind::MapIterator, "Map Iterator"))
-        .stepping(Kind::MapIterator, step)];
+        .with_shortcut(Shortcut::Step(Kind::MapIterator, step))
+        .with_thunk(Thunk::MapIteratorNext)];
 pub(super) static SET_METHODS: [Native; 1] =
     [Native::method("next", 0, |vm, call| next(vm, call, Kind::SetIterator, "Set Iterator"))
-        .stepping(Kind::SetIterator, step)];
+        .with_shortcut(Shortcut::Step(Kind::SetIterator, step))
+        .with_thunk(Thunk::SetIteratorNext)];
 pub(super) static HELPERS: [Native; 3] = [
     Native::method("$mapCursor", 2, |vm, call| begin_for_each(vm, call, &MAP)),
     Native::method("$setCursor", 2, |vm, call| begin_for_each(vm, call, &SET)),

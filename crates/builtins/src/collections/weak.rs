@@ -4,7 +4,7 @@ use super::{Class, for_each_entry, get_or_insert, table_of};
 use crate::arguments::callback;
 use crate::support::{define_class, define_tag};
 use glowplug_vm::for_builtins::{
-    Call, Cell, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Symbol, Table, Value, Vm, name,
+    Call, Cell, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Symbol, Table, Thunk, Value, Vm, name,
 };
 
 const WEAK_MAP: Class = Class {
@@ -24,15 +24,15 @@ pub(super) static CONSTRUCTORS: [Native; 2] =
     [Native::constructor("WeakMap", 0, construct_map), Native::constructor("WeakSet", 0, construct_set)];
 pub(super) static MAP_PROTOTYPE: [Native; 6] = [
     Native::method("delete", 1, |vm, call| WEAK_MAP.delete(vm, call)),
-    Native::method("get", 1, |vm, call| WEAK_MAP.get(vm, call)),
+    Native::method("get", 1, |vm, call| WEAK_MAP.get(vm, call)).with_thunk(Thunk::WeakMapGet),
     Native::method("set", 2, set),
-    Native::method("has", 1, |vm, call| WEAK_MAP.has(vm, call)),
+    Native::method("has", 1, |vm, call| WEAK_MAP.has(vm, call)).with_thunk(Thunk::WeakMapHas),
     Native::method("getOrInsert", 2, get_or_insert_value),
     Native::method("getOrInsertComputed", 2, get_or_insert_computed),
 ];
 pub(super) static SET_PROTOTYPE: [Native; 3] = [
     Native::method("delete", 1, |vm, call| WEAK_SET.delete(vm, call)),
-    Native::method("has", 1, |vm, call| WEAK_SET.has(vm, call)),
+    Native::method("has", 1, |vm, call| WEAK_SET.has(vm, call)).with_thunk(Thunk::WeakSetHas),
     Native::method("add", 1, add),
 ];
 

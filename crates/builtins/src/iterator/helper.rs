@@ -2,10 +2,14 @@
 
 use super::{adapters, zip};
 use crate::support::this_of_kind;
-use glowplug_vm::for_builtins::{Call, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Value, Vm};
+use glowplug_vm::for_builtins::{
+    Call, Completion, Intrinsic, IteratorRecord, Kind, Native, Object, Shortcut, Value, Vm,
+};
 
-pub(super) static METHODS: [Native; 2] =
-    [Native::method("next", 0, next).stepping(Kind::IteratorHelper, step), Native::method("return", 0, close)];
+pub(super) static METHODS: [Native; 2] = [
+    Native::method("next", 0, next).with_shortcut(Shortcut::Step(Kind::IteratorHelper, step)),
+    Native::method("return", 0, close),
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Operation {

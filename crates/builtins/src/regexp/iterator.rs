@@ -3,14 +3,15 @@
 use super::exec::{observable_exec, step_past};
 use super::{direct, observe_flags};
 use crate::support::{define_tag, this_of_kind};
-use glowplug_vm::for_builtins::{Call, Completion, Flags, Intrinsic, Kind, Native, Object, Value, Vm, name};
+use glowplug_vm::for_builtins::{Call, Completion, Flags, Intrinsic, Kind, Native, Object, Shortcut, Value, Vm, name};
 
 /// `undefined` once the iterator is done.
 const REGEXP: u32 = 0;
 const SUBJECT: u32 = 1;
 const FLAGS: u32 = 2;
 
-pub static METHODS: [Native; 1] = [Native::method("next", 0, next).stepping(Kind::RegExpStringIterator, step)];
+pub static METHODS: [Native; 1] =
+    [Native::method("next", 0, next).with_shortcut(Shortcut::Step(Kind::RegExpStringIterator, step))];
 
 pub fn install(vm: &mut Vm) -> Completion<()> {
     let prototype = vm.intrinsic(Intrinsic::RegExpStringIteratorPrototype);

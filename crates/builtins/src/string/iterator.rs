@@ -1,12 +1,12 @@
 //! <https://tc39.es/ecma262/#sec-string-iterator-objects>
 
 use crate::support::{define_tag, this_of_kind};
-use glowplug_vm::for_builtins::{Call, Completion, Flat, Intrinsic, Kind, Native, Object, Value, Vm};
+use glowplug_vm::for_builtins::string_iterator_slot::{POSITION, STRING};
+use glowplug_vm::for_builtins::{Call, Completion, Flat, Intrinsic, Kind, Native, Object, Shortcut, Thunk, Value, Vm};
 
-const STRING: u32 = 0;
-const POSITION: u32 = 1;
-
-pub static METHODS: [Native; 1] = [Native::method("next", 0, next).stepping(Kind::StringIterator, step)];
+pub static METHODS: [Native; 1] = [Native::method("next", 0, next)
+    .with_shortcut(Shortcut::Step(Kind::StringIterator, step))
+    .with_thunk(Thunk::StringIteratorNext)];
 
 pub fn install(vm: &mut Vm) -> Completion<()> {
     let prototype = vm.intrinsic(Intrinsic::StringIteratorPrototype);

@@ -1,6 +1,7 @@
 //! Modules: the function that links one, and its tables of imports and exports.
 
 use super::closures::Naming;
+use super::variables::Variable;
 use super::{FunctionState, Generator};
 use crate::{
     Body, CompileError, CompiledModule, Export, FunctionKind, FunctionTemplate, Import, ModuleRequest, Runtime, op,
@@ -32,7 +33,7 @@ impl Generator<'_> {
             body: Body::Compiled(Box::new(link)),
             appearance: Default::default(),
         };
-        let cell_numbers: FxHashMap<Name, u32> = cells.iter().copied().zip(0..).collect();
+        let cell_numbers: FxHashMap<Name, u32> = cells.iter().map(|cell| cell.name).zip(0..).collect();
         let import =
             |Imported { request, name, position }| Import { request, name: name.map(|name| self.text(name)), position };
         let export = |exported| match exported {
@@ -48,7 +49,7 @@ impl Generator<'_> {
             is_async: tree[tree.root].flags.contains(FunctionFlags::ASYNC),
             requests: requests.collect(),
             imports: tree.module.imports.iter().map(|&(_, imported)| import(imported)).collect(),
-            cell_count: cells.len() as u32,
+            fixed_cells: cells.iter().map(|cell| !cell.is_reassigned).collect(),
             exports: tree
                 .module
                 .exports
@@ -61,7 +62,7 @@ impl Generator<'_> {
     }
 
     /// Gives the variables in the module's own cells.
-    fn link_function(&mut self) -> Vec<Name> {
+    fn link_function(&mut self) -> Vec<Variable> {
         let FunctionBody::Parsed { scope, .. } = self.tree[self.tree.root].body else { return Vec::new() };
         let module = self.code.allocate();
         self.code.function.parameter_count = 1;
@@ -79,7 +80,8 @@ impl Generator<'_> {
         let body = self.template_of(self.tree.root, Naming::None, None);
         self.create_closure(value, body);
         self.code.emit(op::Return { src: value });
+        let variables = cells.into_iter().map(|name| self.find(name)).collect();
         self.close_scope();
-        cells
+        variables
     }
 }

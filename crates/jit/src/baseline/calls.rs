@@ -20,7 +20,14 @@ impl Compiler<'_> {
     pub(super) fn prologue(&mut self, registers: glowplug_bytecode::Prologue) {
         let prologue = Prologue::of(self.vm, self.code, registers);
         let paths = prologue.emit(self.masm, self.stubs);
-        self.out_of_line(move |compiler| prologue.emit_rare_paths(compiler.masm, compiler.stubs, paths));
+        self.out_of_line(move |compiler| {
+            prologue.emit_rare_paths(compiler.masm, compiler.stubs, paths);
+            compiler.resumption(prologue, paths);
+        });
+        self.note_call();
+    }
+
+    pub(super) fn note_call(&mut self) {
         if self.request.calls.is_some() {
             let flags = self.masm.listed_mem(HEAP, self.code.offset()).plus(i32::from(cell::FLAGS) + 1);
             self.masm.or_to_memory(W8, flags, i32::from(Code::WAS_CALLED >> 8));

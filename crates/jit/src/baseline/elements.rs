@@ -79,11 +79,11 @@ impl Compiler<'_> {
         self.barrier_for(op.src, Stub::ElementBarrier, join);
     }
 
-    /// A path on which the operation steps, and jumps to `done` or comes back with the value.
-    fn slow_step(&mut self, done: Label) -> (Label, Label) {
+    /// A path on which the stub steps, and jumps to `done` or comes back with the value.
+    fn slow_step(&mut self, stub: Stub, state: Reg, done: Label) -> (Label, Label) {
         let [join] = self.new_labels();
         let slow = self.out_of_line(move |compiler| {
-            compiler.call_stub(Stub::Operation, &[]);
+            compiler.call_stub(stub, &[state, state.plus(1)]);
             compiler.masm.branch(W64, Eq, T0, HOLE, done);
             compiler.masm.jump(join);
         });
@@ -99,7 +99,7 @@ impl Compiler<'_> {
     pub(super) fn for_in_next(&mut self, op: op::ForInNext) {
         let ([object, keys, index, shape], done) =
             ([0, 1, 2, 3].map(|offset| op.state.plus(offset)), self.target(op.done));
-        let (slow, join) = self.slow_step(done);
+        let (slow, join) = self.slow_step(Stub::Operation, op.state, done);
         self.masm.mov(W32, T3, slot(keys));
         self.masm.mov(W32, T1, slot(index));
         self.masm.add(W64, T3, HEAP);
@@ -128,7 +128,7 @@ impl Compiler<'_> {
 
     pub(super) fn iterator_next(&mut self, op: op::IteratorNext) {
         let (index, done) = (op.state.plus(1), self.target(op.done));
-        let (slow, join) = self.slow_step(done);
+        let (slow, join) = self.slow_step(self.stub_or_learn(Stub::IteratorNext, op.hint), op.state, done);
         self.masm.load_payload(T1, slot(index), tag::INT, slow);
         self.masm.mov(W32, T0, slot(op.state));
         self.masm.branch(W32, AboveEq, T1, length_of(T0), done);

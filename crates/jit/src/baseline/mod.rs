@@ -8,6 +8,7 @@ mod allocation;
 mod arithmetic;
 mod branches;
 mod calls;
+mod coroutines;
 mod debugging;
 mod elements;
 mod operands;
@@ -304,15 +305,13 @@ impl Compiler<'_> {
             I::IteratorNext(op) => self.iterator_next(op),
             I::IteratorClose(op) => self.iterator_close(op.state),
             I::CreateCoroutine(op) => self.operation_into(op.dst),
-            I::Suspend(_) => {
-                self.call_stub(Stub::Operation, &[]);
-                self.leave();
-            }
+            I::Suspend(op) => self.suspend(op),
             I::ForInOpen(op) => {
                 self.call_stub(Stub::Operation, &[]);
                 (0..4).for_each(|index| self.facts.set(op.state.plus(index), Fact::None));
             }
-            I::DefineKeyed(_) | I::Append(_) | I::AppendSpread(_) | I::Throw(_) | I::Rethrow(_) => {
+            I::DefineKeyed(op) => self.call_stub(Stub::DefineKeyed, &[op.object, op.key, op.src]),
+            I::Append(_) | I::AppendSpread(_) | I::Throw(_) | I::Rethrow(_) => {
                 self.call_stub(Stub::Operation, &[]);
             }
         }

@@ -54,18 +54,6 @@ impl Generator<'_> {
         self.jump_reg(T5);
     }
 
-    /// The arguments of a service that takes the frame and `T2`.
-    pub(super) fn pass_frame(&mut self) {
-        self.mov(W64, ARG[0], VM);
-        self.lea(W64, ARG[1], slot_at(0));
-    }
-
-    /// Has the service return to the caller.
-    pub(super) fn leave_for(&mut self, target: Service) {
-        self.pass_frame();
-        self.jump_mem(service(target));
-    }
-
     /// The service of the instruction at `T2`.
     fn operation_service(&mut self) -> Mem {
         self.mov(W8, T6, at(T2, 0u32));
@@ -209,11 +197,8 @@ impl Generator<'_> {
         self.jump_mem(operation);
     }
 
-    /// Makes an indirect call, in a frame above the running function's.
-    fn call_accessor(&mut self, function: u32, argument: Option<Reg>) {
-        let (operation, thrown) = (self.operation, self.stub(Stub::Thrown));
-        self.mov(W32, T4, at(T1, function));
-        self.branch(W32, Eq, T4, 0, operation);
+    /// Moves `FRAME` above the running function's registers, for an indirect call on behalf of the instruction. It changes `T3`.
+    pub(super) fn open_frame_above(&mut self) {
         self.enter_frame();
         self.push_pair(FRAME, T2);
         self.mov(W32, T3, slot_at(0));
@@ -224,6 +209,19 @@ impl Generator<'_> {
         self.shl(W64, T3, 33);
         self.store(W64, slot_at(-2), T2);
         self.store(W64, slot_at(-1), T3);
+    }
+
+    /// Goes on with the call's result in `T0` and the instruction in `T2`, unless the call has thrown.
+    pub(super) fn close_frame_above(&mut self) {
+        let thrown = self.stub(Stub::Thrown);
+        self.pop_pair(FRAME, T2);
+        self.leave_frame();
+        self.branch(W64, Eq, T0, EXCEPTION, thrown);
+    }
+
+    /// Calls the function whose offset is in `T4` on the receiver in `T0`, in a frame above the running function's.
+    pub(super) fn call_indirectly(&mut self, argument: Option<Reg>) {
+        self.open_frame_above();
         self.store(W64, slot_at(1), T0);
         if let Some(argument) = argument {
             self.store(W64, slot_at(2), argument);
@@ -234,9 +232,14 @@ impl Generator<'_> {
         self.mov(W32, T2, i32::from(argument.is_some()));
         let entry = self.load_entry();
         self.call_reg(entry);
-        self.pop_pair(FRAME, T2);
-        self.leave_frame();
-        self.branch(W64, Eq, T0, EXCEPTION, thrown);
+        self.close_frame_above();
+    }
+
+    fn call_accessor(&mut self, function: u32, argument: Option<Reg>) {
+        let operation = self.operation;
+        self.mov(W32, T4, at(T1, function));
+        self.branch(W32, Eq, T4, 0, operation);
+        self.call_indirectly(argument);
         self.ret();
     }
 

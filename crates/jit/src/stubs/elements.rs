@@ -6,8 +6,8 @@ use crate::convention::*;
 use crate::emit::{Emit, has_typed_path};
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Lt, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
-use glowplug_asm::{F0, Label, Mem, T0, T1, T3, T4, T5, T6};
-use glowplug_vm::for_compilers::{Entry, Kind, Object, field, store_layout, tag};
+use glowplug_asm::{F0, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
+use glowplug_vm::for_compilers::{Entry, Kind, Object, field, ic, store_layout, tag};
 
 impl Generator<'_> {
     /// Turns the key in `T1` into an index that is not negative, or jumps to `named` if it is no number.
@@ -23,18 +23,17 @@ impl Generator<'_> {
         self.branch(W32, Lt, T1, 0, operation);
     }
 
-    /// Runs `access` on the element of the typed array in `T3`, for its kind.
-    fn by_typed_array_kind(&mut self, access: impl Fn(&mut Self, Mem, Kind)) {
-        let operation = self.operation;
+    /// Runs `access` on the element at `index` of the typed array in `T3`, for its kind, and returns. It changes `T4` and `T6`.
+    pub(super) fn by_typed_array_kind(&mut self, index: Reg, fail: Label, access: impl Fn(&mut Self, Mem, Kind)) {
         let kinds: Vec<_> =
             Kind::ALL.iter().filter(|&&kind| has_typed_path(kind)).map(|&kind| (kind, self.label())).collect();
         self.mov(W8, T6, kind_of(T3));
         self.sub(W32, T6, kinds[0].0 as i32);
-        self.branch(W32, AboveEq, T6, kinds.len() as i32, operation);
+        self.branch(W32, AboveEq, T6, kinds.len() as i32, fail);
         self.jump_table(T6, &kinds.iter().map(|&(_, label)| label).collect::<Vec<_>>());
         for (kind, label) in kinds {
             self.bind(label);
-            let element = self.typed_element(T4, T3, T1, kind, operation);
+            let element = self.typed_element(T4, T3, index, kind, fail);
             access(self, element, kind);
             self.ret();
         }
@@ -64,7 +63,7 @@ impl Generator<'_> {
         self.ret();
 
         self.bind(exotic);
-        self.by_typed_array_kind(|generator, element, kind| generator.load_typed(T0, element, kind));
+        self.by_typed_array_kind(T1, operation, |generator, element, kind| generator.load_typed(T0, element, kind));
     }
 
     /// Stores `T5` in an element of the object in `T0`, at the index in `T1`, and returns what is in `T3`.
@@ -132,7 +131,16 @@ impl Generator<'_> {
         self.jump(operation);
 
         self.bind(exotic);
-        self.by_typed_array_kind(|generator, element, kind| generator.store_typed(element, T5, kind, T6, operation));
+        self.by_typed_array_kind(T1, operation, |generator, element, kind| {
+            generator.store_typed(element, T5, kind, T6, operation)
+        });
+    }
+
+    pub(super) fn define_keyed(&mut self) {
+        let operation = self.operation;
+        self.load_key(T1, operation);
+        self.add(W32, T3, ic::DEFINING as i32);
+        self.jump_to(Stub::SetMegamorphic);
     }
 
     pub(super) fn has_key(&mut self) {

@@ -8,15 +8,16 @@
 
 mod calls;
 mod elements;
+mod iterators;
 mod operators;
 mod properties;
 mod thunks;
 
-use crate::convention::EXCEPTION;
+use crate::convention::{EXCEPTION, at, slot_at};
 use crate::emit::Emit;
-use glowplug_asm::Width::W64;
-use glowplug_asm::{CodeOffset, Label, Masm, T0};
-use glowplug_vm::for_compilers::{Service, Thunk, entry};
+use glowplug_asm::Width::{W32, W64};
+use glowplug_asm::{CodeOffset, Label, Masm, T0, T1};
+use glowplug_vm::for_compilers::{Service, Thunk, entry, function_field};
 
 macro_rules! stubs {
     ($($(#[$doc:meta])* $name:ident => $generate:ident,)*) => {
@@ -59,6 +60,8 @@ stubs! {
     RecordCall => record_call,
     /// `Service::Assist`, for optimized code. It keeps every register, and leaves the result in the place of the request.
     Assist => assist,
+    /// `Assist`, for `Assist::StrictEquals`. It compares flat, narrow strings itself.
+    CompareContents => compare_contents,
     /// Takes the `Code` in `T1` and the scope in `T3`.
     CreateClosure => create_closure,
 
@@ -77,6 +80,8 @@ stubs! {
     GetPrivate => get_private,
     SetPrivate => set_private,
     DefinePrivate => define_private,
+    DefineKeyed => define_keyed,
+    IteratorNext => iterator_next,
     In => has_key,
     InstanceOf => instance_of,
     Add => add_strings,
@@ -92,6 +97,8 @@ stubs! {
     LoadFromSite => load_from_site,
     LoadByEntry => load_by_entry,
     StoreByEntry => store_by_entry,
+    RunGenerator => run_generator,
+    ReturnIteratorResult => return_iterator_result,
     FindInTable => find_in_table,
     FirstElements => first_elements,
     SpreadArguments => spread_arguments,
@@ -116,11 +123,9 @@ impl Stubs {
         let operation = labels[Stub::Operation as usize];
         let mut generator = Generator { masm, labels, start, native, operation };
         let mut names = Vec::new();
-        for (offset, label, service) in
-            [(entry::INTERPRET, start, Service::Interpret), (entry::NATIVE, native, Service::CallNative)]
-        {
+        generator.bind(start);
+        for (offset, service) in [(entry::INTERPRET, Service::Interpret), (entry::NATIVE, Service::CallNative)] {
             generator.start_slot(offset);
-            generator.bind(label);
             generator.leave_for(service);
             names.push((offset, Name::Entry(service)));
         }
@@ -130,6 +135,10 @@ impl Stubs {
             generator.jump(body);
         }
         generator.start_slot(entry::FIRST_COMPILED);
+        generator.bind(native);
+        generator.mov(W32, T1, slot_at(0));
+        generator.mov(W32, T1, at(T1, function_field::CODE));
+        generator.leave_for(Service::CallNative);
         for (thunk, body) in thunks {
             generator.align(16);
             names.push((generator.position(), Name::Thunk(thunk)));
@@ -166,7 +175,7 @@ struct Generator<'a> {
     labels: [Label; GENERATORS.len()],
     /// Offset zero.
     start: Label,
-    /// The entry of native functions, where a thunk gives up.
+    /// Where a thunk gives up, and has the native function called.
     native: Label,
     /// Where a stub gives up.
     operation: Label,

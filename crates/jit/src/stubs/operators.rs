@@ -6,10 +6,11 @@ use crate::convention::*;
 use crate::emit::Emit;
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Gt, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
-use glowplug_asm::{EQUAL, F0, F1, GREATER, LESS, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
+use glowplug_asm::{EQUAL, F0, F1, FP, GREATER, LESS, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
 use glowplug_vm::for_compilers::string::{CHARACTERS, INDIRECT_SIZE};
 use glowplug_vm::for_compilers::{
-    Entry, InterestingKey, JsString, Kind, Object, PropertyKey, Shape, Value, field, name, string, tag, vm_field,
+    Assist, Entry, InterestingKey, JsString, Kind, Object, PropertyKey, Shape, Value, field, name, string, tag,
+    vm_field,
 };
 
 impl Generator<'_> {
@@ -110,8 +111,55 @@ impl Generator<'_> {
         self.branch(W32, Eq, dst, 0, rope);
     }
 
+    /// Goes on if `count` bytes at two offsets are the same, or else jumps. It changes all of the registers.
+    fn compare_bytes(&mut self, [left, right]: [Reg; 2], count: Reg, scratch: Reg, [yes, no]: [Label; 2]) {
+        let [words, tail] = self.labels();
+        // Reading past a string's end is harmless, since the whole region is mapped.
+        self.bind(words);
+        self.mov(W64, scratch, at(left, 0u32));
+        self.xor(W64, scratch, at(right, 0u32));
+        self.branch(W32, Below, count, 8, tail);
+        self.branch(W64, Ne, scratch, 0, no);
+        [left, right].into_iter().for_each(|data| self.add(W32, data, 8));
+        self.sub(W32, count, 8);
+        self.jump(words);
+        self.bind(tail);
+        self.branch(W64, Eq, scratch, 0, yes);
+        self.count_trailing_zeros64(scratch, scratch);
+        self.shr(W32, scratch, 3);
+        self.branch(W32, Below, scratch, count, no);
+    }
+
+    /// Two strings have the same length.
+    pub(super) fn compare_contents(&mut self) {
+        let (word, [yes, no, in_full]) = (|number| Mem::at(FP, native_word(number)), self.labels());
+        let ([left, right], count, scratch) = ([T0, T3], T5, T4);
+        let restore = |generator: &mut Self| {
+            generator.pop_pair(count, scratch);
+            generator.pop_pair(left, right);
+        };
+        self.push_pair(left, right);
+        self.push_pair(count, scratch);
+        for (text, argument) in [left, right].into_iter().zip(Assist::ARGUMENTS) {
+            self.load_payload(text, word(argument), tag::STRING, in_full);
+            self.branch_flags(Ne, text, string::WIDE, in_full);
+            self.mov(W32, count, at(text, field!(JsString.length)));
+            self.load_data(text, text, in_full);
+        }
+        self.compare_bytes([left, right], count, scratch, [yes, no]);
+        for (label, outcome) in [(yes, TRUE), (no, FALSE)] {
+            self.bind(label);
+            self.store(W64, word(Assist::REQUEST), outcome);
+            restore(self);
+            self.ret();
+        }
+        self.bind(in_full);
+        restore(self);
+        self.jump_to(Stub::Assist);
+    }
+
     pub(super) fn strings_equal(&mut self) {
-        let (operation, [yes, no, words, tail]) = (self.operation, self.labels());
+        let (operation, [yes, no]) = (self.operation, self.labels());
         self.branch(W32, Eq, T0, T1, yes);
         self.mov(W32, T5, at(T0, field!(JsString.length)));
         self.branch(W32, Ne, T5, at(T1, field!(JsString.length)), no);
@@ -124,20 +172,7 @@ impl Generator<'_> {
         self.branch_test(W32, Ne, T3, i32::from(string::WIDE), operation);
         self.load_data(T0, T0, operation);
         self.load_data(T3, T1, operation);
-        // Reading past a string's end is harmless, since the whole region is mapped.
-        self.bind(words);
-        self.mov(W64, T4, at(T0, 0u32));
-        self.xor(W64, T4, at(T3, 0u32));
-        self.branch(W32, Below, T5, 8, tail);
-        self.branch(W64, Ne, T4, 0, no);
-        [T0, T3].into_iter().for_each(|data| self.add(W32, data, 8));
-        self.sub(W32, T5, 8);
-        self.jump(words);
-        self.bind(tail);
-        self.branch(W64, Eq, T4, 0, yes);
-        self.count_trailing_zeros64(T4, T4);
-        self.shr(W32, T4, 3);
-        self.branch(W32, Below, T4, T5, no);
+        self.compare_bytes([T0, T3], T5, T4, [yes, no]);
         self.bind_return(yes, TRUE);
         self.bind_return(no, FALSE);
     }

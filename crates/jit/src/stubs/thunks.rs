@@ -1,5 +1,5 @@
 //! The common cases of built-ins. A thunk is a function's entry; it gives up, with `T2` as it was, by jumping to the
-//! entry of native functions.
+//! native function.
 
 use super::properties::{Cache, INFO};
 use super::{Generator, Stub};
@@ -62,11 +62,16 @@ impl Generator<'_> {
                 self.count_leading_zeros32(T0, T1);
                 self.return_int();
             }
-            // Only the optimizer has a shorter way.
-            Thunk::MathPow => self.jump(native),
             Thunk::MapGet => self.look_up(Kind::Map, true, native),
             Thunk::MapHas => self.look_up(Kind::Map, false, native),
             Thunk::SetHas => self.look_up(Kind::Set, false, native),
+            Thunk::WeakMapGet => self.look_up(Kind::WeakMap, true, native),
+            Thunk::WeakMapHas => self.look_up(Kind::WeakMap, false, native),
+            Thunk::WeakSetHas => self.look_up(Kind::WeakSet, false, native),
+            Thunk::GeneratorNext => self.generator_next(native),
+            Thunk::ArrayIteratorNext | Thunk::MapIteratorNext | Thunk::SetIteratorNext | Thunk::StringIteratorNext => {
+                self.built_in_next(thunk, native)
+            }
             Thunk::TypedArrayLength => self.typed_array_length(native),
             Thunk::Foreign => self.enter_foreign(native),
         }
@@ -100,7 +105,7 @@ impl Generator<'_> {
         self.number_to_int32(dst, T5, fail);
     }
 
-    fn load_this(&mut self, dst: Reg, kind: Kind, fail: Label) {
+    pub(super) fn load_this(&mut self, dst: Reg, kind: Kind, fail: Label) {
         self.load_payload(dst, THIS, tag::OBJECT, fail);
         self.branch_kind(Ne, dst, kind, fail);
     }

@@ -65,7 +65,7 @@ impl Bytecode {
 
     /// See [`Code::position_of`].
     #[inline]
-    pub(crate) fn first_position(self, vm: &Vm) -> u32 {
+    pub fn first_position(self, vm: &Vm) -> u32 {
         self.previous(vm).map_or(0, |previous| previous.len(vm))
     }
 

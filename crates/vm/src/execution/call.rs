@@ -44,9 +44,10 @@ impl Vm {
     /// Runs a frame whose callee is callable, and a constructor if it must be.
     #[inline(always)]
     pub(crate) fn invoke(&mut self, frame: Frame, count: ArgumentCount) -> Value {
-        match frame.callee().code(self).entry(self) {
+        let code = frame.callee().code(self);
+        match code.entry(self) {
             entry::INTERPRET => crate::execution::interpreter::interpret(self, frame, count),
-            entry::NATIVE..entry::FIRST_COMPILED => crate::execution::native::call_native(self, frame, count),
+            entry::NATIVE..entry::FIRST_COMPILED => crate::execution::native::call_native(self, frame, count, code.0),
             compiled => self.call_compiled(frame, count, compiled),
         }
     }

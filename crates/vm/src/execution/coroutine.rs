@@ -1,18 +1,34 @@
 //! Generators, async functions and async generators: frames that are copied to a cell while they wait.
+//!
+//! A coroutine is resumed by calling its function again, with [`ArgumentCount::RESUMING`] and this frame:
+//!
+//! ```text
+//! | function | its saved registers | the value sent | the `Resumption` |
+//! ```
+//!
+//! So each tier's entry restores the frame in its own way, and machine code can resume a generator without entering Rust.
 
 use crate::Vm;
 use crate::execution::frame::Pc;
-use crate::execution::{Completion, Frame, StackFrame};
+use crate::execution::{ArgumentCount, Completion, Frame, StackFrame};
 use crate::memory::cell::{cell, header};
 use crate::memory::{Cell, Kind, Values};
 use crate::object::{Function, Object};
 use crate::realm::{Capability, Intrinsic, Promise};
+use crate::tiers::entry;
 use crate::value::Value;
 use glowplug_bytecode::{FunctionKind, Resumption};
-use glowplug_bytecode::{Operands, Suspension, op};
+use glowplug_bytecode::{Operands, Reg, Suspension, op};
 
-const REGISTERS: u32 = 0;
-const STATE: u32 = 1;
+/// The internal slots that all three kinds have.
+pub mod coroutine_slot {
+    /// Its [`SavedRegisters`](super::SavedRegisters), from its first suspension until it is done.
+    pub const REGISTERS: u32 = 0;
+    /// A [`CoroutineState`](super::CoroutineState), as a word.
+    pub const STATE: u32 = 1;
+}
+use coroutine_slot::*;
+
 /// Of an async function.
 const PROMISE: u32 = 2;
 /// Of an async generator. A request is the next request, a `Resumption`, a value and a promise.
@@ -21,7 +37,7 @@ const LAST_REQUEST: u32 = 3;
 
 cell! {
     /// Followed by room for all of the frame. Some of the registers may be stale.
-    pub(crate) struct SavedRegisters {
+    pub struct SavedRegisters {
         pub(crate) capacity: u32,
         pub(crate) live: u32,
         /// Of the `Suspend`, in the bytecode.
@@ -49,24 +65,21 @@ pub struct Coroutine(pub Object);
 
 impl Coroutine {
     pub(crate) fn create(vm: &mut Vm, function: Function) -> Completion<Coroutine> {
-        let object = match function.code(vm).function_kind(vm) {
+        let (none, running) = (Value::UNDEFINED, Value::from_bits(Running as u64));
+        Ok(Coroutine(match function.code(vm).function_kind(vm) {
             FunctionKind::Generator => {
-                Object::from_constructor(vm, Kind::Generator, function.object(), Intrinsic::GeneratorPrototype)?
+                let shape = function.generator_shape(vm, Kind::Generator, Intrinsic::GeneratorPrototype)?;
+                Object::with_internals(vm, shape, Kind::Generator, [none, running])
             }
-            FunctionKind::AsyncGenerator => Object::from_constructor(
-                vm,
-                Kind::AsyncGenerator,
-                function.object(),
-                Intrinsic::AsyncGeneratorPrototype,
-            )?,
+            FunctionKind::AsyncGenerator => {
+                let shape = function.generator_shape(vm, Kind::AsyncGenerator, Intrinsic::AsyncGeneratorPrototype)?;
+                Object::with_internals(vm, shape, Kind::AsyncGenerator, [none, running, none, none])
+            }
             _ => {
-                let (state, promise) = (Object::create(vm, Kind::AsyncFunctionState, None)?, Promise::new(vm));
-                state.set_internal(vm, PROMISE, promise.0);
-                state
+                let (shape, promise) = (vm.realm().async_state_shape(vm), Promise::new(vm));
+                Object::with_internals(vm, shape, Kind::AsyncFunctionState, [none, running, promise.0.into()])
             }
-        };
-        Coroutine(object).set_state(vm, Running);
-        Ok(Coroutine(object))
+        }))
     }
 
     #[inline]
@@ -151,17 +164,17 @@ impl Coroutine {
     }
 
     /// Runs until the next suspension, or else to the end, which leaves the state as `Running`.
+    #[inline]
     fn run(self, vm: &mut Vm, resumption: Resumption, value: Value) -> Completion {
         let saved: SavedRegisters = self.0.internal(vm, REGISTERS).assume();
         self.set_state(vm, Running);
-        vm.with_frame(0, false, |vm, frame| {
-            (0..saved.live(vm)).for_each(|index| frame.set_slot(index as usize, vm.read_value(saved.address(index))));
-            let place = frame.callee().code(vm).locate(vm, saved.position(vm));
-            let suspend = place.map_or(0, |(bytecode, within)| bytecode.first_instruction() + within);
-            let received = Pc::at(vm, suspend).read::<op::Suspend>().received;
-            frame.set(received, value);
-            frame.set(received.plus(1), Value::int(resumption as i32));
-            crate::execution::interpreter::resume(vm, frame, suspend + op::Suspend::SIZE as u32)
+        vm.with_frame(2, false, |vm, frame| {
+            let call = [vm.read_value(saved.address(0)), Value::cell(saved), value, Value::int(resumption as i32)];
+            call.into_iter().enumerate().for_each(|(slot, value)| frame.set_slot(slot, value));
+            match call[0].assume::<Function>().code(vm).entry(vm) {
+                entry::INTERPRET => crate::execution::interpreter::resume(vm, frame),
+                compiled => vm.call_compiled(frame, ArgumentCount::RESUMING, compiled),
+            }
         })
     }
 
@@ -266,6 +279,23 @@ impl Coroutine {
 }
 
 impl SavedRegisters {
+    /// Turns the frame of a resumption into the one that was suspended, and gives the heap offset of its next instruction.
+    #[inline]
+    pub(crate) fn restore(vm: &Vm, frame: Frame) -> u32 {
+        let (saved, sent): (SavedRegisters, _) = (frame.get(Reg::THIS).assume(), [2, 3].map(|slot| frame.slot(slot)));
+        (1..saved.live(vm)).for_each(|index| frame.set_slot(index as usize, vm.read_value(saved.address(index))));
+        let place = frame.callee().code(vm).locate(vm, saved.position(vm));
+        let suspend = place.map_or(0, |(bytecode, within)| bytecode.first_instruction() + within);
+        let received = Pc::at(vm, suspend).read::<op::Suspend>().received;
+        (0..).zip(sent).for_each(|(index, value)| frame.set(received.plus(index), value));
+        suspend + op::Suspend::SIZE as u32
+    }
+
+    /// Where a register is within the cell.
+    pub const fn position_of(register: u16) -> u32 {
+        SavedRegisters::SIZE + 8 * register as u32
+    }
+
     #[inline(always)]
     pub(crate) fn address(self, index: u32) -> u32 {
         self.offset() + SavedRegisters::SIZE + 8 * index

@@ -39,7 +39,7 @@ pub mod entry_cache {
 
 /// Runs a frame whose callee is native, as the interpreter would.
 pub extern "C" fn call_native(vm: &mut Vm, frame: Frame, count: ArgumentCount) -> Value {
-    super::native::call_native(vm, frame, count)
+    super::native::call_native(vm, frame, count, frame.callee().code(vm).0)
 }
 
 /// Runs a frame whose callee is any callable.

@@ -68,13 +68,15 @@ impl ValueStack {
 }
 
 /// How many arguments a call passes. The sign bit marks a construction, whose slot 1 holds `new.target` on entry.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(transparent)]
 pub struct ArgumentCount(pub u32);
 
 impl ArgumentCount {
     pub const CONSTRUCTING: u32 = 1 << 31;
     pub const MAX: u32 = 500_000;
+    /// Asks a coroutine's function to go on where it was suspended. See `coroutine.rs`.
+    pub const RESUMING: ArgumentCount = ArgumentCount(u32::MAX);
 
     #[inline(always)]
     pub const fn new(count: u32, constructing: bool) -> ArgumentCount {

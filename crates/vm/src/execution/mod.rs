@@ -13,10 +13,10 @@ pub(crate) mod runtime;
 mod scope;
 mod stack_trace;
 
-pub use coroutine::{Coroutine, CoroutineState};
+pub use coroutine::{Coroutine, CoroutineState, SavedRegisters, coroutine_slot};
 pub use error::{Completion, Termination, Throw};
 pub use frame::{ArgumentCount, Frame};
 pub use interrupt::Interrupter;
-pub use native::{Call, Native, Thunk, hash_of_name};
+pub use native::{Call, Native, Shortcut, Thunk, hash_of_name};
 pub use scope::Scope;
 pub use stack_trace::StackFrame;

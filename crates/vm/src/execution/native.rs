@@ -74,13 +74,34 @@ thunks! {
     ObjectToString, ObjectHasOwnProperty,
     ArrayIsArray, ArrayPush, ArrayPop,
     StringCharCodeAt, StringCharAt, StringCodePointAt, StringFromCharCode,
-    MathAbs, MathFloor, MathCeil, MathRound, MathTrunc, MathSqrt, MathMin, MathMax, MathImul, MathClz32, MathPow,
-    /// These three keep a `Table` in internal slot 0.
-    MapGet, MapHas, SetHas,
+    MathAbs, MathFloor, MathCeil, MathRound, MathTrunc, MathSqrt, MathMin, MathMax, MathImul, MathClz32,
+    /// These keep a `Table` in internal slot 0.
+    MapGet, MapHas, SetHas, WeakMapGet, WeakMapHas, WeakSetHas,
+    GeneratorNext, ArrayIteratorNext, MapIteratorNext, SetIteratorNext, StringIteratorNext,
     /// The getter.
     TypedArrayLength,
     /// What a function of WebAssembly runs. See `foreign.rs`.
     Foreign,
+}
+
+/// What a built-in does, for those that know a shorter way to do it than a call.
+#[derive(Clone, Copy)]
+pub enum Shortcut {
+    /// An iterator's `next`: loops over an object of this kind call the function instead, and make no result objects.
+    Step(Kind, StepFn),
+    /// It converts its first argument to a number, and gives this function of that.
+    OfNumber(fn(f64) -> f64),
+    MathPow,
+    MathRandom,
+    /// The methods of a `DataView`, for the elements of this kind of typed array.
+    ViewGet(Kind),
+    ViewSet(Kind),
+    /// The function of that name.
+    BigInt,
+    /// `BigInt.asIntN` or `asUintN`.
+    WrapBigInt {
+        is_signed: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,7 +130,7 @@ pub struct Native {
     pub(crate) role: Role,
     symbol: Option<PropertyKey>,
     pub thunk: Option<Thunk>,
-    pub(crate) step: Option<(Kind, StepFn)>,
+    pub shortcut: Option<Shortcut>,
     pub(crate) is_hidden: bool,
 }
 
@@ -123,7 +144,7 @@ impl Native {
             role: Role::Method,
             symbol: None,
             thunk: None,
-            step: None,
+            shortcut: None,
             is_hidden: false,
         }
     }
@@ -159,10 +180,9 @@ impl Native {
         Native { is_hidden: true, ..self }
     }
 
-    /// For an iterator's `next`: loops over an object of `kind` call `step` instead, and make no result objects.
     #[must_use]
-    pub const fn stepping(self, kind: Kind, step: StepFn) -> Native {
-        Native { step: Some((kind, step)), ..self }
+    pub const fn with_shortcut(self, shortcut: Shortcut) -> Native {
+        Native { shortcut: Some(shortcut), ..self }
     }
 }
 
@@ -229,9 +249,9 @@ impl Natives {
 }
 
 #[inline]
-pub(crate) extern "C" fn call_native(vm: &mut Vm, frame: Frame, count: ArgumentCount) -> Value {
+pub(crate) extern "C" fn call_native(vm: &mut Vm, frame: Frame, count: ArgumentCount, code: u32) -> Value {
     (vm.frame, vm.pc, vm.argument_count) = (frame, 0, count.get());
-    let function = vm.natives.rows[frame.callee().code(vm).start(vm) as usize].function;
+    let function = vm.natives.rows[Code(code).start(vm) as usize].function;
     if vm.recording.is_some() || vm.is_interrupted() {
         return call_attentively(vm, function, Call { frame, count });
     }

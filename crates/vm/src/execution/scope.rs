@@ -16,13 +16,15 @@ cell! {
 
 /// A size that the flags cannot hold is stored in units of 4096 slots, with this bit set.
 const COARSE: u16 = 1 << 15;
+/// See [`Scope::fixed_value`].
+const FIXED: u16 = 1 << 14;
 
 impl Scope {
     /// The first `defined` slots are `undefined`, and the rest holes.
     #[inline]
     pub fn new(vm: &mut Vm, parent: Option<Scope>, size: u32, defined: u32) -> Completion<Scope> {
         let (size, flags) = match u16::try_from(size) {
-            Ok(exact) if exact < COARSE => (size, exact),
+            Ok(exact) if exact < FIXED => (size, exact),
             _ => (size.next_multiple_of(4096), COARSE | size.div_ceil(4096) as u16),
         };
         let header = header(parent.map_or(0, Cell::offset), Kind::Scope, flags);
@@ -42,8 +44,21 @@ impl Scope {
         scope
     }
 
+    /// The cell of an exported variable. One that `is_fixed` is assigned to only where it is declared.
+    pub(crate) fn exported(vm: &mut Vm, first_value: Value, is_fixed: bool) -> Scope {
+        let cell = Scope::of(vm, &[first_value]);
+        cell.add_flags(vm, if is_fixed { FIXED } else { 0 });
+        cell
+    }
+
+    /// If this is the cell of an exported variable that can no longer change: its value.
+    pub fn fixed_value(self, vm: &Vm) -> Option<Value> {
+        let is_fixed = self.flags(vm) & (COARSE | FIXED) == FIXED;
+        is_fixed.then(|| self.get(vm, 0).present())?.filter(|value| !value.is_undefined())
+    }
+
     pub(crate) fn size_from_flags(flags: u16) -> u32 {
-        if flags & COARSE == 0 { flags.into() } else { u32::from(flags & !COARSE) * 4096 }
+        if flags & COARSE == 0 { (flags & !FIXED).into() } else { u32::from(flags & !COARSE) * 4096 }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ pub(crate) struct OwnedRows<T> {
     /// Each has its owner's offset.
     rows: Vec<Option<(u32, T)>>,
     free: Vec<u32>,
-    /// Those that have got their owner since the last collection. A young one need look at no others.
+    /// Those whose owners may be young. A young collection need look at no others.
     young: Vec<u32>,
 }
 
@@ -65,7 +65,13 @@ impl<T> OwnedRows<T> {
         if generation == Generation::All {
             rows = (0..self.rows.len() as u32).collect();
         }
-        rows.retain(|&row| self.rows[row as usize].as_ref().is_some_and(|&(owner, _)| !heap.is_marked(owner)));
+        rows.retain(|&row| {
+            let Some((owner, _)) = self.rows[row as usize] else { return false };
+            if heap.is_marked(owner) && heap.will_trace(owner) {
+                self.young.push(row);
+            }
+            !heap.is_marked(owner)
+        });
         rows.into_iter().filter_map(|row| self.remove(row)).collect()
     }
 }

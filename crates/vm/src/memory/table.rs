@@ -13,7 +13,7 @@ use std::hash::{BuildHasher, Hasher};
 
 const LONGEST_CHAIN: u32 = 48;
 const MAX_CAPACITY: u32 = 1 << 24;
-pub(crate) const ENTRY_SIZE: u32 = 24;
+pub const ENTRY_SIZE: u32 = 24;
 pub const ENTRY_VALUE: u32 = 8;
 pub const ENTRY_HASH: u32 = 16;
 /// The next entry's position from the start of the store, as a bucket holds the first's. Zero ends the chain.

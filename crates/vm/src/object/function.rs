@@ -22,7 +22,7 @@ pub(crate) static THROW_TYPE_ERROR: &Native = &NATIVES[2];
 pub mod function_field {
     pub const CODE: u16 = 16;
     pub const SCOPE: u16 = 20;
-    /// The shape of the objects made with it as `new.target`, once that is known.
+    /// The shape of the objects made with it as `new.target`, or of its generators, once that is known.
     pub const INSTANCE_SHAPE: u16 = 24;
     /// Two 16-bit numbers that go with that shape: the objects' size class, and that class's size.
     pub const INSTANCE_CLASS: u16 = 28;
@@ -160,6 +160,17 @@ impl Function {
         Some(Shape(vm.heap.region.read_at(self.0, INSTANCE_SHAPE as i16))).filter(|shape| shape.0 != 0)
     }
 
+    /// The shape of the objects that calling a generator function gives.
+    #[inline]
+    pub(crate) fn generator_shape(self, vm: &mut Vm, kind: Kind, fallback: Intrinsic) -> Completion<Shape> {
+        if let Some(known) = self.instance_shape(vm) {
+            return Ok(known);
+        }
+        let prototype = self.object().prototype_from_constructor(vm, fallback)?;
+        let shape = Shape::root(vm, Some(prototype), kind, 0)?;
+        self.object().remember_instance_shape(vm, shape).map(|()| shape)
+    }
+
     pub(crate) fn set_instance_shape(self, vm: &mut Vm, shape: Option<Shape>) {
         vm.heap.region.write_at(self.0, INSTANCE_SHAPE, shape.map_or(0, Cell::offset));
         let class = glowplug_heap::class_of(shape.map_or(0, |shape| shape.instance_size(vm)));
@@ -188,16 +199,23 @@ impl Object {
         let prototype = self.prototype_from_constructor(vm, Intrinsic::ObjectPrototype)?;
         let shape = Shape::learning_root(vm, Some(prototype))?;
         shape.note_construction(vm);
-        // A function's `prototype` cannot be reconfigured, and each write to it forgets the shape.
+        if shape.countdown(vm) == 0 {
+            self.remember_instance_shape(vm, shape)?;
+        }
+        Ok(shape)
+    }
+
+    /// A function's `prototype` cannot be reconfigured, and each write to it forgets the shape.
+    fn remember_instance_shape(self, vm: &mut Vm, shape: Shape) -> Completion<()> {
         let is_fixed = |vm: &Vm, slot: crate::object::Slot| {
-            !slot.attributes.configurable() && self.slot(vm, slot.index) == prototype.into()
+            !slot.attributes.configurable() && self.slot(vm, slot.index).as_object() == shape.prototype(vm)
         };
-        if let Some(function) = self.as_function(vm).filter(|_| shape.countdown(vm) == 0)
+        if let Some(function) = self.as_function(vm)
             && self.lookup(vm, name::prototype)?.is_some_and(|slot| is_fixed(vm, slot))
         {
             function.set_instance_shape(vm, Some(shape));
         }
-        Ok(shape)
+        Ok(())
     }
 
     /// Gives a function the `length`, `name` and `prototype` that it has so far only seemed to have. Fills a lazy namespace.

@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-operations-on-iterator-objects>
 
 use crate::Vm;
-use crate::execution::{Completion, Throw};
+use crate::execution::{Completion, Shortcut, Throw};
 use crate::memory::{Kind, List};
 use crate::object::{Object, Protector};
 use crate::realm::Intrinsic;
@@ -21,6 +21,23 @@ pub mod array_iterator_slot {
     pub const INDEX: u32 = 1;
     /// An [`IterationKind`](super::IterationKind).
     pub const KIND: u32 = 2;
+}
+
+/// The internal slots of a map's or a set's iterator. The first three are a [`crate::memory::Cursor`].
+pub mod table_iterator_slot {
+    /// `undefined` once the iterator is done.
+    pub const TABLE: u32 = 0;
+    /// `undefined` before the first step too.
+    pub const STORE: u32 = 1;
+    pub const INDEX: u32 = 2;
+    /// An [`IterationKind`](super::IterationKind).
+    pub const KIND: u32 = 3;
+}
+
+pub mod string_iterator_slot {
+    /// It is flat.
+    pub const STRING: u32 = 0;
+    pub const POSITION: u32 = 1;
 }
 
 impl Object {
@@ -105,7 +122,7 @@ impl IteratorRecord {
 
     fn call_next(self, vm: &mut Vm) -> Completion<Option<Value>> {
         if let Some(code) = self.next.as_object().and_then(|next| next.as_function(vm)).map(|next| next.code(vm))
-            && let Some((kind, step)) = code.native(vm).and_then(|native| native.step)
+            && let Some(Shortcut::Step(kind, step)) = code.native(vm).and_then(|native| native.shortcut)
             && self.iterator.is(vm, kind)
             && code.realm(vm) == vm.realm()
         {

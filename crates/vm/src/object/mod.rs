@@ -29,7 +29,7 @@ pub(crate) use elements::MAX_DENSE;
 pub use function::{Function, function_field};
 pub use host_object::HostData;
 pub use integrity::Integrity;
-pub use iterate::{IterationKind, IteratorRecord, array_iterator_slot};
+pub use iterate::{IterationKind, IteratorRecord, array_iterator_slot, string_iterator_slot, table_iterator_slot};
 pub(crate) use named::Origin;
 pub(crate) use prototype::PrototypeInfo;
 pub use prototype::{Protector, Validity};
@@ -127,6 +127,16 @@ impl Object {
         debug_assert!(shape.count(vm) as usize == N && shape.object_kind(vm) == Kind::Ordinary);
         let object = Object::allocate(vm, shape, Kind::Ordinary, 0);
         (0..).zip(values).for_each(|(index, value)| vm.init_value(object.0 + OBJECT_SIZE + 8 * index, value));
+        object
+    }
+
+    /// An object of a shape with no properties, with these values for all of its internal slots.
+    #[inline(always)]
+    pub(crate) fn with_internals<const N: usize>(vm: &mut Vm, shape: Shape, kind: Kind, values: [Value; N]) -> Object {
+        debug_assert!(shape.instance_size(vm) == Object::internal_position(N as u32) && shape.object_kind(vm) == kind);
+        let object = Object(vm.allocate(Object::internal_position(N as u32), header(shape.0, kind, 0)));
+        vm.heap.region.write_at(object.0, 8, 0u64);
+        (0..).zip(values).for_each(|(index, value)| vm.init_value(object.internal_address(index), value));
         object
     }
 

@@ -113,6 +113,7 @@ cell! {
         /// `{ constructor }`
         pub(crate) prototype_shape: Shape,
         pub(crate) promise_shape: Shape,
+        pub(crate) async_state_shape: Shape,
         pub(crate) function_shape: Shape,
         pub sloppy_arguments_shape: Shape,
         pub strict_arguments_shape: Shape,
@@ -233,6 +234,8 @@ impl Realm {
             }
             set(self, vm, shape);
         }
+        let shape = Shape::root(vm, None, Kind::AsyncFunctionState, 0)?;
+        self.set_async_state_shape(vm, shape);
         Ok(())
     }
 

@@ -71,8 +71,8 @@ pub struct Capability {
 impl Promise {
     #[inline]
     pub fn new(vm: &mut Vm) -> Promise {
-        let object = Object::with_shape(vm, vm.realm().promise_shape(vm));
-        Promise::initialize(vm, object)
+        let pending = [Value::UNDEFINED, Value::from_bits(0)];
+        Promise(Object::with_internals(vm, vm.realm().promise_shape(vm), Kind::Promise, pending))
     }
 
     /// Makes a new object of the promise kind pending.

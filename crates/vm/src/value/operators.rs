@@ -22,6 +22,11 @@ pub enum Arithmetic {
 }
 
 impl Arithmetic {
+    pub(crate) const ALL: [Arithmetic; 12] = {
+        use Arithmetic::*;
+        [Add, Sub, Mul, Div, Rem, Pow, BitAnd, BitOr, BitXor, Shl, Sar, Shr]
+    };
+
     /// The result, where it is an int32.
     #[inline(always)]
     pub fn on_ints(self, left: i32, right: i32) -> Option<i32> {

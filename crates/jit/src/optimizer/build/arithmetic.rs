@@ -52,8 +52,13 @@ impl Builder<'_> {
         if let Some(numbers) = self.converted_to_numbers(values) {
             return self.compute(operator, dst, numbers, true);
         }
+        let may_be_bigints = values.iter().all(|&value| self.type_of(value).may_be(Type::BIGINT));
+        if seen.0 == hint::BIGINT && may_be_bigints && operator != Pow && self.speculates(0) {
+            let result = self.bigint_arithmetic(operator, values);
+            return self.set(dst, result);
+        }
         let is_bitwise = is_bitwise(operator);
-        let unhandled = if is_bitwise { hint::STRING } else { hint::STRING | hint::OTHER };
+        let unhandled = hint::STRING | hint::BIGINT | if is_bitwise { 0 } else { hint::OTHER };
         // An instruction that has not run yet has no hint.
         let may_be_numbers = is_bitwise || values.iter().all(|&value| self.type_of(value).may_be(Type::NUMBER));
         if seen.0 & unhandled != 0 || !may_be_numbers || !self.speculates(0) {

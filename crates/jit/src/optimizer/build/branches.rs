@@ -5,7 +5,18 @@ use super::frames::Effects;
 use crate::optimizer::ir::{Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{TypeName, op};
-use glowplug_vm::for_compilers::{Cell, JsString, Object, Value, string};
+use glowplug_vm::for_compilers::{Cell, JsString, Object, PropertyKey, Value, name, string};
+
+const TYPE_NAMES: [(PropertyKey, TypeName); 8] = [
+    (name::undefined, TypeName::Undefined),
+    (name::boolean, TypeName::Boolean),
+    (name::number, TypeName::Number),
+    (name::string, TypeName::String),
+    (name::symbol, TypeName::Symbol),
+    (name::bigint, TypeName::BigInt),
+    (name::object, TypeName::Object),
+    (name::function, TypeName::Function),
+];
 
 impl Builder<'_> {
     /// Ends the path, for a jump whose condition is known to have this outcome.
@@ -16,9 +27,8 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn jump_if_type(&mut self, op: op::JumpIfType) {
-        let (value, expect) = (self.get(op.src), op.expect);
-        let test = match op.name {
+    pub(super) fn jump_if_type(&mut self, value: Node, type_name: TypeName, expect: bool) {
+        let test = match type_name {
             TypeName::Undefined => Test::Is(Value::UNDEFINED),
             TypeName::Boolean => Test::Type(Type::BOOLEAN),
             TypeName::Number => Test::Type(Type::NUMBER),
@@ -26,7 +36,7 @@ impl Builder<'_> {
             TypeName::Symbol => Test::Type(Type::SYMBOL),
             TypeName::BigInt => Test::Type(Type::BIGINT),
             TypeName::Object | TypeName::Function => {
-                let wants_function = op.name == TypeName::Function;
+                let wants_function = type_name == TypeName::Function;
                 let of_object = |builder: &mut Self| builder.jump_if_callable(value, wants_function == expect);
                 let of_primitive = |builder: &mut Self| match wants_function {
                     true => builder.conclude(!expect),
@@ -47,6 +57,12 @@ impl Builder<'_> {
 
     pub(super) fn jump_if_text(&mut self, op: op::JumpIfStrictEqString) {
         let (value, atom) = (self.get(op.lhs), op.rhs.0);
+        if self.graph[value].op == Op::TypeOf {
+            return match TYPE_NAMES.iter().find(|(text, _)| text.offset() == atom) {
+                Some(&(_, type_name)) => self.jump_if_type(self.graph.input(value, 0), type_name, op.expect),
+                None => self.conclude(!op.expect),
+            };
+        }
         match self.graph.value_of(value).and_then(Value::as_string).filter(|known| known.has(self.vm, string::ATOM)) {
             Some(known) => self.conclude((known == JsString::at(atom)) == op.expect),
             None => self.jump_if(Test::Text(atom), &[value], op.expect),

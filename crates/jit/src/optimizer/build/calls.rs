@@ -1,10 +1,11 @@
 //! Calls: finding what they call, inlining it, and returning.
 
 use super::flow::Flow;
+use super::intrinsics::collection_of;
 use super::paths::{Knowledge, Path, Register};
 use super::{Activation, Builder, mix};
 use crate::optimizer::ir::{Allocation, Field, Node, Op, Test, Type};
-use crate::prologue::{Arguments, Layout};
+use crate::prologue::{Arguments, Layout, is_coroutine};
 use glowplug_asm::Cond;
 use glowplug_bytecode::{Opcode, Reg};
 use glowplug_vm::for_compilers::{
@@ -53,7 +54,7 @@ impl Builder<'_> {
             arguments: self.registers(window.plus(2), count),
             constructs,
         };
-        if self.known_code(callee).is_some() {
+        if self.known_code(callee).is_some() || self.known_object(callee).is_some() {
             return self.invoke(&call);
         }
         match self
@@ -112,10 +113,29 @@ impl Builder<'_> {
     }
 
     pub(super) fn invoke(&mut self, call: &Invocation) {
+        let call = &self.unbound(call).unwrap_or_else(|| call.clone());
         match self.known_code(call.callee) {
             Some(code) => self.invoke_code(code, call),
             None => self.call_out(None, call),
         }
+    }
+
+    /// The call that a constant bound function passes on.
+    fn unbound(&mut self, call: &Invocation) -> Option<Invocation> {
+        let vm = self.vm;
+        let bound =
+            self.known_object(call.callee).filter(|callee| callee.is(vm, Kind::BoundFunction) && !call.constructs)?;
+        let (target, this, leading) = Function::at(bound.offset()).bound_parts(vm);
+        (leading.len(vm) as usize <= tuning::optimizer::MAX_ALLOCATED_VALUES).then_some(())?;
+        let leading = Vec::from_iter((0..leading.len(vm)).map(|index| leading.get(vm, index)));
+        // A bound `call` or `apply` could lead on to any number of others.
+        let is_native = target.as_function(vm)?.code(vm).native(vm).is_some();
+        if is_native && leading.iter().chain([&this]).any(|value| value.as_kind(vm, Kind::BoundFunction).is_some()) {
+            return None;
+        }
+        let mut arguments = Vec::from_iter(leading.into_iter().map(|value| self.constant(value)));
+        arguments.extend(&call.arguments);
+        Some(Invocation { callee: self.constant(target.into()), this: self.constant(this), arguments, ..*call })
     }
 
     fn invoke_code(&mut self, code: Code, call: &Invocation) {
@@ -147,7 +167,7 @@ impl Builder<'_> {
             window,
             count: ArgumentCount::new(call.arguments.len() as u32, call.constructs).0,
             code: code.map(|code| self.keep(code.offset())),
-            runs_scripts: !matches!(thunk, Some(Thunk::MapGet | Thunk::MapHas | Thunk::SetHas | Thunk::ArrayIsArray)),
+            runs_scripts: !thunk.is_some_and(|thunk| thunk == Thunk::ArrayIsArray || collection_of(thunk).is_some()),
         };
         let mut result = self.add_throwing(op, &[call.callee]);
         if call.constructs {
@@ -173,10 +193,7 @@ impl Builder<'_> {
             && self.inlined_size + size <= most
             && self.callers.len() < tuning::inlining::MAX_DEPTH
             && slots < tuning::inlining::MAX_SLOTS;
-        let is_plain = !matches!(
-            code.function_kind(vm),
-            FunctionKind::Generator | FunctionKind::Async | FunctionKind::AsyncGenerator
-        );
+        let is_plain = !is_coroutine(vm, code);
         let is_ready = bytecode.feedback(vm).is_some()
             && !code.has(vm, Code::WANTS_COUNTERS)
             && code.realm(vm) == self.frame.code.realm(vm);

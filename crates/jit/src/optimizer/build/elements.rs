@@ -1,21 +1,19 @@
-//! Access by a computed key, and iteration.
+//! Access by a computed key.
 
 use super::Builder;
 use super::frames::Effects;
-use crate::emit::has_typed_path;
 use crate::optimizer::ir::{Field, Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_asm::Cond;
 use glowplug_bytecode::{Hint, Reg, op};
-use glowplug_vm::for_compilers::{Arithmetic, Assumption, Cell, Kind, Object, Protector, Value, View, hint};
+use glowplug_vm::for_compilers::{Assumption, Kind, Object, Protector, Value, View, hint};
 
 /// An address below this goes into the instruction, where it leaves room to add a constant index.
 const MAX_DISPLACEMENT: u64 = 1 << 30;
 
-/// The kind of typed array that an access has met, if it has met nothing else.
+/// The one kind of typed array that an access has met, if it has met nothing else but ordinary elements.
 fn typed_array(seen: Hint) -> Option<Kind> {
-    hint::typed_array(seen.0)
-        .filter(|&kind| has_typed_path(kind) && seen.0 & (hint::HOLE | hint::STRING | hint::NAMED) == 0)
+    hint::typed_array(seen.0).filter(|&kind| kind != Kind::Float16Array && seen.0 & (hint::STRING | hint::NAMED) == 0)
 }
 
 impl Builder<'_> {
@@ -78,6 +76,21 @@ impl Builder<'_> {
         self.add(Op::Character, &[unit])
     }
 
+    /// For what was loaded from a typed array.
+    pub(super) fn set_element(&mut self, dst: Reg, element: Node, kind: Kind) {
+        match kind {
+            Kind::BigInt64Array | Kind::BigUint64Array => {
+                let bigint = self.add(Op::BigIntOfWord { is_signed: kind == Kind::BigInt64Array }, &[element]);
+                self.set(dst, bigint);
+            }
+            Kind::Uint32Array => {
+                let number = self.unsigned(element, true);
+                self.set_number(dst, number);
+            }
+            _ => self.set_number(dst, element),
+        }
+    }
+
     fn load_typed(&mut self, dst: Reg, view: Node, index: Node, kind: Kind, is_within: bool) {
         let (data, displacement, length) = self.extent_of(view, kind);
         let known = self.graph.value_of(view).and_then(|view| View::typed_array(self.vm, view));
@@ -86,8 +99,7 @@ impl Builder<'_> {
         let operation = if is_own { Op::LoadTyped } else { Op::LoadShared };
         let load = |builder: &mut Self| {
             let element = builder.add(operation(kind, displacement), &[data, index, view]);
-            let number = if kind == Kind::Uint32Array { builder.unsigned(element, true) } else { element };
-            builder.set_number(dst, number);
+            builder.set_element(dst, element, kind);
         };
         if is_within {
             self.guard(Test::Int(Cond::Below), &[index, length], true);
@@ -113,41 +125,75 @@ impl Builder<'_> {
     }
 
     /// Whether the access is to be treated as one to the dense elements of an object.
-    fn is_dense_access(&mut self, seen: Hint) -> bool {
-        seen.0 & !(hint::HOLE | hint::OTHER) == 0
-            && (seen.0 & hint::HOLE == 0 || self.vm.holds(Protector::NoInheritedElements))
-            && self.speculates(0)
+    fn is_dense_access(&mut self, key: Node, seen: Hint) -> bool {
+        self.type_of(key).may_be(Type::NUMBER)
+            && seen.0 & !(hint::HOLE | hint::OTHER) == 0
+            && self.speculates_on_elements(seen)
+    }
+
+    fn speculates_on_elements(&mut self, seen: Hint) -> bool {
+        (seen.0 & hint::HOLE == 0 || self.vm.holds(Protector::NoInheritedElements)) && self.speculates(0)
+    }
+
+    /// For an access that has met a typed array. Both ways get the index, and `typed` whether that has always been within bounds.
+    fn typed_or_dense(
+        &mut self,
+        [object, key]: [Node; 2],
+        seen: Hint,
+        typed: impl FnOnce(&mut Self, Node, Kind, bool),
+        dense: impl FnOnce(&mut Self, Node),
+    ) -> Option<()> {
+        let (kind, is_within) = (typed_array(seen)?, seen.0 & hint::HOLE == 0);
+        if seen.0 & hint::OTHER == 0 {
+            let attempt = (u32::from(!is_within)..2).find(|&attempt| self.speculates(attempt))?;
+            let index = self.number(Op::ToInt32, key);
+            typed(self, index, kind, attempt == 0);
+        } else {
+            self.speculates_on_elements(seen).then(|| self.require(object, Type::OBJECT))?;
+            let index = self.number(Op::ToInt32, key);
+            let of_view = |builder: &mut Self| typed(builder, index, kind, is_within);
+            self.either(Test::Kind(kind), &[object], of_view, |builder| dense(builder, index));
+        }
+        Some(())
     }
 
     pub(super) fn get_keyed(&mut self, op: op::GetKeyed) {
         let (object, key, seen) = (self.get(op.object), self.get(op.key), op.hint);
-        if let Some(kind) = typed_array(seen)
-            && let Some(attempt) = (0..2).find(|&attempt| self.speculates(attempt))
-        {
-            let index = self.number(Op::ToInt32, key);
-            self.load_typed(op.dst, object, index, kind, attempt == 0);
-        } else if seen.0 == hint::STRING && self.speculates(0) {
+        let typed =
+            |builder: &mut Self, index, kind, is_within| builder.load_typed(op.dst, object, index, kind, is_within);
+        let dense = |builder: &mut Self, index| {
+            if seen.0 & hint::HOLE != 0 {
+                return builder.load_element_or_undefined(op.dst, object, index);
+            }
+            let (_, value) = builder.present_element(object, index);
+            builder.set(op.dst, value);
+        };
+        if self.typed_or_dense([object, key], seen, typed, dense).is_some() {
+            return;
+        }
+        if seen.0 == hint::STRING && self.speculates(0) {
             self.require(object, Type::STRING);
             let index = self.number(Op::ToInt32, key);
             let unit = self.unit_at(object, index);
             let character = self.character(unit);
             self.set(op.dst, character);
-        } else if self.type_of(key).may_be(Type::NUMBER) && self.is_dense_access(seen) {
+        } else if self.is_dense_access(key, seen) {
             self.require(object, Type::OBJECT);
             let index = self.number(Op::ToInt32, key);
-            if seen.0 & hint::HOLE != 0 {
-                return self.load_element_or_undefined(op.dst, object, index);
-            }
-            let (_, value) = self.present_element(object, index);
-            self.set(op.dst, value);
+            dense(self, index);
         } else {
             self.get_by_symbol(op.dst, op.object, op.key, Stub::GetKeyed);
         }
     }
 
-    fn store_typed(&mut self, view: Node, index: Node, value: Node, kind: Kind, is_within: bool) {
-        let number = match kind {
+    /// What a typed array of this kind stores for the value.
+    pub(super) fn element_for(&mut self, value: Node, kind: Kind) -> Node {
+        match kind {
             Kind::Float32Array | Kind::Float64Array => self.number(Op::ToFloat, value),
+            Kind::BigInt64Array | Kind::BigUint64Array => {
+                self.require(value, Type::BIGINT);
+                self.low_word(value)
+            }
             Kind::Uint8ClampedArray => {
                 let (number, limits) = (self.number(Op::ToInt32, value), [(Cond::Lt, 255), (Cond::Gt, 0)]);
                 limits.into_iter().fold(number, |number, (cond, limit)| {
@@ -156,7 +202,11 @@ impl Builder<'_> {
                 })
             }
             _ => self.number(Op::Truncate, value),
-        };
+        }
+    }
+
+    fn store_typed(&mut self, view: Node, index: Node, value: Node, kind: Kind, is_within: bool) {
+        let number = self.element_for(value, kind);
         let (data, displacement, length) = self.extent_of(view, kind);
         let store =
             |builder: &mut Self| _ = builder.add(Op::StoreTyped(kind, displacement), &[data, index, view, number]);
@@ -169,25 +219,26 @@ impl Builder<'_> {
 
     pub(super) fn set_keyed(&mut self, op: op::SetKeyed) {
         let (object, key, value, seen) = (self.get(op.object), self.get(op.key), self.get(op.src), op.hint);
-        if let Some(kind) = typed_array(seen)
-            && let Some(attempt) = (0..2).find(|&attempt| self.speculates(attempt))
-        {
-            let index = self.number(Op::ToInt32, key);
-            return self.store_typed(object, index, value, kind, attempt == 0);
-        }
-        if !(self.type_of(key).may_be(Type::NUMBER) && self.is_dense_access(seen)) {
-            self.stub(Stub::SetKeyed, &[op.object, op.key, op.src], Effects::Any);
+        let typed =
+            |builder: &mut Self, index, kind, is_within| builder.store_typed(object, index, value, kind, is_within);
+        let dense = |builder: &mut Self, index| {
+            if seen.0 & hint::HOLE != 0 {
+                return builder.put_element(object, index, value);
+            }
+            let (elements, _) = builder.present_element(object, index);
+            builder.guard(Test::Flags(Object::FROZEN), &[object], false);
+            builder.add(Op::StoreElement, &[elements, index, value]);
+            builder.add(Op::ElementBarrier, &[object, index, value]);
+        };
+        if self.typed_or_dense([object, key], seen, typed, dense).is_some() {
             return;
+        }
+        if !self.is_dense_access(key, seen) {
+            return self.store_by_symbol([op.object, op.key, op.src], Stub::SetKeyed);
         }
         self.require(object, Type::OBJECT);
         let index = self.number(Op::ToInt32, key);
-        if seen.0 & hint::HOLE != 0 {
-            return self.put_element(object, index, value);
-        }
-        let (elements, _) = self.present_element(object, index);
-        self.guard(Test::Flags(Object::FROZEN), &[object], false);
-        self.add(Op::StoreElement, &[elements, index, value]);
-        self.add(Op::ElementBarrier, &[object, index, value]);
+        dense(self, index);
     }
 
     pub(super) fn put_element(&mut self, object: Node, index: Node, value: Node) {
@@ -210,67 +261,5 @@ impl Builder<'_> {
             builder.set_constant(op.dst, Value::TRUE);
         };
         self.either(Test::Type(Type::INT), &[key], by_index, generic);
-    }
-
-    /// Leaves the next index in its register, and the value in `dst`.
-    fn advance(&mut self, register: Reg, index: Node, dst: Reg, value: Node) {
-        let one = self.graph.int(1);
-        let next = self.add(Op::Wrapping(Arithmetic::Add), &[index, one]);
-        self.set_number(register, next);
-        self.set(dst, value);
-    }
-
-    fn step_by_operation(&mut self, changed: Reg, dst: Reg) {
-        let value = self.operation();
-        self.reload(changed, 1);
-        self.jump_if(Test::Is(Value::HOLE), &[value], true);
-        self.set(dst, value);
-    }
-
-    pub(super) fn for_in_next(&mut self, op: op::ForInNext) {
-        if !self.speculates(0) {
-            return self.step_by_operation(op.state.plus(2), op.dst);
-        }
-        let [object, keys, index, shape] = [0, 1, 2, 3].map(|offset| self.get(op.state.plus(offset)));
-        let (index, count) = (self.number(Op::ToInt32, index), self.add(Op::Load(Field::Count), &[keys]));
-        self.jump_if(Test::Int(Cond::Below), &[index, count], false);
-        self.require(object, Type::OBJECT);
-        let shapes = [self.add(Op::Load(Field::Shape), &[object]), self.add(Op::Payload, &[shape])];
-        self.guard(Test::Int(Cond::Eq), &shapes, true);
-        let key = self.add(Op::LoadItem, &[keys, index]);
-        self.advance(op.state.plus(2), index, op.dst, key);
-    }
-
-    pub(super) fn iterator_open(&mut self, op: op::IteratorOpen) {
-        if op.hint.0 != 0 || !self.speculates(0) || !self.assumes_protector(Protector::Iteration) {
-            self.operation();
-            return self.reload(op.state, 2);
-        }
-        let (array, shape) = (self.get(op.src), self.frame.code.realm(self.vm).array_shape(self.vm).offset());
-        let test = self.shape_test([shape]);
-        self.require(array, Type::OBJECT);
-        self.guard(test, &[array], true);
-        self.set(op.state, array);
-        self.set_constant(op.state.plus(1), Value::int(0));
-    }
-
-    pub(super) fn iterator_next(&mut self, op: op::IteratorNext) {
-        if op.hint.0 != 0 || !self.speculates(0) {
-            return self.step_by_operation(op.state.plus(1), op.dst);
-        }
-        let (array, index) = (self.get(op.state), self.number(Op::ToInt32, self.get(op.state.plus(1))));
-        self.require_kind(array, Kind::Array);
-        let length = self.add(Op::Load(Field::ArrayLength), &[array]);
-        self.jump_if(Test::Int(Cond::Below), &[index, length], false);
-        let (_, value) = self.present_element(array, index);
-        self.advance(op.state.plus(1), index, op.dst, value);
-    }
-
-    pub(super) fn iterator_close(&mut self, state: Reg) {
-        if !self.assumes_protector(Protector::Iteration) {
-            self.operation();
-            return;
-        }
-        self.either(Test::Type(Type::INT), &[self.get(state.plus(1))], |_| {}, |builder| _ = builder.operation());
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct Step {
     /// If a loop starts here: its last step.
     pub(super) loop_end: Option<usize>,
     pub(super) is_in_loop: bool,
+    /// How many loops it lies in, besides one that starts here.
+    pub(super) depth: u16,
     pub(super) calls_before: u32,
 }
 
@@ -70,6 +72,7 @@ impl Flow {
                 handler: None,
                 loop_end: None,
                 is_in_loop: false,
+                depth: 0,
                 calls_before: calls,
             }
         };
@@ -103,6 +106,7 @@ impl Flow {
         for (index, step) in self.steps.iter_mut().enumerate() {
             while open.pop_if(|&mut (_, end)| end < index).is_some() {}
             innermost.push(open.last().map_or(0, |&(start, _)| start));
+            step.depth = open.len() as u16;
             if let Some(end) = step.loop_end {
                 open.last().is_none_or(|&(_, outer_end)| end <= outer_end).then_some(())?;
                 open.push((index, end));

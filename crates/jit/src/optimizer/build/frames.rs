@@ -132,11 +132,4 @@ impl Builder<'_> {
         self.add(Op::Return, &[result]);
         self.is_reachable = false;
     }
-
-    /// The coroutine goes on in baseline code.
-    pub(super) fn suspend(&mut self) {
-        let flow = Rc::clone(&self.frame.flow);
-        flow.live_before(self.frame.index).iter().for_each(|register| self.flush(register));
-        self.end_with_operation();
-    }
 }

@@ -2,7 +2,6 @@
 
 use super::Builder;
 use super::arithmetic::Operand;
-use super::frames::Effects;
 use crate::optimizer::ir::{Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{Instruction, Reg, Runtime};
@@ -78,7 +77,10 @@ impl Builder<'_> {
             I::ToString(op) => self.convert_to_string(op.dst, op.src),
             I::ToKey(op) => self.convert_to_key(op.dst, op.src),
             I::Concat(op) => self.creation_into(op.dst, Type::STRING),
-            I::TypeOf(op) => self.stub_into(op.dst, Type::STRING, Stub::TypeOf, &[op.src], Effects::None),
+            I::TypeOf(op) => {
+                let name = self.add(Op::TypeOf, &[self.get(op.src)]);
+                self.set(op.dst, name);
+            }
             I::InstanceOf(op) => self.instance_of(op),
             I::In(op) => self.has_key(op),
 
@@ -94,7 +96,7 @@ impl Builder<'_> {
             I::JumpIfNullish(op) => self.jump_if(Test::Type(Type::NULLISH), &[self.get(op.src)], op.expect),
             I::JumpIfHole(op) => self.jump_if(Test::Is(Value::HOLE), &[self.get(op.src)], op.expect),
             I::JumpIfObject(op) => self.jump_if(Test::Type(Type::OBJECT), &[self.get(op.src)], op.expect),
-            I::JumpIfType(op) => self.jump_if_type(op),
+            I::JumpIfType(op) => self.jump_if_type(self.get(op.src), op.name, op.expect),
             I::JumpIfStrictEq(op) => {
                 self.jump_if(Test::Equal { is_loose: false }, &[self.get(op.lhs), self.get(op.rhs)], op.expect)
             }
@@ -117,7 +119,7 @@ impl Builder<'_> {
             I::SetKeyed(op) => self.set_keyed(op),
             I::GetPrivate(op) => self.get_by_symbol(op.dst, op.object, op.key, Stub::GetPrivate),
             I::SetPrivate(op) => self.set_private(op),
-            I::DefinePrivate(op) => self.define_private(op),
+            I::DefinePrivate(op) => self.store_by_symbol([op.object, op.key, op.src], Stub::DefinePrivate),
 
             I::CreateObject(op) => self.create_object(op),
             I::CreateArray(op) => self.create_array(op),
@@ -146,7 +148,7 @@ impl Builder<'_> {
                 self.return_value(undefined);
             }
             I::Throw(_) | I::Rethrow(_) => self.end_with_operation(),
-            I::Suspend(_) => self.suspend(),
+            I::Suspend(op) => self.suspend(op),
 
             I::ForInOpen(op) => {
                 self.operation();
@@ -156,7 +158,8 @@ impl Builder<'_> {
             I::IteratorOpen(op) => self.iterator_open(op),
             I::IteratorNext(op) => self.iterator_next(op),
             I::IteratorClose(op) => self.iterator_close(op.state),
-            I::DefineKeyed(_) | I::Append(_) | I::AppendSpread(_) => _ = self.operation(),
+            I::DefineKeyed(op) => self.store_by_symbol([op.object, op.key, op.src], Stub::DefineKeyed),
+            I::Append(_) | I::AppendSpread(_) => _ = self.operation(),
         }
     }
 

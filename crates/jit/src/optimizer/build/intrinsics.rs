@@ -11,14 +11,27 @@ use glowplug_vm::for_compilers::{
 };
 
 /// Ways of speculating, which follow those of the call itself.
-const FIRST_WAY: u32 = 3;
+pub(super) const FIRST_WAY: u32 = 3;
 const SECOND_WAY: u32 = 4;
+
+/// For a method that only looks a key up: the kind of its receiver.
+pub(super) fn collection_of(thunk: Thunk) -> Option<Kind> {
+    match thunk {
+        Thunk::MapGet | Thunk::MapHas => Some(Kind::Map),
+        Thunk::SetHas => Some(Kind::Set),
+        Thunk::WeakMapGet | Thunk::WeakMapHas => Some(Kind::WeakMap),
+        Thunk::WeakSetHas => Some(Kind::WeakSet),
+        _ => None,
+    }
+}
 
 impl Builder<'_> {
     /// Says whether it has done the call.
     pub(super) fn intrinsic(&mut self, code: Code, call: &Invocation) -> bool {
-        let thunk = code.native(self.vm).and_then(|native| native.thunk).filter(|_| !call.constructs);
-        let Some((thunk, dst)) = thunk.zip(call.dst) else { return false };
+        let Some((native, dst)) = code.native(self.vm).zip(call.dst).filter(|_| !call.constructs) else { return false };
+        let Some(thunk) = native.thunk else {
+            return native.shortcut.and_then(|shortcut| self.shortcut(shortcut, code, dst, call)).is_some();
+        };
         if !self.speculates(FIRST_WAY) {
             return thunk == Thunk::StringCharCodeAt && self.char_code_or_nan(dst, call).is_some();
         }
@@ -35,7 +48,8 @@ impl Builder<'_> {
                 return self.pass_on(call, receiver, self.untouched_elements(list)?);
             }
             (Thunk::ArrayIsArray, &[value]) => return self.is_array(dst, value),
-            (Thunk::MapGet | Thunk::MapHas | Thunk::SetHas, &[key]) => {
+            (_, &[key]) if collection_of(thunk).is_some() => {
+                self.require_kind(this, collection_of(thunk)?);
                 self.look_up(thunk, code, dst, call, key);
                 return Some(());
             }
@@ -64,7 +78,6 @@ impl Builder<'_> {
             (Thunk::MathClz32, &[value]) => self.on_numbers(Op::Truncate, Op::LeadingZeros, &[value]),
             (Thunk::MathMin, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Math(Math::Min), both),
             (Thunk::MathMax, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Math(Math::Max), both),
-            (Thunk::MathPow, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Real(Arithmetic::Pow), both),
             (_, &[value]) => {
                 let function = match thunk {
                     Thunk::MathAbs => Math::Abs,
@@ -87,7 +100,7 @@ impl Builder<'_> {
         Some(())
     }
 
-    fn on_numbers(&mut self, conversion: Op, op: Op, values: &[Node]) -> Node {
+    pub(super) fn on_numbers(&mut self, conversion: Op, op: Op, values: &[Node]) -> Node {
         let inputs = Vec::from_iter(values.iter().map(|&value| self.number(conversion, value)));
         self.add(op, &inputs)
     }
@@ -122,17 +135,17 @@ impl Builder<'_> {
     }
 
     fn look_up(&mut self, thunk: Thunk, code: Code, dst: Reg, call: &Invocation, key: Node) {
-        self.require_kind(call.this, if thunk == Thunk::SetHas { Kind::Set } else { Kind::Map });
+        let wants_value = matches!(thunk, Thunk::MapGet | Thunk::WeakMapGet);
         let entry = self.add(Op::FindEntry, &[call.this, key]);
         let [absent, unsure] = [NO_ENTRY, UNSURE_OF_ENTRY].map(|outcome| [entry, self.graph.int(outcome)]);
-        let present = |builder: &mut Self| match thunk {
-            Thunk::MapGet => {
+        let present = |builder: &mut Self| match wants_value {
+            true => {
                 let value = builder.add(Op::Load(Field::EntryValue), &[entry]);
                 builder.set(dst, value);
             }
-            _ => builder.set_constant(dst, Value::TRUE),
+            false => builder.set_constant(dst, Value::TRUE),
         };
-        let missing = if thunk == Thunk::MapGet { Value::UNDEFINED } else { Value::FALSE };
+        let missing = if wants_value { Value::UNDEFINED } else { Value::FALSE };
         self.either(Test::Int(Cond::Above), &unsure, present, |builder| {
             builder.either(
                 Test::Int(Cond::Eq),
@@ -143,7 +156,7 @@ impl Builder<'_> {
         });
     }
 
-    fn plus(&mut self, number: Node, constant: i32) -> Node {
+    pub(super) fn plus(&mut self, number: Node, constant: i32) -> Node {
         let constant = self.graph.int(constant);
         self.add(Op::Wrapping(Arithmetic::Add), &[number, constant])
     }

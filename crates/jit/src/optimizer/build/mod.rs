@@ -6,16 +6,20 @@
 
 mod allocation;
 mod arithmetic;
+mod bigints;
 mod branches;
 mod calls;
 mod chains;
+mod coroutines;
 mod elements;
 mod flow;
 mod frames;
 mod instructions;
 mod intrinsics;
+mod iteration;
 mod paths;
 mod properties;
+mod shortcuts;
 mod variables;
 
 pub(crate) use flow::live_registers;
@@ -52,6 +56,8 @@ struct Activation {
     index: usize,
     /// Of what that step speculates on.
     fingerprint: u32,
+    /// Code that lies in fewer loops than this is left for a later pass. See `coroutines.rs`.
+    least_depth: u16,
     /// By step: the paths that jump to it.
     arriving: FxHashMap<usize, Vec<Path>>,
     /// By step: the header of the loop that starts there, and its registers' phis.
@@ -74,6 +80,7 @@ impl Activation {
             is_in_loop: false,
             index: 0,
             fingerprint: 0,
+            least_depth: 0,
             arriving: FxHashMap::default(),
             headers: FxHashMap::default(),
             returns: Vec::new(),
@@ -134,8 +141,12 @@ pub(super) fn build(vm: &Vm, request: &OptimizeRequest) -> Option<(Graph, Vec<u3
         inlined_size: 0,
     };
     builder.follow(path);
-    builder.enter();
-    builder.body();
+    if prologue.resumes_from.is_some() && request.start == 0 {
+        builder.coroutine();
+    } else {
+        builder.enter();
+        builder.body();
+    }
     builder.references.sort_unstable();
     builder.references.dedup();
     Some((builder.graph, builder.references, builder.assumptions.into_iter().collect()))
@@ -164,7 +175,7 @@ impl Builder<'_> {
         }
         if self.request.start != 0 {
             self.guard_for(ExitReason::Unhandled, Test::Room, &[], true);
-        } else {
+        } else if self.graph.entry.prologue.resumes_from.is_none() {
             self.take_loose_arguments();
         }
     }

@@ -39,7 +39,9 @@ impl Builder<'_> {
                 self.go_to(index);
             }
             (self.frame.index, self.state) = (index, None);
-            if let Some(paths) = self.frame.arriving.remove(&index) {
+            if step.depth >= self.frame.least_depth
+                && let Some(paths) = self.frame.arriving.remove(&index)
+            {
                 self.merge(paths);
             }
             if self.is_reachable {
@@ -201,10 +203,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn loop_back(&mut self) {
-        let Some((header, phis)) = self.step().target.and_then(|start| self.frame.headers.get(&start)).cloned() else {
+        let Some(start) = self.step().target else { return };
+        let opened = self.frame.headers.get(&start).cloned();
+        if opened.is_none() && self.request.start != 0 {
             return self.leave(ExitReason::OuterLoop);
-        };
+        }
         self.add_exiting(ExitReason::Poll, Op::Poll, &[]);
+        let Some((header, phis)) = opened else { return self.go_to(start) };
         for (register, phi) in phis {
             self.graph[phi].inputs.push(self.path.registers[usize::from(register)].value);
         }

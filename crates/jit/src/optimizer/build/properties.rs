@@ -150,6 +150,10 @@ impl Builder<'_> {
         if entry.is_absence() {
             return self.constant(Value::UNDEFINED);
         }
+        if entry.has(Entry::EXPORTED) {
+            let cell = self.offset(entry.holder);
+            return self.load_variable(cell, 0);
+        }
         if let Some(holder) =
             self.known_holder(entry, receiver).filter(|&holder| self.assumes(Assumption::Properties(holder)))
         {
@@ -359,14 +363,27 @@ impl Builder<'_> {
         );
     }
 
-    pub(super) fn define_private(&mut self, op: op::DefinePrivate) {
-        let (receiver, key) = (self.get(op.object), self.graph.value_of(self.get(op.key)).map(PropertyKey::of_symbol));
-        let cached =
-            self.known_shape(receiver).zip(key).and_then(|(shape, key)| self.vm.cached_store(Shape::at(shape), key));
-        match cached.zip(key).filter(|(entry, _)| !entry.has(Entry::GROWS)) {
-            Some((entry, key)) => self.store_by(entry, receiver, key.offset(), self.get(op.src)),
-            None => _ = self.stub(Stub::DefinePrivate, &[op.object, op.key, op.src], Effects::Any),
+    /// For a `stub` that stores by a computed key. A constant symbol's entries are found in the megamorphic cache.
+    pub(super) fn store_by_symbol(&mut self, inputs @ [object, key, src]: [Reg; 3], stub: Stub) {
+        let generic = |builder: &mut Self| _ = builder.stub(stub, &inputs, Effects::Any);
+        let Some(key) = self.graph.value_of(self.get(key)).filter(|key| key.tag() == tag::SYMBOL) else {
+            return generic(self);
+        };
+        let (receiver, value, key) = (self.get(object), self.get(src), key.payload());
+        let row_key = PropertyKey::of_atom_at(key + if stub == Stub::DefineKeyed { ic::DEFINING } else { 0 });
+        let mut entries = Vec::from_iter(self.vm.cached_stores(row_key));
+        entries.retain(|entry| self.known_shape(receiver).is_none_or(|shape| entry.shape == shape));
+        entries.sort_unstable_by_key(|entry| entry.shape);
+        entries.dedup_by_key(|entry| entry.shape);
+        if entries.len() > tuning::optimizer::MAX_SHAPES {
+            entries.clear();
         }
+        let is_speculating = self.speculates(entries.iter().map(|entry| entry.shape).fold(0, mix));
+        let access = |builder: &mut Self, entry: Entry| match entry.has(Entry::ACCESSOR | Entry::GROWS) {
+            true => generic(builder),
+            false => builder.store_by(entry, receiver, key, value),
+        };
+        self.by_shape(receiver, entries, is_speculating, access, generic);
     }
 
     /// The prototype of a constant, for as long as that stays the same.

@@ -41,8 +41,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn load_slot(&mut self, op: op::LoadSlot) {
-        let value = self.add(Op::Load(Field::Variable(op.slot)), &[self.get(op.scope)]);
+        let value = self.load_variable(self.get(op.scope), op.slot);
         self.set(op.dst, value);
+    }
+
+    pub(super) fn load_variable(&mut self, scope: Node, slot: u32) -> Node {
+        match self.known_scope(scope).and_then(|cell| cell.fixed_value(self.vm)) {
+            Some(exported) => self.constant(exported),
+            None => self.add(Op::Load(Field::Variable(slot)), &[scope]),
+        }
     }
 
     pub(super) fn load_outer(&mut self, dst: Reg, depth: u16, slot: u32, is_fixed: bool, is_checked: bool) {

@@ -36,6 +36,9 @@ pub(crate) enum Field {
     ViewData,
     /// Of what `Op::FindEntry` gave.
     EntryValue,
+    /// The value, or the int32, at this position in a coroutine or in its saved registers.
+    Saved(u32),
+    SavedInt(u32),
 }
 
 /// A question about the inputs, for a branch or a guard.
@@ -47,6 +50,8 @@ pub(crate) enum Test {
     Same,
     /// One of the single types but `INTERNAL`, or `NUMBER`.
     Type(Type),
+    /// Is a cell of the engine's own.
+    Cell,
     Truthy,
     /// `===`, or `==` of values that are `Comparable`.
     Equal {
@@ -139,6 +144,8 @@ pub(crate) enum Op {
     Constant(Value),
     Int(i32),
     Float(u64),
+    /// 64 bits, as a word.
+    Long(u64),
     Offset(u32),
     /// A slot that the function never writes.
     Argument(u16),
@@ -174,6 +181,21 @@ pub(crate) enum Op {
     /// The first of two int32s if the condition holds of them, or else the second.
     Pick(Cond),
     LeadingZeros,
+    /// Of the native function with this number, which is a `Shortcut::OfNumber`.
+    OfNumber(u32),
+    Random,
+    /// On BigInts. It exits unless they and the result are short.
+    BigInt(Arithmetic),
+    /// A BigInt, modulo 2^64.
+    LowWord,
+    /// The word of an int32.
+    Widen,
+    /// On words, keeping the low 64 bits.
+    OnWords(Arithmetic),
+    BigIntOfWord {
+        is_signed: bool,
+    },
+    TypeOf,
 
     /// Exits unless the test has this outcome.
     Guard(Test, bool),
@@ -206,6 +228,10 @@ pub(crate) enum Op {
     LoadShared(Kind, i32),
     /// `(data, index, view, number)`
     StoreTyped(Kind, i32),
+    /// `(data, position, view)`: the element that starts at any byte, whose bytes may be in the reverse order.
+    LoadBytes(Kind, bool),
+    /// `(data, position, view, number)`
+    StoreBytes(Kind, bool),
     /// `(string, index)`, within its length.
     LoadUnit,
     /// The string of a unit below 256.

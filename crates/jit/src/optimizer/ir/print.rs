@@ -77,6 +77,7 @@ impl Printer<'_> {
                 .header()
                 .map(|(shape, kind, _)| format!("Allocate({kind:?} {})", self.cell(shape)))
                 .unwrap_or_default(),
+            Op::OfNumber(_) => "OfNumber".into(),
             Op::Count(_) => "Count".into(),
             Op::Call { window, .. } => format!("Call({window})"),
             Op::Stub { stub, .. } => format!("Stub({stub:?})"),

@@ -91,7 +91,7 @@ pub(crate) enum Definition {
     Early,
     /// The result starts as the first input.
     InPlace,
-    /// The result is in `T0`, and no register survives.
+    /// The result is in the first register of its class, and no register survives.
     OfCall,
 }
 

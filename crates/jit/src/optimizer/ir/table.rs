@@ -17,6 +17,8 @@ const CELL: Reps = VALUE.or(WORD);
 const BITS: Reps = INT.or(WORD);
 const NUMBER: Reps = INT.or(FLOAT);
 const NUMERIC: Reps = NUMBER.or(VALUE);
+/// What a typed array holds.
+const ELEMENT: Reps = NUMBER.or(WORD);
 const ANY: Reps = NUMERIC.or(WORD);
 
 const NONE: Memory = Memory::NONE;
@@ -55,6 +57,7 @@ const NOTHING: Outcome = (Rep::None, Type::ANY);
 const A_VALUE: Outcome = (Rep::Tagged, Type::ANY);
 const A_NUMBER: Outcome = (Rep::Tagged, Type::NUMBER);
 const A_STRING: Outcome = (Rep::Tagged, Type::STRING);
+const A_BIGINT: Outcome = (Rep::Tagged, Type::BIGINT);
 const A_BOOLEAN: Outcome = (Rep::Tagged, Type::BOOLEAN);
 const AN_OBJECT: Outcome = (Rep::Tagged, Type::OBJECT);
 const A_SCOPE: Outcome = (Rep::Tagged, Type::INTERNAL);
@@ -81,6 +84,7 @@ impl Op {
             Op::Constant(value)  => Floating, takes![], (Rep::Tagged, Type::of(value)), NONE, NONE, Never, Late + 0;
             Op::Int(_)           => Floating, takes![], AN_INT, NONE, NONE, Never, Late + 0;
             Op::Float(_)         => Floating, takes![], A_FLOAT, NONE, NONE, Never, Late + 0;
+            Op::Long(_)          => Floating, takes![], A_WORD, NONE, NONE, Never, Late + 0;
             Op::Offset(_)        => Floating, takes![], A_WORD, NONE, NONE, Never, Late + 0;
             Op::Address(_)       => Floating, takes![], A_WORD, NONE, NONE, Never, Late + 0;
             Op::Argument(_)      => Floating, takes![], A_VALUE, NONE, NONE, Never, Late + 0;
@@ -105,7 +109,8 @@ impl Op {
             Op::Wrapping(_)      => Pure, TWO_INTS, AN_INT, NONE, NONE, Never, InPlace + 0;
             Op::Real(Add | Sub | Mul | Div)
                                  => Pure, TWO_FLOATS, A_FLOAT, NONE, NONE, Never, InPlace + 0;
-            Op::Real(Rem | Pow | BitAnd | BitOr | BitXor | Shl | Sar | Shr)
+            Op::Real(Pow)        => Pure, TWO_FLOATS, A_FLOAT, NONE, NONE, Never, OfCall + 0;
+            Op::Real(Rem | BitAnd | BitOr | BitXor | Shl | Sar | Shr)
                                  => Pure, TWO_FLOATS, A_FLOAT, NONE, NONE, Never, Early + 2;
             Op::Math(Abs | Floor | Ceil | Trunc | Sqrt)
                                  => Pure, ONE_FLOAT, A_FLOAT, NONE, NONE, Never, Late + 0;
@@ -113,6 +118,19 @@ impl Op {
             Op::Math(Min | Max)  => Pure, TWO_FLOATS, A_FLOAT, NONE, NONE, Never, Early + 2;
             Op::Pick(_)          => Pure, takes![INT in Register, INT in Register], AN_INT, NONE, NONE, Never, Early + 0;
             Op::LeadingZeros     => Pure, ONE_INT, AN_INT, NONE, NONE, Never, Early + 0;
+            Op::OfNumber(_)      => Pure, ONE_FLOAT, A_FLOAT, NONE, NONE, Never, OfCall + 0;
+            Op::Random           => Effect, takes![], A_FLOAT, NONE, NONE, Never, OfCall + 0;
+            // These throw on short operands too.
+            Op::BigInt(Div | Rem | Pow | Shr)
+                                 => Check, takes![VALUE in Anywhere, VALUE in Anywhere], A_BIGINT, NONE, AGES, Always, Early + 0;
+            Op::BigInt(Add | Sub | Mul | BitAnd | BitOr | BitXor | Shl | Sar)
+                                 => Pure, takes![VALUE in Anywhere, VALUE in Anywhere], A_BIGINT, NONE, AGES, Always, Early + 0;
+            Op::LowWord          => Pure, takes![VALUE in Register], A_WORD, NONE, NONE, Never, Early + 0;
+            Op::Widen            => Pure, ONE_INT, A_WORD, NONE, NONE, Never, Late + 0;
+            Op::OnWords(_)       => Pure, takes![WORD in Register, BITS in Immediate], A_WORD, NONE, NONE, Never, InPlace + 0;
+            Op::BigIntOfWord { .. }
+                                 => Pure, takes![WORD in Register], A_BIGINT, NONE, AGES, Never, Early + 1;
+            Op::TypeOf           => Pure, takes![VALUE in Register], A_STRING, NONE, NONE, Never, Early + 1;
 
             Op::Guard(test, _)   => Check, test.row().inputs, NOTHING, test.row().reads, test.row().writes, Always, Late + test.row().temporaries;
             Op::Load(field)      => Pure, takes![CELL in Flexible], field.row().0, field.row().1, NONE, Never, Late + 0;
@@ -131,7 +149,10 @@ impl Op {
                                  => Pure, takes![WORD in Register, INT in Index, CELL in Anywhere], element_of(kind), BUFFERS, NONE, Never, Late + 0;
             Op::LoadShared(kind, _)
                                  => Effect, takes![WORD in Register, INT in Index, CELL in Anywhere], element_of(kind), BUFFERS, NONE, Never, Late + 0;
-            Op::StoreTyped(..)   => Effect, takes![WORD in Register, INT in Index, CELL in Anywhere, NUMBER in Immediate], NOTHING, NONE, BUFFERS, Never, Late + 0;
+            Op::StoreTyped(..)   => Effect, takes![WORD in Register, INT in Index, CELL in Anywhere, ELEMENT in Immediate], NOTHING, NONE, BUFFERS, Never, Late + 0;
+            Op::LoadBytes(kind, _)
+                                 => Effect, takes![WORD in Register, INT in Index, CELL in Anywhere], element_of(kind), BUFFERS, NONE, Never, Late + 1;
+            Op::StoreBytes(..)   => Effect, takes![WORD in Register, INT in Index, CELL in Anywhere, ELEMENT in Register], NOTHING, NONE, BUFFERS, Never, Late + 1;
             // Reading a rope flattens it, which allocates.
             Op::LoadUnit         => Pure, takes![CELL in Flexible, INT in Register], AN_INT, NONE, AGES, Always, Early + 0;
             Op::Character        => Pure, ONE_INT, A_STRING, NONE, NONE, Never, Late + 0;
@@ -161,7 +182,13 @@ impl Op {
 }
 
 fn element_of(kind: Kind) -> Outcome {
-    if matches!(kind, Kind::Float32Array | Kind::Float64Array) { A_FLOAT } else { AN_INT }
+    if matches!(kind, Kind::Float32Array | Kind::Float64Array) {
+        A_FLOAT
+    } else if matches!(kind, Kind::BigInt64Array | Kind::BigUint64Array) {
+        A_WORD
+    } else {
+        AN_INT
+    }
 }
 
 fn written_by_call(runs_scripts: bool) -> Memory {
@@ -185,6 +212,7 @@ impl Test {
             Test::Is(_)             => (takes![VALUE in Register], NONE, NONE, 0),
             Test::Same              => (takes![VALUE in Register, VALUE in Register], NONE, NONE, 0),
             Test::Type(_)           => (takes![VALUE in RegisterOrSlot], NONE, NONE, 0),
+            Test::Cell              => (takes![VALUE in RegisterOrSlot], NONE, NONE, 0),
             Test::Truthy            => (takes![VALUE in RegisterOrSlot], NONE, NONE, 1),
             // Comparing ropes flattens them, which allocates.
             Test::Equal { .. }      => (takes![VALUE in Register, VALUE in Immediate], NONE, AGES, 1),
@@ -214,6 +242,8 @@ impl Field {
             Field::Property { key, .. } => (A_VALUE, Memory::of_key(key)),
             Field::Variable(index)      => (A_VALUE, Memory::of_variable(index)),
             Field::EntryValue           => (A_VALUE, WORLD),
+            Field::Saved(_)             => (A_VALUE, WORLD),
+            Field::SavedInt(_)          => (AN_INT, WORLD),
             Field::Slots                => (A_WORD, WORLD),
             Field::Parent               => (A_WORD, NONE),
             Field::ClosureScope         => (A_WORD, NONE),

@@ -13,7 +13,7 @@ use glowplug_vm::for_compilers::{Assist, Kind, Object, Scope, field, function_fi
 
 impl Emitter<'_> {
     /// `cell` = the offset of a new cell with this header.
-    fn allocate_cell(&mut self, cell: Reg, size: u32, header: u64, scratch: Reg) {
+    pub(super) fn allocate_cell(&mut self, cell: Reg, size: u32, header: u64, scratch: Reg) {
         let [allocated] = self.new_labels();
         let slow = self.out_of_line(move |emitter| {
             let result = emitter.assist(Assist::Allocate, &[Place::Constant(size.into())]);

@@ -8,7 +8,7 @@ use crate::optimizer::ir::{Field, Op};
 use crate::stubs::Stub;
 use glowplug_asm::Cond::{AboveEq, Below, BelowEq, Eq, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
-use glowplug_asm::{Label, Mem, Reg, Width};
+use glowplug_asm::{F0, Label, Masm, Mem, Reg, Width};
 use glowplug_vm::for_compilers::{
     Assist, JsString, Kind, Object, Scope, Shape, buffer_slot, cell, field, function_field, prefix, store_layout,
     string, table, tag, view_slot,
@@ -30,6 +30,8 @@ fn layout_of(field: Field) -> (Width, u32) {
         Field::ViewLength => (W32, Object::internal_position(view_slot::LENGTH)),
         Field::ViewData => (W64, Object::internal_position(view_slot::DATA)),
         Field::EntryValue => (W64, table::ENTRY_VALUE),
+        Field::Saved(position) => (W64, position),
+        Field::SavedInt(position) => (W32, position),
     }
 }
 
@@ -136,6 +138,45 @@ impl Emitter<'_> {
         }
     }
 
+    /// The element's bytes go through a register, where they can be reversed.
+    fn access_bytes(&mut self, kind: Kind, is_reversed: bool, operands: &Operands) {
+        let (element, bits) = (indexed(operands.reg(0), operands.inputs[1], 0, 0), operands.temporaries[0]);
+        let width = [W8, W16, W32, W64][kind.element_shift() as usize];
+        let reorder = |masm: &mut Masm| match width {
+            W32 | W64 if is_reversed => masm.reverse_bytes(width, bits),
+            W16 if is_reversed => {
+                masm.reverse_bytes(W32, bits);
+                masm.shr(W32, bits, 16);
+            }
+            _ => {}
+        };
+        if let Some(&number) = operands.inputs.get(3) {
+            match kind {
+                Kind::Float32Array => {
+                    self.masm.move_f64(F0, number.float());
+                    self.masm.f64_to_single_bits(bits, F0);
+                }
+                Kind::Float64Array => self.masm.f64_to_bits(bits, number.float()),
+                _ => self.masm.mov(W64, bits, number.reg()),
+            }
+            reorder(&mut self.masm);
+            return self.masm.store(width, element, bits);
+        }
+        self.masm.mov(width, bits, element);
+        reorder(&mut self.masm);
+        match kind {
+            Kind::Float32Array => self.masm.single_bits_to_f64(operands.float_dst(), bits),
+            Kind::Float64Array => self.masm.bits_to_f64(operands.float_dst(), bits),
+            Kind::Int8Array | Kind::Int16Array => {
+                let unused = 32 - (8 << kind.element_shift());
+                self.masm.shl(W32, bits, unused);
+                self.masm.sar(W32, bits, unused);
+                self.masm.mov(W32, operands.dst(), bits);
+            }
+            _ => self.masm.mov(W64, operands.dst(), bits),
+        }
+    }
+
     fn inherits(&mut self, operands: &Operands, next: Label) {
         let (dst, prototype, last, [step, no]) =
             (operands.dst(), operands.reg(1), operands.temporaries[0], self.new_labels());
@@ -207,6 +248,9 @@ impl Emitter<'_> {
             Op::LoadTyped(kind, displacement)
             | Op::LoadShared(kind, displacement)
             | Op::StoreTyped(kind, displacement) => self.access_typed(kind, displacement, operands),
+            Op::LoadBytes(kind, is_reversed) | Op::StoreBytes(kind, is_reversed) => {
+                self.access_bytes(kind, is_reversed, operands)
+            }
             Op::LoadUnit => self.load_unit(operands, next),
             Op::Character => {
                 self.masm.mov(W32, operands.dst(), operands.reg(0));

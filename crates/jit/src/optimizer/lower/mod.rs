@@ -1,6 +1,7 @@
 //! From the graph to machine code.
 
 mod allocation;
+mod bigints;
 mod calls;
 mod exits;
 mod memory;
@@ -141,6 +142,7 @@ impl<'a> Emitter<'a> {
         self.emit_exit_routine();
         if let Some(paths) = rare_paths {
             prologue.emit_rare_paths(&mut self.masm, self.stubs, paths);
+            prologue.emit_resumption(&mut self.masm, paths, Some(paths.body()));
         }
     }
 
@@ -181,10 +183,14 @@ impl<'a> Emitter<'a> {
 
     /// Gives the place of the result.
     fn assist(&mut self, request: Assist, arguments: &[Place]) -> Mem {
+        self.assist_through(Stub::Assist, [request as u8, 0], arguments)
+    }
+
+    fn assist_through(&mut self, stub: Stub, request: [u8; 2], arguments: &[Place]) -> Mem {
+        let word = u64::from(self.graph.entry.prologue.extent) << 32 | u64::from(u16::from_le_bytes(request));
         Assist::ARGUMENTS.into_iter().zip(arguments).for_each(|(word, &argument)| self.store(native(word), argument));
-        self.masm
-            .store_imm64(native(Assist::REQUEST), u64::from(self.graph.entry.prologue.extent) << 32 | request as u64);
-        self.masm.call_code(self.stubs.offset(Stub::Assist));
+        self.masm.store_imm64(native(Assist::REQUEST), word);
+        self.masm.call_code(self.stubs.offset(stub));
         native(Assist::REQUEST)
     }
 
@@ -248,6 +254,10 @@ impl<'a> Emitter<'a> {
                 self.masm.branch(W64, Eq, T0, EXCEPTION, exit);
             }
             Op::Allocate(cell) => self.allocate(cell, &operands),
+            Op::BigInt(operator) => self.bigint_arithmetic(operator, &operands),
+            Op::LowWord => self.low_word(operands.dst(), operands.reg(0), next),
+            Op::BigIntOfWord { is_signed } => self.bigint_of_word(is_signed, &operands),
+            Op::TypeOf => self.type_of(&operands, next),
             _ if self.number_operation(node, &operands, next) => {}
             op => self.memory_operation(op, &operands, next),
         }

@@ -7,16 +7,28 @@ use crate::emit::{Emit, round_half_up};
 use crate::optimizer::ir::{Math, Node, Op, Rep};
 use glowplug_asm::Cond::{Above, AboveEq, Ge, Le, Lt, Ne};
 use glowplug_asm::Width::{W32, W64};
-use glowplug_asm::{EQUAL, F0, F1, FReg, GREATER, LESS, Label, Reg, Src, UNORDERED};
-use glowplug_vm::for_compilers::{Arithmetic, Assist, tag};
+use glowplug_asm::{ARG, EQUAL, F0, F1, FLOAT_ARG, FReg, GREATER, LESS, Label, Reg, Src, UNORDERED, Width};
+use glowplug_vm::for_compilers::{Arithmetic, Assist, Service, tag};
 
 impl Emitter<'_> {
-    fn box_float(&mut self, dst: Reg, number: FReg, next: Label) {
-        let [inexact] = self.new_labels();
-        self.masm.f64_to_int32_exact(dst, number, inexact);
-        self.masm.box_int(dst);
-        self.masm.jump(next);
-        self.masm.bind(inexact);
+    /// Whether a double is so seldom whole that finding out would cost more than an int32 could save.
+    fn is_seldom_whole(&self, number: Node) -> bool {
+        let is_product = |node: Node| matches!(self.graph[node].op, Op::Real(Arithmetic::Mul | Arithmetic::Div));
+        match self.graph[number].op {
+            Op::Real(Arithmetic::Add | Arithmetic::Sub) => self.graph[number].inputs.iter().copied().any(is_product),
+            Op::Math(Math::Sqrt) | Op::Random => true,
+            _ => is_product(number),
+        }
+    }
+
+    fn box_float(&mut self, dst: Reg, number: FReg, tries_int32: bool, next: Label) {
+        if tries_int32 {
+            let [inexact] = self.new_labels();
+            self.masm.f64_to_int32_exact(dst, number, inexact);
+            self.masm.box_int(dst);
+            self.masm.jump(next);
+            self.masm.bind(inexact);
+        }
         self.masm.f64_to_bits(dst, number);
         // A NaN from a typed array could look like any value.
         let not_a_number = self.out_of_line(move |emitter| {
@@ -130,18 +142,29 @@ impl Emitter<'_> {
         }
     }
 
-    fn wrapping(&mut self, operator: Arithmetic, dst: Reg, right: Src) {
+    fn wrapping(&mut self, width: Width, operator: Arithmetic, dst: Reg, right: Src) {
         match operator {
-            Arithmetic::Add => self.masm.add(W32, dst, right),
-            Arithmetic::Sub => self.masm.sub(W32, dst, right),
-            Arithmetic::Mul => self.masm.mul(W32, dst, right),
-            Arithmetic::BitAnd => self.masm.and(W32, dst, right),
-            Arithmetic::BitOr => self.masm.or(W32, dst, right),
-            Arithmetic::BitXor => self.masm.xor(W32, dst, right),
-            Arithmetic::Shl => self.masm.shl(W32, dst, right),
-            Arithmetic::Sar => self.masm.sar(W32, dst, right),
-            _ => self.masm.shr(W32, dst, right),
+            Arithmetic::Add => self.masm.add(width, dst, right),
+            Arithmetic::Sub => self.masm.sub(width, dst, right),
+            Arithmetic::Mul => self.masm.mul(width, dst, right),
+            Arithmetic::BitAnd => self.masm.and(width, dst, right),
+            Arithmetic::BitOr => self.masm.or(width, dst, right),
+            Arithmetic::BitXor => self.masm.xor(width, dst, right),
+            Arithmetic::Shl => self.masm.shl(width, dst, right),
+            Arithmetic::Sar => self.masm.sar(width, dst, right),
+            _ => self.masm.shr(width, dst, right),
         }
+    }
+
+    /// The service takes the inputs, after any integer.
+    fn call_on_doubles(&mut self, target: Service, integer: Option<u32>, operands: &Operands) {
+        FLOAT_ARG.into_iter().zip(&operands.inputs).for_each(|(to, &from)| self.masm.move_f64(to, from.float()));
+        self.masm.mov(W64, ARG[0], VM);
+        if let Some(integer) = integer {
+            self.masm.mov(W32, ARG[1], integer as i32);
+        }
+        self.masm.call_mem(service(target));
+        self.masm.move_f64(operands.float_dst(), FLOAT_ARG[0]);
     }
 
     fn remainder(&mut self, operands: &Operands, next: Label) {
@@ -152,8 +175,21 @@ impl Emitter<'_> {
             emitter.masm.load_f64(dst, result);
             emitter.masm.jump(next);
         });
-        self.masm.f64_to_int32_exact(left, operands.float(0), in_full);
-        self.masm.f64_to_int32_exact(right, operands.float(1), in_full);
+        let floats = [0, 1].map(|index| operands.float(index));
+        // Hashes and random generators divide whole numbers that have outgrown an int32.
+        let large = self.out_of_line(move |emitter| {
+            for (whole, float) in [left, right].into_iter().zip(floats) {
+                emitter.masm.truncate_f64_to_int64(whole, float, in_full);
+                emitter.masm.branch(W64, Le, whole, 0, in_full);
+                emitter.masm.int64_to_f64(F0, whole);
+                emitter.masm.branch_f64(LESS | GREATER, F0, float, in_full);
+            }
+            emitter.masm.divide(W64, false, true, left, right);
+            emitter.masm.int64_to_f64(dst, left);
+            emitter.masm.jump(next);
+        });
+        self.masm.f64_to_int32_exact(left, floats[0], large);
+        self.masm.f64_to_int32_exact(right, floats[1], large);
         self.masm.branch(W32, Lt, left, 0, in_full);
         self.masm.branch(W32, Le, right, 0, in_full);
         self.masm.div_rem32(left, right, left, right);
@@ -204,11 +240,13 @@ impl Emitter<'_> {
         let (data, exit) = (&self.graph[node], operands.exit);
         match (data.op, data.inputs.first().map_or(Rep::None, |&input| self.graph.rep(input))) {
             (Op::Float(bits), _) => self.masm.load_imm_f64(operands.float_dst(), bits),
-            (op @ (Op::Constant(_) | Op::Int(_) | Op::Offset(_)), _) => {
+            (op @ (Op::Constant(_) | Op::Int(_) | Op::Long(_) | Op::Offset(_)), _) => {
                 self.copy(embedded(op), Place::Reg(operands.dst()))
             }
             (Op::Box, Rep::Int32) => self.masm.box_int(operands.dst()),
-            (Op::Box, _) => self.box_float(operands.dst(), operands.float(0), next),
+            (Op::Box, _) => {
+                self.box_float(operands.dst(), operands.float(0), !self.is_seldom_whole(data.inputs[0]), next)
+            }
             (Op::ToInt32, Rep::Tagged) => self.unbox_int32(operands.dst(), operands.inputs[0], exit, next),
             (Op::ToInt32, Rep::Float64) => self.masm.f64_to_int32_exact(operands.dst(), operands.float(0), exit),
             (Op::ToFloat, Rep::Tagged) => self.unbox_float(operands.float_dst(), operands.reg(0), exit),
@@ -223,15 +261,16 @@ impl Emitter<'_> {
             }
             (Op::UnsignedToFloat, _) => self.masm.int64_to_f64(operands.float_dst(), operands.reg(0)),
             (Op::Checked(operator), _) => self.checked(operator, operands, next),
-            (Op::Wrapping(operator), _) => self.wrapping(operator, operands.dst(), operands.inputs[1].src()),
+            (Op::Wrapping(operator), _) => self.wrapping(W32, operator, operands.dst(), operands.inputs[1].src()),
+            (Op::OnWords(operator), _) => self.wrapping(W64, operator, operands.dst(), operands.inputs[1].src()),
+            (Op::Widen, _) => self.masm.sign_extend32(operands.dst(), operands.reg(0)),
             (Op::Real(Arithmetic::Add), _) => self.masm.add_f64(operands.float_dst(), operands.float(1)),
             (Op::Real(Arithmetic::Sub), _) => self.masm.sub_f64(operands.float_dst(), operands.float(1)),
             (Op::Real(Arithmetic::Mul), _) => self.masm.mul_f64(operands.float_dst(), operands.float(1)),
             (Op::Real(Arithmetic::Div), _) => self.masm.div_f64(operands.float_dst(), operands.float(1)),
-            (Op::Real(Arithmetic::Pow), _) => {
-                let result = self.assist(Assist::Power, &operands.inputs);
-                self.masm.load_f64(operands.float_dst(), result);
-            }
+            (Op::Real(Arithmetic::Pow), _) => self.call_on_doubles(Service::Power, None, operands),
+            (Op::OfNumber(native), _) => self.call_on_doubles(Service::OfNumber, Some(native), operands),
+            (Op::Random, _) => self.call_on_doubles(Service::Random, None, operands),
             (Op::Real(_), _) => self.remainder(operands, next),
             (Op::Math(function), _) => self.math(function, operands, next),
             (Op::Pick(cond), _) => {

@@ -130,7 +130,7 @@ impl Program {
             Definition::Late => Operand::reg_def(register),
             Definition::Early => Operand::reg_def_at_start(register),
             Definition::InPlace => Operand::reg_reuse_def(register, 0),
-            Definition::OfCall => Operand::reg_fixed_def(register, PReg::new(0, RegClass::Int)),
+            Definition::OfCall => Operand::reg_fixed_def(register, PReg::new(0, register.class())),
         }));
         let values = data.exit.map(|(state, _)| exits::values_in(graph, state)).unwrap_or_default();
         self.operands.extend(values.into_iter().filter_map(|value| self.registers[value.index()]).map(anywhere));
@@ -187,7 +187,8 @@ impl ra::Function for Program {
         if self.kinds[instruction.index()] == Kind::Call {
             clobbered = all_of(RegClass::Int, TEMPORARIES.len());
             clobbered.union_from(all_of(RegClass::Float, FLOATS.len()));
-            clobbered.remove(PReg::new(0, RegClass::Int));
+            let result = self.registers[self.nodes[instruction.index()].index()];
+            clobbered.remove(PReg::new(0, result.map_or(RegClass::Int, VReg::class)));
         }
         clobbered
     }
@@ -222,7 +223,7 @@ pub(super) fn embedded(op: Op) -> Place {
         Op::Constant(value) => Place::Constant(value.bits()),
         Op::Int(value) => Place::Constant((value as u32).into()),
         Op::Offset(cell) => Place::Constant(cell.into()),
-        Op::Float(bits) => Place::Constant(bits),
+        Op::Float(bits) | Op::Long(bits) => Place::Constant(bits),
         Op::Argument(slot) => Place::Memory(slot_at(slot.into())),
         _ => unreachable!("{op:?} has no place of its own"),
     }

@@ -5,11 +5,12 @@ use super::{Emitter, Operands};
 use crate::convention::*;
 use crate::emit::Emit;
 use crate::optimizer::ir::{Test, Type};
+use crate::stubs::Stub;
 use glowplug_asm::Cond::{self, Above, AboveEq, Below, BelowEq, Eq, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
 use glowplug_asm::{EQUAL, F0, F1, Label, Reg};
 use glowplug_vm::for_compilers::{
-    Assist, JsString, Object, Shape, Value, cell, field, function_field, string, tag, vm_field,
+    Assist, JsString, Object, PropertyKey, Shape, Value, cell, field, function_field, name, string, tag, vm_field,
 };
 
 /// Where to go when a test holds and when it does not, one of which is the code that follows.
@@ -49,6 +50,7 @@ impl Emitter<'_> {
             Test::Is(value) => self.masm.branch_imm64(when(Eq), operands.reg(0), value.bits(), target),
             Test::Same => self.masm.branch(W64, when(Eq), operands.reg(0), operands.reg(1), target),
             Test::Type(ty) => self.test_type(ty, inputs[0], to),
+            Test::Cell => self.branch_tag(when(Eq), inputs[0], tag::CELL, target),
             Test::Truthy => self.test_truth(inputs[0], operands.temporaries[0], to),
             Test::Equal { is_loose } => match inputs[1] {
                 Place::Constant(bits) => self.test_equal_to_int(operands.reg(0), bits, to),
@@ -133,6 +135,33 @@ impl Emitter<'_> {
         self.branch_tag(cond, value, wanted, label);
     }
 
+    pub(super) fn type_of(&mut self, operands: &Operands, next: Label) {
+        let (dst, value, [not_object]) = (operands.dst(), operands.reg(0), self.new_labels());
+        let suppose = |emitter: &mut Self, type_name: PropertyKey| {
+            emitter.masm.mov_imm64(dst, Value::from(type_name.atom()).bits())
+        };
+        for (cond, wanted, type_name) in [
+            (Eq, tag::STRING, name::string),
+            (BelowEq, tag::INT, name::number),
+            (Eq, tag::SYMBOL, name::symbol),
+            (Eq, tag::BIGINT, name::bigint),
+        ] {
+            suppose(self, type_name);
+            self.masm.branch_high_half(cond, value, wanted, next);
+        }
+        suppose(self, name::object);
+        self.masm.branch_high_half(Ne, value, tag::OBJECT, not_object);
+        self.masm.mov(W32, operands.temporaries[0], value);
+        self.masm.branch_flags(Eq, operands.temporaries[0], Object::CALLABLE, next);
+        suppose(self, name::function);
+        self.masm.jump(next);
+        self.masm.bind(not_object);
+        self.masm.branch(W64, Eq, value, NULL, next);
+        suppose(self, name::undefined);
+        self.masm.branch(W64, Eq, value, UNDEFINED, next);
+        suppose(self, name::boolean);
+    }
+
     fn test_truth(&mut self, value: Place, scratch: Reg, to: Outcomes) {
         let other = self.out_of_line(move |emitter| {
             let ([payload, double], masm) = (emitter.new_labels(), &mut emitter.masm);
@@ -174,8 +203,9 @@ impl Emitter<'_> {
         self.masm.branch_imm64(cond, value, int, label);
     }
 
+    /// Two strings have the same length.
     fn compare_in_full(&mut self, values: [Place; 2], to: Outcomes) {
-        let result = self.assist(Assist::StrictEquals, &values);
+        let result = self.assist_through(Stub::CompareContents, [Assist::StrictEquals as u8, 0], &values);
         self.masm.branch(W64, Eq, result, TRUE, to.yes);
         self.masm.jump(to.no);
     }

@@ -32,7 +32,13 @@ fn hoist(graph: &mut Graph, each: Loop, body: &[Block], dominators: &Dominators)
             let dereferences = op.rep() == Rep::None
                 || !matches!(
                     op,
-                    Op::Checked(_) | Op::Wrapping(_) | Op::Real(_) | Op::ToFloat | Op::ToInt32 | Op::Truncate
+                    Op::Checked(_)
+                        | Op::Wrapping(_)
+                        | Op::Real(_)
+                        | Op::OfNumber(_)
+                        | Op::ToFloat
+                        | Op::ToInt32
+                        | Op::Truncate
                 );
             let is_invariant = op.is_repeatable()
                 && !op.reads(&graph.shape_sets).overlaps(writes)

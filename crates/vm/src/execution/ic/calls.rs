@@ -42,8 +42,8 @@ impl Site {
 pub(crate) extern "C" fn record_call(vm: &mut Vm, frame: Frame, calls: u32, index: u32) {
     let (site, callee) = (Feedback(calls).call_site(index), frame.callee());
     let holder = match site.call_target(vm) {
+        CallTarget::Unknown if callee.kind(vm) != Kind::Proxy => callee.0,
         _ if callee.kind(vm) != Kind::Function => 0,
-        CallTarget::Unknown => callee.0,
         CallTarget::Closure(other) if other.code(vm) == callee.code(vm) => callee.code(vm).0,
         _ => 0,
     };

@@ -1,6 +1,7 @@
 //! The one description of a cached load or store.
 
-use crate::execution::Completion;
+use crate::execution::{Completion, Scope};
+use crate::memory::cell::HEADER_SIZE;
 use crate::memory::{Cell, prefix};
 use crate::object::{Accessor, Attributes, Object, Shape, Slot, Validity};
 use crate::value::Value;
@@ -37,6 +38,8 @@ impl Entry {
     pub const ADDS: u32 = 8;
     /// The addition may need a larger store.
     pub const GROWS: u32 = 16;
+    /// The holder is no object, but the cell of a variable that a module exports.
+    pub const EXPORTED: u32 = 32;
     /// Stands for the shape of a primitive string.
     pub const STRING_SHAPE: u32 = 2;
     /// Reads the prefix's `undefined`, as if offset zero were a prototype.
@@ -72,6 +75,11 @@ impl Entry {
         let entry = Entry::of_slot(vm, object, after.last_property(vm)?.1)?;
         let flags = Entry::ADDS | if before.is_full(vm) { Entry::GROWS } else { 0 };
         Some(Entry { shape: before.0, info: entry.info | flags, holder: after.0, validity: 0 })
+    }
+
+    pub(super) fn of_export(namespace: Shape, cell: Scope) -> Entry {
+        let info = (HEADER_SIZE / 8) << Entry::POSITION_SHIFT | Entry::INHERITED | Entry::EXPORTED;
+        Entry { shape: namespace.0, info, holder: cell.0, validity: Validity::ALWAYS.0 }
     }
 
     pub(super) fn held_by(self, holder: Object) -> Entry {

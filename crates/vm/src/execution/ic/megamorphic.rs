@@ -4,7 +4,7 @@ use super::{Entry, Site};
 use crate::Vm;
 use crate::object::Shape;
 use crate::value::PropertyKey;
-use glowplug_heap::Heap;
+use glowplug_heap::{Generation, Heap};
 
 /// A row's index is the top bits of the 32-bit product of this and `shape ^ key << CACHE_KEY_SHIFT`.
 pub const CACHE_HASH_MULTIPLIER: u32 = 0x9e37_79b1;
@@ -23,6 +23,7 @@ fn entry_of(&[shape, info, holder, validity, ..]: &Row) -> Entry {
 
 const LOAD_ROWS: usize = 1 << tuning::caches::LOAD_CACHE_BITS;
 const ROWS: usize = LOAD_ROWS + (1 << tuning::caches::STORE_CACHE_BITS);
+const GROUP: usize = 8;
 /// Where the rows for stores start, in bytes after those for loads.
 pub const STORE_CACHE_START: usize = LOAD_ROWS * size_of::<Row>();
 
@@ -31,6 +32,8 @@ pub(crate) struct Caches {
     /// Limits an index while the caches are small.
     mask: usize,
     additions: u32,
+    /// A bit for each `GROUP` of rows that has had an addition since the last collection.
+    changed: [u64; ROWS / GROUP / 64],
 }
 
 impl Caches {
@@ -40,7 +43,7 @@ impl Caches {
             .into_boxed_slice()
             .try_into()
             .unwrap_or_else(|_| unreachable!("it has ROWS rows"));
-        Caches { rows, mask: tuning::caches::FIRST_ROWS - 1, additions: 0 }
+        Caches { rows, mask: tuning::caches::FIRST_ROWS - 1, additions: 0, changed: [0; _] }
     }
 
     /// Compiled code expects the full size.
@@ -66,6 +69,7 @@ impl Caches {
 
     fn add(&mut self, index: usize, key: PropertyKey, entry: Entry) {
         self.rows[index] = [entry.shape, entry.info, entry.holder, entry.validity, 0, key.offset()];
+        self.changed[index / GROUP / 64] |= 1 << (index / GROUP % 64);
         self.additions = self.additions.saturating_add(1);
         if self.additions == tuning::caches::ADDITIONS_BEFORE_GROWING {
             self.grow();
@@ -89,6 +93,10 @@ impl Caches {
         rows.map(|(_, row)| entry_of(row))
     }
 
+    pub(super) fn stores_of(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
+        self.rows[LOAD_ROWS..].iter().filter(move |row| row[KEY] == key.offset()).map(entry_of)
+    }
+
     pub(super) fn add_load(&mut self, key: PropertyKey, entry: Entry) {
         self.add(self.index(tuning::caches::LOAD_CACHE_BITS, entry.shape, key), key, entry);
     }
@@ -98,8 +106,12 @@ impl Caches {
     }
 
     /// Forgets the rows that name a cell which a collection did not reach.
-    pub(crate) fn sweep(&mut self, heap: &Heap) {
-        for row in self.rows.iter_mut() {
+    pub(crate) fn sweep(&mut self, heap: &Heap, generation: Generation) {
+        let changed = std::mem::replace(&mut self.changed, [0; _]);
+        let may_have_died =
+            |group: usize| generation == Generation::All || changed[group / 64] >> (group % 64) & 1 != 0;
+        let groups = self.rows.chunks_mut(GROUP).enumerate().filter(|&(group, _)| may_have_died(group));
+        for row in groups.flat_map(|(_, rows)| rows) {
             let (Entry { shape, holder, validity, .. }, key) = (entry_of(row), row[KEY]);
             if shape != 0 && ![shape, holder, validity, key].into_iter().all(|cell| heap.is_marked(cell)) {
                 *row = Row::default();

@@ -44,6 +44,7 @@ use crate::execution::Completion;
 use crate::memory::{Cell, Kind};
 use crate::object::{Attributes, Descriptor, Object, Origin, Property, Shape, Validity};
 use crate::realm::Intrinsic;
+use crate::realm::module::Namespace;
 use crate::value::{PropertyKey, Value, name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -156,7 +157,7 @@ pub(crate) fn load_at_site(vm: &mut Vm, site: Site, receiver: Value, key: Proper
 /// An entry that is right for now; if it may not be kept, its shape is zero.
 fn resolve_load(vm: &mut Vm, object: Object, key: PropertyKey, cache: Cache) -> Completion<Option<Entry>> {
     if !cache.may_describe(vm, object, key) {
-        return Ok(None);
+        return Ok(if cache == Cache::Site { resolve_export(vm, object, key) } else { None });
     }
     if let Some(slot) = object.lookup(vm, key)? {
         let shape = object.shape(vm);
@@ -166,6 +167,13 @@ fn resolve_load(vm: &mut Vm, object: Object, key: PropertyKey, cache: Cache) -> 
     let shape = object.shape(vm);
     let Some(entry) = resolve_inherited(vm, shape.prototype(vm), key, cache)? else { return Ok(None) };
     Ok(Some(Entry { shape: if shape.allow_caching(vm, Shape::ABSENCE_CACHED) { shape.0 } else { 0 }, ..entry }))
+}
+
+/// Each module's namespace has a shape of its own, and a variable that is initialized stays so.
+fn resolve_export(vm: &mut Vm, object: Object, key: PropertyKey) -> Option<Entry> {
+    let cell = object.is(vm, Kind::Namespace).then(|| Namespace::cell(vm, object, key))??;
+    let shape = object.shape(vm);
+    (!cell.get(vm, 0).is_hole() && shape.allow_caching(vm, Shape::CACHED)).then(|| Entry::of_export(shape, cell))
 }
 
 fn resolve_string_load(vm: &mut Vm, key: PropertyKey) -> Completion<Option<Entry>> {
@@ -320,6 +328,11 @@ impl Vm {
     /// For a private name, which has no site: the cached loads of it, whatever their shapes.
     pub fn cached_loads(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
         self.caches.loads_of(key).filter(|entry| entry.is_live(self))
+    }
+
+    /// The same for stores. A shape may come twice.
+    pub fn cached_stores(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
+        self.caches.stores_of(key).filter(|entry| entry.is_live(self))
     }
 }
 

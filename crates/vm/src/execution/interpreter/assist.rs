@@ -5,7 +5,7 @@ use crate::Vm;
 use crate::buffer::View;
 use crate::execution::Frame;
 use crate::object::{MAX_DENSE, Object};
-use crate::value::{Arithmetic, JsString, Value};
+use crate::value::{Arithmetic, BigInt, JsString, Value};
 use glowplug_bytecode::Reg;
 
 /// Each takes up to two words, and gives one.
@@ -27,8 +27,8 @@ pub enum Assist {
     StrictEquals,
     /// `(double, double)`: a double.
     Remainder,
-    /// `(double, double)`: a double.
-    Power,
+    /// `(BigInt, BigInt)`: the result of the operator that is the request's second byte, or `undefined` unless all are short.
+    BigInt,
     /// `(number)`: see [`super::Exit`].
     Exit,
 }
@@ -36,7 +36,7 @@ pub enum Assist {
 impl Assist {
     const ALL: [Assist; 10] = {
         use Assist::*;
-        [Allocate, Barrier, ElementBarrier, Grow, RefreshView, Flatten, StrictEquals, Remainder, Power, Exit]
+        [Allocate, Barrier, ElementBarrier, Grow, RefreshView, Flatten, StrictEquals, Remainder, BigInt, Exit]
     };
     /// How many words are saved from registers. Those after them are the native frame's, from its frame pointer down.
     pub const SAVED_REGISTERS: u16 = 32;
@@ -71,9 +71,9 @@ fn grow(vm: &mut Vm, object: Object, index: u32) -> bool {
 }
 
 /// The operands and the result are the bits of doubles.
-fn on_doubles(operator: Arithmetic, left: Value, right: Value) -> Value {
+fn remainder(left: Value, right: Value) -> Value {
     let [left, right] = [left, right].map(|bits| f64::from_bits(bits.bits()));
-    Value::double(operator.on_doubles(left, right).as_number().unwrap_or(f64::NAN))
+    Value::double(Arithmetic::Rem.on_doubles(left, right).as_number().unwrap_or(f64::NAN))
 }
 
 pub(super) extern "C" fn assist(vm: &mut Vm, frame: Frame, frame_pointer: Frame, registers: Frame) -> Value {
@@ -83,7 +83,8 @@ pub(super) extern "C" fn assist(vm: &mut Vm, frame: Frame, frame_pointer: Frame,
     // A collection then scans the frames of inlined functions too.
     (vm.frame, vm.pc, vm.argument_count) = (frame, 0, request.tag());
     let object = Object(first.payload());
-    match Assist::ALL[request.payload() as usize] {
+    let [number, detail, ..] = request.payload().to_le_bytes().map(usize::from);
+    match Assist::ALL[number] {
         Assist::Allocate => return Value::from_bits(vm.allocate(first.payload(), 0).into()),
         Assist::Barrier => vm.heap.barrier(object.0),
         Assist::ElementBarrier => super::services::element_barrier(vm, object.0, second.payload()),
@@ -94,8 +95,11 @@ pub(super) extern "C" fn assist(vm: &mut Vm, frame: Frame, frame_pointer: Frame,
             return JsString(object.0).as_flat(vm).is_some().into();
         }
         Assist::StrictEquals => return first.strict_equals(vm, second).into(),
-        Assist::Remainder => return on_doubles(Arithmetic::Rem, first, second),
-        Assist::Power => return on_doubles(Arithmetic::Pow, first, second),
+        Assist::Remainder => return remainder(first, second),
+        Assist::BigInt => {
+            let result = BigInt(object.0).apply_if_short(vm, Arithmetic::ALL[detail], second.assume());
+            return result.map_or(Value::UNDEFINED, Value::from);
+        }
         Assist::Exit => return exits::take(vm, frame, saved, first.payload()).unwrap_or(Value::EXCEPTION),
     }
     Value::UNDEFINED

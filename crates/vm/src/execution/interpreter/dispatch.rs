@@ -90,8 +90,9 @@ fn store_named(vm: &mut Vm, site: glowplug_bytecode::Site, target: Value, value:
 }
 
 #[inline(always)]
-fn element_slot(vm: &Vm, target: Value, key: Value) -> Option<(Object, Value)> {
-    let object = target.as_object().filter(|_| key.is_int())?;
+fn element_slot(vm: &Vm, target: Value, key: Value, seen: Hint) -> Option<(Object, Value)> {
+    let is_expected = seen.0 & hint::TYPED_ARRAYS == 0 || seen.0 & hint::OTHER != 0;
+    let object = target.as_object().filter(|_| key.is_int() && is_expected)?;
     Some((object, object.dense(vm, key.payload())?))
 }
 
@@ -225,7 +226,7 @@ fn run_from<const DEBUGGED: bool>(
                             (frame, pc) = (window, first_instruction(vm, code));
                             continue 'dispatch;
                         }
-                        ..entry::FIRST_COMPILED => crate::execution::native::call_native(vm, window, count),
+                        ..entry::FIRST_COMPILED => crate::execution::native::call_native(vm, window, count, code.0),
                         compiled => vm.call_compiled(window, count, compiled),
                     };
                     if result == Value::EXCEPTION {
@@ -424,10 +425,10 @@ fn run_from<const DEBUGGED: bool>(
                     slow!(DefineNamed);
                 },
                 GetKeyed => {
-                    let element = element_slot(vm, frame.get(op.object), frame.get(op.key)).map(|(_, value)| value);
+                    let element = element_slot(vm, frame.get(op.object), frame.get(op.key), op.hint).map(|(_, value)| value);
                     frame.set(op.dst, slow!(GetKeyed, element))
                 },
-                SetKeyed => match element_slot(vm, frame.get(op.object), frame.get(op.key)) {
+                SetKeyed => match element_slot(vm, frame.get(op.object), frame.get(op.key), op.hint) {
                     Some((object, _)) if !object.has(vm, Object::FROZEN) => object.set_dense(vm, frame.get(op.key).payload(), frame.get(op.src)),
                     _ => _ = slow!(SetKeyed),
                 },

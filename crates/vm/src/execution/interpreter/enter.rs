@@ -4,7 +4,7 @@ use super::dispatch::run;
 use crate::Vm;
 use crate::code::Code;
 use crate::execution::frame::Pc;
-use crate::execution::{ArgumentCount, Completion, Frame};
+use crate::execution::{ArgumentCount, Completion, Frame, SavedRegisters};
 use crate::memory::Cell;
 use crate::object::Object;
 use crate::tiers::entry;
@@ -110,6 +110,9 @@ pub(crate) extern "C" fn interpret(vm: &mut Vm, frame: Frame, count: ArgumentCou
     let code = frame.callee().code(vm);
     let has_native_room = glowplug_heap::stack_position() >= vm.stack_limit;
     if !(has_native_room && try_enter(vm, frame, code, count)) {
+        if count == ArgumentCount::RESUMING {
+            return resume(vm, frame);
+        }
         match prepare(vm, frame, count) {
             Ok(entry::INTERPRET) => {}
             Ok(compiled) => return vm.call_compiled(frame, count, compiled),
@@ -124,13 +127,16 @@ pub(super) extern "C" fn take_over(vm: &mut Vm, frame: Frame) -> Value {
     run(vm, frame, Pc::at(vm, vm.pc), false)
 }
 
-/// Goes on with a coroutine's frame from the instruction at heap offset `pc`, in the best tier that it has.
-#[inline]
-pub(crate) fn resume(vm: &mut Vm, frame: Frame, pc: u32) -> Value {
-    let code = frame.callee().code(vm);
+/// Runs a call that is [`ArgumentCount::RESUMING`], in the interpreter or in baseline code.
+pub(crate) extern "C" fn resume(vm: &mut Vm, frame: Frame) -> Value {
+    let (code, pc) = (frame.callee().code(vm), SavedRegisters::restore(vm, frame));
     (vm.frame, vm.pc) = (frame, pc);
+    if !vm.stack.has_room_at(frame) {
+        vm.overflow();
+        return Value::EXCEPTION;
+    }
     code.set_budget(vm, code.budget(vm) - tuning::tiers::CALL_COST);
-    if code.budget(vm) < 0 && frame.callee().tier_up(vm, None).is_err() {
+    if vm.check_stack().is_err() || (code.budget(vm) < 0 && frame.callee().tier_up(vm, None).is_err()) {
         return Value::EXCEPTION;
     }
     if vm.debugger.is_some() {

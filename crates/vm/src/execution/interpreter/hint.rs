@@ -8,12 +8,16 @@ pub const STRING: u8 = 2;
 pub const OTHER: u8 = 4;
 /// For `JumpIfTruthy`.
 pub const INT: u8 = 8;
+/// For arithmetic: two of them.
+pub const BIGINT: u8 = 8;
 
 /// For keyed access: an index at which there was no element.
 pub const HOLE: u8 = 1;
 /// For keyed access: a string or symbol as the key.
 pub const NAMED: u8 = 8;
-/// For keyed access, the top bits are the number of a typed array's kind, from one. This value means several.
+/// For keyed access, `OTHER` beside a typed array means that there have been ordinary elements too.
+///
+/// The top bits are the number of a typed array's kind, from one. This value means several.
 pub const TYPED_ARRAYS: u8 = 0xf0;
 
 pub(super) fn of_typed_array(kind: Kind) -> u8 {

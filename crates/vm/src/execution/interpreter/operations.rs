@@ -259,10 +259,16 @@ fn iterator(frame: Frame, state: Reg) -> IteratorRecord {
     IteratorRecord::from_stored([frame.get(state), frame.get(state.plus(1))])
 }
 
-/// Adds to the running instruction's hint, which is its last byte.
+/// The running instruction's hint is its last byte.
+#[inline(always)]
+fn hint_address(vm: &Vm) -> u32 {
+    vm.pc + Pc::at(vm, vm.pc).opcode().size() as u32 - 1
+}
+
+/// Adds to the running instruction's hint.
 #[inline(always)]
 fn note(vm: &mut Vm, bits: u8) {
-    let address = vm.pc + Pc::at(vm, vm.pc).opcode().size() as u32 - 1;
+    let address = hint_address(vm);
     let old = vm.heap.region.read::<u8>(address);
     let kinds_differ = old >> 4 != 0 && bits >> 4 != 0 && old >> 4 != bits >> 4;
     let new = old | bits | if kinds_differ { hint::TYPED_ARRAYS } else { 0 };
@@ -303,6 +309,10 @@ fn note_operand(vm: &mut Vm, value: Value) -> Value {
 
 #[inline(always)]
 fn arithmetic(vm: &mut Vm, operator: Arithmetic, left: Value, right: Value) -> Completion {
+    if let Some((left, right)) = left.as_bigint().zip(right.as_bigint()) {
+        note(vm, hint::BIGINT);
+        return left.apply(vm, operator, right).map(Value::from);
+    }
     note_operands(vm, left, right);
     operator.apply(vm, left, right)
 }
@@ -334,10 +344,21 @@ fn has(vm: &mut Vm, object: Value, key: Value) -> Completion<bool> {
 #[inline(always)]
 fn note_access(vm: &mut Vm, target: Value, key: PropertyKey, was_int: bool) -> Option<(View, u64)> {
     let view = View::typed_array(vm, target).zip(key.as_index().map(u64::from));
+    let has_met_views = vm.heap.region.read::<u8>(hint_address(vm)) & hint::TYPED_ARRAYS != 0;
     let bits = match view {
         _ if key.as_index().is_none() => hint::NAMED,
-        Some((view, _)) => hint::of_typed_array(view.0.kind(vm)),
+        Some((view, index)) if index < view.len(vm) => hint::of_typed_array(view.0.kind(vm)),
+        Some((view, _)) => hint::of_typed_array(view.0.kind(vm)) | hint::HOLE,
         None if target.is_string() => hint::STRING,
+        None if has_met_views
+            && target
+                .as_object()
+                .zip(key.as_index())
+                .is_some_and(|(object, index)| object.dense(vm, index).is_some()) =>
+        {
+            hint::OTHER
+        }
+        None if has_met_views => hint::OTHER | hint::HOLE,
         None if was_int => hint::HOLE,
         None => hint::OTHER,
     };

@@ -2,7 +2,8 @@
 
 use super::{enter, operations};
 use crate::Vm;
-use crate::execution::Frame;
+use crate::execution::{Frame, Shortcut};
+use crate::object::Object;
 use crate::value::Value;
 use glowplug_bytecode::Opcode;
 
@@ -15,7 +16,7 @@ pub enum Service {
     Operation(Opcode),
     /// `(frame, count)`: runs a call whose callee has no machine code.
     Interpret,
-    /// `(frame, count)`: runs a call to a native function.
+    /// `(frame, count, code)`: runs a call to a native function.
     CallNative,
     /// `(frame, count)`: checks the stacks and the budget, makes `this`, pads the arguments and fills the prologue's
     /// registers. It may give `Value::EXCEPTION`.
@@ -32,9 +33,21 @@ pub enum Service {
     RecordCall,
     /// `(frame, native frame, saved registers)`: see [`super::Assist`].
     Assist,
+    /// `(frame)`: goes on with a coroutine, for an entry that cannot.
+    Resume,
+    /// `(frame, is_done, value)`: `{ value, done }`, for the native function that is running.
+    NewIteratorResult,
+    /// `(frame, pc, result)`: the rest of an `IteratorNext` that has called the method.
+    UnpackIteratorResult,
+    /// These three give a double. `(native's number, double)`: see [`Shortcut::OfNumber`].
+    OfNumber,
+    /// `(double, double)`
+    Power,
+    Random,
 }
 
 const OPERATIONS: usize = Opcode::ALL.len();
+const COUNT: usize = Service::Random.index() + 1;
 
 impl Service {
     /// Its place in the table, in words.
@@ -50,16 +63,22 @@ impl Service {
             Service::RecordCall => OPERATIONS + 6,
             Service::Assist => OPERATIONS + 7,
             Service::TakeOver => OPERATIONS + 8,
+            Service::Resume => OPERATIONS + 9,
+            Service::NewIteratorResult => OPERATIONS + 10,
+            Service::UnpackIteratorResult => OPERATIONS + 11,
+            Service::OfNumber => OPERATIONS + 12,
+            Service::Power => OPERATIONS + 13,
+            Service::Random => OPERATIONS + 14,
         }
     }
 }
 
 #[repr(transparent)]
-pub(crate) struct Services([usize; OPERATIONS + 9]);
+pub(crate) struct Services([usize; COUNT]);
 
 impl Services {
     pub(crate) fn new() -> Services {
-        let mut table = [0; OPERATIONS + 9];
+        let mut table = [0; COUNT];
         for &(opcode, operation) in operations::ALL {
             table[Service::Operation(opcode).index()] = operation as usize;
         }
@@ -73,6 +92,12 @@ impl Services {
             (Service::ElementBarrier, element_barrier as *const ()),
             (Service::RecordCall, crate::execution::ic::record_call as *const ()),
             (Service::Assist, super::assist::assist as *const ()),
+            (Service::Resume, enter::resume as *const ()),
+            (Service::NewIteratorResult, new_iterator_result as *const ()),
+            (Service::UnpackIteratorResult, unpack_iterator_result as *const ()),
+            (Service::OfNumber, of_number as *const ()),
+            (Service::Power, power as *const ()),
+            (Service::Random, random as *const ()),
         ] {
             table[service.index()] = function as usize;
         }
@@ -102,6 +127,29 @@ extern "C" fn barrier(vm: &mut Vm, owner: u32) {
 }
 
 pub(super) extern "C" fn element_barrier(vm: &mut Vm, object: u32, index: u32) {
-    let object = crate::object::Object(object);
+    let object = Object(object);
     object.set_dense(vm, index, vm.read_value(object.element_address(vm, index)));
+}
+
+extern "C" fn new_iterator_result(vm: &mut Vm, frame: Frame, is_done: u32, value: Value) -> Value {
+    (vm.frame, vm.pc, vm.argument_count) = (frame, 0, 0);
+    Object::result_of(vm, value, is_done != 0).into()
+}
+
+extern "C" fn unpack_iterator_result(vm: &mut Vm, frame: Frame, pc: u32, result: Value) -> Value {
+    (vm.frame, vm.pc) = (frame, pc);
+    result.unpack_iterator_result(vm).map_or(Value::EXCEPTION, |value| value.unwrap_or(Value::HOLE))
+}
+
+extern "C" fn of_number(vm: &mut Vm, native: u32, number: f64) -> f64 {
+    let Some(Shortcut::OfNumber(function)) = vm.natives.rows[native as usize].shortcut else { return f64::NAN };
+    function(number)
+}
+
+extern "C" fn power(_: &mut Vm, base: f64, exponent: f64) -> f64 {
+    crate::value::number::power(base, exponent)
+}
+
+extern "C" fn random(vm: &mut Vm) -> f64 {
+    vm.random()
 }

@@ -2,15 +2,15 @@
 //! written also takes feedback as weak, and the stacks as empty.
 
 use super::candidates::Candidates;
-use super::trace::{Tracer, trace, values};
+use super::trace::{Tracer, size_of_cell, trace, values};
 use crate::Vm;
 use crate::execution::ic::{Entry, Feedback, Site};
 use crate::memory::table::ENTRY_VALUE;
 use crate::memory::{Cell, Kind, Table, Values};
-use crate::object::{Object, Shape, Validity};
-use crate::value::Value;
+use crate::object::{Object, Shape, Validity, store_layout};
+use crate::value::{JsString, Value, string};
 use glowplug_heap::{CARD_SIZE, Generation, Written};
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 /// When a collection takes place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +35,9 @@ struct Marker<'a> {
     candidates: Candidates,
     /// Of the buffers' stores that are cells and have been marked.
     buffer_bytes: usize,
+    /// Objects' pointers to their elements. Finding the store reads it, so each waits here while that is fetched.
+    fetching: VecDeque<u32>,
+    has_scanned_again: bool,
 }
 
 impl Tracer for Marker<'_> {
@@ -70,6 +73,15 @@ impl Tracer for Marker<'_> {
         }
     }
 
+    #[inline(always)]
+    fn elements(&mut self, _: u32, elements: u32) {
+        self.vm.heap.region.prefetch(elements - store_layout::START);
+        self.fetching.push_back(elements);
+        if self.fetching.len() > tuning::heap::FETCH_AHEAD {
+            self.mark_fetched_store();
+        }
+    }
+
     fn takes_weak(&mut self, cell: u32, kind: Kind) -> bool {
         match kind {
             Kind::Feedback | Kind::MoreEntries if self.occasion != Occasion::Image => return false,
@@ -99,7 +111,15 @@ impl Marker<'_> {
 
     #[inline(never)]
     fn scan_again(&mut self, store: Values) {
+        self.has_scanned_again = true;
         values(self, store.address(0), store.len(self.vm));
+    }
+
+    #[inline(always)]
+    fn mark_fetched_store(&mut self) {
+        if let Some(elements) = self.fetching.pop_front() {
+            self.store(0, Object::store_at(&self.vm.heap.region, elements));
+        }
     }
 
     #[inline]
@@ -116,9 +136,10 @@ impl Marker<'_> {
         vm.stores.pinned_cells().for_each(|cell| vm.heap.mark(cell));
         vm.heap.mark(vm.coverage.kept_aside.map_or(0, Cell::offset));
         vm.recording.iter().flat_map(|recording| recording.cells()).for_each(|cell| vm.heap.mark(cell));
-        if self.occasion != Occasion::Running {
-            return;
-        }
+    }
+
+    fn mark_from_stacks(&mut self) {
+        let vm = &mut *self.vm;
         vm.heap.mark(vm.thrown_at.map_or(0, crate::execution::error::ThrowSite::cell));
         vm.heap.visit_native_stack(vm.stack_base, |heap, offset| self.candidates.offer(heap, offset));
         self.vm.stack_values().for_each(|value| self.mark_candidate(value));
@@ -126,15 +147,46 @@ impl Marker<'_> {
 
     #[inline(always)]
     fn next_to_trace(&mut self) -> Option<u32> {
-        self.vm.heap.next_to_trace().or_else(|| {
-            self.candidates.mark_stores(self.vm);
-            self.vm.heap.next_to_trace()
-        })
+        self.vm.heap.next_to_trace().or_else(|| self.next_of_waiting_stores())
+    }
+
+    #[inline(never)]
+    fn next_of_waiting_stores(&mut self) -> Option<u32> {
+        while !self.fetching.is_empty() {
+            self.mark_fetched_store();
+            if let Some(cell) = self.vm.heap.next_to_trace() {
+                return Some(cell);
+            }
+        }
+        self.candidates.mark_stores(self.vm);
+        self.vm.heap.next_to_trace()
     }
 
     fn drain(&mut self) {
         while let Some(cell) = self.next_to_trace() {
             trace(self, cell);
+        }
+    }
+
+    /// For when all that old cells lead to has been marked, and the stacks have been scanned since. What is left is mostly about to
+    /// die, and if it grew old it would litter the blocks until a full collection. So where there is little of it, it stays young.
+    fn keep_the_rest_young(&mut self) {
+        let (mut cells, mut bytes) = (Vec::new(), 0);
+        self.has_scanned_again = false;
+        while let Some(cell) = self.next_to_trace() {
+            trace(self, cell);
+            let kind = Object(cell).kind(self.vm);
+            bytes += size_of_cell(self.vm, cell).min(tuning::heap::MAX_KEPT_YOUNG);
+            if bytes >= tuning::heap::MAX_KEPT_YOUNG || !may_stay_young(kind) {
+                return;
+            }
+            // The table of atoms takes a survivor as old. An atom refers to nothing, so it can be so by itself.
+            if kind != Kind::String || !JsString(cell).has(self.vm, string::ATOM) {
+                cells.push(cell);
+            }
+        }
+        if !self.has_scanned_again {
+            cells.into_iter().for_each(|cell| self.vm.heap.keep_young(cell));
         }
     }
 
@@ -296,6 +348,12 @@ impl Marker<'_> {
     }
 }
 
+/// The caches outside the heap take a survivor of the other kinds as old.
+fn may_stay_young(kind: Kind) -> bool {
+    use Kind::{BigInt, Job, SavedRegisters, Scope, String, Table, TableStore, Values};
+    matches!(kind, String | BigInt | Values | Scope | Table | TableStore | SavedRegisters | Job) || kind.is_object()
+}
+
 impl Vm {
     /// The slots of the running frames, and the exception. Any of them may be stale.
     pub(super) fn stack_values(&self) -> impl Iterator<Item = Value> + use<> {
@@ -342,12 +400,21 @@ impl Vm {
             validities: Vec::new(),
             candidates: Candidates::default(),
             buffer_bytes: 0,
+            fetching: VecDeque::new(),
+            has_scanned_again: false,
         };
         written.into_iter().for_each(|cell| trace(&mut marker, cell));
         for card in cards {
             (card..card + CARD_SIZE).step_by(8).for_each(|at| marker.possible_value(at));
         }
         marker.mark_roots();
+        if occasion == Occasion::Running {
+            marker.drain();
+            marker.mark_from_stacks();
+            if !is_full {
+                marker.keep_the_rest_young();
+            }
+        }
         marker.drain();
         marker.mark_ephemerons();
         if occasion == Occasion::Image {
@@ -358,7 +425,7 @@ impl Vm {
         let buffer_bytes = marker.buffer_bytes;
 
         self.atoms.sweep(is_full, |atom| self.heap.is_marked(atom));
-        self.caches.sweep(&self.heap);
+        self.caches.sweep(&self.heap, generation);
         let dead_stores = self.sweep_stores(generation, buffer_bytes);
         self.finalizers.sweep(&self.heap, generation);
         crate::pattern::sweep(self);

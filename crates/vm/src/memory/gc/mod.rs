@@ -15,7 +15,7 @@
 //! **Most collections are young.** Marks are sticky, so tracing stops at each cell that has survived before. That would miss a
 //! young cell which only an old one refers to, so each store of a reference runs the *write barrier*, which notes the old cell.
 //! A store into an object's slots or elements notes the object. The setters that `cell!` makes run the barrier, and `verify`
-//! finds one that is missing.
+//! finds one that is missing. The few cells that only the stacks lead to do not grow old.
 //!
 //! **Only a full collection clears weak references.** A young one takes them as strong. Tables outside the heap, such as the
 //! atoms and the buffers' stores, are swept by both.

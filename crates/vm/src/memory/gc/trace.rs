@@ -29,6 +29,11 @@ pub(in crate::memory) trait Tracer {
     fn possible_value(&mut self, at: u32);
     /// An object's pointer into one of its stores, which is the `Values` cell `store`.
     fn store(&mut self, at: u32, store: u32);
+    /// `store`, for the pointer to the elements.
+    #[inline(always)]
+    fn elements(&mut self, at: u32, elements: u32) {
+        self.store(at, Object::store_at(&self.vm().heap.region, elements));
+    }
     /// True if the tracer will see to the weak fields of this cell itself. Otherwise they count as strong.
     fn takes_weak(&mut self, cell: u32, kind: Kind) -> bool;
     /// The cell holds this many bytes of a buffer.
@@ -173,7 +178,7 @@ fn trace_object(tracer: &mut impl Tracer, object: Object, kind: Kind) {
     let (end, slots, elements) = (used_words(vm, object.shape(vm)), object.slots(vm), object.elements(vm));
     let mut start = OBJECT_SIZE / 8;
     if elements != 0 {
-        tracer.store(object.0 + field!(Object.elements), Object::store_at(&vm.heap.region, elements));
+        tracer.elements(object.0 + field!(Object.elements), elements);
     }
     if let Some(slots) = slots {
         tracer.store(object.0 + field!(Object.slots), slots.0);

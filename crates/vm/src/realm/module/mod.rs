@@ -122,7 +122,7 @@ fn attributes_object(vm: &mut Vm, attributes: &[(Text, Text)]) -> Completion {
 
 impl Module {
     fn empty(vm: &mut Vm, name: JsString) -> Module {
-        let (exports, namespace) = (Table::new(vm, 0), Scope::of(vm, &[Value::UNDEFINED]));
+        let (exports, namespace) = (Table::new(vm, 0), Scope::exported(vm, Value::UNDEFINED, true));
         let module: Module = vm.new_cell(Kind::Module);
         module.set_name(vm, name);
         for set in [Module::set_requests, Module::set_imports, Module::set_cells, Module::set_star_exports] {
@@ -168,8 +168,9 @@ impl Module {
         module.set_imports(vm, imports);
         let star_exports = values_for(vm, &compiled.star_exports, |_, &request| Ok([request.into()]))?;
         module.set_star_exports(vm, star_exports);
-        let cells = vec![(); compiled.cell_count as usize];
-        let cells = values_for(vm, &cells, |vm, ()| Ok([Value::cell(Scope::of(vm, &[Value::HOLE]))]))?;
+        let cells = values_for(vm, &compiled.fixed_cells, |vm, &is_fixed| {
+            Ok([Value::cell(Scope::exported(vm, Value::HOLE, is_fixed))])
+        })?;
         module.set_cells(vm, cells);
         for (name, export) in &compiled.exports {
             let source = match export {

@@ -24,6 +24,7 @@ impl Module {
             (Object::create(vm, Kind::Namespace, None)?, Table::new(vm, 0), JsString::new(vm, "Module"));
         namespace.set_internal(vm, CELLS, Value::cell(cells));
         namespace.set_internal(vm, TAG, tag);
+        namespace.own_shape(vm)?;
         namespace.add_flags(vm, Object::NOT_EXTENSIBLE);
         // It may export itself, by way of other modules.
         holder.set(vm, 0, namespace.into());
@@ -55,12 +56,14 @@ impl Module {
 
 pub(crate) struct Namespace;
 
-fn cell(vm: &Vm, namespace: Object, key: PropertyKey) -> Option<Scope> {
-    namespace.internal(vm, CELLS).assume::<Table>().get_identical(vm, key.to_stored()).map(Value::assume)
+impl Namespace {
+    pub(crate) fn cell(vm: &Vm, namespace: Object, key: PropertyKey) -> Option<Scope> {
+        namespace.internal(vm, CELLS).assume::<Table>().get_identical(vm, key.to_stored()).map(Value::assume)
+    }
 }
 
 fn has(vm: &Vm, namespace: Object, key: PropertyKey) -> bool {
-    key == symbol::toStringTag || cell(vm, namespace, key).is_some()
+    key == symbol::toStringTag || Namespace::cell(vm, namespace, key).is_some()
 }
 
 impl Behavior for Namespace {
@@ -69,7 +72,7 @@ impl Behavior for Namespace {
     }
 
     fn get_own_property(&self, vm: &mut Vm, namespace: Object, key: PropertyKey) -> Completion<Option<Property>> {
-        match cell(vm, namespace, key).map(|cell| cell.get(vm, 0)) {
+        match Namespace::cell(vm, namespace, key).map(|cell| cell.get(vm, 0)) {
             Some(Value::HOLE) => {
                 Err(vm.reference_error(&format!("Cannot access '{}' before initialization", key.display(vm))))
             }

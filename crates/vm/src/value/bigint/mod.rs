@@ -1,6 +1,7 @@
-//! BigInts: a sign and a magnitude in the heap, with the arithmetic left to `num-bigint`.
+//! BigInts: a sign and a magnitude in the heap, with the arithmetic left to `ruint` and `num-bigint`.
 
 mod long;
+mod short;
 
 use crate::Vm;
 use crate::execution::{Completion, Throw};
@@ -158,11 +159,11 @@ impl BigInt {
     }
 
     pub(crate) fn apply(self, vm: &mut Vm, operator: Arithmetic, other: BigInt) -> Completion<BigInt> {
-        if let Some((left, right)) = self.to_small(vm).zip(other.to_small(vm))
-            && let Some(result) = apply_small(operator, left, right)
-        {
-            return Ok(BigInt::from_i128(vm, result));
-        }
+        self.apply_if_short(vm, operator, other).map_or_else(|| self.apply_in_full(vm, operator, other), Ok)
+    }
+
+    #[inline(never)]
+    fn apply_in_full(self, vm: &mut Vm, operator: Arithmetic, other: BigInt) -> Completion<BigInt> {
         let (left, right) = (self.to_num(vm), other.to_num(vm));
         let signs_differ = left.is_negative() != right.is_negative();
         let result = match operator {
@@ -188,22 +189,6 @@ impl BigInt {
 
 fn signed(is_negative: bool, magnitude: BigUint) -> num_bigint::BigInt {
     num_bigint::BigInt::from_biguint(if is_negative { Sign::Minus } else { Sign::Plus }, magnitude)
-}
-
-fn apply_small(operator: Arithmetic, left: i128, right: i128) -> Option<i128> {
-    match operator {
-        Arithmetic::Add => Some(left + right),
-        Arithmetic::Sub => Some(left - right),
-        Arithmetic::Mul => left.checked_mul(right),
-        Arithmetic::Div => left.checked_div(right),
-        Arithmetic::Rem => left.checked_rem(right),
-        Arithmetic::BitAnd => Some(left & right),
-        Arithmetic::BitOr => Some(left | right),
-        Arithmetic::BitXor => Some(left ^ right),
-        Arithmetic::Shl => (0..63).contains(&right).then(|| left << right),
-        Arithmetic::Sar => (0..127).contains(&right).then(|| left >> right),
-        Arithmetic::Pow | Arithmetic::Shr => None,
-    }
 }
 
 fn power(vm: &mut Vm, base: &num_bigint::BigInt, exponent: &num_bigint::BigInt) -> Completion<num_bigint::BigInt> {
