@@ -114,11 +114,12 @@ fn apply(vm: &mut Vm, call: Call) -> Completion {
 /// <https://tc39.es/ecma262/#sec-function.prototype.bind>
 fn bind(vm: &mut Vm, call: Call) -> Completion {
     let target = call.this().as_callable(vm).ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
-    let bound = Function::bound(vm, target, call.arg(0), call.rest(1))?;
-    let (length, target_name) = length_and_name(vm, target)?;
-    let length = (length - call.rest(1).len() as f64).max(0.0);
-    let bound_name = name::bound_prefix.atom().concat(vm, target_name)?;
-    bound.describe_bound(vm, length.into(), bound_name).map(|()| bound.into())
+    let describe = |vm: &mut Vm| {
+        let (length, target_name) = length_and_name(vm, target)?;
+        let length = (length - call.rest(1).len() as f64).max(0.0);
+        Ok((length.into(), name::bound_prefix.atom().concat(vm, target_name)?))
+    };
+    Function::bound(vm, target, call.arg(0), call.rest(1), describe).map(Value::from)
 }
 
 fn length_and_name(vm: &mut Vm, target: Object) -> Completion<(f64, JsString)> {

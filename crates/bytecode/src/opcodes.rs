@@ -142,6 +142,8 @@ opcodes! {
     Append { array: Reg, first: Reg, count: u16 } [array, first.run(count)] -> []
     /// Appends all that `iterable` yields.
     AppendSpread { array: Reg, iterable: Reg } [array, iterable] -> []
+    /// An array of all that `iterable` yields, for the call that comes next. It may be `iterable` itself.
+    SpreadAlone { dst: Reg, iterable: Reg } [iterable] -> [dst]
     CreateClosure { dst: Reg, scope: Reg, function: Const } [scope] -> [dst]
     CreateRegExp { dst: Reg, pattern: Const } [] -> [dst]
 

@@ -81,6 +81,9 @@ impl<'s> Context<'s> {
 
     #[inline]
     fn integer(&mut self, integer: i128) -> Result<'s> {
+        if let Ok(small) = i32::try_from(integer) {
+            return Ok(Value::rooted(glowplug_vm::for_builtins::Value::int(small)));
+        }
         if integer.unsigned_abs() <= MAX_SAFE_INTEGER {
             return Ok(Value::from(integer as i64 as f64));
         }

@@ -5,7 +5,7 @@ use crate::interrupt::Watch;
 use crate::tasks::Tasks;
 use crate::{Context, Result, Value};
 use glowplug_vm::for_builtins::{Attributes, Completion, Function, HostData, JsString, Kind, Native, Object, Vm, name};
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 type HostFunction = Arc<dyn for<'s> Fn(&mut Context<'s>, Call<'s>) -> Result<'s> + Send + Sync>;
@@ -82,7 +82,7 @@ macro_rules! convert_arguments {
 #[derive(Default)]
 pub(crate) struct Host {
     bindings: Vec<&'static Binding>,
-    states: Vec<Box<dyn Any + Send>>,
+    states: Vec<(TypeId, Box<dyn Any + Send>)>,
     pub(crate) build_id: u64,
     pub(crate) handles: Handles,
     pub(crate) watch: Watch,
@@ -95,10 +95,11 @@ impl Host {
     }
 
     pub(crate) fn state<T: Any + Default + Send>(&mut self) -> &mut T {
-        if !self.states.iter().any(|state| state.is::<T>()) {
-            self.states.push(Box::new(T::default()));
-        }
-        self.states.iter_mut().find_map(|state| state.downcast_mut()).expect("it has just been added")
+        let index = self.states.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.states.push((TypeId::of::<T>(), Box::new(T::default())));
+            self.states.len() - 1
+        });
+        self.states[index].1.downcast_mut().expect("each state is beside its own type's id")
     }
 
     #[inline]

@@ -190,4 +190,20 @@ impl<'s> Context<'s> {
     pub fn set_async_context(&mut self, context: Value<'s>) {
         self.vm.roots.set_async_context(self.vm, context.raw);
     }
+
+    /// Sets the functions that hear of each promise: when it is made (with the promise that it continues), before and after a job
+    /// runs for it, and when it is resolved or rejected. Any other value stands for no hook. What a hook throws is dropped.
+    ///
+    /// ```
+    /// # use glowplug::Value;
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let count = cx.eval("hook.js", "var made = 0; () => made++")?;
+    /// cx.set_promise_hooks([count, Value::UNDEFINED, Value::UNDEFINED, Value::UNDEFINED]);
+    /// assert_eq!(cx.eval("main.js", "Promise.resolve().then(); made")?.as_number(), Some(2.0));
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn set_promise_hooks(&mut self, hooks: [Value<'s>; 4]) {
+        self.vm.set_promise_hooks(hooks.map(|hook| hook.raw.as_callable(self.vm)));
+    }
 }

@@ -7,7 +7,7 @@ use crate::allocate::Offer;
 use crate::block::{BLOCK_SIZE, Bitmap, Cells, Contents};
 use crate::{Heap, Run, STATE, STATE_OLD, native_stack};
 use std::cmp::Reverse;
-use tuning::heap::{MAX_IDLE_BYTES, MAX_IDLE_SHARE, MIN_FREE_SHARE, SMALLEST_USEFUL_GAP};
+use tuning::heap::{MAX_IDLE_BYTES, MAX_IDLE_SHARE, MIN_FREE_SHARE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Generation {
@@ -187,7 +187,7 @@ impl Heap {
         let gaps = Gaps::of(cells);
         let may_idle =
             self.generation == Generation::Young && self.idle_bytes < MAX_IDLE_BYTES.min(self.limit / MAX_IDLE_SHARE);
-        if may_idle && free_bytes < gaps.count * SMALLEST_USEFUL_GAP {
+        if may_idle && free_bytes < gaps.count * self.pacing.smallest_useful_gap() {
             self.idle_bytes += free_bytes as usize;
         } else {
             let offer = Offer { class: cells.class, gap: Reverse(gaps.typical), block };

@@ -7,8 +7,8 @@ use crate::{Generation, Heap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tuning::heap::{
-    HIGH_SURVIVAL, LOW_SURVIVAL, MAX_YOUNG_BUDGET, MIN_OLD_BUDGET, MIN_YOUNG_BUDGET, OLD_GROWTH, STRESS_FULL_PERIOD,
-    TURNOVERS_BEFORE_LOOKING,
+    COLLECTIONS_OF_A_LONG_RUN, HIGH_SURVIVAL, LOW_SURVIVAL, MAX_YOUNG_BUDGET, MIN_OLD_BUDGET, MIN_YOUNG_BUDGET,
+    OLD_GROWTH, SMALLEST_GAP_IN_A_LONG_RUN, SMALLEST_USEFUL_GAP, STRESS_FULL_PERIOD, TURNOVERS_BEFORE_LOOKING,
 };
 
 /// With less than this allocated since a full collection, another would free too little for a script to go on.
@@ -57,6 +57,10 @@ impl Pacing {
 
     pub(crate) fn has_collected(&self) -> bool {
         self.collections > 0
+    }
+
+    pub(crate) fn smallest_useful_gap(&self) -> u32 {
+        if self.collections < COLLECTIONS_OF_A_LONG_RUN { SMALLEST_USEFUL_GAP } else { SMALLEST_GAP_IN_A_LONG_RUN }
     }
 
     pub(crate) fn count_allocation(&mut self) {

@@ -1,7 +1,6 @@
 //! The source maps that scripts name, for reports and for the `source-map-cache` of a coverage file.
 
 use crate::formats::url_of;
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use glowplug::{Context, ScriptInfo, Units};
 use glowplug_url::Url;
 use serde_json::{Map, Value, json};
@@ -52,9 +51,7 @@ pub(crate) fn line_lengths(source: Units) -> Vec<usize> {
 fn load(script: &Url, reference: &str) -> Option<Value> {
     let place = script.join(reference)?;
     let (bytes, base) = match place.scheme() {
-        "data" => {
-            (BASE64_STANDARD_NO_PAD.decode(reference.split_once(";base64,")?.1.trim_end_matches('=')).ok()?, script)
-        }
+        "data" => (base64_simd::forgiving_decode_to_vec(reference.split_once(";base64,")?.1.as_bytes()).ok()?, script),
         _ => (std::fs::read(place.to_file_path().filter(|path| path.is_file())?).ok()?, &place),
     };
     let mut map: Map<String, Value> =

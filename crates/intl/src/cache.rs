@@ -30,6 +30,8 @@ pub(crate) enum Route {
 #[derive(Default)]
 pub(crate) struct Cache {
     shelves: FxHashMap<(TypeId, Route), Shelf>,
+    /// Sorting asks for it so often that looking on the shelves would take longer than comparing.
+    pub default_collator: Option<Arc<crate::collator::Collator>>,
     pub default_locale: Option<Locale>,
     pub system_zone: Option<temporal_rs::TimeZone>,
 }

@@ -1,6 +1,7 @@
 //! <https://tc39.es/ecma402/#collator-objects>
 
 use crate::ascii_order;
+use crate::cache::Cache;
 use crate::class::Class;
 use crate::data::{Data, required};
 use crate::locale::{Resolution, requested, set_keyword, supported_locales_of};
@@ -32,7 +33,7 @@ pub(crate) static BOUND: [Native; 1] = [Native::method("", 2, |vm, call| {
     Ok(service::of_callee::<Collator>(vm, call)?.compare(vm, left, right))
 })];
 
-struct Collator {
+pub(crate) struct Collator {
     in_full: CollatorBorrowed<'static>,
     orders_ascii_as_usual: bool,
 }
@@ -139,5 +140,13 @@ impl Collator {
 /// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
 pub(crate) fn locale_compare(vm: &mut Vm, call: Call) -> Completion {
     let (left, right) = (this_flat(vm, call)?, call.arg(0).to_flat(vm)?);
-    Ok(service::for_method::<Collator>(vm, 0, [call.arg(1), call.arg(2)], Collator::read)?.compare(vm, left, right))
+    let settings = [call.arg(1), call.arg(2)];
+    if settings != [Value::UNDEFINED; 2] {
+        return Ok(service::for_method::<Collator>(vm, 0, settings, Collator::read)?.compare(vm, left, right));
+    }
+    let kept = Cache::of(vm).default_collator.take();
+    let collator = kept.map_or_else(|| service::for_method::<Collator>(vm, 0, settings, Collator::read), Ok)?;
+    let order = collator.compare(vm, left, right);
+    Cache::of(vm).default_collator = Some(collator);
+    Ok(order)
 }

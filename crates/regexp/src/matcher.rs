@@ -131,8 +131,9 @@ impl Matcher {
     /// May, if the pattern has no such group.
     #[inline(always)]
     pub fn capture(&self, group: u32) -> Option<[u32; 2]> {
-        let [start, end] = self.registers.as_chunks().0[group as usize];
-        (start | end >= 0).then_some([start as u32, end as u32])
+        // They were just stored one by one, so a single load of both would wait for the stores to finish.
+        let position = |index: u32| u32::try_from(self.registers[index as usize]).ok();
+        Some([position(2 * group)?, position(2 * group + 1)?])
     }
 
     #[inline(always)]

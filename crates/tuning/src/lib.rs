@@ -109,14 +109,11 @@ pub mod inlining {
 pub mod caches {
     /// How many entries a site has beyond its first.
     pub const MORE_ENTRIES: u32 = 4;
-    /// The logarithm of the number of rows for loads.
-    pub const LOAD_CACHE_BITS: u32 = 12;
-    /// The logarithm of the number of rows for stores.
-    pub const STORE_CACHE_BITS: u32 = 11;
-    /// A short run keeps to a page of each cache, since touching a fresh page costs as much as a hundred misses.
-    pub const FIRST_ROWS: usize = 128;
-    /// After this many entries have been added, the caches use all of their rows.
-    pub const ADDITIONS_BEFORE_GROWING: u32 = 400;
+    /// How many rows the cache for loads has in turn, and likewise that for stores. A short run keeps to a page of each, since
+    /// touching a fresh page costs as much as a hundred misses.
+    pub const ROWS: [u32; 4] = [1 << 7, 1 << 10, 1 << 12, 1 << 14];
+    /// A cache grows once it has had this many additions for each of its rows.
+    pub const ADDITIONS_PER_ROW: u32 = 2;
 }
 
 /// When objects share shapes, and how many inline slots they get.
@@ -210,6 +207,10 @@ pub mod heap {
     pub const STRESS_FULL_PERIOD: u64 = 8;
     /// Allocating through gaps that are on average smaller than this costs more than touching fresh memory.
     pub const SMALLEST_USEFUL_GAP: u32 = 256;
+    /// After this many collections a run is long, and would use each gap many times over. It then wants larger ones.
+    pub const COLLECTIONS_OF_A_LONG_RUN: u64 = 12;
+    /// See [`COLLECTIONS_OF_A_LONG_RUN`].
+    pub const SMALLEST_GAP_IN_A_LONG_RUN: u32 = 1024;
     /// At most this much is left unused in such gaps until the next full collection.
     pub const MAX_IDLE_BYTES: usize = 16 << 20;
     /// Under a small limit, at most one byte in this many of it is left so.

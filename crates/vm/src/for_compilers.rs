@@ -27,7 +27,9 @@ pub mod cell {
 }
 
 pub mod ic {
-    pub use crate::execution::ic::{CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, STORE_CACHE_START};
+    pub use crate::execution::ic::{
+        CACHE_BITS, CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, STORE_CACHE_START, SharedCache,
+    };
 }
 
 pub mod object {

@@ -150,6 +150,7 @@ pub mod vm_field {
     pub const PC: usize = offset_of!(Vm, pc);
     pub const STACK_LIMIT: usize = offset_of!(Vm, stack) + offset_of!(ValueStack, limit);
     pub const CACHES: usize = offset_of!(Vm, caches) + offset_of!(Caches, rows);
+    pub const CACHE_MASKS: usize = offset_of!(Vm, caches) + offset_of!(Caches, masks);
     pub const STRESS: usize = offset_of!(Vm, tiers) + offset_of!(Tiers, stress);
     pub const SERVICES: usize = offset_of!(Vm, tiers) + offset_of!(Tiers, services);
 }

@@ -25,7 +25,15 @@ fn find_dense(
         let elements = array.dense_bits(vm);
         positions.find(|&position| Value::from_bits(elements[position as usize]).as_number() == Some(number))
     } else if wanted.is_string() || wanted.as_bigint().is_some() {
-        for position in positions {
+        let text = wanted.as_string();
+        let may_match = |vm: &Vm, found: Value| match text {
+            Some(text) => found.as_string().is_some_and(|found| text.may_equal(vm, found)),
+            None => true,
+        };
+        loop {
+            let elements = array.dense_bits(vm);
+            let next = positions.find(|&position| may_match(vm, Value::from_bits(elements[position as usize])));
+            let Some(position) = next else { break };
             vm.poll()?;
             if array.dense(vm, position as u32).is_some_and(|found| wanted.strict_equals(vm, found)) {
                 return Ok(Some(position));
@@ -38,15 +46,26 @@ fn find_dense(
     })
 }
 
-/// An object equals only itself, so this can compare many dense elements at once. Gives where to search from.
+/// An object or a number has only a few forms, so this can compare many dense elements at once. Gives where to search from.
 #[inline(always)]
-fn skip_other_objects(vm: &Vm, array: Object, start: u64, end: u64, wanted: Value) -> u64 {
+fn skip_unequal(vm: &Vm, array: Object, start: u64, end: u64, wanted: Value) -> u64 {
     const AT_ONCE: usize = 16;
-    let Some(elements) = array.dense_bits(vm).get(start as usize..end as usize).filter(|_| wanted.is_object()) else {
-        return start;
+    let Some(elements) = array.dense_bits(vm).get(start as usize..end as usize) else { return start };
+    let groups = elements.as_chunks::<AT_ONCE>().0.iter();
+    let skipped = match wanted.as_number() {
+        _ if wanted.is_object() => groups
+            .take_while(|group| group.iter().fold(true, |all, &bits| all & (bits as u32 != wanted.payload())))
+            .count(),
+        // Zero has a third form, with its sign.
+        Some(number) if number != 0.0 => {
+            let fold = |bits: u64| bits as u32 ^ (bits >> 32) as u32;
+            let [least, wide] = [Value::number(number), Value::double(number)].map(|form| fold(form.bits()));
+            let differs = |&bits: &u64| (fold(bits) != least) & (fold(bits) != wide);
+            groups.take_while(|group| group.iter().fold(true, |all, bits| all & differs(bits))).count()
+        }
+        _ => 0,
     };
-    let lacks = |group: &&[u64; AT_ONCE]| group.iter().fold(true, |all, &bits| all & (bits as u32 != wanted.payload()));
-    start + (AT_ONCE * elements.as_chunks().0.iter().take_while(lacks).count()) as u64
+    start + (AT_ONCE * skipped) as u64
 }
 
 fn find_anywhere(
@@ -68,7 +87,7 @@ fn find_anywhere(
 #[inline(always)]
 fn find_first(vm: &mut Vm, array: Object, start: u64, end: u64, wanted: Value) -> Completion<Option<u64>> {
     if is_dense(vm, array, end) {
-        return find_dense(vm, array, skip_other_objects(vm, array, start, end, wanted)..end, wanted);
+        return find_dense(vm, array, skip_unequal(vm, array, start, end, wanted)..end, wanted);
     }
     find_anywhere(vm, array, occupied(vm, array, start..end), wanted)
 }

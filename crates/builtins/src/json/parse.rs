@@ -9,6 +9,7 @@ use glowplug_vm::for_builtins::{
 
 /// An object with more members than this keeps the rest out of line.
 const MAX_INLINE_MEMBERS: usize = 32;
+const FOLLOWERS: usize = 64;
 
 pub trait Unit: Copy + Into<u16> {
     fn units(text: &[Self]) -> Units<'_>;
@@ -72,6 +73,10 @@ struct Parser<'a, U> {
     unescaped: StringBuilder,
     /// The shape of the last object with each number of members. The next such object usually has it too.
     recent_shapes: [Option<Shape>; MAX_INLINE_MEMBERS + 1],
+    /// By a hash of a key, the one that last came after it in the text. None of them needs an escape.
+    followers: [Option<JsString>; FOLLOWERS],
+    /// The hash of the latest key.
+    latest: usize,
 }
 
 impl<'a, U: Unit> Parser<'a, U> {
@@ -197,14 +202,34 @@ impl<'a, U: Unit> Parser<'a, U> {
         }
     }
 
+    /// Takes the rest of a key, if it is the one that came here before. That saves hashing it.
+    #[inline(always)]
+    fn expected_key(&mut self, vm: &Vm) -> Option<PropertyKey> {
+        let expected = self.followers[self.latest]?;
+        let Units::Latin1(name) = expected.as_flat(vm)?.units(vm) else { return None };
+        let (&quote, found) = self.text.get(self.position..=self.position + name.len())?.split_last()?;
+        let is_alike = |(&left, &right): (&u8, &U)| u16::from(left) == right.into();
+        (quote.into() == u16::from(b'"') && name.iter().zip(found).all(is_alike)).then_some(())?;
+        self.position += name.len() + 1;
+        Some(PropertyKey::from_stored(expected.into()))
+    }
+
+    fn any_key(&mut self, vm: &mut Vm) -> Completion<PropertyKey> {
+        let start = self.position;
+        let units = self.string(vm)?;
+        let (length, key) = (units.len(), vm.key_from_units(units));
+        self.followers[self.latest] = key.as_atom().filter(|_| start + length + 1 == self.position);
+        Ok(key)
+    }
+
     /// A member's key and colon.
     #[inline]
     fn key(&mut self, vm: &mut Vm, problem: &str) -> Completion<()> {
         if !self.eat_token(b'"') {
             return Err(self.fail(vm, problem));
         }
-        let units = self.string(vm)?;
-        let key = vm.key_from_units(units);
+        let key = self.expected_key(vm).map_or_else(|| self.any_key(vm), Ok)?;
+        self.latest = (key.offset().wrapping_mul(0x9e37_79b9) >> (u32::BITS - FOLLOWERS.ilog2())) as usize;
         if !self.eat_token(b':') {
             return Err(self.fail(vm, "Expected ':' after property name"));
         }
@@ -316,7 +341,8 @@ impl<'a, U: Unit> Parser<'a, U> {
 
 fn parse_units<U: Unit>(vm: &mut Vm, text: &[U], records: Option<&mut Records>) -> Completion {
     let (pending, unescaped) = (List::new(), StringBuilder::new());
-    Parser { text, position: 0, pending, unescaped, recent_shapes: [None; _] }.document(vm, records)
+    Parser { text, position: 0, pending, unescaped, recent_shapes: [None; _], followers: [None; _], latest: 0 }
+        .document(vm, records)
 }
 
 pub fn parse(vm: &mut Vm, text: Flat, records: Option<&mut Records>) -> Completion {

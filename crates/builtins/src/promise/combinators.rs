@@ -106,7 +106,7 @@ fn subscribe_all(vm: &mut Vm, call: Call, combinator: Combinator, [resolve, reje
         } else {
             coerce.call(vm, constructor, &[element])?
         };
-        match Promise::pristine(vm, promise).filter(|_| is_standard) {
+        match Promise::pristine(vm, promise).filter(|_| is_standard && !vm.has_promise_hooks()) {
             // Nothing could see the promise that `then` makes, and these handlers never throw.
             Some(promise) => promise.then(vm, handlers[0], handlers[1], None),
             None => drop(promise.invoke(vm, name::then, &handlers)?),

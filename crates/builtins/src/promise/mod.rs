@@ -105,7 +105,7 @@ fn with_resolvers(vm: &mut Vm, call: Call) -> Completion {
 fn then(vm: &mut Vm, call: Call) -> Completion {
     let promise = Promise(this_of_kind(vm, call, Kind::Promise, "Promise")?);
     let capability = if Promise::pristine(vm, call.this()).is_some() {
-        Promise::new(vm).into()
+        Promise::continuing(vm, Some(promise)).into()
     } else {
         let constructor = promise.0.species_constructor(vm, Intrinsic::Promise)?;
         Capability::new(vm, constructor.into())?

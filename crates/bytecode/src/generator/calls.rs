@@ -22,6 +22,14 @@ impl Generator<'_> {
     /// Fills the rest of the window. Gives the count, or `None` if the window has one array of them.
     fn arguments(&mut self, arguments: &[NodeId]) -> Option<u16> {
         let is_spread = |&argument: &NodeId| matches!(self.tree[argument].kind, Kind::Spread(_));
+        if let [only] = *arguments
+            && let Kind::Spread(operand) = self.tree[only].kind
+        {
+            let dst = self.temporary(operand);
+            self.at_subject(self.tree[operand].start, operand);
+            self.code.emit(op::SpreadAlone { dst, iterable: dst });
+            return None;
+        }
         if arguments.len() > MAX_WINDOW_ARGUMENTS || arguments.iter().any(is_spread) {
             self.argument_array(arguments);
             return None;

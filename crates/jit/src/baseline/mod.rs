@@ -289,6 +289,7 @@ impl Compiler<'_> {
                 self.call(op.dst, op.window, op.count, false);
             }
             I::Construct(op) => self.call(op.dst, op.window, op.count, true),
+            I::SpreadAlone(op) => self.operation_into(op.dst),
             I::CallSpread(op) => self.operation_into(op.dst),
             I::ConstructSpread(op) => self.operation_into(op.dst),
             I::CallRuntime(op) if op.function == Runtime::PrototypeOf => self.prototype_of(op.dst, op.first),

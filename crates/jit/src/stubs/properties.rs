@@ -9,6 +9,7 @@ use glowplug_asm::Cond::{Below, Eq, Lt, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
 use glowplug_asm::{Label, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
 use glowplug_bytecode::op;
+pub(super) use glowplug_vm::for_compilers::ic::SharedCache as Cache;
 use glowplug_vm::for_compilers::{
     Entry, JsString, Kind, MoreEntries, Object, Shape, Site, field, ic, string, tag, vm_field,
 };
@@ -19,12 +20,6 @@ const SHAPE: Mem = Mem::at(T3, offset_of!(Entry, shape) as i32);
 pub(super) const INFO: Mem = Mem::at(T3, offset_of!(Entry, info) as i32);
 pub(super) const HOLDER: Mem = Mem::at(T3, offset_of!(Entry, holder) as i32);
 const VALIDITY: Mem = Mem::at(T3, offset_of!(Entry, validity) as i32);
-
-#[derive(Clone, Copy)]
-pub(super) enum Cache {
-    Loads,
-    Stores,
-}
 
 fn operand(position: usize) -> Mem {
     at(T2, 1 + position as u32)
@@ -43,15 +38,13 @@ impl Generator<'_> {
 
     /// Given a key's offset in `T3`, leaves there the address of its entry for the shape in `T4`. It changes `T6`.
     pub(super) fn probe(&mut self, cache: Cache, miss: Label) {
-        let (start, bits) = match cache {
-            Cache::Loads => (0, tuning::caches::LOAD_CACHE_BITS),
-            Cache::Stores => (ic::STORE_CACHE_START, tuning::caches::STORE_CACHE_BITS),
-        };
+        let start = cache as usize * ic::STORE_CACHE_START;
         self.mov(W32, T6, T3);
         self.shl(W32, T3, ic::CACHE_KEY_SHIFT as i32);
         self.xor(W32, T3, T4);
         self.mul(W32, T3, ic::CACHE_HASH_MULTIPLIER as i32);
-        self.shr(W32, T3, 32 - bits as i32);
+        self.shr(W32, T3, (u32::BITS - ic::CACHE_BITS) as i32);
+        self.and(W32, T3, in_vm(vm_field::CACHE_MASKS + cache as usize * size_of::<u32>()));
         self.mul(W32, T3, Site::SIZE as i32);
         if start != 0 {
             self.add(W32, T3, start as i32);

@@ -230,6 +230,16 @@ impl Descriptor {
     /// <https://tc39.es/ecma262/#sec-frompropertydescriptor>
     pub fn to_object(&self, vm: &mut Vm) -> Completion<Object> {
         let function = |function: Option<Object>| function.map_or(Value::UNDEFINED, Value::from);
+        let whole = match (self.value.zip(self.writable), self.get.zip(self.set)) {
+            (Some((value, writable)), _) => Some((vm.realm().data_descriptor_shape(vm), value, writable.into())),
+            (_, Some((get, set))) => Some((vm.realm().accessor_descriptor_shape(vm), function(get), function(set))),
+            _ => None,
+        };
+        if let Some(((shape, first, second), (enumerable, configurable))) =
+            whole.zip(self.enumerable.zip(self.configurable))
+        {
+            return Ok(Object::with_values(vm, shape, [first, second, enumerable.into(), configurable.into()]));
+        }
         let object = Object::new(vm);
         for (key, value) in [
             (name::value, self.value),

@@ -7,7 +7,7 @@ use crate::memory::cell::header;
 use crate::memory::{Cell, Holds, Kind, List, Values};
 use crate::object::{Attributes, OBJECT_SIZE, Object, Shape};
 use crate::realm::{Intrinsic, Realm};
-use crate::value::{JsString, Value, name};
+use crate::value::{JsString, PropertyKey, Value, name};
 use glowplug_bytecode::FunctionKind;
 
 pub(crate) static NATIVES: [Native; 3] = [
@@ -58,6 +58,9 @@ impl Cell for Function {
     }
 }
 
+pub(crate) const BOUND_PROPERTIES: [(PropertyKey, Attributes); 2] =
+    [(name::length, Attributes::CONFIGURABLE), (name::name, Attributes::CONFIGURABLE)];
+
 impl Function {
     #[inline(always)]
     pub(crate) fn allocate(
@@ -91,10 +94,24 @@ impl Function {
         Function::closure(vm, code, scope)
     }
 
-    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. The caller then calls `describe_bound`.
-    pub fn bound(vm: &mut Vm, target: Object, this: Value, arguments: &[Value]) -> Completion<Function> {
+    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. `describe` gives its `length` and `name`.
+    #[inline]
+    pub fn bound(
+        vm: &mut Vm,
+        target: Object,
+        this: Value,
+        arguments: &[Value],
+        describe: impl FnOnce(&mut Vm) -> Completion<(Value, JsString)>,
+    ) -> Completion<Function> {
         let prototype = target.get_prototype_of(vm)?;
-        let shape = Shape::root(vm, prototype, Kind::BoundFunction, 0)?;
+        let (length, bound_name) = describe(vm)?;
+        let mut shape = vm.realm().bound_function_shape(vm);
+        if shape.prototype(vm) != prototype {
+            shape = Shape::root(vm, prototype, Kind::BoundFunction, 0)?;
+            for (key, attributes) in BOUND_PROPERTIES {
+                shape = shape.with_property(vm, key, attributes)?;
+            }
+        }
         let mut values = Values::EMPTY;
         if !arguments.is_empty() {
             values = Values::filled(vm, arguments.len() as u32, Value::UNDEFINED)?;
@@ -102,7 +119,10 @@ impl Function {
         }
         let (scope, code) = (Scope::of(vm, &[target.into(), this, Value::cell(values)]), vm.native_code(&NATIVES[1]));
         let flags = target.flags(vm) & (Object::CALLABLE | Object::CONSTRUCTOR);
-        Ok(Function::allocate(vm, shape, Kind::BoundFunction, flags, code, Some(scope)))
+        let slots = Values::of(vm, [length, bound_name.into(), Value::UNDEFINED]);
+        let bound = Function::allocate(vm, shape, Kind::BoundFunction, flags, code, Some(scope));
+        bound.object().set_slots(vm, Some(slots));
+        Ok(bound)
     }
 
     /// A bound function's target, `this` and arguments.
@@ -110,18 +130,6 @@ impl Function {
         let [target, this, arguments] =
             [BOUND_TARGET, BOUND_THIS, BOUND_ARGUMENTS].map(|index| self.captured(vm, index));
         (target.assume(), this, arguments.assume())
-    }
-
-    /// Gives a new bound function its two properties.
-    pub fn describe_bound(self, vm: &mut Vm, length: Value, bound_name: JsString) -> Completion<()> {
-        let mut shape = self.object().shape(vm);
-        for key in [name::length, name::name] {
-            shape = shape.with_property(vm, key, Attributes::CONFIGURABLE)?;
-        }
-        let slots = Values::of(vm, [length, bound_name.into(), Value::UNDEFINED]);
-        self.object().set_slots(vm, Some(slots));
-        self.object().set_shape(vm, shape);
-        Ok(())
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::execution::{Completion, Shortcut, Throw};
-use crate::memory::{Kind, List};
+use crate::memory::{Cell, Kind, List, Table};
 use crate::object::{Object, Protector};
 use crate::realm::Intrinsic;
 use crate::value::{Value, name, symbol};
@@ -120,12 +120,28 @@ impl IteratorRecord {
         self.iterator.get_at(vm, (index as u32).into()).map(Some)
     }
 
+    /// What stands for `next`, if that is the library's own method for this iterator.
+    #[inline(always)]
+    fn native_step(self, vm: &Vm) -> Option<impl Fn(&mut Vm, Object) -> Completion<Option<Value>> + use<>> {
+        let code = self.next.as_object()?.as_function(vm)?.code(vm);
+        let Shortcut::Step(kind, step) = code.native(vm)?.shortcut? else { return None };
+        (self.iterator.is(vm, kind) && code.realm(vm) == vm.realm()).then_some(step)
+    }
+
+    /// The table of a map or set, if all of its keys or all of its values are what is left to iterate.
+    fn unread_table(self, vm: &Vm) -> Option<(Table, IterationKind)> {
+        use table_iterator_slot::{KIND, STORE, TABLE};
+        let iterator = self.iterator;
+        let is_over_table = matches!(iterator.kind(vm), Kind::MapIterator | Kind::SetIterator);
+        if !is_over_table || self.native_step(vm).is_none() || !iterator.internal(vm, STORE).is_undefined() {
+            return None;
+        }
+        let mut kinds = [IterationKind::Keys, IterationKind::Values].into_iter();
+        iterator.internal(vm, TABLE).as_cell().zip(kinds.find(|&kind| iterator.word(vm, KIND) == kind as u64))
+    }
+
     fn call_next(self, vm: &mut Vm) -> Completion<Option<Value>> {
-        if let Some(code) = self.next.as_object().and_then(|next| next.as_function(vm)).map(|next| next.code(vm))
-            && let Some(Shortcut::Step(kind, step)) = code.native(vm).and_then(|native| native.shortcut)
-            && self.iterator.is(vm, kind)
-            && code.realm(vm) == vm.realm()
-        {
+        if let Some(step) = self.native_step(vm) {
             return step(vm, self.iterator);
         }
         self.next.call(vm, self.iterator.into(), &[])?.unpack_iterator_result(vm)
@@ -188,7 +204,27 @@ impl Value {
     }
 }
 
+impl Value {
+    /// An array of all that it yields, to be read before any script runs again. So it may be the value itself.
+    pub(crate) fn spread_alone(self, vm: &mut Vm) -> Completion<Object> {
+        let is_as_good = |array: &Object| {
+            array.is_pristine_array(vm, Protector::Iteration) && array.is_packed(vm, array.array_length(vm))
+        };
+        if let Some(array) = self.as_object().filter(is_as_good) {
+            return Ok(array);
+        }
+        let array = Object::new_array(vm);
+        array.append_all(vm, self).map(|()| array)
+    }
+}
+
 impl Object {
+    /// Whether it has this many dense elements, with no hole among them.
+    fn is_packed(self, vm: &Vm, count: u32) -> bool {
+        let elements = self.dense_bits(vm).get(..count as usize);
+        elements.is_some_and(|elements| elements.iter().fold(true, |all, &bits| all & (bits != Value::HOLE.bits())))
+    }
+
     /// Appends all that `iterable` yields to an array that no script has yet seen.
     pub fn append_all(self, vm: &mut Vm, iterable: Value) -> Completion<()> {
         let mut record = IteratorRecord::open(vm, iterable)?;
@@ -196,10 +232,26 @@ impl Object {
         if record.next.is_int() && source.is_plain_array(vm) {
             let (start, count) = (self.array_length(vm), source.array_length(vm));
             self.reserve_dense(vm, start + count)?;
-            (0..count).for_each(|index| {
-                self.set_dense(vm, start + index, source.dense(vm, index).unwrap_or(Value::UNDEFINED))
-            });
+            if source.is_packed(vm, count) {
+                self.copy_dense(vm, start, source, 0, count);
+            } else {
+                (0..count).for_each(|index| {
+                    self.set_dense(vm, start + index, source.dense(vm, index).unwrap_or(Value::UNDEFINED))
+                });
+            }
             self.write_array_length(vm, start + count);
+            return Ok(());
+        }
+        if let Some((table, kind)) = record.unread_table(vm) {
+            let start = self.array_length(vm);
+            self.reserve_dense(vm, start + table.len(vm))?;
+            let (mut cursor, mut end) = (table.cursor(), start);
+            while let Some((key, value)) = cursor.next(vm) {
+                self.set_dense(vm, end, if kind == IterationKind::Keys { key } else { value });
+                end += 1;
+            }
+            self.write_array_length(vm, end);
+            source.set_internal(vm, table_iterator_slot::TABLE, Value::UNDEFINED);
             return Ok(());
         }
         while let Some(value) = record.step(vm)? {

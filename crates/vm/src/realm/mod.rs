@@ -4,6 +4,7 @@ mod deferred;
 mod intrinsics;
 pub(crate) mod module;
 pub(crate) mod promise;
+mod promise_hooks;
 
 pub use intrinsics::Intrinsic;
 pub use promise::{Capability, Promise, PromiseState, Rejection};
@@ -13,7 +14,7 @@ use crate::code::Code;
 use crate::execution::Completion;
 use crate::memory::cell::cell;
 use crate::memory::{Bytes, Cell, Kind, Table, Values};
-use crate::object::function::{EMPTY_FUNCTION, THROW_TYPE_ERROR};
+use crate::object::function::{BOUND_PROPERTIES, EMPTY_FUNCTION, THROW_TYPE_ERROR};
 use crate::object::shape::RootKey;
 use crate::object::{Accessor, Attributes, Function, Integrity, Object, PrototypeInfo, Shape};
 use crate::pattern::Pattern;
@@ -32,6 +33,8 @@ cell! {
         pub(crate) last_job: Option<Job>,
         /// From each rejected promise that the embedder has yet to hear of to an async context: see `take_rejection`.
         pub(crate) unhandled_rejections: Table,
+        /// See [`Vm::set_promise_hooks`].
+        pub(crate) promise_hooks: Option<Values>,
         /// Its keys stay alive until the jobs have run, as `WeakRef` requires.
         pub kept_alive: Option<Table>,
         /// From each owner, held weakly, to what to call after a full collection.
@@ -112,6 +115,12 @@ cell! {
         pub iterator_result_shape: Shape,
         /// `{ constructor }`
         pub(crate) prototype_shape: Shape,
+        /// `{ value, writable, enumerable, configurable }`
+        pub(crate) data_descriptor_shape: Shape,
+        /// `{ get, set, enumerable, configurable }`
+        pub(crate) accessor_descriptor_shape: Shape,
+        /// With `length` and `name`.
+        pub(crate) bound_function_shape: Shape,
         pub(crate) promise_shape: Shape,
         pub(crate) async_state_shape: Shape,
         pub(crate) function_shape: Shape,
@@ -209,13 +218,18 @@ impl Realm {
 
     fn make_shapes(self, vm: &mut Vm) -> Completion<()> {
         use Attributes as A;
-        use Intrinsic::{ArrayPrototype, ObjectPrototype, PromisePrototype, RegExpPrototype};
+        use Intrinsic::{ArrayPrototype, FunctionPrototype, ObjectPrototype, PromisePrototype, RegExpPrototype};
         type Row<'a> = (fn(Realm, &mut Vm, Shape), Intrinsic, Kind, u8, &'a [(PropertyKey, Attributes)]);
         let sloppy = [(name::length, A::HIDDEN), (name::callee, A::HIDDEN), (symbol::iterator, A::HIDDEN)];
         let strict = [sloppy[0], (name::callee, A::ACCESSOR), sloppy[2]];
         let result = [(name::value, A::ALL), (name::done, A::ALL)];
         let matched = [name::index, name::input, name::groups].map(|key| (key, A::ALL));
-        let rows: [Row; 10] = [
+        let data = [name::value, name::writable, name::enumerable, name::configurable].map(|key| (key, A::ALL));
+        let accessor = [(name::get, A::ALL), (name::set, A::ALL), data[2], data[3]];
+        let rows: [Row; 13] = [
+            (Realm::set_data_descriptor_shape, ObjectPrototype, Kind::Ordinary, 4, &data),
+            (Realm::set_accessor_descriptor_shape, ObjectPrototype, Kind::Ordinary, 4, &accessor),
+            (Realm::set_bound_function_shape, FunctionPrototype, Kind::BoundFunction, 0, &BOUND_PROPERTIES),
             (Realm::set_object_shape, ObjectPrototype, Kind::Ordinary, tuning::shapes::EMPTY_OBJECT_CAPACITY, &[]),
             (Realm::set_array_shape, ArrayPrototype, Kind::Array, 0, &[]),
             (Realm::set_iterator_result_shape, ObjectPrototype, Kind::Ordinary, 2, &result),

@@ -5,6 +5,7 @@ use crate::execution::{Call, Completion, Coroutine, Native, Scope};
 use crate::memory::cell::cell;
 use crate::memory::{Cell, Kind, Values};
 use crate::object::{Function, InterestingKey, Object, Protector};
+use crate::realm::promise_hooks::Event;
 use crate::realm::{Intrinsic, Realm};
 use crate::value::{Value, name};
 
@@ -26,6 +27,7 @@ cell! {
     pub struct Job {
         next: Option<Job>,
         realm: Realm,
+        /// For `AWAIT`: the promise that stands for the continuation, if hooks are to hear of it.
         on_fulfilled: Value,
         on_rejected: Value,
         /// A stored capability or `undefined`; for `AWAIT`, the coroutine.
@@ -71,14 +73,23 @@ pub struct Capability {
 impl Promise {
     #[inline]
     pub fn new(vm: &mut Vm) -> Promise {
+        Promise::continuing(vm, None)
+    }
+
+    /// A new promise, of which hooks learn that it continues `parent`.
+    #[inline(always)]
+    pub fn continuing(vm: &mut Vm, parent: Option<Promise>) -> Promise {
         let pending = [Value::UNDEFINED, Value::from_bits(0)];
-        Promise(Object::with_internals(vm, vm.realm().promise_shape(vm), Kind::Promise, pending))
+        let promise = Object::with_internals(vm, vm.realm().promise_shape(vm), Kind::Promise, pending);
+        vm.tell_promise_hook(Event::Init, promise, parent);
+        Promise(promise)
     }
 
     /// Makes a new object of the promise kind pending.
     #[inline]
     pub fn initialize(vm: &mut Vm, object: Object) -> Promise {
         object.set_word(vm, STATE, 0);
+        vm.tell_promise_hook(Event::Init, object, None);
         Promise(object)
     }
 
@@ -115,6 +126,7 @@ impl Promise {
 
     /// What a resolve function does the first time. <https://tc39.es/ecma262/#sec-promise-resolve-functions>
     pub fn resolve(self, vm: &mut Vm, resolution: Value) -> Completion<()> {
+        vm.tell_promise_hook(Event::Settled, self.0, None);
         let Some(object) = resolution.as_object() else { return self.settle(vm, FULFILLED, resolution) };
         if object == self.0 {
             let error =
@@ -133,6 +145,7 @@ impl Promise {
 
     /// The promise is pending.
     pub fn reject(self, vm: &mut Vm, reason: Value) -> Completion<()> {
+        vm.tell_promise_hook(Event::Settled, self.0, None);
         let seen = if vm.debugger.is_some() { vm.foresee_rejection(self, reason) } else { None };
         self.settle(vm, REJECTED, reason)?;
         seen.map_or(Ok(()), |thrown| vm.debug_rejection(thrown))
@@ -332,7 +345,20 @@ impl Job {
 
     #[inline(always)]
     fn start(self, vm: &mut Vm) -> Completion<()> {
-        vm.as_job(self.realm(vm), |vm| vm.poll().and_then(|()| self.run(vm)))
+        vm.as_job(self.realm(vm), |vm| {
+            vm.poll()?;
+            match vm.has_promise_hooks().then(|| self.served_promise(vm)).flatten() {
+                Some(promise) => vm.between_promise_hooks(promise, |vm| self.run(vm)),
+                None => self.run(vm),
+            }
+        })
+    }
+
+    #[cold]
+    fn served_promise(self, vm: &Vm) -> Option<Object> {
+        let stored = if self.flags(vm) & TASK == AWAIT { self.on_fulfilled(vm) } else { self.target(vm) };
+        let promise = (!stored.is_undefined()).then(|| Capability::from_stored(vm, stored).promise);
+        promise.filter(|promise| promise.is(vm, Kind::Promise))
     }
 
     fn run(self, vm: &mut Vm) -> Completion<()> {
@@ -347,7 +373,10 @@ impl Job {
                 vm.continuing = outer;
                 // Only this frame keeps what `continuing` names alive.
                 std::hint::black_box(coroutine);
-                result
+                match Promise::from_value(vm, self.on_fulfilled(vm)) {
+                    Some(continuation) => result.and_then(|()| continuation.resolve(vm, Value::UNDEFINED)),
+                    None => result,
+                }
             }
             ADOPT => adopt(vm, Promise(target.assume()), argument, handler.assume()),
             CALLBACK => handler.call(vm, Value::UNDEFINED, &[]).map(drop),
@@ -424,7 +453,8 @@ impl Queue {
 
 /// <https://tc39.es/ecma262/#sec-newpromiseresolvethenablejob>
 fn adopt(vm: &mut Vm, promise: Promise, thenable: Value, then: Object) -> Completion<()> {
-    if let Some(source) = Promise::pristine(vm, thenable).filter(|_| then == vm.intrinsic(Intrinsic::PromiseThen)) {
+    let is_unobserved = then == vm.intrinsic(Intrinsic::PromiseThen) && !vm.has_promise_hooks();
+    if let Some(source) = Promise::pristine(vm, thenable).filter(|_| is_unobserved) {
         source.then(vm, Value::UNDEFINED, Value::UNDEFINED, Some(promise.into()));
         return Ok(());
     }
@@ -442,9 +472,14 @@ impl Vm {
             None if value.is_object() => {
                 Some(Promise(Promise::coerce(self, self.intrinsic(Intrinsic::Promise), value)?))
             }
+            None if self.has_promise_hooks() => {
+                let wrapper = Promise::continuing(self, coroutine.next_promise(self));
+                Some(wrapper.resolve(self, value).map(|()| wrapper)?)
+            }
             promise => promise,
         };
-        let job = Job::new(self, AWAIT, Value::UNDEFINED, Value::UNDEFINED, coroutine.0.into());
+        let continuation = self.has_promise_hooks().then(|| Promise::continuing(self, promise).0.into());
+        let job = Job::new(self, AWAIT, continuation.unwrap_or(Value::UNDEFINED), Value::UNDEFINED, coroutine.0.into());
         match promise {
             Some(promise) => promise.add_reaction(self, job),
             None => job.enqueue(self, value, false),

@@ -17,7 +17,6 @@ impl Function {
         let miss_counts = vm.miss_counts_for(self.code(vm))?;
         let calls = self.code(vm).prepare_call_sites(vm)?;
         let Some(mut compiler) = vm.tiers.compiler.take_if(|_| vm.tiers.patience == 0) else { return Ok(()) };
-        vm.caches.grow();
         let (code, version) = (self.code(vm), self.code(vm).compilations(vm));
         let fixed_scopes = code.assume_scopes(vm, self);
         let request = CompileRequest {

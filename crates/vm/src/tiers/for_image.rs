@@ -69,7 +69,6 @@ impl Vm {
         let gateway = self.tiers.compiler.as_mut().zip(saved).and_then(|(compiler, saved)| compiler.restore(saved));
         let Some(gateway) = gateway else { return self.forget_machine_code() };
         (self.tiers.gateway, self.tiers.patience) = (gateway, 0);
-        self.caches.grow();
         if !self.options.optimizes {
             self.discard_all_optimized("the optimizer is off");
         }

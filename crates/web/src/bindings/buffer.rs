@@ -1,7 +1,6 @@
 //! Between strings and bytes, and searching and comparing bytes.
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig, general_purpose};
+use base64_simd::{STANDARD, URL_SAFE_NO_PAD, forgiving_decode_to_vec};
 use glowplug::{Context, FromValue, Result, Units, Value};
 use memchr::memmem;
 use std::borrow::Cow;
@@ -12,6 +11,7 @@ glowplug::bindings! {
         "forbidDetaching" => |cx, buffer: Value| cx.forbid_detaching(buffer)?,
         "tracksLength" => |cx, view: Value| cx.tracks_length(view),
         "utf8Length" => |cx, text: Value| match cx.units(text)? {
+            Units::Latin1(units) if units.is_ascii() => units.len(),
             Units::Latin1(units) => units.len() + units.iter().filter(|unit| !unit.is_ascii()).count(),
             Units::Utf16(units) => char::decode_utf16(units.iter().copied()).map(|it| it.map_or(3, char::len_utf8)).sum(),
         },
@@ -37,12 +37,12 @@ glowplug::bindings! {
         },
         // Each character stands for a byte. This gives nothing if one is too large for that.
         "binaryToBase64" => |cx, text: Value| {
-            let digits = latin1(cx.units(text)?).map(|bytes| general_purpose::STANDARD.encode(bytes));
+            let digits = latin1(cx.units(text)?).map(|bytes| STANDARD.encode_to_string(bytes));
             digits.map(|digits| cx.string_from_units(Units::Latin1(digits.as_bytes()))).transpose()?
         },
-        // This gives nothing unless the text has only digits and padding.
+        // As `atob` reads it. This gives nothing for text that is not valid.
         "base64ToBinary" => |cx, text: Value| {
-            let bytes = latin1(cx.units(text)?).and_then(|digits| LENIENT_BASE64.decode(digits).ok());
+            let bytes = latin1(cx.units(text)?).and_then(|digits| forgiving_decode_to_vec(&digits).ok());
             bytes.map(|bytes| cx.string_from_units(Units::Latin1(&bytes))).transpose()?
         },
         // Backwards, `start` is the last place where a match may begin.
@@ -105,26 +105,20 @@ fn encode(units: Units, encoding: Encoding) -> Vec<u8> {
         (Encoding::Utf16, Units::Utf16(units)) => units.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
         (Encoding::Latin1 | Encoding::Ascii, _) => low_bytes(units).into_owned(),
         (Encoding::Base64 | Encoding::Base64Url, _) => from_base64(&low_bytes(units)),
-        (Encoding::Hex, _) => {
-            let digit = |byte: u8| char::from(byte).to_digit(16);
-            low_bytes(units)
-                .chunks_exact(2)
-                .map_while(|pair| Some((digit(pair[0])? * 16 + digit(pair[1])?) as u8))
-                .collect()
-        }
+        (Encoding::Hex, _) => from_hex(&low_bytes(units)),
     }
 }
 
-const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new()
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
+/// As Node reads it: the whole pairs before the first character that is not a digit.
+fn from_hex(text: &[u8]) -> Vec<u8> {
+    let is_whole = const_hex::check_raw(text);
+    let digits = if is_whole { text.len() } else { text.iter().take_while(|byte| byte.is_ascii_hexdigit()).count() };
+    const_hex::decode(&text[..digits & !1]).unwrap_or_default()
+}
 
 /// As Node reads it: either alphabet, up to the first `=`, skipping anything else.
 fn from_base64(text: &[u8]) -> Vec<u8> {
-    LENIENT_BASE64.decode(text).unwrap_or_else(|_| {
+    forgiving_decode_to_vec(text).unwrap_or_else(|_| {
         let digit = |&byte: &u8| match byte {
             b'-' | b'+' => Some(b'+'),
             b'_' | b'/' => Some(b'/'),
@@ -134,7 +128,7 @@ fn from_base64(text: &[u8]) -> Vec<u8> {
         if digits.len() % 4 == 1 {
             digits.pop();
         }
-        LENIENT_BASE64.decode(digits).unwrap_or_default()
+        forgiving_decode_to_vec(&digits).unwrap_or_default()
     })
 }
 
@@ -166,12 +160,9 @@ fn decode(bytes: &[u8], encoding: Encoding) -> Text {
             Text::Utf16(bytes.chunks_exact(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect())
         }
         Encoding::Ascii => Text::Latin1(bytes.iter().map(|byte| byte & 0x7f).collect()),
-        Encoding::Base64 => Text::Latin1(general_purpose::STANDARD.encode(bytes).into_bytes()),
-        Encoding::Base64Url => Text::Latin1(general_purpose::URL_SAFE_NO_PAD.encode(bytes).into_bytes()),
-        Encoding::Hex => {
-            let digit = |value: u8| b"0123456789abcdef"[usize::from(value)];
-            Text::Latin1(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect())
-        }
+        Encoding::Base64 => Text::Latin1(STANDARD.encode_type(bytes)),
+        Encoding::Base64Url => Text::Latin1(URL_SAFE_NO_PAD.encode_type(bytes)),
+        Encoding::Hex => Text::Latin1(const_hex::encode(bytes).into_bytes()),
     }
 }
 

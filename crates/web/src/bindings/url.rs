@@ -20,6 +20,7 @@ glowplug::bindings! {
             let updated = Url::parse(&href).and_then(|mut url| url.set(*PARTS.get(part)?, &value).then_some(url));
             updated.map(|url| describe(cx, &url, layout)).transpose()?
         },
+        "encodeFormPart" => |cx, text: String| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>(),
         "domainToASCII" => |cx, domain: String| glowplug_url::domain_to_ascii(&domain).unwrap_or_default(),
         "domainToUnicode" => |cx, domain: String| glowplug_url::domain_to_unicode(&domain).unwrap_or_default(),
     };

@@ -139,11 +139,22 @@ impl Builder<'_> {
                 Test::Type(Type::NUMBER),
                 &[value],
                 |builder| builder.set(dst, value),
-                |builder| builder.operation_into(dst),
+                |builder| builder.convert_other_to_number(dst, value),
             );
         }
         self.require(value, Type::NUMBER);
         self.set(dst, value);
+    }
+
+    fn convert_other_to_number(&mut self, dst: Reg, value: Node) {
+        let set_to = |number: i32| {
+            move |builder: &mut Self| {
+                let number = builder.constant(Value::int(number));
+                builder.set(dst, number);
+            }
+        };
+        let count = |builder: &mut Self| builder.either(Test::Is(Value::TRUE), &[value], set_to(1), set_to(0));
+        self.either(Test::Type(Type::BOOLEAN), &[value], count, |builder| builder.operation_into(dst));
     }
 
     pub(super) fn convert_to_string(&mut self, dst: Reg, src: Reg) {

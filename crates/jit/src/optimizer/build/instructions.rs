@@ -138,6 +138,7 @@ impl Builder<'_> {
             // Attaching a debugger discards the code.
             I::CallRuntime(op) if op.function == Runtime::Debugger => self.check_assumptions(),
             I::CallRuntime(op) => self.operation_into(op.dst),
+            I::SpreadAlone(op) => self.operation_into(op.dst),
             I::CallSpread(op) => self.operation_into(op.dst),
             I::ConstructSpread(op) => self.operation_into(op.dst),
             I::Delete(op) => self.operation_into(op.dst),

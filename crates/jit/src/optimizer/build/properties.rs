@@ -374,7 +374,6 @@ impl Builder<'_> {
         let mut entries = Vec::from_iter(self.vm.cached_stores(row_key));
         entries.retain(|entry| self.known_shape(receiver).is_none_or(|shape| entry.shape == shape));
         entries.sort_unstable_by_key(|entry| entry.shape);
-        entries.dedup_by_key(|entry| entry.shape);
         if entries.len() > tuning::optimizer::MAX_SHAPES {
             entries.clear();
         }

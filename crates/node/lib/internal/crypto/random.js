@@ -60,12 +60,8 @@ function randomInt(min, max, callback) {
   if (max <= min) throw outOfRange("max", `greater than the value of "min" (${min})`, max);
   const range = max - min;
   if (range > MAX_RANGE) throw outOfRange(hasNoMin ? "max" : "max - min", `<= ${MAX_RANGE}`, range);
-  // Draws past the last whole multiple of the range would favour small results.
   noteRandom();
-  let drawn;
-  do drawn = native.random48Bits();
-  while (drawn >= MAX_RANGE - (MAX_RANGE % range));
-  return answer(min + (drawn % range), callback);
+  return answer(min + native.randomBelow(range), callback);
 }
 
 function randomUUID(options) {

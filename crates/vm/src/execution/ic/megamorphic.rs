@@ -5,10 +5,13 @@ use crate::Vm;
 use crate::object::Shape;
 use crate::value::PropertyKey;
 use glowplug_heap::{Generation, Heap};
+use std::ops::Range;
+use tuning::caches::{ADDITIONS_PER_ROW, ROWS};
 
-/// A row's index is the top bits of the 32-bit product of this and `shape ^ key << CACHE_KEY_SHIFT`.
+/// A row's index is the top `CACHE_BITS` of the 32-bit product of this and `shape ^ key << CACHE_KEY_SHIFT`, masked.
 pub const CACHE_HASH_MULTIPLIER: u32 = 0x9e37_79b1;
 pub const CACHE_KEY_SHIFT: u32 = 7;
+pub const CACHE_BITS: u32 = MOST_ROWS.ilog2();
 /// Is added to the key's offset in the row of a store that defines, rather than assigns.
 pub const DEFINING: u32 = 1;
 
@@ -21,88 +24,106 @@ fn entry_of(&[shape, info, holder, validity, ..]: &Row) -> Entry {
     Entry { shape, info, holder, validity }
 }
 
-const LOAD_ROWS: usize = 1 << tuning::caches::LOAD_CACHE_BITS;
-const ROWS: usize = LOAD_ROWS + (1 << tuning::caches::STORE_CACHE_BITS);
+const MOST_ROWS: usize = ROWS[ROWS.len() - 1] as usize;
 const GROUP: usize = 8;
 /// Where the rows for stores start, in bytes after those for loads.
-pub const STORE_CACHE_START: usize = LOAD_ROWS * size_of::<Row>();
+pub const STORE_CACHE_START: usize = MOST_ROWS * size_of::<Row>();
+
+#[derive(Clone, Copy)]
+pub enum SharedCache {
+    Loads,
+    Stores,
+}
+use SharedCache::{Loads, Stores};
 
 pub(crate) struct Caches {
-    pub(crate) rows: Box<[Row; ROWS]>,
-    /// Limits an index while the caches are small.
-    mask: usize,
-    additions: u32,
+    pub(crate) rows: Box<[Row; 2 * MOST_ROWS]>,
+    /// For each cache, one less than the number of rows that it uses so far.
+    pub(crate) masks: [u32; 2],
+    /// For each, since it last grew.
+    additions: [u32; 2],
     /// A bit for each `GROUP` of rows that has had an addition since the last collection.
-    changed: [u64; ROWS / GROUP / 64],
+    changed: [u64; 2 * MOST_ROWS / GROUP / 64],
 }
 
 impl Caches {
     pub(crate) fn new() -> Caches {
         // Asking the allocator for zeros leaves the pages untouched.
-        let rows = vec![Row::default(); ROWS]
+        let rows = vec![Row::default(); 2 * MOST_ROWS]
             .into_boxed_slice()
             .try_into()
-            .unwrap_or_else(|_| unreachable!("it has ROWS rows"));
-        Caches { rows, mask: tuning::caches::FIRST_ROWS - 1, additions: 0, changed: [0; _] }
+            .unwrap_or_else(|_| unreachable!("it has that many rows"));
+        Caches { rows, masks: [ROWS[0] - 1; 2], additions: [0; 2], changed: [0; _] }
     }
 
-    /// Compiled code expects the full size.
-    pub(crate) fn grow(&mut self) {
-        if self.mask != LOAD_ROWS - 1 {
-            self.mask = LOAD_ROWS - 1;
-            // A look-up reads a row before a miss writes it, which would cost two faults for each page.
-            glowplug_heap::prefault(self.rows.as_flattened_mut());
+    fn in_use(&self, cache: SharedCache) -> Range<usize> {
+        let start = cache as usize * MOST_ROWS;
+        start..start + self.masks[cache as usize] as usize + 1
+    }
+
+    #[cold]
+    fn grow(&mut self, cache: SharedCache) {
+        self.additions[cache as usize] = 0;
+        let old = self.in_use(cache);
+        let Some(count) = ROWS.into_iter().find(|&count| count as usize > old.len()) else { return };
+        self.masks[cache as usize] = count - 1;
+        // A look-up reads a row before a miss writes it, which would cost two faults for each page.
+        glowplug_heap::prefault(self.rows[old.end..old.start + count as usize].as_flattened_mut());
+        for index in old {
+            let row = std::mem::take(&mut self.rows[index]);
+            if entry_of(&row).shape != 0 {
+                self.put(self.index(cache, entry_of(&row).shape, row[KEY]), row);
+            }
         }
     }
 
     #[inline(always)]
-    fn index(&self, bits: u32, shape: u32, key: PropertyKey) -> usize {
-        ((shape ^ key.offset() << CACHE_KEY_SHIFT).wrapping_mul(CACHE_HASH_MULTIPLIER) >> (32 - bits)) as usize
-            & self.mask
+    fn index(&self, cache: SharedCache, shape: u32, key: u32) -> usize {
+        let hash = (shape ^ key << CACHE_KEY_SHIFT).wrapping_mul(CACHE_HASH_MULTIPLIER) >> (u32::BITS - CACHE_BITS);
+        cache as usize * MOST_ROWS + (hash & self.masks[cache as usize]) as usize
     }
 
     #[inline(always)]
-    fn find(&self, vm: &Vm, index: usize, wanted: Shape, key: PropertyKey) -> Option<Entry> {
-        let (entry, found) = (entry_of(&self.rows[index]), self.rows[index][KEY]);
-        (entry.shape == wanted.0 && found == key.offset() && entry.is_valid(vm)).then_some(entry)
+    fn find(&self, vm: &Vm, cache: SharedCache, wanted: Shape, key: PropertyKey) -> Option<Entry> {
+        let row = &self.rows[self.index(cache, wanted.0, key.offset())];
+        let entry = entry_of(row);
+        (entry.shape == wanted.0 && row[KEY] == key.offset() && entry.is_valid(vm)).then_some(entry)
     }
 
-    fn add(&mut self, index: usize, key: PropertyKey, entry: Entry) {
-        self.rows[index] = [entry.shape, entry.info, entry.holder, entry.validity, 0, key.offset()];
+    fn put(&mut self, index: usize, row: Row) {
+        self.rows[index] = row;
         self.changed[index / GROUP / 64] |= 1 << (index / GROUP % 64);
-        self.additions = self.additions.saturating_add(1);
-        if self.additions == tuning::caches::ADDITIONS_BEFORE_GROWING {
-            self.grow();
+    }
+
+    fn add(&mut self, cache: SharedCache, key: PropertyKey, entry: Entry) {
+        let row = [entry.shape, entry.info, entry.holder, entry.validity, 0, key.offset()];
+        self.put(self.index(cache, entry.shape, key.offset()), row);
+        self.additions[cache as usize] += 1;
+        if self.additions[cache as usize] > ADDITIONS_PER_ROW * self.masks[cache as usize] {
+            self.grow(cache);
         }
     }
 
     #[inline(always)]
     pub(super) fn find_load(&self, vm: &Vm, shape: Shape, key: PropertyKey) -> Option<Entry> {
-        self.find(vm, self.index(tuning::caches::LOAD_CACHE_BITS, shape.0, key), shape, key)
+        self.find(vm, Loads, shape, key)
     }
 
     #[inline(always)]
     pub(super) fn find_store(&self, vm: &Vm, shape: Shape, key: PropertyKey) -> Option<Entry> {
-        self.find(vm, LOAD_ROWS + self.index(tuning::caches::STORE_CACHE_BITS, shape.0, key), shape, key)
+        self.find(vm, Stores, shape, key)
     }
 
-    pub(super) fn loads_of(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
-        let rows = self.rows[..LOAD_ROWS].iter().enumerate().filter(move |(index, row)| {
-            row[KEY] == key.offset() && *index == self.index(tuning::caches::LOAD_CACHE_BITS, entry_of(row).shape, key)
-        });
-        rows.map(|(_, row)| entry_of(row))
-    }
-
-    pub(super) fn stores_of(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
-        self.rows[LOAD_ROWS..].iter().filter(move |row| row[KEY] == key.offset()).map(entry_of)
+    pub(super) fn entries_for(&self, cache: SharedCache, key: PropertyKey) -> impl Iterator<Item = Entry> {
+        self.rows[self.in_use(cache)].iter().filter(move |row| row[KEY] == key.offset()).map(entry_of)
     }
 
     pub(super) fn add_load(&mut self, key: PropertyKey, entry: Entry) {
-        self.add(self.index(tuning::caches::LOAD_CACHE_BITS, entry.shape, key), key, entry);
+        self.add(Loads, key, entry);
     }
 
     pub(super) fn add_store(&mut self, key: PropertyKey, entry: Entry) {
-        self.add(LOAD_ROWS + self.index(tuning::caches::STORE_CACHE_BITS, entry.shape, key), key, entry);
+        self.add(Stores, key, entry);
     }
 
     /// Forgets the rows that name a cell which a collection did not reach.
@@ -110,8 +131,9 @@ impl Caches {
         let changed = std::mem::replace(&mut self.changed, [0; _]);
         let may_have_died =
             |group: usize| generation == Generation::All || changed[group / 64] >> (group % 64) & 1 != 0;
-        let groups = self.rows.chunks_mut(GROUP).enumerate().filter(|&(group, _)| may_have_died(group));
-        for row in groups.flat_map(|(_, rows)| rows) {
+        let groups = [Loads, Stores].map(|cache| self.in_use(cache).step_by(GROUP)).into_iter().flatten();
+        for index in groups.filter(|first| may_have_died(first / GROUP)).flat_map(|first| first..first + GROUP) {
+            let row = &mut self.rows[index];
             let (Entry { shape, holder, validity, .. }, key) = (entry_of(row), row[KEY]);
             if shape != 0 && ![shape, holder, validity, key].into_iter().all(|cell| heap.is_marked(cell)) {
                 *row = Row::default();

@@ -35,7 +35,7 @@ pub use calls::CallTarget;
 pub(crate) use calls::record_call;
 pub use entry::Entry;
 pub(crate) use megamorphic::Caches;
-pub use megamorphic::{CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, STORE_CACHE_START};
+pub use megamorphic::{CACHE_BITS, CACHE_HASH_MULTIPLIER, CACHE_KEY_SHIFT, DEFINING, STORE_CACHE_START, SharedCache};
 pub(crate) use site::Feedback;
 pub use site::{MoreEntries, Site};
 
@@ -327,12 +327,12 @@ impl Vm {
 
     /// For a private name, which has no site: the cached loads of it, whatever their shapes.
     pub fn cached_loads(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
-        self.caches.loads_of(key).filter(|entry| entry.is_live(self))
+        self.caches.entries_for(SharedCache::Loads, key).filter(|entry| entry.is_live(self))
     }
 
-    /// The same for stores. A shape may come twice.
+    /// The same for stores.
     pub fn cached_stores(&self, key: PropertyKey) -> impl Iterator<Item = Entry> {
-        self.caches.stores_of(key).filter(|entry| entry.is_live(self))
+        self.caches.entries_for(SharedCache::Stores, key).filter(|entry| entry.is_live(self))
     }
 }
 

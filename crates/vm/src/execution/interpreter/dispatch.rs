@@ -473,7 +473,7 @@ fn run_from<const DEBUGGED: bool>(
 
                 @values [
                     LoadConstant, CreateScope, Pow, Concat, TypeOf, InstanceOf, In, Delete, GetPrivate, CreateObject,
-                    CreateArray, CreateClosure, CreateRegExp, CallSpread, ConstructSpread, CallRuntime, Catch,
+                    CreateArray, CreateClosure, CreateRegExp, SpreadAlone, CallSpread, ConstructSpread, CallRuntime, Catch,
                     CreateCoroutine
                 ]
                 @effects [

@@ -194,6 +194,7 @@ operations! { |vm, frame, op|
         frame.slice(op.first, op.count.into()).iter().try_for_each(|&value| array.push(vm, value))
     },
     AppendSpread => frame.get(op.array).assume::<Object>().append_all(vm, frame.get(op.iterable)),
+    SpreadAlone => frame.get(op.iterable).spread_alone(vm),
     CreateClosure => Ok(Function::closure(vm, Code(op.function.0), scope(vm, frame, op.scope)).object()),
     CreateRegExp => Ok(Pattern::at(op.pattern.0).instantiate(vm)),
 

@@ -294,10 +294,21 @@ impl JsString {
 
     #[inline]
     pub fn equals(self, vm: &mut Vm, other: JsString) -> bool {
-        self == other
-            || (self.len(vm) == other.len(vm)
-                && self.flags(vm) & other.flags(vm) & ATOM == 0
-                && self.has_same_units(vm, other))
+        self == other || (self.may_equal(vm, other) && self.has_same_units(vm, other))
+    }
+
+    /// False if a glance shows that they differ.
+    #[inline(always)]
+    pub fn may_equal(self, vm: &Vm, other: JsString) -> bool {
+        let length = self.len(vm);
+        // Strings of one length, such as paths and numbered names, differ at the end more often than at the start.
+        let last = |string: JsString| {
+            let is_legible = length > 0 && string.data(vm) != 0 && !string.has(vm, WIDE);
+            is_legible.then(|| vm.heap.region.read::<u8>(string.data(vm) + length - 1))
+        };
+        length == other.len(vm)
+            && (self == other || self.flags(vm) & other.flags(vm) & ATOM == 0)
+            && last(self).zip(last(other)).is_none_or(|(left, right)| left == right)
     }
 
     fn has_same_units(self, vm: &mut Vm, other: JsString) -> bool {

@@ -16,14 +16,11 @@ function btoa(input) {
 
 /** <https://infra.spec.whatwg.org/#forgiving-base64-decode> */
 function toBinaryString(given) {
-  // Most texts have no spaces and are padded in full, and so need no second look.
-  const binary = given.length % 4 === 0 ? base64ToBinary(given) : undefined;
+  const binary = base64ToBinary(given);
   if (binary !== undefined) return binary;
   let text = given.replace(/[\t\n\f\r ]/g, "");
-  if (text.length % 4 === 0 && text.endsWith("=")) text = text.slice(0, text.endsWith("==") ? -2 : -1);
-  if (/[^A-Za-z0-9+/]/.test(text)) throw invalidCharacter("Invalid character");
-  if (text.length % 4 === 1) throw invalidCharacter("The string to be decoded is not correctly encoded.");
-  return base64ToBinary(text);
+  if (text.length % 4 === 0) text = text.replace(/==?$/, "");
+  throw invalidCharacter(/[^A-Za-z0-9+/]/.test(text) ? "Invalid character" : "The string to be decoded is not correctly encoded.");
 }
 
 const decodeBase64 = (text) => encode(toBinaryString(text), LATIN1);

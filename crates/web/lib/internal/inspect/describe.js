@@ -73,7 +73,7 @@ function arrayItems({ object, showElement, limit, stylize }) {
     }
     skipTo(object.length);
   }
-  return [...items, ...more(object.length - next)];
+  return next < object.length ? items.concat(more(object.length - next)) : items;
 }
 
 /** @type {(subject: Subject) => Form} */

@@ -2,6 +2,8 @@
 
 const { chainOf, inspect, isBuiltInPrototype } = require("internal/inspect/inspect");
 
+const { defaultOptions } = inspect;
+
 /** Whether a script, rather than the language, says how the object becomes a string. */
 function hasOwnConversion(object) {
   const converts = (link) => [Symbol.toPrimitive, "toString"].some((key) => Object.hasOwn(link, key) && typeof link[key] === "function");
@@ -12,7 +14,8 @@ function hasOwnConversion(object) {
 function numeric(convert) {
   return (value, options) => {
     if (typeof value === "symbol") return "NaN";
-    const [number, numericSeparator] = [convert(value), options?.numericSeparator ?? inspect.defaultOptions.numericSeparator];
+    const number = convert(value);
+    const numericSeparator = options?.numericSeparator ?? defaultOptions.numericSeparator;
     const isPlain = typeof number === "number" && !Object.is(number, -0) && !numericSeparator;
     return isPlain ? `${number}` : inspect(number, { numericSeparator, colors: false });
   };
@@ -20,7 +23,9 @@ function numeric(convert) {
 
 /** @type {Record<string, (value: unknown, options?: object) => string>} */
 const SPECIFIERS = {
+  __proto__: null,
   s(value, options) {
+    if (typeof value === "string") return value;
     if (typeof value === "number" || typeof value === "bigint") return SPECIFIERS.d(value, options);
     if (typeof value !== "object" || value === null || hasOwnConversion(value)) return String(value);
     return inspect(value, { ...options, depth: 0, colors: false, compact: 3 });
@@ -33,7 +38,7 @@ const SPECIFIERS = {
       throw error;
     }
   },
-  d: numeric((value) => (typeof value === "bigint" ? value : Number(value))),
+  d: numeric((value) => (typeof value === "number" || typeof value === "bigint" ? value : Number(value))),
   i: numeric((value) => (typeof value === "bigint" ? value : parseInt(value))),
   f: numeric(parseFloat),
   o: (value, options) => inspect(value, { ...options, depth: 4, showHidden: true, showProxy: true }),
@@ -45,7 +50,7 @@ const SPECIFIERS = {
 function show(value, options) {
   if (typeof value === "string") return value;
   const isPlain = (given) => !given?.colors && !given?.numericSeparator && given?.stylize === undefined;
-  return typeof value === "number" && value > 0 && isPlain(options) && isPlain(inspect.defaultOptions) ? `${value}` : inspect(value, options);
+  return typeof value === "number" && value > 0 && isPlain(options) && isPlain(defaultOptions) ? `${value}` : inspect(value, options);
 }
 
 function formatList(options, values) {
@@ -56,11 +61,13 @@ function formatList(options, values) {
     used = 1;
     for (let at = first.indexOf("%"); at >= 0 && at + 1 < first.length; at = first.indexOf("%", at + 2)) {
       const letter = first[at + 1];
-      if (letter !== "%" && !(used < values.length && Object.hasOwn(SPECIFIERS, letter))) continue;
-      line += first.slice(copied, at) + (letter === "%" ? letter : SPECIFIERS[letter](values[used++], options));
+      const convert = used < values.length ? SPECIFIERS[letter] : undefined;
+      if (letter !== "%" && convert === undefined) continue;
+      if (at > copied) line += first.slice(copied, at);
+      line += letter === "%" ? letter : convert(values[used++], options);
       copied = at + 2;
     }
-    line += first.slice(copied);
+    if (copied < first.length) line += first.slice(copied);
   }
   for (let index = used; index < values.length; index++) {
     line += (index > 0 ? " " : "") + show(values[index], options);

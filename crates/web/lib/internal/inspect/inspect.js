@@ -7,6 +7,7 @@ const { MOST_WITHOUT_COLUMNS, layOut } = require("internal/inspect/layout");
 const { colors, styles, widthOf } = require("internal/inspect/style");
 const { kindOf } = require("internal/util/kinds");
 
+const { isPrototypeOf, propertyIsEnumerable } = Object.prototype;
 const CUSTOM = Symbol.for("nodejs.util.inspect.custom");
 const defaultOptions = Object.seal({
   showHidden: false, depth: 2, colors: false, customInspect: true, showProxy: false, maxArrayLength: 100, maxStringLength: 10_000,
@@ -34,6 +35,7 @@ function quoted(text) {
 }
 
 const isStackOverflow = (error) => error instanceof RangeError && error.message.startsWith("Maximum call stack");
+const isObject = (value) => (typeof value === "object" ? value !== null : typeof value === "function");
 const plainly = (text) => text;
 
 function inColor(text, style) {
@@ -59,8 +61,10 @@ function primitive(value, indent, options, stylize = options.stylize) {
     const isGrouped = options.numericSeparator && (type === "bigint" || Number.isFinite(value));
     return stylize((isGrouped ? withSeparators(text) : text) + (type === "bigint" ? "n" : ""), type);
   }
-  const shown = value.slice(0, options.maxStringLength ?? Infinity);
+  const limit = options.maxStringLength ?? Infinity;
+  const shown = value.length <= limit ? value : value.slice(0, limit);
   const isSplit = options.compact !== true && shown.length > Math.max(16, options.breakLength - indent - 4);
+  if (!isSplit && shown === value) return stylize(quoted(value), type);
   const lines = (isSplit ? shown.split(/(?<=\n)/) : [shown]).map((line) => stylize(quoted(line), type));
   return lines.join(` +\n${" ".repeat(indent + 2)}`) + more(value.length - shown.length, "character");
 }
@@ -89,7 +93,7 @@ function isBuiltInPrototype(object) {
 function classNameOf(object) {
   for (let link = object; link !== null; link = Object.getPrototypeOf(link)) {
     const type = ownConstructor(link);
-    if (typeof type === "function" && type.name !== "" && Object.prototype.isPrototypeOf.call(Object(type.prototype), object)) {
+    if (typeof type === "function" && type.name !== "" && isPrototypeOf.call(type.prototype ?? false, object)) {
       return String(type.name);
     }
   }
@@ -112,8 +116,8 @@ function inheritedFields(object) {
 class Printer {
   /** The objects that the current one is inside. */
   #path = [];
-  /** The number of each object that was met inside itself. */
-  #cycles = new Map();
+  /** The number of each object that was met inside itself, once there is one. */
+  #cycles;
   #lastLevel = 0;
   /** By level, how many characters have been made. */
   #sizes = [];
@@ -128,7 +132,7 @@ class Printer {
   /** @returns {string} */
   print(value, level, indent) {
     const options = this.#options;
-    if (Object(value) !== value) return primitive(value, indent, options);
+    if (!isObject(value)) return primitive(value, indent, options);
     let object = value;
     while (object !== null && kindOf(object) === "Proxy") [object] = host.contents(object);
     if (object === null) return options.stylize("<Revoked Proxy>", "special");
@@ -138,10 +142,11 @@ class Printer {
     if (typeof custom === "function" && custom !== inspect && ownConstructor(object)?.prototype !== object) {
       const depth = options.depth === null ? null : this.#depth - level;
       const result = Reflect.apply(custom, value, [depth, { ...options, depth }, inspect]);
-      if (Object(result) !== result) return String(result).replaceAll("\n", "\n" + " ".repeat(indent));
+      if (!isObject(result)) return String(result).replaceAll("\n", "\n" + " ".repeat(indent));
       if (result !== value) return this.print(result, level, indent);
     }
     if (this.#path.includes(object)) {
+      this.#cycles ??= new Map();
       if (!this.#cycles.has(object)) this.#cycles.set(object, this.#cycles.size + 1);
       return options.stylize(`[Circular *${this.#cycles.get(object)}]`, "special");
     }
@@ -173,7 +178,7 @@ class Printer {
     const { showHidden, stylize, maxArrayLength } = this.#options;
     let className = classNameOf(object);
     if (className === undefined) className = `Object <${inspect(Object.getPrototypeOf(object), { depth: -1, customInspect: false })}>`;
-    const isVisible = (key) => showHidden || this.#descriptor(object, key)?.enumerable;
+    const isVisible = (key) => showHidden || this.#isEnumerable(object, key);
     const tag = peek(object, Symbol.toStringTag);
     const showsTag =
       typeof tag === "string" && tag !== className && !(Object.hasOwn(object, Symbol.toStringTag) && isVisible(Symbol.toStringTag));
@@ -193,6 +198,14 @@ class Printer {
       indent,
       host,
     };
+  }
+
+  #isEnumerable(object, key) {
+    try {
+      return propertyIsEnumerable.call(object, key);
+    } catch {
+      return this.#descriptor(object, key).enumerable;
+    }
   }
 
   #descriptor(object, key) {
@@ -216,7 +229,7 @@ class Printer {
     try {
       const value = descriptor.get.call(object);
       text = this.print(value, level + 1, indent);
-      if (Object(value) === value) return `${stylize(`[${name}]`, "special")} ${text}`;
+      if (isObject(value)) return `${stylize(`[${name}]`, "special")} ${text}`;
     } catch (error) {
       text = `<Inspection threw (${this.print(error, level + 1, indent)})>`;
     }
@@ -249,19 +262,20 @@ class Printer {
 
     this.#path.push(object);
     this.#lastLevel = level;
-    let parts = items?.() ?? [];
+    const parts = items?.() ?? [];
     const isCut = parts.length > subject.limit;
     const fields = keys.map((key) => this.#field(object, key, this.#descriptor(object, key), level, indent));
     for (const [key, descriptor] of inherited) fields.push(this.#field(object, key, descriptor, level, indent));
     this.#path.pop();
     const order = typeof sorted === "function" ? sorted : undefined;
-    parts = parts.concat(sorted && isList ? fields.sort(order) : fields);
+    for (const field of sorted && isList ? fields.sort(order) : fields) parts.push(field);
     if (sorted && !isList) parts.sort(order);
 
-    const titles = [this.#cycles.has(object) && stylize(`<ref *${this.#cycles.get(object)}>`, "special"), style === "regexp" ? stylize(title, style) : title].filter(Boolean);
+    const reference = this.#cycles?.has(object) ? `${stylize(`<ref *${this.#cycles.get(object)}>`, "special")} ` : "";
+    const titles = title ? `${reference}${style === "regexp" ? stylize(title, style) : title} ` : reference;
     const isNumeric = isList && parts.length > MOST_WITHOUT_COLUMNS && parts.every((_, index) => ["number", "bigint"].includes(typeof this.#descriptor(object, index)?.value));
     const levels = this.#lastLevel - level;
-    const group = { head: [...titles, head + open].join(" "), hasTitle: titles.length > 0, close, parts, levels, isList, isCut, isNumeric };
+    const group = { head: titles + head + open, hasTitle: titles !== "", close, parts, levels, isList, isCut, isNumeric };
     return layOut(group, indent, this.#options);
   }
 }

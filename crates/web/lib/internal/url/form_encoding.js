@@ -1,14 +1,12 @@
 // <https://url.spec.whatwg.org/#application/x-www-form-urlencoded>
 
+const native = binding("url");
 const { decode, percentDecodeToBytes } = require("internal/buffer/bytes");
 const { UTF8 } = require("internal/buffer/encodings");
 
-const percent = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
+const NEEDS_ESCAPES = /[^\w*.-]/;
 
-function encodePart(text) {
-  if (!/[^\w*.-]/.test(text)) return text;
-  return encodeURIComponent(text).replace(/[!'()~]|%20/g, (found) => (found === "%20" ? "+" : percent(found)));
-}
+const encodePart = (text) => (NEEDS_ESCAPES.test(text) ? native.encodeFormPart(text) : text);
 
 /** Bytes that are not UTF-8 become U+FFFD, and a stray `%` stays. */
 function percentDecode(text) {
@@ -20,18 +18,25 @@ function percentDecode(text) {
   }
 }
 
+const asItIs = (text) => text;
+
 /** @type {(text: string) => [string, string][]} */
 function parseForm(text) {
   const pairs = [];
+  const decodePart = text.includes("%") ? percentDecode : asItIs;
   for (const pair of text.replaceAll("+", " ").split("&")) {
     const at = pair.indexOf("=");
-    if (at >= 0) pairs.push([percentDecode(pair.slice(0, at)), percentDecode(pair.slice(at + 1))]);
-    else if (pair !== "") pairs.push([percentDecode(pair), ""]);
+    if (at >= 0) pairs.push([decodePart(pair.slice(0, at)), decodePart(pair.slice(at + 1))]);
+    else if (pair !== "") pairs.push([decodePart(pair), ""]);
   }
   return pairs;
 }
 
 /** @type {(pairs: [string, string][]) => string} */
-const serializeForm = (pairs) => pairs.map((pair) => `${encodePart(pair[0])}=${encodePart(pair[1])}`).join("&");
+function serializeForm(pairs) {
+  let text = "";
+  for (const pair of pairs) text += `${text === "" ? "" : "&"}${encodePart(pair[0])}=${encodePart(pair[1])}`;
+  return text;
+}
 
 module.exports = { parseForm, percentDecode, serializeForm };

@@ -7,7 +7,7 @@ pub(super) mod ciphers;
 pub mod keys;
 pub mod values;
 
-use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use base64_simd::{STANDARD, URL_SAFE_NO_PAD};
 use glowplug::{Context, Result, Value};
 use glowplug_crypto::hash::{HASHES, Hash, State};
 use glowplug_crypto::kdf::{self, Argon2, Scrypt};
@@ -84,14 +84,13 @@ glowplug::bindings! {
             let bytes = given.map_or_else(|| cx.state::<RandomPool>().draw(), Ok).or_throw(cx)?;
             cx.string(uuid::Builder::from_random_bytes(bytes).as_uuid().hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()))?
         },
-        "random48Bits" => |cx| u64::from_ne_bytes(cx.state::<RandomPool>().draw().or_throw(cx)?) >> 16,
+        "randomBelow" => |cx, limit: u64| cx.state::<RandomPool>().below(limit).or_throw(cx)?,
         "equalInConstantTime" => |cx, left: Input, right: Value| glowplug_crypto::equal_in_constant_time(&left.0, &cx.read_bytes(right, ..)?),
         // Between bytes and base64url, for JSON Web Keys. Text that is not valid gives nothing.
-        "toBase64Url" => |cx, bytes: Input| BASE64_URL_SAFE_NO_PAD.encode(bytes.0),
+        "toBase64Url" => |cx, bytes: Input| URL_SAFE_NO_PAD.encode_to_string(bytes.0),
         "fromBase64Url" => |cx, text: String| {
-            let lenient = base64::engine::general_purpose::NO_PAD.with_decode_allow_trailing_bits(true);
-            let text = text.trim_end_matches('=').replace('+', "-").replace('/', "_");
-            base64::engine::GeneralPurpose::new(&base64::alphabet::URL_SAFE, lenient).decode(text).ok().map(Output)
+            let text = text.trim_end_matches('=').replace('-', "+").replace('_', "/");
+            base64_simd::forgiving_decode_to_vec(text.as_bytes()).ok().map(Output)
         },
     };
 }
@@ -102,6 +101,16 @@ struct RandomPool(Vec<u8>);
 
 impl RandomPool {
     const SIZE: usize = 2048;
+
+    /// By Lemire's method: the high half of a product, unless the low half shows that it would favour some results.
+    fn below(&mut self, limit: u64) -> glowplug_crypto::Result<u64> {
+        loop {
+            let product = u128::from(u64::from_ne_bytes(self.draw()?)) * u128::from(limit);
+            if product as u64 >= limit || product as u64 >= limit.wrapping_neg() % limit {
+                return Ok((product >> 64) as u64);
+            }
+        }
+    }
 
     fn draw<const COUNT: usize>(&mut self) -> glowplug_crypto::Result<[u8; COUNT]> {
         loop {
@@ -123,13 +132,9 @@ fn start<'s>(cx: &mut Context<'s>, hash: &Hash, key: Option<Value<'s>>) -> Resul
 
 fn encode<'s>(cx: &mut Context<'s>, digest: Vec<u8>, encoding: Option<String>) -> Result<'s> {
     match encoding.as_deref() {
-        Some("hex") => {
-            let mut text = vec![0; 2 * digest.len()];
-            _ = hex::encode_to_slice(digest, &mut text);
-            cx.string(&String::from_utf8_lossy(&text))
-        }
-        Some("base64") => cx.string(&BASE64_STANDARD.encode(digest)),
-        Some("base64url") => cx.string(&BASE64_URL_SAFE_NO_PAD.encode(digest)),
+        Some("hex") => cx.string(&const_hex::encode(digest)),
+        Some("base64") => cx.string(&STANDARD.encode_to_string(digest)),
+        Some("base64url") => cx.string(&URL_SAFE_NO_PAD.encode_to_string(digest)),
         _ => cx.to_value(Output(digest)),
     }
 }
