@@ -148,6 +148,7 @@ const RUNTIME: &[Flag] = &[
     flag("disallow-code-generation-from-strings", Takes::Nothing, "Have `eval` and `new Function` throw"),
     flag("disable-proto", Takes::Value("MODE"), "`delete` the accessor `__proto__`, or have it `throw`"),
     flag("no-experimental-global-navigator", Takes::Nothing, "Define no global `navigator`"),
+    flag("no-experimental-sqlite", Takes::Nothing, "Have no `node:sqlite`"),
     flag("no-experimental-websocket", Takes::Nothing, "Define no global `WebSocket` or `CloseEvent`"),
     flag("dns-result-order", Takes::Value("ORDER"), "`verbatim`, `ipv4first` or `ipv6first`"),
     flag("no-network-family-autoselection", Takes::Nothing, "Connect only to the first of a name's addresses"),

@@ -11,8 +11,7 @@ const TUNING: &str = "async-context-frame debug-arraybuffer-allocations
 
 /// Node has these on by default. Glowplug lacks what they switch, which is as if they were off, and says so to a
 /// program that uses it.
-const ON_IN_NODE: &str = "experimental-ffi experimental-sqlite
-    experimental-wasi-unstable-preview1 experimental-webstorage webstorage";
+const ON_IN_NODE: &str = "experimental-ffi experimental-wasi-unstable-preview1 experimental-webstorage webstorage";
 
 /// These ask for what is so in any case, and cannot be turned off.
 const ALREADY_SO: &str = "disable-sigusr1 experimental-abortcontroller experimental-addon-modules experimental-fetch

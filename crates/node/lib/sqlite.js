@@ -1,5 +1,9 @@
-// <https://nodejs.org/api/sqlite.html>. It loads, and every call throws.
+// <https://nodejs.org/api/sqlite.html>
 
-const { absent } = require("internal/absent");
+const { backup } = require("internal/sqlite/backup");
+const constants = require("internal/sqlite/constants");
+const { Database } = require("internal/sqlite/database");
+const { Session } = require("internal/sqlite/session");
+const { Statement } = require("internal/sqlite/statement");
 
-module.exports = { ...absent("SQLite", "DatabaseSync Session StatementSync backup"), constants: {} };
+module.exports = { Database, DatabaseSync: Database, Statement, StatementSync: Statement, Session, constants, backup };

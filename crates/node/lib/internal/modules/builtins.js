@@ -9,6 +9,7 @@ const ids = new Set(binding("library").ids().filter((id) => !id.startsWith("inte
 /** The id of the module that a specifier names, with or without `node:`. */
 function idOf(specifier) {
   const id = specifier.startsWith("node:") ? specifier.slice("node:".length) : specifier;
+  if (id === "sqlite" && require("internal/options").has("no-experimental-sqlite")) return undefined;
   return ids.has(id) && (id !== specifier || !NEEDS_PREFIX.test(id)) ? id : undefined;
 }
 
@@ -16,7 +17,12 @@ function idOf(specifier) {
 function find(specifier) {
   const id = idOf(specifier);
   if (id === "fs") plugged.readIfPatched ??= watchForPatch(require(id));
+  if (id === "punycode") warnOfPunycode();
   return id === undefined ? undefined : require(id);
+}
+
+function warnOfPunycode() {
+  require("internal/process/warnings").warnOfPendingDeprecation("DEP0040", "The `punycode` module is deprecated. Please use a userland alternative instead.");
 }
 
 /** Tools serve modules from memory or an archive by replacing `fs.readFileSync`, which they cannot do before they have `fs`. */

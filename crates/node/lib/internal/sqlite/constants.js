@@ -1,0 +1,13 @@
+// `sqlite.constants`.
+
+/** Each name has its place in the list as its value, counting from `first`. */
+const numbered = (prefix, first, names) => Object.fromEntries(names.split(/\s+/).map((name, index) => [prefix + name, first + index]));
+
+module.exports = {
+  ...numbered("SQLITE_CHANGESET_", 0, "OMIT REPLACE ABORT"),
+  ...numbered("SQLITE_CHANGESET_", 1, "DATA NOTFOUND CONFLICT CONSTRAINT FOREIGN_KEY"),
+  ...numbered("SQLITE_", 0, "OK DENY IGNORE"),
+  ...numbered("SQLITE_", 0, `COPY CREATE_INDEX CREATE_TABLE CREATE_TEMP_INDEX CREATE_TEMP_TABLE CREATE_TEMP_TRIGGER CREATE_TEMP_VIEW CREATE_TRIGGER
+    CREATE_VIEW DELETE DROP_INDEX DROP_TABLE DROP_TEMP_INDEX DROP_TEMP_TABLE DROP_TEMP_TRIGGER DROP_TEMP_VIEW DROP_TRIGGER DROP_VIEW INSERT PRAGMA
+    READ SELECT TRANSACTION UPDATE ATTACH DETACH ALTER_TABLE REINDEX ANALYZE CREATE_VTABLE DROP_VTABLE FUNCTION SAVEPOINT RECURSIVE`),
+};
