@@ -4,8 +4,8 @@ const assert = require("node:assert/strict");
 
 process.noDeprecation = true;
 const ENTRY_POINTS = {
-  cluster: "Worker", dgram: "Socket", domain: "Domain", http2: "Http2ServerRequest",
-  punycode: "encode", repl: "REPLServer", sqlite: "DatabaseSync",
+  domain: "Domain", http2: "Http2ServerRequest",
+  punycode: "encode", repl: "REPLServer",
   trace_events: "createTracing",
 };
 for (const [id, name] of Object.entries(ENTRY_POINTS)) {

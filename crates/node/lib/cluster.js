@@ -1,17 +1,14 @@
-// <https://nodejs.org/api/cluster.html>. Every process is a primary with no workers.
+// <https://nodejs.org/api/cluster.html>. `internal/cluster/link.js` has the design.
 
-const { absent } = require("internal/absent");
+const { SCHED_NONE, SCHED_RR } = require("internal/cluster/link");
+const { primaryMembers } = require("internal/cluster/primary");
+const { Worker } = require("internal/cluster/worker");
 const EventEmitter = require("internal/emitter");
+const { defineLazily } = require("internal/lazy");
 
-module.exports = Object.assign(new EventEmitter(), {
-  ...absent("clusters", "Worker", EventEmitter),
-  ...absent("clusters", "disconnect fork setupMaster setupPrimary"),
-  SCHED_NONE: 1,
-  SCHED_RR: 2,
-  isMaster: true,
-  isPrimary: true,
-  isWorker: false,
-  schedulingPolicy: 2,
-  settings: {},
-  workers: {},
-});
+// A process that is started as a worker changes this object before its program runs: see `internal/cluster/inside.js`.
+const cluster = Object.assign(new EventEmitter(), { isWorker: false, isMaster: true, isPrimary: true, Worker, SCHED_NONE, SCHED_RR });
+Object.assign(cluster, primaryMembers(cluster));
+defineLazily(cluster, "schedulingPolicy", () => (process.env.NODE_CLUSTER_SCHED_POLICY === "none" ? SCHED_NONE : SCHED_RR));
+
+module.exports = cluster;

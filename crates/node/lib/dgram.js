@@ -1,5 +1,7 @@
-// <https://nodejs.org/api/dgram.html>. It loads, and every call throws.
+// <https://nodejs.org/api/dgram.html>
 
-const { absent } = require("internal/absent");
+const { Socket } = require("internal/dgram/socket");
 
-module.exports = { ...absent("UDP", "Socket", require("internal/emitter")), ...absent("UDP", "createSocket") };
+const createSocket = (type, listener) => new Socket(type, listener);
+
+module.exports = { createSocket, Socket };

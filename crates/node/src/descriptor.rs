@@ -52,6 +52,13 @@ impl Descriptor {
         nix::unistd::close(self.0)
     }
 
+    /// Has a datagram socket forget its peer.
+    pub(crate) fn disconnect(self) -> nix::Result<()> {
+        let nobody = libc::sockaddr { sa_family: libc::AF_UNSPEC as _, sa_data: Default::default() };
+        // SAFETY: the address comes with its length, and the kernel only reads it.
+        Errno::result(unsafe { libc::connect(self.0, &nobody, size_of_val(&nobody) as _) }).map(drop)
+    }
+
     /// Writes as much of a range of the bytes as there is. Copying them for another thread would take as long as writing them.
     pub(crate) fn write_pinned(
         self,

@@ -6,6 +6,8 @@ mod certificates;
 mod child;
 mod compile_cache;
 mod credentials;
+mod datagrams;
+mod dns;
 mod engine;
 pub(crate) mod event_loop;
 mod executable;
@@ -14,6 +16,7 @@ mod fs_tasks;
 mod fs_watch;
 mod handle;
 mod histogram;
+mod hpack;
 mod http;
 mod inspector;
 mod library;
@@ -31,6 +34,8 @@ mod tty;
 mod workers;
 mod zlib_tasks;
 
+use glowplug_sqlite as sqlite;
+
 glowplug_web::tables! {
     pub(crate) static TABLES =
     addons,
@@ -38,6 +43,8 @@ glowplug_web::tables! {
     child,
     compile_cache,
     credentials,
+    datagrams,
+    dns,
     engine,
     event_loop,
     executable,
@@ -46,6 +53,7 @@ glowplug_web::tables! {
     fs_watch,
     handle,
     histogram,
+    hpack,
     http,
     inspector,
     library,
@@ -57,6 +65,7 @@ glowplug_web::tables! {
     realms,
     reports,
     signals,
+    sqlite,
     tls,
     tty,
     workers,

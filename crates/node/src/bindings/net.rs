@@ -1,11 +1,10 @@
 //! Making stream sockets, and their options. An address with no port is a path.
 
-use super::tasks::{Lane, Plan, spawn};
 use crate::descriptor::{Descriptor, Given, give};
 use crate::errno::or_errno;
 use socket2::{Domain, SockAddr, SockRef, Socket, TcpKeepalive, Type};
 use std::io;
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 glowplug::bindings! {
@@ -53,10 +52,6 @@ glowplug::bindings! {
             or_errno(if is_ipv6(&socket) { socket.set_tclass_v6(value) } else { socket.set_tos_v4(value) })
         },
         "resetOnClose" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).set_linger(Some(Duration::ZERO))),
-        // A task, which gives the addresses. There are none if the name is not found.
-        "lookUp" => |cx, host: String| spawn(cx, Plan::on(Lane::LookUp), move || {
-            (host, 0).to_socket_addrs().into_iter().flatten().map(|found| found.ip().to_string()).collect::<Vec<_>>()
-        })?,
     };
 }
 

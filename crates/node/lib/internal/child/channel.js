@@ -6,6 +6,7 @@
 const { close, duplicate } = binding("handle");
 const { Buffer } = require("buffer");
 const FORMATS = require("internal/child/formats");
+const { describePassed, revivePassed } = require("internal/child/passing");
 const { briefSystemError, check, codedError, invalidType, validate } = require("internal/errors");
 const { adopt } = require("internal/handle");
 const loop = require("internal/loop");
@@ -65,16 +66,14 @@ class Channel {
     else if (command !== "NODE_HANDLE_ACK") this.#deliver(message, undefined);
   }
 
-  #takePassed({ type, key }) {
-    const [net, fd] = [require("net"), this.#handle.received.shift()];
-    this.#post({ cmd: "NODE_HANDLE_ACK" });
+  #takePassed(envelope) {
+    const [fd, { type, key }] = [this.#handle.received.shift(), envelope];
+    // Node waits for this before it sends the next.
+    if (type !== "descriptor") this.#post({ cmd: "NODE_HANDLE_ACK" });
     if (fd === undefined) return undefined;
-    binding("child").closeOnExec(fd);
-    if (type === "net.Server") return new net.Server().listen({ fd });
-    if (type !== "net.Socket") return void close(fd);
-    const socket = new net.Socket({ fd });
-    if (key !== undefined) require("internal/net/socket").whenClosed(socket, () => this.#post({ cmd: "NODE_SOCKET_CLOSED", key }));
-    return socket;
+    const passed = revivePassed(fd, envelope);
+    if (type === "net.Socket" && key !== undefined) require("internal/net/socket").whenClosed(passed, () => this.#post({ cmd: "NODE_SOCKET_CLOSED", key }));
+    return passed;
   }
 
   #forgetConnection(key) {
@@ -84,15 +83,13 @@ class Channel {
 
   /** Gives the bytes of a message that has a socket or a server, and a descriptor of its own to go with them. */
   #wrap(message, passed, keepsOpen) {
-    const { Server, descriptorOf } = require("internal/net/server");
-    const { Socket, surrender } = require("internal/net/socket");
-    if (!(passed instanceof Server || passed instanceof Socket)) throw codedError(TypeError, "ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
-    if (descriptorOf(passed) === undefined) return [this.#format.write(message)];
-    const isGivenUp = passed instanceof Socket && !keepsOpen;
+    const [original, description] = describePassed(passed);
+    if (original === undefined) return [this.#format.write(message)];
+    const isGivenUp = description.type === "net.Socket" && !keepsOpen;
     const key = isGivenUp && passed.server ? `${++this.#lastKey}` : undefined;
-    const bytes = Buffer.from(this.#format.write({ cmd: "NODE_HANDLE", type: passed instanceof Server ? "net.Server" : "net.Socket", msg: message, key }));
-    const fd = check(duplicate(descriptorOf(passed)), "dup");
-    const onClosed = isGivenUp ? surrender(passed) : null;
+    const bytes = Buffer.from(this.#format.write({ cmd: "NODE_HANDLE", ...description, msg: message, key }));
+    const fd = check(duplicate(original), "dup");
+    const onClosed = isGivenUp ? require("internal/net/socket").surrender(passed) : null;
     if (key !== undefined) this.#sentConnections.set(key, onClosed);
     return [bytes, fd];
   }
@@ -177,6 +174,10 @@ function connectToParent() {
   binding("child").closeOnExec(Number(fd));
   const hasListeners = () => process.listenerCount("message") + process.listenerCount("disconnect") > 0;
   openChannel(process, Number(fd), serialization === "advanced" ? "advanced" : "json", hasListeners, () => {});
+  if (!Object.hasOwn(process.env, "NODE_UNIQUE_ID")) return;
+  const workerId = Number(process.env.NODE_UNIQUE_ID);
+  delete process.env.NODE_UNIQUE_ID;
+  require("internal/cluster/inside").becomeWorker(workerId);
 }
 
 module.exports = { connectToParent, openChannel };

@@ -3,6 +3,7 @@
 const native = binding("net");
 const { channel, tracingChannel } = require("diagnostics_channel");
 const EventEmitter = require("events");
+const role = require("internal/cluster/role");
 const { errnoOf } = require("internal/errno");
 const { briefSystemError, codedError, invalidValue, isFailure, validate } = require("internal/errors");
 const { onAbort } = require("internal/events/target");
@@ -49,6 +50,10 @@ function Server(options, listener) {
     /** Counts calls of `listen` and `close`, so that a slow lookup can tell that it is no longer wanted. */
     attempt: 0,
     place: undefined,
+    /** In a cluster's worker, what the primary has given it. Under round robin it then listens with no descriptor. */
+    shared: undefined,
+    /** In a cluster's primary, the function that gets the descriptor of each connection. */
+    divert: undefined,
   };
 }
 
@@ -68,9 +73,12 @@ function isBlocked({ blockList }, fd) {
   return Boolean(peer) && blockList.check(peer.address, peer.family);
 }
 
+const isFull = (server) => server.maxConnections != null && server[STATE].connections >= server.maxConnections;
+
 function admit(server, fd) {
   const state = server[STATE];
-  if (server.maxConnections != null && state.connections >= server.maxConnections) return drop(server, fd);
+  if (state.divert !== undefined) return state.divert(fd);
+  if (isFull(server)) return drop(server, fd);
   if (isBlocked(server, fd)) return close(fd);
   const { allowHalfOpen, pauseOnConnect: pauseOnCreate, noDelay, keepAlive, highWaterMark } = server;
   const { keepAliveInitialDelay } = state;
@@ -104,7 +112,7 @@ function accept(server) {
 }
 
 function closeIfDrained(server) {
-  if (server[STATE].fd < 0 && server[STATE].connections === 0) nextTick(() => server.emit("close"));
+  if (!server.listening && server[STATE].connections === 0) nextTick(() => server.emit("close"));
 }
 
 function failToListen(server, error) {
@@ -115,18 +123,53 @@ function failToListen(server, error) {
 /** Gives a negated error number if it fails. */
 function listenOn(server, fd, backlog) {
   const state = server[STATE];
-  const failure = native.listen(fd, backlog) ?? loop.watch(fd, () => state.isAcceptScheduled || accept(server));
+  const failure = native.listen(fd, backlog) ?? loop.watch(fd, () => state.isAcceptScheduled || accept(server), state.hold);
   if (failure !== undefined) return failure;
   state.fd = fd;
+  return startListening(server);
+}
+
+function startListening(server) {
+  const [state, { attempt }] = [server[STATE], server[STATE]];
   state.hold.active = true;
   resources.opened(server, "server", undefined, state.place);
   listenChannels.asyncEnd.publish({ server });
-  nextTick(() => state.fd === fd && server.emit("listening"));
-  return undefined;
+  nextTick(() => state.attempt === attempt && server.emit("listening"));
+}
+
+const sharesWithCluster = (options) => role.worker !== undefined && !options.exclusive && !options.reusePort;
+
+/** In a cluster's worker. `fd`, if it is given, is one of the primary's. */
+function listenThroughPrimary(server, address, port, { backlog, ipv6Only, readableAll, writableAll }, fd = undefined) {
+  const [state, { attempt }] = [server[STATE], server[STATE]];
+  const path = port === undefined ? address : undefined;
+  const request = {
+    addressType: path === undefined ? native.ipVersion(address ?? "") || 4 : -1,
+    address: path === undefined || path.startsWith("\0") ? address : require("path").resolve(path),
+    port, fd, options: { backlog, ipv6Only, readableAll, writableAll },
+  };
+  role.worker.share(server, request, () => state.attempt === attempt, (shared) => {
+    const failure = shared.errno ?? (shared.fd === undefined ? startListening(server) : listenOn(server, shared.fd, backlog));
+    if (failure !== undefined) {
+      if (shared.fd !== undefined) close(shared.fd);
+      shared.leave?.();
+      return failToListen(server, briefSystemError(failure, "bind", `${address ?? null}${port ? `:${port}` : ""}`, { address: address ?? null, port }));
+    }
+    Object.assign(shared, { wantsConnection: () => server.dropMaxConnection || !isFull(server), takeConnection: (connection) => admit(server, connection) });
+    return Object.assign(state, { shared, path });
+  });
+}
+
+/** For a cluster's primary: `divert` gets each connection's descriptor. Without that, the server leaves accepting to others. */
+function divertConnections(server, divert) {
+  server[STATE].divert = divert;
+  if (divert === undefined) loop.unwatch(server[STATE].fd);
 }
 
 /** With no address, it listens on all of them. With no port, the address is a path. */
-function bindAndListen(server, address, port, { backlog, ipv6Only, reusePort, readableAll, writableAll }) {
+function bindAndListen(server, address, port, options) {
+  if (sharesWithCluster(options)) return listenThroughPrimary(server, address, port, options);
+  const { backlog, ipv6Only, reusePort, readableAll, writableAll } = options;
   const bind = (host) => native.bind((address = host), port, Boolean(ipv6Only), Boolean(reusePort));
   const wantsAny = address === undefined;
   let fd = bind(address ?? "::");
@@ -148,7 +191,7 @@ function bindAndListen(server, address, port, { backlog, ipv6Only, reusePort, re
 
 /** `undefined` unless the value is a server that listens, or a socket that is connected. */
 function descriptorOf(value) {
-  if (value instanceof Server) return value.listening ? value[STATE].fd : undefined;
+  if (value instanceof Server) return value[STATE].fd >= 0 ? value[STATE].fd : undefined;
   return value instanceof Socket ? handleOf(value)?.fd : undefined;
 }
 
@@ -186,7 +229,9 @@ extend(Server, EventEmitter, {
     const attempt = ++state.attempt;
     Object.assign(state, { place: resources.callerPlace(), path: undefined, file: undefined });
     if (callback) this.once("listening", callback);
-    if (fd !== undefined) {
+    if (typeof given.fd === "number" && fd === given.fd && sharesWithCluster(options)) {
+      listenThroughPrimary(this, undefined, undefined, options, fd);
+    } else if (fd !== undefined) {
       const failure = isFailure(fd) ? fd : listenOn(this, fd, options.backlog);
       if (failure !== undefined) failToListen(this, addressError(failure === errnoOf("ENOTSOCK") ? errnoOf("EINVAL") : failure, "listen"));
     } else if (!hasPort || !given.host) {
@@ -210,7 +255,9 @@ extend(Server, EventEmitter, {
     state.attempt++;
     if (this.listening) {
       loop.unwatch(state.fd);
-      close(state.fd);
+      if (state.fd >= 0) close(state.fd);
+      state.shared?.leave();
+      state.shared = undefined;
       if (state.file !== undefined) require("fs").rmSync(state.file, { force: true });
       state.fd = -1;
       state.hold.active = false;
@@ -223,8 +270,8 @@ extend(Server, EventEmitter, {
   },
 
   address() {
-    const { fd, path } = this[STATE];
-    return path ?? (fd < 0 ? null : (toAddress(native.localAddress(fd)) ?? null));
+    const { fd, path, shared } = this[STATE];
+    return path ?? (fd < 0 ? (shared?.address ?? null) : (toAddress(native.localAddress(fd)) ?? null));
   },
 
   getConnections(callback) {
@@ -243,7 +290,7 @@ extend(Server, EventEmitter, {
   },
 
   get listening() {
-    return this[STATE].fd >= 0;
+    return this[STATE].fd >= 0 || this[STATE].shared !== undefined;
   },
 
   [EventEmitter.captureRejectionSymbol](error, event, socket) {
@@ -256,4 +303,4 @@ extend(Server, EventEmitter, {
   },
 });
 
-module.exports = { Server, descriptorOf };
+module.exports = { Server, descriptorOf, divertConnections };
