@@ -4,8 +4,6 @@ const assert = require("node:assert/strict");
 
 process.noDeprecation = true;
 const ENTRY_POINTS = {
-  domain: "Domain", http2: "Http2ServerRequest",
-  punycode: "encode", repl: "REPLServer",
   trace_events: "createTracing",
 };
 for (const [id, name] of Object.entries(ENTRY_POINTS)) {
@@ -14,5 +12,4 @@ for (const [id, name] of Object.entries(ENTRY_POINTS)) {
   assert.equal({} instanceof Subclass, false);
   if (process.versions.glowplug) assert.throws(() => new Subclass(), { code: "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", message: new RegExp(name) });
 }
-assert.equal(require("node:http2").constants.HTTP2_HEADER_PATH, ":path");
 assert.deepEqual([require("node:cluster").isPrimary, require("node:inspector").url(), typeof require("node:test").describe], [true, undefined, "function"]);

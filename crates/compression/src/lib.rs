@@ -5,6 +5,7 @@
 
 pub mod brotli;
 pub mod deflate;
+pub mod hpack;
 pub mod zstd;
 
 /// Every format's number for not flushing.

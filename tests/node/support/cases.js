@@ -26,7 +26,10 @@ async function runCases(cases) {
   for (const [name, run] of Object.entries(cases)) {
     current = name;
     await run();
-    for (const server of servers.splice(0)) server.close().closeAllConnections?.();
+    for (const server of servers.splice(0)) {
+      server.close();
+      server.closeAllConnections?.();
+    }
   }
   current = undefined;
 }

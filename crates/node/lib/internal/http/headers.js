@@ -27,11 +27,17 @@ function requireUnsent(message, verb) {
   if (message._header) throw codedError(Error, "ERR_HTTP_HEADERS_SENT", `Cannot ${verb} headers after they are sent to the client`);
 }
 
-const date = { second: 0, line: "" };
+const date = { second: 0, text: "", line: "" };
+
+function currentDate() {
+  const second = Math.floor(Date.now() / 1000);
+  if (second === date.second) return date.text;
+  const text = new Date().toUTCString();
+  return Object.assign(date, { second, text, line: `Date: ${text}\r\n` }).text;
+}
 
 function dateLine() {
-  const second = Math.floor(Date.now() / 1000);
-  if (second !== date.second) Object.assign(date, { second, line: `Date: ${new Date().toUTCString()}\r\n` });
+  currentDate();
   return date.line;
 }
 
@@ -178,4 +184,4 @@ const headerMethods = {
   },
 };
 
-module.exports = { HEADERS, createHeaders, headerMethods, requireUnsent, storeHead };
+module.exports = { HEADERS, createHeaders, currentDate, headerMethods, requireUnsent, storeHead };

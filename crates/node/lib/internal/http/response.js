@@ -110,4 +110,4 @@ extend(ServerResponse, OutgoingMessage, {
   },
 });
 
-module.exports = { ServerResponse, servedSockets };
+module.exports = { ServerResponse, servedSockets, toLinks };

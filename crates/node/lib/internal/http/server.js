@@ -77,10 +77,15 @@ function checkDeadlines(server) {
   for (const connection of state.connections) connection.checkDeadline(time);
 }
 
+/** Each connection closes once it has nothing left to answer. */
+function stopServing(server) {
+  server[STATE].isClosing = true;
+  server.closeIdleConnections();
+}
+
 const METHODS = {
   close(callback) {
-    this[STATE].isClosing = true;
-    this.closeIdleConnections();
+    stopServing(this);
     return net.Server.prototype.close.call(this, callback);
   },
 
@@ -111,4 +116,4 @@ const METHODS = {
 
 extend(Server, net.Server, METHODS);
 
-module.exports = { METHODS, Server, serve, setUp };
+module.exports = { METHODS, Server, serve, setUp, stopServing };

@@ -392,6 +392,18 @@ function surrender(socket) {
   return onClosed;
 }
 
+/**
+ * Writes past the socket's queue if that is empty, and gives whether it could. A failure then goes only to the callback, so that what
+ * the peer sent before it went away can still be read.
+ */
+function writeDirectly(socket, bytes, callback) {
+  const state = socket[STATE];
+  if (!(socket instanceof Socket) || state.handle === null || socket.writableLength > 0) return false;
+  state.bytesSent += bytes.length;
+  transmit(state, bytes, callback);
+  return true;
+}
+
 const whenClosed = (socket, callback) => void (socket[STATE].onClosed = callback);
 
 // For TLS, whose handles are made over others. One over a stream may have no descriptor, and its `fd` is then -1.
@@ -418,4 +430,4 @@ function noteActivity(socket, bytesRead) {
   socket.bytesRead += bytesRead;
 }
 
-module.exports = { Socket, adoptHandle, handleOf, layerOn, lendHandle, noteActivity, surrender, whenClosed, yieldReading };
+module.exports = { Socket, adoptHandle, handleOf, layerOn, lendHandle, noteActivity, surrender, whenClosed, writeDirectly, yieldReading };
