@@ -1,155 +1,58 @@
-// <https://nodejs.org/api/async_context.html>
-//
-// The engine's async context is `undefined`, or a map from each storage to its store. A map never changes once it is set.
+// <https://nodejs.org/api/async_hooks.html>. The design is in `internal/async/activities.js`.
 
-const { asyncContext, setAsyncContext } = binding("engine");
-const { codedError, unsupported, validate } = require("internal/errors");
+const { running, startTracking } = require("internal/async/activities");
+const hooks = require("internal/async/hooks");
+const { trackPromises } = require("internal/async/promises");
+const { AsyncResource } = require("internal/async/resource");
+const { AsyncLocalStorage } = require("internal/async/storage");
+const { codedError, invalidValue, validate } = require("internal/errors");
 
-function runIn(context, callback, receiver, args) {
-  const outer = asyncContext();
-  setAsyncContext(context);
-  try {
-    return Reflect.apply(callback, receiver, args);
-  } finally {
-    setAsyncContext(outer);
-  }
-}
+class AsyncHook {
+  #hook = { receiver: this };
 
-class AsyncLocalStorage {
-  #defaultValue;
-  #name;
-  /** Its key in contexts. `disable` changes it, which hides every store that was set before. */
-  #key = {};
-
-  constructor(options = {}) {
-    this.#defaultValue = validate.object(options, "options").defaultValue;
-    this.#name = `${options.name ?? ""}`;
-  }
-
-  get name() {
-    return this.#name;
-  }
-
-  getStore() {
-    const context = asyncContext();
-    return context?.has(this.#key) ? context.get(this.#key) : this.#defaultValue;
-  }
-
-  enterWith(store) {
-    setAsyncContext(new Map(asyncContext()).set(this.#key, store));
-  }
-
-  /** Only this storage is put back afterwards: another one may have been entered meanwhile. */
-  withScope(store) {
-    const outer = this.getStore();
-    let isOpen = true;
-    const dispose = () => {
-      if (isOpen) this.enterWith(outer);
-      isOpen = false;
-    };
-    this.enterWith(store);
-    return { dispose, [Symbol.dispose]: dispose };
-  }
-
-  run(store, callback, ...args) {
-    const scope = this.withScope(store);
-    try {
-      return Reflect.apply(callback, null, args);
-    } finally {
-      scope.dispose();
+  constructor(callbacks) {
+    for (const event of hooks.EVENTS) {
+      const callback = (this.#hook[event] = callbacks[event]);
+      if (callback !== undefined && typeof callback !== "function") throw codedError(TypeError, "ERR_ASYNC_CALLBACK", `hook.${event} must be a function`);
     }
+    const { trackPromises: tracksPromises = true } = callbacks;
+    this.#hook.tracksPromises = validate.boolean(tracksPromises, "trackPromises");
+    if (!tracksPromises && callbacks.promiseResolve) throw invalidValue("trackPromises", false, "must not be false when promiseResolve is enabled");
   }
 
-  exit(callback, ...args) {
-    return this.run(undefined, callback, ...args);
-  }
-
-  disable() {
-    this.#key = {};
-  }
-
-  static bind(callback) {
-    return AsyncResource.bind(callback);
-  }
-
-  static snapshot() {
-    const context = asyncContext();
-    return (callback, ...args) => runIn(context, callback, undefined, args);
-  }
-}
-
-/** Only an `AsyncResource` has an id. Everything else runs as the top level does. */
-const TOP_LEVEL = { id: 1, triggerId: 0, resource: {} };
-let running = TOP_LEVEL;
-let lastId = TOP_LEVEL.id;
-
-class AsyncResource {
-  #context = asyncContext();
-  #identity;
-
-  constructor(type, options = undefined) {
-    validate.string(type, "type");
-    const triggerId = (typeof options === "number" ? options : options?.triggerAsyncId) ?? running.id;
-    if (!Number.isSafeInteger(triggerId) || triggerId < -1) throw codedError(RangeError, "ERR_INVALID_ASYNC_ID", `Invalid triggerAsyncId value: ${triggerId}`);
-    this.#identity = { id: ++lastId, triggerId, resource: this };
-  }
-
-  runInAsyncScope(callback, receiver, ...args) {
-    const outer = running;
-    running = this.#identity;
-    try {
-      return runIn(this.#context, callback, receiver, args);
-    } finally {
-      running = outer;
-    }
-  }
-
-  bind(callback, receiver) {
-    const resource = this;
-    function bound(...args) {
-      return resource.runInAsyncScope(callback, receiver === undefined ? this : receiver, ...args);
-    }
-    return Object.defineProperty(bound, "length", { value: validate.function(callback, "fn").length });
-  }
-
-  /** It only tells hooks, and there can be none. */
-  emitDestroy() {
+  #setEnabled(isEnabled) {
+    hooks.setEnabled(this.#hook, isEnabled);
+    trackPromises(hooks.arePromisesTracked());
     return this;
   }
 
-  asyncId() {
-    return this.#identity.id;
+  enable() {
+    startTracking();
+    return this.#setEnabled(true);
   }
 
-  triggerAsyncId() {
-    return this.#identity.triggerId;
-  }
-
-  static bind(callback, type, receiver) {
-    return new AsyncResource(type || callback?.name || "bound-anonymous-fn").bind(callback, receiver);
+  disable() {
+    return this.#setEnabled(false);
   }
 }
 
-/** Packages make a hook as they load, and enable it only if asked to. */
-function createHook(callbacks) {
-  for (const name of ["init", "before", "after", "destroy", "promiseResolve"]) {
-    if (callbacks[name] !== undefined && typeof callbacks[name] !== "function") throw codedError(TypeError, "ERR_ASYNC_CALLBACK", `hook.${name} must be a function`);
-  }
-  return {
-    enable() {
-      throw unsupported("async_hooks.createHook");
-    },
-    disable() {
-      return this;
-    },
-  };
+/** A program that asks which activity is running needs the later ones told apart, even if it has no hook. */
+function current() {
+  startTracking();
+  return running();
 }
+
+/** The types that the runtime gives its activities of input and output, and promises. */
+const PROVIDERS = [
+  "NONE", "HTTPCLIENTREQUEST", "HTTPINCOMINGMESSAGE", "IOHANDLE", "IOREQUEST", "PIPEWRAP", "PROCESSWRAP", "PROMISE", "TCPSERVERWRAP", "TCPWRAP", "TTYWRAP",
+];
 
 module.exports = {
   AsyncLocalStorage,
   AsyncResource,
-  createHook,
-  executionAsyncId: () => running.id,
-  triggerAsyncId: () => running.triggerId,
-  executionAsyncResource: () => running.resource,
+  asyncWrapProviders: Object.freeze({ __proto__: null, ...Object.fromEntries(PROVIDERS.map((type, index) => [type, index])) }),
+  createHook: (callbacks) => new AsyncHook(callbacks),
+  executionAsyncId: () => current().id,
+  triggerAsyncId: () => current().triggerId,
+  executionAsyncResource: () => current().resource,
 };

@@ -69,11 +69,16 @@ Object.assign(process, {
       return !require("internal/options").has("no-strip-types") && "strip";
     },
   },
-  config: Object.freeze({ target_defaults: Object.freeze({}), variables: Object.freeze({ napi_build_version: `${binding("addons").version()}`, node_module_version: Number(MODULES_VERSION) }) }),
+  config: Object.freeze({
+    target_defaults: Object.freeze({}),
+    // Packages read the last to learn whether there is `Intl`.
+    variables: Object.freeze({ napi_build_version: `${binding("addons").version()}`, node_module_version: Number(MODULES_VERSION), v8_enable_i18n_support: 1 }),
+  }),
   argv: [],
   argv0: "",
   execArgv: [],
   _exiting: false,
+  domain: null,
   nextTick: require("internal/ticks").nextTick,
   emitWarning,
   hrtime,
@@ -172,8 +177,9 @@ Object.defineProperties(process, {
   debugPort: {
     get: () => debugPort ?? require("internal/inspector").defaultAddress().port,
     set(port) {
-      if (Number(port) !== 0) validate.integer(Number(port), "process.debugPort", FIRST_UNPRIVILEGED_PORT, LAST_PORT);
-      debugPort = Number(port);
+      const number = port | 0;
+      if (number !== 0 && (number < FIRST_UNPRIVILEGED_PORT || number > LAST_PORT)) throw new RangeError(`process.debugPort must be 0 or in range ${FIRST_UNPRIVILEGED_PORT} to ${LAST_PORT}`);
+      debugPort = number;
     },
     enumerable: true,
     configurable: true,

@@ -82,7 +82,7 @@ class Handle {
   /** Gives a negated error number if it fails. */
   #watch() {
     if (this.#isWatched) return undefined;
-    const failure = loop.watch(this.fd, (isReadable, isWritable, hasClosed) => this.#onReady(isReadable, isWritable, hasClosed));
+    const failure = loop.watch(this.fd, (isReadable, isWritable, hasClosed) => this.#onReady(isReadable, isWritable, hasClosed), this.#hold);
     this.#isWatched = failure === undefined;
     return failure;
   }

@@ -4,10 +4,11 @@ const native = binding("event_loop");
 const { asyncContext, contextFor } = binding("engine");
 const { check } = require("internal/errors");
 const { beforeSaving, state: snapshot } = require("internal/snapshot/state");
-const { Work, invoke } = require("internal/ticks");
+const { Work, invoke, tracking } = require("internal/ticks");
 
 let holdCount = 0;
 let eventCount = 0;
+let turnCount = 0;
 
 const MAX_POOL_SIZE = 1024;
 let hasPoolSize = false;
@@ -58,7 +59,10 @@ class Hold {
   }
 }
 
-/** By descriptor and by task: a callback and its async context. */
+/** Lets async hooks hear of a callback that is called once. */
+const tracked = (callback) => tracking.tracker?.once("IOREQUEST", callback) ?? callback;
+
+/** By descriptor and by task: a callback and its async context. A descriptor may also have an activity for async hooks. */
 const watchers = new Map();
 const tasks = new Map();
 let deferred = [];
@@ -77,12 +81,15 @@ let onBell;
 
 /**
  * Calls `onReady(isReadable, isWritable, hasPeerClosed)` when the descriptor becomes so: it must then be used until it
- * would block. This keeps nothing alive; a `Hold` does that. It gives a negated error number for a file that cannot be watched.
+ * would block. This keeps nothing alive; a `Hold` does that, and async hooks learn from `hold` what the descriptor is.
+ * It gives a negated error number for a file that cannot be watched.
  */
-function watch(fd, onReady) {
+function watch(fd, onReady, hold = undefined) {
   const failure = native.watch(fd);
-  if (failure === undefined) watchers.set(fd, [onReady, asyncContext()]);
-  return failure;
+  if (failure !== undefined) return failure;
+  const activity = tracking.tracker?.handle(hold);
+  watchers.set(fd, [activity === undefined ? onReady : (...args) => activity.call(onReady, undefined, args), asyncContext(), activity]);
+  return undefined;
 }
 
 /** `callback` is called outside any of the program's, and must `invoke` those itself. */
@@ -90,6 +97,7 @@ const watchBell = (callback) => void (onBell = callback);
 
 /** Must come before the descriptor is closed. */
 function unwatch(fd) {
+  watchers.get(fd)?.[2]?.finish();
   if (watchers.delete(fd)) native.unwatch(fd);
 }
 
@@ -97,7 +105,7 @@ beforeSaving(() => [...watchers.keys()].forEach(unwatch));
 
 /** Calls back in the next turn's I/O phase, as the end of an asynchronous operation does. */
 function defer(callback, ...args) {
-  deferred.push([callback, contextFor(Work.IO), undefined, args]);
+  deferred.push([tracked(callback), contextFor(Work.IO), undefined, args]);
 }
 
 /** As `defer`, but only if something else keeps the process alive until then. */
@@ -108,7 +116,7 @@ function deferIfAlive(callback, ...args) {
 
 /** From a callback of the I/O phase: calls back right after it and the ticks that it queues. */
 function followUp(callback, ...args) {
-  followUps.push([callback, undefined, undefined, args]);
+  followUps.push([tracked(callback), undefined, undefined, args]);
 }
 
 function runFollowUps() {
@@ -117,7 +125,7 @@ function runFollowUps() {
 
 /** Calls back at the end of this turn, which is when a program hears that a socket has closed. */
 function deferClosing(callback, ...args) {
-  closings.push([callback, asyncContext(), undefined, args]);
+  closings.push([tracked(callback), asyncContext(), undefined, args]);
 }
 
 /** As in Node, whose libuv reads it at the first task. So a program may set it, if it does so early. */
@@ -130,7 +138,7 @@ function heedPoolSize() {
 /** Calls back with the result of a task that a binding has spawned: see `src/bindings/tasks.rs`. */
 function whenFinished(task, callback) {
   if (!hasPoolSize) heedPoolSize();
-  tasks.set(task, [callback, contextFor(Work.IO)]);
+  tasks.set(task, [tracked(callback), contextFor(Work.IO)]);
 }
 
 function poll(timeout) {
@@ -166,6 +174,7 @@ function run() {
   native.startClock();
   schedule.runTimers(true);
   while (isAlive()) {
+    turnCount++;
     poll(deferred.length > 0 || closings.length > 0 ? 0 : schedule.timeToWait());
     const due = deferred;
     deferred = [];
@@ -185,6 +194,7 @@ module.exports = {
   prepare: native.prepare,
   sizePool: () => hasPoolSize || heedPoolSize(),
   eventCount: () => eventCount,
+  turnCount: () => turnCount,
   namesOfHolds: () => Array.from(namedHolds, (hold) => hold.name()),
   hasTasks: () => tasks.size > 0,
 };

@@ -4,7 +4,7 @@ const { contextFor } = binding("engine");
 const { now } = binding("process");
 const { Hold } = require("internal/loop");
 const { beforeSaving } = require("internal/snapshot/state");
-const { Work, invoke } = require("internal/ticks");
+const { Work, invoke, tracking } = require("internal/ticks");
 
 const MAX_DELAY = 2 ** 31 - 1;
 
@@ -62,6 +62,7 @@ class Timeout {
   #entry = { timeout: this, due: 0, order: 0, index: -1 };
   #context = contextFor(Work.TIMEOUT);
   #id = ++sequence;
+  #activity;
 
   constructor(callback, delay, args, repeats) {
     delay = delay === undefined ? 1 : delay * 1;
@@ -81,12 +82,14 @@ class Timeout {
     settle(entry, entry.index < 0 ? heap.push(entry) - 1 : entry.index);
     this.#hold.active = true;
     this._destroyed = false;
+    if (tracking.tracker !== undefined) this.#activity ??= tracking.tracker.start("Timeout", this);
   }
 
   #finish() {
     this.#hold.active = false;
     this._destroyed = true;
     byId.delete(this.#id);
+    this.#activity = this.#activity?.finish();
   }
 
   static {
@@ -96,7 +99,8 @@ class Timeout {
   #fire() {
     const started = now();
     try {
-      Reflect.apply(this._onTimeout, this, this._timerArgs);
+      if (this.#activity === undefined) Reflect.apply(this._onTimeout, this, this._timerArgs);
+      else this.#activity.call(this._onTimeout, this, this._timerArgs);
     } finally {
       if (this._repeat !== null && this._onTimeout !== null) this.#start(started);
       else if (this.#entry.index < 0) this.#finish();
@@ -145,6 +149,7 @@ let cancelImmediate;
 class Immediate {
   #hold = new Hold();
   #context = contextFor(Work.IMMEDIATE);
+  #activity;
 
   constructor(callback, args) {
     this._onImmediate = callback;
@@ -152,6 +157,7 @@ class Immediate {
     this._destroyed = false;
     this.#hold.active = true;
     immediates.push(this);
+    this.#activity = tracking.tracker?.start("Immediate", this);
   }
 
   static {
@@ -159,11 +165,15 @@ class Immediate {
       immediate.#hold.active = false;
       immediate._destroyed = true;
       immediate._onImmediate = null;
+      immediate.#activity?.finish();
     };
     fireImmediate = (immediate) => {
       const callback = immediate._onImmediate;
       cancelImmediate(immediate);
-      if (callback !== null) invoke(callback, immediate.#context, immediate, immediate._argv);
+      if (callback === null) return;
+      const activity = immediate.#activity;
+      if (activity === undefined) invoke(callback, immediate.#context, immediate, immediate._argv);
+      else invoke(activity.call, immediate.#context, activity, [callback, immediate, immediate._argv]);
     };
   }
 

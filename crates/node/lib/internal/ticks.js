@@ -3,7 +3,7 @@
 const engine = binding("engine");
 const { enqueueJob } = binding("jobs");
 const { validate } = require("internal/errors");
-const { handleRejection, handleUncaught } = require("internal/uncaught");
+const { handleRejection, handleUncaught, state: uncaught } = require("internal/uncaught");
 
 /** For `engine.contextFor`, whose result is only good for `invoke`. */
 const Work = { TICK: 0, TIMEOUT: 1, IMMEDIATE: 2, IO: 3 };
@@ -17,12 +17,19 @@ let process;
 /** The REPL replaces `run` with one that Ctrl+C can stop. */
 const jobs = { run: engine.runJobs };
 
+/** It has a `tracker` only once async hooks or domains are in use: see `internal/async/activities.js`. */
+const tracking = { tracker: undefined };
+
 function nextTick(callback, ...args) {
-  queue.push(validate.function(callback, "callback"), args, engine.contextFor(Work.TICK));
+  validate.function(callback, "callback");
+  queue.push(tracking.tracker?.once("TickObject", callback) ?? callback, args, engine.contextFor(Work.TICK));
 }
 
+const queueUntrackedTick = (callback) => void queue.push(callback, NO_ARGUMENTS, undefined);
+
 function queueMicrotask(callback) {
-  enqueueJob(validate.function(callback, "callback"));
+  validate.function(callback, "callback");
+  enqueueJob(tracking.tracker?.job(callback) ?? callback);
 }
 
 function runTicks() {
@@ -67,6 +74,7 @@ function guard(callback, receiver, args) {
     return true;
   } catch (error) {
     handleUncaught(error, engine.lastThrowExcerpt());
+    uncaught.afterHandling?.();
     return false;
   }
 }
@@ -81,4 +89,4 @@ function invoke(callback, context = undefined, receiver = undefined, args = NO_A
   while (!guard(runQueues, undefined, NO_ARGUMENTS));
 }
 
-module.exports = { Work, invoke, jobs, nextTick, queueMicrotask };
+module.exports = { Work, guard, invoke, jobs, nextTick, queueMicrotask, queueUntrackedTick, tracking };

@@ -11,6 +11,8 @@ const state = {
   captureCallback: null,
   /** They are asked, the newest first, when there is no other capture callback. One that gives `true` has handled it. */
   addedCaptureCallbacks: [],
+  /** @type {(() => void) | undefined} Async hooks hear that a callback is over only after the handlers of its exception. */
+  afterHandling: undefined,
   /** @type {((error: unknown) => void) | undefined} */
   writeReport: undefined,
   /** @type {[error: unknown, excerpt: string | undefined] | undefined} What the runtime last threw again, and its first place. */
@@ -57,6 +59,7 @@ function handleUncaught(error, excerpt, origin = "uncaughtException") {
     state.writeReport?.(error);
   } catch (second) {
     report(second, binding("engine").lastThrowExcerpt());
+    if (options.has("abort-on-uncaught-exception")) binding("process").abort();
     exitNow(thread.id === 0 ? HANDLER_FAILED_STATUS : 1);
   }
   if (options.has("abort-on-uncaught-exception")) {
@@ -73,22 +76,37 @@ function handleUncaught(error, excerpt, origin = "uncaughtException") {
   exitNow(process.exitCode ?? 1);
 }
 
+const hasStack = (reason) => Object(reason) === reason && Object.hasOwn(reason, "stack");
+const showReason = (reason) => (typeof reason === "string" ? reason : require("internal/inspect/inspect").inspect(reason));
+
 function asError(reason) {
-  if (Object(reason) === reason && Object.hasOwn(reason, "stack")) return reason;
-  const shown = typeof reason === "string" ? reason : require("internal/inspect/inspect").inspect(reason);
-  return codedError(Error, "ERR_UNHANDLED_REJECTION", `A promise was rejected with the reason "${shown}", and nothing handled it.`);
+  if (hasStack(reason)) return reason;
+  const error = codedError(Error, "ERR_UNHANDLED_REJECTION", `A promise was rejected with the reason "${showReason(reason)}", and nothing handled it.`);
+  return Object.defineProperty(error, "name", { value: "UnhandledPromiseRejection", writable: true, configurable: true });
+}
+
+/** As in Node, one warning has the reason and a second says what it is. */
+function warnOfRejection(process, reason) {
+  const type = "UnhandledPromiseRejectionWarning";
+  const warning = Object.assign(new Error(hasStack(reason) ? describe(reason) : showReason(reason)), { name: type });
+  if (hasStack(reason)) warning.stack = reason.stack;
+  process.emitWarning(warning);
+  process.emitWarning("Unhandled promise rejection. With --unhandled-rejections=throw, it would have ended the process.", type);
 }
 
 function handleRejection(promise, reason, isHandledLate) {
   const process = require("process");
-  if (isHandledLate) return void process.emit("rejectionHandled", promise);
+  if (isHandledLate) {
+    if (!process.emit("rejectionHandled", promise)) process.emitWarning("Promise rejection was handled asynchronously", "PromiseRejectionHandledWarning");
+    return;
+  }
   const mode = options.valueOf("unhandled-rejections") ?? "throw";
   const raise = () => handleUncaught(asError(reason), binding("engine").originExcerpt(reason), "unhandledRejection");
   if (mode === "strict") raise();
   const wasHeard = process.emit("unhandledRejection", reason, promise);
   if (mode === "none" || (wasHeard && mode !== "warn")) return;
   if (mode === "throw") return raise();
-  process.emitWarning(describe(asError(reason)), "UnhandledPromiseRejectionWarning");
+  warnOfRejection(process, reason);
   if (mode === "warn-with-error-code") process.exitCode = 1;
 }
 

@@ -102,7 +102,7 @@ extend(ChildProcess, EventEmitter, {
       resources.closed(this);
       // Output that is ready in this turn comes first.
       loop.defer(end, ...reap(started));
-    });
+    }, this[HOLD]);
     spawnChannels.end.publish({ process: this });
     return nextTick(() => this.emit("spawn"));
   },

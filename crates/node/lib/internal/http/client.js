@@ -14,11 +14,12 @@ const { OutgoingMessage, attachSocket, emitClose, recordFailure } = require("int
 const { route } = require("internal/http/proxy");
 const { checkSettings, parserSettings } = require("internal/http/settings");
 const { toDuration } = require("internal/net/options");
-const { nextTick } = require("internal/ticks");
+const { nextTick, tracking } = require("internal/ticks");
 
 const USUALLY_WITHOUT_BODY = ["GET", "HEAD", "DELETE", "OPTIONS", "TRACE", "CONNECT"];
 // Mocking packages make requests without the constructor, so the methods must do without these.
 const PATH = Symbol("path");
+const ACTIVITY = Symbol("activity");
 const CONTEXT = Symbol("context");
 const EXCHANGE = Symbol("exchange");
 const creationChannel = channel("http.client.request.created");
@@ -73,6 +74,8 @@ function ClientRequest(input, given, callback) {
   const settings = checkSettings(options);
   OutgoingMessage.call(this, { uniqueHeaders: options.uniqueHeaders, highWaterMark: options.highWaterMark, validation: parserSettings(settings).validation });
   this[CONTEXT] = asyncContext();
+  this[ACTIVITY] = tracking.tracker?.start("HTTPCLIENTREQUEST", { req: this });
+  if (this[ACTIVITY] !== undefined) this.once("close", () => this[ACTIVITY].finish());
   this[EXCHANGE] = null;
   const agent = (this.agent = chooseAgent(options));
   const [expected, defaultPort] = [agent?.protocol || options._defaultAgent?.protocol || "http:", options.defaultPort || agent?.defaultPort];
@@ -140,7 +143,7 @@ function giveUp(request, socket, failure) {
 function begin(request, socket, earlyError) {
   setAsyncContext(request[CONTEXT]);
   if (earlyError || request.destroyed || socket.closed) return giveUp(request, socket, earlyError || socket?.errored);
-  request[EXCHANGE] = new Exchange(request, socket, request[CONTEXT]);
+  request[EXCHANGE] = new Exchange(request, socket, request[CONTEXT], request[ACTIVITY]);
   if (request.timeout !== undefined && socket.timeout !== request.timeout) socket.setTimeout?.(request.timeout);
   return attachSocket(request, socket);
 }

@@ -14,7 +14,7 @@ const { closeAfterWrites, emitClose, notifyDrain } = require("internal/http/outg
 const { MessageParser } = require("internal/http/parser");
 const { servedSockets } = require("internal/http/response");
 const { parserSettings } = require("internal/http/settings");
-const { nextTick } = require("internal/ticks");
+const { nextTick, tracking } = require("internal/ticks");
 
 const STATUS_FOR_ERROR = { __proto__: null, HPE_HEADER_OVERFLOW: 431, HPE_CHUNK_EXTENSIONS_OVERFLOW: 413, ERR_HTTP_REQUEST_TIMEOUT: 408 };
 /** The most requests of one connection that may wait for their answers. */
@@ -146,7 +146,9 @@ class Connection {
     if (startChannel.hasSubscribers) startChannel.publish({ request, response, socket, server });
     if (this.#unanswered.push([request, response]) === 1) response.assignSocket(socket);
     response.on("finish", () => this.#onAnswered(request, response));
-    throwingLater(() => this.#dispatch(request, response));
+    const activity = tracking.tracker?.start("HTTPINCOMINGMESSAGE", { socket });
+    if (activity !== undefined) response.once("close", () => activity.finish());
+    throwingLater(() => (activity === undefined ? this.#dispatch(request, response) : activity.callNested(this.#dispatch, this, [request, response])));
     setAsyncContext(outer);
     return undefined;
   }

@@ -29,15 +29,16 @@ class Exchange {
   /** A request hears of a timeout once, unless it sets another. */
   awaitsTimeout = true;
 
-  /** A pooled socket calls back in the async context of whichever request opened it, so the request's own is `context`. */
-  constructor(request, socket, context) {
+  /** A pooled socket calls back in the async context of whichever request opened it, so the request's own is `context`. `activity` is the same for async hooks. */
+  constructor(request, socket, context, activity) {
     [this.#request, this.#socket] = [request, socket];
     this.#parser = new MessageParser(false, parserSettings(request), this);
     const inContext = (listener) => (value) => {
       const outer = asyncContext();
       setAsyncContext(context);
       try {
-        listener(value);
+        if (activity === undefined) listener(value);
+        else activity.callNested(listener, undefined, [value]);
       } finally {
         setAsyncContext(outer);
       }

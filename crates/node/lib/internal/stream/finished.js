@@ -6,6 +6,7 @@ const { onAbort } = require("internal/events/target");
 const { listenToAll } = require("internal/stream/base");
 const errors = require("internal/stream/errors");
 const { PROBES, isWebStream } = require("internal/stream/web_kinds");
+const { tracking } = require("internal/ticks");
 const { nextTick } = require("internal/ticks");
 
 const hasMethods = (value, name) => typeof value?.on === "function" && typeof value[name] === "function";
@@ -62,7 +63,7 @@ function finished(stream, options, callback) {
   validate.abortSignal(signal, "options.signal");
   if (isWebStream(stream)) return webStreamFinished(stream, signal, callback);
   if (!isStream(stream)) throw errors.notAStream(stream);
-  if (asyncContext() !== undefined) callback = require("async_hooks").AsyncResource.bind(callback);
+  if (asyncContext() !== undefined || tracking.tracker !== undefined) callback = require("async_hooks").AsyncResource.bind(callback, "STREAM_END_OF_STREAM");
 
   const state = stream._writableState ?? stream._readableState;
   // If "close" is sure to follow, waiting for it means that the stream's resources are free when the callback runs.

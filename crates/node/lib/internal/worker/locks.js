@@ -83,7 +83,7 @@ class LockManager {
       subscription?.[Symbol.dispose]();
       Promise.try(callback, new Lock(KEY, name, mode)).then(resolve, reject);
     }
-    requests.set(id, { isHeld: false, onGranted, onStolen: () => reject(new DOMException("The operation was aborted", "AbortError")) });
+    requests.set(id, { isHeld: false, onGranted: require("async_hooks").AsyncResource.bind(onGranted, "LOCKS"), onStolen: () => reject(new DOMException("The operation was aborted", "AbortError")) });
     news().referenced = true;
     try {
       return await promise;
