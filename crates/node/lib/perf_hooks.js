@@ -2,100 +2,54 @@
 
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const { DOMException } = require("internal/events/exception");
-const { EventTarget } = require("internal/events/target");
-const loop = require("internal/loop");
+const { EventTarget, defineHandler, fire } = require("internal/events/target");
+const { PerformanceEntry, PerformanceMark, PerformanceMeasure, checkTime, cloneDetail, queriesOver, requireArgument } = require("internal/performance/entries");
 const { createHistogram, monitorEventLoopDelay } = require("internal/performance/histogram");
 const { eventLoopUtilization, nodeTiming } = require("internal/performance/loop");
+const { PerformanceObserver, PerformanceObserverEntryList, publish, startMeasuring, timeline } = require("internal/performance/observers");
+const { PerformanceResourceTiming, addResource, setBufferSize } = require("internal/performance/resources");
 const { sinceStart, startTime } = require("internal/process/clock");
+const { PERMIT, checkPermit } = require("internal/webidl");
 
-const cloneDetail = (detail) => (detail == null ? null : require("internal/clone/clone").structuredClone(detail));
+/** They can be used as marks, and so no mark may have such a name. */
+const MILESTONES = ["nodeStart", "v8Start", "environment", "loopStart", "loopExit", "bootstrapComplete"];
+const BUFFER_FULL = "resourcetimingbufferfull";
 
-class PerformanceEntry {
-  constructor(name, entryType, startTime, duration, detail) {
-    Object.assign(this, { name, entryType, startTime, duration, detail });
-  }
-
-  toJSON() {
-    return { ...this };
-  }
-}
-
-class PerformanceMark extends PerformanceEntry {
-  constructor(name, options) {
-    super(`${name}`, "mark", validate.number(options?.startTime ?? sinceStart(), "startTime"), 0, cloneDetail(options?.detail));
-  }
-}
-
-class PerformanceMeasure extends PerformanceEntry {}
-
-function select(entries, name, type) {
-  const chosen = entries.filter((entry) => (name === undefined || entry.name === `${name}`) && (type === undefined || entry.entryType === type));
-  return chosen.sort((left, right) => left.startTime - right.startTime);
-}
-
-const queriesOf = (entries) => ({
-  getEntries: () => select(entries()),
-  getEntriesByName: (name, type) => select(entries(), name, type),
-  getEntriesByType: (type) => select(entries(), undefined, type),
-});
-
-let timeline = [];
 /** The time of the latest mark of each name. */
 const marks = new Map();
-/** Each observer's function that takes an entry. */
-const observers = new Map();
-
-function publish(entry) {
-  if (entry.entryType !== "function") timeline.push(entry);
-  for (const take of observers.values()) take(entry);
-  return entry;
-}
-
-class PerformanceObserver {
-  static supportedEntryTypes = Object.freeze(["function", "mark", "measure"]);
-  #callback;
-  #types = [];
-  #records = [];
-
-  constructor(callback) {
-    this.#callback = validate.function(callback, "callback");
-  }
-
-  observe({ buffered, entryTypes, type } = {}) {
-    if (entryTypes === undefined && type === undefined) {
-      throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "options.entryTypes" and "options.type" arguments must be specified');
-    }
-    this.#types = entryTypes === undefined ? [...this.#types, type] : [...validate.array(entryTypes, "options.entryTypes")];
-    observers.set(this, (entry) => this.#take(entry));
-    if (buffered && type) for (const entry of select(timeline, undefined, type)) this.#take(entry);
-  }
-
-  #take(entry) {
-    if (!this.#types.includes(entry.entryType) || this.#records.push(entry) > 1) return;
-    loop.defer(() => {
-      const records = this.takeRecords();
-      if (records.length > 0) this.#callback(queriesOf(() => records), this);
-    });
-  }
-
-  takeRecords() {
-    return this.#records.splice(0);
-  }
-
-  disconnect() {
-    observers.delete(this);
-    [this.#types, this.#records] = [[], []];
-  }
-}
 
 function timeOf(mark) {
-  if (mark === undefined || typeof mark === "number") return mark;
+  if (mark === undefined) return undefined;
+  if (typeof mark === "number") return checkTime(mark, "mark");
+  if (MILESTONES.includes(mark)) return nodeTiming[mark];
   if (!marks.has(`${mark}`)) throw new DOMException(`The "${mark}" performance mark has not been set`, "SyntaxError");
   return marks.get(`${mark}`);
 }
 
-function clear(type, name) {
-  timeline = timeline.filter((entry) => entry.entryType !== type || (name !== undefined && entry.name !== `${name}`));
+function checkMarkName(name) {
+  if (MILESTONES.includes(name)) throw invalidValue("name", name);
+  return name;
+}
+
+/** Gives the start and the end. */
+function spanOf(startOrOptions, endMark) {
+  const options = typeof startOrOptions === "object" ? (startOrOptions ?? {}) : { start: startOrOptions };
+  const refuse = (reason) => codedError(TypeError, "ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS", reason);
+  if (options === startOrOptions && endMark !== undefined && (options.start ?? options.end) !== undefined) throw refuse("endMark must not be specified");
+  const [start, end, { duration }] = [timeOf(options.start), timeOf(endMark ?? options.end), options];
+  if (![start, end, duration].includes(undefined)) throw refuse("Must not have options.start, options.end, and options.duration specified");
+  const last = end ?? (start === undefined || duration === undefined ? sinceStart() : start + duration);
+  return [start ?? (duration === undefined ? 0 : last - duration), last];
+}
+
+function record(entry) {
+  timeline[entry.entryType].push(entry);
+  return publish(entry);
+}
+
+function clear(type, given) {
+  const name = given === undefined ? given : `${given}`;
+  timeline[type] = name === undefined ? [] : timeline[type].filter((entry) => entry.name !== name);
 }
 
 /** A histogram gets nanoseconds. */
@@ -105,19 +59,25 @@ function timerify(work, options = {}) {
   validate.function(work, "fn");
   const { histogram } = validate.object(options, "options");
   if (histogram !== undefined && typeof histogram?.recordDelta !== "function") throw invalidType("options.histogram", "an instance of RecordableHistogram", histogram);
-  return Object.defineProperty(function (...args) {
-    const start = sinceStart();
+  function timed(...args) {
+    const [start, finish] = [sinceStart(), startMeasuring("function", work.name)];
     function report() {
-      const duration = sinceStart() - start;
-      histogram?.record(Math.max(1, Math.ceil(duration * NANOSECONDS_PER_MILLISECOND)));
-      publish(new PerformanceEntry(work.name, "function", start, duration, args));
+      histogram?.record(Math.max(1, Math.ceil((sinceStart() - start) * NANOSECONDS_PER_MILLISECOND)));
+      // The arguments are also the entry's elements.
+      if (finish !== undefined) Object.assign(finish(args), args);
     }
     const result = new.target ? new work(...args) : work.apply(this, args);
     return typeof result?.finally === "function" ? result.finally(report) : (report(), result);
-  }, "name", { value: `timerified ${work.name}` });
+  }
+  return Object.defineProperties(timed, { name: { value: `timerified ${work.name}` }, length: { value: work.length } });
 }
 
 class Performance extends EventTarget {
+  constructor(permit = undefined) {
+    checkPermit(permit);
+    super();
+  }
+
   get timeOrigin() {
     return startTime();
   }
@@ -130,29 +90,41 @@ class Performance extends EventTarget {
     return sinceStart();
   }
 
-  mark(name, options) {
-    const mark = new PerformanceMark(name, options);
+  mark(name, options = undefined) {
+    requireArgument(arguments.length, "name");
+    const mark = new PerformanceMark(checkMarkName(name), options);
     marks.set(mark.name, mark.startTime);
-    return publish(mark);
+    return record(mark);
   }
 
-  measure(name, startOrOptions, endMark) {
-    const options = typeof startOrOptions === "object" ? (startOrOptions ?? {}) : { start: startOrOptions };
-    const [start, end, { duration }] = [timeOf(options.start), timeOf(endMark ?? options.end), options];
-    if (![start, end, duration].includes(undefined)) throw invalidValue("options", options, "must not have all of start, end and duration");
-    const last = end ?? (start === undefined || duration === undefined ? sinceStart() : start + duration);
-    const first = start ?? (duration === undefined ? 0 : last - duration);
-    return publish(new PerformanceMeasure(validate.string(name, "name"), "measure", first, last - first, cloneDetail(options.detail)));
+  measure(name, startOrOptions = undefined, endMark = undefined) {
+    requireArgument(arguments.length, "name");
+    validate.string(name, "name");
+    const [start, end] = spanOf(startOrOptions, endMark);
+    return record(new PerformanceMeasure(PERMIT, name, "measure", start, end - start, cloneDetail(startOrOptions?.detail)));
   }
 
-  clearMarks(name) {
+  markResourceTiming(timing, url, initiatorType, _global, cacheMode, _bodyInfo, responseStatus, deliveryType = "") {
+    return addResource(url, { timing, initiatorType, cacheMode, responseStatus, deliveryType }, () => fire(performance, BUFFER_FULL));
+  }
+
+  clearMarks(name = undefined) {
     if (name === undefined) marks.clear();
-    else marks.delete(`${name}`);
+    else marks.delete(checkMarkName(`${name}`));
     clear("mark", name);
   }
 
-  clearMeasures(name) {
+  clearMeasures(name = undefined) {
     clear("measure", name);
+  }
+
+  clearResourceTimings(name = undefined) {
+    clear("resource", name);
+  }
+
+  setResourceTimingBufferSize(size) {
+    requireArgument(arguments.length, "maxSize");
+    setBufferSize(size);
   }
 
   toJSON() {
@@ -160,8 +132,11 @@ class Performance extends EventTarget {
   }
 }
 
-Object.assign(Performance.prototype, queriesOf(() => timeline), { timerify, eventLoopUtilization });
+Object.assign(Performance.prototype, queriesOver(() => Object.values(timeline).flat()), { timerify, eventLoopUtilization });
+defineHandler(Performance.prototype, BUFFER_FULL);
 Object.defineProperty(Performance.prototype, Symbol.toStringTag, { value: "Performance", configurable: true });
+
+const performance = new Performance(PERMIT);
 
 module.exports = {
   Performance,
@@ -169,10 +144,12 @@ module.exports = {
   PerformanceMark,
   PerformanceMeasure,
   PerformanceObserver,
+  PerformanceObserverEntryList,
+  PerformanceResourceTiming,
   constants: {},
   createHistogram,
   eventLoopUtilization,
   monitorEventLoopDelay,
-  performance: new Performance(),
+  performance,
   timerify,
 };

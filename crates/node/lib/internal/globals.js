@@ -22,5 +22,8 @@ defineFromFiles({
   "internal/websocket/socket": ["WebSocket"],
   "internal/worker/broadcast": ["BroadcastChannel"],
   "internal/worker/port": ["MessageChannel", "MessagePort"],
-  perf_hooks: ["performance", "PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver"],
+  perf_hooks: [
+    "performance", "Performance", "PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "PerformanceObserverEntryList",
+    "PerformanceResourceTiming",
+  ],
 });

@@ -31,6 +31,11 @@ const nodeTiming = {
   get loopExit() {
     return process._exiting ? (loopExit ??= sinceStart()) : -1;
   },
+  /** The loop takes every event that is ready in each turn, so none is ever left waiting. */
+  get uvMetricsInfo() {
+    const { eventCount, turnCount } = require("internal/loop");
+    return { loopCount: turnCount(), events: eventCount(), eventsWaiting: 0 };
+  },
   get idleTime() {
     return binding("event_loop").times()?.[1] ?? 0;
   },
