@@ -10,6 +10,9 @@ function raiseLater(error) {
   });
 }
 
+/** The channels that have subscribers or stores. Any other is kept only by those who have it. */
+const inUse = new Set();
+
 class Channel {
   /** Replaced rather than changed, so that publishing needs no copy. */
   #subscribers = [];
@@ -25,20 +28,25 @@ class Channel {
 
   subscribe(subscriber) {
     this.#subscribers = [...this.#subscribers, validate.function(subscriber, "subscription")];
+    inUse.add(this);
   }
 
   unsubscribe(subscriber) {
     const index = this.#subscribers.indexOf(subscriber);
     if (index >= 0) this.#subscribers = this.#subscribers.toSpliced(index, 1);
+    if (!this.hasSubscribers) inUse.delete(this);
     return index >= 0;
   }
 
   bindStore(store, transform = (message) => message) {
     this.#stores.set(store, transform);
+    inUse.add(this);
   }
 
   unbindStore(store) {
-    return this.#stores.delete(store);
+    const wasBound = this.#stores.delete(store);
+    if (!this.hasSubscribers) inUse.delete(this);
+    return wasBound;
   }
 
   publish(message) {
@@ -77,13 +85,23 @@ class Channel {
   }
 }
 
+/** @type {Map<string | symbol, WeakRef<Channel>>} */
 const channels = new Map();
+const collected = new FinalizationRegistry((name) => channels.get(name)?.deref() === undefined && channels.delete(name));
+
+function create(name) {
+  const made = new Channel(name);
+  channels.set(name, new WeakRef(made));
+  collected.register(made, name);
+  // The modules that every start runs do not look for their channels. They are given them when a program first asks.
+  if (typeof name === "string" && name.startsWith("console.")) require("internal/console/channels")[name] = made;
+  if (typeof name === "string" && name.startsWith("tracing:module.require:")) require("internal/modules/plugged").requireTracer = new TracingChannel("module.require");
+  return made;
+}
 
 function channel(name) {
   if (typeof name !== "string" && typeof name !== "symbol") throw invalidType("channel", "one of type string or symbol", name);
-  if (!channels.has(name)) channels.set(name, new Channel(name));
-  if (typeof name === "string" && name.startsWith("console.")) require("internal/console/channels")[name] = channels.get(name);
-  return channels.get(name);
+  return channels.get(name)?.deref() ?? create(name);
 }
 
 /** A channel for each stage of an operation. */
@@ -207,7 +225,7 @@ module.exports = {
   Channel,
   boundedChannel: (source) => new BoundedChannel(source),
   channel,
-  hasSubscribers: (name) => channels.get(name)?.hasSubscribers ?? false,
+  hasSubscribers: (name) => channels.get(name)?.deref()?.hasSubscribers ?? false,
   subscribe: (name, subscriber) => channel(name).subscribe(subscriber),
   unsubscribe: (name, subscriber) => channel(name).unsubscribe(subscriber),
   tracingChannel: (source) => new TracingChannel(source),

@@ -2,7 +2,7 @@
 
 const native = binding("modules");
 const path = require("path");
-const { invalidType, invalidValue, validate } = require("internal/errors");
+const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const builtins = require("internal/modules/builtins");
 const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
 const { compileCacheStatus, ...compileCache } = require("internal/modules/compile_cache");
@@ -21,6 +21,7 @@ function createRequire(place) {
 
 /** For a package's name, the `package.json` at its root. For a path or a URL, the nearest one. */
 function findPackageJSON(given, base = "data:") {
+  if (arguments.length === 0) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "specifier" argument must be specified');
   if (typeof base !== "string" && typeof base?.href !== "string") throw invalidType("base", "of type string or an instance of URL", base);
   const [specifier, parent] = [validate.string(given?.href ?? given, "specifier"), urlOfScript(`${base}`)];
   const isPackage = !isRelative(specifier) && !/^[/#]|^[a-z][a-z\d+.-]*:/i.test(specifier);

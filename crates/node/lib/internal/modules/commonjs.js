@@ -152,7 +152,7 @@ Object.assign(Module, {
 
   _preloadModules(requests) {
     if (!Array.isArray(requests) || requests.length === 0) return;
-    const parent = moduleAt(path.resolve("[preload]"));
+    const parent = moduleAt(inWorkingFolder("[preload]"));
     isPreloading = true;
     try {
       for (const request of requests) parent.require(request);
@@ -246,7 +246,8 @@ Object.assign(Module.prototype, {
 
   require(id) {
     if (validate.string(id, "id") === "") throw invalidValue("id", id, "must be a non-empty string");
-    return Module._load(id, this, false);
+    if (plugged.requireTracer === undefined) return Module._load(id, this, false);
+    return plugged.requireTracer.traceSync(Module._load, { __proto__: null, parentFilename: this.filename, id }, Module, id, this, false);
   },
 
   _compile(source, filename, format) {
@@ -284,6 +285,15 @@ Object.defineProperties(Module.prototype, {
   },
 });
 
+/** The path for code that has no file, such as "[eval]". If the working folder is gone, the executable's stands in. */
+function inWorkingFolder(name) {
+  try {
+    return path.resolve(name);
+  } catch {
+    return path.join(path.dirname(process.execPath), name);
+  }
+}
+
 /** A module that has no file of its own, from which others can be required. */
 function moduleAt(filename, id = filename) {
   return Object.assign(new Module(id), { filename, path: path.dirname(filename), paths: Module._nodeModulePaths(path.dirname(filename)) });
@@ -299,4 +309,4 @@ function loadPrepared(filename, content, isMain) {
   }
 }
 
-module.exports = { Module, checkPrefix, loadPrepared, makeRequire, moduleAt };
+module.exports = { Module, checkPrefix, inWorkingFolder, loadPrepared, makeRequire, moduleAt };

@@ -8,7 +8,7 @@ const { check, codedError } = require("internal/errors");
 const { state: inspector } = require("internal/inspector");
 const { defineLazily } = require("internal/lazy");
 const builtins = require("internal/modules/builtins");
-const { Module, makeRequire, moduleAt } = require("internal/modules/commonjs");
+const { Module, inWorkingFolder, makeRequire, moduleAt } = require("internal/modules/commonjs");
 const { compileCommonJs, compileUnlessModule, declaredFormat, parsesAsModule, readText, withoutByteOrderMark } = require("internal/modules/files");
 const { remember } = require("internal/modules/known");
 const plugged = require("internal/modules/plugged");
@@ -42,11 +42,11 @@ function runModule(url, source, next = () => {}) {
   enqueueJob(() => {
     const [evaluation] = esm().importNow(url, source);
     const [state, reason] = binding("inspect").contents(evaluation);
-    if (state === "rejected") return handleUncaught(reason, engine.lastThrowExcerpt());
+    if (state === "rejected") return handleUncaught(esm().explainScope(reason), engine.lastThrowExcerpt());
     unsettled = url;
     evaluation.then(
       () => enqueueJob(() => ((unsettled = undefined), next(), onSettled?.())),
-      (error) => ((unsettled = undefined), handleUncaught(error, undefined)),
+      (error) => ((unsettled = undefined), handleUncaught(esm().explainScope(error), undefined)),
     );
   });
 }
@@ -75,6 +75,9 @@ Module.runMain = function runMain(main = process.argv[1]) {
   const filename = findEntry(absolute);
   // As in Node, hooks that `--import` has registered see the entry as an import.
   const isImported = (plugged.hooks !== undefined && options.hasAny("import", "experimental-loader")) || (filename !== undefined && isModuleFile(filename));
+  if (isImported && options.has("input-type") && thread.id === 0) {
+    throw codedError(Error, "ERR_INPUT_TYPE_NOT_ALLOWED", "--input-type can only be used with string input via --eval, --print, or STDIN");
+  }
   if (isImported) return runMainModule(esm().resolve(toFileUrl(filename ?? absolute)));
   // A script that is named on the command line runs, even if it is the one that built the snapshot.
   if (filename !== undefined && process.mainModule?.filename === filename) delete Module._cache[filename];
@@ -100,7 +103,7 @@ function checkSyntax(source, name, format) {
 
 /** Gives code that has no file what a CommonJS file has, and the built-in modules, as globals. */
 function exposeModuleScope(name) {
-  const module = moduleAt(path.resolve(name), name);
+  const module = moduleAt(inWorkingFolder(name), name);
   Object.assign(globalThis, { module, exports: module.exports, require: makeRequire(module), __filename: name, __dirname: "." });
   for (const id of builtins.names()) {
     if (/^[a-z]\w*$/.test(id) && !(id in globalThis)) defineLazily(globalThis, id, () => builtins.find(id), false);
@@ -125,26 +128,33 @@ function runCode(name, source, format = options.valueOf("input-type")) {
     if (stripped === undefined) throw error;
     return runCode(name, stripped, format);
   }
-  if (script === undefined) return runMainModule(toFileUrl(path.resolve(name)), retypedSource(name, source, format) ?? source);
-  exposeModuleScope(name);
+  if (script === undefined) return runMainModule(toFileUrl(inWorkingFolder(name)), retypedSource(name, source, format) ?? source);
+  if (!options.has("interactive")) exposeModuleScope(name);
   const value = script.call(globalThis);
   if (options.has("print")) process.once("exit", () => require("console").log(value));
 }
 
-function runProgram() {
-  const [code, file] = [options.valueOf("eval") ?? options.valueOf("print"), process.argv[1]];
-  if (code !== undefined) runCode("[eval]", code);
-  else if (file !== undefined && file !== "-") return runFile(file);
-  else if (!options.has("interactive") && !binding("process").isTerminal(0)) {
-    return runCode("[stdin]", withoutByteOrderMark(check(native.readStandardInput(), "read")));
-  }
-  if (code !== undefined && !options.has("interactive")) return;
+function startRepl() {
+  if (options.has("input-type") && !options.hasAny("eval", "print")) require("internal/command/refuse").refuse("--input-type cannot be used with the REPL");
   exposeModuleScope("<repl>");
   require("internal/repl/main").start();
 }
 
+function runProgram() {
+  const [code, file] = [options.valueOf("eval") ?? options.valueOf("print"), process.argv[1]];
+  if (code === undefined && file !== undefined && file !== "-") return runFile(file);
+  if (options.has("interactive") || (code === undefined && binding("process").isTerminal(0))) startRepl();
+  else if (code === undefined) return runCode("[stdin]", withoutByteOrderMark(check(native.readStandardInput(), "read")));
+  // Code that comes with a REPL runs as its first input would.
+  return code === undefined ? undefined : runCode("[eval]", code);
+}
+
+const namesFile = () => ![undefined, "-"].includes(process.argv[1]) && !options.hasAny("eval", "print", "entry-url");
+
 /** `program` runs after the modules that are to be loaded first. */
 function runEntry(program = runProgram) {
+  // A module that is loaded first may read the entry's path.
+  if (options.hasAny("require", "import") && program === runProgram && namesFile()) process.argv[1] = path.resolve(process.argv[1]);
   if (options.has("require")) Module._preloadModules(options.allOf("require"));
   for (const specifier of options.allOf("experimental-loader")) require("internal/modules/register").addHooks(specifier, toFileUrl(path.resolve("[preload]")));
   const importFrom = ([specifier, ...rest]) => {

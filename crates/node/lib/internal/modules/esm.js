@@ -26,15 +26,27 @@ function resolve(specifier, referrer, attributes) {
   if (referrer?.startsWith(FACADE)) return specifier;
   const parentUrl = referrer === undefined ? undefined : urlOfScript(referrer || "[eval]");
   if (plugged.hooks !== undefined) return plugged.hooks.resolveForImport(specifier, parentUrl, attributes);
-  const url = resolveImport(specifier, parentUrl);
+  const url = resolveEvenIfGone(specifier, parentUrl);
   if (attributes !== undefined) checkAttributes(url, attributes);
   return url;
+}
+
+/** A module that has been loaded can be imported again after its file is deleted. */
+function resolveEvenIfGone(specifier, parentUrl) {
+  try {
+    return resolveImport(specifier, parentUrl);
+  } catch (error) {
+    if (error.code === "ERR_MODULE_NOT_FOUND" && programUrls.has(error.url)) return error.url;
+    throw error;
+  }
 }
 
 /** Only hooks can give a meaning to anything but `type: "json"`. */
 function checkAttributes(url, attributes) {
   for (const [key, value] of Object.entries(attributes)) {
     if (key === "type" && value === "json") continue;
+    // Data of a format that cannot be loaded at all, such as CSS, is refused for that.
+    if (url.startsWith("data:")) read(url);
     throw codedError(TypeError, "ERR_IMPORT_ATTRIBUTE_UNSUPPORTED", `Import attribute "${key}" with value "${value}" is not supported in ${url}`);
   }
 }
@@ -82,7 +94,9 @@ function resolveForMeta(specifier, parentUrl) {
 }
 
 function initializeMeta(url, meta) {
-  if (!programUrls.has(url)) return void (meta.load = loaderOf(url));
+  // A hook may have one URL loaded both as JSON and as a script.
+  if (loaderOf(url) !== undefined) meta.load = loaderOf(url);
+  if (!programUrls.has(url)) return;
   if (url.startsWith("file:")) {
     const [filename] = splitUrl(url);
     Object.assign(meta, { dirname: path.dirname(filename), filename });
@@ -97,6 +111,17 @@ function initializeMeta(url, meta) {
 function placeFailure(error) {
   const excerpt = binding("engine").lastThrowExcerpt();
   return error instanceof SyntaxError ? require("internal/modules/places").withPlace(error, excerpt) : error;
+}
+
+/** For what an ES module has thrown. Tools look for these words to learn that a file was meant as CommonJS. */
+function explainScope(error) {
+  const name = error instanceof ReferenceError && /^(require|module|exports|__filename|__dirname) is not defined$/.exec(error.message)?.[1];
+  if (!name) return error;
+  const { message, stack } = error;
+  const explained = `${message} in ES module scope${name === "require" ? ", you can use import instead" : ""}`;
+  Reflect.set(error, "message", explained);
+  if (typeof stack === "string") Reflect.set(error, "stack", stack.replace(message, explained));
+  return error;
 }
 
 /** Gives the promise of the module's evaluation, and its namespace. `check` may throw before any of it has run. */
@@ -123,7 +148,7 @@ function requireModule(module, filename, source) {
   const [state, reason] = binding("inspect").contents(evaluation);
   if (state === "rejected") {
     uncaught.rethrown = [reason, binding("engine").lastThrowExcerpt()];
-    throw reason;
+    throw explainScope(reason);
   }
   if (state === "pending") throw codedError(Error, "ERR_REQUIRE_CYCLE_MODULE", `Cannot require() ES Module ${filename} in a cycle.`);
   if ("module.exports" in namespace) module.exports = namespace["module.exports"];
@@ -135,4 +160,4 @@ function requireModule(module, filename, source) {
   }
 }
 
-module.exports = { checkAttributes, checkType, importNow, initializeMeta, load, placeFailure, requireModule, resolve, setMain: (url) => (mainUrl = url) };
+module.exports = { checkAttributes, checkType, explainScope, importNow, initializeMeta, load, placeFailure, requireModule, resolve, setMain: (url) => (mainUrl = url) };

@@ -26,8 +26,10 @@ function badResult(kind, property, expected, value) {
 const isBytes = (source) => ArrayBuffer.isView(source) || require("util/types").isAnyArrayBuffer(source);
 
 const CHECKS = {
-  resolve({ url }) {
+  resolve({ url, format, importAttributes }) {
     if (typeof url !== "string") throw badResult("resolve", "url", "a URL string", url);
+    if (format != null && typeof format !== "string") throw badResult("resolve", "format", "a string", format);
+    if (importAttributes != null && typeof importAttributes !== "object") throw badResult("resolve", "importAttributes", "an object", importAttributes);
   },
   load({ format, source }, url) {
     if (format != null && typeof format !== "string") throw badResult("load", "format", "a string", format);

@@ -34,6 +34,9 @@ function addLink(kind, hook, url) {
       throw codedError(Error, "ERR_LOADER_CHAIN_INCOMPLETE", `"${url} '${kind}'" did not call the next hook in its chain and did not explicitly signal a short circuit. ${advice}`);
     }
     if (!(result.format === "commonjs" && result.source == null)) CHECKS[kind](result, subject);
+    if (kind === "resolve" && !require("url").URL.canParse(result.url)) {
+      throw codedError(TypeError, "ERR_INVALID_RETURN_PROPERTY_VALUE", `The "resolve" hook of ${url} must give a whole URL, and gave "${result.url}"`);
+    }
     return result;
   };
 }

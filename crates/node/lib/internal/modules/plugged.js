@@ -9,4 +9,6 @@ module.exports = {
   onRead: undefined,
   /** @type {((name: string, source: string) => void) | undefined} For source maps. */
   onCompile: undefined,
+  /** @type {object | undefined} The tracing channel "module.require". */
+  requireTracer: undefined,
 };

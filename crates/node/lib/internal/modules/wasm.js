@@ -5,6 +5,18 @@ const { wrap } = require("internal/modules/wrapped");
 /** By a module's namespace, its instance's exports. Another instance imports those, so that the two share their globals. */
 const exportsByNamespace = new WeakMap();
 
+const RESERVED_NAME = /^wasm(?:-js)?:/;
+
+/** The standard keeps these prefixes for itself. */
+function refuseReservedNames(compiled) {
+  const { LinkError, Module } = WebAssembly;
+  for (const { module, name } of Module.imports(compiled)) {
+    if (module.startsWith("wasm-js:")) throw new LinkError(`Invalid Wasm import "${module}"`);
+    if (RESERVED_NAME.test(name)) throw new LinkError(`Invalid Wasm import name "${name}"`);
+  }
+  for (const { name } of Module.exports(compiled)) if (RESERVED_NAME.test(name)) throw new LinkError(`Invalid Wasm export name "${name}"`);
+}
+
 /**
  * Gives the source of the module that stands for it.
  * @param {string} url
@@ -13,6 +25,7 @@ const exportsByNamespace = new WeakMap();
 module.exports = function wrapWasm(url, bytes) {
   const { Global, Instance, Module } = WebAssembly;
   const compiled = new Module(bytes);
+  refuseReservedNames(compiled);
   const specifiers = [...new Set(Module.imports(compiled).map(({ module }) => module))];
   // A module gets at its own namespace by importing itself, last.
   const hasGlobals = Module.exports(compiled).some(({ kind }) => kind === "global");

@@ -12,7 +12,9 @@ function execve(file, args = [], env = process.env) {
   }
   const variables = Object.entries(validate.object(env, "env"));
   if (!variables.flat().every(isCString)) throw invalidValue("env", env, "must be an object with string keys and values without null bytes");
-  check(binding("process").execute(file, args, variables.map(([name, value]) => `${name}=${value}`)), "execve", { path: file });
+  const pairs = variables.map(([name, value]) => `${name}=${value}`);
+  require("diagnostics_channel").channel("process.execve").publish({ execPath: file, args, env: pairs });
+  check(binding("process").execute(file, args, pairs), "execve", { path: file });
 }
 
 module.exports = { execve };
