@@ -37,7 +37,7 @@ const enter = async (line) => (await press(`${line}\r`, /\n> $/)).split("\n").sl
 
 async function stops(code) {
   await press(`${code}\r`, /RUNNING\n/);
-  await press(CTRL_C, /Interrupted\n> $/);
+  await press(CTRL_C, /interrupted by `SIGINT`[^>]*\n> $/);
   assert.equal(await enter("kept + 1"), "42", code);
 }
 

@@ -1,11 +1,35 @@
-// <https://nodejs.org/api/repl.html>. Programs cannot start a REPL of their own.
+// <https://nodejs.org/api/repl.html>
 
-const { absent } = require("internal/absent");
+const { compileScript } = binding("engine");
+const builtins = require("internal/modules/builtins");
+const { warnOfPendingDeprecation } = require("internal/process/warnings");
+const { Recoverable } = require("internal/repl/errors");
+const { REPLServer, REPL_MODE_SLOPPY, REPL_MODE_STRICT, writer } = require("internal/repl/server");
 
-module.exports = {
-  ...absent("node:repl", "REPLServer", require("internal/emitter")),
-  ...absent("node:repl", "Recoverable", SyntaxError),
-  ...absent("node:repl", "start writer"),
-  REPL_MODE_SLOPPY: Symbol("repl-sloppy"),
-  REPL_MODE_STRICT: Symbol("repl-strict"),
-};
+function compiles(source) {
+  try {
+    compileScript("REPL", source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const isValidSyntax = (input) => [input, `_ = ${input}`].some((source) => compiles(`async () => {${source}\n}`));
+
+module.exports = { start: (...args) => new REPLServer(...args), writer, REPLServer, REPL_MODE_SLOPPY, REPL_MODE_STRICT, Recoverable, isValidSyntax };
+
+// Both are deprecated, but consoles such as ts-node's read them.
+let moduleNames;
+for (const [name, code] of [["builtinModules", "DEP0191"], ["_builtinLibs", "DEP0142"]]) {
+  Object.defineProperty(module.exports, name, {
+    get() {
+      warnOfPendingDeprecation(code, `repl.${name} is deprecated. Check module.builtinModules instead`);
+      return (moduleNames ??= builtins.names().filter((id) => !id.startsWith("node:")));
+    },
+    set(names) {
+      moduleNames = names;
+    },
+    configurable: true,
+  });
+}

@@ -1,6 +1,6 @@
 // Turns what was typed at the REPL into a script.
 
-const { compileScript } = binding("engine");
+const { compileScript, lastThrowExcerpt } = binding("engine");
 
 const DECLARATION = /^\s*(?:const|let|var)\s+/;
 
@@ -17,18 +17,19 @@ function* readings(input) {
 }
 
 /** Copies to the global object what statements have declared in their function. `read` gives a variable of its scope. */
-function keepDeclarations(input, read) {
-  const valueIn = (scope, name) => {
+function keepDeclarations(scope, input, read) {
+  const readGlobal = (name) => scope.compile("REPL", `(${name})`)();
+  const valueIn = (readFrom, name) => {
     try {
-      return [scope(name)];
+      return [readFrom(name)];
     } catch {
       // Not every word is a variable.
       return undefined;
     }
   };
   for (const name of new Set(input.match(/[\p{ID_Start}$_][\p{ID_Continue}$]*/gu))) {
-    const [inner, outer] = [valueIn(read, name), valueIn(globalThis.eval, name)];
-    if (inner !== undefined && (outer === undefined || !Object.is(inner[0], outer[0]))) Reflect.set(globalThis, name, inner[0]);
+    const [inner, outer] = [valueIn(read, name), valueIn(readGlobal, name)];
+    if (inner !== undefined && (outer === undefined || !Object.is(inner[0], outer[0]))) Reflect.set(scope.global, name, inner[0]);
   }
 }
 
@@ -48,22 +49,31 @@ function isUnfinished(input) {
   return /end of input/.test(message) || ["`", "*/", "\n)", ...(input.endsWith("\\") ? ['\n"', "\n'"] : [])].some((closer) => [undefined, "Unexpected end of input"].includes(complaint(source + closer)));
 }
 
-/** `undefined` if the input is unfinished. Otherwise a function that gives the result in an array, or a promise of that. */
-function compile(input, name) {
+/** The line and the caret for each syntax error that `compile` has thrown. */
+const excerpts = new WeakMap();
+
+/**
+ * @param {import("./scope").Scope} scope
+ * @returns {{ isAsync: boolean, run: () => [unknown] | Promise<[unknown]> } | undefined} `undefined` if the input is unfinished.
+ *   The result is in an array, so that a promise is not taken for the wait.
+ */
+function compile(scope, input, name, isStrict) {
   let failure;
-  for (const { source, isAsync, isPlain } of readings(input)) {
+  for (const { source, isAsync = false, isPlain } of readings(input)) {
     // As a script, `await (x)` would be a call.
     if (isPlain && /^\s*await\b/.test(input)) continue;
     try {
-      const script = compileScript(name, source);
-      const conclude = (result) => (result?.[1] instanceof Function && keepDeclarations(input, result[1]), result);
-      return () => (isAsync ? script.call(globalThis).then(conclude) : [script.call(globalThis)]);
+      // Without the `void`, the directive would be the value of a declaration.
+      const script = scope.compile(name, isStrict ? `"use strict"; void 0; ${source}` : source);
+      const conclude = ([value, read] = []) => (read !== undefined && keepDeclarations(scope, input, read), [value]);
+      return { isAsync, run: () => (isAsync ? script().then(conclude) : [script()]) };
     } catch (error) {
       if (isPlain || failure === undefined) failure = error;
+      if (isPlain && !isStrict) excerpts.set(error, lastThrowExcerpt()?.replace(/^.*\n/, ""));
     }
   }
   if (isUnfinished(input)) return undefined;
   throw failure;
 }
 
-module.exports = { compile };
+module.exports = { compile, excerptOf: (error) => excerpts.get(error) ?? "" };

@@ -4,25 +4,29 @@ const fs = require("fs");
 const os = require("os");
 const path = require("path");
 
-const SIZE = 1000;
+const DEFAULT_NAME = ".glowplug_history";
 
-/** As in Node, an empty NODE_REPL_HISTORY turns it off. */
-function openHistory(warn) {
-  let file = process.env.NODE_REPL_HISTORY?.trim() ?? path.join(os.homedir(), ".glowplug_history");
+/**
+ * Fills a REPL's history from a file, and keeps the file up to date. An empty path turns that off.
+ * @param {string | undefined} given
+ */
+function keepHistory(server, given) {
+  let file = given?.trim();
   const attempt = (action) => {
     try {
+      file ??= path.join(os.homedir(), DEFAULT_NAME);
       return file === "" ? undefined : action();
     } catch (error) {
-      warn(`History will not be saved: ${error.message}`);
+      server.output.write(`History will not be saved: ${error.message}\n`);
       return void (file = "");
     }
   };
-  return {
-    size: SIZE,
-    entries: attempt(() => (fs.existsSync(file) ? fs.readFileSync(file, "utf8").split(/\r?\n/).filter(Boolean) : [])) ?? [],
-    // People type secrets at a prompt, so only they may read the file.
-    save: (entries) => attempt(() => fs.writeFileSync(file, entries.join("\n"), { mode: 0o600 })),
-  };
+  const entries = attempt(() => (fs.existsSync(file) ? fs.readFileSync(file, "utf8").split(/\r?\n/).filter(Boolean) : []));
+  if (entries !== undefined) server.history = entries.slice(0, server.historySize);
+  // The file may be shared with a REPL that keeps more entries, which must not lose them.
+  const older = entries?.slice(server.historySize) ?? [];
+  // People type secrets at a prompt, so only they may read the file.
+  server.on("history", (history) => attempt(() => fs.writeFileSync(file, [...history, ...older].join("\n"), { mode: 0o600 })));
 }
 
-module.exports = { openHistory };
+module.exports = { keepHistory };

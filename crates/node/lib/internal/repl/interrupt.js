@@ -3,7 +3,7 @@
 // At the prompt the terminal is raw, so Ctrl+C is a key that only the event loop can read. While code runs, the terminal
 // is therefore put back in its usual mode, where the key sends SIGINT, and a watchdog stops the code at that signal.
 //
-// An input runs as promise jobs: one for its start, and one after each `await`. So what is watched is the running of jobs.
+// What follows an `await` runs as a promise job. So while an input is awaiting, the running of all jobs is watched too.
 
 const { runJobs } = binding("engine");
 const { runWatched } = binding("realms");
@@ -18,25 +18,25 @@ function resetOutput() {
   for (const stream of [process.stdout, process.stderr]) stream._writableState = new Writable.WritableState({ decodeStrings: false }, stream);
 }
 
-/**
- * Has Ctrl+C stop any promise job, until the function that this gives is called.
- * @param {import("tty").ReadStream} terminal
- * @param {() => void} onStopped
- * @returns {() => void}
- */
-function watchJobs(terminal, onStopped) {
+/** Calls `work`, unless Ctrl+C stops it. False if it did. `input` is the REPL's stream, which need not be a terminal. */
+function runStoppably(input, work) {
+  const isTerminal = input.isTTY && input.fd !== undefined;
+  if (isTerminal) setRawMode(input.fd, false);
+  try {
+    const isStopped = runWatched(work, undefined, true)[0] === "interrupted";
+    if (isStopped) resetOutput();
+    return !isStopped;
+  } finally {
+    if (isTerminal) setRawMode(input.fd, input.isRaw);
+  }
+}
+
+/** Has Ctrl+C stop any promise job, until the function that this gives is called. */
+function watchJobs(input, onStopped) {
   jobs.run = () => {
-    setRawMode(terminal.fd, false);
-    try {
-      while (runWatched(runJobs, undefined, true)[0] === "interrupted") {
-        resetOutput();
-        onStopped();
-      }
-    } finally {
-      setRawMode(terminal.fd, terminal.isRaw);
-    }
+    while (!runStoppably(input, runJobs)) onStopped();
   };
   return () => void (jobs.run = runJobs);
 }
 
-module.exports = { watchJobs };
+module.exports = { runStoppably, watchJobs };
