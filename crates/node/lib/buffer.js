@@ -3,7 +3,7 @@
 const native = binding("buffer");
 const { atob, btoa } = require("internal/buffer/base64");
 const { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, checkInput, settings } = require("internal/buffer/buffer");
-const { codedError, invalidType, outOfRange, validate } = require("internal/errors");
+const { invalidType, outOfRange, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const { isUint8Array } = require("internal/util/types");
 
@@ -13,7 +13,7 @@ const UNENCODABLE = { ascii: /\P{ASCII}/gu, latin1: /[\u0100-\u{10ffff}]/gu, bin
 function transcode(source, from, to) {
   if (!isUint8Array(source)) throw invalidType("source", "an instance of Buffer or Uint8Array", source);
   if (![from, to].every((name) => Buffer.isEncoding(name) && !/base64|hex/i.test(name))) {
-    throw codedError(Error, "U_ILLEGAL_ARGUMENT_ERROR", "Unable to transcode Buffer [U_ILLEGAL_ARGUMENT_ERROR]");
+    throw Object.assign(new Error("Unable to transcode Buffer [U_ILLEGAL_ARGUMENT_ERROR]"), { code: "U_ILLEGAL_ARGUMENT_ERROR", errno: 1 });
   }
   const [text, unencodable] = [Buffer.prototype.toString.call(source, from), UNENCODABLE[to.toLowerCase()]];
   return Buffer.from(unencodable ? text.replace(unencodable, "?") : text, to);

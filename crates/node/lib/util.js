@@ -100,10 +100,24 @@ function diff(actual, expected) {
 
 const isDeepEqual = (...args) => require("internal/util/equality").isDeepEqual(...args);
 
+/** Takes away the listener of an `aborted` whose resource has been collected, so that a long-lived signal does not gather them. */
+const abortListeners = new FinalizationRegistry((subscription) => subscription[Symbol.dispose]());
+
+function whenAborted(signal, resource) {
+  return new Promise((resolve) => {
+    const subscription = require("internal/events/target").onAbort(signal, () => {
+      abortListeners.unregister(subscription);
+      if (resource.deref() !== undefined) resolve();
+    });
+    abortListeners.register(resource.deref(), subscription, subscription);
+  });
+}
+
+/** It must not await, since its frame would keep the resource alive. */
 async function aborted(signal, resource) {
   validate.abortSignal(signal ?? null, "signal");
   if (Object(resource) !== resource) throw invalidType("resource", "of type object", resource);
-  if (!signal.aborted) await new Promise((resolve) => require("internal/events/target").onAbort(signal, resolve));
+  return signal.aborted ? undefined : whenAborted(signal, new WeakRef(resource));
 }
 
 module.exports = {
@@ -118,17 +132,15 @@ module.exports = {
   getSystemErrorMap: () => new Map([...errno.table(), ...errno.OTHER_ERRORS]),
   isDeepStrictEqual: (left, right, options) => isDeepEqual("strict", left, right, Boolean(options?.skipPrototype ?? options)),
   isPartialDeepStrictEqual: (left, right) => isDeepEqual("partial", left, right),
+  setTraceSigInt() {
+    throw unsupported("util.setTraceSigInt");
+  },
   isArray: Array.isArray,
   _extend: (target, source) => (typeof source === "object" ? Object.assign(target, source) : target),
 };
 
 const LOADED_ON_USE = {
   parseArgs: "parse-args", parseEnv: "parse-env", TextDecoder: "text", TextEncoder: "text", MIMEParams: "mime", MIMEType: "mime",
-  debounce: "pacing", throttle: "pacing",
+  debounce: "pacing", throttle: "pacing", transferableAbortController: "transferable-signals", transferableAbortSignal: "transferable-signals",
 };
 for (const [name, file] of Object.entries(LOADED_ON_USE)) defineLazily(module.exports, name, () => require(`internal/util/${file}`)[name]);
-for (const name of ["transferableAbortController", "transferableAbortSignal", "setTraceSigInt"]) {
-  module.exports[name] = function () {
-    throw unsupported(`util.${name}`);
-  };
-}

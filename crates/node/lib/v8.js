@@ -1,6 +1,7 @@
 // <https://nodejs.org/api/v8.html>
 
 const { absent } = require("internal/absent");
+const { unsupported, validate } = require("internal/errors");
 const { measureMemory } = require("internal/memory");
 
 function getHeapStatistics() {
@@ -20,14 +21,30 @@ function getHeapSpaceStatistics() {
   return [{ space_name: "heap", space_size: heapTotal, space_used_size: heapUsed, space_available_size: available, physical_space_size: heapTotal }];
 }
 
+function startCpuProfile(options = {}) {
+  const [given] = Object.keys(validate.object(options, "options"));
+  if (given !== undefined) throw unsupported(`the option ${given} of v8.startCpuProfile`);
+  let finish = require("internal/cpu_profile").startCpuProfile();
+  function stop() {
+    const profile = finish?.();
+    finish = undefined;
+    return profile;
+  }
+  return { stop, [Symbol.dispose]: () => void stop() };
+}
+
 module.exports = {
   ...require("internal/clone/serializers"),
   ...absent("heap snapshots", "getHeapSnapshot queryObjects setHeapSnapshotNearHeapLimit writeHeapSnapshot"),
-  ...absent("V8's internals", "GCProfiler cachedDataVersionTag getCppHeapStatistics getHeapCodeStatistics setFlagsFromString"),
-  promiseHooks: absent("promise hooks", "createHook onAfter onBefore onInit onSettled"),
+  ...absent("V8's internals", "GCProfiler getCppHeapStatistics getHeapCodeStatistics"),
+  cachedDataVersionTag: () => require("internal/vm/source").cachedDataOf("").readUInt32LE(),
+  isStringOneByteRepresentation: (content) => !/[\u0100-\uffff]/.test(validate.string(content, "content")),
+  setFlagsFromString: require("internal/command/engine_flags").setFlagsFromString,
+  promiseHooks: require("internal/async/promise_hooks").promiseHooks,
   takeCoverage: () => binding("reports").takeV8Coverage(),
   stopCoverage: () => binding("reports").stopV8Coverage(),
   getHeapSpaceStatistics,
   getHeapStatistics,
+  startCpuProfile,
   startupSnapshot: require("internal/snapshot/callbacks").startupSnapshot,
 };

@@ -1,7 +1,7 @@
 // <https://nodejs.org/api/vm.html>
 
 const native = binding("realms");
-const { invalidValue, validate } = require("internal/errors");
+const { invalidType, invalidValue, unsupported, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
 const { DONT_CONTEXTIFY, MAIN, contextForRun, contextOf, createContext, isContext } = require("internal/vm/context");
 const { checkRunOptions, run, showingPlace } = require("internal/vm/running");
@@ -87,7 +87,10 @@ function compileFunction(code, parameters = [], options = {}) {
     if (!/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(validate.string(name, `params[${index}]`))) throw invalidValue("params", name, "must hold only names");
   });
   const { filename = "", parsingContext, contextExtensions = [] } = validate.object(options, "options");
-  const context = parsingContext === undefined ? MAIN : contextOf(parsingContext, "options.parsingContext");
+  if (parsingContext !== undefined && (Object(parsingContext) !== parsingContext || !isContext(parsingContext))) {
+    throw invalidType("options.parsingContext", "an instance of Context", parsingContext);
+  }
+  const context = parsingContext === undefined ? MAIN : contextOf(parsingContext);
   const { realm } = context;
   const origin = originIn(context, originOf(validate.string(filename, "options.filename"), options, () => compiled));
   const report = cacheReport(options, code);
@@ -97,6 +100,17 @@ function compileFunction(code, parameters = [], options = {}) {
   return Object.assign(compiled, report);
 }
 
+/** All contexts share one heap, whose cells do not say whose they are. So there is only a total. */
+function measureMemory(options = {}) {
+  const { mode = "summary", execution = "default" } = validate.object(options, "options");
+  validate.oneOf(mode, "options.mode", ["summary", "detailed"]);
+  validate.oneOf(execution, "options.execution", ["default", "eager"]);
+  if (mode === "detailed") return Promise.reject(unsupported("the memory of each context (measureMemory)"));
+  binding("engine").collectGarbage();
+  const { heapUsed } = require("internal/memory").measureMemory();
+  return Promise.resolve({ total: { jsMemoryEstimate: heapUsed, jsMemoryRange: [heapUsed, heapUsed] } });
+}
+
 module.exports = {
   Script,
   compileFunction,
@@ -104,6 +118,7 @@ module.exports = {
   createContext,
   createScript: (code, options) => new Script(code, options),
   isContext,
+  measureMemory,
   runInContext,
   runInNewContext,
   runInThisContext,

@@ -302,15 +302,18 @@ for (const [name, key] of [["parent", "buffer"], ["offset", "byteOffset"]]) {
 }
 
 // Undocumented, but packages use them for speed.
+/** As in Node, the other encodings cut such a length down. */
+const REFUSES_LONG_WRITE = ["ascii", "latin1", "utf8"];
+
 NAMES.forEach((name, id) => {
   const prefix = id === UTF16 ? "ucs2" : name;
   Buffer.prototype[`${prefix}Slice`] = function (start = 0, end = this.length) {
     if (start < 0 || end > this.length) throw outOfBounds(start < 0 ? "start" : "end");
     return native.decode(this, id, toInteger(start), clamp(toInteger(end), this.length));
   };
-  Buffer.prototype[`${prefix}Write`] = function (text, start = 0, length = this.length) {
+  Buffer.prototype[`${prefix}Write`] = function (text, start = 0, length = this.length - start) {
     if (start < 0 || start > this.length) throw outOfBounds("offset");
-    if (length < 0) throw outOfBounds("length");
+    if (length < 0 || (REFUSES_LONG_WRITE.includes(name) && length > this.length - start)) throw outOfBounds("length");
     return native.write(text, id, this, start, start + Math.min(length, this.length));
   };
 });

@@ -27,12 +27,14 @@ function refuseProto() {
   throw codedError(Error, "ERR_PROTO_ACCESS", "The `Object.prototype.__proto__` accessor has been disabled");
 }
 
+const disableProto = (prototype, mode) => redefine(prototype, "__proto__", mode === "throw" ? { get: refuseProto, set: refuseProto, configurable: true } : undefined);
+
 const reportSetting = (key) => (value = true) => assign(process.report, key, value);
 
 /** @type {Record<string, (value?: string) => () => void>} */
 const EFFECTS = {
   "diagnostic-dir": (folder) => assign(process.report, "directory", options.valueOf("report-dir") ?? folder),
-  "disable-proto": (mode) => redefine(Object.prototype, "__proto__", mode === "throw" ? { get: refuseProto, set: refuseProto, configurable: true } : undefined),
+  "disable-proto": (mode) => disableProto(Object.prototype, mode),
   "disallow-code-generation-from-strings"() {
     binding("realms").allowEval(Object, false);
     return () => binding("realms").allowEval(Object, true);
@@ -83,4 +85,4 @@ function applySettings() {
   }
 }
 
-module.exports = { applySettings };
+module.exports = { applySettings, disableProto };

@@ -26,6 +26,9 @@ const abandoned = new FinalizationRegistry(({ fd, path }) => {
 
 const WEB_CHUNK_SIZE = 16 * 1024;
 
+/** The handles that a file stream is using. */
+const streamed = new WeakSet();
+
 /** Runs an operation on a handle's descriptor. */
 let use;
 
@@ -50,7 +53,7 @@ class FileHandle extends EventEmitter {
     defineCloning(FileHandle, {
       file: "internal/fs/handle",
       check(handle) {
-        if (handle.#fd === -1 || handle.#pending.size > 0) throw cloneError("Cannot transfer FileHandle while in use");
+        if (handle.#fd === -1 || handle.#pending.size > 0 || handle.#hasWebStream || streamed.has(handle)) throw cloneError("Cannot transfer FileHandle while in use");
       },
       describe: (handle) => handle.#fd,
       commit(handle, fd) {
@@ -144,4 +147,4 @@ for (const name of ["appendFile", "readFile", "writeFile", "fchmod", "fchown", "
   Object.defineProperty(FileHandle.prototype, name.replace(/^f/, ""), method);
 }
 
-module.exports = { FileHandle, promised };
+module.exports = { FileHandle, promised, streamed };

@@ -4,7 +4,7 @@ const { Buffer } = require("buffer");
 const { codedError, outOfRange, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { toDescriptor, toOptions, toPath } = require("internal/fs/arguments");
-const { FileHandle } = require("internal/fs/handle");
+const { FileHandle, streamed } = require("internal/fs/handle");
 const resources = require("internal/snapshot/resources");
 const { Readable, Writable, finished } = require("stream");
 
@@ -43,7 +43,8 @@ function prepare(stream, path, given, defaultFlags) {
   if (handle) {
     const stop = () => stream.destroy();
     handle.once("close", stop);
-    stream[STATE].release = () => handle.off("close", stop);
+    streamed.add(handle);
+    stream[STATE].release = () => (streamed.delete(handle), handle.off("close", stop));
   }
   return { ...options, autoDestroy };
 }

@@ -106,6 +106,7 @@ class Utf8Stream extends EventEmitter {
     const isReopening = this.#fd !== -1;
     const opened = (error, fd) => {
       this.#isBusy = false;
+      if (error && sync && isReopening) process.nextTick(() => this.emit("error", error));
       if (error && sync) throw error;
       if (error) {
         this.emit("error", error);
@@ -168,7 +169,7 @@ class Utf8Stream extends EventEmitter {
       const batch = this.#takeBatch();
       let count = 0;
       try {
-        count = fs.writeSync(this.#fd, batch);
+        count = fs.writeSync(this.#fd, batch) ?? batch.length;
       } catch (error) {
         if (!this.#shouldRetry(error, batch)) throw error;
         pauseSync(BUSY_DELAY);
@@ -236,8 +237,11 @@ class Utf8Stream extends EventEmitter {
     // Nothing follows, so the stream stays busy.
     [this.#isBusy, this.#fd] = [true, -1];
     for (const callback of this.#flushes.splice(0)) callback(this.#length > 0 ? invalidState("Utf8Stream is destroyed") : undefined);
-    if (fd > LAST_STANDARD_DESCRIPTOR) this.#settings.fs.close(fd, closed);
-    else process.nextTick(closed);
+    const { fs } = this.#settings;
+    if (fd <= LAST_STANDARD_DESCRIPTOR) process.nextTick(closed);
+    else if (this.fsync) fs.close(fd, closed);
+    // As in Node, a file that cannot be synced is closed all the same.
+    else fs.fsync(fd, () => fs.close(fd, closed));
   }
 
   #checkAlive() {

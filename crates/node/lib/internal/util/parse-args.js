@@ -93,7 +93,7 @@ function parseArgs(config = {}) {
       else if (token.name !== "__proto__") values[token.name] = value;
     }
   }
-  for (const [name, option] of options) if (option.default !== undefined) values[name] ??= option.default;
+  for (const [name, option] of options) if (option.default !== undefined && name !== "__proto__") values[name] ??= option.default;
   return { values, positionals, ...(wantsTokens && { tokens }) };
 }
 

@@ -3,6 +3,7 @@
 const native = binding("realms");
 const { invalidType, validate } = require("internal/errors");
 const { defineLazily } = require("internal/lazy");
+const options = require("internal/options");
 const { mirror } = require("internal/vm/mirror");
 const { importerOf } = require("internal/vm/source");
 
@@ -47,6 +48,8 @@ function contextify(sandbox, { allowsEval, allowsWasm, ownsJobs }, importer = un
   native.allowEval(context.realm, allowsEval);
   native.allowWasm(context.realm, allowsWasm);
   if (ownsJobs) native.keepJobsApart(context.realm);
+  if (options.has("expose-gc")) builtIns.gc = binding("engine").collectGarbage;
+  if (options.has("disable-proto")) require("internal/command/settings").disableProto(builtIns.Object.prototype, options.valueOf("disable-proto"));
   // As in Node, a context has a console that prints nothing.
   defineLazily(builtIns, "console", () => Object.fromEntries(Object.keys(require("console")).map((name) => [name, () => {}])), false);
   if (sandbox === DONT_CONTEXTIFY) sandbox = builtIns;
@@ -55,10 +58,10 @@ function contextify(sandbox, { allowsEval, allowsWasm, ownsJobs }, importer = un
   return sandbox;
 }
 
-function createContext(sandbox = {}, options = {}) {
+function createContext(sandbox = {}, given = {}) {
   if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox;
-  const checked = checkOptions(validate.object(options, "options"));
-  const contextified = contextify(sandbox, checked, importerOf("", options.importModuleDynamically, () => contextified));
+  const checked = checkOptions(validate.object(given, "options"));
+  const contextified = contextify(sandbox, checked, importerOf("", given.importModuleDynamically, () => contextified));
   return contextified;
 }
 

@@ -195,6 +195,7 @@ class SourceTextModule extends Module {
   instantiate() {
     const state = stateOf(this, SourceTextModule);
     if (statusOf(state) !== "unlinked") throw wrongStatus("be unlinked");
+    if (state.dependencies === undefined && state.requests.length === 0) throw codedError(Error, "ERR_VM_MODULE_LINK_FAILURE", "module is not linked");
     instantiate(state);
   }
 

@@ -18,24 +18,14 @@ const outputs = [];
 const outputFor = (fd) => (outputs[fd] ??= new OutputToParent((kind, data) => send(kind, fd, data)));
 const input = once(() => createInputFromParent(send, start.hasInput));
 
-/** The sessions of the profiles that the parent has started. */
+/** For each profile that the parent has started, the function that stops it. */
 const profiles = [];
 
 const ANSWERS = {
   cpuUsage: (earlier) => process.threadCpuUsage(earlier),
   heapStatistics: () => require("v8").getHeapStatistics(),
-  startProfile() {
-    const session = new (require("inspector").Session)();
-    session.connect();
-    for (const method of ["Profiler.enable", "Profiler.start"]) session.post(method);
-    return profiles.push(session) - 1;
-  },
-  stopProfile(number) {
-    let text;
-    profiles[number].post("Profiler.stop", (_error, result) => (text = JSON.stringify(result?.profile)));
-    profiles[number].disconnect();
-    return text;
-  },
+  startProfile: () => profiles.push(require("internal/cpu_profile").startCpuProfile()) - 1,
+  stopProfile: (number) => profiles[number](),
 };
 
 function answer(number, question, argument) {

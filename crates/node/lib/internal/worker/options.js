@@ -87,7 +87,7 @@ function planWorker(filename, given) {
   const start = {
     entry: entryOf(filename, given.eval),
     argv,
-    execArgv: execArgv ?? process.execArgv.map(String),
+    execArgv: execArgv?.filter((flag) => flag !== "--") ?? process.execArgv.map(String),
     variables: variablesOf(given.env),
     options: runtimeOptionsOf(execArgv, given.env).filter(([name]) => !FOR_MAIN_THREAD.has(name)),
     name: given.name ? validate.string(given.name, "options.name").trim() : "WorkerThread",
