@@ -6,7 +6,7 @@
 const { close, duplicate } = binding("handle");
 const { Buffer } = require("buffer");
 const FORMATS = require("internal/child/formats");
-const { describePassed, revivePassed } = require("internal/child/passing");
+const { BareDescriptor, describePassed, revivePassed } = require("internal/child/passing");
 const { briefSystemError, check, codedError, invalidType, validate } = require("internal/errors");
 const { adopt } = require("internal/handle");
 const loop = require("internal/loop");
@@ -81,13 +81,14 @@ class Channel {
     this.#sentConnections.delete(key);
   }
 
-  /** Gives the bytes of a message that has a socket or a server, and a descriptor of its own to go with them. */
+  /** Gives the bytes of a message that has a socket or a server, the descriptor to go with them, and whether that is only lent. */
   #wrap(message, passed, keepsOpen) {
     const [original, description] = describePassed(passed);
     if (original === undefined) return [this.#format.write(message)];
     const isGivenUp = description.type === "net.Socket" && !keepsOpen;
     const key = isGivenUp && passed.server ? `${++this.#lastKey}` : undefined;
     const bytes = Buffer.from(this.#format.write({ cmd: "NODE_HANDLE", ...description, msg: message, key }));
+    if (passed instanceof BareDescriptor && passed.staysOpen) return [bytes, original, true];
     const fd = check(duplicate(original), "dup");
     const onClosed = isGivenUp ? require("internal/net/socket").surrender(passed) : null;
     if (key !== undefined) this.#sentConnections.set(key, onClosed);
@@ -100,9 +101,9 @@ class Channel {
 
   /** Gives whether there is room for more. */
   send(message, passed, keepsOpen, callback) {
-    const [data, fd] = passed ? this.#wrap(message, passed, keepsOpen) : [this.#format.write(message)];
+    const [data, fd, isLent] = passed ? this.#wrap(message, passed, keepsOpen) : [this.#format.write(message)];
     this.#handle.write(data, (failure) => {
-      if (fd !== undefined) close(fd);
+      if (fd !== undefined && !isLent) close(fd);
       // With no callback, a peer that goes while a message is on its way is reported by "disconnect".
       if (callback) nextTick(callback, failure === undefined ? null : briefSystemError(failure, "write"));
     }, fd);

@@ -5,8 +5,10 @@ const { codedError } = require("internal/errors");
 
 /** A descriptor with no object around it, for the runtime's own messages. */
 class BareDescriptor {
-  constructor(fd) {
+  /** `staysOpen` promises that it is not closed before it has been sent. The channel then needs no copy, for which there may be no number. */
+  constructor(fd, staysOpen = false) {
     this.fd = fd;
+    this.staysOpen = staysOpen;
   }
 }
 

@@ -32,9 +32,11 @@ class Link {
 
   /** The descriptor stays the caller's. Nothing is sent to a peer that has gone. */
   tell(message, fd = undefined) {
-    if (this.#process.connected) this.#process.send({ ...message, cmd: COMMAND }, fd === undefined ? undefined : new BareDescriptor(fd), () => {});
+    const passed = fd === undefined ? undefined : new BareDescriptor(fd, message.question !== undefined);
+    if (this.#process.connected) this.#process.send({ ...message, cmd: COMMAND }, passed, () => {});
   }
 
+  /** The descriptor must stay open until the answer has come, or the peer has gone. */
   ask(message, fd, onAnswer) {
     this.#awaited.set(++this.#lastQuestion, onAnswer);
     this.tell({ ...message, question: this.#lastQuestion }, fd);

@@ -13,6 +13,8 @@ const LAST_PORT = 65535;
 let lastId = 0;
 /** It is fixed by the first `setupPrimary` or `fork`. */
 let policy;
+/** The workers that have not yet both ended and disconnected. */
+const living = new Set();
 /** They are called when no worker is left. */
 const awaitingLast = [];
 
@@ -38,7 +40,6 @@ function startProcess(settings, id, variables) {
   return require("child_process").fork(exec, args, { cwd, env, execArgv, serialization, silent, stdio, uid, gid, windowsHide });
 }
 
-/** A worker is forgotten once it has both ended and disconnected. */
 function follow(cluster, worker) {
   function announce(state, type, ...details) {
     worker.state = state;
@@ -50,7 +51,8 @@ function follow(cluster, worker) {
     worker.exitedAfterDisconnect = Boolean(worker.exitedAfterDisconnect);
     if (!worker.isDead() || worker.isConnected()) return;
     delete cluster.workers[worker.id];
-    if (Object.keys(cluster.workers).length === 0) awaitingLast.splice(0).forEach((callback) => nextTick(callback));
+    living.delete(worker);
+    if (living.size === 0) awaitingLast.splice(0).forEach((callback) => nextTick(callback));
   }
 
   const link = new Link(worker.process, {
@@ -69,6 +71,8 @@ function follow(cluster, worker) {
       worker.exitedAfterDisconnect = true;
       link.tell({ act: "disconnect" });
       leaveAll(link);
+      // As in Node, a worker that has been told to go no longer counts among them.
+      delete cluster.workers[worker.id];
     },
     destroy: (signal) => worker.process.kill(signal || "SIGTERM"),
   };
@@ -99,15 +103,15 @@ function primaryMembers(cluster) {
       const worker = new Worker({ id, process: startProcess(cluster.settings, id, env) });
       follow(cluster, worker);
       cluster.workers[id] = worker;
+      living.add(worker);
       nextTick(() => cluster.emit("fork", worker));
       return worker;
     },
 
     disconnect(callback) {
-      const workers = Object.values(cluster.workers);
-      for (const worker of workers) if (worker.isConnected()) worker.disconnect();
+      for (const worker of Object.values(cluster.workers)) if (worker.isConnected()) worker.disconnect();
       if (typeof callback !== "function") return;
-      if (workers.length === 0) nextTick(callback);
+      if (living.size === 0) nextTick(callback);
       else awaitingLast.push(callback);
     },
   };
