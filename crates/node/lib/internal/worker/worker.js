@@ -5,7 +5,7 @@ const EventEmitter = require("internal/emitter");
 const { codedError, isFailure, unsupported, validate } = require("internal/errors");
 const { atExit } = require("internal/process/exit");
 const { state: snapshot } = require("internal/snapshot/state");
-const { nextTick } = require("internal/ticks");
+const { nextTick, tracking } = require("internal/ticks");
 const { Link } = require("internal/worker/link");
 const { planWorker } = require("internal/worker/options");
 const { portFor, transferListOf } = require("internal/worker/port");
@@ -23,6 +23,8 @@ const notRunning = () => codedError(Error, "ERR_WORKER_NOT_RUNNING", "Worker ins
 const running = new Set();
 let printPendingOutput;
 
+const within = (activity, work) => (activity === undefined ? work() : activity.callNested(work, undefined, []));
+
 class Worker extends EventEmitter {
   #id = -1;
   #name;
@@ -37,6 +39,10 @@ class Worker extends EventEmitter {
   #performance;
   /** The code of the error that ends it, if the worker itself has told that. */
   #failure;
+  /** What async hooks know of the worker, and of the port for its messages. */
+  #activity;
+  #portActivity;
+  #isReferenced = true;
 
   static {
     // What a worker has printed is shown, even if this thread ends before its loop has turned.
@@ -51,8 +57,14 @@ class Worker extends EventEmitter {
     const [start, heapLimit, stackSize] = planWorker(filename, options);
     if (options[INTERNAL]) start.entry[0] = "library";
     const [[controlEnd, farControlEnd], [publicEnd, farPublicEnd]] = [binding("ports").createPair(), binding("ports").createPair()];
-    this.#control = new Link(controlEnd, { onMessage: (message) => this.#onControl(message), onClose: () => this.#onEnd() });
-    this.#messages = new Link(publicEnd, { onMessage: (value) => this.emit("message", value), onError: (error) => this.emit("messageerror", error) });
+    this.#control = new Link(controlEnd, {
+      onMessage: (message) => within(this.#activity, () => this.#onControl(message)),
+      onClose: () => within(this.#activity, () => this.#onEnd()),
+    });
+    this.#messages = new Link(publicEnd, {
+      onMessage: (value) => within(this.#portActivity, () => this.emit("message", value)),
+      onError: (error) => within(this.#portActivity, () => this.emit("messageerror", error)),
+    });
     const parentPort = portFor(farPublicEnd);
     const { argv0, execPath, title } = process;
     const inherited = { argv0, execPath, title, environmentData, ...require("internal/process/clock").state(), timeZone: require("internal/process/environment").timeZone() };
@@ -77,6 +89,9 @@ class Worker extends EventEmitter {
   }
 
   #announce() {
+    // Tools that look for what keeps a process alive ask a resource's `hasRef`.
+    this.#activity = tracking.tracker?.start("WORKER", { hasRef: () => this.#activity && this.#isReferenced });
+    this.#portActivity = tracking.tracker?.start("MESSAGEPORT", { hasRef: () => this.#messages.referenced });
     // As with a port, listening for messages keeps the process alive.
     this.on("newListener", (type) => type === "message" && this.listenerCount(type) === 0 && (this.#messages.referenced = true));
     this.on("removeListener", (type) => type === "message" && this.listenerCount(type) === 0 && (this.#messages.referenced = false));
@@ -111,7 +126,9 @@ class Worker extends EventEmitter {
     try {
       if (code !== undefined) this.emit("error", codedError(Error, code, reason === undefined ? OUT_OF_MEMORY : `Worker initialization failure: ${reason}`));
     } finally {
+      this.#portActivity?.finish();
       this.emit("exit", status);
+      this.#activity = this.#activity?.finish();
       this.removeAllListeners();
     }
   }
@@ -142,11 +159,11 @@ class Worker extends EventEmitter {
   }
 
   ref() {
-    this.#control.referenced = this.#messages.referenced = true;
+    this.#isReferenced = this.#control.referenced = this.#messages.referenced = true;
   }
 
   unref() {
-    this.#control.referenced = this.#messages.referenced = false;
+    this.#isReferenced = this.#control.referenced = this.#messages.referenced = false;
   }
 
   get threadId() {
