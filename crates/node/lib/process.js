@@ -60,7 +60,7 @@ function traceExit() {
 
 Object.assign(process, {
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, uv: LIBUV_VERSION, openssl: OPENSSL_VERSION, ...LOCALE_VERSIONS },
+  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, sqlite: binding("sqlite").version(), uv: LIBUV_VERSION, openssl: OPENSSL_VERSION, ...LOCALE_VERSIONS },
   release: { name: "node" },
   features: {
     inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: true, tls: true,

@@ -69,7 +69,10 @@ glowplug::bindings! {
             statement::with(cx, statement, |_, statement| Ok(statement.counter(which, resets)))?
         },
         // Ends a statement, a session or a backup.
-        "end" => |cx, part: Value| cx.with_wrapped(part, |_, part: &mut connection::Owned| Ok(part.end()))?,
+        "end" => |cx, part: Value| cx.with_wrapped(part, |_, part: &mut connection::Owned| {
+            part.end();
+            Ok(())
+        })?,
 
         "addFunction" => |cx, db: Opened, name: Text, definition: functions::Definition| functions::add(&db, &name, definition),
         "addModule" => |cx, db: Opened, name: Text, definition: tables::Definition| tables::add(&db, &name, definition),

@@ -62,7 +62,7 @@ class Query {
   }
 
   #ask(transport) {
-    const query = native.encodeQuery(require("internal/crypto/random").randomInt(ID_COUNT), this.#labels, this.#type, false);
+    const query = native.encodeQuery(require("internal/crypto/random").randomInt(ID_COUNT), this.#labels, this.#type);
     if (query === undefined) return this.end(CODES.BADNAME);
     const server = this.#servers[this.#position];
     const timer = new Timeout(() => this.#moveOn(CODES.TIMEOUT), this.#client.patience(this.#round), [], false);

@@ -177,6 +177,7 @@ class Database {
 
 /** It gives Node's error for a call without `new`. */
 const PublicDatabase = new Proxy(Database, {
+  __proto__: null,
   apply() {
     throw codedError(TypeError, "ERR_CONSTRUCT_CALL_REQUIRED", "Cannot call constructor without `new`");
   },
