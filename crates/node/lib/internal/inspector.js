@@ -31,9 +31,9 @@ const HOST = {
     return { require: consoleRequire, $_: lastResult, keys: Object.keys, values: Object.values };
   },
   async evaluateAwaiting(source) {
-    const run = require("internal/repl/evaluate").compile(source, "");
-    if (run === undefined) throw new SyntaxError("Unexpected end of input");
-    return (await run())?.[0];
+    const input = require("internal/repl/evaluate").compile(require("internal/repl/scope").scopeOf(globalThis), source, "");
+    if (input === undefined) throw new SyntaxError("Unexpected end of input");
+    return (await input.run())[0];
   },
 };
 

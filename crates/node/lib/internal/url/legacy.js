@@ -5,6 +5,8 @@ const { codedError, invalidType, invalidValue, validate } = require("internal/er
 const querystring = require("querystring");
 
 const FIELDS = ["protocol", "slashes", "auth", "host", "port", "hostname", "hash", "search", "query", "pathname", "path", "href"];
+/** A longer one is dropped. */
+const MAX_HOSTNAME_LENGTH = 255;
 const hasSlashes = (protocol) => /^(?:https?|ftp|gopher|file|wss?):$/.test(protocol);
 const percent = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
 
@@ -30,9 +32,10 @@ function takeAuthority(url, text, input) {
   const at = authority.lastIndexOf("@");
   if (at >= 0) url.auth = decodeURIComponent(authority.slice(0, at));
   const [, host, extra] = /^([^ "%';<>\\^`{|}]*)(.*)$/s.exec(authority.slice(at + 1));
-  const [, name, port] = /^(.*?)(?::(\d*))?$/s.exec(host.toLowerCase());
-  const isV6 = /^\[.*\]$/.test(name);
-  if (!isV6 && name.includes(":")) throw invalidValue("url", input, "has an invalid port");
+  const [, given, port] = /^(.*?)(?::(\d*))?$/s.exec(host.toLowerCase());
+  const isV6 = /^\[.*\]$/.test(given);
+  if (!isV6 && given.includes(":")) throw invalidValue("url", input, "has an invalid port");
+  const name = given.length > MAX_HOSTNAME_LENGTH ? "" : given;
   const ascii = /[^ -~]/.test(name) ? domainToASCII(name) : name;
   if ((name && !ascii) || (!isV6 && /[[\]]/.test(ascii))) throw codedError(TypeError, "ERR_INVALID_URL", "Invalid URL", { input });
   url.port = port || null;
