@@ -107,7 +107,8 @@ runCases({
     const client = await connect(server);
     const request = client.request(POST).pause();
     await once(client, "goaway");
-    assert.throws(() => client.request(), { code: "ERR_HTTP2_GOAWAY_SESSION" });
+    await turn();
+    await assert.rejects(text(client.request()), { code: "ERR_HTTP2_GOAWAY_SESSION" });
     request.end("late");
     await once(client, "close");
     assert.deepEqual([await text(request), client.socket], ["late", undefined]);

@@ -8,10 +8,11 @@ const errors = require("internal/http2/errors");
 const { Exchange } = require("internal/http2/exchange");
 const { OutgoingHeaders, REQUEST_PSEUDO, toObject } = require("internal/http2/headers");
 const { toSessionOptions } = require("internal/http2/options");
-const { Http2Session, STATE, SessionState, liveState } = require("internal/http2/session");
+const { Http2Session, STATE, SessionState } = require("internal/http2/session");
 const { STATE: STREAM_STATE } = require("internal/http2/stream");
 const { isIP } = require("internal/net/options");
 const { oncePerProcess } = require("internal/snapshot/state");
+const { nextTick } = require("internal/ticks");
 const { URL } = require("internal/url/url");
 
 const METHODS_WITHOUT_BODY = ["GET", "HEAD", "DELETE"];
@@ -98,8 +99,8 @@ class ClientHttp2Session extends Http2Session {
   }
 
   request(given, options = NO_OPTIONS) {
-    const owner = liveState(this);
-    if (owner.isClosed) throw errors.goneAway();
+    const owner = this[STATE];
+    owner.touch();
     const headers = new OutgoingHeaders(given);
     completeRequest(headers, owner);
     if (options !== NO_OPTIONS) checkRequestOptions(options);
@@ -113,7 +114,9 @@ class ClientHttp2Session extends Http2Session {
     if (options.endStream ?? METHODS_WITHOUT_BODY.includes(exchange.method)) state.endWithHeaders();
     else exchange.waitsForTrailers = Boolean(options.waitForTrailers);
     if (options.signal) destroyOnAbort(stream, options.signal);
-    if (owner.isConnected) {
+    if (owner.isDestroyed || owner.isClosed) {
+      nextTick((error) => stream.destroy(error), owner.isDestroyed ? errors.invalidSession() : errors.goneAway());
+    } else if (owner.isConnected) {
       state.begin(head);
     } else {
       stream.cork();
