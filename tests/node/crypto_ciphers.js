@@ -57,6 +57,24 @@ for (const { name, key, iv, associated, plain, tag } of [
 const wrap = crypto.createCipheriv("id-aes128-wrap", hex("000102030405060708090a0b0c0d0e0f"), Buffer.alloc(8, 0xa6));
 assert.deepEqual(through(wrap, hex("00112233445566778899aabbccddeeff"), 16), hex("1fa68b0a8112b447aef34bd8fb5a7b829d3e862371d2cfe5"));
 
+// RFC 5649, section 6.
+const padded = (create) => create("id-aes192-wrap-pad", hex("5840df6e29b02af1ab493b705bf16ea1ae8338f4dcc176a8"), hex("a65959a6"));
+assert.deepEqual(through(padded(crypto.createCipheriv), hex("466f7250617369"), 7), hex("afbeb0f07dfbf5419200f2ccb50bb24f"));
+assert.deepEqual(through(padded(crypto.createDecipheriv), hex("afbeb0f07dfbf5419200f2ccb50bb24f"), 16), hex("466f7250617369"));
+
+// RFC 3610, packet vector 1.
+{
+  const start = (create, options = { authTagLength: 8 }) => create("aes-128-ccm", hex("c0c1c2c3c4c5c6c7c8c9cacbcccdcecf"), hex("00000003020100a0a1a2a3a4a5"), options)
+    .setAAD(hex("0001020304050607"), { plaintextLength: 23 });
+  const [plain, encrypted, tag] = ["08090a0b0c0d0e0f101112131415161718191a1b1c1d1e", "588c979a61c663d2f066d0c2c0f989806d5f6b61dac384", "17e8d12cfdf926e0"].map(hex);
+  const cipher = start(crypto.createCipheriv);
+  assert.deepEqual([through(cipher, plain, 23), cipher.getAuthTag()], [encrypted, tag]);
+  assert.deepEqual(through(start(crypto.createDecipheriv).setAuthTag(tag), encrypted, 23), plain);
+  assert.throws(() => through(start(crypto.createDecipheriv).setAuthTag(Buffer.alloc(8)), encrypted, 23), /unable to authenticate/);
+  assert.throws(() => through(start(crypto.createCipheriv), plain, 16));
+  assert.throws(() => start(crypto.createCipheriv, {}), { code: "ERR_CRYPTO_INVALID_AUTH_TAG" });
+}
+
 for (const [name, keyLength, ivLength] of [["aes-256-cbc", 32, 16], ["des-ede3-cbc", 24, 8]]) {
   const start = (create) => create(name, Buffer.alloc(keyLength, 1), Buffer.alloc(ivLength));
   for (const text of ["", "é".repeat(8), "€".repeat(11)]) {

@@ -18,6 +18,31 @@ const PAIRS = [
 ];
 
 runCases({
+  "one key, in an SPKAC and with its curve spelled out"() {
+    const spkac = "MIG5MGIwWTATBgcqhkjOPQIBBggqhkjOPQMBBwNCAARv6VzibBDq5O2/k7b6pcuXgmJlboXZDdwjazGNXu6Ipm6qcL+jDo7IidLv6D5gIAwCEfg68LwCmbkC"
+      + "EnsokmTPFgVoZWxsbzAKBggqhkjOPQQDAgNHADBEAiA70a7sAKg5s46K/V/dvCQFUePd5K3/1pLAdw+p5iUnsQIgaGfSNPsinUXoqXjkOXVJpwjPfGugi77H"
+      + "c2QrI2+Cj80=";
+    const spelledOut = "MIIBSzCCAQMGByqGSM49AgEwgfcCAQEwLAYHKoZIzj0BAQIhAP////8AAAABAAAAAAAAAAAAAAAA////////////////MFsEIP////8AAAABAAAAAAAAAAAA"
+      + "AAAA///////////////8BCBaxjXYqjqT57PrvVV2mIa8ZR0GsMxTsPY7zjw+J9JgSwMVAMSdNgiG5wSTamZ44ROdJreBn36QBEEEaxfR8uEsQkf4vOblY6RA"
+      + "8ncDfYEt6zOg9KE5RdiYwpZP40Li/hp/m47n60p8D54WK84zV2sxXs7LtkBoN79R9QIhAP////8AAAAA//////////+85vqtpxeehPO5ysL8YyVRAgEBA0IA"
+      + "BG/pXOJsEOrk7b+Ttvqly5eCYmVuhdkN3CNrMY1e7oimbqpwv6MOjsiJ0u/oPmAgDAIR+DrwvAKZuQISeyiSZM8=";
+    const { exportChallenge, exportPublicKey, verifySpkac } = crypto.Certificate;
+    const key = crypto.createPublicKey({ key: Buffer.from(spelledOut, "base64"), format: "der", type: "spki" });
+    assert.deepEqual(crypto.createPublicKey(exportPublicKey(spkac)).export({ format: "jwk" }), key.export({ format: "jwk" }));
+    const forged = btoa(atob(spkac).replace("hello", "jello"));
+    assert.deepEqual([`${exportChallenge(spkac)}`, verifySpkac(spkac), verifySpkac(forged), exportPublicKey("AAAA")], ["hello", true, false, ""]);
+  },
+
+  "a key that lacks its passphrase fails as in Node"() {
+    const key = crypto.generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem", cipher: "aes-128-cbc", passphrase: "p" });
+    assert.throws(() => crypto.createPrivateKey(key), { code: "ERR_OSSL_CRYPTO_INTERRUPTED_OR_CANCELLED" });
+  },
+
+  "the module is `crypto` on the command line, unless the code has its own"() {
+    assert.equal(succeeded(run(["-p", "[typeof crypto.hash, typeof globalThis.crypto.hash].join()"])).trim(), "function,undefined");
+    assert.equal(succeeded(run(["-p", "const crypto = 'own'; crypto.at(0)"])).trim(), "o");
+  },
+
   "a key survives each form"() {
     for (const [{ publicKey, privateKey }, , ownType] of PAIRS) {
       const locked = { cipher: "aes-256-cbc", passphrase: "p" };

@@ -29,8 +29,8 @@ module.exports = {
   ...require("internal/crypto/keygen"),
   ...require("internal/crypto/primes"),
   ...require("internal/crypto/signature"),
+  ...require("internal/crypto/spkac"),
   ...random,
-  ...absent("SPKAC", "Certificate"),
   ...absent("OpenSSL's engines", "setEngine"),
   KeyObject: require("internal/crypto/key-object").KeyObject,
   X509Certificate: require("internal/crypto/x509").X509Certificate,
@@ -50,4 +50,11 @@ module.exports = {
   webcrypto,
 };
 // Old packages still use these names.
-for (const name of ["prng", "pseudoRandomBytes", "rng"]) Object.defineProperty(module.exports, name, { value: random.randomBytes, writable: true, configurable: true });
+for (const name of ["prng", "pseudoRandomBytes", "rng"]) {
+  function formerRandomBytes(size, callback) {
+    require("internal/process/warnings").warnOfPendingDeprecation("DEP0115", `crypto.${name} is deprecated.`);
+    return random.randomBytes(size, callback);
+  }
+  Object.defineProperty(module.exports, name, { value: formerRandomBytes, writable: true, configurable: true });
+}
+Object.defineProperty(module.exports, "fips", { get: module.exports.getFips, set: setFips, configurable: true });

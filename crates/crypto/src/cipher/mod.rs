@@ -1,6 +1,7 @@
 //! Symmetric ciphers by OpenSSL's names, fed in pieces of any size.
 
 mod authenticator;
+mod ccm;
 mod modes;
 mod whole;
 
@@ -28,6 +29,10 @@ pub enum Mode {
     Gcm,
     /// RFC 3394. Each piece is a whole key.
     Wrap,
+    /// RFC 5649, for keys of any length.
+    PaddedWrap,
+    /// Only for [`Whole`].
+    Ccm,
     Stream,
     /// RFC 8439.
     Poly1305,
@@ -58,6 +63,9 @@ algorithms! {
     "aes-128-cfb" 421 Aes 16 Cfb, "aes-192-cfb" 425 Aes 24 Cfb, "aes-256-cfb" 429 Aes 32 Cfb,
     "aes-128-ofb" 420 Aes 16 Ofb, "aes-192-ofb" 424 Aes 24 Ofb, "aes-256-ofb" 428 Aes 32 Ofb,
     "id-aes128-wrap" 788 Aes 16 Wrap, "id-aes192-wrap" 789 Aes 24 Wrap, "id-aes256-wrap" 790 Aes 32 Wrap,
+    "id-aes128-wrap-pad" 897 Aes 16 PaddedWrap, "id-aes192-wrap-pad" 900 Aes 24 PaddedWrap,
+    "id-aes256-wrap-pad" 903 Aes 32 PaddedWrap,
+    "aes-128-ccm" 896 Aes 16 Ccm, "aes-192-ccm" 899 Aes 24 Ccm, "aes-256-ccm" 902 Aes 32 Ccm,
     "des-ede3-cbc" 44 TripleDes 24 Cbc, "des-ede3" 33 TripleDes 24 Ecb,
     "des-ede-cbc" 43 TripleDes 16 Cbc, "des-ede" 32 TripleDes 16 Ecb,
     "chacha20" 1019 ChaCha20 32 Stream, "chacha20-poly1305" 1018 ChaCha20 32 Poly1305,
@@ -73,17 +81,18 @@ impl Algorithm {
     pub fn block_size(&self) -> usize {
         match (self.mode, self.primitive) {
             (Mode::Ecb | Mode::Cbc, Primitive::Aes) => 16,
-            (Mode::Ecb | Mode::Cbc | Mode::Wrap, _) => 8,
+            (Mode::Ecb | Mode::Cbc | Mode::Wrap | Mode::PaddedWrap, _) => 8,
             _ => 1,
         }
     }
 
-    /// GCM takes other lengths too.
+    /// GCM and CCM take other lengths too.
     pub fn iv_length(&self) -> usize {
         match self.mode {
             Mode::Ecb => 0,
             Mode::Cbc | Mode::Wrap => self.block_size(),
-            Mode::Gcm | Mode::Poly1305 => 12,
+            Mode::PaddedWrap => 4,
+            Mode::Gcm | Mode::Ccm | Mode::Poly1305 => 12,
             Mode::Cfb | Mode::Ofb | Mode::Ctr | Mode::Stream => 16,
         }
     }
@@ -115,7 +124,8 @@ impl Cipher {
             return Err(Error::new("ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length"));
         }
         let (transform, authenticator) = modes::start(algorithm, direction, key, iv)?;
-        let block_size = if algorithm.mode == Mode::Wrap { 1 } else { algorithm.block_size() };
+        let block_size =
+            if matches!(algorithm.mode, Mode::Wrap | Mode::PaddedWrap) { 1 } else { algorithm.block_size() };
         Ok(Cipher { direction, transform, authenticator, block_size, held: Vec::new(), is_padded: true })
     }
 

@@ -16,6 +16,7 @@ type Started = (Transform, Option<Authenticator>);
 
 const CHACHA_BLOCK_SIZE: u64 = 64;
 const KEY_WRAP_IV: [u8; 8] = [0xa6; 8];
+const PADDED_KEY_WRAP_IV: [u8; 4] = [0xa6, 0x59, 0x59, 0xa6];
 
 pub(super) fn unauthentic() -> Error {
     Error::new("ERR_OSSL_BAD_DECRYPT", "Unsupported state or unable to authenticate data")
@@ -50,6 +51,23 @@ fn in_place(mut change: impl FnMut(&mut [u8]) + Send + 'static) -> Transform {
 fn keystream(mut cipher: impl StreamCipher + Send + 'static) -> Transform {
     Box::new(move |data| {
         cipher.try_apply_keystream(data).map_err(|_| Error::failed("The message is too long for its cipher"))
+    })
+}
+
+/// `wrap` gives the length of its output.
+fn wrapping(
+    wrap: impl Fn(&[u8], &mut [u8]) -> std::result::Result<usize, aes_kw::Error> + Send + 'static,
+) -> Transform {
+    Box::new(move |data| {
+        if data.is_empty() {
+            return Ok(());
+        }
+        // There is room for the padding too.
+        let mut output = vec![0; data.len() + 2 * KEY_WRAP_IV.len()];
+        let length = wrap(data, &mut output).map_err(Error::failed)?;
+        output.truncate(length);
+        *data = output;
+        Ok(())
     })
 }
 
@@ -92,19 +110,22 @@ where
             let mut cipher = cfb_mode::BufDecryptor::<C>::new_from_slices(key, iv)?;
             in_place(move |data| cipher.decrypt(data))
         }
-        (Mode::Wrap, _) if iv != KEY_WRAP_IV => {
-            return Err(Error::unsupported("key wrapping with an IV but RFC 3394's"));
+        (Mode::Ccm, _) => return Err(Error::unsupported("CCM for a message in pieces")),
+        (Mode::Wrap | Mode::PaddedWrap, _) if iv != KEY_WRAP_IV && iv != PADDED_KEY_WRAP_IV => {
+            return Err(Error::unsupported("key wrapping with an IV but those of RFC 3394 and RFC 5649"));
         }
         (Mode::Wrap, _) => {
             let cipher = aes_kw::AesKw::<C>::new_from_slice(key)?;
-            Box::new(move |data: &mut Vec<u8>| {
-                let mut output = vec![0; data.len() + KEY_WRAP_IV.len()];
-                let outcome = match direction {
-                    Direction::Encrypt => cipher.wrap_key(data, &mut output),
-                    Direction::Decrypt => cipher.unwrap_key(data, &mut output),
-                };
-                *data = outcome.map_err(Error::failed)?.to_vec();
-                Ok(())
+            wrapping(move |input, output| match direction {
+                Direction::Encrypt => cipher.wrap_key(input, output).map(<[u8]>::len),
+                Direction::Decrypt => cipher.unwrap_key(input, output).map(<[u8]>::len),
+            })
+        }
+        (Mode::PaddedWrap, _) => {
+            let cipher = aes_kw::AesKwp::<C>::new_from_slice(key)?;
+            wrapping(move |input, output| match direction {
+                Direction::Encrypt => cipher.wrap_key(input, output).map(<[u8]>::len),
+                Direction::Decrypt => cipher.unwrap_key(input, output).map(<[u8]>::len),
             })
         }
         _ => start_blocks::<C>(mode, direction, key, iv)?,

@@ -28,6 +28,9 @@ impl Whole {
     }
 
     pub fn run(&self, mut data: Vec<u8>) -> Result<Vec<u8>> {
+        if self.algorithm.mode == Mode::Ccm {
+            return self.run_ccm(&data);
+        }
         let Some((key, nonce)) = self.quick_key() else {
             let mut cipher = Cipher::new(self.algorithm, self.direction, &self.key, &self.iv)?;
             cipher.associate(&self.associated);

@@ -79,9 +79,21 @@ impl Rsa {
     }
 }
 
+/// Some tools spell a curve out. It is known by its generator, and the key is then used on the real curve, whatever else it claims.
+fn recognize_curve(mut fields: Reader) -> Result<&'static Curve> {
+    let (_version, _field, _equation) = (fields.small_integer()?, fields.sequence()?, fields.sequence()?);
+    let generator = fields.octets()?;
+    let has_generator = |curve: &&'static Curve| match (Ec::from_point(curve, generator), Ec::from_secret(curve, &[1]))
+    {
+        (Ok(given), Ok(own)) => given.point == own.point,
+        _ => false,
+    };
+    CURVES.iter().find(has_generator).ok_or_else(|| Error::unsupported("the curve that this key spells out"))
+}
+
 fn read_curve(mut parameters: Reader) -> Result<&'static Curve> {
-    if parameters.is_at(asn1::SEQUENCE) {
-        return Err(Error::unsupported("keys that spell out their curve's parameters"));
+    if let Some(fields) = parameters.optional(asn1::SEQUENCE)? {
+        return recognize_curve(fields);
     }
     let oid = parameters.oid()?;
     CURVES.iter().find(|curve| curve.oid == oid).ok_or_else(|| Error::unsupported(format!("the curve {oid}")))

@@ -3,11 +3,13 @@
 mod names;
 mod revocation;
 mod signed;
+mod spkac;
 mod time;
 
 pub use names::{Attribute, GeneralName, Name};
 pub use revocation::RevocationList;
 pub use signed::Signed;
+pub use spkac::Spkac;
 
 use crate::asn1::{self, Reader, explicit, implicit};
 use crate::key::{Key, pem_blocks};

@@ -3,7 +3,7 @@
 use glowplug::{Context, Result, Value};
 use glowplug_crypto::key::{pem_blocks, to_pem};
 use glowplug_crypto::pfx;
-use glowplug_crypto::x509::{Certificate, GeneralName, Name, RevocationList, certificates_in};
+use glowplug_crypto::x509::{Certificate, GeneralName, Name, RevocationList, Spkac, certificates_in};
 use glowplug_web::layer::crypto::keys::Held;
 use glowplug_web::layer::crypto::values::{Input, OrThrow, Output, outputs, record};
 
@@ -21,6 +21,11 @@ glowplug::bindings! {
             let archive = pfx::read(&bytes.0, &passphrase.0).or_throw(cx)?;
             (archive.key.map(Held::new), outputs(archive.certificates))
         },
+        // Gives its key, its challenge and whether that key has signed it; or nothing if it is damaged.
+        "readSpkac" => |cx, der: Input| Spkac::parse(&der.0).ok().map(|spkac| {
+            let is_genuine = spkac.is_genuine();
+            (Held::new(spkac.key), Output(spkac.challenge.into()), is_genuine)
+        }),
         "describe" => |cx, der: Input| {
             let certificate = Certificate::parse(&der.0).or_throw(cx)?;
             describe(cx, &certificate)?

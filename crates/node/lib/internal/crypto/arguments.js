@@ -12,7 +12,7 @@ const HASHES = new Map(binding("crypto").hashes().map(([name, size, isExtendable
 /** OpenSSL has many names for each hash, among them those of the signatures that use it. */
 function simplify(name) {
   const bare = name.toLowerCase().replace(/^(rsa-|ssl3-|ecdsa-with-|id-rsassa-pkcs1-v1_5-with-)|withrsa(encryption)?$|(?<=sha1)-2$/g, "");
-  return bare.replace(/^sha2?-/, "sha").replace("/", "-").replace(/^(rmd|ripemd-?)(160)?$/, "ripemd160").replace(/^(shake|blake2.)-/, "$1");
+  return bare.replace(/^dss1$/, "sha1").replace(/^sha2?-/, "sha").replace("/", "-").replace(/^(rmd|ripemd-?)(160)?$/, "ripemd160").replace(/^(shake|blake2.)-/, "$1");
 }
 
 const findHash = (name) => HASHES.get(name) ?? HASHES.get(simplify(name));

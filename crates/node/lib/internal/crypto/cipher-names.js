@@ -2,10 +2,15 @@
 
 const { codedError, invalidType, validate } = require("internal/errors");
 
+const [MIN_CCM_NONCE, MAX_CCM_NONCE] = [7, 13];
 const ALGORITHMS = binding("ciphers").algorithms();
 const BY_NAME = new Map(ALGORITHMS.map((algorithm) => [algorithm.name, algorithm]));
 for (const size of [128, 192, 256]) {
-  const aliases = [[`aes${size}`, `aes-${size}-cbc`], [`id-aes${size}-gcm`, `aes-${size}-gcm`], [`aes${size}-wrap`, `id-aes${size}-wrap`]];
+  const aliases = [
+    [`aes${size}`, `aes-${size}-cbc`],
+    ...["ccm", "gcm"].map((mode) => [`id-aes${size}-${mode}`, `aes-${size}-${mode}`]),
+    ...["wrap", "wrap-pad"].map((mode) => [`aes${size}-${mode}`, `id-aes${size}-${mode}`]),
+  ];
   for (const [alias, name] of aliases) BY_NAME.set(alias, BY_NAME.get(name));
 }
 for (const [alias, name] of [["des3", "des-ede3-cbc"], ["des-ede3-ecb", "des-ede3"], ["des-ede-ecb", "des-ede"]]) BY_NAME.set(alias, BY_NAME.get(name));
@@ -27,12 +32,13 @@ function getCipherInfo(nameOrNid, options = {}) {
   const algorithm = typeof nameOrNid === "string" ? findCipher(nameOrNid) : ALGORITHMS.find(({ nid }) => nid === nameOrNid);
   if (algorithm === undefined) return undefined;
   const { mode, name, nid, keyLength, blockSize, ivLength } = algorithm;
-  if ((wantedKey ?? keyLength) !== keyLength || (mode !== "gcm" && (wantedIv ?? ivLength) !== ivLength)) return undefined;
+  const takesIv = wantedIv === undefined || mode === "gcm" || (mode === "ccm" ? wantedIv >= MIN_CCM_NONCE && wantedIv <= MAX_CCM_NONCE : wantedIv === ivLength);
+  if ((wantedKey ?? keyLength) !== keyLength || !takesIv) return undefined;
   const isStream = name.startsWith("chacha");
   return {
     __proto__: null,
-    mode: isStream ? "stream" : mode,
-    name: mode === "gcm" ? `id-aes${8 * keyLength}-gcm` : name,
+    mode: isStream ? "stream" : mode.replace("padded", ""),
+    name: mode === "gcm" || mode === "ccm" ? `id-aes${8 * keyLength}-${mode}` : name,
     nid,
     keyLength,
     blockSize: isStream ? undefined : blockSize,

@@ -4,6 +4,7 @@ const native = binding("ciphers");
 const { Buffer } = require("buffer");
 const { StringDecoder } = require("string_decoder");
 const { invalidState, toBytes, toData, viewOf } = require("internal/crypto/arguments");
+const ccm = require("internal/crypto/cipher-ccm");
 const { requireCipher } = require("internal/crypto/cipher-names");
 const { secretOf } = require("internal/crypto/key-input");
 const { STREAM_OPTIONS, extendTransformLazily } = require("internal/crypto/lazy-stream");
@@ -12,7 +13,7 @@ const { codedError, invalidValue, validate } = require("internal/errors");
 const STATE = Symbol("cipher");
 const FULL_TAG_LENGTH = 16;
 /** By mode, if it has a tag. */
-const TAG_LENGTHS = { __proto__: null, gcm: [4, 8, 12, 13, 14, 15, 16], poly1305: Array.from({ length: 16 }, (_, index) => index + 1) };
+const TAG_LENGTHS = { __proto__: null, ccm: [4, 6, 8, 10, 12, 14, 16], gcm: [4, 8, 12, 13, 14, 15, 16], poly1305: Array.from({ length: 16 }, (_, index) => index + 1) };
 
 const invalidTag = (length) => codedError(TypeError, "ERR_CRYPTO_INVALID_AUTH_TAG", `Invalid authentication tag length: ${length}`);
 
@@ -22,11 +23,12 @@ function setUp(cipher, encrypts, name, givenKey, givenIv, options) {
   const tagLength = options?.authTagLength ?? FULL_TAG_LENGTH;
   if (tagLength >>> 0 !== tagLength) throw invalidValue("options.authTagLength", tagLength);
   const algorithm = requireCipher(name);
-  const handle = native.start(algorithm.name, encrypts, key, iv);
-  const isAuthenticated = algorithm.mode in TAG_LENGTHS;
+  const [engine, isAuthenticated] = [algorithm.mode === "ccm" ? ccm : native, algorithm.mode in TAG_LENGTHS];
+  if (engine === ccm && options?.authTagLength == null) throw codedError(TypeError, "ERR_CRYPTO_INVALID_AUTH_TAG", `authTagLength required for ${name}`);
   if (isAuthenticated && !TAG_LENGTHS[algorithm.mode].includes(tagLength)) throw invalidTag(tagLength);
+  const handle = engine.start(algorithm.name, encrypts, key, iv, tagLength);
   /** `handle` is `null` once it has finished. `decoder` turns the output into text, whose characters may span two pieces. */
-  cipher[STATE] = { handle, encrypts, isAuthenticated, tagLength, tag: undefined, decoder: null };
+  cipher[STATE] = { engine, handle, encrypts, isAuthenticated, tagLength, tag: undefined, decoder: null };
   cipher[STREAM_OPTIONS] = options;
 }
 
@@ -53,7 +55,7 @@ const METHODS = {
   update(data, inputEncoding, outputEncoding) {
     const [state, input] = [this[STATE], toData(data, inputEncoding)];
     if (state.handle === null) throw new Error("Trying to add data in unsupported state");
-    const output = Buffer.from(native.update(state.handle, input));
+    const output = Buffer.from(state.engine.update(state.handle, input, state.tag));
     return wantsText(outputEncoding) ? decoderFor(state, outputEncoding).write(output) : output;
   },
 
@@ -64,7 +66,7 @@ const METHODS = {
     state.handle = null;
     let output;
     try {
-      output = Buffer.from(native.finish(handle, state.tag));
+      output = Buffer.from(state.engine.finish(handle, state.tag));
     } catch (error) {
       // Programs test for OpenSSL's reason as well as its code.
       throw state.isAuthenticated ? error : Object.assign(error, { library: "Provider routines", reason: error.message.split(":").at(-1) });
@@ -75,20 +77,25 @@ const METHODS = {
 
   setAutoPadding(isOn = true) {
     if (this[STATE].handle === null) throw invalidState("setAutoPadding");
-    native.setPadding(this[STATE].handle, Boolean(isOn));
+    this[STATE].engine.setPadding(this[STATE].handle, Boolean(isOn));
     return this;
   },
 
   setAAD(data, options) {
-    const [{ handle }, bytes, length] = [this[STATE], toBytes(data, "aadbuf", options?.encoding), options?.plaintextLength];
+    const [{ engine, handle }, bytes, length] = [this[STATE], toBytes(data, "aadbuf", options?.encoding), options?.plaintextLength];
     if (length != null && length >>> 0 !== length) throw invalidValue("options.plaintextLength", length);
-    if (handle === null || !native.associate(handle, bytes)) throw invalidState("setAAD");
+    if (handle === null || !engine.associate(handle, bytes, length)) throw invalidState("setAAD");
     return this;
   },
 
   _transform(chunk, encoding, callback) {
-    this.push(this.update(chunk, encoding));
-    callback();
+    let output;
+    try {
+      output = this.update(chunk, encoding);
+    } catch (error) {
+      return callback(error);
+    }
+    return callback(null, output);
   },
 
   _flush(callback) {

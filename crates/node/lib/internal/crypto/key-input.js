@@ -45,17 +45,28 @@ function readRaw({ key, format, asymmetricKeyType, namedCurve }) {
   return keys.fromRaw(type === "ec" ? toCurve(validate.string(namedCurve, "key.namedCurve")) : type, key, format === "raw-private");
 }
 
+/** Node passes on OpenSSL's error for a PEM text that lacks its passphrase, and programs test for that one. */
+function readPem(text, passphrase, mustBePrivate) {
+  try {
+    return keys.fromPem(text, passphrase, mustBePrivate);
+  } catch (cause) {
+    if (cause.code !== "ERR_MISSING_PASSPHRASE") throw cause;
+    const error = new Error("error:07880109:common libcrypto routines::interrupted or cancelled", { cause });
+    throw Object.assign(error, { code: "ERR_OSSL_CRYPTO_INTERRUPTED_OR_CANCELLED" });
+  }
+}
+
 function readEncoded({ key, format = "pem", type, passphrase, encoding }, mustBePrivate) {
   if (format !== "pem" && format !== "der") throw invalidValue("options.format", format);
   const syntax = format === "der" || type !== undefined ? toSyntax(type, "options", mustBePrivate ? "private" : undefined) : undefined;
   if (passphrase != null && typeof passphrase !== "string" && !isBytes(passphrase)) throw invalidValue("options.passphrase", passphrase);
   const [bytes, secret] = [toBytes(key, "key", encoding), passphrase == null ? undefined : toBytes(passphrase, "key.passphrase", encoding)];
-  return format === "pem" ? keys.fromPem(bytes, secret, mustBePrivate) : keys.fromDer(syntax, bytes, secret);
+  return format === "pem" ? readPem(bytes, secret, mustBePrivate) : keys.fromDer(syntax, bytes, secret);
 }
 
 /** `heldTypes` are those that a `KeyObject` may have. With none, a `KeyObject` will not do. */
 function readKey(given, mustBePrivate, heldTypes) {
-  if (typeof given === "string" || isBytes(given)) return keys.fromPem(given, undefined, mustBePrivate);
+  if (typeof given === "string" || isBytes(given)) return readPem(given, undefined, mustBePrivate);
   const held = heldMaterial(given) ?? heldMaterial(given?.key);
   if (held !== undefined && heldTypes.length > 0) return requireType(held, ...heldTypes);
   const expected = `of type string or an instance of ${heldTypes.length > 0 ? `${BYTES}, KeyObject, or CryptoKey` : BYTES.replace(/, (?=\w+$)/, ", or ")}`;

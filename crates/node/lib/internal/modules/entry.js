@@ -110,6 +110,17 @@ function exposeModuleScope(name) {
   }
 }
 
+/** As in Node, `crypto` there is the module, unless the code declares its own. `globalThis.crypto` stays Web Crypto. */
+function exposeCrypto(name, source) {
+  const declaration = 'let crypto = process.getBuiltinModule("crypto");';
+  try {
+    engine.compileScript(name, declaration + source);
+  } catch {
+    return;
+  }
+  engine.compileScript(name, declaration).call(globalThis);
+}
+
 /** Code of no stated type is TypeScript only if it is not JavaScript. */
 function retypedSource(name, source, format) {
   return format !== undefined || options.has("no-strip-types") || parsesAsModule(source, name) ? undefined : typeScript().stripIfTyped(source, name);
@@ -130,6 +141,7 @@ function runCode(name, source, format = options.valueOf("input-type")) {
   }
   if (script === undefined) return runMainModule(toFileUrl(inWorkingFolder(name)), retypedSource(name, source, format) ?? source);
   if (!options.has("interactive")) exposeModuleScope(name);
+  if (/\bcrypto\./.test(source)) exposeCrypto(name, source);
   const value = script.call(globalThis);
   if (options.has("print")) process.once("exit", () => require("console").log(value));
 }

@@ -11,7 +11,7 @@ const { codedError, invalidType, invalidValue, validate } = require("internal/er
 const { oncePerProcess } = require("internal/snapshot/state");
 const { algorithmsFrom } = require("internal/tls/algorithms");
 const defaults = require("internal/tls/defaults");
-const { defaultTrust } = require("internal/tls/trust");
+const { defaultTrust, extraAuthorities } = require("internal/tls/trust");
 
 const TICKET_KEYS_LENGTH = 48;
 const USUAL_SESSION_SECONDS = 7200;
@@ -55,6 +55,14 @@ function readKey(given, sharedPassphrase) {
 /** As with OpenSSL, a lone certificate is sent with its issuers from among the trusted ones. */
 const withIssuers = (chain, others) => (chain.length > 1 || others.length === 0 ? chain : native.completeChain(chain[0], others));
 
+function refuseEngines(options) {
+  const given = ["clientCertEngine", "privateKeyEngine", "privateKeyIdentifier"].filter((name) => options[name] != null);
+  for (const name of given) {
+    if (typeof options[name] !== "string") throw invalidType(`options.${name}`, "of type string or one of null or undefined", options[name]);
+  }
+  if (given.length > 0) throw codedError(Error, "ERR_CRYPTO_CUSTOM_ENGINE_NOT_SUPPORTED", "Custom engines not supported by this OpenSSL");
+}
+
 class Context {
   /** Each is a chain and its key. */
   identities = [];
@@ -65,16 +73,14 @@ class Context {
 
   constructor(options) {
     this.algorithms = algorithmsFrom(options, defaults);
-    for (const name of ["clientCertEngine", "privateKeyEngine"]) {
-      if (options[name] == null) continue;
-      if (typeof options[name] !== "string") throw invalidType(`options.${name}`, "of type string or one of null or undefined", options[name]);
-      throw codedError(Error, "ERR_CRYPTO_CUSTOM_ENGINE_NOT_SUPPORTED", "Custom engines not supported by this OpenSSL");
-    }
+    refuseEngines(options);
     if (options.dhparam && options.dhparam !== "auto") process.emitWarning("Glowplug has no DHE cipher suites, so options.dhparam has no effect");
     this.#readSessionOptions(options);
     this.allowsPartialChain = Boolean(options.allowPartialTrustChain);
     this.prefersOwnOrder = Boolean(options.honorCipherOrder || options.secureOptions & SSL_OP_CIPHER_SERVER_PREFERENCE);
     this.trustsDefault = !options.ca;
+    // A server should hear of a wrong `NODE_EXTRA_CA_CERTS` when it starts.
+    if (this.trustsDefault) extraAuthorities();
     this.authorities = listOf(options.ca).flatMap((text) => certificates.inPem(checkText(text, "ca")));
     for (const text of listOf(options.crl)) this.addCRL(text);
     this.#readIdentities(options);

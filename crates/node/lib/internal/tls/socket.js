@@ -192,7 +192,8 @@ function isVerifyingByDefault() {
 function connect(...args) {
   const [first, callback] = normalize(args);
   const more = args.slice(1, 3).find((argument) => typeof argument === "object" && argument !== null);
-  const usual = { rejectUnauthorized: isVerifyingByDefault(), checkServerIdentity: require("tls").checkServerIdentity, minDHSize: 1024 };
+  const { DEFAULT_CIPHERS: ciphers, checkServerIdentity } = require("tls");
+  const usual = { rejectUnauthorized: isVerifyingByDefault(), checkServerIdentity, ciphers, minDHSize: 1024 };
   const options = { __proto__: null, ...usual, ...first, ...more, isServer: false };
   options.rejectUnauthorized = options.rejectUnauthorized !== false;
   validate.function(options.checkServerIdentity, "options.checkServerIdentity");

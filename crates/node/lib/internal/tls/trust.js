@@ -60,4 +60,4 @@ function setDefaultCACertificates(texts) {
   replacement = { trustsBundled: false, others };
 }
 
-module.exports = { bundledTexts, defaultTrust, getCACertificates, setDefaultCACertificates };
+module.exports = { bundledTexts, defaultTrust, extraAuthorities: extra, getCACertificates, setDefaultCACertificates };

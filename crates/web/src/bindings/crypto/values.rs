@@ -74,7 +74,7 @@ pub use record;
 
 fn to_exception<'s>(cx: &mut Context<'s>, Error { code, message }: Error) -> Exception<'s> {
     let exception = match code.strip_prefix("ERR_CRYPTO_INVALID_") {
-        Some("KEYLEN" | "KEYTYPE" | "SCRYPT_PARAMS") => cx.range_error(&message),
+        Some("KEYLEN" | "KEYTYPE" | "MESSAGELEN" | "SCRYPT_PARAMS") => cx.range_error(&message),
         Some(_) => cx.type_error(&message),
         None if code == "ERR_MISSING_PASSPHRASE" => cx.type_error(&message),
         None => cx.error(&message),
