@@ -15,6 +15,20 @@ function eventsOf(request) {
 }
 
 runCases({
+  "mocking packages can borrow the parser"() {
+    const { HTTPParser, methods } = require("_http_common");
+    const [parser, seen] = [new HTTPParser(), []];
+    parser.initialize(HTTPParser.REQUEST, {});
+    parser[HTTPParser.kOnHeadersComplete] = (major, minor, fields, method, url) => void seen.push(`${methods[method]} ${url} ${fields}`);
+    parser[HTTPParser.kOnBody] = (bytes) => seen.push(`${bytes}`);
+    parser[HTTPParser.kOnMessageComplete] = () => seen.push("end");
+    const pieces = ["PUT /a HTTP/1.1\r\nContent-Le", "ngth: 2\r\n\r\nhiCONNECT b:1 HTTP/1.1\r\n\r\ntunnel"];
+    assert.deepEqual(pieces.map((piece) => piece.length - parser.execute(Buffer.from(piece))), [0, "tunnel".length]);
+    assert.deepEqual(seen, ["PUT /a Content-Length,2", "hi", "end", "CONNECT b:1 ", "end"]);
+    parser.initialize(HTTPParser.RESPONSE, {});
+    assert.equal(parser.execute(Buffer.from("nonsense")).code, "HPE_INVALID_CONSTANT");
+  },
+
   async "a request that is given up before it has a socket says so once"() {
     const address = await serve();
     const outcome = (giveUp, request = http.get({ ...address, agent: false })) => (giveUp(request), eventsOf(request));

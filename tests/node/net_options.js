@@ -55,6 +55,17 @@ runCases({
     for (const server of servers) server.close();
   },
 
+  async "a path can be reserved, and its file goes with its last owner"() {
+    const bound = new net.BoundSocket({ path: "reserved" });
+    assert.deepEqual([bound.isPipe, bound.address()], [true, "reserved"]);
+    assert.throws(() => new net.BoundSocket({ path: "reserved" }), { code: "EADDRINUSE" });
+    const server = greeter().listen(bound);
+    const client = new net.Socket({ handle: new net.BoundSocket({ path: "caller" }) });
+    assert.deepEqual([server.address(), await text(client.connect("reserved"))], ["reserved", "hello"]);
+    await once(server.close(), "close");
+    assert.deepEqual(["reserved", "caller"].filter(require("node:fs").existsSync), []);
+  },
+
   async "a connection past the limit is dropped with its addresses"() {
     const server = Object.assign(greeter(), { maxConnections: 0 });
     const address = await listen(server);

@@ -2,10 +2,14 @@
 
 const assert = require("node:assert/strict");
 const { once } = require("node:events");
-const { PassThrough, Readable, Stream, Writable, duplexPair, pipeline } = require("node:stream");
+const { Duplex, PassThrough, Readable, Stream, Writable, duplexPair, pipeline } = require("node:stream");
 const { runCases, text, turn } = require("./support/cases");
 
 runCases({
+  async "a promise's rejection is its stream's error, though nothing reads"() {
+    assert.deepEqual(await once(Duplex.from(Promise.reject("refused")), "error"), ["refused"]);
+  },
+
   async "a slow call does not keep later ones from starting"() {
     const gate = Promise.withResolvers();
     const double = async (number) => (number === 0 && (await gate.promise), number === 2 && gate.resolve(), number * 2);

@@ -5,6 +5,7 @@ const { absent } = require("internal/absent");
 const { codedError, invalidType, validate } = require("internal/errors");
 const { extend } = require("internal/extend");
 const loop = require("internal/loop");
+const { deprecationForPrograms } = require("internal/util/deprecations");
 const { Coder, flushesOf, toBytes, toSetting } = require("internal/zlib/coder");
 const { codes, constants } = require("internal/zlib/constants");
 const { Transform, finished } = require("stream");
@@ -147,8 +148,12 @@ for (const [name, format, compresses] of [
   ["Inflate", "zlib", false], ["InflateRaw", "raw", false], ["Gunzip", "gzip", false], ["Unzip", "either", false],
   ["BrotliCompress", "brotli", true], ["BrotliDecompress", "brotli", false], ["ZstdCompress", "zstd", true], ["ZstdDecompress", "zstd", false],
 ]) {
+  const warnOfCallWithoutNew = deprecationForPrograms("DEP0184", `Instantiating ${name} without the 'new' keyword has been deprecated.`);
   const Type = function (options) {
-    if (!(this instanceof Type)) return new Type(options);
+    if (!(this instanceof Type)) {
+      warnOfCallWithoutNew(Type);
+      return new Type(options);
+    }
     Zlib.call(this, format, compresses, options ?? {});
   };
   extend(Object.defineProperty(Type, "name", { value: name }), Zlib, /^(Brotli|Zstd)/.test(name) ? { params: undefined } : {});

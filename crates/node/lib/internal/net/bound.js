@@ -1,8 +1,8 @@
 // `net.BoundSocket`: an address that is reserved at once, for a server or a client to take over later.
 
 const native = binding("net");
-const { describe } = require("internal/errno");
-const { briefSystemError, codedError, invalidValue, isFailure, unsupported, validate } = require("internal/errors");
+const { describe, errnoOf } = require("internal/errno");
+const { briefSystemError, codedError, invalidValue, isFailure, validate } = require("internal/errors");
 const { isIP, toAddress, toPort } = require("internal/net/options");
 const resources = require("internal/snapshot/resources");
 
@@ -15,11 +15,40 @@ function addressError(errno, syscall, address, port) {
 
 /** Gives the descriptor of a `BoundSocket`, which can then no longer be used. */
 let takeDescriptor;
+/** Gives its `path` and the `file` that its last owner must remove. Either may be `undefined`. */
+let placeOf;
+
+/** The working folder may have changed by the time that the file is removed. An abstract address has none. */
+const fileAt = (path) => (path.startsWith("\0") ? undefined : require("path").resolve(path));
+const removeFile = (file) => void (file !== undefined && require("fs").rmSync(file, { force: true }));
+
+function bindPath(options) {
+  const { path } = options;
+  validate.string(path, "options.path");
+  if (["host", "port", "ipv6Only", "reusePort"].some((name) => options[name] !== undefined)) {
+    throw invalidValue("options", options, "must not have a path together with host, port, ipv6Only or reusePort");
+  }
+  if (path === "") throw invalidValue("options.path", path, "must not be empty");
+  const fd = native.bind(path, undefined, false, false);
+  // As in Node, a folder that is missing counts as one that may not be written to.
+  if (isFailure(fd)) throw addressError(fd === errnoOf("ENOENT") ? errnoOf("EACCES") : fd, "bind", path);
+  return fd;
+}
+
+function bindPort({ ipv6Only = false, reusePort = false, host = ipv6Only ? "::" : "0.0.0.0", port: given }) {
+  if (isIP(validate.string(host, "options.host")) === 0) throw invalidValue("options.host", host, "must be a numeric IP address");
+  const port = toPort(given ?? 0, "options.port");
+  const fd = native.bind(host, port, validate.boolean(ipv6Only, "options.ipv6Only"), validate.boolean(reusePort, "options.reusePort"));
+  if (isFailure(fd)) throw addressError(fd, "bind", host, port);
+  return fd;
+}
 
 class BoundSocket {
   #fd;
+  #place;
 
   static {
+    placeOf = (bound) => bound.#place;
     takeDescriptor = (bound) => {
       const fd = bound.fd();
       bound.#fd = -1;
@@ -29,17 +58,14 @@ class BoundSocket {
   }
 
   constructor(options = {}) {
-    const { ipv6Only = false, reusePort = false, host = ipv6Only ? "::" : "0.0.0.0", path } = validate.object(options, "options");
-    if (path !== undefined) throw unsupported("a net.BoundSocket with a path");
-    if (isIP(validate.string(host, "options.host")) === 0) throw invalidValue("options.host", host, "must be a numeric IP address");
-    const port = toPort(options.port ?? 0, "options.port");
-    this.#fd = native.bind(host, port, validate.boolean(ipv6Only, "options.ipv6Only"), validate.boolean(reusePort, "options.reusePort"));
-    if (isFailure(this.#fd)) throw addressError(this.#fd, "bind", host, port);
+    const { path } = validate.object(options, "options");
+    this.#fd = path === undefined ? bindPort(options) : bindPath(options);
+    this.#place = { path, file: path && fileAt(path) };
     resources.opened(this, "socket");
   }
 
   get isPipe() {
-    return false;
+    return this.#place.path !== undefined;
   }
 
   fd() {
@@ -48,11 +74,12 @@ class BoundSocket {
   }
 
   address() {
-    return toAddress(native.localAddress(this.fd()));
+    return toAddress(native.localAddress(this.fd())) ?? this.#place.path;
   }
 
   close() {
     binding("handle").close(takeDescriptor(this));
+    removeFile(this.#place.file);
   }
 
   [Symbol.dispose]() {
@@ -60,4 +87,4 @@ class BoundSocket {
   }
 }
 
-module.exports = { BoundSocket, addressError, takeDescriptor };
+module.exports = { BoundSocket, addressError, fileAt, placeOf, removeFile, takeDescriptor };

@@ -10,7 +10,7 @@ const { onAbort } = require("internal/events/target");
 const { extend } = require("internal/extend");
 const { Handle } = require("internal/handle");
 const loop = require("internal/loop");
-const { BoundSocket, addressError, takeDescriptor } = require("internal/net/bound");
+const { BoundSocket, addressError, fileAt, placeOf, removeFile, takeDescriptor } = require("internal/net/bound");
 const { checkBlockList, normalize, toAddress, toPort } = require("internal/net/options");
 const { Socket, handleOf, whenClosed } = require("internal/net/socket");
 const { Timeout } = require("internal/schedule");
@@ -183,8 +183,7 @@ function bindAndListen(server, address, port, options) {
   if (port !== undefined) return undefined;
   const state = server[STATE];
   state.path = address;
-  // The working folder may have changed by the time that the file is removed.
-  state.file = address.startsWith("\0") ? undefined : require("path").resolve(address);
+  state.file = fileAt(address);
   const sharing = (readableAll ? 0o444 : 0) | (writableAll ? 0o222 : 0);
   return sharing !== 0 && require("fs").chmodSync(state.file, require("fs").statSync(state.file).mode | sharing);
 }
@@ -228,6 +227,7 @@ extend(Server, EventEmitter, {
     closeOnAbort(this, given.signal);
     const attempt = ++state.attempt;
     Object.assign(state, { place: resources.callerPlace(), path: undefined, file: undefined });
+    if ((given.handle ?? given) instanceof BoundSocket) Object.assign(state, placeOf(given.handle ?? given));
     if (callback) this.once("listening", callback);
     if (typeof given.fd === "number" && fd === given.fd && sharesWithCluster(options)) {
       listenThroughPrimary(this, undefined, undefined, options, fd);
@@ -258,7 +258,7 @@ extend(Server, EventEmitter, {
       if (state.fd >= 0) close(state.fd);
       state.shared?.leave();
       state.shared = undefined;
-      if (state.file !== undefined) require("fs").rmSync(state.file, { force: true });
+      removeFile(state.file);
       state.fd = -1;
       state.hold.active = false;
       resources.closed(this);

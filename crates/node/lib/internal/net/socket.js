@@ -9,7 +9,7 @@ const { briefSystemError, codedError, invalidType, invalidValue, isFailure, vali
 const { extend } = require("internal/extend");
 const { Handle, adopt } = require("internal/handle");
 const loop = require("internal/loop");
-const { BoundSocket, takeDescriptor } = require("internal/net/bound");
+const { BoundSocket, placeOf, removeFile, takeDescriptor } = require("internal/net/bound");
 const { Dialer, toDestination } = require("internal/net/dial");
 const { checkBlockList, normalize, toAddress, toDuration } = require("internal/net/options");
 const { Timeout } = require("internal/schedule");
@@ -44,6 +44,8 @@ function Socket(options) {
     /** Only while it is connecting. */
     dialer: null,
     bound: handle instanceof BoundSocket ? new Handle(takeDescriptor(handle)) : undefined,
+    /** That of a `BoundSocket` with a path. */
+    file: handle instanceof BoundSocket ? placeOf(handle).file : undefined,
     blockList: checkBlockList(options.blockList),
     /** Makes the handle that the socket is to use from the one that has connected. */
     layer: null,
@@ -273,7 +275,8 @@ extend(Socket, Duplex, {
     state.bound?.close();
     state.handle?.close();
     state.timer = state.dialer = state.handle = state.onClosed = null;
-    state.bound = undefined;
+    removeFile(state.file);
+    state.bound = state.file = undefined;
     resources.closed(this);
     for (const action of state.waiting.splice(0)) {
       nextTick(action, error ?? codedError(Error, "ERR_SOCKET_CLOSED_BEFORE_CONNECTION", "Socket closed before the connection was established"));

@@ -70,6 +70,14 @@ async function* awaited(promise) {
   if (value != null) yield value;
 }
 
+/** A rejection is the stream's error even if nothing reads from it. */
+function fromPromise(thenable, name) {
+  const promise = Promise.resolve(thenable);
+  const duplex = toDuplex(awaited(promise), name);
+  promise.catch((error) => duplex.destroy(error));
+  return duplex;
+}
+
 function toDuplex(given, name) {
   const source = asNodeStream(given);
   if (isStream(source)) {
@@ -79,7 +87,7 @@ function toDuplex(given, name) {
   if (typeof source === "function") return fromFunction(source, name);
   if (typeof source?.bytes === "function") return toDuplex(source.bytes().then(require("buffer").Buffer.from), name);
   if (isIterable(source)) return fromIterable(Duplex, source, { writable: false });
-  if (typeof source?.then === "function") return toDuplex(awaited(source), name);
+  if (typeof source?.then === "function") return fromPromise(source, name);
   if (typeof source?.writable === "object" || typeof source?.readable === "object") {
     const [input, output] = [source.writable, source.readable].map((side) =>
       side && !isStream(side) ? toDuplex(side, name) : (side ?? undefined),
