@@ -18,6 +18,12 @@ const PAIRS = [
 ];
 
 runCases({
+  "two primes make a modulus of twice their bits"() {
+    for (const [bits, safe] of [[2, false], [3, false], [6, true], [7, true], [8, true], [64, false]]) {
+      for (let round = 0; round < 8; round++) assert.equal(crypto.generatePrimeSync(bits, { safe, bigint: true }) >> BigInt(bits - 2), 3n);
+    }
+  },
+
   "one key, in an SPKAC and with its curve spelled out"() {
     const spkac = "MIG5MGIwWTATBgcqhkjOPQIBBggqhkjOPQMBBwNCAARv6VzibBDq5O2/k7b6pcuXgmJlboXZDdwjazGNXu6Ipm6qcL+jDo7IidLv6D5gIAwCEfg68LwCmbkC"
       + "EnsokmTPFgVoZWxsbzAKBggqhkjOPQQDAgNHADBEAiA70a7sAKg5s46K/V/dvCQFUePd5K3/1pLAdw+p5iUnsQIgaGfSNPsinUXoqXjkOXVJpwjPfGugi77H"

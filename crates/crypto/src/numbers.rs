@@ -5,9 +5,12 @@ use crate::{Error, Result, random_bytes, system_random};
 use crypto_bigint::modular::{BoxedMontyForm, BoxedMontyParams};
 use crypto_bigint::{BoxedUint, Gcd, Resize};
 use crypto_primes::Flavor;
+use crypto_primes::hazmat::{SetBits, SmallFactorsSieveFactory};
 
 /// As in OpenSSL, for RSA. The time of one operation grows with the cube of the size.
 pub const MAX_BITS: usize = 16384;
+/// From this size on, some safe prime has both of its top bits set.
+const LEAST_BITS_FOR_HIGH_SAFE_PRIME: usize = 6;
 
 pub fn require_bounded(bits: usize) -> Result<()> {
     let too_long =
@@ -50,7 +53,13 @@ pub fn random_prime(bits: usize, is_safe: bool) -> Result<Vec<u8>> {
     if bits < 2 + usize::from(is_safe) {
         return Err(Error::new("ERR_OSSL_BN_BITS_TOO_SMALL", "bits too small"));
     }
-    Ok(write(&crypto_primes::random_prime(&mut system_random(), flavor(is_safe), bits as u32)))
+    // As in OpenSSL, the product of two then has twice the bits. Some small sizes have no safe prime that starts so.
+    let top = if is_safe && bits < LEAST_BITS_FOR_HIGH_SAFE_PRIME { SetBits::Msb } else { SetBits::TwoMsb };
+    let sieves =
+        SmallFactorsSieveFactory::<BoxedUint>::new(flavor(is_safe), bits as u32, top).map_err(Error::failed)?;
+    let passes = |_: &mut _, candidate: &BoxedUint| crypto_primes::is_prime(flavor(is_safe), candidate);
+    let found = crypto_primes::sieve_and_find(&mut system_random(), sieves, passes).map_err(Error::failed)?;
+    found.as_ref().map(write).ok_or_else(|| Error::failed("No prime of that size was found"))
 }
 
 /// A prime that leaves `remainder` when it is divided by `step`. Random members of that class are tried, a bounded number of times.
