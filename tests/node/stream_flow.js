@@ -6,6 +6,13 @@ const { Duplex, PassThrough, Readable, Stream, Writable, duplexPair, pipeline } 
 const { runCases, text, turn } = require("./support/cases");
 
 runCases({
+  async "a duplex made of a readable ends with its last read"() {
+    const duplex = Duplex.from(new Readable({ read() { this.push("all"); this.push(null); } }));
+    let chunk;
+    await once(duplex.once("readable", () => (chunk = duplex.read())), "end");
+    assert.equal(`${chunk}`, "all");
+  },
+
   async "a promise's rejection is its stream's error, though nothing reads"() {
     assert.deepEqual(await once(Duplex.from(Promise.reject("refused")), "error"), ["refused"]);
   },

@@ -8,6 +8,7 @@ const { destroyStream, finished, hasReadableSide, hasWritableSide, isStream } = 
 const { invalidResult, isIterable, runPipeline } = require("internal/stream/pipeline");
 const { Readable, fromIterable } = require("internal/stream/readable");
 const { asNodeStream } = require("internal/stream/web_kinds");
+const { nextTick } = require("internal/ticks");
 
 /** A duplex that writes to `input` and reads from `output`. Either may be missing. It finishes after `completion`. */
 function join(input, output, completion) {
@@ -40,6 +41,10 @@ function join(input, output, completion) {
   if (output) {
     finished(output, { writable: false }, (error) => (error ? duplex.destroy(error) : duplex.push(null)));
     output.pause().on("data", (chunk) => duplex.push(chunk) || output.pause());
+    // The end must come with the last chunk, for a reader that takes that and does not ask again.
+    output.once("end", () => duplex.push(null));
+    // A source that fails at once says so, though nothing reads yet.
+    nextTick(() => duplex.destroyed || output.read?.(0));
   }
   return duplex;
 
@@ -65,16 +70,13 @@ function fromFunction(body, name) {
   return duplex;
 }
 
-async function* awaited(promise) {
-  const value = await promise;
-  if (value != null) yield value;
-}
-
 /** A rejection is the stream's error even if nothing reads from it. */
-function fromPromise(thenable, name) {
-  const promise = Promise.resolve(thenable);
-  const duplex = toDuplex(awaited(promise), name);
-  promise.catch((error) => duplex.destroy(error));
+function fromPromise(thenable) {
+  const duplex = new Duplex({ objectMode: true, writable: false, read() {} });
+  Promise.resolve(thenable).then((value) => {
+    if (value != null) duplex.push(value);
+    duplex.push(null);
+  }, (error) => duplex.destroy(error));
   return duplex;
 }
 
@@ -87,7 +89,7 @@ function toDuplex(given, name) {
   if (typeof source === "function") return fromFunction(source, name);
   if (typeof source?.bytes === "function") return toDuplex(source.bytes().then(require("buffer").Buffer.from), name);
   if (isIterable(source)) return fromIterable(Duplex, source, { writable: false });
-  if (typeof source?.then === "function") return fromPromise(source, name);
+  if (typeof source?.then === "function") return fromPromise(source);
   if (typeof source?.writable === "object" || typeof source?.readable === "object") {
     const [input, output] = [source.writable, source.readable].map((side) =>
       side && !isStream(side) ? toDuplex(side, name) : (side ?? undefined),
