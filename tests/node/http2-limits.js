@@ -123,7 +123,8 @@ runCases({
       request(3), request(1, ["sum", "1"]), frame(PING, 0, 0, "12345678"), frame(RST_STREAM, 0, 3, [0, 0, 0, 8]), frame(GOAWAY, 0, 0, Buffer.alloc(8)),
     ]);
     const damaged = [...good].flatMap((byte, at) => [good.with(at, byte ^ 1), good.with(at, byte + 7)]);
-    const outcomes = await Promise.all(damaged.map((bytes) => serve([...START, Buffer.from(bytes)], {}, (stream) => stream.pipe(stream))));
+    const outcomes = [];
+    for (const bytes of damaged) outcomes.push(await serve([...START, Buffer.from(bytes)], {}, (stream) => stream.pipe(stream)));
     assert(outcomes.some(({ replies }) => replies.includes("COMPRESSION_ERROR")) && outcomes.some(({ streams }) => streams === 2));
   },
 
