@@ -3,7 +3,7 @@
 const assert = require("node:assert/strict");
 const { once } = require("node:events");
 const http = require("node:http");
-const { listen, runCases, text } = require("./support/cases");
+const { listen, runCases, text, turn } = require("./support/cases");
 
 const serve = (handler = (request, response) => response.end("hi")) => listen(http.createServer(handler));
 const answerTo = async (request) => text((await once(request, "response"))[0]);
@@ -69,6 +69,48 @@ runCases({
     assert.equal(await answerTo(http.get({ ...direct, path: "/a?b", agent: through("other") })), `http://${direct.host}:${direct.port}/a?b Basic dTpw`);
     assert.equal(await answerTo(http.get({ ...direct, agent: through("other, 127.0.0.1") })), "hi");
     assert.throws(() => new http.Agent({ proxyEnv: { HTTP_PROXY: "http://[" } }), { code: "ERR_PROXY_INVALID_CONFIG" });
+  },
+
+  async "nothing listens to a socket's data when a whole response closes"() {
+    const address = await serve((request, response) => response.write("a", () => response.end()));
+    for (const [keepAlive, endsFirst] of [[true, true], [false, true], [true, false]]) {
+      const request = http.request({ ...address, method: "POST", agent: new http.Agent({ keepAlive }) });
+      request[endsFirst ? "end" : "write"]("body");
+      const [response] = await once(request, "response");
+      const { socket } = response;
+      assert.equal(await new Promise((resolve) => response.resume().on("close", () => resolve(socket.listenerCount("data")))), 0);
+      request.on("error", () => {});
+      socket.destroy();
+    }
+  },
+
+  async "a connection is not kept if more follows the response"() {
+    for (const endsFirst of [true, false]) {
+      let peer;
+      const address = await serve((request, response) => (peer = request.socket, response.end("hi")));
+      const agent = new http.Agent({ keepAlive: true });
+      const request = http.request({ ...address, method: "POST", agent });
+      request[endsFirst ? "end" : "write"]("body");
+      const [socket] = await once(request, "socket");
+      await answerTo(request);
+      const [closed, { bytesRead }] = [once(socket, "close"), socket];
+      peer.write("stray");
+      while (socket.bytesRead === bytesRead && !socket.destroyed) await turn();
+      request.end();
+      await turn();
+      assert.equal(socket.writable, false);
+      await closed;
+    }
+  },
+
+  async "an idle socket that times out is the agent's until it closes"() {
+    const agent = new http.Agent({ keepAlive: true });
+    const request = http.get({ ...(await serve()), agent });
+    await answerTo(request);
+    await turn();
+    const [[socket]] = Object.values(agent.freeSockets);
+    await once(socket.on("agentRemove", assert.fail).setTimeout(1), "close");
+    assert.deepEqual([Object.keys(agent.freeSockets), agent.totalSocketCount], [[], 0]);
   },
 
   async "a mock may skip the constructor"() {

@@ -7,6 +7,7 @@ const { extend } = require("internal/extend");
 const { THROUGH_TLS, useProxiesOf } = require("internal/http/proxy");
 const { isIP } = require("internal/net/options");
 const resources = require("internal/snapshot/resources");
+const { queueMicrotask } = require("internal/ticks");
 
 /** Milliseconds. A connection is given up this long before the server says that it will close it. */
 const USUAL_KEEP_ALIVE_MARGIN = 1000;
@@ -53,11 +54,21 @@ function remove(lists, name, item) {
 }
 
 /** An idle socket that errs, times out or is sent anything is of no further use. */
-function discard() {
+function discard(errorOrBytes) {
   this.destroy();
-  this.emit("agentRemove");
+  // One that has timed out stays the agent's until it closes, since subclasses count those closings.
+  if (errorOrBytes !== undefined) this.emit("agentRemove");
 }
 const IDLE_EVENTS = ["error", "timeout", "data"];
+
+/**
+ * `node-fetch` takes a socket that has a "data" listener when the response closes for a body that was cut short. So that
+ * listener is added after the ticks that close the response, which is still before any more bytes are read.
+ */
+function watchWhileIdle(agent, name, socket) {
+  socket.on("error", discard).on("timeout", discard);
+  queueMicrotask(() => agent.freeSockets[name]?.includes(socket) && socket.listenerCount("data", discard) === 0 && socket.on("data", discard));
+}
 
 const hasRoomFor = (agent, name) => countOf(agent.sockets, name) < agent.maxSockets;
 
@@ -93,7 +104,7 @@ function onFree(socket, options) {
   remove(this.sockets, name, socket);
   add(this.freeSockets, name, socket);
   resources.setDiscardable(socket, () => socket.destroy());
-  for (const event of IDLE_EVENTS) socket.on(event, discard);
+  watchWhileIdle(this, name, socket);
 }
 
 function enrol(agent, socket, options) {

@@ -121,9 +121,11 @@ class Exchange {
 
   #onConsumed() {
     const [request, socket] = [this.#request, this.#socket];
+    // `node-fetch` takes a listener that is still there for a body that was cut short.
+    socket.removeListener("data", this.#listeners.find(([event]) => event === "data")[1]);
     if (socket.destroyed) return;
     if (!this.#canReuse) return void (socket.writable && closeAfterWrites(socket));
-    if (!request.writableFinished) return void request.once("finish", () => this.#onConsumed());
+    if (!request.writableFinished) return this.#awaitRequestEnd();
     this.#release();
     // Neither message may disturb the socket once another request has it.
     request.destroyed = true;
@@ -134,6 +136,15 @@ class Exchange {
       emitClose(request);
       socket._httpMessage = request;
       if (socket.emit("free") && !socket.destroyed) socket.removeListener("error", ignore);
+    });
+  }
+
+  /** A server that sends more after its response, while the request is still being written, loses its connection. */
+  #awaitRequestEnd() {
+    const { bytesRead } = this.#socket;
+    this.#request.once("finish", () => {
+      this.#canReuse = this.#socket.bytesRead === bytesRead;
+      this.#onConsumed();
     });
   }
 
