@@ -35,7 +35,10 @@ pub struct Launch {
 pub enum Command {
     Help,
     BashCompletion,
+    EngineOptions,
     Version,
+    /// The version of the Node that it follows, for a tool that runs `node --version` through a link.
+    NodeVersion,
     ClearCache,
     Run(Box<Launch>),
 }
@@ -364,11 +367,16 @@ pub fn parse() -> Result<Command, lexopt::Error> {
     }
     launch.set_up_engine()?;
     launch.check_combinations()?;
-    Ok(match ["help", "version", "completion-bash", "clear-compile-cache"].map(|action| launch.has(action)) {
-        [true, ..] => Command::Help,
-        [_, true, ..] => Command::Version,
-        [.., true, _] => Command::BashCompletion,
-        [.., true] => Command::ClearCache,
-        _ => Command::Run(launch.into()),
+    let is_named_node = std::path::Path::new(&launch.invocation.name).ends_with("node");
+    let actions = [
+        ("help", Command::Help),
+        ("version", if is_named_node { Command::NodeVersion } else { Command::Version }),
+        ("v8-options", Command::EngineOptions),
+        ("completion-bash", Command::BashCompletion),
+        ("clear-compile-cache", Command::ClearCache),
+    ];
+    Ok(match actions.into_iter().find(|(option, _)| launch.has(option)) {
+        Some((_, command)) => command,
+        None => Command::Run(launch.into()),
     })
 }

@@ -50,6 +50,7 @@ pub const ACTIONS: &[Flag] = &[
     flag("snapshot-keep", Takes::Value("LIST"), "Let that build keep `cwd`, `random`, `env.NAME` or all of `env`"),
     flag("clear-compile-cache", Takes::Nothing, "Empty the cache of compiled code"),
     flag("completion-bash", Takes::Nothing, "Print a script that has Bash complete these options"),
+    flag("v8-options", Takes::Nothing, "Print the engine's options"),
     lettered('h', "help", Takes::Nothing, "Print this help"),
     lettered('v', "version", Takes::Nothing, "Print the version"),
 ];
@@ -315,6 +316,13 @@ impl Flag {
 pub fn bash_completion() -> String {
     let names: Vec<String> = all().map(|flag| format!("--{}", flag.long)).collect();
     format!("complete -o default -W '{}' glowplug", names.join(" "))
+}
+
+/// Gulp and other tools read this list to learn which of their arguments are meant for the engine. They look for the
+/// heading, and for two spaces before each name.
+pub fn engine_options() -> String {
+    let lines: Vec<String> = ENGINE.iter().map(|Flag { long, help, .. }| format!("  --{long} ({help})")).collect();
+    format!("Glowplug has its own engine, and not V8.\n\nOptions:\n{}", lines.join("\n"))
 }
 
 pub fn help() -> String {

@@ -18,6 +18,8 @@ use std::error::Error;
 use std::io::{self, Write};
 use std::process::exit;
 
+/// The same as `process.version`.
+const NODE_VERSION: &str = "v26.0.0";
 /// These three are as in Node.
 const USAGE_STATUS: i32 = 9;
 const SNAPSHOT_STATUS: i32 = 14;
@@ -35,6 +37,8 @@ fn main() {
         Ok(Command::Help) => print(flags::help().trim_end()),
         Ok(Command::BashCompletion) => print(&flags::bash_completion()),
         Ok(Command::Version) => print(concat!("glowplug ", env!("CARGO_PKG_VERSION"))),
+        Ok(Command::NodeVersion) => print(NODE_VERSION),
+        Ok(Command::EngineOptions) => print(&flags::engine_options()),
         Ok(Command::ClearCache) => match glowplug_node::clear_cache() {
             Ok((folder, bytes)) => {
                 print(&format!("Removed {:.1} MiB from {}", bytes as f64 / MEBIBYTE, folder.display()))

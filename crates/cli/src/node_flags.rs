@@ -57,7 +57,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("use --perf-basic-prof", "perf-prof perf-prof-unwinding-info"),
     ("--prof writes its summary itself", "prof-process"),
     ("use NODE_OPTIONS or --env-file", "config-file= experimental-config-file= experimental-default-config-file"),
-    ("Glowplug does not use V8 or its data", "icu-data-dir= security-revert= v8-options"),
+    ("Glowplug does not use V8 or its data", "icu-data-dir= security-revert="),
     (
         "Glowplug does not have that feature",
         "experimental-dtls experimental-eventsource experimental-import-text experimental-package-map= experimental-quic

@@ -146,10 +146,11 @@ Object.assign(process, {
   },
   getBuiltinModule: (id) => require("internal/modules/builtins").find(validate.string(id, "id")),
   dlopen: (...args) => require("internal/addons").dlopen(...args),
-  /** Old packages read the system's constants and the names of the built-in modules from it. The rest is Node's own insides. */
+  /** Old packages read the system's constants and the names of the built-in modules from it, or wrap `spawnSync`. The rest is Node's own insides. */
   binding(name) {
     warnOfPendingDeprecation("DEP0111", "process.binding() is deprecated. Please use public APIs instead.");
     if (name === "constants") return { os: require("os").constants, fs: require("fs").constants, zlib: require("zlib").constants };
+    if (name === "spawn_sync") return require("internal/child/sync").patchable;
     if (name !== "natives") throw unsupported(`process.binding("${name}")`);
     return Object.fromEntries(require("internal/modules/builtins").names().map((id) => [id, undefined]));
   },

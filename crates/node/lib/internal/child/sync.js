@@ -62,9 +62,7 @@ function converse(child, input, { timeout, killSignal, maxBuffer }) {
   return [child.ends.map((fd) => (chunks.has(fd) ? Buffer.concat(chunks.get(fd)) : null)), errno];
 }
 
-function spawnSync(...args) {
-  const options = normalize(...args);
-  checkMaxBuffer(options);
+function runToEnd(options) {
   const [slots, input] = [toSlots(options.stdio), toInput(options)];
   if (slots.includes("ipc")) throw codedError(Error, "ERR_IPC_SYNC_FORK", "IPC cannot be used with synchronous forks");
   if (options.input) slots[0] = "pipe";
@@ -80,4 +78,13 @@ function spawnSync(...args) {
   return errno ? { error: launchError(errno, "spawnSync", options), ...result } : result;
 }
 
-module.exports = { USUAL_MAX_BUFFER, spawnSync };
+/** What `process.binding("spawn_sync")` gives. Tools such as `nyc` wrap its `spawn` to change every child's `envPairs`. */
+const patchable = { spawn: runToEnd };
+
+function spawnSync(...args) {
+  const options = normalize(...args);
+  checkMaxBuffer(options);
+  return patchable.spawn(options);
+}
+
+module.exports = { USUAL_MAX_BUFFER, patchable, spawnSync };
