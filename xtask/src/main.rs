@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod bench;
+mod dist;
 mod start_order;
 mod test262;
 mod wasm_spec;
@@ -54,6 +55,11 @@ Usage: cargo xtask test-aarch64 [--quick | test262 ARGUMENTS... | wasm-spec ARGU
 
 Cross-builds for AArch64 Linux, and runs tests under QEMU. docs/testing.md says what that needs.
 
+Usage: cargo xtask dist
+
+Builds for release, and writes to target/dist an archive with the binary, the docs and the licences of all that is in it,
+and the archive's checksum. It needs GNU tar.
+
 Usage: cargo xtask order-start
 
 Rewrites crates/cli/start.ld, the list of the functions that most runs use. It needs Valgrind, nm and `npm ci`.
@@ -84,6 +90,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Some(lexopt::Arg::Value(task)) if task == "wasm-spec" => wasm_spec::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "bench" => bench::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "test-aarch64" => aarch64::main(arguments),
+        Some(lexopt::Arg::Value(task)) if task == "dist" => dist::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "order-start" => start_order::main(),
         _ => {
             eprint!("{USAGE}");
