@@ -2,10 +2,21 @@
 
 const assert = require("node:assert/strict");
 const { once } = require("node:events");
-const { PassThrough, Readable, Stream, Writable, duplexPair, pipeline } = require("node:stream");
+const { Duplex, PassThrough, Readable, Stream, Writable, duplexPair, pipeline } = require("node:stream");
 const { runCases, text, turn } = require("./support/cases");
 
 runCases({
+  async "a duplex made of a readable ends with its last read"() {
+    const duplex = Duplex.from(new Readable({ read() { this.push("all"); this.push(null); } }));
+    let chunk;
+    await once(duplex.once("readable", () => (chunk = duplex.read())), "end");
+    assert.equal(`${chunk}`, "all");
+  },
+
+  async "a promise's rejection is its stream's error, though nothing reads"() {
+    assert.deepEqual(await once(Duplex.from(Promise.reject("refused")), "error"), ["refused"]);
+  },
+
   async "a slow call does not keep later ones from starting"() {
     const gate = Promise.withResolvers();
     const double = async (number) => (number === 0 && (await gate.promise), number === 2 && gate.resolve(), number * 2);

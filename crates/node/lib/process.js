@@ -60,7 +60,7 @@ function traceExit() {
 
 Object.assign(process, {
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, uv: LIBUV_VERSION, openssl: OPENSSL_VERSION, ...LOCALE_VERSIONS },
+  versions: { node: NODE_VERSION, glowplug: native.version(), modules: MODULES_VERSION, napi: `${binding("addons").version()}`, sqlite: binding("sqlite").version(), uv: LIBUV_VERSION, openssl: OPENSSL_VERSION, ...LOCALE_VERSIONS },
   release: { name: "node" },
   features: {
     inspector: true, debug: false, uv: false, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: true, tls: true,
@@ -69,11 +69,16 @@ Object.assign(process, {
       return !require("internal/options").has("no-strip-types") && "strip";
     },
   },
-  config: Object.freeze({ target_defaults: Object.freeze({}), variables: Object.freeze({ napi_build_version: `${binding("addons").version()}`, node_module_version: Number(MODULES_VERSION) }) }),
+  config: Object.freeze({
+    target_defaults: Object.freeze({}),
+    // Packages read the last to learn whether there is `Intl`.
+    variables: Object.freeze({ napi_build_version: `${binding("addons").version()}`, node_module_version: Number(MODULES_VERSION), v8_enable_i18n_support: 1 }),
+  }),
   argv: [],
   argv0: "",
   execArgv: [],
   _exiting: false,
+  domain: null,
   nextTick: require("internal/ticks").nextTick,
   emitWarning,
   hrtime,
@@ -141,10 +146,11 @@ Object.assign(process, {
   },
   getBuiltinModule: (id) => require("internal/modules/builtins").find(validate.string(id, "id")),
   dlopen: (...args) => require("internal/addons").dlopen(...args),
-  /** Old packages read the system's constants and the names of the built-in modules from it. The rest is Node's own insides. */
+  /** Old packages read the system's constants and the names of the built-in modules from it, or wrap `spawnSync`. The rest is Node's own insides. */
   binding(name) {
     warnOfPendingDeprecation("DEP0111", "process.binding() is deprecated. Please use public APIs instead.");
     if (name === "constants") return { os: require("os").constants, fs: require("fs").constants, zlib: require("zlib").constants };
+    if (name === "spawn_sync") return require("internal/child/sync").patchable;
     if (name !== "natives") throw unsupported(`process.binding("${name}")`);
     return Object.fromEntries(require("internal/modules/builtins").names().map((id) => [id, undefined]));
   },
@@ -172,8 +178,9 @@ Object.defineProperties(process, {
   debugPort: {
     get: () => debugPort ?? require("internal/inspector").defaultAddress().port,
     set(port) {
-      if (Number(port) !== 0) validate.integer(Number(port), "process.debugPort", FIRST_UNPRIVILEGED_PORT, LAST_PORT);
-      debugPort = Number(port);
+      const number = port | 0;
+      if (number !== 0 && (number < FIRST_UNPRIVILEGED_PORT || number > LAST_PORT)) throw new RangeError(`process.debugPort must be 0 or in range ${FIRST_UNPRIVILEGED_PORT} to ${LAST_PORT}`);
+      debugPort = number;
     },
     enumerable: true,
     configurable: true,

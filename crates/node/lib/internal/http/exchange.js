@@ -29,15 +29,16 @@ class Exchange {
   /** A request hears of a timeout once, unless it sets another. */
   awaitsTimeout = true;
 
-  /** A pooled socket calls back in the async context of whichever request opened it, so the request's own is `context`. */
-  constructor(request, socket, context) {
+  /** A pooled socket calls back in the async context of whichever request opened it, so the request's own is `context`. `activity` is the same for async hooks. */
+  constructor(request, socket, context, activity) {
     [this.#request, this.#socket] = [request, socket];
     this.#parser = new MessageParser(false, parserSettings(request), this);
     const inContext = (listener) => (value) => {
       const outer = asyncContext();
       setAsyncContext(context);
       try {
-        listener(value);
+        if (activity === undefined) listener(value);
+        else activity.callNested(listener, undefined, [value]);
       } finally {
         setAsyncContext(outer);
       }
@@ -120,9 +121,11 @@ class Exchange {
 
   #onConsumed() {
     const [request, socket] = [this.#request, this.#socket];
+    // `node-fetch` takes a listener that is still there for a body that was cut short.
+    socket.removeListener("data", this.#listeners.find(([event]) => event === "data")[1]);
     if (socket.destroyed) return;
     if (!this.#canReuse) return void (socket.writable && closeAfterWrites(socket));
-    if (!request.writableFinished) return void request.once("finish", () => this.#onConsumed());
+    if (!request.writableFinished) return this.#awaitRequestEnd();
     this.#release();
     // Neither message may disturb the socket once another request has it.
     request.destroyed = true;
@@ -133,6 +136,15 @@ class Exchange {
       emitClose(request);
       socket._httpMessage = request;
       if (socket.emit("free") && !socket.destroyed) socket.removeListener("error", ignore);
+    });
+  }
+
+  /** A server that sends more after its response, while the request is still being written, loses its connection. */
+  #awaitRequestEnd() {
+    const { bytesRead } = this.#socket;
+    this.#request.once("finish", () => {
+      this.#canReuse = this.#socket.bytesRead === bytesRead;
+      this.#onConsumed();
     });
   }
 

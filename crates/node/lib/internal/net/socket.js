@@ -9,7 +9,7 @@ const { briefSystemError, codedError, invalidType, invalidValue, isFailure, vali
 const { extend } = require("internal/extend");
 const { Handle, adopt } = require("internal/handle");
 const loop = require("internal/loop");
-const { BoundSocket, takeDescriptor } = require("internal/net/bound");
+const { BoundSocket, placeOf, removeFile, takeDescriptor } = require("internal/net/bound");
 const { Dialer, toDestination } = require("internal/net/dial");
 const { checkBlockList, normalize, toAddress, toDuration } = require("internal/net/options");
 const { Timeout } = require("internal/schedule");
@@ -44,6 +44,8 @@ function Socket(options) {
     /** Only while it is connecting. */
     dialer: null,
     bound: handle instanceof BoundSocket ? new Handle(takeDescriptor(handle)) : undefined,
+    /** That of a `BoundSocket` with a path. */
+    file: handle instanceof BoundSocket ? placeOf(handle).file : undefined,
     blockList: checkBlockList(options.blockList),
     /** Makes the handle that the socket is to use from the one that has connected. */
     layer: null,
@@ -273,7 +275,8 @@ extend(Socket, Duplex, {
     state.bound?.close();
     state.handle?.close();
     state.timer = state.dialer = state.handle = state.onClosed = null;
-    state.bound = undefined;
+    removeFile(state.file);
+    state.bound = state.file = undefined;
     resources.closed(this);
     for (const action of state.waiting.splice(0)) {
       nextTick(action, error ?? codedError(Error, "ERR_SOCKET_CLOSED_BEFORE_CONNECTION", "Socket closed before the connection was established"));
@@ -392,6 +395,18 @@ function surrender(socket) {
   return onClosed;
 }
 
+/**
+ * Writes past the socket's queue if that is empty, and gives whether it could. A failure then goes only to the callback, so that what
+ * the peer sent before it went away can still be read.
+ */
+function writeDirectly(socket, bytes, callback) {
+  const state = socket[STATE];
+  if (!(socket instanceof Socket) || state.handle === null || socket.writableLength > 0) return false;
+  state.bytesSent += bytes.length;
+  transmit(state, bytes, callback);
+  return true;
+}
+
 const whenClosed = (socket, callback) => void (socket[STATE].onClosed = callback);
 
 // For TLS, whose handles are made over others. One over a stream may have no descriptor, and its `fd` is then -1.
@@ -418,4 +433,4 @@ function noteActivity(socket, bytesRead) {
   socket.bytesRead += bytesRead;
 }
 
-module.exports = { Socket, adoptHandle, handleOf, layerOn, lendHandle, noteActivity, surrender, whenClosed, yieldReading };
+module.exports = { Socket, adoptHandle, handleOf, layerOn, lendHandle, noteActivity, surrender, whenClosed, writeDirectly, yieldReading };
