@@ -1,11 +1,10 @@
 // <https://nodejs.org/api/v8.html#promise-hooks>. The engine has one callback for each event, which these hooks share.
 
 const engine = binding("engine");
-const { invalidType, unsupported } = require("internal/errors");
+const { invalidType } = require("internal/errors");
 const { guard } = require("internal/ticks");
 
 const EVENTS = ["init", "before", "after", "settled"];
-const isAvailable = engine.setPromiseHooks !== undefined;
 
 /** By event. A list is replaced rather than changed, since a hook may stop another. */
 const listeners = { init: [], before: [], after: [], settled: [] };
@@ -35,7 +34,6 @@ function listen(callbacks, mayThrow) {
 function checked(event, callback) {
   // An asynchronous hook would make a promise, and so call itself for ever.
   if (typeof callback !== "function" || callback[Symbol.toStringTag]?.startsWith("Async")) throw invalidType(`${event}Hook`, "of type function", callback);
-  if (!isAvailable) throw unsupported("promise hooks");
   return callback;
 }
 
@@ -46,4 +44,4 @@ function createHook(callbacks = {}) {
   return () => stops.forEach((stop) => stop());
 }
 
-module.exports = { isAvailable, listen, promiseHooks: { createHook, onAfter: on("after"), onBefore: on("before"), onInit: on("init"), onSettled: on("settled") } };
+module.exports = { listen, promiseHooks: { createHook, onAfter: on("after"), onBefore: on("before"), onInit: on("init"), onSettled: on("settled") } };

@@ -39,7 +39,7 @@ function review() {
 }
 
 function trackPromises(isOn) {
-  isWanted = isOn && promiseHooks.isAvailable;
+  isWanted = isOn;
   review();
 }
 
