@@ -10,7 +10,7 @@ fn export_node_api(os: &str) {
     println!("cargo::rustc-link-arg-bins={option}");
 }
 
-/// Only LLD has this option, and which linker is the default depends on how Rust was built. So this links an empty program.
+/// Only LLD has these options, and which linker is the default depends on how Rust was built. So this links an empty program.
 fn linker_takes(option: &str) -> bool {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
     let source = format!("{}/probe.rs", variable("OUT_DIR"));
@@ -39,9 +39,10 @@ fn main() {
             println!("cargo::rerun-if-changed=start.ld");
             println!("cargo::rustc-link-arg-bins=-T{}/start.ld", env!("CARGO_MANIFEST_DIR"));
             // A file that is written in order stays cached in large pieces, which a start maps sooner.
-            let in_order = "-Wl,--no-mmap-output-file";
-            if linker_takes(in_order) {
-                println!("cargo::rustc-link-arg-bins={in_order}");
+            // Nothing compares the addresses of functions, so identical ones can be one.
+            let options = "-Wl,--no-mmap-output-file,--icf=all";
+            if linker_takes(options) {
+                println!("cargo::rustc-link-arg-bins={options}");
             }
         }
     }

@@ -1,9 +1,9 @@
 //! <https://tc39.es/ecma262/#sec-boolean-objects>
 
 use crate::support::{define_constructor, incompatible_receiver};
-use glowplug_vm::for_builtins::{Call, Completion, Intrinsic, Kind, Native, Object, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Intrinsic, Kind, Native, Object, Shortcut, Value, Vm};
 
-static CONSTRUCTOR: [Native; 1] = [Native::constructor("Boolean", 1, construct)];
+static CONSTRUCTOR: [Native; 1] = [Native::constructor("Boolean", 1, construct).with_shortcut(Shortcut::Boolean)];
 static PROTOTYPE: [Native; 2] = [Native::method("toString", 0, to_string), Native::method("valueOf", 0, value_of)];
 pub(crate) static NATIVES: &[&[Native]] = &[&CONSTRUCTOR, &PROTOTYPE];
 

@@ -136,7 +136,12 @@ const ERRORS: &[Flag] = &[
     flag("report-compact", Takes::Nothing, "Write each on one line"),
     flag("report-exclude-env", Takes::Nothing, "Leave the environment out of them"),
     flag("report-exclude-network", Takes::Nothing, "Leave network interfaces out of them"),
-    flag("diagnostic-dir", Takes::Value("FOLDER"), "Where reports, .cpuprofile files and redirected warnings go"),
+    flag("heapsnapshot-signal", Takes::Value("SIGNAL"), "Write a heap snapshot on that signal"),
+    flag(
+        "diagnostic-dir",
+        Takes::Value("FOLDER"),
+        "Where reports, profiles, heap snapshots and redirected warnings go",
+    ),
 ];
 
 const RUNTIME: &[Flag] = &[

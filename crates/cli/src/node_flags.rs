@@ -38,9 +38,9 @@ const REFUSED: &[(&str, &str)] = &[
         openssl-shared-config secure-heap= secure-heap-min= trace-tls",
     ),
     (
-        "Glowplug has no profiles or snapshots of allocations",
+        "Glowplug does not profile allocations, and takes heap snapshots only on request",
         "heap-prof heap-prof-dir= heap-prof-interval= heap-prof-name= heap-snapshot-on-oom
-        heapsnapshot-near-heap-limit= heapsnapshot-signal= track-heap-objects",
+        heapsnapshot-near-heap-limit= track-heap-objects",
     ),
     (
         "Glowplug does not trace that",

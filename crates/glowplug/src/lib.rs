@@ -92,7 +92,7 @@ pub use host::{Binding, Call};
 pub use interrupt::InterruptHandle;
 pub use introspection::{Class, PromiseState};
 pub use jobs::Rejection;
-pub use memory::{MemoryUsage, OutsideMemory};
+pub use memory::{HeapEdgeLabel, HeapGraph, HeapNode, HeapNodeKind, MemoryUsage, OutsideMemory};
 pub use module_records::{ModuleRecord, ModuleRequest, ModuleStatus};
 pub use modules::{CompiledModule, ModuleLoader};
 pub use options::{Options, Tier};

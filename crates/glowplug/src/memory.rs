@@ -4,6 +4,8 @@ use crate::{Context, Result, Value};
 /// See [`Context::report_outside_memory`] for an example.
 pub use glowplug_vm::for_builtins::OutsideMemory;
 use glowplug_vm::for_builtins::{Generation, Vm};
+/// See [`Context::heap_graph`] for an example.
+pub use glowplug_vm::for_builtins::{HeapEdgeLabel, HeapGraph, HeapNode, HeapNodeKind};
 
 /// Sizes in bytes. They include what has died since the last collection.
 ///
@@ -62,6 +64,31 @@ impl<'s> Context<'s> {
     pub fn collect_garbage(&mut self) {
         crate::handle::collect_with_handles(self.vm, |vm| vm.collect_garbage(Generation::All));
         self.vm.heap.trim_all();
+    }
+
+    /// Runs a full collection, and describes all that is left.
+    ///
+    /// ```
+    /// # glowplug::Runtime::new(Default::default())?.with(|cx| {
+    /// let prototype = cx.eval("main.js", "class Cup {}; var cups = [new Cup(), new Cup()]; Cup.prototype")?;
+    /// let graph = cx.heap_graph();
+    /// let objects = graph.nodes.iter().filter(|node| node.kind == glowplug::HeapNodeKind::Object);
+    /// assert_eq!(objects.filter(|node| graph.names[node.name as usize] == "Cup").count(), 2);
+    /// let cups = cx.heirs_of(prototype)?;
+    /// assert_eq!(cx.convert::<Vec<glowplug::Value>>(cups)?.len(), 2);
+    /// # Ok(()) })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn heap_graph(&mut self) -> HeapGraph {
+        self.collect_garbage();
+        self.vm.heap_graph()
+    }
+
+    /// An array of the live objects that inherit from `prototype`.
+    ///
+    /// See [`Context::heap_graph`] for an example.
+    pub fn heirs_of(&mut self, prototype: Value<'s>) -> Result<'s> {
+        self.value(|vm| prototype.raw.require_object(vm, "The prototype").and_then(|prototype| vm.heirs_of(prototype)))
     }
 
     /// Tells the collector of memory that the host holds for a script's object, so that it comes in time to free that. Keep the

@@ -4,6 +4,7 @@
 
 pub mod coverage_report;
 mod formats;
+mod heap_snapshot;
 mod json;
 pub mod profile_report;
 pub mod protocol;
@@ -11,3 +12,4 @@ mod server;
 mod source_maps;
 
 pub use formats::{coverage_file, cpu_profile_file};
+pub use heap_snapshot::write_heap_snapshot;

@@ -2,6 +2,7 @@
 
 const { absent } = require("internal/absent");
 const { unsupported, validate } = require("internal/errors");
+const { getHeapSnapshot, queryObjects, writeHeapSnapshot } = require("internal/heap_snapshots");
 const { measureMemory } = require("internal/memory");
 
 function getHeapStatistics() {
@@ -35,7 +36,7 @@ function startCpuProfile(options = {}) {
 
 module.exports = {
   ...require("internal/clone/serializers"),
-  ...absent("heap snapshots", "getHeapSnapshot queryObjects setHeapSnapshotNearHeapLimit writeHeapSnapshot"),
+  ...absent("heap snapshots near the heap's limit", "setHeapSnapshotNearHeapLimit"),
   ...absent("V8's internals", "GCProfiler getCppHeapStatistics getHeapCodeStatistics"),
   cachedDataVersionTag: () => require("internal/vm/source").cachedDataOf("").readUInt32LE(),
   isStringOneByteRepresentation: (content) => !/[\u0100-\uffff]/.test(validate.string(content, "content")),
@@ -43,8 +44,11 @@ module.exports = {
   promiseHooks: require("internal/async/promise_hooks").promiseHooks,
   takeCoverage: () => binding("reports").takeV8Coverage(),
   stopCoverage: () => binding("reports").stopV8Coverage(),
+  getHeapSnapshot,
   getHeapSpaceStatistics,
   getHeapStatistics,
+  queryObjects,
   startCpuProfile,
   startupSnapshot: require("internal/snapshot/callbacks").startupSnapshot,
+  writeHeapSnapshot,
 };

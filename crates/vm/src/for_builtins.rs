@@ -9,7 +9,10 @@ pub use crate::execution::{
     Call, Completion, Coroutine, CoroutineState, Interrupter, Native, Shortcut, StackFrame, Termination, Throw, Thunk,
     hash_of_name,
 };
-pub use crate::memory::{Cell, Cursor, ImageContents, Kind, List, Remains, StringMark, Table, Values};
+pub use crate::memory::{
+    Cell, Cursor, HeapEdgeLabel, HeapGraph, HeapNode, HeapNodeKind, ImageContents, Kind, List, Remains, StringMark,
+    Table, Values,
+};
 pub use crate::object::{
     Accessor, Attributes, Descriptor, Function, HostData, Integrity, InterestingKey, IterationKind, IteratorRecord,
     Object, Property, Protector, Shape, array_iterator_slot, string_iterator_slot, table_iterator_slot,

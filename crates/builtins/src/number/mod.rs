@@ -5,7 +5,7 @@ mod parse;
 
 use crate::support::{define_class, define_global, this_primitive};
 use glowplug_vm::for_builtins::{
-    Attributes, Call, Completion, Intrinsic, JsString, Kind, Native, Object, Units, Value, Vm,
+    Attributes, Call, Completion, Intrinsic, JsString, Kind, Native, Object, Shortcut, Units, Value, Vm,
 };
 use num_traits::ToPrimitive;
 
@@ -13,15 +13,17 @@ const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 pub(crate) static NATIVES: &[&[Native]] = &[&CONSTRUCTOR, &STATICS, &METHODS];
 
-static CONSTRUCTOR: [Native; 1] = [Native::constructor("Number", 1, construct)];
+static CONSTRUCTOR: [Native; 1] = [Native::constructor("Number", 1, construct).with_shortcut(Shortcut::KeepsNumber)];
 
 static STATICS: [Native; 6] = [
-    Native::method("isFinite", 1, |_, call| is_number_that(call, f64::is_finite)),
-    Native::method("isInteger", 1, |_, call| is_number_that(call, is_integer)),
-    Native::method("isNaN", 1, |_, call| is_number_that(call, f64::is_nan)),
-    Native::method("isSafeInteger", 1, |_, call| is_number_that(call, is_safe_integer)),
-    Native::method("parseFloat", 1, parse::parse_float),
-    Native::method("parseInt", 2, parse::parse_int),
+    Native::method("isFinite", 1, |_, call| is_number_that(call, f64::is_finite))
+        .with_shortcut(Shortcut::SaysOfInt(true)),
+    Native::method("isInteger", 1, |_, call| is_number_that(call, is_integer)).with_shortcut(Shortcut::SaysOfInt(true)),
+    Native::method("isNaN", 1, |_, call| is_number_that(call, f64::is_nan)).with_shortcut(Shortcut::SaysOfInt(false)),
+    Native::method("isSafeInteger", 1, |_, call| is_number_that(call, is_safe_integer))
+        .with_shortcut(Shortcut::SaysOfInt(true)),
+    Native::method("parseFloat", 1, parse::parse_float).with_shortcut(Shortcut::KeepsInt),
+    Native::method("parseInt", 2, parse::parse_int).with_shortcut(Shortcut::KeepsInt),
 ];
 
 static METHODS: [Native; 6] = [

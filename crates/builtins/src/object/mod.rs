@@ -7,11 +7,11 @@ use crate::arguments::{called_on_nullish, object_for};
 use crate::collections::{for_each_entry, group_by};
 use crate::support::define_class;
 use glowplug_vm::for_builtins::{
-    Call, Cell, Completion, Descriptor, Integrity, Intrinsic, Kind, List, Native, Object, Property, PropertyKey, Value,
-    View, Vm,
+    Call, Cell, Completion, Descriptor, Integrity, Intrinsic, Kind, List, Native, Object, Property, PropertyKey,
+    Shortcut, Value, View, Vm,
 };
 
-static CONSTRUCTOR: [Native; 1] = [Native::constructor("Object", 1, construct)];
+static CONSTRUCTOR: [Native; 1] = [Native::constructor("Object", 1, construct).with_shortcut(Shortcut::KeepsObject)];
 static FUNCTIONS: [Native; 23] = [
     Native::method("assign", 2, enumerable::assign),
     Native::method("getOwnPropertyDescriptor", 2, get_own_property_descriptor),

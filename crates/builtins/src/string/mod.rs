@@ -11,14 +11,14 @@ pub use unicode::transform_text;
 
 use crate::support::{callee_name, define_alias, define_class};
 use glowplug_vm::for_builtins::{
-    Call, Completion, Flat, Intrinsic, JsString, Kind, Native, Object, StringBuilder, Throw, Thunk, Units, Value, Vm,
-    is_whitespace, name, symbol,
+    Call, Completion, Flat, Intrinsic, JsString, Kind, Native, Object, Shortcut, StringBuilder, Throw, Thunk, Units,
+    Value, Vm, is_whitespace, name, symbol,
 };
 
 pub(crate) static NATIVES: &[&[Native]] =
     &[&CONSTRUCTOR, &STATICS, &METHODS, &matching::METHODS, &unicode::METHODS, &html::METHODS, &iterator::METHODS];
 
-static CONSTRUCTOR: [Native; 1] = [Native::constructor("String", 1, construct)];
+static CONSTRUCTOR: [Native; 1] = [Native::constructor("String", 1, construct).with_shortcut(Shortcut::KeepsString)];
 
 static STATICS: [Native; 3] = [
     Native::method("fromCharCode", 1, from_char_code).with_thunk(Thunk::StringFromCharCode),

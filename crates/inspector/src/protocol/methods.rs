@@ -1,7 +1,7 @@
 //! The methods and events that there are.
 
 use super::debugger::{self, breakpoints, ignoring, pausing, scripts};
-use super::{Answer, Call, evaluation, lifetime, objects, profiler, runtime, workers};
+use super::{Answer, Call, done, evaluation, heap_profiler, lifetime, objects, profiler, runtime, workers};
 use glowplug::{Context, Onward};
 use serde_json::{Value as Json, json};
 
@@ -14,7 +14,18 @@ struct Domain {
     events: &'static [&'static str],
 }
 
-static DOMAINS: [Domain; 5] = [
+static DOMAINS: [Domain; 6] = [
+    Domain {
+        name: "HeapProfiler",
+        methods: &[
+            // It has no events but those that a snapshot asks for, so there is nothing to turn on.
+            ("enable", "", |_, _| done()),
+            ("disable", "", |_, _| done()),
+            ("collectGarbage", "", heap_profiler::collect_garbage),
+            ("takeHeapSnapshot", "reportProgress?:boolean", heap_profiler::take_snapshot),
+        ],
+        events: &["addHeapSnapshotChunk", "reportHeapSnapshotProgress"],
+    },
     Domain {
         name: "Profiler",
         methods: &[

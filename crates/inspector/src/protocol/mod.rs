@@ -5,6 +5,7 @@
 
 mod debugger;
 mod evaluation;
+mod heap_profiler;
 mod inbox;
 mod lifetime;
 mod methods;

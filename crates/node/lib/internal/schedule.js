@@ -8,7 +8,10 @@ const { Work, invoke, tracking } = require("internal/ticks");
 
 const MAX_DELAY = 2 ** 31 - 1;
 
-/** A binary heap of entries, by the time that they are due and then by the order in which they were set. */
+/**
+ * A binary heap of entries, by the time that they are due and then by the order in which they were set. A socket puts its timeout
+ * off at each read and write, so that only notes `laterDue` and `laterOrder`, and the entry moves when it has come to the top.
+ */
 const heap = [];
 let sequence = 0;
 /** The entry whose callback is running. */
@@ -31,6 +34,14 @@ function settle(entry, index) {
   place(entry, index);
 }
 
+function earliest() {
+  for (let entry; (entry = heap[0])?.laterOrder > entry?.order; settle(entry, 0)) {
+    entry.due = entry.laterDue;
+    entry.order = entry.laterOrder;
+  }
+  return heap[0];
+}
+
 function remove(entry) {
   if (entry.index < 0) return;
   const last = heap.pop();
@@ -39,7 +50,7 @@ function remove(entry) {
 }
 
 beforeSaving(() => {
-  const shift = (by) => heap.forEach((entry) => (entry.due += by));
+  const shift = (by) => heap.forEach((entry) => Object.assign(entry, { due: entry.due + by, laterDue: entry.laterDue + by }));
   shift(-now());
   return heap.length > 0 && (() => shift(now()));
 });
@@ -59,7 +70,7 @@ let fireTimeout, fireImmediate;
 
 class Timeout {
   #hold = new Hold();
-  #entry = { timeout: this, due: 0, order: 0, index: -1 };
+  #entry = { timeout: this, due: 0, order: 0, laterDue: 0, laterOrder: 0, index: -1 };
   #context = contextFor(Work.TIMEOUT);
   #id = ++sequence;
   #activity;
@@ -77,9 +88,13 @@ class Timeout {
 
   #start(from) {
     const entry = this.#entry;
-    entry.due = from + this._idleTimeout;
-    entry.order = ++sequence;
-    settle(entry, entry.index < 0 ? heap.push(entry) - 1 : entry.index);
+    entry.laterDue = from + this._idleTimeout;
+    entry.laterOrder = ++sequence;
+    if (entry.index < 0 || !(entry.laterDue >= entry.due)) {
+      entry.due = entry.laterDue;
+      entry.order = entry.laterOrder;
+      settle(entry, entry.index < 0 ? heap.push(entry) - 1 : entry.index);
+    }
     this.#hold.active = true;
     this._destroyed = false;
     if (tracking.tracker !== undefined) this.#activity ??= tracking.tracker.start("Timeout", this);
@@ -202,7 +217,7 @@ class Immediate {
  */
 function runTimers(isFirstTurn) {
   const [time, last] = [heap.length > 0 ? now() : 0, sequence];
-  for (let entry; (entry = heap[0]) !== undefined && entry.order <= last; ) {
+  for (let entry; (entry = earliest()) !== undefined && entry.order <= last; ) {
     if (entry.due > time && !(isFirstTurn && entry.timeout._idleTimeout === 1)) break;
     remove(entry);
     firing = entry;
@@ -221,7 +236,7 @@ function runImmediates() {
 /** In milliseconds; `undefined` if nothing is scheduled. */
 function timeToWait() {
   if (immediates.some((immediate) => immediate.hasRef())) return 0;
-  return heap.length > 0 ? Math.max(0, heap[0].due - now()) : undefined;
+  return heap.length > 0 ? Math.max(0, earliest().due - now()) : undefined;
 }
 
 const hasReferencedTimers = () => heap.some((entry) => entry.timeout.hasRef());

@@ -1,6 +1,11 @@
 //! Compiling, jobs and the heap.
 
+use crate::descriptor::Descriptor;
+use crate::errno::or_errno;
 use glowplug::{Location, MemoryUsage, StringMark, Value};
+use glowplug_inspector::write_heap_snapshot;
+use std::fs::File;
+use std::os::fd::AsFd;
 use unicode_width::UnicodeWidthChar;
 
 glowplug::bindings! {
@@ -36,6 +41,16 @@ glowplug::bindings! {
             (copy, marks.len() - 1)
         },
         "collectGarbage" => |cx| cx.collect_garbage(),
+        "heapSnapshot" => |cx| {
+            let mut bytes = Vec::new();
+            write_heap_snapshot(&cx.heap_graph(), &mut bytes).map_err(|error| cx.type_error(&error.to_string()))?;
+            cx.external_buffer(bytes)?
+        },
+        "writeHeapSnapshot" => |cx, fd: Descriptor| {
+            let file = fd.as_fd().try_clone_to_owned().map(File::from);
+            or_errno(file.and_then(|file| write_heap_snapshot(&cx.heap_graph(), file)))
+        },
+        "heirsOf" => |cx, prototype: Value| cx.heirs_of(prototype)?,
         "setTimeZone" => |cx, name: Option<String>| cx.set_time_zone(name.as_deref()),
         "memoryUsage" => |cx| {
             let MemoryUsage { used, total, limit, buffers, outside, .. } = cx.memory_usage();

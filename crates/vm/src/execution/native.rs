@@ -91,6 +91,15 @@ pub enum Shortcut {
     Step(Kind, StepFn),
     /// It converts its first argument to a number, and gives this function of that.
     OfNumber(fn(f64) -> f64),
+    /// Given one argument that is of this type already, it gives that back.
+    KeepsInt,
+    KeepsNumber,
+    KeepsString,
+    KeepsObject,
+    /// Given an int32, it gives this answer.
+    SaysOfInt(bool),
+    /// The function of that name.
+    Boolean,
     MathPow,
     MathRandom,
     /// The methods of a `DataView`, for the elements of this kind of typed array.

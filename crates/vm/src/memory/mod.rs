@@ -12,6 +12,7 @@ pub(crate) mod table;
 
 pub use cell::Cell;
 pub(crate) use cell::Holds;
+pub use gc::graph::{HeapEdgeLabel, HeapGraph, HeapNode, HeapNodeKind};
 pub use image::{ImageContents, Remains, StringMark};
 pub use kind::Kind;
 pub use list::Bytes;

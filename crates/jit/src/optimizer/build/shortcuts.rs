@@ -11,6 +11,9 @@ use glowplug_vm::for_compilers::{Arithmetic, Code, Kind, Shortcut, Value};
 impl Builder<'_> {
     /// `None` if it has left the call alone.
     pub(super) fn shortcut(&mut self, shortcut: Shortcut, code: Code, dst: Reg, call: &Invocation) -> Option<()> {
+        if self.answer_by_type(shortcut, code, dst, call).is_some() {
+            return Some(());
+        }
         self.speculates(FIRST_WAY).then_some(())?;
         let number = match (shortcut, &call.arguments[..]) {
             (Shortcut::OfNumber(_), &[value]) => {
@@ -49,6 +52,24 @@ impl Builder<'_> {
             _ => return None,
         };
         self.set_number(dst, number);
+        Some(())
+    }
+
+    /// For the conversions and tests that the type of their argument mostly settles. Any other type gets the call.
+    fn answer_by_type(&mut self, shortcut: Shortcut, code: Code, dst: Reg, call: &Invocation) -> Option<()> {
+        let &[value] = &call.arguments[..] else { return None };
+        let say = |answer: bool| move |builder: &mut Self| builder.set_constant(dst, answer.into());
+        let keep = |builder: &mut Self| builder.set(dst, value);
+        let in_full = |builder: &mut Self| builder.call_out(Some(code), call);
+        match shortcut {
+            Shortcut::KeepsInt => self.either(Test::Type(Type::INT), &[value], keep, in_full),
+            Shortcut::KeepsNumber => self.either(Test::Type(Type::NUMBER), &[value], keep, in_full),
+            Shortcut::KeepsString => self.either(Test::Type(Type::STRING), &[value], keep, in_full),
+            Shortcut::KeepsObject => self.either(Test::Type(Type::OBJECT), &[value], keep, in_full),
+            Shortcut::SaysOfInt(answer) => self.either(Test::Type(Type::INT), &[value], say(answer), in_full),
+            Shortcut::Boolean => self.either(Test::Truthy, &[value], say(true), say(false)),
+            _ => return None,
+        }
         Some(())
     }
 

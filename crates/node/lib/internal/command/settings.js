@@ -50,6 +50,12 @@ const EFFECTS = {
     return () => process.setSourceMapsEnabled(false);
   },
   "expose-gc": () => define(globalThis, "gc", binding("engine").collectGarbage),
+  "heapsnapshot-signal"(signal) {
+    require("internal/errors").validate.oneOf(signal, "--heapsnapshot-signal", Object.keys(require("os").constants.signals));
+    const write = () => require("v8").writeHeapSnapshot();
+    process.on(signal, write);
+    return () => process.off(signal, write);
+  },
   "no-deprecation": () => define(process, "noDeprecation", true),
   "no-experimental-global-navigator": () => redefine(globalThis, "navigator", undefined),
   "no-experimental-websocket": () => ["WebSocket", "CloseEvent"].forEach((name) => redefine(globalThis, name, undefined)),

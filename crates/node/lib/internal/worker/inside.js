@@ -23,6 +23,7 @@ const profiles = [];
 
 const ANSWERS = {
   cpuUsage: (earlier) => process.threadCpuUsage(earlier),
+  heapSnapshot: () => binding("engine").heapSnapshot(),
   heapStatistics: () => require("v8").getHeapStatistics(),
   startProfile: () => profiles.push(require("internal/cpu_profile").startCpuProfile()) - 1,
   stopProfile: (number) => profiles[number](),

@@ -2,7 +2,7 @@
 
 const native = binding("workers");
 const EventEmitter = require("internal/emitter");
-const { codedError, isFailure, unsupported, validate } = require("internal/errors");
+const { codedError, isFailure, validate } = require("internal/errors");
 const { atExit } = require("internal/process/exit");
 const { state: snapshot } = require("internal/snapshot/state");
 const { nextTick, tracking } = require("internal/ticks");
@@ -211,8 +211,10 @@ class Worker extends EventEmitter {
     return { stop, [Symbol.asyncDispose]: async () => void (await stop()) };
   }
 
-  async getHeapSnapshot() {
-    throw unsupported("heap snapshots");
+  getHeapSnapshot(options) {
+    const { checkOptions, streamOf } = require("internal/heap_snapshots");
+    checkOptions(options);
+    return this.#ask("heapSnapshot").then(streamOf);
   }
 }
 

@@ -25,6 +25,7 @@
 
 pub(super) mod candidates;
 mod collect;
+pub(super) mod graph;
 pub(super) mod trace;
 mod verify;
 

@@ -179,6 +179,20 @@ impl Function {
         views
     }
 
+    /// What the slots of the scopes around it are called, up to the first scope that is not `is_wanted`.
+    pub(crate) fn variable_names(self, vm: &Vm, mut is_wanted: impl FnMut(Scope) -> bool) -> Vec<(Scope, u32, String)> {
+        let scopes = std::iter::successors(self.scope(vm), |scope| scope.parent(vm));
+        let descriptions = ScopeInfo::chain(vm, self.code(vm).scopes(vm)).into_iter().filter_map(described_scope);
+        let named =
+            scopes.take_while(|&scope| is_wanted(scope)).zip(descriptions).flat_map(|(scope, (_, variables))| {
+                variables.into_iter().filter_map(move |variable| match slot_of(vm, Some(scope), variable.storage) {
+                    Location::Slot(scope, slot) => Some((scope, slot, variable.name)),
+                    _ => None,
+                })
+            });
+        named.collect()
+    }
+
     /// Those that it closes over, innermost first. A built-in has none.
     pub fn scopes(self, vm: &Vm) -> Vec<ScopeView> {
         let all = if self.code(vm).is_debuggable(vm) { self.outer_scopes(vm) } else { Vec::new() };
