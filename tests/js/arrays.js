@@ -122,3 +122,27 @@ test("a setter that a callback puts on the prototype takes no part in the result
   });
   same(results, Array(3).fill("true 5,6,7 2 inherited"));
 });
+
+test("a search finds a number in either of its forms, and a string by its contents, wherever it lies", () => {
+  const whole = Math.sqrt(49);
+  for (const at of [0, 15, 16, 17, 47, 48, 49]) {
+    for (const [stored, wanted] of [[7, whole], [whole, 7], [-0, 0], [0, -0], [0.25, 0.25], ["ab" + at, `ab${at}`], [`€${at}`.slice(1), `${at}`]]) {
+      const array = Array.from({ length: 50 }, (_, index) => (index === at ? stored : [index + 100, index + 0.5, `xb${at}`, NaN][index % 4]));
+      same([array.indexOf(wanted), array.lastIndexOf(wanted), array.includes(wanted, at + 1), array.indexOf(NaN)], [at, at, false, -1]);
+    }
+  }
+});
+
+test("spreading copies, fills holes, and uses an iterator up", () => {
+  const source = [1, 2, 3];
+  const change = (...given) => [source.push(4), given.push(5), given];
+  same(change(...source), [4, 4, [1, 2, 3, 5]]);
+  same(Object.keys(Array.of(...new Array(2))), ["0", "1"]);
+  const map = new Map([[1, "a"], [2, "b"], [3, "c"]]);
+  map.delete(2);
+  const [keys, begun] = [map.keys(), map.values()];
+  begun.next();
+  same([[0, ...keys], [...keys], [...map.values()], [...begun], [...new Set("aba")]], [[0, 1, 3], [], ["a", "c"], ["c"], ["a", "b"]]);
+  map.set(4, "d");
+  same(keys.next().done, true);
+});

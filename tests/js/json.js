@@ -69,3 +69,13 @@ test("a cycle is described", () => {
   const message = `Converting circular structure to JSON\n    --> starting at object with constructor 'Object'\n    |     ${path}`;
   throws(() => JSON.stringify(ring), TypeError, `${message}\n    --- property 'ring' closes the circle`);
 });
+
+test("a key that only resembles the one that came here before is read as it is", () => {
+  const keys = ['"ab"', '"ab"', '"abc"', '"a"', '"a\\u0062"', '"a\\""', '"a\\""', '"a\\\\"', '"a\\\\"', '"1"', '"1"', '""', '""', '"é"', '"é"'];
+  for (const last of ['"z"', '"€"']) {
+    const parsed = JSON.parse(`[${[...keys, last].map((key) => `{"first":0,${key}:1}`)}]`);
+    same(parsed.map((object) => Object.keys(object).find((key) => key !== "first")), [...keys, last].map((key) => JSON.parse(key)));
+  }
+  throws(() => JSON.parse('[{"first":0,"a\\n":1},{"first":0,"a\n":1}]'), SyntaxError);
+  throws(() => JSON.parse('[{"first":0,"ab":1},{"first":0,"ab'), SyntaxError);
+});

@@ -42,7 +42,7 @@ function writeHeapSnapshot(file = defaultPath(), options = undefined) {
   } finally {
     fs.closeSync(fd);
   }
-  return file instanceof URL ? require("url").fileURLToPath(file) : `${file}`;
+  return typeof file === "string" || ArrayBuffer.isView(file) ? `${file}` : require("url").fileURLToPath(file);
 }
 
 function queryObjects(constructor, options = {}) {

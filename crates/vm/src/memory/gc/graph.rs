@@ -155,7 +155,7 @@ type Cells = IndexSet<u32, FxBuildHasher>;
 fn roots(vm: &Vm) -> Cells {
     let held = vm.held.iter().filter(|value| value.is_heap()).map(|value| value.payload());
     let on_stack = vm.stack_values().filter_map(|value| surely_a_cell(vm, value));
-    let all = [vm.roots.0].into_iter().chain(held).chain(vm.stores.pinned_cells()).chain(on_stack);
+    let all = [vm.roots.0].into_iter().chain(held).chain(on_stack);
     all.filter(|&cell| cell >= prefix::END).collect()
 }
 
