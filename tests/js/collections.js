@@ -73,3 +73,19 @@ test("a registry is told of dead targets, unless they were unregistered", () => 
     assert(references.filter((reference) => reference.deref()).length <= MOST_SURVIVORS);
   });
 });
+
+test("iterators that sleep for any time agree with a plain list, whichever keys are deleted", () => {
+  let seed = 7;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const [set, cursors] = [new Set(), []];
+  let live = [];
+  for (let key = 0; key < 3000; key++) {
+    set.add(key);
+    live.push(key);
+    for (let left = below(live.length > 12 ? 3 : 2); left > 0; left--) set.delete(live.splice(below(40) === 0 ? below(live.length) : 0, 1)[0]);
+    if (below(700) === 0) live = set.clear() ?? [];
+    if (below(30) === 0) cursors.push({ iterator: set.values(), last: -1 });
+    const cursor = cursors.length > 0 && below(4) === 0 ? cursors[below(cursors.length)] : undefined;
+    if (cursor) same(cursor.iterator.next().value, (cursor.last = live.find((other) => other > cursor.last)));
+  }
+});

@@ -62,3 +62,12 @@ test("the parts of a dynamic function cannot escape", () => {
   throws(() => Function("/*", "*/) {"), SyntaxError);
   throws(() => Function("}); (function () {"), SyntaxError);
 });
+
+test("a copy of a frozen or sealed object is open, and has only what is enumerable", () => {
+  for (const close of [Object.freeze, Object.seal]) {
+    const source = close(Object.defineProperty({ b: 1, a: 2, c: 3 }, "hidden", { value: 4 }));
+    const [copy, { a, ...rest }] = [{ ...source }, source];
+    copy.b = 5;
+    same([Object.entries(copy), a, Reflect.ownKeys(rest), delete copy.a], [[["b", 5], ["a", 2], ["c", 3]], 2, ["b", "c"], true]);
+  }
+});

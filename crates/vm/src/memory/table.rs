@@ -2,6 +2,9 @@
 //!
 //! Entries lie in insertion order, chained from buckets. Removal leaves a hole, and growing moves the live entries to
 //! a new store. Once a [`Cursor`] has entered, each old store points to its successor, where it finds its place.
+//!
+//! A dead store that has grown old would keep that whole chain alive until a full collection, and a cache that evicts its oldest
+//! key moves all the time. So stores that differ only by entries dropped from the front form a *lineage*, and lead only to its latest.
 
 use crate::Vm;
 use crate::execution::Completion;
@@ -32,19 +35,23 @@ cell! {
     /// Followed by `capacity` buckets and as many entries. Its flags are its table's.
     pub struct TableStore {
         pub(crate) capacity: u32,
+        /// Itself, if the store has been replaced within its lineage.
         pub(crate) successor: Option<TableStore>,
         pub(crate) used: u32,
         /// Zero, unless a long chain has made the table switch to a keyed hash.
         pub(crate) seed: u64,
         /// All entries before this one are holes, so a cache that evicts its oldest key finds it at once.
         first_live: u32,
+        /// Its `store` is the lineage's latest.
+        lineage: Option<Table>,
+        /// How many entries the lineage had dropped before this store's first.
+        dropped: u64,
     }
 }
 
 /// On a store that `clear` left behind.
 const CLEARED: u16 = 1 << 8;
-/// A cursor has been in this store or an earlier one. Other stores are not linked to the next, since one that has
-/// grown old keeps all later ones alive until a full collection.
+/// A cursor has been in this store or an earlier one. Other stores are not linked to the next.
 const VISITED: u16 = 1 << 9;
 
 pub(crate) fn random_seed() -> u64 {
@@ -378,10 +385,29 @@ impl Table {
 impl TableStore {
     /// Only a `Map` or `Set` is changed while a cursor is in it.
     fn hand_over(self, vm: &mut Vm, successor: TableStore) {
-        if self.has(vm, Table::BY_CONTENTS) && self.has(vm, VISITED) {
-            self.set_successor(vm, Some(successor));
-            successor.add_flags(vm, VISITED);
+        if !self.has(vm, Table::BY_CONTENTS) || !self.has(vm, VISITED) {
+            return;
         }
+        successor.add_flags(vm, VISITED);
+        if self.has(vm, CLEARED) || self.first_live(vm) + successor.used(vm) != self.used(vm) {
+            return self.set_successor(vm, Some(successor));
+        }
+        let lineage = self.lineage(vm).unwrap_or_else(|| Table::new(vm, 0));
+        lineage.set_store(vm, Some(successor));
+        [self, successor].into_iter().for_each(|store| store.set_lineage(vm, Some(lineage)));
+        successor.set_dropped(vm, self.dropped(vm) + u64::from(self.first_live(vm)));
+        self.set_successor(vm, Some(self));
+    }
+
+    /// If it has been replaced: a later store, and where the entry at `index`, or else the next that is left, lies there.
+    fn follow(self, vm: &Vm, index: u32) -> Option<(TableStore, u32)> {
+        let successor = self.successor(vm)?;
+        if successor == self {
+            let latest = self.lineage(vm)?.store(vm)?;
+            return Some((latest, (self.dropped(vm) + u64::from(index)).saturating_sub(latest.dropped(vm)) as u32));
+        }
+        let is_live = |&index: &u32| !vm.read_value(self.entry(&vm.heap.region, index)).is_hole();
+        Some((successor, if self.has(vm, CLEARED) { 0 } else { (0..index).filter(is_live).count() as u32 }))
     }
 }
 
@@ -398,10 +424,8 @@ impl Cursor {
     #[inline]
     pub fn next(&mut self, vm: &mut Vm) -> Option<(Value, Value)> {
         let mut store = self.store.or_else(|| self.table.store(vm))?;
-        while let Some(successor) = store.successor(vm) {
-            let is_live = |&index: &u32| !vm.read_value(store.entry(&vm.heap.region, index)).is_hole();
-            self.index = if store.has(vm, CLEARED) { 0 } else { (0..self.index).filter(is_live).count() as u32 };
-            store = successor;
+        while let Some(later) = store.follow(vm, self.index) {
+            (store, self.index) = later;
         }
         if self.store.replace(store) != Some(store) && !store.has(vm, VISITED) {
             store.add_flags(vm, VISITED);

@@ -57,6 +57,22 @@ pub(super) fn copy_properties(vm: &mut Vm, target: Object, source: Value, exclud
         }
         return Ok(());
     }
+    const MOST_WITHOUT_POLLING: u32 = 1000;
+    // Defaults are often frozen or sealed. With no getter, nothing can change them meanwhile.
+    if source.is(vm, Kind::Ordinary)
+        && source.has_no_elements(vm)
+        && !source.has(vm, Object::ALTERED)
+        && source.shape(vm).count(vm) <= MOST_WITHOUT_POLLING
+        && let properties = source.shape(vm).properties(vm)
+        && properties.iter().all(|(key, slot)| key.as_symbol().is_none() && !slot.attributes.is_accessor())
+    {
+        for (key, slot) in properties {
+            if slot.attributes.enumerable() && !is_skipped(vm, key) {
+                target.create_data_property(vm, key, source.property_at(vm, slot).value)?;
+            }
+        }
+        return Ok(());
+    }
     let keys = source.own_keys(vm)?;
     for index in 0..keys.len() {
         vm.poll()?;
