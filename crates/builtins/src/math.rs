@@ -140,24 +140,29 @@ fn sum_precise(vm: &mut Vm, call: Call) -> Completion {
     const LEAST_EXPONENT: i16 = -1075;
     // The significands are summed exactly, by exponent. Terms that are not finite, and zeros, are summed as doubles.
     let (mut sums, mut special) = (vec![0i128; 2048], -0.0);
+    let (mut lowest, mut highest) = (sums.len(), 0);
     let iterator = IteratorRecord::open(vm, call.arg(0))?;
     iterator.for_each(vm, |vm, value| {
         let number =
             value.as_number().ok_or_else(|| vm.type_error(&format!("{} is not a number", value.describe(vm))))?;
         let (significand, exponent, sign) = number.integer_decode();
-        sums[(exponent - LEAST_EXPONENT) as usize] += i128::from(significand) * i128::from(sign);
+        let place = (exponent - LEAST_EXPONENT) as usize;
+        (lowest, highest) = (lowest.min(place), highest.max(place));
+        sums[place] += i128::from(significand) * i128::from(sign);
         special += if number.is_finite() && number != 0.0 { 0.0 } else { number };
         Ok(())
     })?;
     if special != 0.0 || special.is_sign_negative() {
         return Ok(special.into());
     }
-    let total: BigInt =
-        sums.into_iter().enumerate().filter(|&(_, sum)| sum != 0).map(|(shift, sum)| BigInt::from(sum) << shift).sum();
+    let total: BigInt = (lowest..=highest)
+        .filter(|&place| sums[place] != 0)
+        .map(|place| BigInt::from(sums[place]) << (place - lowest))
+        .sum();
     // Keeps 64 bits, the last of which shows whether any were dropped, so that the conversion rounds only once.
     let dropped = total.bits().saturating_sub(64);
     let inexact = total.trailing_zeros().is_some_and(|zeros| zeros < dropped);
     let leading = (total.magnitude() >> dropped).to_u64().unwrap_or(0) | u64::from(inexact);
-    let magnitude = libm::scalbn(leading as f64, dropped as i32 + i32::from(LEAST_EXPONENT));
+    let magnitude = libm::scalbn(leading as f64, dropped as i32 + lowest as i32 + i32::from(LEAST_EXPONENT));
     Ok(if total.is_negative() { -magnitude } else { magnitude }.into())
 }

@@ -4,7 +4,7 @@ use super::generic::{
     Walk, check_length, copy_elements, create, create_at, create_species, find_at, has_plain_species, is_dense,
     set_length, this_with_length,
 };
-use super::mutating::spliced_range;
+use super::mutating::{reverse_dense, spliced_range};
 use crate::arguments::{called_on_nullish, clamped_end, clamped_index, relative_index};
 use glowplug_vm::for_builtins::{Call, Cell, Completion, Kind, Object, Value, Vm, symbol};
 
@@ -127,9 +127,19 @@ fn tabulate(vm: &mut Vm, length: u64, element: impl Fn(&mut Vm, u64) -> Completi
     Ok(result.into())
 }
 
+/// Whether the dense store has every element below `length`, so that they can be copied in bulk.
+fn is_packed(vm: &Vm, array: Object, length: u64) -> bool {
+    length > 0 && is_dense(vm, array, length) && !array.dense_bits(vm)[..length as usize].contains(&Value::HOLE.bits())
+}
+
 /// <https://tc39.es/ecma262/#sec-array.prototype.toreversed>
 pub(super) fn to_reversed(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = this_with_length(vm, call)?;
+    if is_packed(vm, array, length) {
+        let copy = array.slice_dense(vm, 0, length as u32)?;
+        reverse_dense(vm, copy, length as u32);
+        return Ok(copy.into());
+    }
     tabulate(vm, length, |vm, position| array.get_at(vm, length - 1 - position))
 }
 
@@ -139,6 +149,18 @@ pub(super) fn to_spliced(vm: &mut Vm, call: Call) -> Completion {
     let ((start, removed), items) = (spliced_range(vm, call, length)?, call.rest(2));
     let added = items.len() as u64;
     let new_length = check_length(vm, length - removed + added)?;
+    if let Ok(total) = u32::try_from(new_length)
+        && is_packed(vm, array, length)
+    {
+        let result = Object::new_array(vm);
+        result.reserve_dense(vm, total)?;
+        let [start, source_rest, target_rest] = [start, start + removed, start + added].map(|index| index as u32);
+        result.copy_dense(vm, 0, array, 0, start);
+        (start..).zip(items).for_each(|(index, &item)| result.set_dense(vm, index, item));
+        result.copy_dense(vm, target_rest, array, source_rest, total - target_rest);
+        result.write_array_length(vm, total);
+        return Ok(result.into());
+    }
     tabulate(vm, new_length, |vm, position| match position.checked_sub(start) {
         None => array.get_at(vm, position),
         Some(offset) if offset < added => Ok(items[offset as usize]),
@@ -153,5 +175,10 @@ pub(super) fn with(vm: &mut Vm, call: Call) -> Completion {
     let Some(replaced) = relative_index(index, length).filter(|&index| index < length) else {
         return Err(vm.range_error(&format!("Invalid index : {}", Value::from(index).display(vm))));
     };
+    if is_packed(vm, array, length) {
+        let copy = array.slice_dense(vm, 0, length as u32)?;
+        copy.set_dense(vm, replaced as u32, call.arg(1));
+        return Ok(copy.into());
+    }
     tabulate(vm, length, |vm, position| if position == replaced { Ok(call.arg(1)) } else { array.get_at(vm, position) })
 }

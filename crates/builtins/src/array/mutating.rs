@@ -168,16 +168,19 @@ pub(super) fn copy_within(vm: &mut Vm, call: Call) -> Completion {
     Ok(array.into())
 }
 
+pub(super) fn reverse_dense(vm: &mut Vm, array: Object, length: u32) {
+    for (lower, upper) in (0..length / 2).map(|lower| (lower, length - 1 - lower)) {
+        let [first, second] = [lower, upper].map(|index| array.dense(vm, index).unwrap_or(Value::HOLE));
+        array.set_dense(vm, lower, second);
+        array.set_dense(vm, upper, first);
+    }
+}
+
 /// <https://tc39.es/ecma262/#sec-array.prototype.reverse>
 pub(super) fn reverse(vm: &mut Vm, call: Call) -> Completion {
     let (array, length) = this_with_length(vm, call)?;
-    let pairs = (0..length / 2).map(|lower| (lower, length - 1 - lower));
     if array.is_plain_array(vm) {
-        for (lower, upper) in pairs.map(|(lower, upper)| (lower as u32, upper as u32)) {
-            let [first, second] = [lower, upper].map(|index| array.dense(vm, index).unwrap_or(Value::HOLE));
-            array.set_dense(vm, lower, second);
-            array.set_dense(vm, upper, first);
-        }
+        reverse_dense(vm, array, length as u32);
         return Ok(array.into());
     }
     let few = array.few_indices_in(vm, 0..length).map(|indices| {

@@ -1,11 +1,12 @@
 //! `Uint8Array` to and from base64 and hexadecimal. <https://tc39.es/ecma262/#sec-uint8array>
 //!
 //! Decoding is the standard's own: it skips white space, may stop at a chunk, and keeps what came before an error.
+//! A library first takes the start of the text at once, if that is nothing but digits.
 
 use super::typed_array::{allocate, length_in_bounds};
 use crate::arguments::{choice, option, options};
 use crate::support::this_of_kind;
-use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL, BASE64URL_NOPAD, Encoding, HEXLOWER};
+use base64_simd::{STANDARD, STANDARD_NO_PAD, URL_SAFE, URL_SAFE_NO_PAD};
 use glowplug_vm::for_builtins::{Call, Completion, Flat, JsString, Kind, Native, Object, Units, Value, View, Vm};
 
 pub(super) static FUNCTIONS: [Native; 2] = [
@@ -15,7 +16,7 @@ pub(super) static FUNCTIONS: [Native; 2] = [
 pub(super) static METHODS: [Native; 4] = [
     Native::method("toBase64", 0, to_base64),
     Native::method("setFromBase64", 1, |vm, call| decode_in_place(vm, call, Format::read_base64)),
-    Native::method("toHex", 0, |vm, call| this_bytes(vm, call).and_then(|view| encode(vm, call, view, &HEXLOWER))),
+    Native::method("toHex", 0, to_hex),
     Native::method("setFromHex", 1, |vm, call| decode_in_place(vm, call, |_, _| Ok(Format::Hex))),
 ];
 
@@ -34,25 +35,33 @@ fn is_url_alphabet(vm: &mut Vm, options: Option<Object>) -> Completion<bool> {
     choice(vm, alphabet, &[("base64", false), ("base64url", true)])
 }
 
-fn encode(vm: &mut Vm, call: Call, view: View, encoding: &Encoding) -> Completion {
-    if encoding.encode_len(length_in_bounds(vm, call, view)? as usize) > JsString::MAX_LENGTH as usize {
+fn encode(vm: &mut Vm, view: View, text_length: usize, spell: impl Fn(&[u8]) -> String) -> Completion {
+    if text_length > JsString::MAX_LENGTH as usize {
         return Err(vm.range_error("Invalid string length"));
     }
     let span = view.span(vm);
-    let text = encoding.encode(&vm.heap.region.read_span(span));
+    let text = spell(&vm.heap.region.read_span(span));
     JsString::from_units(vm, Units::Latin1(text.as_bytes())).map(Value::from)
+}
+
+/// <https://tc39.es/ecma262/#sec-uint8array.prototype.tohex>
+fn to_hex(vm: &mut Vm, call: Call) -> Completion {
+    let view = this_bytes(vm, call)?;
+    let length = length_in_bounds(vm, call, view)? as usize;
+    encode(vm, view, 2 * length, |bytes| const_hex::encode(bytes))
 }
 
 /// <https://tc39.es/ecma262/#sec-uint8array.prototype.tobase64>
 fn to_base64(vm: &mut Vm, call: Call) -> Completion {
     let (view, options) = (this_bytes(vm, call)?, options(vm, call.arg(0))?);
     let encoding = match (is_url_alphabet(vm, options)?, option(vm, options, "omitPadding")?.to_boolean(vm)) {
-        (false, false) => BASE64,
-        (false, true) => BASE64_NOPAD,
-        (true, false) => BASE64URL,
-        (true, true) => BASE64URL_NOPAD,
+        (false, false) => STANDARD,
+        (false, true) => STANDARD_NO_PAD,
+        (true, false) => URL_SAFE,
+        (true, true) => URL_SAFE_NO_PAD,
     };
-    encode(vm, call, view, &encoding)
+    let length = length_in_bounds(vm, call, view)? as usize;
+    encode(vm, view, encoding.encoded_length(length), |bytes| encoding.encode_to_string(bytes))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +91,7 @@ impl Format {
         Ok(Format::Base64 { is_url, last_chunk: choice(vm, handling, &choices)? })
     }
 
-    /// Appends at most `room` bytes, and gives how many units they came from.
+    /// Puts at most `room` bytes in an empty vector, and gives how many units they came from.
     fn decode(self, text: Units, room: usize, bytes: &mut Vec<u8>) -> Result<usize, &'static str> {
         match self {
             Format::Hex => decode_hex(text, room, bytes),
@@ -96,8 +105,16 @@ fn decode_hex(text: Units, room: usize, bytes: &mut Vec<u8>) -> Result<usize, &'
     if !text.len().is_multiple_of(2) {
         return Err(BAD_HEX);
     }
+    let pairs = room.min(text.len() / 2);
+    // The library would also accept a `0x` before the digits.
+    if let Units::Latin1(digits) = text.slice(0, 2 * pairs)
+        && const_hex::check_raw(digits)
+    {
+        *bytes = const_hex::decode(digits).map_err(|_| BAD_HEX)?;
+        return Ok(digits.len());
+    }
     let digit = |index| char::from_u32(text.at(index).into()).and_then(|digit| digit.to_digit(16)).ok_or(BAD_HEX);
-    for pair in 0..room.min(text.len() / 2) {
+    for pair in 0..pairs {
         bytes.push((digit(2 * pair)? << 4 | digit(2 * pair + 1)?) as u8);
     }
     Ok(2 * bytes.len())
@@ -114,6 +131,16 @@ fn sextet(unit: u16, is_url: bool) -> Option<u32> {
     }))
 }
 
+/// Decodes the chunks that fit, but for the last of the text, if they are all digits. Gives how many units they are.
+fn decode_plain_chunks(text: Units, is_url: bool, room: usize, bytes: &mut Vec<u8>) -> usize {
+    let Units::Latin1(digits) = text else { return 0 };
+    let length = 4 * (digits.len().saturating_sub(1) / 4).min(room / 3);
+    let encoding = if is_url { URL_SAFE_NO_PAD } else { STANDARD_NO_PAD };
+    let Ok(decoded) = encoding.decode_to_vec(&digits[..length]) else { return 0 };
+    *bytes = decoded;
+    length
+}
+
 /// <https://tc39.es/ecma262/#sec-frombase64>
 fn decode_base64(
     text: Units,
@@ -123,8 +150,10 @@ fn decode_base64(
     bytes: &mut Vec<u8>,
 ) -> Result<usize, &'static str> {
     const PAD: u16 = b'=' as u16;
-    let mut units = text.iter().enumerate().filter(|(_, unit)| !matches!(unit, 9 | 10 | 12 | 13 | 32));
-    let (mut read, mut chunk, mut count) = (0, 0, 0);
+    let start = decode_plain_chunks(text, is_url, room, bytes);
+    let mut units =
+        (start..).zip(text.slice(start, text.len()).iter()).filter(|(_, unit)| !matches!(unit, 9 | 10 | 12 | 13 | 32));
+    let (mut read, mut chunk, mut count) = (start, 0, 0);
     let is_padded = loop {
         if bytes.len() == room {
             return Ok(read);

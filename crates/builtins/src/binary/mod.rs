@@ -2,6 +2,7 @@
 
 mod atomics;
 mod buffer;
+mod conversion;
 mod data_view;
 mod encoding;
 mod typed_array;

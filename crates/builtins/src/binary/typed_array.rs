@@ -1,6 +1,6 @@
 //! Making typed arrays. <https://tc39.es/ecma262/#sec-typedarray-objects>
 
-use super::typed_methods::with_words;
+use super::conversion::{convert_dense, convert_view};
 use super::{buffer, detached, encoding, offset_out_of_bounds, typed_callbacks, typed_methods};
 use crate::arguments::{callback, new_target};
 use crate::support::{SPECIES, define_constructor, new_constructor};
@@ -195,35 +195,12 @@ fn gather(vm: &mut Vm, source: Value) -> Completion<Object> {
 }
 
 pub(super) fn copy_array_like(vm: &mut Vm, target: View, start: u64, source: Object, length: u64) -> Completion<()> {
-    for index in copy_integers(vm, target, start, source, length)..length {
+    for index in convert_dense(vm, target, start, source, length)..length {
         vm.poll()?;
         let value = source.get_at(vm, index)?;
         target.set(vm, start + index, value)?;
     }
     Ok(())
-}
-
-/// Copies the dense elements up to the first that is not an int32, if the target just wraps them. Gives their number.
-fn copy_integers(vm: &mut Vm, target: View, start: u64, source: Object, length: u64) -> u64 {
-    let kind = target.0.kind(vm);
-    if !is_integer(kind) || kind.holds_bigints() || kind == Kind::Uint8ClampedArray {
-        return 0;
-    }
-    let count = length.min(target.len(vm).saturating_sub(start)).min(source.capacity(vm).into()) as usize;
-    // The source and the target cannot be borrowed at once.
-    let (mut batch, mut done) = ([0; 64], 0);
-    while done < count {
-        let integers = source.dense_bits(vm)[done..count].iter().map_while(|&bits| Value::from_bits(bits).as_int());
-        let taken = batch.iter_mut().zip(integers).map(|(slot, integer)| *slot = integer).count();
-        with_words!(vm, target, start as usize + done..start as usize + done + taken, |words: Word| {
-            words.iter_mut().zip(&batch).for_each(|(word, &integer)| *word = integer as Word);
-        });
-        done += taken;
-        if taken < batch.len() {
-            break;
-        }
-    }
-    done as u64
 }
 
 pub(super) fn is_integer(kind: Kind) -> bool {
@@ -256,12 +233,7 @@ pub(super) fn copy_view(vm: &mut Vm, target: View, start: u64, mut source: View)
     if source.buffer(vm).has_same_bytes(vm, target.buffer(vm)) {
         source = duplicate(vm, source)?;
     }
-    for index in 0..length {
-        vm.poll()?;
-        let value = element(vm, source, index);
-        target.set(vm, start + index, value)?;
-    }
-    Ok(())
+    convert_view(vm, target, start as usize, source, length as usize)
 }
 
 pub(super) fn duplicate(vm: &mut Vm, source: View) -> Completion<View> {

@@ -143,6 +143,12 @@ fn find(vm: &mut Vm, view: View, start: u64, end: u64, wanted: Value, from_end: 
     let range = start as usize..end.min(view.len(vm)) as usize;
     let mut pieces = pieces(vm, view, range);
     let search = |piece: Range<usize>| {
+        if kind.element_shift() == 0 {
+            let span = view.span(vm).elements::<u8>(piece.clone());
+            let find_byte = if from_end { memchr::memrchr } else { memchr::memchr };
+            let offset = find_byte(bits as u8, &vm.heap.region.read_span::<u8>(span));
+            return offset.map(|offset| (piece.start + offset) as u64);
+        }
         let offset = with_word_type!(vm, view, Word => {
             let span = view.span(vm).elements::<Word>(piece.clone());
             let words = vm.heap.region.read_span::<Word>(span);
@@ -270,6 +276,14 @@ fn with(vm: &mut Vm, call: Call) -> Completion {
     let Some(replaced) = index.filter(|&index| index < view.len(vm)) else {
         return Err(vm.range_error("Invalid typed array index"));
     };
+    if view.len(vm) == length {
+        let (copy, place) = (duplicate(vm, view)?, replaced as usize);
+        with_words!(vm, copy, place..place + 1, |words: Word| words.fill(bits as Word));
+        // Another thread may have made a shared view longer since it was measured.
+        if copy.len(vm) == length {
+            return Ok(copy.0.into());
+        }
+    }
     let result = allocate(vm, kind, length)?;
     for index in 0..length {
         vm.poll()?;

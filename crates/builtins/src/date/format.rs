@@ -7,13 +7,27 @@ use glowplug_vm::for_builtins::{Completion, Vm};
 pub const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
-fn padded_year(year: i32) -> String {
-    format!("{}{:04}", if year < 0 { "-" } else { "" }, year.abs())
+/// Room for the longest of the forms that have no name of a zone.
+const USUAL_LENGTH: usize = 32;
+
+/// Appends each ASCII lead, and then its number in at least so many digits. This takes a fraction of `format!`'s time.
+fn push_fields(text: &mut String, fields: &[(&str, i32, usize)]) {
+    for &(lead, number, width) in fields {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(number.unsigned_abs()).bytes();
+        let padding = std::iter::repeat_n(b'0', width.saturating_sub(digits.len()));
+        lead.bytes().chain(padding).chain(digits).for_each(|byte| text.push(byte.into()));
+    }
 }
 
-fn clock(time: i64) -> String {
+fn push_year(text: &mut String, year: i32) {
+    push_fields(text, &[(if year < 0 { " -" } else { " " }, year, 4)]);
+}
+
+fn push_clock(text: &mut String, lead: &str, time: i64) {
     let [.., hour, minute, second, _] = split(time);
-    format!("{hour:02}:{minute:02}:{second:02} GMT")
+    push_fields(text, &[(lead, hour, 2), (":", minute, 2), (":", second, 2)]);
+    text.push_str(" GMT");
 }
 
 pub fn offset(minutes: i64, separator: &str) -> String {
@@ -23,12 +37,19 @@ pub fn offset(minutes: i64, separator: &str) -> String {
 pub fn date(vm: &mut Vm, time: i64) -> Completion<String> {
     let local = time + zone::offset(vm, time);
     let [year, month, day, ..] = split(local);
-    Ok(format!("{} {} {day:02} {}", WEEKDAYS[weekday(local)], MONTHS[month as usize], padded_year(year)))
+    let mut text = String::with_capacity(USUAL_LENGTH);
+    text.extend([WEEKDAYS[weekday(local)], " ", MONTHS[month as usize]]);
+    push_fields(&mut text, &[(" ", day, 2)]);
+    push_year(&mut text, year);
+    Ok(text)
 }
 
 pub fn time(vm: &mut Vm, time: i64) -> Completion<String> {
     let ahead = zone::offset(vm, time);
-    Ok(format!("{}{} ({})", clock(time + ahead), offset(ahead / MS_PER_MINUTE, ""), zone::name(vm, time)?))
+    let mut text = String::with_capacity(2 * USUAL_LENGTH);
+    push_clock(&mut text, "", time + ahead);
+    text.extend([&offset(ahead / MS_PER_MINUTE, ""), " (", &zone::name(vm, time)?, ")"]);
+    Ok(text)
 }
 
 pub fn date_and_time(vm: &mut Vm, instant: i64) -> Completion<String> {
@@ -37,17 +58,23 @@ pub fn date_and_time(vm: &mut Vm, instant: i64) -> Completion<String> {
 
 pub fn utc(_: &mut Vm, time: i64) -> Completion<String> {
     let [year, month, day, ..] = split(time);
-    Ok(format!(
-        "{}, {day:02} {} {} {}",
-        WEEKDAYS[weekday(time)],
-        MONTHS[month as usize],
-        padded_year(year),
-        clock(time)
-    ))
+    let mut text = String::with_capacity(USUAL_LENGTH) + WEEKDAYS[weekday(time)];
+    push_fields(&mut text, &[(", ", day, 2)]);
+    text.extend([" ", MONTHS[month as usize]]);
+    push_year(&mut text, year);
+    push_clock(&mut text, " ", time);
+    Ok(text)
 }
 
 pub fn iso(_: &mut Vm, time: i64) -> Completion<String> {
     let [year, month, day, hour, minute, second, millisecond] = split(time);
-    let year = if (0..10_000).contains(&year) { padded_year(year) } else { format!("{year:+07}") };
-    Ok(format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}Z", month + 1))
+    let year = match year {
+        ..0 => ("-", year, 6),
+        0..10_000 => ("", year, 4),
+        _ => ("+", year, 6),
+    };
+    let mut text = String::with_capacity(USUAL_LENGTH);
+    push_fields(&mut text, &[year, ("-", month + 1, 2), ("-", day, 2)]);
+    push_fields(&mut text, &[("T", hour, 2), (":", minute, 2), (":", second, 2), (".", millisecond, 3)]);
+    Ok(text + "Z")
 }

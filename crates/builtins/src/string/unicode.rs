@@ -1,7 +1,7 @@
 //! The methods of strings that need to know Unicode: case, normal forms, collation and surrogates.
 
 use super::this_flat;
-use encoding_rs::mem::utf16_valid_up_to as well_formed_length;
+use encoding_rs::mem::{convert_utf16_to_str, decode_latin1, utf16_valid_up_to};
 use glowplug_vm::for_builtins::{Call, Completion, Flat, JsString, Native, StringBuilder, Units, Value, Vm};
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use smallvec::SmallVec;
@@ -18,6 +18,15 @@ pub static METHODS: [Native; 8] = [
     Native::method("toWellFormed", 0, to_well_formed),
 ];
 
+/// How many units come before the first lone surrogate.
+fn well_formed_length(units: &[u16]) -> usize {
+    const BLOCK: usize = 64;
+    // With no early exit within a block, the compiler tests many units at once.
+    let is_plain = |block: &&[u16; BLOCK]| !block.iter().fold(false, |found, unit| found | (unit & 0xf800 == 0xd800));
+    let plain = BLOCK * units.as_chunks().0.iter().take_while(is_plain).count();
+    plain + utf16_valid_up_to(&units[plain..])
+}
+
 fn is_well_formed(units: Units) -> bool {
     !matches!(units, Units::Utf16(wide) if well_formed_length(wide) < wide.len())
 }
@@ -30,18 +39,24 @@ fn to_well_formed(vm: &mut Vm, call: Call) -> Completion {
 
 /// Transforms the text between lone surrogates, which stay as they are.
 pub fn transform_text(vm: &mut Vm, string: Flat, change: impl Fn(&str) -> String) -> Completion {
-    let len = string.len(vm) as usize;
-    let (mut result, mut run) = (StringBuilder::with_capacity(len), String::with_capacity(len + 16));
-    for character in char::decode_utf16(string.units(vm).iter()) {
-        match character {
-            Ok(character) => run.push(character),
-            Err(lone) => {
-                result.push_str(&change(&std::mem::take(&mut run)));
-                result.push_unit(lone.unpaired_surrogate());
-            }
+    const MOST_BYTES_PER_UNIT: usize = 3;
+    let mut rest = match string.units(vm) {
+        Units::Utf16(units) => units,
+        Units::Latin1(bytes) => {
+            let changed = change(&decode_latin1(bytes));
+            return Ok(JsString::from_text(vm, &changed)?.into());
         }
+    };
+    let (mut result, mut text) =
+        (StringBuilder::with_capacity(rest.len()), "\0".repeat(MOST_BYTES_PER_UNIT * rest.len()));
+    loop {
+        let (run, after) = rest.split_at(well_formed_length(rest));
+        let length = convert_utf16_to_str(run, &mut text);
+        result.push_str(&change(&text[..length]));
+        let Some((&lone, after)) = after.split_first() else { break };
+        result.push_unit(lone);
+        rest = after;
     }
-    result.push_str(&change(&run));
     Ok(result.finish(vm)?.into())
 }
 
