@@ -5,6 +5,7 @@ const { describe, table } = require("internal/errno");
 const { codedError, isFailure, unsupported, validate } = require("internal/errors");
 const { encodeName } = require("internal/fs/arguments");
 const { signalNumbers } = require("internal/process/signals");
+const { oncePerProcess } = require("internal/snapshot/state");
 
 /** Gives a binding's result. This module's errors keep the system's code in `info`. */
 function check(result, syscall) {
@@ -15,7 +16,11 @@ function check(result, syscall) {
   throw Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
 }
 
-const unamePart = (index) => () => check(native.uname(), "uname")[index];
+const uname = () => check(native.uname(), "uname");
+/** Of these names, only the host's can change while the system runs. */
+const firstUname = oncePerProcess(uname);
+const unamePart = (index) => () => firstUname()[index];
+const ENDIANNESS = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1 ? "LE" : "BE";
 
 function readProc(name, feature) {
   if (process.platform !== "linux") throw unsupported(`os.${feature} on this system`);
@@ -58,13 +63,13 @@ const toPid = (pid) => validate.integer(pid, "pid", 0, 2 ** 31 - 1);
 
 const facts = {
   type: unamePart(0),
-  hostname: unamePart(1),
+  hostname: () => uname()[1],
   release: unamePart(2),
   version: unamePart(3),
   machine: unamePart(4),
   arch: () => process.arch,
   platform: () => process.platform,
-  endianness: () => (new Uint8Array(Uint16Array.of(1).buffer)[0] === 1 ? "LE" : "BE"),
+  endianness: () => ENDIANNESS,
   availableParallelism: () => native.parallelism(),
   homedir: () => process.env.HOME ?? userInfo().homedir,
   tmpdir: () => (process.env.TMPDIR || process.env.TMP || process.env.TEMP || "/tmp").replace(/(?<=.)\/$/, ""),

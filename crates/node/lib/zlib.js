@@ -1,5 +1,6 @@
 // <https://nodejs.org/api/zlib.html>
 
+const native = binding("zlib");
 const { Buffer, kMaxLength } = require("buffer");
 const { absent } = require("internal/absent");
 const { codedError, invalidType, validate } = require("internal/errors");
@@ -31,7 +32,7 @@ function* gather(output, most = kMaxLength) {
     chunks.push(step.value);
     step = output.next();
   }
-  return Buffer.concat(chunks);
+  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
 }
 
 /** Runs a generator that yields tasks, and calls back in a later turn with what it returns or throws. */
@@ -46,11 +47,27 @@ function complete(work, callback, result) {
   else loop.whenFinished(step.value, (next) => complete(work, callback, next));
 }
 
-function Zlib(format, compresses, options) {
-  this._handle = new Coder(format, compresses, options);
+/** Checks the options that the streams and the one-call forms share. */
+function configure(format, compresses, options) {
+  const coder = new Coder(format, compresses, options);
   const flushes = flushesOf(format);
   const flush = toFlush(options.flush, "options.flush", Z_NO_FLUSH, flushes);
-  const finishFlush = toFlush(options.finishFlush, "options.finishFlush", flushes.finish, flushes);
+  return { coder, flushes, flush, finishFlush: toFlush(options.finishFlush, "options.finishFlush", flushes.finish, flushes) };
+}
+
+/** The work of a one-call form. `engine` is a stream to give with the result, if one is wanted. */
+function* runToEnd({ coder, finishFlush }, bytes, isAsync, most, engine) {
+  try {
+    const buffer = yield* gather(coder.run(bytes, finishFlush, isAsync), most);
+    return engine ? { buffer, engine } : buffer;
+  } finally {
+    coder.close();
+  }
+}
+
+function Zlib(format, compresses, options) {
+  const { coder, flushes, flush, finishFlush } = configure(format, compresses, options);
+  this._handle = coder;
   /** `resume` is set while output waits for the reader, since a little input may stand for any amount. */
   this[STATE] = { flushes, flush, finishFlush, resume: null, restart: () => new Coder(format, compresses, options) };
   Transform.call(this, { ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false });
@@ -160,16 +177,12 @@ for (const [name, format, compresses] of [
 
   /** Checks the arguments, and gives a generator that does the work. */
   const prepare = (data, options, isAsync) => {
-    const [bytes, engine] = [toBytes(data, "buffer"), new Type(options)];
+    const bytes = toBytes(data, "buffer");
+    // A stream takes longer to make than a small input does to process, and only these options need one.
+    const engine = options?.info || options?.signal ? new Type(options) : undefined;
+    const job = engine ? { coder: engine._handle, finishFlush: engine[STATE].finishFlush } : configure(format, compresses, options ?? {});
     const most = validate.integer(options?.maxOutputLength ?? kMaxLength, "options.maxOutputLength", 1);
-    return (function* () {
-      try {
-        const buffer = yield* gather(engine._handle.run(bytes, engine[STATE].finishFlush, isAsync), most);
-        return options?.info ? { buffer, engine } : buffer;
-      } finally {
-        engine._handle.close();
-      }
-    })();
+    return runToEnd(job, bytes, isAsync, most, options?.info ? engine : undefined);
   };
 
   const verb = name[0].toLowerCase() + name.slice(1);
@@ -188,7 +201,7 @@ Object.assign(exports, {
   ...absent("this checksum", "crc32c"),
   crc32(data, value = 0) {
     if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw invalidType("data", "of type string or an instance of Buffer, TypedArray, or DataView", data);
-    return binding("zlib").crc32(toBytes(data), validate.integer(value, "value", 0, 2 ** 32 - 1));
+    return native.crc32(typeof data === "string" ? toBytes(data) : data, validate.integer(value, "value", 0, 2 ** 32 - 1));
   },
 });
 Object.defineProperties(exports, { codes: { value: codes, enumerable: true }, constants: { value: constants, enumerable: true } });

@@ -30,6 +30,7 @@ function checkLimit(limit, name) {
 let defaultMaxListeners = 10;
 const listOf = (entry) => (entry === undefined ? [] : typeof entry === "function" ? [entry] : [...entry]);
 const unwrap = (listener) => listener.listener ?? listener;
+const standsFor = (known, listener) => known === listener || known.listener === listener;
 
 function add(emitter, type, listener, atStart) {
   validate.function(listener, "listener");
@@ -151,12 +152,17 @@ Object.assign(EventEmitter.prototype, {
     validate.function(listener, "listener");
     const events = this._events;
     const entry = events?.[type];
-    const list = typeof entry === "function" ? [entry] : entry;
-    const index = list?.findLastIndex((known) => known === listener || known.listener === listener) ?? -1;
-    if (index < 0) return this;
-    const [removed] = list.splice(index, 1);
-    if (list.length === 1) events[type] = list[0];
-    if (list.length === 0) {
+    let removed = entry;
+    if (typeof entry === "function") {
+      if (!standsFor(entry, listener)) return this;
+    } else {
+      let index = (entry?.length ?? 0) - 1;
+      while (index >= 0 && !standsFor(entry[index], listener)) index--;
+      if (index < 0) return this;
+      removed = entry.splice(index, 1)[0];
+      if (entry.length === 1) events[type] = entry[0];
+    }
+    if (typeof entry === "function" || entry.length === 0) {
       delete events[type];
       this._eventsCount--;
     }
@@ -189,7 +195,7 @@ Object.assign(EventEmitter.prototype, {
 
   listenerCount(type, listener) {
     const entry = this._events?.[type];
-    if (listener != null) return listOf(entry).filter((known) => known === listener || known.listener === listener).length;
+    if (listener != null) return listOf(entry).filter((known) => standsFor(known, listener)).length;
     return typeof entry === "function" ? 1 : (entry?.length ?? 0);
   },
 

@@ -13,7 +13,7 @@ glowplug::bindings! {
         "utf8Length" => |cx, text: Value| match cx.units(text)? {
             Units::Latin1(units) if units.is_ascii() => units.len(),
             Units::Latin1(units) => units.len() + units.iter().filter(|unit| !unit.is_ascii()).count(),
-            Units::Utf16(units) => char::decode_utf16(units.iter().copied()).map(|it| it.map_or(3, char::len_utf8)).sum(),
+            Units::Utf16(units) => utf8_length(units),
         },
         // Gives an `ArrayBuffer`.
         "encode" => |cx, text: Value, encoding: Encoding| {
@@ -54,7 +54,19 @@ glowplug::bindings! {
             }
         },
         "compare" => |cx, left: Value, right: Value| compare(cx, left, right)? as i32,
-        "isUtf8" => |cx, source: Value| str::from_utf8(&cx.read_bytes(source, ..)?).is_ok(),
+        "isUtf8" => |cx, source: Value| {
+            let bytes = cx.read_bytes(source, ..)?;
+            encoding_rs::Encoding::utf8_valid_up_to(&bytes) == bytes.len()
+        },
+        // Reverses the bytes of each word of 2, 4 or 8.
+        "swap" => |cx, target: Value, size: usize| {
+            let mut bytes = cx.edit_bytes(target, ..)?;
+            match size {
+                2 => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u16::from_le_bytes(*word).to_be_bytes()),
+                4 => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u32::from_le_bytes(*word).to_be_bytes()),
+                _ => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u64::from_le_bytes(*word).to_be_bytes()),
+            }
+        },
         "isAscii" => |cx, source: Value| cx.read_bytes(source, ..)?.is_ascii(),
     };
 }
@@ -78,6 +90,19 @@ impl<'s> FromValue<'s> for Encoding {
         let all = [Utf8, Utf16, Latin1, Ascii, Base64, Base64Url, Hex];
         all.get(index).copied().ok_or_else(|| cx.type_error("Unknown encoding"))
     }
+}
+
+/// A lone surrogate takes the three bytes of U+FFFD.
+fn utf8_length(units: &[u16]) -> usize {
+    /// So few that their sum fits 16 bits, which lets the compiler add many at once.
+    const BLOCK: usize = 4096;
+    let extra_bytes = |&unit: &u16| u16::from(unit >= 0x80) + u16::from(unit >= 0x800);
+    let extra: usize = units.chunks(BLOCK).map(|block| usize::from(block.iter().map(extra_bytes).sum::<u16>())).sum();
+    let has_surrogates = units.iter().fold(false, |found, unit| found | (unit & 0xf800 == 0xd800));
+    let is_pair = |two: &&[u16]| matches!(two, [0xd800..0xdc00, 0xdc00..0xe000]);
+    let pairs = if has_surrogates { units.windows(2).filter(is_pair).count() } else { 0 };
+    // Each half of a pair was counted as three bytes, and the pair takes four.
+    units.len() + extra - 2 * pairs
 }
 
 fn low_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
@@ -156,9 +181,7 @@ fn decode(bytes: &[u8], encoding: Encoding) -> Text {
             Text::Utf16(units)
         }
         Encoding::Utf8 | Encoding::Latin1 => Text::Latin1(bytes.to_vec()),
-        Encoding::Utf16 => {
-            Text::Utf16(bytes.chunks_exact(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect())
-        }
+        Encoding::Utf16 => Text::Utf16(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect()),
         Encoding::Ascii => Text::Latin1(bytes.iter().map(|byte| byte & 0x7f).collect()),
         Encoding::Base64 => Text::Latin1(STANDARD.encode_type(bytes)),
         Encoding::Base64Url => Text::Latin1(URL_SAFE_NO_PAD.encode_type(bytes)),

@@ -227,7 +227,9 @@ Object.assign(Buffer.prototype, numberMethods, {
   },
 
   toJSON() {
-    return { type: "Buffer", data: Array.from(this) };
+    const data = new Array(this.length);
+    for (let index = 0; index < data.length; index++) data[index] = this[index];
+    return { type: "Buffer", data };
   },
 
   write(text, offset, length, encoding) {
@@ -259,6 +261,7 @@ Object.assign(Buffer.prototype, numberMethods, {
 
   compare(target, targetStart = 0, targetEnd = target?.length, sourceStart = 0, sourceEnd = this.length) {
     checkBytes(target, "target");
+    if (arguments.length === 1) return native.compare(this, target);
     const theirs = subarray.call(target, checkIndex(targetStart, "targetStart"), checkIndex(targetEnd, "targetEnd", target.length));
     return native.compare(subarray.call(this, checkIndex(sourceStart, "sourceStart"), checkIndex(sourceEnd, "sourceEnd", this.length)), theirs);
   },

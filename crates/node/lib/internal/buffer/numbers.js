@@ -1,5 +1,6 @@
 // A Buffer's methods that read and write numbers.
 
+const native = binding("buffer");
 const { codedError, invalidType, outOfRange, validate } = require("internal/errors");
 
 function outOfBounds(name) {
@@ -112,9 +113,16 @@ for (const [order, isLittle] of [["BE", false], ["LE", true]]) {
   }
 }
 
+/** Fewer bytes than this are swapped before a call of the binding would return. */
+const LONG_SWAP = 32;
+
 for (const size of [2, 4, 8]) {
   methods[`swap${size * 8}`] = function () {
     if (this.length % size !== 0) throw codedError(RangeError, "ERR_INVALID_BUFFER_SIZE", `Buffer size must be a multiple of ${size * 8}-bits`);
+    if (this.length >= LONG_SWAP && this instanceof Uint8Array) {
+      native.swap(this, size);
+      return this;
+    }
     for (let start = 0; start < this.length; start += size) {
       for (let low = start, high = start + size - 1; low < high; low++, high--) {
         const byte = this[low];

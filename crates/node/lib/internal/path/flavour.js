@@ -20,8 +20,7 @@ function createPath({ sep, delimiter, isSeparator, lastSeparator, rootOf, functi
     return name.endsWith(suffix) && name !== suffix ? name.slice(0, -suffix.length) : name;
   }
 
-  function extname(path) {
-    const name = basename(path);
+  function extensionOf(name) {
     const dot = name.lastIndexOf(".");
     return dot <= 0 || name === ".." ? "" : name.slice(dot);
   }
@@ -39,15 +38,17 @@ function createPath({ sep, delimiter, isSeparator, lastSeparator, rootOf, functi
       return folder === "/" && sep === "/" && path[1] === "/" && path.length > 2 && path[2] !== "/" ? "//" : folder || ".";
     },
     basename,
-    extname,
+    extname: (path) => extensionOf(basename(path)),
     format(parts) {
       const { root = "", dir, base, name, ext } = validate.object(parts, "pathObject");
       const file = base || `${name || ""}${ext && ext[0] !== "." ? "." : ""}${ext || ""}`;
       return !dir || dir === root ? root + file : dir + sep + file;
     },
     parse(path) {
-      const [base, ext] = [basename(path), extname(path)];
-      return { root: rootOf(path), dir: folderOf(path), base, ext, name: base.slice(0, base.length - ext.length) };
+      const { start, end, floor } = lastName(path);
+      const base = path.slice(start, end);
+      const ext = extensionOf(base);
+      return { root: path.slice(0, floor), dir: path.slice(0, Math.max(start - 1, floor)), base, ext, name: base.slice(0, base.length - ext.length) };
     },
     sep,
     delimiter,

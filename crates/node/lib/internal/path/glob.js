@@ -157,9 +157,13 @@ function matchesNames(segments, names) {
   return places.has(segments.length);
 }
 
+/** A program usually tries one pattern on many paths. */
+let latest = { pattern: undefined, alternatives: [] };
+
 /** @returns {(path: string) => boolean} */
 function matcherFor(pattern) {
-  const alternatives = compile(pattern);
+  if (pattern !== latest.pattern) latest = { pattern, alternatives: compile(pattern) };
+  const { alternatives } = latest;
   return (path) => {
     const names = splitNames(path);
     return alternatives.some((segments) => matchesNames(segments, names));

@@ -7,6 +7,8 @@ const { kindOf } = require("internal/util/kinds");
 
 const BOXES = { __proto__: null, BigIntObject: BigInt, BooleanObject: Boolean, NumberObject: Number, StringObject: String, SymbolObject: Symbol };
 
+const [sizeOfMap, sizeOfSet] = [Map, Set].map(({ prototype }) => Object.getOwnPropertyDescriptor(prototype, "size").get);
+
 const isObject = (value) => typeof value === "object" && value !== null;
 const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
 const tagOf = (object) => Object.prototype.toString.call(object);
@@ -14,9 +16,10 @@ const bytesOf = (value) =>
   ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
 
 function classify(object) {
+  if (Array.isArray(object)) return "Array";
   const kind = kindOf(object);
   if (kind !== "Ordinary" && kind !== "Proxy") return kind;
-  return Array.isArray(object) ? "Array" : object instanceof Error ? "Error" : "Ordinary";
+  return object instanceof Error ? "Error" : "Ordinary";
 }
 
 class Comparison {
@@ -103,12 +106,18 @@ class Comparison {
   }
 
   /** Pairs each expected entry with an actual one of its own. A set's entries are its items twice over. */
-  #sameEntries({ entries }, actual, expected) {
-    const [unused, wanted] = [new Map(entries.call(actual)), [...entries.call(expected)]];
-    if (this.#isPartial ? unused.size < wanted.length : unused.size !== wanted.length) return false;
+  #sameEntries({ entries, has }, actual, expected) {
     const isSet = entries === Set.prototype.entries;
-    const missing = wanted.filter(([key, value]) => !(unused.has(key) && (isSet || this.equal(unused.get(key), value)) && unused.delete(key)));
-    const candidates = [...unused];
+    const [actualSize, expectedSize] = [actual, expected].map((collection) => (isSet ? sizeOfSet : sizeOfMap).call(collection));
+    if (this.#isPartial ? actualSize < expectedSize : actualSize !== expectedSize) return false;
+    // Most entries have their partner under the very same key.
+    const missing = [];
+    (isSet ? Set : Map).prototype.forEach.call(expected, (value, key) => {
+      if (!has.call(actual, key) || !(isSet || this.equal(Map.prototype.get.call(actual, key), value))) missing.push([key, value]);
+    });
+    if (missing.length === 0) return true;
+    const missingKeys = new Set(missing.map((entry) => entry[0]));
+    const candidates = [...entries.call(actual)].filter(([key]) => missingKeys.has(key) || !has.call(expected, key));
     const owners = new Map();
     const fits = ([key, value], entry) => this.equal(key, entry[0]) && (isSet || this.equal(value, entry[1]));
     // Partial and loose likeness are not transitive, so an earlier entry may have to give up its partner for another.

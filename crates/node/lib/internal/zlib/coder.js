@@ -3,6 +3,7 @@
 const native = binding("zlib");
 const { Buffer, kMaxLength } = require("buffer");
 const { codedError, invalidType, isFailure, outOfRange, systemError, unsupported, validate } = require("internal/errors");
+const { state: snapshot } = require("internal/snapshot/state");
 const { isAnyArrayBuffer } = require("internal/util/types");
 const { constants } = require("internal/zlib/constants");
 const { readParameters, readPledgedSize, refusalOf } = require("internal/zlib/parameters");
@@ -58,6 +59,9 @@ function mayStartFrame(input) {
   const startsWith = (magic, mask) => magic.every((byte, index) => index >= input.length || (input[index] & (index === 0 ? mask : 0xff)) === byte);
   return startsWith([0x28, 0xb5, 0x2f, 0xfd], 0xff) || startsWith([0x50, 0x2a, 0x4d, 0x18], 0xf0);
 }
+
+/** A chunk that the latest step did not fill. Its output was copied out, and making another costs more than a small step does. */
+let spareChunk;
 
 class Coder {
   #format;
@@ -147,10 +151,13 @@ class Coder {
 
   /** Does one chunk's worth at once, and gives what the task of `#stepInTask` does. */
   #step(input, flush) {
-    const output = Buffer.allocUnsafeSlow(this.#chunkSize);
+    const output = spareChunk?.length === this.#chunkSize ? spareChunk : Buffer.allocUnsafeSlow(this.#chunkSize);
+    spareChunk = undefined;
     const [taken, written, hasEnded, failure] = native.step(this.#native, input, output, flush);
     if (failure) throw stepError(failure);
     const isFull = written === output.length;
+    // In a snapshot, it would hold the bytes of dead buffers.
+    if (!isFull && output.length === constants.Z_DEFAULT_CHUNK && !snapshot.isBuilding) spareChunk = output;
     return [taken, isFull ? output : Buffer.from(output.subarray(0, written)), hasEnded, isFull];
   }
 

@@ -9,7 +9,9 @@ const {
 /** The most bytes in a chunk of a blob's stream. */
 const CHUNK_SIZE = 64 * 1024;
 
-const toMediaType = (type) => (/^[ -~]*$/.test(type) ? type.toLowerCase() : "");
+const ENDINGS = ["transparent", "native"];
+
+const toMediaType = (type) => (type !== "" && /^[ -~]*$/.test(type) ? type.toLowerCase() : "");
 
 /** Web IDL rounds to the nearest, and a half to the even neighbour. */
 function toIndex(value) {
@@ -26,14 +28,16 @@ class Contents {
   }
 }
 
-const toParts = (sources) => toSequence(sources, "sources", (source) => contentsOf(source)?.bytes ?? viewOf(source) ?? `${source}`);
+const toParts = (sources) => toSequence(sources, "sources", (source) => (isObject(source) ? (contentsOf(source)?.bytes ?? viewOf(source) ?? `${source}`) : `${source}`));
 
 function toContents(parts, options) {
   const { endings = "transparent" } = options;
-  const isNative = toEnum(endings, "options.endings", ["transparent", "native"]) === "native";
+  const isNative = toEnum(endings, "options.endings", ENDINGS) === "native";
   const { type = "" } = options;
   const toBytes = (part) => (typeof part === "string" ? encodeUtf8(isNative ? part.replace(/\r\n?/g, "\n") : part) : part);
   const mediaType = `${type}`;
+  // The bytes of a lone string are new, and need no copy.
+  if (parts.length === 1 && typeof parts[0] === "string") return new Contents(toBytes(parts[0]), mediaType);
   return new Contents(concat(parts.map(toBytes).filter((bytes) => bytes.length > 0)), mediaType);
 }
 

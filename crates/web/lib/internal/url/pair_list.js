@@ -1,5 +1,8 @@
 // The ordered names and values of `URLSearchParams` and `FormData`.
 
+/** With no `value`, any value matches. */
+const matches = (pair, name, value) => pair[0] === name && (value === undefined || pair[1] === value);
+
 class PairList {
   /** Called after each change. */
   onChange = undefined;
@@ -14,30 +17,47 @@ class PairList {
     this.onChange?.();
   }
 
-  /** With no `value`, any value matches. So it is in `has`. */
-  delete(name, value = undefined) {
-    this.pairs = this.pairs.filter((pair) => pair[0] !== name || (value !== undefined && pair[1] !== value));
+  /** Gives -1 if no pair from `start` on matches. */
+  #indexOf(name, value, start) {
+    const { pairs } = this;
+    for (let index = start; index < pairs.length; index++) if (matches(pairs[index], name, value)) return index;
+    return -1;
+  }
+
+  #removeFrom(start, name, value) {
+    const { pairs } = this;
+    let kept = this.#indexOf(name, value, start);
+    if (kept >= 0) {
+      for (let index = kept + 1; index < pairs.length; index++) if (!matches(pairs[index], name, value)) pairs[kept++] = pairs[index];
+      pairs.length = kept;
+    }
     this.onChange?.();
   }
 
+  delete(name, value = undefined) {
+    this.#removeFrom(0, name, value);
+  }
+
   has(name, value = undefined) {
-    return this.pairs.some((pair) => pair[0] === name && (value === undefined || pair[1] === value));
+    return this.#indexOf(name, value, 0) >= 0;
   }
 
   get(name) {
-    return this.pairs.find((pair) => pair[0] === name)?.[1] ?? null;
+    const index = this.#indexOf(name, undefined, 0);
+    return index < 0 ? null : this.pairs[index][1];
   }
 
   getAll(name) {
-    return this.pairs.filter((pair) => pair[0] === name).map((pair) => pair[1]);
+    const values = [];
+    for (const pair of this.pairs) if (pair[0] === name) values.push(pair[1]);
+    return values;
   }
 
   set(name, value) {
-    const first = this.pairs.findIndex((pair) => pair[0] === name);
+    const first = this.#indexOf(name, undefined, 0);
     if (first < 0) return this.append(name, value);
     this.pairs[first] = [name, value];
-    this.pairs = this.pairs.filter((pair, index) => index <= first || pair[0] !== name);
-    return this.onChange?.();
+    return this.#removeFrom(first + 1, name, undefined);
   }
 }
 

@@ -8,6 +8,8 @@ const { codedError, invalidType, validate } = require("internal/coded_errors");
 const { isAnyArrayBuffer, isUint8Array } = require("internal/util/types");
 const { INSPECT, behindProxy, exposeAsInterface, isObject, showAs } = require("internal/webidl");
 
+const MOST_BYTES_PER_CHARACTER = 4;
+
 const checkEncoder = (value) => encoderOf(value) ?? behindProxy(encoderOf, value, "TextEncoder");
 const ownDecoder = (value) => decoderOf(value) ?? behindProxy(decoderOf, value, "TextDecoder");
 let encoderOf, decoderOf;
@@ -34,7 +36,8 @@ class TextEncoder {
     if (!isUint8Array(target)) throw invalidType("dest", "an instance of Uint8Array", target);
     // Each unit takes a byte at least. One more keeps a surrogate pair whole.
     const written = buffers.write(text.slice(0, target.length + 1), UTF8, target, 0, target.length);
-    return { read: buffers.decode(target, UTF8, 0, written).length, written };
+    const isAllWritten = written + MOST_BYTES_PER_CHARACTER <= target.length;
+    return { read: isAllWritten ? text.length : buffers.decode(target, UTF8, 0, written).length, written };
   }
 
   [INSPECT]() {

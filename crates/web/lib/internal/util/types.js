@@ -3,14 +3,19 @@
 const { kindOf } = require("internal/util/kinds");
 
 const typedArrayName = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag).get;
-const tagOf = (value) => (kindOf(value) === "Function" ? value[Symbol.toStringTag] : undefined);
+
+/** An asynchronous generator function has the tags of both of its sorts. */
+function hasTag(value, wanted) {
+  const tag = typeof value === "function" && kindOf(value) === "Function" ? value[Symbol.toStringTag] : undefined;
+  return tag === wanted || tag === "AsyncGeneratorFunction";
+}
 
 const types = {
   isAnyArrayBuffer: (value) => kindOf(value).endsWith("ArrayBuffer"),
   isArrayBufferView: ArrayBuffer.isView,
   isBoxedPrimitive: (value) => kindOf(value).endsWith("Object"),
-  isAsyncFunction: (value) => ["AsyncFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
-  isGeneratorFunction: (value) => ["GeneratorFunction", "AsyncGeneratorFunction"].includes(tagOf(value)),
+  isAsyncFunction: (value) => hasTag(value, "AsyncFunction"),
+  isGeneratorFunction: (value) => hasTag(value, "GeneratorFunction"),
   isExternal: (value) => require("internal/host").externalAddress(value) !== undefined,
 };
 
