@@ -39,12 +39,14 @@ xtask/wpt-known-failures.txt.
   --engine=PATH     Test this binary, and not a release build
   --verbose         Show known failures too
 
-Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [web] [addon] [tls] [tests] [intl] [ideas]
+Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [web] [addon] [tls] [tests] [intl]
+                         [functions] [ideas]
 
 Measures a release build beside whichever of node, bun and qjs are in PATH. It needs npm. The default is every part.
 
   --runs=N          Take the median of this many runs (default 5)
   --only=NAME       Run only this library or Octane program; may be repeated
+  --case=TEXT       Time only the functions whose names contain this; may be repeated
   --chart=FILE      Draw the libraries' times as SVG
 
 Usage: cargo xtask bench embed [memory] [start] [calls] [interrupts]

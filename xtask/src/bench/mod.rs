@@ -3,6 +3,7 @@
 mod addon;
 mod chart;
 mod engines;
+mod functions;
 mod ideas;
 mod intl;
 mod peers;
@@ -24,7 +25,7 @@ use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 12] = [
     ("start", peers::start),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
@@ -35,6 +36,7 @@ const PARTS: [(&str, Part); 11] = [
     ("tests", tests::all),
     ("web", web::all),
     ("intl", intl::all),
+    ("functions", functions::all),
     ("ideas", ideas::all),
 ];
 
@@ -44,6 +46,8 @@ struct Bench {
     peers: Vec<Engine>,
     runs: usize,
     only: Vec<String>,
+    /// Parts of the names of the functions to time.
+    cases: Vec<String>,
     chart: Option<PathBuf>,
     scratch: TempDir,
 }
@@ -76,11 +80,12 @@ fn embed(mut arguments: lexopt::Parser) -> Result<ExitCode> {
 }
 
 pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
-    let (mut parts, mut runs, mut only, mut chart) = (Vec::new(), 5, Vec::new(), None);
+    let (mut parts, mut runs, mut only, mut cases, mut chart) = (Vec::new(), 5, Vec::new(), Vec::new(), None);
     while let Some(argument) = arguments.next()? {
         match argument {
             Long("runs") => runs = arguments.value()?.parse::<std::num::NonZeroUsize>()?.get(),
             Long("only") => only.push(arguments.value()?.string()?),
+            Long("case") => cases.push(arguments.value()?.string()?),
             Long("chart") => chart = Some(arguments.value()?.into()),
             Value(name) if name == "embed" && parts.is_empty() => return embed(arguments),
             Value(name) => match PARTS.iter().find(|(known, _)| name == *known) {
@@ -99,7 +104,8 @@ pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {
         bail!("there is no program named {name}; there are {}", known.join(", "));
     }
     let glowplug = Engine::new("Glowplug", release_binary()?);
-    let bench = Bench { glowplug, peers: engines::installed_peers(), runs, only, chart, scratch: TempDir::new()? };
+    let bench =
+        Bench { glowplug, peers: engines::installed_peers(), runs, only, cases, chart, scratch: TempDir::new()? };
     parts.into_iter().try_for_each(|part| part(&bench))?;
     Ok(ExitCode::SUCCESS)
 }

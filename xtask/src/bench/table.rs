@@ -20,8 +20,13 @@ impl Table {
         Table { columns, rows: Vec::new() }
     }
 
+    /// A figure that is NaN leaves its cell empty.
     pub fn add(&mut self, label: &str, figures: Vec<f64>) {
-        print_line(label, figures.iter().map(|&figure| format!("{figure:.*}", usize::from(figure < 100.0))));
+        let cell = |&figure: &f64| match figure.is_nan() {
+            true => String::new(),
+            false => format!("{figure:.*}", usize::from(figure < 100.0)),
+        };
+        print_line(label, figures.iter().map(cell));
         self.rows.push((label.into(), figures));
     }
 
