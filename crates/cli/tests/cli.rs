@@ -156,8 +156,8 @@ fn a_program_or_a_session_on_standard_input() {
     let session = fed(&["-i"], "const a = [1,\n2]\n{ a }\nnull.x\nconst b = await a[1]\n`${b}\n!`\n_.length\n").out;
     let answers: Vec<_> = session
         .lines()
-        .skip(1)
-        .map(|line| line.trim_start_matches(['>', '.', ' ']))
+        .skip(2)
+        .map(|line| line.trim_start_matches(['>', '|', ' ']))
         .filter(|line| !line.is_empty())
         .collect();
     let error = "Uncaught TypeError: Cannot read properties of null (reading 'x')";

@@ -28,7 +28,7 @@ fn a_deadline_stops_any_endless_work() {
         "const list = new Float64Array(1e6).map(Math.random); for (;;) list.toSorted()",
         "const big = 1n << 50000000n; for (;;) big ^ big",
         "const source = 'x + 1;'.repeat(1e5); for (;;) Function(source)",
-        "const text = 'x'.repeat(4e6); Array(1e5).fill(text + 'a').indexOf(text + 'b')",
+        "const text = 'x'.repeat(4e6); Array(1e5).fill(text + 'a!').indexOf(text + 'b!')",
         "Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)",
     ];
     for (options, work) in each_tier().into_iter().flat_map(|options| endless.map(|work| (options, work))) {

@@ -9,6 +9,8 @@ module.exports = {
     for (const id of binding("library").ids()) if (!id.startsWith("internal/embedded/")) require(id);
     // A function gets feedback on its second call.
     for (let round = 0; round < 2; round++) require("internal/ticks").invoke(require("internal/fetch_client/rehearsal").rehearseFetch);
+    // Every run would see the variables of the build, and not its own.
+    if (require("internal/process/environment").hasBeenRead()) throw new Error("A file of the library has read process.env while it was loaded");
   },
   run: (invocation) => require("internal/main").run(invocation),
   runWorker: (controlEnd, id) => require("internal/main").runWorker(controlEnd, id),

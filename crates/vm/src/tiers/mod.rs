@@ -28,9 +28,6 @@ pub(crate) struct Tiers {
     machine_code: Vec<MachineCode>,
     /// The optimized code that is being made, with its job's number.
     pending: Vec<(u32, MachineCode)>,
-    /// How often the optimizer has been called on in this run.
-    optimizations: u32,
-    pub(crate) knob: (u32, u8),
     /// Under `deopt_stress`, optimized code counts this down, and exits when it is negative.
     pub(crate) stress: i32,
     stress_rounds: u32,
@@ -45,8 +42,6 @@ impl Tiers {
             patience: tuning::tiers::BUDGETS_BEFORE_STARTING,
             machine_code: Vec::new(),
             pending: Vec::new(),
-            optimizations: 0,
-            knob: std::env::var("GP").ok().and_then(|t| t.split_once(',').map(|(a, b)| (a.parse().unwrap(), b.parse().unwrap()))).unwrap_or((0, 120)),
             stress: 0,
             stress_rounds: 0,
         }

@@ -138,7 +138,6 @@ impl Function {
         let Some(pending) = MachineCode::new(vm, &nothing, code, code.optimized(vm), &speculation) else { return };
         code.set_optimized(vm, Some(pending));
         vm.tiers.machine_code.push(pending);
-        vm.tiers.optimizations += 1;
         vm.tiers.pending.push((plan.job, pending));
     }
 }

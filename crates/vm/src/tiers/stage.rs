@@ -51,12 +51,6 @@ enum Stage {
     Settled,
 }
 
-impl super::Tiers {
-    fn thousands_before_recording(&self) -> u8 {
-        if self.optimizations < self.knob.0 { THOUSANDS_BEFORE_RECORDING } else { self.knob.1 }
-    }
-}
-
 impl Code {
     /// `loop_start` is the heap offset of the loop in which the budget has run out, if it was not a call that spent it.
     fn stage(self, vm: &Vm, bytecode: Bytecode, loop_start: Option<u32>) -> Stage {
@@ -89,7 +83,7 @@ impl Code {
     pub(super) fn should_record_calls(self, vm: &Vm) -> bool {
         let Options { optimizes, optimizes_early, eager_tiers, .. } = vm.options;
         let is_expected = self.bytecode(vm).is_some_and(|bytecode| bytecode.has(vm, Bytecode::KNOWN_HOTTEST));
-        let wait = if is_expected { THOUSANDS_IF_KNOWN_HOTTEST } else { vm.tiers.thousands_before_recording() };
+        let wait = if is_expected { THOUSANDS_IF_KNOWN_HOTTEST } else { THOUSANDS_BEFORE_RECORDING };
         optimizes && vm.debugger.is_none() && (self.spent_thousands(vm) >= wait || optimizes_early || eager_tiers)
     }
 
@@ -102,7 +96,7 @@ impl Code {
                 let size_factor = (1 + bytecode.len(vm) / TYPICAL_BYTECODE_SIZE).min(MAX_BUDGET_FACTOR);
                 BUDGETS[usize::from(compilations).min(BUDGETS.len() - 1)] * size_factor as i32
             }
-            _ => LONGEST_BUDGET.min(1000 * i32::from(vm.tiers.thousands_before_recording())),
+            _ => LONGEST_BUDGET,
         }
     }
 

@@ -21,7 +21,10 @@ for (const name of ["writeFile", "appendFile"]) {
 const abandoned = new FinalizationRegistry(({ fd, path }) => {
   binding("fs").close(fd);
   const message = `A FileHandle object was closed during garbage collection. Please close FileHandle objects explicitly. File descriptor: ${fd} (${path})`;
-  throw codedError(Error, "ERR_INVALID_STATE", message);
+  // Throwing from here would leave the other abandoned handles open until the next collection.
+  require("internal/ticks").queueMicrotask(() => {
+    throw codedError(Error, "ERR_INVALID_STATE", message);
+  });
 });
 
 const WEB_CHUNK_SIZE = 16 * 1024;

@@ -128,4 +128,4 @@ function exposeToAddons() {
   }
 }
 
-module.exports = { createEnvironment, current, exposeToAddons, share, watchReads, timeZone: () => variables?.TZ };
+module.exports = { createEnvironment, current, exposeToAddons, share, watchReads, hasBeenRead: () => variables !== undefined, timeZone: () => variables?.TZ };

@@ -11,7 +11,7 @@ const { codedError, invalidType, invalidValue, validate } = require("internal/er
 const { oncePerProcess } = require("internal/snapshot/state");
 const { algorithmsFrom } = require("internal/tls/algorithms");
 const defaults = require("internal/tls/defaults");
-const { defaultTrust, extraAuthorities } = require("internal/tls/trust");
+const { defaultTrust } = require("internal/tls/trust");
 
 const TICKET_KEYS_LENGTH = 48;
 const USUAL_SESSION_SECONDS = 7200;
@@ -79,8 +79,6 @@ class Context {
     this.allowsPartialChain = Boolean(options.allowPartialTrustChain);
     this.prefersOwnOrder = Boolean(options.honorCipherOrder || options.secureOptions & SSL_OP_CIPHER_SERVER_PREFERENCE);
     this.trustsDefault = !options.ca;
-    // A server should hear of a wrong `NODE_EXTRA_CA_CERTS` when it starts.
-    if (this.trustsDefault) extraAuthorities();
     this.authorities = listOf(options.ca).flatMap((text) => certificates.inPem(checkText(text, "ca")));
     for (const text of listOf(options.crl)) this.addCRL(text);
     this.#readIdentities(options);

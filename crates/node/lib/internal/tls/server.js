@@ -8,6 +8,7 @@ const { contextOf, createSecureContext } = require("internal/tls/context");
 const { connectionReset } = require("internal/tls/handshake");
 const { convertALPNProtocols } = require("internal/tls/protocols");
 const { TLSSocket, checkOptions } = require("internal/tls/socket");
+const { extraAuthorities } = require("internal/tls/trust");
 
 const STATE = Symbol("tls server");
 
@@ -17,6 +18,8 @@ function Server(options, listener) {
   options ??= {};
   if (typeof options !== "object") throw invalidType("options", "of type object", options);
   checkOptions(options);
+  // A server should hear of a wrong `NODE_EXTRA_CA_CERTS` when it starts.
+  if (!options.ca) extraAuthorities();
   this.requestCert = options.requestCert === true;
   this.rejectUnauthorized = options.rejectUnauthorized !== false;
   this.ALPNCallback = options.ALPNCallback;

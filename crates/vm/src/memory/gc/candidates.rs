@@ -67,7 +67,10 @@ mod tests {
         Vm::new(Options::default(), &[]).unwrap().enter(|vm| {
             let store = Values::filled(vm, 100, Value::UNDEFINED).ok().unwrap();
             let stale_count = |vm: &Vm| (0..100).filter(|&index| is_stale(vm, store.address(index))).count();
+            // What only a stack leads to would stay young.
+            vm.held.push(Value::cell(store));
             vm.collect_garbage(Generation::Young);
+            vm.held.pop();
             for index in 0..100 {
                 let text = JsString::new(vm, &format!("text {index}"));
                 vm.init_value(store.address(index), text.into());

@@ -287,6 +287,9 @@ impl JsString {
 
     /// Lone surrogates become U+FFFD.
     pub fn to_rust(self, vm: &Vm) -> String {
+        if let Some(flat) = self.as_flat(vm) {
+            return flat.units(vm).to_rust();
+        }
         let mut builder = StringBuilder::with_capacity(self.len(vm) as usize);
         builder.push(vm, self);
         builder.units().to_rust()

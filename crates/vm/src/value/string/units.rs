@@ -77,7 +77,10 @@ impl<'a> Units<'a> {
     /// Lone surrogates become U+FFFD.
     pub fn to_rust(self) -> String {
         match self {
-            Units::Latin1(bytes) => bytes.iter().copied().map(char::from).collect(),
+            Units::Latin1(bytes) => match bytes.is_ascii().then(|| str::from_utf8(bytes)) {
+                Some(Ok(ascii)) => ascii.to_owned(),
+                _ => bytes.iter().copied().map(char::from).collect(),
+            },
             Units::Utf16(units) => String::from_utf16_lossy(units),
         }
     }
