@@ -37,11 +37,12 @@ runCases({
     write({
       "lost.js": `
         const fs = require("fs");
-        let fd;
-        process.on("exit", () => console.error(fs.existsSync("/dev/fd/" + fd) ? "open" : "closed"));
+        const fds = [];
+        // A stale word on the stack may keep one or two, and no telling which.
+        process.on("exit", () => console.error(fds.filter((fd) => fs.existsSync("/dev/fd/" + fd)).length > 3 ? "open" : "closed"));
         if (process.argv[2] === "survive") process.on("uncaughtException", () => {});
         (async () => {
-          for (let count = 0; count < 20; count++) await fs.promises.open(__filename).then((file) => (process.argv[2] === "close" ? file.close() : (fd ??= file.fd)));
+          for (let count = 0; count < 20; count++) await fs.promises.open(__filename).then((file) => (process.argv[2] === "close" ? file.close() : fds.push(file.fd)));
           for (let count = 0; count < 5; count++) await new Promise((resolve) => setTimeout(resolve, 1, gc()));
         })();`,
     });
