@@ -26,3 +26,5 @@ assert.strictEqual(`${params}`, "b=2&a=3&c=4");
 params.append("b", "5");
 params.set("b", "6");
 assert.strictEqual(`${params}`, "b=6&a=3&c=4");
+
+assert.deepEqual([Buffer.from("41ŁŁ", "hex"), Buffer.from("QŁQ", "base64")].map(String), ["A", "A"]);

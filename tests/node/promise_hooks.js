@@ -27,6 +27,7 @@ async function main() {
   assert.equal(await eventsOf(() => Promise.reject(0).catch(() => {})), "init 0, settled 0, init 1 of 0, before 1, settled 1, after 1");
   assert.match(await eventsOf(async () => void (await 0)), /^init 0, init 1 of 0, settled 1, init 2 of 1, before 2, settled 0, (settled 2, )?after 2$/);
   assert.match(await eventsOf(() => Promise.all([Promise.resolve()])), /init 2 of 0, before 2/);
+  assert.equal((await eventsOf(() => new Promise((resolve) => resolve(Promise.resolve())))).match(/settled 0/g).length, 1);
 
   const hook = createHook({ init() {} }).enable();
   await pause();

@@ -192,7 +192,7 @@ impl<'s> Context<'s> {
     }
 
     /// Sets the functions that hear of each promise: when it is made (with the promise that it continues), before and after a job
-    /// runs for it, and when it is resolved or rejected. Any other value stands for no hook. What a hook throws is dropped.
+    /// runs for it, and when it is fulfilled or rejected. Any other value stands for no hook. What a hook throws is dropped.
     ///
     /// ```
     /// # use glowplug::Value;

@@ -1,4 +1,7 @@
-// What `src/lib.rs` calls. The boot snapshot holds every file of this library already loaded: see `internal/loader.js`.
+// What `src/lib.rs` calls. The boot snapshot holds this library already loaded: see `internal/loader.js`.
+
+/** These are for embedders, or seldom used. A file takes five times its size in the snapshot, and they take a few milliseconds to load. */
+const LOADED_ON_DEMAND = /^(?:internal\/)?(?:cluster|dgram|domain|embedded|punycode|repl|sqlite|wasi)(?:\/|$)/;
 
 module.exports = {
   loadForStart() {
@@ -6,7 +9,7 @@ module.exports = {
     require("internal/main").rehearse();
   },
   loadEverything() {
-    for (const id of binding("library").ids()) if (!id.startsWith("internal/embedded/")) require(id);
+    for (const id of binding("library").ids()) if (!LOADED_ON_DEMAND.test(id)) require(id);
     // A function gets feedback on its second call.
     for (let round = 0; round < 2; round++) require("internal/ticks").invoke(require("internal/fetch_client/rehearsal").rehearseFetch);
     // Every run would see the variables of the build, and not its own.

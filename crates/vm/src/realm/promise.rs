@@ -126,7 +126,6 @@ impl Promise {
 
     /// What a resolve function does the first time. <https://tc39.es/ecma262/#sec-promise-resolve-functions>
     pub fn resolve(self, vm: &mut Vm, resolution: Value) -> Completion<()> {
-        vm.tell_promise_hook(Event::Settled, self.0, None);
         let Some(object) = resolution.as_object() else { return self.settle(vm, FULFILLED, resolution) };
         if object == self.0 {
             let error =
@@ -145,13 +144,13 @@ impl Promise {
 
     /// The promise is pending.
     pub fn reject(self, vm: &mut Vm, reason: Value) -> Completion<()> {
-        vm.tell_promise_hook(Event::Settled, self.0, None);
         let seen = if vm.debugger.is_some() { vm.foresee_rejection(self, reason) } else { None };
         self.settle(vm, REJECTED, reason)?;
         seen.map_or(Ok(()), |thrown| vm.debug_rejection(thrown))
     }
 
     fn settle(self, vm: &mut Vm, state: u64, result: Value) -> Completion<()> {
+        vm.tell_promise_hook(Event::Settled, self.0, None);
         let (mut newest, mut oldest) = (self.0.internal(vm, RESULT).as_cell::<Job>(), None);
         let handled = self.0.word(vm, STATE) & HANDLED;
         self.0.set_internal(vm, RESULT, result);

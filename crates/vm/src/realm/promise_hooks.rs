@@ -14,7 +14,7 @@ pub(super) enum Event {
     /// A job that will settle the promise is about to run.
     Before,
     After,
-    /// It has been resolved, perhaps with another promise, or rejected.
+    /// It is being fulfilled or rejected.
     Settled,
 }
 

@@ -112,6 +112,14 @@ fn low_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
     }
 }
 
+/// A unit that is too large for a byte must not turn into a digit.
+fn digits(units: Units<'_>) -> Cow<'_, [u8]> {
+    match units {
+        Units::Latin1(units) => units.into(),
+        Units::Utf16(units) => units.iter().map(|&unit| u8::try_from(unit).unwrap_or(u8::MAX)).collect(),
+    }
+}
+
 fn latin1(units: Units<'_>) -> Option<Cow<'_, [u8]>> {
     let is_too_wide = matches!(units, Units::Utf16(wide) if !encoding_rs::mem::is_utf16_latin1(wide));
     (!is_too_wide).then(|| low_bytes(units))
@@ -129,8 +137,8 @@ fn encode(units: Units, encoding: Encoding) -> Vec<u8> {
         (Encoding::Utf16, Units::Latin1(units)) => units.iter().flat_map(|&unit| [unit, 0]).collect(),
         (Encoding::Utf16, Units::Utf16(units)) => units.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
         (Encoding::Latin1 | Encoding::Ascii, _) => low_bytes(units).into_owned(),
-        (Encoding::Base64 | Encoding::Base64Url, _) => from_base64(&low_bytes(units)),
-        (Encoding::Hex, _) => from_hex(&low_bytes(units)),
+        (Encoding::Base64 | Encoding::Base64Url, _) => from_base64(&digits(units)),
+        (Encoding::Hex, _) => from_hex(&digits(units)),
     }
 }
 
