@@ -133,7 +133,7 @@ impl Node {
         Ok(Node(runtime))
     }
 
-    /// Boots, loads every module, and writes the heap.
+    /// Boots, loads all but the seldom used modules, and writes the heap.
     pub fn write_boot_snapshot(out: &mut impl Write) -> std::result::Result<(), Failure> {
         let options = Options { jitless: true, eager_bytecode: true, ..Options::default() };
         let Node(mut core) = Node::boot(options)?;
