@@ -35,7 +35,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/node/**", "examples/**", "bench/workers/**", "bench/web/**", "bench/tls/**", "xtask/**", "bench/addon/**", "bench/functions/**"],
+    files: ["tests/node/**", "examples/**", "bench/workers/**", "bench/web/**", "bench/tls/**", "xtask/**", "bench/addon/**", "bench/functions/**", "bench/servers/**", "bench/tools/**", "bench/jetstream.js", "crates/boot/rehearsals/**"],
     languageOptions: { globals: globals.node },
   },
   {

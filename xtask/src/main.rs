@@ -5,6 +5,7 @@ mod bench;
 mod dist;
 mod start_order;
 mod test262;
+mod train;
 mod wasm_spec;
 mod wpt;
 
@@ -39,10 +40,11 @@ xtask/wpt-known-failures.txt.
   --engine=PATH     Test this binary, and not a release build
   --verbose         Show known failures too
 
-Usage: cargo xtask bench [OPTIONS] [start] [libraries] [snapshots] [octane] [workers] [web] [addon] [tls] [tests] [intl]
-                         [functions] [ideas]
+Usage: cargo xtask bench [OPTIONS] [start] [tools] [libraries] [snapshots] [octane] [jetstream] [servers] [workers] [web]
+                         [addon] [tls] [tests] [intl] [functions] [ideas]
 
-Measures a release build beside whichever of node, bun and qjs are in PATH. It needs npm. The default is every part.
+Measures a release build beside whichever of node, bun and qjs are in PATH. It needs npm, and wrk for the servers.
+JetStream is a checkout of WebKit/JetStream in JETSTREAM_DIR, or else in ~/.cache/jetstream. The default is every part.
 
   --runs=N          Take the median of this many runs (default 5)
   --only=NAME       Run only this library or Octane program; may be repeated
@@ -62,6 +64,11 @@ Usage: cargo xtask dist
 Builds for release, and writes to target/dist an archive with the binary, the docs and the licences of all that is in it,
 and the archive's checksum. It needs GNU tar.
 
+Usage: cargo xtask train
+
+Runs the benchmarks on an instrumented build, and rewrites the profile in .cargo that guides release builds with this
+compiler. It needs npm, wrk and the llvm-profdata of the compiler's LLVM, which `rustup component add llvm-tools` gives.
+
 Usage: cargo xtask order-start
 
 Rewrites crates/cli/start.ld, the list of the functions that most runs use. It needs Valgrind, nm and `npm ci`.
@@ -77,11 +84,23 @@ fn run(command: &mut Command) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Builds the command for release, and gives its path.
+/// Runs a program in the repository, and gives what it prints.
+fn output_of(program: &str, arguments: &[&str]) -> anyhow::Result<String> {
+    let output = Command::new(program).args(arguments).current_dir(repository()).output();
+    let output = output.with_context(|| format!("cannot run {program}"))?;
+    ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?.trim_end().into())
+}
+
+/// Builds the command for release in this folder of the repository, and gives its path.
+fn build_release(folder: &str, variables: &[(&str, &str)]) -> anyhow::Result<PathBuf> {
+    let build = ["build", "--release", "--locked", "--target-dir", folder];
+    run(Command::new(env!("CARGO")).args(build).envs(variables.iter().copied()).current_dir(repository()))?;
+    Ok(repository().join(folder).join("release/glowplug"))
+}
+
 fn release_binary() -> anyhow::Result<PathBuf> {
-    let build = ["build", "--release", "--locked", "--target-dir", "target"];
-    run(Command::new(env!("CARGO")).args(build).current_dir(repository()))?;
-    Ok(repository().join("target/release/glowplug"))
+    build_release("target", &[])
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -93,6 +112,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Some(lexopt::Arg::Value(task)) if task == "bench" => bench::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "test-aarch64" => aarch64::main(arguments),
         Some(lexopt::Arg::Value(task)) if task == "dist" => dist::main(arguments),
+        Some(lexopt::Arg::Value(task)) if task == "train" => train::main(),
         Some(lexopt::Arg::Value(task)) if task == "order-start" => start_order::main(),
         _ => {
             eprint!("{USAGE}");

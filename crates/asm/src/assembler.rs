@@ -8,8 +8,11 @@ pub trait Cpu: Default {
     /// How far a direct call reaches, in bytes.
     const REACH: u32;
 
-    /// Whether this machine can run the code.
-    fn is_running() -> bool;
+    /// Whether the program is being built for this kind of CPU.
+    const IS_TARGET: bool;
+
+    /// Whether this machine's CPU, which is of that kind, has all of the instructions that the encoder uses.
+    fn has_instructions() -> bool;
 
     /// Makes the reference at `at` lead to `target`. The code starts at `start`, and `target` is counted as that is.
     fn patch(buffer: &mut Buffer, at: u32, start: u32, target: u32);
@@ -41,9 +44,12 @@ impl<C: Cpu> Assembler<C> {
         Assembler::default()
     }
 
+    /// [`Assembler::is_supported`], but for a CPU that is too old. Asking the CPU takes long in a virtual machine.
+    pub const IS_FOR_TARGET: bool = C::IS_TARGET;
+
     /// Whether this machine can run the code.
     pub fn is_supported() -> bool {
-        C::is_running()
+        C::IS_TARGET && C::has_instructions()
     }
 
     /// Forgets all code and labels.

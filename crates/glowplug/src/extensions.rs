@@ -16,7 +16,7 @@ pub(crate) fn natives() -> Vec<&'static [Native]> {
 /// A runtime that is made to be saved has it in any case, since it may be restored with other options.
 fn has_wasm(vm: &Vm) -> bool {
     #[cfg(feature = "wasm")]
-    let is_supported = glowplug_wasm::is_supported();
+    let is_supported = glowplug_wasm::IS_SUPPORTED;
     #[cfg(not(feature = "wasm"))]
     let is_supported = false;
     (is_supported && !vm.options.jitless) || vm.options.eager_bytecode

@@ -223,6 +223,28 @@ impl Runtime {
         Ok(OwnedSnapshot(file))
     }
 
+    /// Has the snapshots of this runtime keep side by side all that `rehearsal` has changed, so that a run like that one copies few
+    /// pages. Both runtimes started from one snapshot, and this one has run nothing since. Earlier calls have priority.
+    ///
+    /// ```
+    /// use glowplug::{Options, Runtime};
+    ///
+    /// let mut builder = Runtime::new(Options::default())?;
+    /// builder.eval::<()>("library.js", "var visits = 0; const visit = () => ++visits")?;
+    /// let loaded = builder.snapshot()?;
+    /// let mut rehearsal = Runtime::from_snapshot(Options::default(), &[], &loaded)?;
+    /// rehearsal.eval::<u32>("request.js", "visit()")?;
+    ///
+    /// let mut builder = Runtime::from_snapshot(Options::default(), &[], &loaded)?;
+    /// builder.lay_out_for(&rehearsal);
+    /// let mut runtime = Runtime::from_snapshot(Options::default(), &[], &builder.snapshot()?)?;
+    /// assert_eq!(runtime.eval::<u32>("request.js", "visit()")?, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn lay_out_for(&mut self, rehearsal: &Runtime) {
+        self.vm.lay_out_for(&rehearsal.vm);
+    }
+
     /// A runtime that goes on from where the snapshot's was. `bindings` are those that it was made with.
     ///
     /// See [`Runtime::snapshot`] for an example.

@@ -133,14 +133,24 @@ impl Node {
         Ok(Node(runtime))
     }
 
-    /// Boots, loads all but the seldom used modules, and writes the heap.
-    pub fn write_boot_snapshot(out: &mut impl Write) -> std::result::Result<(), Failure> {
+    /// Boots, loads all but the seldom used modules, and writes the heap. The scripts of `rehearsals` are run, in runtimes of their
+    /// own, to see which parts of it belong together.
+    pub fn write_boot_snapshot(rehearsals: &[&str], out: &mut impl Write) -> std::result::Result<(), Failure> {
         let options = Options { jitless: true, eager_bytecode: true, ..Options::default() };
         let Node(mut core) = Node::boot(options)?;
         core.with(|cx| call_entry_point(cx, "loadForStart", &[]).map(drop))?;
         // A snapshot keeps together what its runtime started from. So what every start uses lies on few pages.
-        let Node(mut runtime) = Node::from_snapshot(options, Snapshot::from(&core.snapshot()?))?;
-        runtime.with(|cx| call_entry_point(cx, "loadEverything", &[]).map(drop))?;
+        let Node(mut whole) = Node::from_snapshot(options, Snapshot::from(&core.snapshot()?))?;
+        whole.with(|cx| call_entry_point(cx, "loadEverything", &[]).map(drop))?;
+
+        let whole = whole.snapshot()?;
+        let Node(mut runtime) = Node::from_snapshot(options, Snapshot::from(&whole))?;
+        for script in rehearsals {
+            let mut rehearsal = Node::from_snapshot(options, Snapshot::from(&whole))?;
+            let invocation = Invocation { arguments: vec![script.to_string()], ..Invocation::default() };
+            rehearsal.call_with("runHarmlessly", invocation, |_, _| Ok(()))?;
+            runtime.lay_out_for(&rehearsal.0);
+        }
         Ok(runtime.write_snapshot(SnapshotContents::Warm, out).map(drop)?)
     }
 

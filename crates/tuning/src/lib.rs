@@ -237,6 +237,8 @@ pub mod heap {
     pub const MAX_SPARE_BYTES: usize = 8 << 20;
     /// An image keeps a cell of up to this size near the boot image's cell that refers to it.
     pub const LARGEST_ATTACHMENT: u32 = 32 << 10;
+    /// It keeps a cell of up to this size with the others that a rehearsal changed. A larger one has pages of its own anyway.
+    pub const LARGEST_REHEARSED: u32 = 4 << 10;
 }
 
 /// When a function of WebAssembly is validated and optimized. A *budget* counts down by one for a call or a loop turn.

@@ -89,6 +89,8 @@ pub struct Vm {
     pub(crate) caches: Caches,
     pub(crate) tiers: Tiers,
     pub(crate) code_log: Option<CodeLog>,
+    /// Immortal cells that come first in an image, in this order.
+    pub(crate) rehearsed: Vec<u32>,
     pub roots: Roots,
     pub options: Options,
     pub(crate) atoms: Atoms,
@@ -181,6 +183,7 @@ impl Vm {
             caches: Caches::new(),
             tiers: Tiers::new(),
             code_log: None,
+            rehearsed: Vec::new(),
             roots: Roots(0),
             options,
             atoms: Atoms::default(),

@@ -37,4 +37,4 @@ mod operators;
 mod optimizer;
 mod services;
 
-pub use objects::{NATIVES, install, is_supported, portable};
+pub use objects::{IS_SUPPORTED, NATIVES, install, portable};

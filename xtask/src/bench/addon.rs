@@ -25,7 +25,7 @@ pub fn calls(bench: &Bench) -> Result<()> {
         .args(["-O2", "-shared", "-fPIC", "-o"])
         .args([&addon, &sources.join("calls.c")])
         .args(cfg!(target_os = "macos").then_some("-Wl,-undefined,dynamic_lookup")))?;
-    let able = bench.engines().filter(|engine| engine.name != "QuickJS");
+    let able = bench.runtimes();
     let engines = Vec::from_iter(able.map(|engine| engine.with(sources.join("calls.js")).with(&addon)));
     let (mut table, times) =
         (Table::new("A call into an addon, in ns", &engines), medians(&engines, bench.runs, printed_numbers)?);

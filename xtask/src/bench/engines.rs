@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 use tempfile::TempDir;
@@ -13,6 +14,7 @@ pub struct Engine {
     pub name: &'static str,
     words: Vec<OsString>,
     variables: Vec<(&'static str, OsString)>,
+    folder: Option<PathBuf>,
 }
 
 pub struct Run {
@@ -23,7 +25,7 @@ pub struct Run {
 
 impl Engine {
     pub fn new(name: &'static str, program: impl Into<OsString>) -> Engine {
-        Engine { name, words: vec![program.into()], variables: Vec::new() }
+        Engine { name, words: vec![program.into()], variables: Vec::new(), folder: None }
     }
 
     pub fn with(&self, word: impl AsRef<OsStr>) -> Engine {
@@ -35,14 +37,19 @@ impl Engine {
         self
     }
 
+    pub fn in_folder(self, folder: &Path) -> Engine {
+        Engine { folder: Some(folder.into()), ..self }
+    }
+
     pub fn named(&self, name: &'static str) -> Engine {
         Engine { name, ..self.clone() }
     }
 
-    /// Each run is in an empty folder, which is also its home, so that none gains from an earlier one's cache.
+    /// Each run has an empty home, so that none gains from an earlier one's cache. That is also its folder, unless it has another.
     pub fn run(&self) -> Result<Run> {
         let (home, mut command) = (TempDir::new()?, Command::new(&self.words[0]));
-        command.args(&self.words[1..]).current_dir(&home).stdin(Stdio::null()).env_remove("NODE_OPTIONS");
+        command.args(&self.words[1..]).stdin(Stdio::null()).env_remove("NODE_OPTIONS");
+        command.current_dir(self.folder.as_deref().unwrap_or(home.path()));
         command.envs(["HOME", "XDG_CACHE_HOME", "TMPDIR"].map(|name| (name, home.path()))).env("DO_NOT_TRACK", "1");
         command.envs(self.variables.iter().cloned());
         let started = Instant::now();
@@ -65,9 +72,10 @@ pub struct Server(Child);
 
 impl Server {
     /// Also gives the first line that it prints.
-    pub fn start(Engine { words, .. }: &Engine) -> Result<(Server, String)> {
-        let mut child =
-            Command::new(&words[0]).args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    pub fn start(Engine { words, variables, .. }: &Engine) -> Result<(Server, String)> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).envs(variables.iter().cloned());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = child.stdout.take().context("the server has no output")?;
         Ok((Server(child), BufReader::new(output).lines().next().context("the server did not start")??))
     }

@@ -102,7 +102,7 @@ fn print_mean(beside: &str, ratios: impl Iterator<Item = f64>) {
 }
 
 pub fn all(bench: &Bench) -> Result<()> {
-    let engines = Vec::from_iter(bench.engines().filter(|engine| engine.name != "QuickJS"));
+    let engines = Vec::from_iter(bench.runtimes());
     let figures = measure(bench, &engines)?;
     anyhow::ensure!(!figures[0].is_empty(), "no case has a name that contains {}", bench.cases.join(" or "));
     let (times, growths) = compare(&figures[0], &figures[1..]);

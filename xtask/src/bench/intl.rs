@@ -22,7 +22,7 @@ const OPERATIONS: [&str; 12] = [
 ];
 
 pub fn all(bench: &Bench) -> Result<()> {
-    let engines = || bench.engines().filter(|engine| engine.name != "QuickJS");
+    let engines = || bench.runtimes();
     let running = |file| Vec::from_iter(engines().map(|engine| engine.with(folder().join("intl").join(file))));
     let mut process = Table::new("A process, in ms", engines());
     process.add("One date in `de-DE`", race(&running("one-date.js"), 20 * bench.runs)?);

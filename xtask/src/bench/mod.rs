@@ -6,11 +6,14 @@ mod engines;
 mod functions;
 mod ideas;
 mod intl;
+mod jetstream;
 mod peers;
 mod programs;
+mod servers;
 mod table;
 mod tests;
 mod tls;
+mod tools;
 mod web;
 mod workers;
 
@@ -19,17 +22,20 @@ use anyhow::{Result, bail};
 use engines::Engine;
 use lexopt::Arg::{Long, Value};
 use lexopt::ValueExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use tempfile::TempDir;
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 12] = [
+const PARTS: [(&str, Part); 15] = [
     ("start", peers::start),
+    ("tools", tools::all),
     ("libraries", peers::libraries),
     ("snapshots", peers::snapshots),
     ("octane", peers::octane),
+    ("jetstream", jetstream::all),
+    ("servers", servers::all),
     ("workers", workers::all),
     ("addon", addon::calls),
     ("tls", tls::all),
@@ -39,6 +45,10 @@ const PARTS: [(&str, Part); 12] = [
     ("functions", functions::all),
     ("ideas", ideas::all),
 ];
+
+/// The parts that a release build is trained on. The others repeat these, or need more than the repository.
+const TRAINING: [&str; 10] =
+    ["start", "tools", "libraries", "octane", "servers", "workers", "tls", "web", "intl", "functions"];
 
 struct Bench {
     glowplug: Engine,
@@ -60,6 +70,11 @@ impl Bench {
     fn engines(&self) -> impl Iterator<Item = &Engine> {
         [&self.glowplug].into_iter().chain(&self.peers)
     }
+
+    /// The engines that have the `node:` modules.
+    fn runtimes(&self) -> impl Iterator<Item = &Engine> {
+        self.engines().filter(|engine| engine.name != "QuickJS")
+    }
 }
 
 fn folder() -> PathBuf {
@@ -77,6 +92,15 @@ fn embed(mut arguments: lexopt::Parser) -> Result<ExitCode> {
     let cargo = ["run", "--release", "--locked", "--"];
     run(Command::new(env!("CARGO")).args(cargo).args(arguments.raw_args()?).current_dir(folder().join("embed")))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Gives an instrumented binary its work. It adds its counts to a file in the folder `counts`.
+pub fn train(binary: PathBuf, counts: &Path) -> Result<()> {
+    install_libraries()?;
+    let glowplug = Engine::new("Glowplug", binary).with_variable("LLVM_PROFILE_FILE", counts.join("%m.profraw"));
+    let (peers, only, cases) = Default::default();
+    let bench = Bench { glowplug, peers, runs: 1, only, cases, chart: None, scratch: TempDir::new()? };
+    PARTS.iter().filter(|(name, _)| TRAINING.contains(name)).try_for_each(|(_, part)| part(&bench))
 }
 
 pub fn main(mut arguments: lexopt::Parser) -> Result<ExitCode> {

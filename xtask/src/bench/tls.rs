@@ -9,7 +9,7 @@ pub fn all(bench: &Bench) -> Result<()> {
     let (programs, scratch) = (folder().join("tls"), bench.scratch.path());
     let (server, port) = Server::start(&bench.glowplug.with(programs.join("server.js")).with(scratch))?;
 
-    let engines = || bench.engines().filter(|engine| engine.name != "QuickJS");
+    let engines = || bench.runtimes();
     let running = |file| -> Vec<Engine> {
         engines().map(|engine| engine.with(programs.join(file)).with(scratch).with(&port)).collect()
     };

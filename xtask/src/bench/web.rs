@@ -11,7 +11,7 @@ pub fn all(bench: &Bench) -> Result<()> {
     let (plain, secure) = ports.split_once(' ').context("the server did not print two ports")?;
     let (plain, secure) = (format!("http://127.0.0.1:{plain}/"), format!("https://127.0.0.1:{secure}/"));
 
-    let engines = || bench.engines().filter(|engine| engine.name != "QuickJS");
+    let engines = || bench.runtimes();
     let mut table = Table::new("A whole process, in ms", engines());
     let rows: [(&str, &str, &[&str]); 5] = [
         ("One HTTPS `fetch`", "fetches.js", &[&secure, "1", "1"]),

@@ -12,7 +12,7 @@ const PROGRAMS: [(&str, &[&str]); 2] = [
 ];
 
 pub fn all(bench: &Bench) -> Result<()> {
-    let engines = || bench.engines().filter(|engine| engine.name != "QuickJS");
+    let engines = || bench.runtimes();
     let mut table = Table::new("Workers, in µs", engines());
     for (file, labels) in PROGRAMS {
         let running = Vec::from_iter(engines().map(|engine| engine.with(folder().join("workers").join(file))));

@@ -1,6 +1,6 @@
 //! The licences of the crates that the command is built from.
 
-use super::output_of;
+use crate::output_of;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};

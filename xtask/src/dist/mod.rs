@@ -2,8 +2,8 @@
 
 mod licences;
 
-use crate::{release_binary, repository, run};
-use anyhow::{Context, Result, ensure};
+use crate::{output_of, release_binary, repository, run};
+use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use std::fs;
 use std::path::Path;
@@ -12,14 +12,6 @@ use std::process::{Command, ExitCode};
 const OWN_FILES: [&str; 5] = ["README.md", "CHANGELOG.md", "SECURITY.md", "LICENSE-APACHE", "LICENSE-MIT"];
 /// The notices of Rust's standard library, within a toolchain.
 const RUST_NOTICES: &str = "share/doc/rust/COPYRIGHT-library.html";
-
-/// Runs a program in the repository, and gives what it prints.
-fn output_of(program: &str, arguments: &[&str]) -> Result<String> {
-    let output = Command::new(program).args(arguments).current_dir(repository()).output();
-    let output = output.with_context(|| format!("cannot run {program}"))?;
-    ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(String::from_utf8(output.stdout)?.trim_end().into())
-}
 
 fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()))?;

@@ -36,9 +36,10 @@ impl Default for AArch64 {
 
 impl Cpu for AArch64 {
     const REACH: u32 = 128 << 20;
+    const IS_TARGET: bool = cfg!(all(target_arch = "aarch64", target_os = "linux"));
 
-    fn is_running() -> bool {
-        cfg!(all(target_arch = "aarch64", target_os = "linux"))
+    fn has_instructions() -> bool {
+        true
     }
 
     fn patch(buffer: &mut Buffer, at: u32, start: u32, target: u32) {

@@ -19,8 +19,9 @@ pub struct X64;
 
 impl Cpu for X64 {
     const REACH: u32 = 1 << 31;
+    const IS_TARGET: bool = cfg!(target_arch = "x86_64");
 
-    fn is_running() -> bool {
+    fn has_instructions() -> bool {
         #[cfg(target_arch = "x86_64")]
         return std::arch::is_x86_feature_detected!("sse4.1");
         #[cfg(not(target_arch = "x86_64"))]

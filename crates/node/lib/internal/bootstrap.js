@@ -16,6 +16,13 @@ module.exports = {
     if (require("internal/process/environment").hasBeenRead()) throw new Error("A file of the library has read process.env while it was loaded");
   },
   run: (invocation) => require("internal/main").run(invocation),
+  /** `run`, for a rehearsal within the build's own process, which it must neither change nor end. */
+  runHarmlessly(invocation) {
+    const nothing = () => false;
+    Object.assign(binding("process"), { exit: nothing, hasVariable: nothing, keepDescriptorsFromChildren: nothing, prepare: nothing });
+    binding("child").hasChannel = nothing;
+    require("internal/main").run(invocation);
+  },
   runWorker: (controlEnd, id) => require("internal/main").runWorker(controlEnd, id),
   interruptWorker: () => require("internal/worker/inside").interrupt(),
   explainFrozen: (remains) => require("internal/snapshot/frozen").explainFrozen(remains),

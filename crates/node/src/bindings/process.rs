@@ -68,8 +68,8 @@ glowplug::bindings! {
             Some(control) => control.stop(Some(status)),
             None => {
                 let status = crate::last_rites::finish(cx, status);
-                // Nothing is buffered, so the C library has nothing to do on the way out.
-                end(|| signal_hook::low_level::exit(status))
+                // Nothing is buffered, so the C library has nothing to do on the way out, unless it has counts to write.
+                end(|| if cfg!(instrumented) { std::process::exit(status) } else { signal_hook::low_level::exit(status) })
             }
         },
         "abort" => |cx| {

@@ -101,7 +101,7 @@ impl Engine {
 
     #[cold]
     fn start(vm: &mut Vm) -> Completion<Rc<Engine>> {
-        if vm.options.jitless || !crate::is_supported() {
+        if vm.options.jitless || !glowplug_asm::Masm::is_supported() {
             return Err(vm.type_error("WebAssembly needs machine code, which this runtime cannot make"));
         }
         let mut space = CodeSpace::new().map_err(|_| no_room_for_code(vm))?;

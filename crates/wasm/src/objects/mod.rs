@@ -22,7 +22,7 @@ pub(crate) use global::Global;
 pub(crate) use instance::InstanceState;
 pub(crate) use memory::Memory;
 pub(crate) use module::{make_marker, marker_of};
-pub use namespace::{NATIVES, install, is_supported};
+pub use namespace::{IS_SUPPORTED, NATIVES, install};
 pub(crate) use table::{Element, Table};
 pub(crate) use values::to_bits;
 

@@ -54,10 +54,8 @@ pub static NATIVES: &[&[Native]] = &[
 
 const INSTANTIATE: Api = Api("instantiate");
 
-/// Whether this CPU can run the code.
-pub fn is_supported() -> bool {
-    glowplug_asm::Masm::is_supported()
-}
+/// Whether there is a compiler for this kind of CPU. On one that is too old for it, the functions throw.
+pub const IS_SUPPORTED: bool = glowplug_asm::Masm::IS_FOR_TARGET;
 
 /// Web IDL's members are enumerable.
 fn add_members(vm: &mut Vm, object: Object, members: &'static [Native]) -> Completion<()> {

@@ -8,6 +8,7 @@ use crate::realm::Roots;
 use crate::value::JsString;
 use crate::value::string::{FORWARDED, INDIRECT};
 use crate::{Vm, field};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 /// All that the roots reach, except through a slice to the string that has its units.
@@ -164,7 +165,23 @@ impl<'a> Survey<'a> {
             };
             groups[group].push(cell);
         }
-        groups[0].sort_unstable();
+        // Of a cell that is listed twice, the earlier rank stays.
+        let ranks: FxHashMap<u32, usize> = self.vm.rehearsed.iter().copied().zip(0..self.vm.rehearsed.len()).rev().collect();
+        groups[0].sort_by_cached_key(|cell| (ranks.get(cell).copied().unwrap_or(usize::MAX), *cell));
         groups.concat()
+    }
+}
+
+impl Vm {
+    /// Has images start with the cells that are different in `rehearsal`, which started from the same image as this runtime.
+    pub fn lay_out_for(&mut self, rehearsal: &Vm) {
+        let has_changed = |&cell: &u32| {
+            let size = size_of_cell(self, cell);
+            size <= tuning::heap::LARGEST_REHEARSED
+                && [&*self, rehearsal].iter().all(|vm| vm.heap.is_immortal(cell + size - 1))
+                && self.heap.region.slice::<u8>(cell, size) != rehearsal.heap.region.slice::<u8>(cell, size)
+        };
+        let changed: Vec<u32> = Survey::of(self).cells.into_iter().filter(has_changed).collect();
+        self.rehearsed.extend(changed);
     }
 }

@@ -1,0 +1,2 @@
+// What nearly every run does.
+console.log("a line");
