@@ -83,3 +83,12 @@ test("a tag for primitives, whose getter sees a wrapper", () => {
   });
   same([describe(1), describe(""), describe(null)], ["[object object]", "[object Text]", "[object Null]"]);
 });
+
+test("a key that is added to a standard prototype is seen by code that is already hot", () => {
+  const describe = (value) => Object.prototype.toString.call(value);
+  for (let turn = 0; turn < 60; turn++) same([describe([]), describe(turn & 1 ? {} : { turn })], ["[object Array]", "[object Object]"]);
+  Array.prototype[Symbol.toStringTag] = "List";
+  const described = [describe([]), describe({})];
+  delete Array.prototype[Symbol.toStringTag];
+  same(described, ["[object List]", "[object Object]"]);
+});

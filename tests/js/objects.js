@@ -71,3 +71,25 @@ test("a copy of a frozen or sealed object is open, and has only what is enumerab
     same([Object.entries(copy), a, Reflect.ownKeys(rest), delete copy.a], [[["b", 5], ["a", 2], ["c", 3]], 2, ["b", "c"], true]);
   }
 });
+
+test("a bound function has the length and name that its target had when it was bound", () => {
+  function target(first, second) {}
+  const [bound, twice] = [target.bind(null, 1), target.bind(null, 1, 2, 3).bind()];
+  Object.defineProperties(target, { name: { value: "later" }, length: { value: 2.5 } });
+  same([bound.name, bound.length, twice.name, twice.length], ["bound target", 1, "bound bound target", 0]);
+  same([target.bind(null, 1).length, Reflect.ownKeys(target.bind()), "prototype" in target.bind()], [1, ["length", "name"], false]);
+  same([delete target.bind().name, Object.isFrozen(Object.freeze(target.bind()))], [true, true]);
+  for (const [length, left] of [[-(2 ** 31), 0], [Infinity, Infinity], [NaN, 0], ["3", 0]]) {
+    same(Object.defineProperty(target, "length", { value: length }).bind(null, 1).length, left);
+  }
+});
+
+test("objects of one constructor get another prototype, before and after it has learnt their size", () => {
+  function Request(id) {
+    this.id = id;
+  }
+  const extended = { __proto__: Request.prototype, kind: "extended" };
+  const all = Array.from({ length: 30 }, (_, id) => Object.setPrototypeOf(new Request(id), extended));
+  all.forEach((request, id) => Object.assign(request, { first: id, second: id, third: id }));
+  all.forEach((request, id) => same([{ ...request }, request.kind], [{ id, first: id, second: id, third: id }, "extended"]));
+});

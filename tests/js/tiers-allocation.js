@@ -69,3 +69,41 @@ test("a switch on doubles", () => {
   }, 0.5);
   same([-0, 0.5 * 2, 2.5, 2 ** 32 + 1, NaN, "3", 4].map(subject).join(""), "ab----e");
 });
+
+test("each evaluation of a regular expression's literal gives a new object", () => {
+  const make = () => /a/g;
+  function afterExit(addend) {
+    const pattern = /b/y;
+    const sum = addend + 1;
+    return sum === "x1" ? pattern : pattern.lastIndex;
+  }
+  for (let turn = 0; turn < 60; turn++) {
+    const [first, second] = [make(), make()];
+    same([first.test("ba"), first.lastIndex, second.lastIndex, first === second, afterExit(turn)], [true, 2, 0, false, 0]);
+  }
+  same([String(afterExit("x")), afterExit("x").test("b")], ["/b/y", true]);
+});
+
+test("a store keeps its elements and holes through each size, however the array began", () => {
+  const starts = [() => [], () => new Array(), () => Array("a", "b"), () => new Array(2), () => ["a", , "c"], () => ({ length: 0 })];
+  function fill(list, count) {
+    for (let index = list.length + 1; index < count; index++) list[index] = index;
+    return list;
+  }
+  for (let turn = 0; turn < 70; turn++) {
+    for (const start of starts) {
+      const [first, list] = [start(), fill(start(), turn)];
+      const added = Array.from({ length: Math.max(turn - first.length - 1, 0) }, (_, index) => first.length + 1 + index);
+      same(Object.entries(list).filter(([key]) => key !== "length"), [...Object.entries(first).filter(([key]) => key !== "length"), ...added.map((index) => [`${index}`, index])]);
+    }
+    const queue = [1, 2, 3];
+    queue.shift();
+    for (let index = 0; index < turn; index++) queue.push(index);
+    same([queue.length, queue[0], queue[1], queue[turn + 2]], [turn + 2, 2, 3, undefined]);
+  }
+});
+
+test("a subclass of `Array` gets its own prototype in hot code", () => {
+  class List extends Array {}
+  for (let turn = 0; turn < 60; turn++) same([new List() instanceof List, new List(turn, 1).length, new List(turn).length], [true, 2, turn]);
+});

@@ -128,3 +128,36 @@ test("one loop steps through each kind of iterator, as it changes", () => {
     throws(() => collect({ [Symbol.iterator]: () => ({ next: map.keys().next }) }), TypeError);
   }
 });
+
+test("an `await` that need not wait still lets each earlier job go first", async () => {
+  for (let turn = 0; turn < TURNS; turn++) {
+    const log = [];
+    await null;
+    log.push(await 1, await Promise.resolve(2));
+    Promise.resolve().then(() => log.push("first")).then(() => log.push("second"));
+    log.push(await 3, await 4, await 5);
+    log.push(await Promise.reject(6).catch((reason) => reason), await { then: (resolve) => resolve(7) });
+    try {
+      await Promise.reject(8);
+    } catch (reason) {
+      log.push(reason);
+    }
+    // The arguments of one `push` are added together.
+    same(log, [1, 2, "first", "second", 3, 4, 5, 6, 7, 8]);
+  }
+});
+
+test("an async function that a job calls returns to its caller at its first `await`", async () => {
+  async function inner(log) {
+    await 0;
+    log.push("inner");
+  }
+  for (let turn = 0; turn < TURNS; turn++) {
+    const log = [];
+    await null;
+    const done = inner(log);
+    log.push("outer");
+    await done;
+    same(log, ["outer", "inner"]);
+  }
+});

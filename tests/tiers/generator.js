@@ -1,7 +1,8 @@
-// Generates programs that warm functions up and then change their types, shapes and prototypes. Each gives a digest of all
-// that it computed, by which `crates/glowplug/tests/tiers.rs` compares the tiers. The script's value is the generator.
+// Generates programs that warm functions up and then change their types, shapes and prototypes. Each gives a function
+// that tells a digest of all that it computed, once its jobs have run. `crates/glowplug/tests/tiers.rs` compares the tiers by that.
+// The script's value is the generator. A program does each of its turns `repeats` times.
 
-(function generateProgram(seed) {
+(function generateProgram(seed, repeats) {
   let state = (Math.imul(seed, 0x9e3779b1) + 0x1234567) | 0 || 1;
   const random = (limit) => {
     state ^= state << 13;
@@ -24,7 +25,7 @@
   const wildness = pick([0, 0, 2, 8, 25]);
   const isWild = () => random(100) < wildness;
 
-  let [current, depth, names, mayYield] = [0, 0, 0, false];
+  let [current, depth, names, mayYield, mayAwait] = [0, 0, 0, false, false];
   let [numbers, objects] = [[], []];
   const deeper = (make, shallow) => {
     if (depth >= 4) return shallow();
@@ -40,6 +41,8 @@
     ...some(8, () => () => pick(objects)),
     () => `new ${pick(["A", "B", "Old", "Wrapper"])}(${number()}, ${number()})`,
     () => `({ x: ${number()}, y: ${number()} })`,
+    () => `new ${pick(["Heir", "Heir", "Relay", "A", "Wrapper"])}(${pick([spread, () => `${number()}, ${number()}`])()})`,
+    () => pick([`({ ...${object()}, y: ${number()} })`, `Object.setPrototypeOf(new Old(${number()}, 1), ${pick(["base", "A.prototype"])})`]),
     () => `(${condition()} ? ${object()} : ${object()})`,
     () => "base",
   ]), () => pick(objects));
@@ -58,6 +61,8 @@
   const byteOrder = () => pick(["", ", true", ", turn & 1"]);
   const element = () => pick(TYPED).replace("Clamped", "");
   const iterable = () => pick(["list", "list", "typed", "text", "set", "map.values()", "map", "list.values()", "countdown()", "(turn & 1 ? list : set)", `[${number()}, ${number()}]`, `counter(${number()})`]);
+  const spread = () => some(1 + random(3), pick([() => `...[${some(random(3), number)}]`, () => `...${iterable()}`, () => (random(2) ? number() : "...list")])).join();
+  const word = () => pick(['"abcd"', '"abcdefghij"', '"abcdefghik"', '""', '"é"', "text", "text + text + text", "text.slice(1)", `text + ${number()}`]);
   const callee = () => (current > 0 ? `f${random(current)}` : "helper");
   const inputs = () => `${number()}, ${number()}, ${object()}, list, typed, text`;
   const condition = () => deeper(pick([
@@ -73,6 +78,9 @@
     () => `text + ${number()} ${pick(["===", "<", "=="])} ${pick(['"abcd1"', "text + 1"])}`,
     () => `Array.isArray(${pick([list(), "proxy"])})`,
     () => `isSmall(${number()})`,
+    () => `${word()} ${pick(["<", "<=", ">", ">="])} ${word()}`,
+    () => `/${pick(["^a", "[0-9]$", "b(c)"])}/${pick(["", "g", "y"])}.test(${word()})`,
+    () => `${pick(["Boolean", "Number.isInteger", "Number.isFinite", "Number.isNaN", "Number.isSafeInteger", "isNaN", "isFinite"])}(${number()})`,
   ]), leaf);
   const number = () => deeper(pick([
     ...some(6, () => leaf),
@@ -102,6 +110,10 @@
     () => `helper(${number()})`,
     () => (depth < 3 ? pick([`${callee()}(${inputs()})`, `${callee()}.call(null, ${inputs()})`, `${callee()}.apply(base, [${inputs()}])`]) : leaf()),
     () => `${pick(["sum", "rest", "nth", "opaque[0]", "opaque[1]", "new opaque[1]"])}(${some(random(random(9) ? 4 : 9), number)})`,
+    () => `${pick(["sum", "rest", "nth", "relay", "Math.max", "opaque[0]", "base.missing"])}(${spread()})`,
+    () => pick([`relay(${some(random(4), number)})`, `[${spread()}, ${number()}][${index()}]`]),
+    () => `rest.bind(null, ${number()})${pick([`(${number()})`, ".length", ".name.length"])}`,
+    () => pick([`Number(${number()})`, `parseInt(${number()})`, `parseFloat(${number()})`, `String(${pick([word, number])()}).length`, `Object(${object()}).x`]),
     () => `((value) => value + ${number()})(${number()})`,
     () => `Object.prototype.toString.call(${pick([object, list, leaf])()}).length`,
     () => `\`\${${number()}}\`.length`,
@@ -158,14 +170,17 @@
     () => `switch (typeof ${pick([leaf, object, list])()}) { case "number": ${block()} case "object": see(1); break; case "string": case "other": see(2); }`,
     () => `switch (text.slice(${random(3)}) + "cd") { case "abcdcd": ${block()} break; case "bcdcd": see(1); case "cdce": see(2); }`,
     ...some(mayYield ? 8 : 0, () => () => pick([`yield ${number()};`, `${pick(numbers)} = (yield ${number()}) ?? 1;`, `if (${condition()}) yield ${object()};`, `yield* ${iterable()};`])),
+    ...some(mayAwait ? 8 : 0, () => () => `${pick(numbers)} = await ${pick([number, number, () => `soon(${number()})`, () => `slowly(${number()})`, object])()};`),
     () => `if (turn === trigger) change();`,
   ])();
 
   const functions = some(FUNCTION_COUNT, (at) => {
     [current, numbers, objects, mayYield] = [at, ["a", "b"], ["o"], random(3) === 0];
+    // The last function's result is awaited.
+    mayAwait = !mayYield && at === FUNCTION_COUNT - 1 && random(2) === 0;
     const [parameters, body] = ["a, b, o, list, typed, text", some(2 + random(5), statement).join("\n")];
     const whole = `(${parameters}) {${random(2) ? '"use strict";' : ""} if (--fuel < 0) return 0;\n${body}\nreturn ${number()};\n}`;
-    if (!mayYield) return `function f${at}${whole}`;
+    if (!mayYield) return `${mayAwait ? "async " : ""}function f${at}${whole}`;
     return `function* g${at}${whole}\nfunction f${at}(${parameters}) { return ${pick(["byLoop", "byHand"])}(g${at}(${parameters})); }`;
   });
   const value = () => pick(pick([INTS, INTS, DOUBLES, OTHERS]));
@@ -175,6 +190,8 @@
     () => `${pick(["A", "B", "Old"])}.prototype.m = function (n) { return n + ${random(9)}; }`,
     () => `${pick(["A.prototype", "B.prototype", "subject", "Object.prototype"])}[${pick(['"valueOf"', '"toString"', "Symbol.toPrimitive"])}] = function () { return ${pick(["this.y", "this.z", "captured++"])}; }`,
     () => `map.clear()`,
+    () => `${pick(["Object", "Array"])}.prototype[Symbol.toStringTag] = "Standard"`,
+    () => `Promise.resolve().then(() => see(captured++)).then(() => see(captured++))`,
     () => `big = ${pick([...BIGINTS, "2n ** 5000n", "3"])}`,
     () => `counter.prototype = ${pick(["base", "Object.create(counter.prototype)", "3"])}`,
     () => `Object.getPrototypeOf(${pick(["set.values()", "[].values()", "counter.prototype"])}).next = () => ({ done: --fuel < 50, value: 3 })`,
@@ -221,6 +238,10 @@ class B extends A {
   constructor(x, y) { super(y, x); this.z = 1; }
   m(n) { return super.m(n) * 2; }
 }
+class Heir extends B {}
+class Relay extends Heir { constructor(...values) { super(...values, 1); } }
+const relay = (...values) => rest(...values) + sum(1, ...values);
+const soon = async (n) => n, slowly = async (n) => { if ((await n) === 7) throw n; return n; };
 function Old(x, y) { this.x = x; this.y = y; }
 Old.prototype.m = function (n) { return n | this.y; };
 function Wrapper() { return this.start.apply(this, arguments); }
@@ -249,12 +270,14 @@ let first = 1, second = 2, subject = ${pick(OBJECTS)}, items = [1, 2, 3, 4], vie
 const others = [${some(1 + random(3), () => pick(OBJECTS))}];
 ${functions.join("\n")}
 function change() { try { ${change()}; } catch (error) { see(error); } }
+(async () => {
 for (; turn < ${turns}; turn++) {
   fuel = 60;
   ${some(random(5), () => `if (turn === ${10 + random(turns)}) try { ${change()}; } catch (error) { see(error); }`).join("\n  ")}
-  try { see(f${FUNCTION_COUNT - 1}(first, ${pick(["second", "turn"])}, ${pick(["subject", "turn & 1 ? subject : others[turn % others.length]"])}, items, view, string)); } catch (error) { see(error); }
+  for (let left = ${repeats}; left > 0; left--, fuel = 60) try { see(${mayAwait ? "await " : ""}f${FUNCTION_COUNT - 1}(first, ${pick(["second", "turn"])}, ${pick(["subject", "turn & 1 ? subject : others[turn % others.length]"])}, items, view, string)); } catch (error) { see(error); }
 }
 [captured, shared, subject, items, base].forEach(see);
-return digest;
+})().catch((error) => { digest = error.message; });
+return () => digest;
 })()`;
 });

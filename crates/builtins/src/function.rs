@@ -116,20 +116,24 @@ fn bind(vm: &mut Vm, call: Call) -> Completion {
     let target = call.this().as_callable(vm).ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
     let describe = |vm: &mut Vm| {
         let (length, target_name) = length_and_name(vm, target)?;
-        let length = (length - call.rest(1).len() as f64).max(0.0);
-        Ok((length.into(), name::bound_prefix.atom().concat(vm, target_name)?))
+        let taken = call.rest(1).len() as i32;
+        let length = match length.as_int() {
+            Some(whole) => Value::int(whole.max(taken) - taken),
+            None if length.is_number() => (length.to_integer_or_infinity(vm)? - f64::from(taken)).max(0.0).into(),
+            None => Value::int(0),
+        };
+        Ok((length, target_name))
     };
     Function::bound(vm, target, call.arg(0), call.rest(1), describe).map(Value::from)
 }
 
-fn length_and_name(vm: &mut Vm, target: Object) -> Completion<(f64, JsString)> {
+fn length_and_name(vm: &mut Vm, target: Object) -> Completion<(Value, JsString)> {
     // Reading them as properties would make the function's `prototype` too.
     if let Some(function) = target.as_function(vm).filter(|_| target.shape(vm).has(vm, Shape::LAZY)) {
         let code = function.code(vm);
         return Ok((code.length(vm).into(), code.function_name(vm)));
     }
     let length = if target.has_own_property(vm, name::length)? { target.get(vm, name::length)? } else { 0.into() };
-    let length = if length.is_number() { length.to_integer_or_infinity(vm)? } else { 0.0 };
     Ok((length, target.get(vm, name::name)?.as_string().unwrap_or(JsString::EMPTY)))
 }
 

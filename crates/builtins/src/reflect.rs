@@ -64,10 +64,7 @@ fn define_property(vm: &mut Vm, call: Call) -> Completion {
 
 fn get(vm: &mut Vm, call: Call) -> Completion {
     let (target, key) = target_and_key(vm, call)?;
-    match call.args().get(2) {
-        Some(&receiver) if receiver != target.into() => target.get_with_receiver(vm, key, receiver),
-        _ => target.get(vm, key),
-    }
+    target.get_for(vm, key, call.args().get(2).copied().unwrap_or(target.into()))
 }
 
 fn set(vm: &mut Vm, call: Call) -> Completion {

@@ -179,7 +179,8 @@ opcodes! {
     /// binding their parameters, and async functions before.
     CreateCoroutine { dst: Reg } [] -> [dst]
     /// Saves the first `live` registers and leaves the frame. On resumption `received` holds the value sent and the
-    /// next register a `Resumption`; the code that follows acts on it. An `Await` can also throw at once.
+    /// next register a `Resumption`; the code that follows acts on it. An `Await` can also throw at once, or go on
+    /// at once: its operation then writes those two registers, and gives the hole.
     Suspend { coroutine: Reg, src: Reg, received: Reg, live: u16, reason: Suspension } [coroutine, src] -> [received.run(2)]
 }
 
@@ -187,6 +188,15 @@ impl Opcode {
     /// Whether it has the operands of `Call`, and runs a frame in its window.
     pub fn is_call(self) -> bool {
         matches!(self, Opcode::Call | Opcode::CallPlain | Opcode::Construct)
+    }
+
+    /// Whether it starts with the operands of `Call`. The optimizer runs a frame in the window of any of these.
+    pub fn has_window(self) -> bool {
+        self.is_call() || matches!(self, Opcode::CallSpread | Opcode::ConstructSpread)
+    }
+
+    pub fn constructs(self) -> bool {
+        matches!(self, Opcode::Construct | Opcode::ConstructSpread)
     }
 
     /// Whether the next instruction can run after it.

@@ -7,7 +7,7 @@ use crate::allocate::Offer;
 use crate::block::{BLOCK_SIZE, Bitmap, Cells, Contents};
 use crate::{Heap, Run, STATE, STATE_OLD, native_stack};
 use std::cmp::Reverse;
-use tuning::heap::{MAX_IDLE_BYTES, MAX_IDLE_SHARE, MIN_FREE_SHARE};
+use tuning::heap::{MAX_IDLE_SHARE, MIN_FREE_SHARE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Generation {
@@ -185,8 +185,8 @@ impl Heap {
     fn offer(&mut self, block: u32, free_bytes: u32) {
         let Contents::Small(cells) = &self.blocks[block as usize].contents else { return };
         let gaps = Gaps::of(cells);
-        let may_idle =
-            self.generation == Generation::Young && self.idle_bytes < MAX_IDLE_BYTES.min(self.limit / MAX_IDLE_SHARE);
+        let most_idle = self.pacing.most_idle_bytes().min(self.limit / MAX_IDLE_SHARE);
+        let may_idle = self.generation == Generation::Young && self.idle_bytes < most_idle;
         if may_idle && free_bytes < gaps.count * self.pacing.smallest_useful_gap() {
             self.idle_bytes += free_bytes as usize;
         } else {

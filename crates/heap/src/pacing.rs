@@ -7,8 +7,9 @@ use crate::{Generation, Heap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tuning::heap::{
-    COLLECTIONS_OF_A_LONG_RUN, HIGH_SURVIVAL, LOW_SURVIVAL, MAX_YOUNG_BUDGET, MIN_OLD_BUDGET, MIN_YOUNG_BUDGET,
-    OLD_GROWTH, SMALLEST_GAP_IN_A_LONG_RUN, SMALLEST_USEFUL_GAP, STRESS_FULL_PERIOD, TURNOVERS_BEFORE_LOOKING,
+    COLLECTIONS_OF_A_LONG_RUN, HIGH_SURVIVAL, LOW_SURVIVAL, MAX_IDLE_BYTES, MAX_YOUNG_BUDGET, MIN_OLD_BUDGET,
+    MIN_YOUNG_BUDGET, OLD_GROWTH, SMALLEST_GAP_IN_A_LONG_RUN, SMALLEST_USEFUL_GAP, STRESS_FULL_PERIOD,
+    TURNOVERS_BEFORE_LOOKING,
 };
 
 /// With less than this allocated since a full collection, another would free too little for a script to go on.
@@ -61,6 +62,11 @@ impl Pacing {
 
     pub(crate) fn smallest_useful_gap(&self) -> u32 {
         if self.collections < COLLECTIONS_OF_A_LONG_RUN { SMALLEST_USEFUL_GAP } else { SMALLEST_GAP_IN_A_LONG_RUN }
+    }
+
+    /// A long run leaves any amount idle, since that brings the next full collection nearer.
+    pub(crate) fn most_idle_bytes(&self) -> usize {
+        if self.collections < COLLECTIONS_OF_A_LONG_RUN { MAX_IDLE_BYTES } else { usize::MAX }
     }
 
     pub(crate) fn count_allocation(&mut self) {
@@ -155,7 +161,8 @@ impl Heap {
         } else if pacing.is_stressed() && pacing.allocations_until_stress == 0 {
             pacing.collections % STRESS_FULL_PERIOD == STRESS_FULL_PERIOD - 1
         } else if self.young_size() >= pacing.young_budget {
-            self.old_size() > pacing.old_budget || pacing.is_time_to_look()
+            self.old_size() + self.idle_bytes.saturating_sub(MAX_IDLE_BYTES) > pacing.old_budget
+                || pacing.is_time_to_look()
         } else {
             return None;
         };

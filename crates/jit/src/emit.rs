@@ -87,6 +87,21 @@ pub(crate) trait Emit {
         self.require_protector(Protector::NoInheritedElements, fail);
     }
 
+    /// Jumps to `found` if a shape on the chain of the object in `cell` has an interesting key's bit. It changes `cell`.
+    fn branch_may_have(&mut self, cell: Reg, bit: u16, found: Label) {
+        let [next, climb, absent] = std::array::from_fn(|_| self.masm().label());
+        self.masm().bind(next);
+        self.masm().mov(W32, cell, at(cell, field!(Object.shape)));
+        self.branch_flags(Ne, cell, bit, found);
+        self.branch_flags(Eq, cell, Shape::STANDARD_PROTOTYPE, climb);
+        let masm = self.masm();
+        masm.branch_test(W8, Eq, in_prefix(prefix::BROKEN_PROTECTORS), Protector::NoInheritedInterest as i32, absent);
+        masm.bind(climb);
+        masm.mov(W32, cell, at(cell, field!(Shape.prototype)));
+        masm.branch(W32, Ne, cell, 0, next);
+        masm.bind(absent);
+    }
+
     /// `dst` = the offset of a new cell, which must be filled in before anything else can fail.
     #[inline]
     fn allocate(&mut self, dst: Reg, size: u32, scratch: Reg, fail: Label) {

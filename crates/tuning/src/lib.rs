@@ -75,6 +75,8 @@ pub mod optimizer {
     pub const MAX_SHAPES: usize = 5;
     /// How many objects' shapes the graph's builder remembers along a path.
     pub const MAX_KNOWN_SHAPES: usize = 12;
+    /// How many new arrays' elements it remembers, for spreading them.
+    pub const MAX_UNTOUCHED_LISTS: usize = 4;
     /// The longest chain of prototypes that is taken as constant.
     pub const MAX_PROTOTYPES: usize = 8;
     /// How many facts are kept about the type of a value that is tested in many places.
@@ -124,6 +126,8 @@ pub mod shapes {
     pub const LEARNING_CAPACITY: u8 = 48;
     /// How many objects a constructor learns from.
     pub const LEARNING_CONSTRUCTIONS: u32 = 8;
+    /// A root that is found after more than this many others of its prototype moves to the front.
+    pub const ROOTS_PASSED_IN_PLACE: u32 = 3;
     /// Up to this many properties, walking a shape's parents beats building a table.
     pub const WALKED_PROPERTIES: u32 = 12;
     /// An object with more properties gets a shape of its own.
@@ -146,6 +150,9 @@ pub mod shapes {
 pub mod elements {
     /// The size of an object's first store. A store grows to twice its size and this much more.
     pub const FIRST_CAPACITY: u32 = 4;
+    /// Machine code grows a store to the first of these that is enough. They are the first sizes by that rule.
+    pub const SMALL_CAPACITIES: [u32; 4] =
+        [FIRST_CAPACITY, 3 * FIRST_CAPACITY, 7 * FIRST_CAPACITY, 15 * FIRST_CAPACITY];
     /// From this size on, a store grows by half.
     pub const DOUBLING_CAPACITY: u32 = 512;
     /// A store this small is dense however few elements it has.
@@ -211,10 +218,10 @@ pub mod heap {
     pub const COLLECTIONS_OF_A_LONG_RUN: u64 = 12;
     /// See [`COLLECTIONS_OF_A_LONG_RUN`].
     pub const SMALLEST_GAP_IN_A_LONG_RUN: u32 = 1024;
-    /// At most this much is left unused in such gaps until the next full collection.
+    /// A short run leaves at most this much unused in such gaps. What a long run leaves beyond it counts as old.
     pub const MAX_IDLE_BYTES: usize = 16 << 20;
     /// Under a small limit, at most one byte in this many of it is left so.
-    pub const MAX_IDLE_SHARE: usize = 64;
+    pub const MAX_IDLE_SHARE: usize = 16;
     /// A block is used again once one byte in this many of it is free.
     pub const MIN_FREE_SHARE: u32 = 4;
     /// The size classes share the first block in runs of this size, so that a brief run touches few pages.

@@ -41,7 +41,7 @@ pub mod module {
 }
 
 pub mod number {
-    pub use crate::value::number::{from_binary_digits, from_float16_bits, from_units, power, to_float16_bits};
+    pub use crate::value::number::{Text, from_binary_digits, from_float16_bits, from_units, power, to_float16_bits};
 }
 
 pub mod pattern {

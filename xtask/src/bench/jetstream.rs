@@ -9,12 +9,17 @@ use std::path::PathBuf;
 
 fn checkout() -> Option<PathBuf> {
     let usual = || Some(env::home_dir()?.join(".cache/jetstream"));
-    env::var_os("JETSTREAM_DIR").map(PathBuf::from).or_else(usual).filter(|path| path.join("JetStreamDriver.js").exists())
+    env::var_os("JETSTREAM_DIR")
+        .map(PathBuf::from)
+        .or_else(usual)
+        .filter(|path| path.join("JetStreamDriver.js").exists())
 }
 
 pub fn all(bench: &Bench) -> Result<()> {
     let Some(checkout) = checkout() else {
-        println!("\nJetStream was not run: there is no checkout of WebKit/JetStream in JETSTREAM_DIR or ~/.cache/jetstream");
+        println!(
+            "\nJetStream was not run: there is no checkout of WebKit/JetStream in JETSTREAM_DIR or ~/.cache/jetstream"
+        );
         return Ok(());
     };
     let shell = |engine: &Engine| engine.with(folder().join("jetstream.js")).in_folder(&checkout);

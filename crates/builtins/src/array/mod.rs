@@ -16,11 +16,11 @@ use crate::library::{expose, install_source};
 use crate::object::new_dictionary;
 use crate::support::{SPECIES, define_class, define_tag};
 use glowplug_vm::for_builtins::{
-    Attributes, Call, Completion, Intrinsic, IterationKind, Native, Object, Thunk, Value, Vm, symbol,
+    Attributes, Call, Completion, Intrinsic, IterationKind, Native, Object, Shortcut, Thunk, Value, Vm, symbol,
 };
 pub(crate) use join::{join_elements, locale_text};
 
-static CONSTRUCTOR: [Native; 1] = [Native::constructor("Array", 1, construct)];
+static CONSTRUCTOR: [Native; 1] = [Native::constructor("Array", 1, construct).with_shortcut(Shortcut::Array)];
 static FUNCTIONS: [Native; 3] =
     [Native::method("isArray", 1, is_array).with_thunk(Thunk::ArrayIsArray), Native::method("of", 0, of), SPECIES];
 static PROTOTYPE: [Native; 26] = [

@@ -250,9 +250,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         if let Some(shape) = self.recent_shapes[capacity].filter(|shape| shape.count(vm) == count) {
             let names = shape.enumerable_names(vm)?;
             if (0..count).all(|index| names.get(vm, index) == key(vm, index)) {
-                let object = Object::with_shape(vm, shape);
-                (0..count).for_each(|index| object.set_slot(vm, index, value(vm, index)));
-                return Ok(object);
+                return Ok(Object::with_slots(vm, shape, value));
             }
         }
         let root = Shape::root(vm, Some(vm.intrinsic(Intrinsic::ObjectPrototype)), Kind::Ordinary, capacity as u8)?;

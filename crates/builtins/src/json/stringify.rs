@@ -4,7 +4,7 @@ use super::enumerable_keys;
 use super::parse::Unit;
 use glowplug_vm::for_builtins::{
     Call, Cell, Completion, InterestingKey, JsString, Kind, List, Object, PropertyKey, Shape, StringBuilder, Table,
-    Throw, Units, Unpacked, Value, Values, Vm, name,
+    Throw, Units, Unpacked, Value, Values, Vm, name, number,
 };
 use smallvec::SmallVec;
 use std::collections::HashMap;
@@ -137,9 +137,7 @@ impl Writer {
         match (value.as_int(), value.unpack()) {
             (Some(integer), _) => self.push_ascii(itoa::Buffer::new().format(integer)),
             (_, Unpacked::String(string)) => push_quoted(&mut self.out, string.flatten(vm).units(vm)),
-            (_, Unpacked::Number(number)) if number.is_finite() => {
-                self.push_ascii(ryu_js::Buffer::new().format_finite(number))
-            }
+            (_, Unpacked::Number(number)) if number.is_finite() => self.push_ascii(number::Text::default().of(number)),
             (_, Unpacked::Boolean(truth)) => self.push_ascii(if truth { "true" } else { "false" }),
             (_, Unpacked::BigInt(_)) => return Err(vm.type_error("Do not know how to serialize a BigInt")),
             (_, Unpacked::Object(object)) => return self.write_any_object(vm, key, object),
@@ -174,18 +172,13 @@ impl Writer {
         if depth >= if self.replacer.is_some() { MAX_DEPTH_WITH_REPLACER } else { MAX_DEPTH } {
             return Err(vm.overflow());
         }
-        let shape = object.shape(vm);
-        let is_regular = self.listed_keys.is_none()
-            && object.is(vm, Kind::Ordinary)
-            && object.has_no_elements(vm)
-            && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR);
+        let regular_shape = object.regular_shape(vm).filter(|_| self.listed_keys.is_none());
         let keys = (!is_array).then(|| self.listed_keys.map_or_else(|| enumerable_keys(vm, object), Ok)).transpose()?;
         let count = match keys {
             Some(keys) => keys.len(vm).into(),
             None => object.length(vm)?,
         };
         self.out.push_byte(if is_array { b'[' } else { b'{' });
-        let regular_shape = is_regular.then_some(shape);
         let level = Level { key, object, keys, regular_shape, next: 0, count, opened: self.out.len() };
         if self.path.spilled() || depth == self.path.inline_size() {
             self.keep(vm, &level)?;

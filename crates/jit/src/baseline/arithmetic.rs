@@ -255,7 +255,12 @@ impl Compiler<'_> {
 
     pub(super) fn compare(&mut self, left: Operand, right: Operand, relation: Relation, target: Target, seen: Hint) {
         let taken = self.target(target);
-        let (slow, next) = self.slow_branch(Stub::Operation, &[], true, taken);
+        let (slow, next) = match (left, right) {
+            (Operand::Register(left), Operand::Register(right)) if seen.0 & hint::STRING != 0 => {
+                self.slow_branch(Stub::OrderStrings, &[left, right], true, taken)
+            }
+            _ => self.slow_branch(Stub::Operation, &[], true, taken),
+        };
         let cond = match relation.0 & !Relation::UNORDERED.0 {
             asm::LESS => Cond::Lt,
             asm::GREATER => Cond::Gt,

@@ -109,6 +109,10 @@ impl Compiler<'_> {
         self.store(dst, if constructing { Fact::Object } else { Fact::None });
     }
 
+    pub(super) fn call_spread(&mut self, dst: Reg, window: Reg, stub: Stub) {
+        self.stub_into(dst, stub, &[window, window.plus(1), window.plus(2)]);
+    }
+
     pub(super) fn count(&mut self, counter: u32) {
         if let Some(counters) = self.code.bytecode(self.vm).and_then(|bytecode| bytecode.counters(self.vm)) {
             let count = self.masm.listed_mem(HEAP, counters.offset()).plus(item(counter) as i32);

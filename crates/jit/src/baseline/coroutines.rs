@@ -33,6 +33,8 @@ impl Compiler<'_> {
         let is_observed = self.request.is_debugged || self.request.miss_counts.is_some();
         let Some(state) = state_after(op.reason).filter(|_| !is_observed) else {
             self.call_stub(Stub::Operation, &[]);
+            let next = self.label_at(self.position + op::Suspend::SIZE as u32);
+            self.masm.branch(W64, glowplug_asm::Cond::Eq, T0, HOLE, next);
             return self.leave();
         };
         let ([noted], position) = (self.new_labels(), self.first_position() + self.position);

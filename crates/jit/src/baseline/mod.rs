@@ -289,9 +289,9 @@ impl Compiler<'_> {
                 self.call(op.dst, op.window, op.count, false);
             }
             I::Construct(op) => self.call(op.dst, op.window, op.count, true),
-            I::SpreadAlone(op) => self.operation_into(op.dst),
-            I::CallSpread(op) => self.operation_into(op.dst),
-            I::ConstructSpread(op) => self.operation_into(op.dst),
+            I::SpreadAlone(op) => self.stub_into(op.dst, Stub::SpreadAlone, &[op.iterable]),
+            I::CallSpread(op) => self.call_spread(op.dst, op.window, Stub::CallSpread),
+            I::ConstructSpread(op) => self.call_spread(op.dst, op.window, Stub::ConstructSpread),
             I::CallRuntime(op) if op.function == Runtime::PrototypeOf => self.prototype_of(op.dst, op.first),
             I::CallRuntime(op) if op.function == Runtime::GetSuper => {
                 self.stub_into(op.dst, Stub::GetSuper, &[op.first.plus(2), op.first.plus(1), op.first]);

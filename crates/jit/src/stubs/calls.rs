@@ -198,7 +198,7 @@ impl Generator<'_> {
     }
 
     /// Moves `FRAME` above the running function's registers, for an indirect call on behalf of the instruction. It changes `T3`.
-    pub(super) fn open_frame_above(&mut self) {
+    pub(super) fn open_frame_above(&mut self, constructs: bool) {
         self.enter_frame();
         self.push_pair(FRAME, T2);
         self.mov(W32, T3, slot_at(0));
@@ -206,7 +206,8 @@ impl Generator<'_> {
         self.mov(W16, T3, at(T3, field!(Code.register_count)));
         self.add(W32, T3, 2);
         self.lea(W64, FRAME, Mem::indexed(FRAME, T3, 8, 0));
-        self.shl(W64, T3, 33);
+        self.lea(W32, T3, Mem::indexed(T3, T3, 1, constructs.into()));
+        self.shl(W64, T3, 32);
         self.store(W64, slot_at(-2), T2);
         self.store(W64, slot_at(-1), T3);
     }
@@ -221,7 +222,7 @@ impl Generator<'_> {
 
     /// Calls the function whose offset is in `T4` on the receiver in `T0`, in a frame above the running function's.
     pub(super) fn call_indirectly(&mut self, argument: Option<Reg>) {
-        self.open_frame_above();
+        self.open_frame_above(false);
         self.store(W64, slot_at(1), T0);
         if let Some(argument) = argument {
             self.store(W64, slot_at(2), argument);

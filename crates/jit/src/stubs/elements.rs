@@ -6,8 +6,11 @@ use crate::convention::*;
 use crate::emit::{Emit, has_typed_path};
 use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Lt, Ne};
 use glowplug_asm::Width::{W8, W32, W64};
-use glowplug_asm::{F0, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
-use glowplug_vm::for_compilers::{Entry, Kind, Object, field, ic, store_layout, tag};
+use glowplug_asm::{F0, FP, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
+use glowplug_vm::for_compilers::{Assist, Entry, Kind, Object, field, ic, store_layout, tag};
+
+/// A new store's holes are written this many at a time, and each small capacity is a multiple of it.
+const FILLED_AT_ONCE: i32 = tuning::elements::FIRST_CAPACITY as i32;
 
 impl Generator<'_> {
     /// Turns the key in `T1` into an index that is not negative, or jumps to `named` if it is no number.
@@ -83,21 +86,63 @@ impl Generator<'_> {
         self.ret();
     }
 
-    /// Called to give the object in `T0` its first store. `T4` says whether it did; only `T6` changes besides.
-    pub(super) fn first_elements(&mut self) {
-        let [fail] = self.labels();
-        self.branch(W32, Ne, at(T0, field!(Object.elements)), 0, fail);
-        self.branch(W8, Ne, state_of(T0), 0, fail);
-        self.branch(W32, AboveEq, T1, tuning::elements::FIRST_CAPACITY as i32, fail);
-        self.allocate_elements(T4, tuning::elements::FIRST_CAPACITY, T6, fail);
-        (0..tuning::elements::FIRST_CAPACITY)
-            .for_each(|index| self.store(W64, at(T4, store_layout::START + 8 * index), HOLE));
-        self.add(W32, T4, store_layout::START as i32);
-        self.store(W32, at(T0, field!(Object.elements)), T4);
-        self.ret();
+    /// Called to give the young object in `T0` a store with room for the index in `T1`, which its present one lacks. `T4` says
+    /// whether it did; only `T3` and `T6` change besides.
+    pub(super) fn grow_elements(&mut self) {
+        let (object, index, store, position, scratch) = (T0, T1, T4, T3, T6);
+        let [copy, next, installed, fail] = self.labels();
+        self.branch(W8, Ne, state_of(object), 0, fail);
+        for capacity in tuning::elements::SMALL_CAPACITIES {
+            let [larger, fill] = self.labels();
+            self.branch(W32, AboveEq, index, capacity as i32, larger);
+            self.allocate_elements(store, capacity, scratch, fail);
+            self.add(W32, store, store_layout::START as i32);
+            self.lea(W64, position, at(store, 0u32));
+            self.lea(W64, scratch, Mem::at(position, 8 * capacity as i32));
+            self.bind(fill);
+            (0..FILLED_AT_ONCE).for_each(|word| self.store(W64, Mem::at(position, 8 * word), HOLE));
+            self.add(W64, position, 8 * FILLED_AT_ONCE);
+            self.branch(W64, Below, position, scratch, fill);
+            self.jump(copy);
+            self.bind(larger);
+        }
         self.bind(fail);
-        self.mov(W32, T4, 0);
+        self.mov(W32, store, 0);
         self.ret();
+
+        self.bind(copy);
+        self.mov(W32, scratch, at(object, field!(Object.elements)));
+        self.add(W64, scratch, HEAP);
+        self.mov(W32, position, Mem::at(scratch, store_layout::CAPACITY.into()));
+        self.branch(W32, Eq, position, 0, installed);
+        self.add(W64, store, HEAP);
+        self.bind(next);
+        self.sub(W32, position, 1);
+        self.store(W64, Mem::indexed(store, position, 8, 0), Mem::indexed(scratch, position, 8, 0));
+        self.branch(W32, Ne, position, 0, next);
+        self.sub(W64, store, HEAP);
+        self.bind(installed);
+        self.store(W32, at(object, field!(Object.elements)), store);
+        self.ret();
+    }
+
+    /// `Assist::Grow`, which does itself what `grow_elements` can.
+    pub(super) fn assist_growth(&mut self) {
+        let (word, [in_full]) = (|number| Mem::at(FP, native_word(number)), self.labels());
+        let saved = [(T0, T1), (T3, T4), (T6, T6)];
+        let restore = |generator: &mut Self| {
+            saved.into_iter().rev().for_each(|(first, second)| generator.pop_pair(first, second));
+        };
+        saved.into_iter().for_each(|(first, second)| self.push_pair(first, second));
+        [T0, T1].into_iter().zip(Assist::ARGUMENTS).for_each(|(to, argument)| self.mov(W32, to, word(argument)));
+        self.masm.call_leaf(self.stub(Stub::GrowElements));
+        self.branch(W32, Eq, T4, 0, in_full);
+        self.store(W64, word(Assist::REQUEST), TRUE);
+        restore(self);
+        self.ret();
+        self.bind(in_full);
+        restore(self);
+        self.jump_to(Stub::Assist);
     }
 
     pub(super) fn set_keyed(&mut self) {
@@ -126,7 +171,7 @@ impl Generator<'_> {
 
         self.bind(beyond);
         self.branch_flags(Ne, T0, Object::ADDING_IS_UNUSUAL, exotic);
-        self.masm.call_leaf(self.stub(Stub::FirstElements));
+        self.masm.call_leaf(self.stub(Stub::GrowElements));
         self.branch(W32, Ne, T4, 0, retry);
         self.jump(operation);
 

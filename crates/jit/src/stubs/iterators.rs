@@ -244,7 +244,7 @@ impl Generator<'_> {
         self.mov(W32, T0, T0);
         self.branch_kind(Ne, T0, Kind::Generator, operation);
         self.require_suspended(T0, operation);
-        self.open_frame_above();
+        self.open_frame_above(false);
         self.mov(W64, T5, UNDEFINED);
         self.masm.call(run);
         self.close_frame_above();

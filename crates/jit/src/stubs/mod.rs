@@ -11,6 +11,7 @@ mod elements;
 mod iterators;
 mod operators;
 mod properties;
+mod spreading;
 mod thunks;
 
 use crate::convention::{EXCEPTION, at, slot_at};
@@ -62,6 +63,8 @@ stubs! {
     Assist => assist,
     /// `Assist`, for `Assist::StrictEquals`. It compares flat, narrow strings itself.
     CompareContents => compare_contents,
+    /// `Assist`, for `Assist::Grow`.
+    AssistGrowth => assist_growth,
     /// Takes the `Code` in `T1` and the scope in `T3`.
     CreateClosure => create_closure,
 
@@ -82,6 +85,9 @@ stubs! {
     DefinePrivate => define_private,
     DefineKeyed => define_keyed,
     IteratorNext => iterator_next,
+    SpreadAlone => spread_alone,
+    CallSpread => call_spread,
+    ConstructSpread => construct_spread,
     In => has_key,
     InstanceOf => instance_of,
     Add => add_strings,
@@ -90,6 +96,8 @@ stubs! {
     GetSuper => get_super,
     StrictEquals => strict_equals,
     LooseEquals => loose_equals,
+    /// For a `JumpIfCompare` that has met strings.
+    OrderStrings => order_strings,
     /// Takes the offsets of two strings in `T0` and `T1`.
     StringsEqual => strings_equal,
 
@@ -100,7 +108,7 @@ stubs! {
     RunGenerator => run_generator,
     ReturnIteratorResult => return_iterator_result,
     FindInTable => find_in_table,
-    FirstElements => first_elements,
+    GrowElements => grow_elements,
     SpreadArguments => spread_arguments,
     BuiltinTags => builtin_tags,
 }

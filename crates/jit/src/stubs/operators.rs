@@ -4,14 +4,16 @@ use super::properties::{Cache, INFO};
 use super::{Generator, Stub};
 use crate::convention::*;
 use crate::emit::Emit;
-use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Gt, Ne};
+use glowplug_asm::Cond::{Above, AboveEq, Below, BelowEq, Eq, Gt, Lt, Ne};
 use glowplug_asm::Width::{W8, W16, W32, W64};
-use glowplug_asm::{EQUAL, F0, F1, FP, GREATER, LESS, Label, Mem, Reg, T0, T1, T3, T4, T5, T6};
+use glowplug_asm::{EQUAL, F0, F1, FP, GREATER, LESS, Label, Mem, Reg, T0, T1, T2, T3, T4, T5, T6};
+use glowplug_bytecode::op;
 use glowplug_vm::for_compilers::string::{CHARACTERS, INDIRECT_SIZE};
 use glowplug_vm::for_compilers::{
     Assist, Entry, InterestingKey, JsString, Kind, Object, PropertyKey, Shape, Value, field, name, string, tag,
     vm_field,
 };
+use std::mem::offset_of;
 
 impl Generator<'_> {
     pub(super) fn truthy(&mut self) {
@@ -177,6 +179,49 @@ impl Generator<'_> {
         self.bind_return(no, FALSE);
     }
 
+    pub(super) fn order_strings(&mut self) {
+        let (operation, [next, differ, by_length]) = (self.operation, self.labels());
+        let ([left, right], common, excess, scratch) = ([T0, T1], T4, T5, T3);
+        for text in [left, right] {
+            self.unbox(scratch, text, tag::STRING, operation);
+            self.mov(W32, text, scratch);
+            self.branch_flags(Ne, text, string::WIDE, operation);
+        }
+        self.mov(W32, common, at(left, field!(JsString.length)));
+        self.mov(W32, scratch, at(right, field!(JsString.length)));
+        self.mov(W32, excess, common);
+        self.sub(W32, excess, scratch);
+        self.move_if(W32, Gt, excess, 0, common, scratch);
+        [left, right].into_iter().for_each(|text| self.load_data(text, text, operation));
+        // Reading past a string's end is harmless, since the whole region is mapped.
+        self.bind(next);
+        self.mov(W64, scratch, at(left, 0u32));
+        self.xor(W64, scratch, at(right, 0u32));
+        self.branch(W64, Ne, scratch, 0, differ);
+        [left, right].into_iter().for_each(|data| self.add(W32, data, 8));
+        self.sub(W32, common, 8);
+        self.branch(W32, Gt, common, 0, next);
+        self.jump(by_length);
+        self.bind(differ);
+        self.count_trailing_zeros64(scratch, scratch);
+        self.shr(W32, scratch, 3);
+        self.branch(W32, AboveEq, scratch, common, by_length);
+        [left, right].into_iter().for_each(|data| self.add(W32, data, scratch));
+        self.mov(W8, excess, at(left, 0u32));
+        self.mov(W8, scratch, at(right, 0u32));
+        self.sub(W32, excess, scratch);
+        // Now the sign of `excess` is the order.
+        self.bind(by_length);
+        self.mov(W32, scratch, i32::from(EQUAL));
+        self.move_if(W32, Lt, excess, 0, scratch, i32::from(LESS));
+        self.move_if(W32, Gt, excess, 0, scratch, i32::from(GREATER));
+        self.mov(W8, T6, at(T2, 1 + offset_of!(op::JumpIfCompare, relation) as u32));
+        self.and(W32, scratch, T6);
+        self.mov(W64, T0, TRUE);
+        self.move_if(W32, Eq, scratch, 0, T0, FALSE);
+        self.ret();
+    }
+
     /// Writes the header of the string in `T4`: the length is in `T5`.
     fn write_string_header(&mut self, flags: u16) {
         self.store(W32, at(T4, field!(JsString.length)), T5);
@@ -252,23 +297,12 @@ impl Generator<'_> {
         self.return_string(T0);
     }
 
-    /// Jumps to `found` if a shape on the object's chain has the key's bit. It changes `scratch`.
-    pub(super) fn branch_may_have(&mut self, object: Reg, key: InterestingKey, scratch: Reg, found: Label) {
-        let [next] = self.labels();
-        self.mov(W32, scratch, object);
-        self.bind(next);
-        self.mov(W32, scratch, at(scratch, field!(Object.shape)));
-        self.branch_flags(Ne, scratch, key as u16, found);
-        self.mov(W32, scratch, at(scratch, field!(Shape.prototype)));
-        self.branch(W32, Ne, scratch, 0, next);
-    }
-
     pub(super) fn instance_of(&mut self) {
         let (operation, [next, yes, no]) = (self.operation, self.labels());
         self.unbox(T3, T1, tag::OBJECT, operation);
         self.mov(W32, T1, T3);
         self.branch_kind(Ne, T1, Kind::Function, operation);
-        self.branch_may_have(T1, InterestingKey::HasInstance, T3, operation);
+        self.branch_may_have(T3, InterestingKey::HasInstance as u16, operation);
         self.unbox(T5, T0, tag::OBJECT, no);
         self.mov(W32, T4, at(T1, field!(Object.shape)));
         self.mov(W32, T3, name::prototype.offset() as i32);

@@ -221,7 +221,8 @@ impl Generator<'_> {
         let (names, [found, primitive, wrapped, nullish]) = (self.stub(Stub::BuiltinTags), self.labels());
         self.load_payload(T0, THIS, tag::OBJECT, primitive);
         self.bind(found);
-        self.branch_may_have(T0, InterestingKey::ToStringTag, T3, native);
+        self.mov(W32, T3, T0);
+        self.branch_may_have(T3, InterestingKey::ToStringTag as u16, native);
         self.mov(W8, T0, kind_of(T0));
         self.lea_label(T1, names);
         self.mov(W32, T0, Mem::indexed(T1, T0, 4, 0));
@@ -298,7 +299,7 @@ impl Generator<'_> {
         self.mov(W64, T5, FIRST);
         self.finish_element_store(element);
         self.bind(full);
-        self.masm.call_leaf(self.stub(Stub::FirstElements));
+        self.masm.call_leaf(self.stub(Stub::GrowElements));
         self.branch(W32, Ne, T4, 0, retry);
         self.jump(native);
     }

@@ -129,9 +129,16 @@ impl Coroutine {
         })
     }
 
-    /// Carries out `Suspend`, giving what the frame returns.
+    /// Carries out `Suspend`, giving what the frame returns, or the hole if it is to go on.
     pub(crate) fn suspend(vm: &mut Vm, frame: Frame, op: op::Suspend) -> Completion {
         let (coroutine, code) = (Coroutine(frame.get(op.coroutine).assume()), frame.callee().code(vm));
+        if op.reason == Suspension::Await
+            && let Some(value) = vm.awaited_at_once(coroutine, frame.get(op.src))
+        {
+            frame.set(op.received, value);
+            frame.set(op.received.plus(1), Value::int(Resumption::Next as i32));
+            return Ok(Value::HOLE);
+        }
         let saved = coroutine
             .0
             .internal(vm, REGISTERS)

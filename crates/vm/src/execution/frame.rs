@@ -183,7 +183,7 @@ impl Frame {
         }
         let pc = Pc::at(vm, link.payload());
         let frame = self.below(pc.read::<op::Call>().window.0.into());
-        Some(Caller { frame, pc: link.payload(), constructs: pc.opcode() == Opcode::Construct })
+        Some(Caller { frame, pc: link.payload(), constructs: pc.opcode().constructs() })
     }
 }
 

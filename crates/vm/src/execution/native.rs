@@ -99,6 +99,7 @@ pub enum Shortcut {
     /// Given an int32, it gives this answer.
     SaysOfInt(bool),
     /// The function of that name.
+    Array,
     Boolean,
     MathPow,
     MathRandom,
@@ -202,6 +203,8 @@ pub(crate) struct Natives {
     tables: Vec<(usize, u32)>,
     /// The same, by address. A run from an image may never need it.
     sorted: OnceCell<Vec<(usize, u32)>>,
+    /// By a row's address: the number that was last found. A few rows make closures all the time.
+    recent: [std::cell::Cell<u32>; 32],
 }
 
 /// Their rows are numbered first. Functions are made from them all the time, so finding a number must be quick.
@@ -218,8 +221,12 @@ fn first_tables() -> [&'static [Native]; 4] {
 impl Natives {
     pub(crate) fn new(library: &[&'static [Native]]) -> Natives {
         let own = first_tables();
-        let mut natives =
-            Natives { rows: Vec::with_capacity(1536), tables: Vec::with_capacity(128), sorted: OnceCell::new() };
+        let mut natives = Natives {
+            rows: Vec::with_capacity(1536),
+            tables: Vec::with_capacity(128),
+            sorted: OnceCell::new(),
+            recent: Default::default(),
+        };
         let all =
             own.iter().chain(crate::execution::runtime::NATIVES).chain(crate::realm::module::NATIVES).chain(library);
         for table in all.filter(|table| !table.is_empty()) {
@@ -240,7 +247,11 @@ impl Natives {
             }
             first += table.len();
         }
-        self.search_number(native)
+        let recent = &self.recent[std::ptr::from_ref(native) as usize / size_of::<Native>() % self.recent.len()];
+        if !std::ptr::eq(self.rows[recent.get() as usize], native) {
+            recent.set(self.search_number(native));
+        }
+        recent.get()
     }
 
     fn search_number(&self, native: &'static Native) -> u32 {

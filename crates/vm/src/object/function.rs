@@ -7,7 +7,7 @@ use crate::memory::cell::header;
 use crate::memory::{Cell, Holds, Kind, List, Values};
 use crate::object::{Attributes, OBJECT_SIZE, Object, Shape};
 use crate::realm::{Intrinsic, Realm};
-use crate::value::{JsString, PropertyKey, Value, name};
+use crate::value::{JsString, Value, name};
 use glowplug_bytecode::FunctionKind;
 
 pub(crate) static NATIVES: [Native; 3] = [
@@ -33,6 +33,9 @@ pub mod function_field {
     pub const BOUND_TARGET: u32 = 0;
     pub const BOUND_THIS: u32 = 1;
     pub const BOUND_ARGUMENTS: u32 = 2;
+    /// Its `length` and `name` are made from these when they are first needed.
+    pub(super) const BOUND_LENGTH: u32 = 3;
+    pub(super) const BOUND_TARGET_NAME: u32 = 4;
 }
 use function_field::*;
 
@@ -57,9 +60,6 @@ impl Cell for Function {
         [CODE, SCOPE, INSTANCE_SHAPE].into_iter().for_each(|field| visit(field.into(), Holds::Reference));
     }
 }
-
-pub(crate) const BOUND_PROPERTIES: [(PropertyKey, Attributes); 2] =
-    [(name::length, Attributes::CONFIGURABLE), (name::name, Attributes::CONFIGURABLE)];
 
 impl Function {
     #[inline(always)]
@@ -94,7 +94,7 @@ impl Function {
         Function::closure(vm, code, scope)
     }
 
-    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. `describe` gives its `length` and `name`.
+    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. `describe` gives its `length`, and the target's name.
     #[inline]
     pub fn bound(
         vm: &mut Vm,
@@ -104,25 +104,19 @@ impl Function {
         describe: impl FnOnce(&mut Vm) -> Completion<(Value, JsString)>,
     ) -> Completion<Function> {
         let prototype = target.get_prototype_of(vm)?;
-        let (length, bound_name) = describe(vm)?;
+        let (length, target_name) = describe(vm)?;
         let mut shape = vm.realm().bound_function_shape(vm);
         if shape.prototype(vm) != prototype {
-            shape = Shape::root(vm, prototype, Kind::BoundFunction, 0)?;
-            for (key, attributes) in BOUND_PROPERTIES {
-                shape = shape.with_property(vm, key, attributes)?;
-            }
+            shape = Shape::lazy_root(vm, prototype, Kind::BoundFunction)?;
         }
         let mut values = Values::EMPTY;
         if !arguments.is_empty() {
             values = Values::filled(vm, arguments.len() as u32, Value::UNDEFINED)?;
             (0..).zip(arguments).for_each(|(index, &value)| values.set(vm, index, value));
         }
-        let (scope, code) = (Scope::of(vm, &[target.into(), this, Value::cell(values)]), vm.native_code(&NATIVES[1]));
-        let flags = target.flags(vm) & (Object::CALLABLE | Object::CONSTRUCTOR);
-        let slots = Values::of(vm, [length, bound_name.into(), Value::UNDEFINED]);
-        let bound = Function::allocate(vm, shape, Kind::BoundFunction, flags, code, Some(scope));
-        bound.object().set_slots(vm, Some(slots));
-        Ok(bound)
+        let scope = Scope::of(vm, &[target.into(), this, Value::cell(values), length, target_name.into()]);
+        let (code, flags) = (vm.native_code(&NATIVES[1]), target.flags(vm) & (Object::CALLABLE | Object::CONSTRUCTOR));
+        Ok(Function::allocate(vm, shape, Kind::BoundFunction, flags, code, Some(scope)))
     }
 
     /// A bound function's target, `this` and arguments.
@@ -237,7 +231,8 @@ impl Object {
         if self.is(vm, Kind::Lazy) {
             return self.fill(vm);
         }
-        let code = Function(self.0).code(vm);
+        let (function, kind) = (Function(self.0), self.kind(vm));
+        let code = function.code(vm);
         let realm = code.realm(vm);
         let inheriting = |vm: &mut Vm, parent| Object::create(vm, Kind::Ordinary, Some(realm.intrinsic(vm, parent)));
         let prototype = match code.function_kind(vm) {
@@ -250,14 +245,19 @@ impl Object {
             FunctionKind::AsyncGenerator => Some(inheriting(vm, Intrinsic::AsyncGeneratorPrototype)?),
             _ => None,
         };
-        let mut shape = Shape::root(vm, self.shape(vm).prototype(vm), Kind::Function, 0)?;
+        let mut shape = Shape::root(vm, self.shape(vm).prototype(vm), kind, 0)?;
         shape = shape.with_property(vm, name::length, Attributes::CONFIGURABLE)?;
         shape = shape.with_property(vm, name::name, Attributes::CONFIGURABLE)?;
         if prototype.is_some() {
             shape = shape.with_property(vm, name::prototype, Attributes::WRITABLE)?;
         }
-        let function_name: JsString = code.function_name(vm);
-        let values = [code.length(vm).into(), function_name.into(), prototype.map_or(Value::UNDEFINED, Value::from)];
+        let (length, function_name) = if kind == Kind::BoundFunction {
+            let target_name = function.captured(vm, BOUND_TARGET_NAME).assume();
+            (function.captured(vm, BOUND_LENGTH), name::bound_prefix.atom().concat(vm, target_name)?)
+        } else {
+            (code.length(vm).into(), code.function_name(vm))
+        };
+        let values = [length, function_name.into(), prototype.map_or(Value::UNDEFINED, Value::from)];
         let slots = Values::of(vm, values);
         self.set_slots(vm, Some(slots));
         self.set_shape(vm, shape);

@@ -6,7 +6,6 @@
 use crate::Vm;
 use crate::execution::{Completion, Native};
 use crate::memory::Kind;
-use crate::object::shape::RootKey;
 use crate::object::{Function, Object, Shape};
 use crate::realm::Intrinsic;
 
@@ -15,8 +14,7 @@ const FILLER_SLOT: u32 = 0;
 impl Object {
     /// An object whose properties `filler` defines, on its `this`. The filler must run no script.
     pub fn lazy(vm: &mut Vm, filler: &'static Native) -> Completion<Object> {
-        let key = RootKey { kind: Kind::Lazy, capacity: 0, flags: Shape::LAZY };
-        let shape = Shape::find_root(vm, Some(vm.intrinsic(Intrinsic::ObjectPrototype)), key)?;
+        let shape = Shape::lazy_root(vm, Some(vm.intrinsic(Intrinsic::ObjectPrototype)), Kind::Lazy)?;
         let (object, filler) = (Object::with_shape(vm, shape), Function::native(vm, filler, &[]));
         object.set_internal(vm, FILLER_SLOT, filler);
         Ok(object)

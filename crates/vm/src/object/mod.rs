@@ -121,6 +121,27 @@ impl Object {
         object
     }
 
+    /// An ordinary object of a shared shape, with what `value` gives for each slot.
+    #[inline(always)]
+    pub fn with_slots(vm: &mut Vm, shape: Shape, value: impl Fn(&Vm, u32) -> Value) -> Object {
+        let count = shape.count(vm);
+        if count > shape.inline_capacity(vm).into() {
+            let object = Object::with_shape(vm, shape);
+            (0..count).for_each(|index| object.set_slot(vm, index, value(vm, index)));
+            return object;
+        }
+        let object = Object::allocate(vm, shape, Kind::Ordinary, 0);
+        (0..count).for_each(|index| vm.init_value(object.0 + OBJECT_SIZE + 8 * index, value(vm, index)));
+        object
+    }
+
+    /// Its shape, if its slots are all that it has, and are plain enumerable properties in their order.
+    #[inline(always)]
+    pub fn regular_shape(self, vm: &Vm) -> Option<Shape> {
+        let is_bare = self.is(vm, Kind::Ordinary) && self.elements(vm) == 0 && !self.has(vm, Object::SPARSE);
+        Some(self.shape(vm)).filter(|shape| is_bare && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR))
+    }
+
     /// An object of a shape whose properties are all inline, with these values for them.
     #[inline(always)]
     pub fn with_values<const N: usize>(vm: &mut Vm, shape: Shape, values: [Value; N]) -> Object {

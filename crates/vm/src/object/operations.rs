@@ -17,6 +17,15 @@ impl Object {
         }
     }
 
+    /// `get_with_receiver`, through the cache.
+    #[inline]
+    pub fn get_for(self, vm: &mut Vm, key: PropertyKey, receiver: Value) -> Completion {
+        match key.as_index() {
+            Some(index) => self.dense(vm, index).map_or_else(|| self.get_with_receiver(vm, key, receiver), Ok),
+            None => crate::execution::ic::load(vm, self, key, receiver),
+        }
+    }
+
     #[inline(always)]
     fn get_element(self, vm: &mut Vm, index: u32) -> Completion {
         match self.dense(vm, index) {
@@ -238,8 +247,7 @@ impl Value {
             return Ok(property.value);
         }
         match self.lookup_start(vm) {
-            Some(prototype) if key.as_index().is_some() => prototype.get_with_receiver(vm, key, self),
-            Some(prototype) => crate::execution::ic::load(vm, prototype, key, self),
+            Some(prototype) => prototype.get_for(vm, key, self),
             None => {
                 let message = format!("Cannot read properties of {} (reading '{}')", self.display(vm), key.display(vm));
                 Err(vm.type_error(&message))

@@ -103,12 +103,14 @@ pub enum Protector {
     OwnLengths = 32,
     /// No other thread has the bytes of any buffer, so only this thread changes them.
     OwnBytes = 64,
+    /// `Array.prototype` and `Object.prototype` have no [`InterestingKey`], so a search for one can stop short of them.
+    NoInheritedInterest = 128,
 }
 
 impl Protector {
-    const OF_PROTOTYPES: [Protector; 5] = {
+    const OF_PROTOTYPES: [Protector; 6] = {
         use Protector::*;
-        [NoInheritedElements, Iteration, ArraySpecies, Promise, RegExp]
+        [NoInheritedElements, NoInheritedInterest, Iteration, ArraySpecies, Promise, RegExp]
     };
 }
 
@@ -163,6 +165,8 @@ impl Vm {
         let species = key == name::constructor || key == symbol::species;
         let protector = if key.as_index().is_some() {
             object.has(self, Object::STANDARD_PROTOTYPE).then_some(Protector::NoInheritedElements)
+        } else if object.has(self, Object::STANDARD_PROTOTYPE) && InterestingKey::bit_of(key) != 0 {
+            Some(Protector::NoInheritedInterest)
         } else if is(Intrinsic::RegExpPrototype) {
             (object.shape(self).lookup(self, key).is_some() && !key.is_private(self)).then_some(Protector::RegExp)
         } else if is(Intrinsic::RegExp) {
@@ -212,7 +216,14 @@ impl Object {
 
     /// Changes the prototype, with no checks.
     pub fn replace_prototype(self, vm: &mut Vm, prototype: Option<Object>) -> Completion<()> {
+        let old = self.shape(vm);
+        if let Some(shape) = prototype.and_then(|prototype| vm.caches.find_reparented(vm, old, prototype)) {
+            self.set_shape(vm, shape);
+            return Ok(());
+        }
         if self.replay(vm, prototype, 0, |_, attributes| attributes)? {
+            let new = self.shape(vm);
+            prototype.inspect(|&prototype| vm.caches.add_reparented(old, prototype, new));
             return Ok(());
         }
         if let Some(prototype) = prototype {
@@ -231,7 +242,8 @@ impl Object {
     pub fn may_have(self, vm: &Vm, key: InterestingKey) -> bool {
         let mut shape = self.shape(vm);
         while !shape.has(vm, key as u16) {
-            let Some(prototype) = shape.prototype(vm) else { return false };
+            let is_last = shape.has(vm, Shape::STANDARD_PROTOTYPE) && vm.holds(Protector::NoInheritedInterest);
+            let Some(prototype) = shape.prototype(vm).filter(|_| !is_last) else { return false };
             shape = prototype.shape(vm);
         }
         true

@@ -104,6 +104,10 @@ impl Trap {
 
     /// The trap has read or written `value`.
     fn check_value(&self, vm: &mut Vm, key: PropertyKey, value: Value, reading: bool) -> Completion<()> {
+        // Every property of a regular object is configurable.
+        if self.target.regular_shape(vm).is_some() {
+            return Ok(());
+        }
         let fixed = self.target.get_own_property(vm, key)?.filter(|property| !property.attributes.configurable());
         let valid = fixed.is_none_or(|property| match property.accessor() {
             Some(accessor) if reading => accessor.getter(vm).is_some() || value.is_undefined(),

@@ -139,21 +139,31 @@ impl Shape {
         )
     }
 
+    /// The shape of an object that has yet to make its properties.
+    pub(crate) fn lazy_root(vm: &mut Vm, prototype: Option<Object>, kind: Kind) -> Completion<Shape> {
+        Shape::find_root(vm, prototype, RootKey { kind, capacity: 0, flags: Shape::LAZY })
+    }
+
     #[inline]
     pub(crate) fn find_root(vm: &mut Vm, prototype: Option<Object>, key: RootKey) -> Completion<Shape> {
         let info = match prototype {
             Some(prototype) => prototype.prototype_info(vm)?,
             None => vm.roots.null_prototype_info(vm),
         };
-        let mut next = info.first_root(vm);
+        let (mut next, mut previous, mut passed) = (info.first_root(vm), None::<Shape>, 0);
         while let Some(root) = next {
             if root.object_kind(vm) == key.kind
                 && root.flags(vm) & Shape::ROOT_FLAGS == key.flags
                 && (root.inline_capacity(vm) == key.capacity || key.flags & Shape::LEARNED != 0)
             {
+                if let Some(previous) = previous.filter(|_| passed > tuning::shapes::ROOTS_PASSED_IN_PLACE) {
+                    previous.set_next_root(vm, root.next_root(vm));
+                    root.set_next_root(vm, info.first_root(vm));
+                    info.set_first_root(vm, Some(root));
+                }
                 return Ok(root);
             }
-            next = root.next_root(vm);
+            (next, previous, passed) = (root.next_root(vm), Some(root), passed + 1);
         }
         let root = Shape::new_root(vm, prototype, key);
         root.set_next_root(vm, info.first_root(vm));

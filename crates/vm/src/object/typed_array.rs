@@ -17,7 +17,7 @@ fn position(vm: &Vm, key: PropertyKey) -> Option<u64> {
     }
     let (text, value) = (units.to_rust(), number::from_units(units));
     let is_natural = value.fract() == 0.0 && value.is_sign_positive();
-    (text == "-0" || text == ryu_js::Buffer::new().format(value)).then_some(if is_natural {
+    (text == "-0" || text == number::Text::default().of(value)).then_some(if is_natural {
         value as u64
     } else {
         u64::MAX

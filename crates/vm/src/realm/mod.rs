@@ -14,8 +14,7 @@ use crate::code::Code;
 use crate::execution::Completion;
 use crate::memory::cell::cell;
 use crate::memory::{Bytes, Cell, Kind, Table, Values};
-use crate::object::function::{BOUND_PROPERTIES, EMPTY_FUNCTION, THROW_TYPE_ERROR};
-use crate::object::shape::RootKey;
+use crate::object::function::{EMPTY_FUNCTION, THROW_TYPE_ERROR};
 use crate::object::{Accessor, Attributes, Function, Integrity, Object, PrototypeInfo, Shape};
 use crate::pattern::Pattern;
 use crate::realm::promise::Job;
@@ -226,10 +225,9 @@ impl Realm {
         let matched = [name::index, name::input, name::groups].map(|key| (key, A::ALL));
         let data = [name::value, name::writable, name::enumerable, name::configurable].map(|key| (key, A::ALL));
         let accessor = [(name::get, A::ALL), (name::set, A::ALL), data[2], data[3]];
-        let rows: [Row; 13] = [
+        let rows: [Row; 12] = [
             (Realm::set_data_descriptor_shape, ObjectPrototype, Kind::Ordinary, 4, &data),
             (Realm::set_accessor_descriptor_shape, ObjectPrototype, Kind::Ordinary, 4, &accessor),
-            (Realm::set_bound_function_shape, FunctionPrototype, Kind::BoundFunction, 0, &BOUND_PROPERTIES),
             (Realm::set_object_shape, ObjectPrototype, Kind::Ordinary, tuning::shapes::EMPTY_OBJECT_CAPACITY, &[]),
             (Realm::set_array_shape, ArrayPrototype, Kind::Array, 0, &[]),
             (Realm::set_iterator_result_shape, ObjectPrototype, Kind::Ordinary, 2, &result),
@@ -250,6 +248,8 @@ impl Realm {
         }
         let shape = Shape::root(vm, None, Kind::AsyncFunctionState, 0)?;
         self.set_async_state_shape(vm, shape);
+        let shape = Shape::lazy_root(vm, Some(self.intrinsic(vm, FunctionPrototype)), Kind::BoundFunction)?;
+        self.set_bound_function_shape(vm, shape);
         Ok(())
     }
 
@@ -289,7 +289,7 @@ impl Realm {
 }
 
 fn lazy_function_shape(vm: &mut Vm, prototype: Object) -> Completion<Shape> {
-    Shape::find_root(vm, Some(prototype), RootKey { kind: Kind::Function, capacity: 0, flags: Shape::LAZY })
+    Shape::lazy_root(vm, Some(prototype), Kind::Function)
 }
 
 impl Vm {

@@ -402,6 +402,11 @@ impl Queue {
     }
 
     #[inline]
+    fn first(self, vm: &Vm) -> Option<Job> {
+        self.0.map_or_else(|| vm.roots.first_job(vm), |realm| realm.first_job(vm))
+    }
+
+    #[inline]
     fn set_first(self, vm: &mut Vm, job: Option<Job>) {
         match self.0 {
             Some(realm) => realm.set_first_job(vm, job),
@@ -429,9 +434,7 @@ impl Queue {
     /// False if there is none.
     #[inline(always)]
     fn run_first(self, vm: &mut Vm) -> Completion<bool> {
-        let Some(job) = self.0.map_or_else(|| vm.roots.first_job(vm), |realm| realm.first_job(vm)) else {
-            return Ok(false);
-        };
+        let Some(job) = self.first(vm) else { return Ok(false) };
         self.set_first(vm, job.next(vm));
         if job.next(vm).is_none() {
             self.set_last(vm, None);
@@ -484,6 +487,25 @@ impl Vm {
             None => job.enqueue(self, value, false),
         }
         Ok(())
+    }
+
+    /// The result of an `await`, if the coroutine would only return to the queue of jobs, and be the next to run. No script can
+    /// then tell that it went on without stopping.
+    #[inline]
+    pub(crate) fn awaited_at_once(&self, coroutine: Coroutine, value: Value) -> Option<Value> {
+        let is_next = self.continuing.is_some_and(|running| running.0 == coroutine.0)
+            && Queue::of(self, self.realm()).first(self).is_none()
+            && self.roots.timers(self).is_none()
+            && !self.has_notified_waits();
+        let is_observed = self.has_promise_hooks() || self.debugger.is_some() || self.async_stacks.has_been_on;
+        match value.as_object() {
+            _ if !is_next || is_observed => None,
+            None => Some(value),
+            Some(_) => match Promise::pristine(self, value)?.state(self) {
+                PromiseState::Fulfilled(result) => Some(result),
+                PromiseState::Pending | PromiseState::Rejected(_) => None,
+            },
+        }
     }
 
     /// Has a job call the function with no arguments.

@@ -70,7 +70,7 @@ impl JsString {
     pub fn from_number(vm: &mut Vm, number: f64) -> JsString {
         match Value::number(number + 0.0).as_int() {
             Some(integer) => JsString::from_integer(vm, integer.into()),
-            None => JsString::from_short_units(vm, Units::Latin1(ryu_js::Buffer::new().format(number).as_bytes())),
+            None => JsString::from_short_units(vm, Units::Latin1(number::Text::default().of(number).as_bytes())),
         }
     }
 }
@@ -254,7 +254,7 @@ impl Value {
             Unpacked::Undefined => "undefined".into(),
             Unpacked::Null => "null".into(),
             Unpacked::Boolean(truth) => truth.to_string(),
-            Unpacked::Number(number) => ryu_js::Buffer::new().format(number).into(),
+            Unpacked::Number(number) => number::Text::default().of(number).into(),
             Unpacked::String(string) => string.to_rust(vm),
             Unpacked::Symbol(symbol) => symbol.display(vm),
             Unpacked::BigInt(bigint) => bigint.display(vm),

@@ -19,6 +19,27 @@ pub fn power(base: f64, exponent: f64) -> f64 {
     }
 }
 
+/// Room for the text of a number.
+#[derive(Default)]
+pub struct Text {
+    plain: zmij::Buffer,
+    any: ryu_js::Buffer,
+}
+
+impl Text {
+    /// <https://tc39.es/ecma262/#sec-numeric-types-number-tostring>
+    #[inline]
+    pub fn of(&mut self, number: f64) -> &str {
+        // `zmij` is the quicker, but starts to write exponents sooner than JavaScript does.
+        const WITHOUT_EXPONENT: std::ops::Range<f64> = 1e-5..1e15;
+        if !WITHOUT_EXPONENT.contains(&number.abs()) {
+            return self.any.format(number);
+        }
+        let text = self.plain.format_finite(number);
+        text.strip_suffix(".0").unwrap_or(text)
+    }
+}
+
 /// <https://tc39.es/ecma262/#sec-stringtonumber>
 pub fn from_units(units: Units) -> f64 {
     let units = units.trim();
@@ -79,4 +100,19 @@ pub fn from_float16_bits(bits: u16) -> f64 {
         _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
     };
     if bits >> 15 == 0 { magnitude } else { -magnitude }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn both_ways_of_writing_a_number_agree() {
+        let mut state = 0x9e37_79b9_7f4a_7c15_u64;
+        for round in 0..200_000 {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            let (digits, scale) = ((state as i64 >> (round % 60)) as f64, round % 41 - 24);
+            for number in [digits * 10f64.powi(scale), digits * 2f64.powi(scale), 10f64.powi(scale)] {
+                assert_eq!(super::Text::default().of(number), ryu_js::Buffer::new().format(number));
+            }
+        }
+    }
 }

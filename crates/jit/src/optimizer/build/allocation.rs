@@ -4,7 +4,7 @@ use super::Builder;
 use crate::optimizer::ir::{Allocation, Field, Node, Op, Test, Type};
 use crate::prologue::{Arguments, Layout};
 use glowplug_bytecode::{Opcode, Operands, Reg, op};
-use glowplug_vm::for_compilers::{Cell, Code, Shape, Value};
+use glowplug_vm::for_compilers::{Cell, Code, Shape, Value, tag};
 
 /// A way of speculating that no instruction has.
 const LOOSE_ARGUMENTS: u32 = u32::MAX;
@@ -17,7 +17,9 @@ impl Builder<'_> {
             self.learn_shape(node, shape);
         }
         if cell.first_element().is_some() {
-            self.path.known.untouched_list = Some(node);
+            let lists = &mut self.path.known.untouched_lists;
+            lists.insert(0, node);
+            lists.truncate(tuning::optimizer::MAX_UNTOUCHED_LISTS);
         }
         node
     }
@@ -66,7 +68,7 @@ impl Builder<'_> {
         let start = Arguments::of(vm, code, prologue.arguments_has_callee);
         let arguments = self.new_arguments(start, self.get(Reg::CALLEE), values[0], &values[1..]);
         self.set(register, arguments);
-        self.path.known.untouched_list = None;
+        self.path.known.untouched_lists.clear();
     }
 
     pub(super) fn create_object(&mut self, op: op::CreateObject) {
@@ -84,6 +86,14 @@ impl Builder<'_> {
         }
         let array = self.new_array(&self.registers(op.first, op.count));
         self.set(op.dst, array);
+    }
+
+    pub(super) fn create_regexp(&mut self, op: op::CreateRegExp) {
+        let layout = Layout::of(self.vm, self.frame.code.realm(self.vm).regexp_shape(self.vm));
+        let (pattern, last_index) = (Value::tagged(tag::CELL, op.pattern.0), Value::int(0));
+        let values = [pattern, last_index].map(|value| self.constant(value));
+        let regexp = self.allocate(Allocation::Object(layout), &values);
+        self.set(op.dst, regexp);
     }
 
     fn scope_operand(&mut self, scope: Reg) -> Node {

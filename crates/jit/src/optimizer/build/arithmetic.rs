@@ -107,7 +107,12 @@ impl Builder<'_> {
         }
         if seen.0 & (hint::STRING | hint::OTHER) != 0 || !self.speculates(0) {
             let effects = self.effects_on(values, seen);
-            let holds = self.stub(Stub::Operation, &[], effects);
+            let holds = match rhs {
+                Operand::Register(rhs) if seen.0 & hint::STRING != 0 => {
+                    self.stub(Stub::OrderStrings, &[lhs, rhs], effects)
+                }
+                _ => self.stub(Stub::Operation, &[], effects),
+            };
             return self.jump_if(Test::Is(Value::TRUE), &[holds], true);
         }
         let is_float = |builder: &mut Self, value| {

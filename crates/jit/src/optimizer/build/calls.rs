@@ -148,7 +148,7 @@ impl Builder<'_> {
 
     /// The elements of an array or `arguments`, if nothing can have changed them since the code made it.
     pub(super) fn untouched_elements(&self, list: Node) -> Option<Vec<Node>> {
-        let (Op::Allocate(cell), true) = (self.graph[list].op, self.path.known.untouched_list == Some(list)) else {
+        let (Op::Allocate(cell), true) = (self.graph[list].op, self.path.known.untouched_lists.contains(&list)) else {
             return None;
         };
         let elements = &self.graph[list].inputs[cell.first_element()?..];

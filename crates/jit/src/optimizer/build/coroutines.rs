@@ -16,7 +16,7 @@ use super::paths::Register;
 use crate::emit::state_after;
 use crate::optimizer::ir::{Field, Node, Op, Test};
 use glowplug_asm::Cond;
-use glowplug_bytecode::{Opcode, Operands, Reg, op};
+use glowplug_bytecode::{Opcode, Operands, Reg, Suspension, op};
 use glowplug_vm::for_compilers::{Object, SavedRegisters, Value, coroutine_slot, field};
 use std::rc::Rc;
 
@@ -103,11 +103,27 @@ impl Builder<'_> {
             .collect()
     }
 
+    fn suspend_by_operation(&mut self, op: op::Suspend) {
+        if op.reason != Suspension::Await {
+            return self.end_with_operation();
+        }
+        let result = self.operation();
+        let goes_on = self.fork(Test::Is(Value::HOLE), &[result], false);
+        self.add(Op::Return, &[result]);
+        self.is_reachable = false;
+        if let Some(path) = goes_on {
+            self.follow(path);
+            self.reload(op.received, 1);
+            self.set_constant(op.received.plus(1), Value::int(glowplug_bytecode::Resumption::Next as i32));
+            self.go_to_next();
+        }
+    }
+
     pub(super) fn suspend(&mut self, op: op::Suspend) {
         let Some(state) = state_after(op.reason).filter(|_| !self.request.is_profiled) else {
             let flow = Rc::clone(&self.frame.flow);
             flow.live_before(self.frame.index).iter().for_each(|register| self.flush(register));
-            return self.end_with_operation();
+            return self.suspend_by_operation(op);
         };
         let coroutine = self.get(op.coroutine);
         let cell = self.add(Op::Load(Field::Saved(Object::internal_position(coroutine_slot::REGISTERS))), &[coroutine]);

@@ -124,7 +124,7 @@ impl Builder<'_> {
             I::CreateObject(op) => self.create_object(op),
             I::CreateArray(op) => self.create_array(op),
             I::CreateClosure(op) => self.create_closure(op),
-            I::CreateRegExp(op) => self.creation_into(op.dst, Type::OBJECT),
+            I::CreateRegExp(op) => self.create_regexp(op),
             I::CreateCoroutine(op) => self.operation_into(op.dst),
 
             I::Call(op) => self.call(op.dst, op.window, op.count, self.get(op.window.plus(1)), false),
@@ -138,9 +138,9 @@ impl Builder<'_> {
             // Attaching a debugger discards the code.
             I::CallRuntime(op) if op.function == Runtime::Debugger => self.check_assumptions(),
             I::CallRuntime(op) => self.operation_into(op.dst),
-            I::SpreadAlone(op) => self.operation_into(op.dst),
-            I::CallSpread(op) => self.operation_into(op.dst),
-            I::ConstructSpread(op) => self.operation_into(op.dst),
+            I::SpreadAlone(op) => self.spread_alone(op),
+            I::CallSpread(op) => self.call_spread(op.dst, op.window, false),
+            I::ConstructSpread(op) => self.call_spread(op.dst, op.window, true),
             I::Delete(op) => self.operation_into(op.dst),
             I::Catch(op) => self.operation_into(op.dst),
             I::Return(op) => self.return_value(self.get(op.src)),
@@ -160,7 +160,8 @@ impl Builder<'_> {
             I::IteratorNext(op) => self.iterator_next(op),
             I::IteratorClose(op) => self.iterator_close(op.state),
             I::DefineKeyed(op) => self.store_by_symbol([op.object, op.key, op.src], Stub::DefineKeyed),
-            I::Append(_) | I::AppendSpread(_) => _ = self.operation(),
+            I::Append(op) => self.append(op),
+            I::AppendSpread(op) => self.append_spread(op),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::optimizer::ir::{Field, Math, Node, Op, Test, Type};
 use glowplug_asm::Cond;
 use glowplug_bytecode::Reg;
 use glowplug_vm::for_compilers::{
-    Arithmetic, Cell, Code, InterestingKey, Kind, Object, Protector, Shape, Thunk, Value,
+    Arithmetic, Cell, Code, InterestingKey, Kind, Object, Protector, Shape, Shortcut, Thunk, Value,
 };
 
 /// Ways of speculating, which follow those of the call itself.
@@ -28,7 +28,12 @@ pub(super) fn collection_of(thunk: Thunk) -> Option<Kind> {
 impl Builder<'_> {
     /// Says whether it has done the call.
     pub(super) fn intrinsic(&mut self, code: Code, call: &Invocation) -> bool {
-        let Some((native, dst)) = code.native(self.vm).zip(call.dst).filter(|_| !call.constructs) else { return false };
+        let Some((native, dst)) = code.native(self.vm).zip(call.dst) else { return false };
+        if let Some(Shortcut::Array) = native.shortcut {
+            return self.construct_array(code, dst, call).is_some();
+        } else if call.constructs {
+            return false;
+        }
         let Some(thunk) = native.thunk else {
             return native.shortcut.and_then(|shortcut| self.shortcut(shortcut, code, dst, call)).is_some();
         };

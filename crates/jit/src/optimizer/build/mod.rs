@@ -20,6 +20,7 @@ mod iteration;
 mod paths;
 mod properties;
 mod shortcuts;
+mod spreading;
 mod variables;
 
 pub(crate) use flow::live_registers;
@@ -161,7 +162,7 @@ impl Builder<'_> {
         }
         let (is_written, live) = (flow.written_in(0..flow.steps.len()), flow.live_before(self.frame.index));
         let lowest_window =
-            flow.steps.iter().filter(|step| step.opcode.is_call()).map(|step| step.registers.reads[0].start).min();
+            flow.steps.iter().filter(|step| step.opcode.has_window()).map(|step| step.registers.reads[0].start).min();
         for register in 0..count {
             let value = match self.request.only_closure {
                 Some(closure) if register == Reg::CALLEE.0 => self.constant(closure.into()),
@@ -236,7 +237,7 @@ impl Builder<'_> {
         let node = self.graph.node(op, inputs);
         self.graph[self.path.block].nodes.push(node);
         if op.writes().overlaps(Memory(!Memory::AGES.or(Memory::FRAMES).0)) {
-            self.path.known.untouched_list = None;
+            self.path.known.untouched_lists.clear();
         }
         if op.writes() == Memory::ALL {
             self.path.known.shapes.clear();

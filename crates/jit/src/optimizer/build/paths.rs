@@ -19,8 +19,8 @@ pub(super) struct Knowledge {
     /// How many of the inlined frames, from the outermost, have their links written.
     pub(super) linked: usize,
     pub(super) shapes: Vec<(Node, u32)>,
-    /// An array or `arguments` that was made after the last store.
-    pub(super) untouched_list: Option<Node>,
+    /// Arrays and `arguments` objects that were made after the last store.
+    pub(super) untouched_lists: Vec<Node>,
 }
 
 /// A block that has not ended yet, and what holds at its end.
@@ -173,7 +173,7 @@ impl Builder<'_> {
                 let known = &mut merged.known;
                 known.linked = known.linked.min(other.linked);
                 known.shapes.retain(|fact| other.shapes.contains(fact));
-                known.untouched_list.take_if(|list| other.untouched_list != Some(*list));
+                known.untouched_lists.retain(|list| other.untouched_lists.contains(list));
             }
             merged.block = block;
         }

@@ -55,6 +55,17 @@ impl Builder<'_> {
         Some(())
     }
 
+    /// `Array(…)` and `new Array(…)`, unless the one argument may be a length.
+    pub(super) fn construct_array(&mut self, code: Code, dst: Reg, call: &Invocation) -> Option<()> {
+        let is_plain =
+            (!call.constructs || call.this == call.callee) && code.realm(self.vm) == self.frame.code.realm(self.vm);
+        let count = call.arguments.len();
+        (is_plain && count != 1 && count <= tuning::optimizer::MAX_ALLOCATED_VALUES).then_some(())?;
+        let array = self.new_array(&call.arguments);
+        self.set(dst, array);
+        Some(())
+    }
+
     /// For the conversions and tests that the type of their argument mostly settles. Any other type gets the call.
     fn answer_by_type(&mut self, shortcut: Shortcut, code: Code, dst: Reg, call: &Invocation) -> Option<()> {
         let &[value] = &call.arguments[..] else { return None };

@@ -76,7 +76,8 @@ impl Emitter<'_> {
             (operands.inputs[0], operands.reg(1), operands.temporaries[0], operands.exit);
         let [retry, done] = self.new_labels();
         let grow = self.out_of_line(move |emitter| {
-            let has_room = emitter.assist(Assist::Grow, &[object, Place::Reg(index)]);
+            let has_room =
+                emitter.assist_through(Stub::AssistGrowth, [Assist::Grow as u8, 0], &[object, Place::Reg(index)]);
             emitter.masm.branch(W64, Eq, has_room, TRUE, retry);
             emitter.masm.jump(exit);
         });

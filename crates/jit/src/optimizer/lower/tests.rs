@@ -91,13 +91,8 @@ impl Emitter<'_> {
                 self.masm.branch_flags(when(Ne), shape, Shape::STANDARD_PROTOTYPE, target);
             }
             Test::MayHave(bit) => {
-                let (cell, [step]) = (operands.temporaries[0], self.new_labels());
-                self.masm.mov(W32, cell, inputs[0].src());
-                self.masm.bind(step);
-                self.masm.mov(W32, cell, at(cell, field!(Object.shape)));
-                self.masm.branch_flags(Ne, cell, bit, to.yes);
-                self.masm.mov(W32, cell, at(cell, field!(Shape.prototype)));
-                self.masm.branch(W32, Ne, cell, 0, step);
+                self.masm.mov(W32, operands.temporaries[0], inputs[0].src());
+                self.masm.branch_may_have(operands.temporaries[0], bit, to.yes);
                 self.conclude(false, to);
             }
             Test::Assumptions => {

@@ -2,7 +2,7 @@
 
 use super::{Entry, Site};
 use crate::Vm;
-use crate::object::Shape;
+use crate::object::{Object, Shape};
 use crate::value::PropertyKey;
 use glowplug_heap::{Generation, Heap};
 use std::ops::Range;
@@ -112,6 +112,18 @@ impl Caches {
     #[inline(always)]
     pub(super) fn find_store(&self, vm: &Vm, shape: Shape, key: PropertyKey) -> Option<Entry> {
         self.find(vm, Stores, shape, key)
+    }
+
+    /// The shape that an object with a shared one gets with another prototype. Frameworks do that to each request. The prototype
+    /// stands in the place of a store's key, which it cannot be mistaken for.
+    pub(crate) fn find_reparented(&self, vm: &Vm, old: Shape, prototype: Object) -> Option<Shape> {
+        let new = Shape(self.find_store(vm, old, PropertyKey(prototype.into()))?.holder);
+        // A constructor's shapes shrink once it has learnt their size.
+        (new.inline_capacity(vm) == old.inline_capacity(vm)).then_some(new)
+    }
+
+    pub(crate) fn add_reparented(&mut self, old: Shape, prototype: Object, new: Shape) {
+        self.add_store(PropertyKey(prototype.into()), Entry { shape: old.0, holder: new.0, ..Entry::default() });
     }
 
     pub(super) fn entries_for(&self, cache: SharedCache, key: PropertyKey) -> impl Iterator<Item = Entry> {

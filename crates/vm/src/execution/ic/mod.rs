@@ -83,7 +83,7 @@ pub(crate) fn load(vm: &mut Vm, object: Object, key: PropertyKey, receiver: Valu
 
 #[inline(never)]
 fn load_uncached(vm: &mut Vm, object: Object, key: PropertyKey, receiver: Value) -> Completion {
-    match resolve_shared_load(vm, object, key)? {
+    match if object.is(vm, Kind::Proxy) { None } else { resolve_shared_load(vm, object, key)? } {
         Some(entry) => entry.load(vm, object, receiver),
         None => object.get_with_receiver(vm, key, receiver),
     }
@@ -138,7 +138,7 @@ pub(crate) fn load_at_site(vm: &mut Vm, site: Site, receiver: Value, key: Proper
         None if receiver.is_string() && key != name::length => (Object(0), Entry::STRING_SHAPE),
         None => return receiver.get(vm, key),
     };
-    if receiver.is_object() && !site.is_learning(vm) {
+    if receiver.is_object() && (!site.is_learning(vm) || object.is(vm, Kind::Proxy)) {
         return load(vm, object, key, receiver);
     }
     if let Some(entry) = site.find(vm, shape) {

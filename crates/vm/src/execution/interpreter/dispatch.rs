@@ -451,7 +451,12 @@ fn run_from<const DEBUGGED: bool>(
                     }
                     leave!(Value::UNDEFINED)
                 },
-                Suspend => leave!(slow!(Suspend)),
+                Suspend => {
+                    let result = slow!(Suspend);
+                    if !result.is_hole() {
+                        leave!(result)
+                    }
+                },
 
                 ForInNext => {
                     let key = slow!(ForInNext, next_own_key(vm, frame, op.state));

@@ -121,7 +121,7 @@ impl Exit {
             registers.iter().for_each(|&(register, source)| frame.set(Reg(register), read(vm, &cells, source)));
             if frame != root {
                 let distance = frame.slots_above(vm.frame) as u32;
-                if Pc::at(vm, vm.pc).opcode().is_call() {
+                if Pc::at(vm, vm.pc).opcode().has_window() {
                     frame.set_link(distance, vm.pc);
                 } else {
                     frame.below(2).set_slot(0, Value::tagged(0, vm.pc));
@@ -154,7 +154,9 @@ fn finish_instruction(frame: Frame, pc: Pc, callee: Frame, result: Value) -> Pc 
     match pc.opcode() {
         Opcode::SetNamed => {}
         Opcode::GetNamed => frame.set(pc.read::<op::GetNamed>().dst, result),
-        Opcode::Construct if !result.is_object() => frame.set(pc.read::<op::Call>().dst, callee.get(Reg::THIS)),
+        opcode if opcode.constructs() && !result.is_object() => {
+            frame.set(pc.read::<op::Call>().dst, callee.get(Reg::THIS))
+        }
         _ => frame.set(pc.read::<op::Call>().dst, result),
     }
     pc.plus(pc.opcode().size() as isize)

@@ -95,10 +95,8 @@ pub(super) fn get_super(vm: &mut Vm, base: Value, key: Value, this: Value) -> Co
     let Some(base) = base.as_object() else {
         return Err(vm.type_error(&format!("Cannot read properties of null (reading '{}')", key.display(vm))));
     };
-    match key.to_key(vm)? {
-        key if key.as_index().is_some() => base.get_with_receiver(vm, key, this),
-        key => crate::execution::ic::load(vm, base, key, this),
-    }
+    let key = key.to_key(vm)?;
+    base.get_for(vm, key, this)
 }
 
 pub(super) fn set_super(

@@ -14,22 +14,14 @@ pub(super) fn set_prototype(vm: &mut Vm, object: Object, prototype: Value) -> Co
     Ok(())
 }
 
-/// The shape of an object whose slots are all that it has, and are plain enumerable properties in their order.
-fn regular_shape(vm: &Vm, object: Object) -> Option<Shape> {
-    let (shape, has_elements) = (object.shape(vm), object.elements(vm) != 0 || object.has(vm, Object::SPARSE));
-    (object.is(vm, Kind::Ordinary) && !has_elements && !shape.has(vm, Shape::OWNED | Shape::IRREGULAR)).then_some(shape)
-}
-
 /// A copy of an object literal shares its shape.
 pub(super) fn clone_object(vm: &mut Vm, source: Value) -> Completion<Object> {
     if let Some(source) = source.as_object()
-        && let Some(shape) = regular_shape(vm, source)
+        && let Some(shape) = source.regular_shape(vm)
         && !shape.has(vm, Shape::ROOT_FLAGS)
         && shape.prototype(vm) == Some(vm.intrinsic(Intrinsic::ObjectPrototype))
     {
-        let copy = Object::with_shape(vm, shape);
-        (0..shape.count(vm)).for_each(|index| copy.set_slot(vm, index, source.slot(vm, index)));
-        return Ok(copy);
+        return Ok(Object::with_slots(vm, shape, |vm, index| source.slot(vm, index)));
     }
     let copy = Object::new(vm);
     copy_properties(vm, copy, source, &[]).map(|()| copy)
@@ -47,7 +39,7 @@ pub(super) fn copy_properties(vm: &mut Vm, target: Object, source: Value, exclud
     }
     let is_skipped =
         |vm: &Vm, key: PropertyKey| (0..skipped.len()).any(|index| skipped.get(vm, index) == key.to_stored());
-    if let Some(shape) = regular_shape(vm, source) {
+    if let Some(shape) = source.regular_shape(vm) {
         let keys = shape.enumerable_names(vm)?;
         for index in 0..keys.len(vm) {
             let key = PropertyKey::from_stored(keys.get(vm, index));

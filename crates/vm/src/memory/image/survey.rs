@@ -166,7 +166,8 @@ impl<'a> Survey<'a> {
             groups[group].push(cell);
         }
         // Of a cell that is listed twice, the earlier rank stays.
-        let ranks: FxHashMap<u32, usize> = self.vm.rehearsed.iter().copied().zip(0..self.vm.rehearsed.len()).rev().collect();
+        let ranks: FxHashMap<u32, usize> =
+            self.vm.rehearsed.iter().copied().zip(0..self.vm.rehearsed.len()).rev().collect();
         groups[0].sort_by_cached_key(|cell| (ranks.get(cell).copied().unwrap_or(usize::MAX), *cell));
         groups.concat()
     }

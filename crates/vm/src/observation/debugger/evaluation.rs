@@ -132,7 +132,7 @@ fn may_have_effects(opcode: Opcode, bytes: &[u8]) -> bool {
     let writes = matches!(opcode, StoreSlot | StoreOuter | StoreGlobal | SetNamed | SetKeyed | SetPrivate | Delete);
     let defines = matches!(opcode, DefineNamed | DefineKeyed | DefinePrivate);
     let iterates = matches!(opcode, Loop | AppendSpread | SpreadAlone | IteratorOpen | IteratorNext | IteratorClose);
-    let calls = opcode.is_call() || matches!(opcode, CallSpread | ConstructSpread | CreateCoroutine);
+    let calls = opcode.has_window() || opcode == CreateCoroutine;
     // A handler could swallow the refusal.
     writes || defines || iterates || calls || opcode == Catch
 }
