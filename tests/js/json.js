@@ -79,3 +79,27 @@ test("a key that only resembles the one that came here before is read as it is",
   throws(() => JSON.parse('[{"first":0,"a\\n":1},{"first":0,"a\n":1}]'), SyntaxError);
   throws(() => JSON.parse('[{"first":0,"ab":1},{"first":0,"ab'), SyntaxError);
 });
+
+test("a character that needs an escape is found at each place in a short string, and nowhere past its end", () => {
+  for (let length = 0; length <= 18; length++) {
+    const plain = "é".repeat(length);
+    // The slice is followed in memory by characters that would need escapes.
+    same(JSON.stringify([`${plain}"\n${"\\".repeat(30)}`.slice(0, length)]), `["${plain}"]`);
+    for (let place = 0; place < length; place++) {
+      for (const [special, escaped] of [['"', '\\"'], ["\\", "\\\\"], ["\x1f", "\\u001f"]]) {
+        const [text, written] = [special, escaped].map((middle) => plain.slice(0, place) + middle + plain.slice(place + 1));
+        same(JSON.stringify({ [text]: text, "€": text }), `{"${written}":"${written}","€":"${written}"}`);
+      }
+    }
+  }
+});
+
+test("a key that differs from the expected one at any place is read as itself", () => {
+  for (let length = 1; length <= 18; length++) {
+    const usual = "k".repeat(length);
+    for (const other of [...Array.from(usual, (_, place) => `${usual.slice(0, place)}x${usual.slice(place + 1)}`), `${usual}k`, usual.slice(1)]) {
+      const records = [usual, usual, other].map((key) => ({ id: 1, [key]: 2 }));
+      for (const padding of ["", " ".repeat(20)]) same(JSON.parse(JSON.stringify(records) + padding), records);
+    }
+  }
+});

@@ -77,6 +77,8 @@ pub mod optimizer {
     pub const MAX_KNOWN_SHAPES: usize = 12;
     /// How many new arrays' elements it remembers, for spreading them.
     pub const MAX_UNTOUCHED_LISTS: usize = 4;
+    /// A string of up to this length is compared with others by code that has its units as immediates.
+    pub const LONGEST_INLINE_TEXT: usize = 24;
     /// The longest chain of prototypes that is taken as constant.
     pub const MAX_PROTOTYPES: usize = 8;
     /// How many facts are kept about the type of a value that is tested in many places.

@@ -18,7 +18,7 @@ pub use crate::tiers::{
     Assumption, CompileRequest, CompiledCode, Compiler, Gateway, MachineCode, OptimizeRequest, OptimizedCode, Plan,
     entry,
 };
-pub use crate::value::{Arithmetic, BigInt, JsString, PropertyKey, Value, name, tag};
+pub use crate::value::{Arithmetic, BigInt, JsString, PropertyKey, Units, Value, name, tag};
 pub use crate::vm::{Vm, vm_field};
 pub use glowplug_bytecode::FunctionKind;
 

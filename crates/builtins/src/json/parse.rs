@@ -16,6 +16,21 @@ pub trait Unit: Copy + Into<u16> {
 
     /// How many units at the start need no escape in a string, surrogates aside.
     fn plain_prefix(text: &[Self]) -> usize;
+
+    /// Whether the text starts with the string.
+    #[inline(always)]
+    fn starts_with(vm: &Vm, text: &[Self], start: Flat) -> bool {
+        text.get(..start.len(vm) as usize).is_some_and(|head| Self::units(head) == start.units(vm))
+    }
+}
+
+/// Sets the top bit of the first byte that needs an escape, and of none before it.
+#[inline(always)]
+pub fn first_special(word: u64) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    // Subtracting borrows first in the lowest byte that is below the subtrahend, and sets its top bit.
+    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word;
+    (below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1)) & (ONES * 0x80)
 }
 
 fn is_plain(unit: u16) -> bool {
@@ -29,19 +44,22 @@ impl Unit for u8 {
 
     #[inline]
     fn plain_prefix(text: &[u8]) -> usize {
-        const ONES: u64 = u64::MAX / 255;
         let (words, tail) = text.as_chunks::<8>();
         for (index, &word) in words.iter().enumerate() {
-            // Subtracting borrows first in the lowest byte that is below the subtrahend, and sets its top bit.
-            let word = u64::from_le_bytes(word);
-            let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word;
-            let special =
-                (below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1)) & (ONES * 0x80);
+            let special = first_special(u64::from_le_bytes(word));
             if special != 0 {
                 return 8 * index + special.trailing_zeros() as usize / 8;
             }
         }
         8 * words.len() + tail.iter().take_while(|&&byte| is_plain(byte.into())).count()
+    }
+
+    #[inline(always)]
+    fn starts_with(vm: &Vm, text: &[u8], start: Flat) -> bool {
+        let Some((&head, (units, len))) = text.first_chunk().zip(start.short_latin1(vm)) else {
+            return matches!(start.units(vm), Units::Latin1(units) if text.starts_with(units));
+        };
+        (u128::from_le_bytes(head) ^ u128::from_le_bytes(units)).trailing_zeros() as usize >= 8 * len
     }
 }
 
@@ -206,11 +224,10 @@ impl<'a, U: Unit> Parser<'a, U> {
     #[inline(always)]
     fn expected_key(&mut self, vm: &Vm) -> Option<PropertyKey> {
         let expected = self.followers[self.latest]?;
-        let Units::Latin1(name) = expected.as_flat(vm)?.units(vm) else { return None };
-        let (&quote, found) = self.text.get(self.position..=self.position + name.len())?.split_last()?;
-        let is_alike = |(&left, &right): (&u8, &U)| u16::from(left) == right.into();
-        (quote.into() == u16::from(b'"') && name.iter().zip(found).all(is_alike)).then_some(())?;
-        self.position += name.len() + 1;
+        let (name, rest) = (expected.as_flat(vm)?, &self.text[self.position..]);
+        let len = name.len(vm) as usize;
+        ((*rest.get(len)?).into() == u16::from(b'"') && U::starts_with(vm, rest, name)).then_some(())?;
+        self.position += len + 1;
         Some(PropertyKey::from_stored(expected.into()))
     }
 

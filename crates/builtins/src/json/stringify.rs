@@ -1,10 +1,10 @@
 //! <https://tc39.es/ecma262/#sec-json.stringify>
 
 use super::enumerable_keys;
-use super::parse::Unit;
+use super::parse::{Unit, first_special};
 use glowplug_vm::for_builtins::{
-    Call, Cell, Completion, InterestingKey, JsString, Kind, List, Object, PropertyKey, Shape, StringBuilder, Table,
-    Throw, Units, Unpacked, Value, Values, Vm, name, number,
+    Call, Cell, Completion, Flat, InterestingKey, JsString, Kind, List, Object, PropertyKey, Shape, StringBuilder,
+    Table, Throw, Units, Unpacked, Value, Values, Vm, name, number,
 };
 use smallvec::SmallVec;
 use std::collections::HashMap;
@@ -55,22 +55,17 @@ fn push_escaped<U: Unit>(out: &mut StringBuilder, mut text: &[U]) {
     }
 }
 
-/// A short key, as it is written: with quotes and a colon.
-#[derive(Clone, Copy, Default)]
-struct Label {
-    key: Option<JsString>,
-    len: u8,
-    text: [u8; 23],
-}
-
-impl Label {
-    fn of(vm: &Vm, key: JsString) -> Option<Label> {
-        let Units::Latin1(name) = key.as_flat(vm)?.units(vm) else { return None };
-        let mut text = [b'"'; _];
-        *text.get_mut(name.len() + 2).filter(|_| u8::plain_prefix(name) == name.len())? = b':';
-        text[1..=name.len()].copy_from_slice(name);
-        Some(Label { key: Some(key), len: name.len() as u8 + 3, text })
+/// `push_quoted`, with a quicker way for the short and plain strings that most are.
+#[inline(always)]
+fn push_string(out: &mut StringBuilder, vm: &Vm, string: Flat) {
+    let Some((units, len)) = string.short_latin1(vm) else { return push_quoted(out, string.units(vm)) };
+    let special = |shift: u32| u128::from(first_special((u128::from_le_bytes(units) >> shift) as u64)) << shift;
+    if ((special(0) | special(u64::BITS)).trailing_zeros() as usize) < 8 * len {
+        return push_quoted(out, string.units(vm));
     }
+    out.push_byte(b'"');
+    out.push_prefix(&units, len);
+    out.push_byte(b'"');
 }
 
 /// An object or array that is being written.
@@ -102,8 +97,6 @@ struct Writer {
     kept: List,
     /// The level of each object past the searched ones, by its offset.
     deep_levels: Option<HashMap<u32, usize>>,
-    /// The same few keys come again and again.
-    labels: [Label; 32],
 }
 
 impl Writer {
@@ -127,18 +120,24 @@ impl Writer {
         Ok((!value.is_undefined() && value.as_symbol().is_none() && value.as_callable(vm).is_none()).then_some(value))
     }
 
+    #[inline(always)]
     fn push_ascii(&mut self, text: &str) {
         self.out.push_units(Units::Latin1(text.as_bytes()));
     }
 
     /// Writes a primitive, or opens a level.
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, vm: &mut Vm, key: PropertyKey, value: Value) -> Completion<()> {
         match (value.as_int(), value.unpack()) {
             (Some(integer), _) => self.push_ascii(itoa::Buffer::new().format(integer)),
-            (_, Unpacked::String(string)) => push_quoted(&mut self.out, string.flatten(vm).units(vm)),
+            (_, Unpacked::String(string)) => {
+                let flat = string.flatten(vm);
+                push_string(&mut self.out, vm, flat)
+            }
             (_, Unpacked::Number(number)) if number.is_finite() => self.push_ascii(number::Text::default().of(number)),
-            (_, Unpacked::Boolean(truth)) => self.push_ascii(if truth { "true" } else { "false" }),
+            (_, Unpacked::Boolean(truth)) => {
+                self.out.push_prefix(if truth { b"true " } else { b"false" }, 5 - usize::from(truth))
+            }
             (_, Unpacked::BigInt(_)) => return Err(vm.type_error("Do not know how to serialize a BigInt")),
             (_, Unpacked::Object(object)) => return self.write_any_object(vm, key, object),
             _ => self.push_ascii("null"),
@@ -157,6 +156,11 @@ impl Writer {
             }
             _ => return self.open(vm, key, object),
         };
+        self.write_unwrapped(vm, key, primitive)
+    }
+
+    #[cold]
+    fn write_unwrapped(&mut self, vm: &mut Vm, key: PropertyKey, primitive: Value) -> Completion<()> {
         self.write(vm, key, primitive)
     }
 
@@ -237,7 +241,7 @@ impl Writer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_member(&mut self, vm: &mut Vm, is_first: bool) -> Completion<()> {
         if !is_first {
             self.out.push_byte(b',');
@@ -266,25 +270,13 @@ impl Writer {
             if level.regular_shape == Some(object.shape(vm)) { object.slot(vm, index) } else { object.get(vm, key)? };
         let Some(value) = self.prepare(vm, object, key, value)? else { return Ok(()) };
         self.begin_member(vm, self.out.len() == level.opened)?;
-        self.write_label(vm, key);
+        let name = key.to_value(vm).assume::<JsString>().flatten(vm);
+        push_string(&mut self.out, vm, name);
+        self.out.push_byte(b':');
         if !self.gap.is_empty() {
             self.out.push_byte(b' ');
         }
         self.write(vm, key, value)
-    }
-
-    #[inline(always)]
-    fn write_label(&mut self, vm: &mut Vm, key: PropertyKey) {
-        let label = &mut self.labels[(key.offset().wrapping_mul(0x9e37_79b9) >> 27) as usize];
-        if label.key.is_none() || label.key != key.as_atom() {
-            let name: JsString = key.to_value(vm).assume();
-            let Some(fresh) = Label::of(vm, name) else {
-                push_quoted(&mut self.out, name.flatten(vm).units(vm));
-                return self.out.push_byte(b':');
-            };
-            *label = fresh;
-        }
-        self.out.push_prefix(&label.text, label.len.into());
     }
 
     #[cold]
@@ -363,7 +355,6 @@ pub fn stringify(vm: &mut Vm, call: Call) -> Completion {
         path: SmallVec::new(),
         kept: List::new(),
         deep_levels: None,
-        labels: Default::default(),
     };
     let holder = Object::new(vm);
     if replacer.is_some() {

@@ -5,7 +5,7 @@ use super::frames::Effects;
 use crate::optimizer::ir::{Node, Op, Test, Type};
 use crate::stubs::Stub;
 use glowplug_bytecode::{TypeName, op};
-use glowplug_vm::for_compilers::{Cell, JsString, Object, PropertyKey, Value, name, string};
+use glowplug_vm::for_compilers::{Cell, JsString, Object, PropertyKey, Units, Value, name, string};
 
 const TYPE_NAMES: [(PropertyKey, TypeName); 8] = [
     (name::undefined, TypeName::Undefined),
@@ -65,7 +65,14 @@ impl Builder<'_> {
         }
         match self.graph.value_of(value).and_then(Value::as_string).filter(|known| known.has(self.vm, string::ATOM)) {
             Some(known) => self.conclude((known == JsString::at(atom)) == op.expect),
-            None => self.jump_if(Test::Text(atom), &[value], op.expect),
+            None => {
+                if let Some(Units::Latin1(text)) = JsString::at(atom).as_flat(self.vm).map(|flat| flat.units(self.vm))
+                    && text.len() <= tuning::optimizer::LONGEST_INLINE_TEXT
+                {
+                    self.graph.texts.insert(atom, text.to_vec());
+                }
+                self.jump_if(Test::Text(atom), &[value], op.expect)
+            }
         }
     }
 

@@ -108,6 +108,8 @@ pub(crate) struct Graph {
     pub(crate) loops: Vec<Loop>,
     /// What [`Test::Shape`] refers to.
     pub(crate) shape_sets: Vec<Vec<u32>>,
+    /// The units of the atoms of [`Test::Text`] that are short and narrow.
+    pub(crate) texts: FxHashMap<u32, Vec<u8>>,
     /// For phis of doubles that are whole and within 32 bits: the int32 that has their low bits.
     pub(crate) low_bits: FxHashMap<Node, Node>,
     constants: FxHashMap<Op, Node>,
@@ -128,8 +130,8 @@ pub(crate) struct Entry {
 
 impl Graph {
     pub(crate) fn new(name: String, entry: Entry) -> Graph {
-        let (nodes, blocks, states, order, loops, shape_sets, low_bits, constants) = Default::default();
-        Graph { name, nodes, blocks, states, order, loops, shape_sets, low_bits, constants, entry }
+        let (nodes, blocks, states, order, loops, shape_sets, texts, low_bits, constants) = Default::default();
+        Graph { name, nodes, blocks, states, order, loops, shape_sets, texts, low_bits, constants, entry }
     }
 
     /// A node that is in no block yet.

@@ -126,9 +126,17 @@ impl<'a> Emitter<'a> {
                 self.masm.align(16);
             }
             self.masm.bind(self.labels[block.index()]);
-            for instruction in assignment.instructions(block) {
+            let mut instructions = assignment.instructions(block).peekable();
+            while let Some(instruction) = instructions.next() {
+                let is_jump =
+                    |next: &Instruction| matches!(next, Instruction::Node(node, _) if graph[*node].op == Op::Jump);
                 match instruction {
                     Instruction::Move { from, to } => self.copy(from, to),
+                    Instruction::Node(node, places)
+                        if graph[node].op == Op::Poll && instructions.next_if(is_jump).is_some() =>
+                    {
+                        self.poll_and_jump(node, &places, self.labels[self.destination(block, 0).index()])
+                    }
                     Instruction::Node(node, places) => self.instruction(block, node, places),
                 }
             }
@@ -211,6 +219,15 @@ impl<'a> Emitter<'a> {
         if self.next != Some(to) {
             self.masm.jump(self.labels[to.index()]);
         }
+    }
+
+    /// The end of a loop's turn takes one branch.
+    fn poll_and_jump(&mut self, poll: Node, places: &registers::Places, to: Label) {
+        let exit = self.graph[poll]
+            .exit
+            .map_or(self.epilogue, |(state, reason)| self.exit_path(state, reason, &places.state, to));
+        self.masm.branch(W64, AboveEq, SP, Mem::at(HEAP, Region::INTERRUPT_WORD), to);
+        self.masm.jump(exit);
     }
 
     fn instruction(&mut self, block: Block, node: Node, places: registers::Places) {

@@ -270,6 +270,24 @@ impl Emitter<'_> {
         self.conclude(true, to);
     }
 
+    /// Decides whether a string that is as long as `text` has its units, unless the string is wide or a rope.
+    fn compare_with_units(&mut self, value: Reg, text: &[u8], data: Reg, to: Outcomes) {
+        let ([undecided], header) = (self.new_labels(), self.field(Place::Reg(value), 0u32));
+        self.masm.branch_test(W8, Ne, header.plus(cell::FLAGS.into()), i32::from(string::WIDE), undecided);
+        let address = self.field(Place::Reg(value), field!(JsString.data));
+        self.masm.mov(W32, data, address);
+        self.masm.branch(W32, Eq, data, 0, undecided);
+        let (words, bytes) = text.as_chunks();
+        for (position, &word) in (0u32..).step_by(size_of::<i32>()).zip(words) {
+            self.masm.branch(W32, Ne, at(data, position), i32::from_ne_bytes(word), to.no);
+        }
+        for (position, &byte) in (size_of_val(words) as u32..).zip(bytes) {
+            self.masm.branch(W8, Ne, at(data, position), i32::from(byte), to.no);
+        }
+        self.masm.jump(to.yes);
+        self.masm.bind(undecided);
+    }
+
     fn test_text(&mut self, value: Reg, atom: u32, scratch: Reg, to: Outcomes) {
         let wanted = Place::Constant(Value::tagged(tag::STRING, atom).bits());
         let not_atom = self.out_of_line(move |emitter| {
@@ -277,6 +295,9 @@ impl Emitter<'_> {
             emitter.masm.mov(W32, scratch, length);
             let length = emitter.field(wanted, field!(JsString.length));
             emitter.masm.branch(W32, Ne, scratch, length, to.no);
+            if let Some(text) = emitter.graph.texts.get(&atom) {
+                emitter.compare_with_units(value, text, scratch, to);
+            }
             emitter.compare_in_full([Place::Reg(value), wanted], to);
         });
         self.masm.branch_high_half(Ne, value, tag::STRING, to.no);

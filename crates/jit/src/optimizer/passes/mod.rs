@@ -7,9 +7,11 @@
 //! | `low_bits` | Gives the phis of unsigned numbers a twin that is an int32 |
 //! | `redundancy`, with `folding` | Removes repeated operations, loads, checks and barriers, and branches whose outcome is known |
 //! | `hoisting` | Moves what a loop cannot change to before it, checks included |
+//! | `counters` | Removes the checks of bounds and of overflow that a loop's own test makes needless |
 //! | `escape` | Removes the allocations that only exits can see |
 //! | `dead_code` | Removes what is left unused |
 
+mod counters;
 mod dead_code;
 mod escape;
 mod folding;
@@ -61,6 +63,9 @@ pub(super) fn run(graph: &mut Graph) {
     // The twins that are still unused are about to go.
     pipeline.graph.low_bits.clear();
     pipeline.run("phis", phis::remove_trivial);
+    if !pipeline.graph.loops.is_empty() {
+        pipeline.run("counters", counters::run);
+    }
     // The passes from here on remove nodes that only the loops' states may name.
     pipeline.graph.loops.iter_mut().for_each(|each| each.exit = None);
     pipeline.run("dead_code", dead_code::run);

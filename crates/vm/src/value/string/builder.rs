@@ -35,6 +35,7 @@ impl StringBuilder {
         self.narrow.len() + self.wide.len()
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -66,13 +67,17 @@ impl StringBuilder {
     /// The first `len` of these Latin-1 units. Copying a fixed number is quicker than copying few.
     #[inline(always)]
     pub fn push_prefix<const N: usize>(&mut self, latin1: &[u8; N], len: usize) {
-        let end = self.len() + len;
-        if self.is_wide {
-            self.wide.extend_from_slice(&latin1.map(u16::from))
-        } else {
-            self.narrow.extend_from_slice(latin1)
+        #[inline(always)]
+        fn push<U: Copy>(units: &mut Vec<U>, more: &[U], len: usize) {
+            let end = units.len() + len;
+            units.extend_from_slice(more);
+            units.truncate(end);
         }
-        self.truncate(end);
+        if self.is_wide {
+            push(&mut self.wide, &latin1.map(u16::from), len)
+        } else {
+            push(&mut self.narrow, latin1, len)
+        }
     }
 
     #[inline]

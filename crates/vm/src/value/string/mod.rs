@@ -92,6 +92,14 @@ impl Flat {
         }
     }
 
+    /// The units of a narrow string that has at most sixteen, and how many they are. What follows them has no meaning. Working on
+    /// a fixed number is quicker than on few, since no branch then depends on the length.
+    #[inline(always)]
+    pub fn short_latin1(self, vm: &Vm) -> Option<([u8; 16], usize)> {
+        let (word, len) = (|at| u128::from(vm.heap.region.read_at::<u64>(self.data(vm), at).to_le()), self.len(vm));
+        (len <= 16 && !self.has(vm, WIDE)).then(|| ((word(0) | word(8) << 64).to_le_bytes(), len as usize))
+    }
+
     /// `index` is less than the length.
     #[inline(always)]
     pub fn unit(self, vm: &Vm, index: u32) -> u16 {
