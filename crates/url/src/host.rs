@@ -13,9 +13,9 @@ pub(crate) fn parse(text: &str, is_special: bool) -> Option<String> {
         return rest.strip_suffix(']')?.parse().ok().map(show_ipv6);
     }
     if !is_special {
-        return (!text.contains(|character| FORBIDDEN.contains(character))).then(|| escaped(text, OPAQUE));
+        return (!text.contains(|character| FORBIDDEN.contains(character))).then(|| escaped(text, &OPAQUE));
     }
-    if is_canonical(text) {
+    if is_canonical(text.as_bytes()) {
         return Some(text.into());
     }
     let bytes = Cow::from(percent_decode_str(text));
@@ -34,15 +34,15 @@ pub(crate) fn parse(text: &str, is_special: bool) -> Option<String> {
 }
 
 /// Most hosts are a name in lower-case ASCII or an address of four plain numbers, and parsing would not change those.
-fn is_canonical(text: &str) -> bool {
+pub(crate) fn is_canonical(text: &[u8]) -> bool {
     let is_plain_label = |label: &[u8]| {
         !label.starts_with(b"xn--") && label.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
     };
-    let mut labels = text.as_bytes().rsplit(|&byte| byte == b'.').peekable();
+    let mut labels = text.rsplit(|&byte| byte == b'.').peekable();
     // A last label that starts with a letter cannot be a number.
     match labels.peek().and_then(|last| last.first()) {
         Some(b'a'..=b'z') => labels.all(is_plain_label),
-        _ => text.parse::<Ipv4Addr>().is_ok(),
+        _ => str::from_utf8(text).is_ok_and(|text| text.parse::<Ipv4Addr>().is_ok()),
     }
 }
 

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod canonical;
 mod escaping;
 mod host;
 mod parser;
@@ -102,7 +103,10 @@ impl Url {
         let parts = [&self.scheme, &self.username, &self.password, &self.path].into_iter().chain(optional);
         let mut text = String::with_capacity(parts.map(String::len).sum::<usize>() + ROOM_FOR_DELIMITERS);
         let mut add = |lead: &str, part: Option<&str>| {
-            text.extend(part.into_iter().flat_map(|part| [lead, part]));
+            if let Some(part) = part {
+                text.push_str(lead);
+                text.push_str(part);
+            }
             text.len()
         };
         let scheme_end = add(&self.scheme, Some(":"));
@@ -142,16 +146,16 @@ impl fmt::Display for Url {
     }
 }
 
-fn default_port(scheme: &str) -> Option<u16> {
+fn default_port(scheme: &[u8]) -> Option<u16> {
     match scheme {
-        "http" | "ws" => Some(80),
-        "https" | "wss" => Some(443),
-        "ftp" => Some(21),
+        b"http" | b"ws" => Some(80),
+        b"https" | b"wss" => Some(443),
+        b"ftp" => Some(21),
         _ => None,
     }
 }
 
 /// Such a URL always has a host, which is a domain or an address, and takes a backslash for a slash.
 fn is_special(scheme: &str) -> bool {
-    default_port(scheme).is_some() || scheme == "file"
+    default_port(scheme.as_bytes()).is_some() || scheme == "file"
 }

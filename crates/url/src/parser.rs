@@ -3,13 +3,12 @@
 //! The standard steps through the text in some twenty states. But in each of them `#` starts the fragment, and before that `?`
 //! starts the query. So this cuts those two off first, and then splits what is left at its own delimiters.
 
-use crate::escaping::{self, escaped};
+use crate::escaping::{self, escaped, push_escaped};
 use crate::{Url, default_port, host};
-use percent_encoding::utf8_percent_encode;
 use std::borrow::Cow;
 
 pub(crate) fn without_line_breaks(text: &str) -> Cow<'_, str> {
-    let has_any = text.bytes().any(|byte| matches!(byte, b'\t' | b'\n' | b'\r'));
+    let has_any = text.bytes().fold(false, |found, byte| found | matches!(byte, b'\t' | b'\n' | b'\r'));
     if has_any { text.replace(['\t', '\n', '\r'], "").into() } else { text.into() }
 }
 
@@ -48,8 +47,8 @@ fn drive_of(path: &str) -> Option<&str> {
 }
 
 /// How many dots a segment has, if it has nothing else.
-fn count_dots(segment: &str) -> Option<usize> {
-    let (mut rest, mut count) = (segment.as_bytes(), 0);
+pub(crate) fn count_dots(segment: &[u8]) -> Option<usize> {
+    let (mut rest, mut count) = (segment, 0);
     while let [b'.', after @ ..] | [b'%', b'2', b'e' | b'E', after @ ..] = rest {
         (rest, count) = (after, count + 1);
     }
@@ -81,7 +80,7 @@ pub(crate) fn parse(text: &str, base: Option<&Url>) -> Option<Url> {
     if let Some(query) = query {
         url.read_query(query);
     }
-    url.fragment = fragment.map(|fragment| escaped(fragment, escaping::FRAGMENT));
+    url.fragment = fragment.map(|fragment| escaped(fragment, &escaping::FRAGMENT));
     Some(url)
 }
 
@@ -105,14 +104,18 @@ impl Url {
             (Some(rest), _) => self.read_authority_and_path(rest)?,
             (None, None) => match after_slash {
                 Some(segments) => self.push_segments(segments),
-                None => self.path = escaped(text, escaping::OPAQUE),
+                None => self.path = escaped(text, &escaping::OPAQUE),
             },
         }
         Some(())
     }
 
     fn read_relative_path(&mut self, text: &str, base: &Url) {
-        *self = Url { query: base.query.clone().filter(|_| text.is_empty()), ..base.clone() };
+        (self.username, self.password) = (base.username.clone(), base.password.clone());
+        (self.host, self.port) = (base.host.clone(), base.port);
+        self.path.reserve(base.path.len() + text.len() + 1);
+        self.path.push_str(&base.path);
+        self.query = base.query.as_ref().filter(|_| text.is_empty()).cloned();
         if let Some(segments) = text.strip_prefix(self.slash_test()) {
             let drive = drive_of(&base.path).filter(|_| base.is_file() && !starts_with_drive(segments));
             self.path.truncate(drive.map_or(0, str::len));
@@ -147,8 +150,8 @@ impl Url {
         if host.is_empty() && !authority.is_empty() {
             return None;
         }
-        self.username = escaped(username, escaping::CREDENTIALS);
-        self.password = escaped(password.unwrap_or_default(), escaping::CREDENTIALS);
+        self.username = escaped(username, &escaping::CREDENTIALS);
+        self.password = escaped(password.unwrap_or_default(), &escaping::CREDENTIALS);
         self.host = Some(host::parse(host, self.is_special())?);
         if let Some(digits) = port.filter(|port| !port.is_empty()) {
             self.read_port(digits)?;
@@ -159,7 +162,7 @@ impl Url {
 
     pub(crate) fn read_port(&mut self, digits: &str) -> Option<()> {
         let port = digits.parse().ok().filter(|_| !digits.starts_with('+'))?;
-        self.port = Some(port).filter(|&port| Some(port) != default_port(&self.scheme));
+        self.port = Some(port).filter(|&port| Some(port) != default_port(self.scheme.as_bytes()));
         Some(())
     }
 
@@ -171,7 +174,7 @@ impl Url {
     }
 
     pub(crate) fn read_query(&mut self, text: &str) {
-        self.query = Some(escaped(text, if self.is_special() { escaping::SPECIAL_QUERY } else { escaping::QUERY }));
+        self.query = Some(escaped(text, if self.is_special() { &escaping::SPECIAL_QUERY } else { &escaping::QUERY }));
     }
 
     fn pop_segment(&mut self) {
@@ -184,7 +187,7 @@ impl Url {
         self.path.reserve(text.len() + 1);
         let mut segments = text.split(self.slash_test()).peekable();
         while let Some(segment) = segments.next() {
-            match count_dots(segment) {
+            match count_dots(segment.as_bytes()) {
                 Some(dots @ (1 | 2)) => {
                     if dots == 2 {
                         self.pop_segment();
@@ -198,7 +201,7 @@ impl Url {
                 }
                 _ => {
                     self.path.push('/');
-                    self.path.extend(utf8_percent_encode(segment, escaping::PATH));
+                    push_escaped(&mut self.path, segment, &escaping::PATH);
                 }
             }
         }

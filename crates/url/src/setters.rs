@@ -28,15 +28,15 @@ impl Url {
             Part::Username | Part::Password | Part::Port if is_hostless => return false,
             Part::Host | Part::Hostname | Part::Pathname if self.has_opaque_path() => return false,
             Part::Protocol => return self.set_scheme(text).is_some(),
-            Part::Username => self.username = escaped(value, escaping::CREDENTIALS),
-            Part::Password => self.password = escaped(value, escaping::CREDENTIALS),
+            Part::Username => self.username = escaped(value, &escaping::CREDENTIALS),
+            Part::Password => self.password = escaped(value, &escaping::CREDENTIALS),
             Part::Host | Part::Hostname => return self.set_host(text, part == Part::Host).is_some(),
             Part::Port if value.is_empty() => self.port = None,
             Part::Port => return self.set_port(text).is_some(),
             Part::Pathname => self.read_path(text),
             Part::Search if value.is_empty() => self.query = None,
             Part::Search => self.read_query(&after('?')),
-            Part::Hash => self.fragment = (!value.is_empty()).then(|| escaped(&after('#'), escaping::FRAGMENT)),
+            Part::Hash => self.fragment = (!value.is_empty()).then(|| escaped(&after('#'), &escaping::FRAGMENT)),
         }
         true
     }
@@ -48,7 +48,7 @@ impl Url {
             || (scheme == "file" && is_unfit_for_file)
             || (self.is_file() && self.host().is_empty());
         self.scheme = Some(scheme).filter(|_| !is_refused)?;
-        self.port.take_if(|port| Some(*port) == default_port(&self.scheme));
+        self.port.take_if(|port| Some(*port) == default_port(self.scheme.as_bytes()));
         Some(())
     }
 
