@@ -11,25 +11,27 @@ glowplug::bindings! {
         "forbidDetaching" => |cx, buffer: Value| cx.forbid_detaching(buffer)?,
         "tracksLength" => |cx, view: Value| cx.tracks_length(view),
         "utf8Length" => |cx, text: Value| match cx.units(text)? {
-            Units::Latin1(units) if units.is_ascii() => units.len(),
-            Units::Latin1(units) => units.len() + units.iter().filter(|unit| !unit.is_ascii()).count(),
+            Units::Latin1(units) => units.len() + count_high_bytes(units),
             Units::Utf16(units) => utf8_length(units),
         },
         // Gives an `ArrayBuffer`.
         "encode" => |cx, text: Value, encoding: Encoding| {
-            let bytes = encode(cx.units(text)?, encoding);
+            let mut short = [0; SHORT];
+            let bytes = set_aside(encode(cx.units(text)?, encoding), &mut short);
             cx.array_buffer(&bytes)?
         },
         // Writes as many whole characters as fit, and gives the number of bytes.
         "write" => |cx, text: Value, encoding: Encoding, target: Value, start: usize, end: usize| {
-            let bytes = encode(cx.units(text)?, encoding);
+            let mut short = [0; SHORT];
+            let bytes = set_aside(encode(cx.units(text)?, encoding), &mut short);
             let mut room = cx.edit_bytes(target, start..end.min(start.saturating_add(bytes.len())))?;
             let count = whole_prefix(&bytes, encoding, room.len());
             room[..count].copy_from_slice(&bytes[..count]);
             count
         },
         "decode" => |cx, source: Value, encoding: Encoding, start: usize, end: usize| {
-            let text = decode(&cx.read_bytes(source, start..end)?, encoding);
+            let mut short = [0; SHORT];
+            let text = decode(&cx.read_bytes(source, start..end)?, encoding, &mut short);
             match text {
                 Text::Latin1(units) => cx.string_from_units(Units::Latin1(&units))?,
                 Text::Utf16(units) => cx.string_from_units(Units::Utf16(&units))?,
@@ -47,7 +49,8 @@ glowplug::bindings! {
         },
         // Backwards, `start` is the last place where a match may begin.
         "find" => |cx, haystack: Value, needle: Value, start: usize, backwards: bool| {
-            let needle = cx.read_bytes(needle, ..)?.into_owned();
+            let mut short = [0; SHORT];
+            let needle = set_aside(cx.read_bytes(needle, ..)?, &mut short);
             match backwards {
                 true => memmem::rfind(&cx.read_bytes(haystack, ..start.saturating_add(needle.len()))?, &needle),
                 false => memmem::find(&cx.read_bytes(haystack, start..)?, &needle).map(|index| start + index),
@@ -67,7 +70,7 @@ glowplug::bindings! {
                 _ => bytes.as_chunks_mut().0.iter_mut().for_each(|word| *word = u64::from_le_bytes(*word).to_be_bytes()),
             }
         },
-        "isAscii" => |cx, source: Value| cx.read_bytes(source, ..)?.is_ascii(),
+        "isAscii" => |cx, source: Value| is_ascii(&cx.read_bytes(source, ..)?),
     };
 }
 
@@ -90,6 +93,36 @@ impl<'s> FromValue<'s> for Encoding {
         let all = [Utf8, Utf16, Latin1, Ascii, Base64, Base64Url, Hex];
         all.get(index).copied().ok_or_else(|| cx.type_error("Unknown encoding"))
     }
+}
+
+/// This many bytes are set aside on the stack.
+const SHORT: usize = 128;
+
+/// Copies bytes that the engine has lent, since nothing can be made or changed while they are.
+fn set_aside<'r>(bytes: Cow<[u8]>, room: &'r mut [u8; SHORT]) -> Cow<'r, [u8]> {
+    match bytes {
+        Cow::Borrowed(bytes) if bytes.len() <= SHORT => {
+            room[..bytes.len()].copy_from_slice(bytes);
+            Cow::Borrowed(&room[..bytes.len()])
+        }
+        _ => Cow::Owned(bytes.into_owned()),
+    }
+}
+
+/// How many are not ASCII.
+fn count_high_bytes(bytes: &[u8]) -> usize {
+    /// So few that their sum fits 8 bits, which lets the compiler add many at once.
+    const BLOCK: usize = 224;
+    if is_ascii(bytes) {
+        return 0;
+    }
+    bytes.chunks(BLOCK).map(|block| usize::from(block.iter().map(|byte| byte >> 7).sum::<u8>())).sum()
+}
+
+/// The standard library's tests a word at a time. With no exit inside a block, the compiler uses the widest registers.
+fn is_ascii(bytes: &[u8]) -> bool {
+    let (blocks, rest) = bytes.as_chunks::<256>();
+    blocks.iter().all(|block| block.iter().fold(0, |all, byte| all | byte) < 0x80) && rest.is_ascii()
 }
 
 /// A lone surrogate takes the three bytes of U+FFFD.
@@ -125,20 +158,23 @@ fn latin1(units: Units<'_>) -> Option<Cow<'_, [u8]>> {
     (!is_too_wide).then(|| low_bytes(units))
 }
 
-fn encode(units: Units, encoding: Encoding) -> Vec<u8> {
+fn encode(units: Units<'_>, encoding: Encoding) -> Cow<'_, [u8]> {
     match (encoding, units) {
-        (Encoding::Utf8, Units::Latin1(units)) => encoding_rs::mem::decode_latin1(units).into_owned().into_bytes(),
+        (Encoding::Utf8, Units::Latin1(units)) if is_ascii(units) => units.into(),
+        (Encoding::Utf8, Units::Latin1(units)) => {
+            encoding_rs::mem::decode_latin1(units).into_owned().into_bytes().into()
+        }
         (Encoding::Utf8, Units::Utf16(units)) => {
             let mut bytes = vec![0; units.len() * 3];
             let count = encoding_rs::mem::convert_utf16_to_utf8(units, &mut bytes);
             bytes.truncate(count);
-            bytes
+            bytes.into()
         }
         (Encoding::Utf16, Units::Latin1(units)) => units.iter().flat_map(|&unit| [unit, 0]).collect(),
         (Encoding::Utf16, Units::Utf16(units)) => units.iter().flat_map(|unit| unit.to_le_bytes()).collect(),
-        (Encoding::Latin1 | Encoding::Ascii, _) => low_bytes(units).into_owned(),
-        (Encoding::Base64 | Encoding::Base64Url, _) => from_base64(&digits(units)),
-        (Encoding::Hex, _) => from_hex(&digits(units)),
+        (Encoding::Latin1 | Encoding::Ascii, _) => low_bytes(units),
+        (Encoding::Base64 | Encoding::Base64Url, _) => from_base64(&digits(units)).into(),
+        (Encoding::Hex, _) => from_hex(&digits(units)).into(),
     }
 }
 
@@ -175,40 +211,38 @@ fn whole_prefix(bytes: &[u8], encoding: Encoding, room: usize) -> usize {
     }
 }
 
-enum Text {
-    Latin1(Vec<u8>),
+enum Text<'r> {
+    Latin1(Cow<'r, [u8]>),
     Utf16(Vec<u16>),
 }
 
-fn decode(bytes: &[u8], encoding: Encoding) -> Text {
+fn decode<'r>(bytes: &[u8], encoding: Encoding, room: &'r mut [u8; SHORT]) -> Text<'r> {
     match encoding {
-        Encoding::Utf8 if !bytes.is_ascii() => {
+        Encoding::Utf8 if !is_ascii(bytes) => {
             let mut units = vec![0; bytes.len() + 1];
             let count = encoding_rs::mem::convert_utf8_to_utf16(bytes, &mut units);
             units.truncate(count);
             Text::Utf16(units)
         }
-        Encoding::Utf8 | Encoding::Latin1 => Text::Latin1(bytes.to_vec()),
+        Encoding::Utf8 | Encoding::Latin1 => Text::Latin1(set_aside(bytes.into(), room)),
         Encoding::Utf16 => Text::Utf16(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect()),
         Encoding::Ascii => Text::Latin1(bytes.iter().map(|byte| byte & 0x7f).collect()),
-        Encoding::Base64 => Text::Latin1(STANDARD.encode_type(bytes)),
-        Encoding::Base64Url => Text::Latin1(URL_SAFE_NO_PAD.encode_type(bytes)),
-        Encoding::Hex => Text::Latin1(const_hex::encode(bytes).into_bytes()),
+        Encoding::Base64 => Text::Latin1(STANDARD.encode_type::<Vec<u8>>(bytes).into()),
+        Encoding::Base64Url => Text::Latin1(URL_SAFE_NO_PAD.encode_type::<Vec<u8>>(bytes).into()),
+        Encoding::Hex => Text::Latin1(const_hex::encode(bytes).into_bytes().into()),
     }
 }
 
-/// Only one buffer can be borrowed at a time, so the left one is copied in small pieces.
+/// Only one buffer can be borrowed at a time, so the left one is copied in pieces. Most that differ do so in the first.
 fn compare<'s>(cx: &mut Context<'s>, left: Value<'s>, right: Value<'s>) -> Result<'s, Ordering> {
-    const STEP: usize = 512;
-    let (mut copy, mut start) = ([0; STEP], 0);
+    const STEP: usize = 4096;
+    let (mut short, mut range) = ([0; SHORT], 0..SHORT);
     loop {
-        let piece = cx.read_bytes(left, start..start + STEP)?;
-        let copy = &mut copy[..piece.len()];
-        copy.copy_from_slice(&piece);
-        let order = (*copy).cmp(&cx.read_bytes(right, start..start + STEP)?);
-        if order.is_ne() || copy.len() < STEP {
+        let piece = set_aside(cx.read_bytes(left, range.clone())?, &mut short);
+        let order = (*piece).cmp(&cx.read_bytes(right, range.clone())?);
+        if order.is_ne() || piece.len() < range.len() {
             return Ok(order);
         }
-        start += STEP;
+        range = range.end..range.end + STEP;
     }
 }
