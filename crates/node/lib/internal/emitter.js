@@ -82,6 +82,12 @@ function call(emitter, listener, type, args) {
   }
 }
 
+/** A listener may change the list, which must otherwise be copied first. */
+function callBoth(emitter, first, second, type, args) {
+  call(emitter, first, type, args);
+  call(emitter, second, type, args);
+}
+
 function passOnRejection(emitter, error, type, args) {
   if (typeof emitter[captureRejectionSymbol] === "function") return emitter[captureRejectionSymbol](error, type, ...args);
   // An asynchronous error listener that rejects must not start this again.
@@ -126,6 +132,7 @@ Object.assign(EventEmitter.prototype, {
       return false;
     }
     if (typeof entry === "function") call(this, entry, type, args);
+    else if (entry.length === 2) callBoth(this, entry[0], entry[1], type, args);
     else for (const listener of entry.slice()) call(this, listener, type, args);
     return true;
   },

@@ -8,7 +8,7 @@
 
 const native = binding("handle");
 const { asyncContext, setAsyncContext } = binding("engine");
-const { Buffer } = require("internal/buffer/buffer");
+const { Buffer, copyOfStart } = require("internal/buffer/buffer");
 const { errnoOf } = require("internal/errno");
 const loop = require("internal/loop");
 const { oncePerProcess } = require("internal/snapshot/state");
@@ -21,7 +21,7 @@ const readSpace = oncePerProcess(() => Buffer.allocUnsafeSlow(CHUNK_SIZE));
 
 /** From the result of a read into `readSpace` to a chunk, `null` at the end, `undefined` if it would wait, or an error number. */
 function toChunk(count, isLent = false) {
-  if (count > 0) return isLent ? readSpace().subarray(0, count) : Buffer.from(readSpace().subarray(0, count));
+  if (count > 0) return isLent ? readSpace().subarray(0, count) : copyOfStart(readSpace(), count);
   if (count === 0) return null;
   return count === errnoOf("EAGAIN") || count === errnoOf("EINTR") ? undefined : count;
 }
@@ -34,6 +34,8 @@ function resourceName(fd) {
 
 class Handle {
   #isShared;
+  /** Whether it is known to be one. */
+  #isSocket = false;
   #isWatched = false;
   #hold = new loop.Hold(false, () => resourceName(this.fd));
   #isReferenced = true;
@@ -60,6 +62,13 @@ class Handle {
   constructor(fd, isShared = false) {
     this.fd = fd;
     this.#isShared = this.#mayHaveData = isShared;
+  }
+
+  /** For the process's own socket, which has quicker system calls than other descriptors. */
+  static ofSocket(fd) {
+    const handle = new Handle(fd);
+    handle.#isSocket = true;
+    return handle;
   }
 
   /** Whether reading keeps the process alive. Connecting and writing always do, so that nothing written is lost. */
@@ -150,7 +159,7 @@ class Handle {
 
   #readOnce() {
     const space = this.readLimit < CHUNK_SIZE ? readSpace().subarray(0, this.readLimit) : readSpace();
-    if (this.received === null) return this.#isShared ? native.readIfReady(this.fd, space) : native.read(this.fd, space);
+    if (this.received === null) return this.#isShared ? native.readIfReady(this.fd, space) : native.read(this.fd, space, this.#isSocket);
     const outcome = native.receive(this.fd, space);
     if (typeof outcome === "number") return outcome;
     this.received.push(...outcome[1]);
@@ -183,7 +192,7 @@ class Handle {
   /** Gives how many bytes are left, or a negated error number. */
   #writeOnce(data, start, passed) {
     if (passed !== undefined && start === 0) return native.send(this.fd, data, passed);
-    return this.#isShared ? native.writeIfReady(this.fd, data, start) : native.write(this.fd, data, start);
+    return this.#isShared ? native.writeIfReady(this.fd, data, start) : native.write(this.fd, data, start, this.#isSocket);
   }
 
   /**

@@ -67,6 +67,10 @@ function warnOfDelay(delay) {
 /** The timeouts that have been converted to numbers. */
 const byId = new Map();
 let fireTimeout, fireImmediate;
+/** @type {(timeout: Timeout, delay: number) => Timeout} Makes a timeout that is not closed as if it had just been set with that delay. */
+let restart;
+
+const toWholeDelay = (delay) => (delay >= 1 && delay <= MAX_DELAY ? Math.trunc(delay) : 1);
 
 class Timeout {
   #hold = new Hold();
@@ -78,7 +82,7 @@ class Timeout {
   constructor(callback, delay, args, repeats) {
     delay = delay === undefined ? 1 : delay * 1;
     if (!(delay >= 0 && delay <= MAX_DELAY)) warnOfDelay(delay);
-    this._idleTimeout = delay >= 1 && delay <= MAX_DELAY ? Math.trunc(delay) : 1;
+    this._idleTimeout = toWholeDelay(delay);
     this._onTimeout = callback;
     this._timerArgs = args;
     this._repeat = repeats ? this._idleTimeout : null;
@@ -109,6 +113,11 @@ class Timeout {
 
   static {
     fireTimeout = (timeout) => invoke(timeout.#fire, timeout.#context, timeout);
+    restart = (timeout, delay) => {
+      timeout._idleTimeout = toWholeDelay(delay);
+      timeout.#context = contextFor(Work.TIMEOUT);
+      return timeout.refresh();
+    };
   }
 
   #fire() {
@@ -247,4 +256,4 @@ function activeTimerNames() {
   return [...timeouts.map(() => "Timeout"), ...immediates.filter((immediate) => immediate.hasRef()).map(() => "Immediate")];
 }
 
-module.exports = { Immediate, MAX_DELAY, Timeout, activeTimerNames, cancelImmediate, hasReferencedTimers, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };
+module.exports = { Immediate, MAX_DELAY, Timeout, activeTimerNames, cancelImmediate, hasReferencedTimers, restart, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };

@@ -4,10 +4,10 @@
 
 use crate::descriptor::{Descriptor, give};
 use crate::errno::or_errno;
-use glowplug::{Context, Result, Value};
+use glowplug::{Context, Result, Units, Value};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout};
-use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recvmsg, sendmsg};
+use nix::sys::socket::{ControlMessage, ControlMessageOwned, MsgFlags, recv, recvmsg, sendmsg};
 use rustix::fs::FileType;
 use socket2::{SockRef, Type};
 use std::io::{self, IoSlice, IoSliceMut, IsTerminal};
@@ -18,10 +18,20 @@ glowplug::bindings! {
     pub(super) static TABLE = {
         // The kind of file, and a text that is equal for two descriptors of the same one.
         "examine" => |cx, fd: Descriptor| examine(fd),
-        // `read` and `write` are for a non-blocking descriptor. A write takes bytes or a string.
-        "read" => |cx, fd: Descriptor, buffer: Value| or_errno(nix::unistd::read(fd, &mut cx.edit_bytes(buffer, ..)?)),
-        "write" => |cx, fd: Descriptor, data: Value, start: usize| {
-            or_errno(write_from(cx, data, start, |bytes| Ok(rustix::io::write(fd, bytes)?))?)
+        // `read` and `write` are for a non-blocking descriptor. A write takes bytes or a string. The calls that only
+        // sockets have are quicker, since they skip the system's checks on files.
+        "read" => |cx, fd: Descriptor, buffer: Value, is_socket: Option<bool>| {
+            let space = &mut *cx.edit_bytes(buffer, ..)?;
+            or_errno(match is_socket {
+                Some(true) => recv(fd.number(), space, MsgFlags::empty()),
+                _ => nix::unistd::read(fd, space),
+            })
+        },
+        "write" => |cx, fd: Descriptor, data: Value, start: usize, is_socket: Option<bool>| {
+            or_errno(write_from(cx, data, start, |bytes| match is_socket {
+                Some(true) => SockRef::from(&fd).send(bytes),
+                _ => Ok(rustix::io::write(fd, bytes)?),
+            })?)
         },
         // These two do not wait even for a blocking descriptor, which must stay so for the others who share it.
         "readIfReady" => |cx, fd: Descriptor, buffer: Value| {
@@ -79,7 +89,15 @@ fn write_from<'s>(
         }
         Ok(left.len())
     };
-    Ok(if data.is_string() { write_all(cx.to_string(data)?.as_bytes()) } else { write_all(&cx.read_bytes(data, ..)?) })
+    if !data.is_string() {
+        return Ok(write_all(&cx.read_bytes(data, ..)?));
+    }
+    if let Units::Latin1(units) = cx.units(data)?
+        && units.is_ascii()
+    {
+        return Ok(write_all(units));
+    }
+    Ok(write_all(cx.to_string(data)?.as_bytes()))
 }
 
 /// A full descriptor has taken no bytes.

@@ -57,17 +57,16 @@ class AbortError extends Error {
   }
 }
 
-const ofType = (type) => (value, name) => {
-  if (typeof value !== type) throw invalidType(name, `of type ${type}`, value);
-  return value;
-};
+function refuseType(value, name, type) {
+  throw invalidType(name, `of type ${type}`, value);
+}
 
 /** Each takes a value and its name, and gives the value back or throws. */
 const validate = {
-  string: ofType("string"),
-  number: ofType("number"),
-  boolean: ofType("boolean"),
-  function: ofType("function"),
+  string: (value, name) => (typeof value === "string" ? value : refuseType(value, name, "string")),
+  number: (value, name) => (typeof value === "number" ? value : refuseType(value, name, "number")),
+  boolean: (value, name) => (typeof value === "boolean" ? value : refuseType(value, name, "boolean")),
+  function: (value, name) => (typeof value === "function" ? value : refuseType(value, name, "function")),
   object(value, name) {
     if (typeof value !== "object" || value === null || Array.isArray(value)) throw invalidType(name, "of type object", value);
     return value;

@@ -1,7 +1,7 @@
 // The Buffer class.
 
 const native = binding("buffer");
-const { BASE64, BASE64URL, HEX, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding } = require("internal/buffer/encodings");
+const { BASE64, BASE64URL, HEX, LATIN1, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding } = require("internal/buffer/encodings");
 const { methods: numberMethods, outOfBounds } = require("internal/buffer/numbers");
 const { createPool } = require("internal/buffer/pool");
 const { search } = require("internal/buffer/search");
@@ -80,11 +80,19 @@ function allocate(size) {
   return bytes;
 }
 
+const LONGEST_POOLED_TEXT = 1024;
+
 function fromString(text, encoding) {
-  if (encoding !== UTF8 || text.length > 1024) return new Bytes(native.encode(text, encoding));
-  const bytes = allocate(native.utf8Length(text));
-  native.write(text, UTF8, bytes, 0, bytes.length);
+  if ((encoding !== UTF8 && encoding !== LATIN1) || text.length > LONGEST_POOLED_TEXT) return new Bytes(native.encode(text, encoding));
+  const bytes = allocate(encoding === UTF8 ? native.utf8Length(text) : text.length);
+  native.write(text, encoding, bytes, 0, bytes.length);
   return bytes;
+}
+
+function copyOfStart(bytes, count) {
+  const copy = allocate(count);
+  copy.set(view(bytes, 0, count));
+  return copy;
 }
 
 function fromArrayBuffer(buffer, offset, length) {
@@ -324,4 +332,4 @@ NAMES.forEach((name, id) => {
 /** A Buffer over the memory of any typed array or data view. */
 const asBuffer = (source) => (source instanceof Buffer ? source : view(source, 0, source.byteLength));
 
-module.exports = { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, asBuffer, checkInput, settings };
+module.exports = { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, asBuffer, checkInput, copyOfStart, settings };

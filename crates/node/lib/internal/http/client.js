@@ -55,7 +55,7 @@ function checkPath(path) {
 /** It is checked again here, since a program may change the method after making the request. */
 function requestLine({ method, path }) {
   validateHeaderName(method, "Method");
-  return `${method} ${checkPath(`${path}`)} HTTP/1.1`;
+  return `${method} ${checkPath(`${path}`)} HTTP/1.1\r\n`;
 }
 
 function setInitialHeaders(request, { headers, auth, setHost, setDefaultHeaders = true }, authority) {

@@ -14,6 +14,7 @@ const { closeAfterWrites, emitClose, notifyDrain } = require("internal/http/outg
 const { MessageParser } = require("internal/http/parser");
 const { servedSockets } = require("internal/http/response");
 const { parserSettings } = require("internal/http/settings");
+const { dumpAndClose, markAsOver } = require("internal/http/unread");
 const { nextTick, tracking } = require("internal/ticks");
 
 const STATUS_FOR_ERROR = { __proto__: null, HPE_HEADER_OVERFLOW: 431, HPE_CHUNK_EXTENSIONS_OVERFLOW: 413, ERR_HTTP_REQUEST_TIMEOUT: 408 };
@@ -239,8 +240,8 @@ class Connection {
     if (finishChannel.hasSubscribers) finishChannel.publish({ request, response, socket, server: this.#server });
     this.#unanswered.shift();
     response.detachSocket(socket);
-    if (!isWanted(request)) request._dump();
-    nextTick(emitClose, response);
+    if (isWanted(request)) nextTick(emitClose, response);
+    else dumpAndClose(request, response);
     if (response._last) return closeAfterWrites(socket);
     this.#unanswered[0]?.[1].assignSocket(socket);
     // A later request may have upgraded the connection.
@@ -312,7 +313,7 @@ class Connection {
 /** Makes a request that can have no body a stream that is already over, which spares its events. */
 function skipBody(request) {
   request._dumped = true;
-  Object.assign(request._readableState, { ended: true, endEmitted: true, destroyed: true, closed: true, closeEmitted: true });
+  markAsOver(request);
 }
 
 module.exports = Connection;

@@ -1,14 +1,20 @@
 // Checking the headers that a program gives, and turning them into text.
 
 const { codedError, invalidValue } = require("internal/errors");
-const { NOT_FIELD_TEXT, TOKEN } = require("internal/http/head");
+const { keyIfValid } = require("internal/http/field_names");
+const { NOT_FIELD_TEXT } = require("internal/http/head");
 
-const isValidHeaderName = (name) => typeof name === "string" && TOKEN.test(name);
+const isValidHeaderName = (name) => keyIfValid(name) !== undefined;
 const isValidHeaderValue = (value) => value !== undefined && typeof value !== "symbol" && !NOT_FIELD_TEXT.strict.test(value);
 
-function validateHeaderName(name, label = "Header name") {
-  if (!isValidHeaderName(name)) throw codedError(TypeError, "ERR_INVALID_HTTP_TOKEN", `${label} must be a valid HTTP token ["${name}"]`);
+/** Gives the name in lower case. */
+function checkName(name, label = "Header name") {
+  const key = keyIfValid(name);
+  if (key === undefined) throw codedError(TypeError, "ERR_INVALID_HTTP_TOKEN", `${label} must be a valid HTTP token ["${name}"]`);
+  return key;
 }
+
+const validateHeaderName = (name, label = undefined) => void checkName(name, label);
 
 const invalidCharacter = (place) => codedError(TypeError, "ERR_INVALID_CHAR", `Invalid character in ${place}`);
 
@@ -16,7 +22,7 @@ const invalidCharacter = (place) => codedError(TypeError, "ERR_INVALID_CHAR", `I
 function checkValue(name, value, validation, kind = "header") {
   if (value === undefined) throw codedError(TypeError, "ERR_HTTP_INVALID_HEADER_VALUE", `Invalid value "undefined" for header "${name}"`);
   const text = `${value}`;
-  if (NOT_FIELD_TEXT[validation].test(text)) throw invalidCharacter(`${kind} content ["${name}"]`);
+  if (typeof value !== "number" && NOT_FIELD_TEXT[validation].test(text)) throw invalidCharacter(`${kind} content ["${name}"]`);
   return text;
 }
 
@@ -40,4 +46,4 @@ function linesOf(name, value, { validation, unique }, kind = "header") {
   return (sharesLine ? [value.join("; ")] : value).map((item) => `${name}: ${checkValue(name, item, validation, kind)}\r\n`).join("");
 }
 
-module.exports = { checkValue, invalidCharacter, isValidHeaderName, isValidHeaderValue, linesOf, pairsOf, validateHeaderName, validateHeaderValue };
+module.exports = { checkName, checkValue, invalidCharacter, isValidHeaderName, isValidHeaderValue, linesOf, pairsOf, validateHeaderName, validateHeaderValue };

@@ -6,7 +6,8 @@ const { METHODS } = require("internal/http/constants");
 
 const LINE_FEED = 10;
 const CARRIAGE_RETURN = 13;
-const KNOWN_METHODS = new Set(METHODS);
+/** Each gives the library's own string, which programs can compare and look up more quickly than a new one. */
+const KNOWN_METHODS = new Map(METHODS.map((method) => [method, method]));
 const REQUEST_OPENINGS = METHODS.map((method) => `${method} `);
 const TOKEN = /^[\^`|~!#$%&'*+.\w-]+$/;
 /** By level of validation, the characters that a field's value may not have. */
@@ -83,11 +84,15 @@ function toFirstLine(line, isRequest) {
   return { ...toVersion(version), line: [Number(status), line.slice(`${version} ${status} `.length)] };
 }
 
+/** The parser fills in the last three. */
+const createHead = (length, major, minor, line, fields) => ({ length, major, minor, line, fields, keepsAlive: false, wantsUpgrade: false, framing: 0 });
+
 function readSlowly(bytes, isRequest, validation) {
   const found = splitLines(bytes.latin1Slice(), validation);
   if (found === undefined) return undefined;
   const [[first, ...rest], length] = found;
-  return { length, ...toFirstLine(first, isRequest), fields: toFields(rest, validation) };
+  const { major, minor, line } = toFirstLine(first, isRequest);
+  return createHead(length, major, minor, line, toFields(rest, validation));
 }
 
 /** Longer than any method. */
@@ -100,9 +105,10 @@ const OPENING_LENGTH = 16;
 function readHead(bytes, isRequest, validation) {
   const found = isRequest ? native.parseRequest(bytes) : native.parseResponse(bytes);
   if (Array.isArray(found)) {
+    const opening = isRequest ? KNOWN_METHODS.get(found[3]) : found[3];
     // The binding drops a status text that is not ASCII.
-    const isUsual = isRequest ? KNOWN_METHODS.has(found[3]) && isTarget(found[3], found[4]) : found[4] !== "";
-    if (isUsual) return { length: found[0], major: 1, minor: found[1], line: [found[3], found[4]], fields: found[2] };
+    const isUsual = isRequest ? opening !== undefined && isTarget(opening, found[4]) : found[4] !== "";
+    if (isUsual) return createHead(found[0], 1, found[1], [opening, found[4]], found[2]);
   }
   checkOpening(bytes.latin1Slice(0, Math.min(bytes.length, OPENING_LENGTH)), isRequest);
   return found === undefined ? undefined : readSlowly(bytes, isRequest, validation);

@@ -2,20 +2,21 @@
 // framed and whether the connection is kept.
 
 const { codedError, invalidType, validate } = require("internal/errors");
-const { checkValue, linesOf, pairsOf, validateHeaderName } = require("internal/http/fields");
+const { keyOf } = require("internal/http/field_names");
+const { checkName, checkValue, linesOf, pairsOf, validateHeaderName } = require("internal/http/fields");
 
 const HEADERS = Symbol("headers");
 const NONE = Object.freeze([]);
 
-const keyOf = (name) => validate.string(name, "name").toLowerCase();
+const toKey = (name) => keyOf(validate.string(name, "name"));
 
 function createHeaders(options) {
   return {
-    /** From each name in lower case to the name as it was given and the value. `null` until one is set. */
+    /** From each name in lower case to the name as it was given, the value and that key. `null` until one is set. */
     byKey: null,
     /** Defaults that the program has removed. */
     removed: NONE,
-    unique: Array.isArray(options?.uniqueHeaders) ? options.uniqueHeaders.map(keyOf) : NONE,
+    unique: Array.isArray(options?.uniqueHeaders) ? options.uniqueHeaders.map(toKey) : NONE,
     validation: options?.validation ?? "strict",
     trailers: "",
     /** The Content-Length that the program gave. */
@@ -33,7 +34,7 @@ function currentDate() {
   const second = Math.floor(Date.now() / 1000);
   if (second === date.second) return date.text;
   const text = new Date().toUTCString();
-  return Object.assign(date, { second, text, line: `Date: ${text}\r\n` }).text;
+  return Object.assign(date, { second, text, line: ["Date: ", text, "\r\n"].join("") }).text;
 }
 
 function dateLine() {
@@ -47,10 +48,11 @@ function ownLines(message, pairs, isChecked, given) {
   let text = "";
   for (const pair of pairs) {
     const name = pair[0];
-    if (!isChecked) validateHeaderName(name);
-    const lines = linesOf(name, pair[1], headers);
+    const key = isChecked ? pair[2] : checkName(name);
+    // Unlike a list or an object, a string cannot have changed since it was checked.
+    const lines = isChecked && typeof pair[1] === "string" ? `${name}: ${pair[1]}\r\n` : linesOf(name, pair[1], headers);
     text += lines;
-    switch (lines === "" ? "" : name.toLowerCase()) {
+    switch (lines === "" ? "" : key) {
       case "connection":
         given.connection = true;
         if (/\bclose\b/i.test(pair[1])) message._last = true;
@@ -79,12 +81,18 @@ function connectionLines(message, given) {
   }
   if (given.connection) return "";
   if (!(message.shouldKeepAlive && (given.length || message.useChunkedEncodingByDefault || message.agent))) message._last = true;
-  else if (!message.maxRequestsOnConnectionReached) return `Connection: keep-alive\r\n${given.keepAlive ? "" : keepAliveLine(message)}`;
+  else if (!message.maxRequestsOnConnectionReached) return given.keepAlive ? KEEP_ALIVE : keepAliveLines(message);
   return "Connection: close\r\n";
 }
 
-function keepAliveLine({ _keepAliveTimeout: timeout, _maxRequestsPerSocket: most }) {
-  return timeout > 0 ? `Keep-Alive: timeout=${Math.floor(timeout / 1000)}${most > 0 ? `, max=${most}` : ""}\r\n` : "";
+const KEEP_ALIVE = "Connection: keep-alive\r\n";
+/** The latest that were made, which a server's next response has too. */
+const keepAlive = { timeout: 0, most: 0, lines: KEEP_ALIVE };
+
+function keepAliveLines({ _keepAliveTimeout: timeout, _maxRequestsPerSocket: most }) {
+  if (timeout === keepAlive.timeout && most === keepAlive.most) return keepAlive.lines;
+  const limits = timeout > 0 ? ["Keep-Alive: timeout=", Math.floor(timeout / 1000), most > 0 ? `, max=${most}` : "", "\r\n"] : [];
+  return Object.assign(keepAlive, { timeout, most, lines: [KEEP_ALIVE, ...limits].join("") }).lines;
 }
 
 function framingLine(message, given) {
@@ -100,10 +108,10 @@ function framingLine(message, given) {
   return "";
 }
 
-/** With `pairs`, those are the fields, in the place of any that were set. */
+/** `firstLine` has its line break. With `pairs`, those are the fields, in the place of any that were set. */
 function storeHead(message, firstLine, pairs = undefined) {
   const given = { connection: false, coding: false, length: false, date: false, keepAlive: false, trailer: false };
-  let text = `${firstLine}\r\n${ownLines(message, pairs ?? message[HEADERS].byKey?.values() ?? NONE, pairs === undefined, given)}`;
+  let text = firstLine + ownLines(message, pairs ?? message[HEADERS].byKey?.values() ?? NONE, pairs === undefined, given);
   if (message.sendDate && !given.date) text += dateLine();
   // These have no body, so a peer that believed the header would wait for one, or misread the next response.
   if (message.chunkedEncoding && (message.statusCode === 204 || message.statusCode === 304)) message.chunkedEncoding = message.shouldKeepAlive = false;
@@ -117,17 +125,17 @@ const entriesOf = (message) => [...(message[HEADERS].byKey ?? NONE)];
 const headerMethods = {
   setHeader(name, value) {
     requireUnsent(this, "set");
-    validateHeaderName(name);
-    checkValue(name, value, this[HEADERS].validation);
-    (this[HEADERS].byKey ??= new Map()).set(name.toLowerCase(), [name, value]);
+    const [key, headers] = [checkName(name), this[HEADERS]];
+    checkValue(name, value, headers.validation);
+    (headers.byKey ??= new Map()).set(key, [name, value, key]);
     return this;
   },
 
   appendHeader(name, value) {
     requireUnsent(this, "append");
-    validateHeaderName(name);
+    const key = checkName(name);
     checkValue(name, value, this[HEADERS].validation);
-    const known = this[HEADERS].byKey?.get(name.toLowerCase());
+    const known = this[HEADERS].byKey?.get(key);
     if (known === undefined) return this.setHeader(name, value);
     known[1] = [known[1], value].flat();
     return this;
@@ -147,7 +155,7 @@ const headerMethods = {
   },
 
   getHeader(name) {
-    const key = keyOf(name);
+    const key = toKey(name);
     return this[HEADERS].byKey?.get(key)?.[1];
   },
 
@@ -166,12 +174,12 @@ const headerMethods = {
   },
 
   hasHeader(name) {
-    const key = keyOf(name);
+    const key = toKey(name);
     return this[HEADERS].byKey?.has(key) ?? false;
   },
 
   removeHeader(name) {
-    const [key, headers] = [keyOf(name), this[HEADERS]];
+    const [key, headers] = [toKey(name), this[HEADERS]];
     requireUnsent(this, "remove");
     headers.byKey?.delete(key);
     if (key === "date") this.sendDate = false;

@@ -2,6 +2,7 @@
 
 const { Readable } = require("stream");
 const { extend } = require("internal/extend");
+const { keyOf } = require("internal/http/field_names");
 const { nextTick } = require("internal/ticks");
 
 /** The controller of the message's `signal`, or `true` if it was interrupted before anyone asked for that. */
@@ -15,17 +16,17 @@ const SINGLE = new Set(`age authorization content-length content-type etag expir
 
 function distinct(fields) {
   const values = { __proto__: null };
-  for (let index = 0; index < fields.length; index += 2) (values[fields[index].toLowerCase()] ??= []).push(fields[index + 1]);
+  for (let index = 0; index < fields.length; index += 2) (values[keyOf(fields[index])] ??= []).push(fields[index + 1]);
   return values;
 }
 
 function joined(fields, joinsAll) {
   const headers = {};
   for (let index = 0; index < fields.length; index += 2) {
-    const name = fields[index].toLowerCase();
+    const name = keyOf(fields[index]);
     const value = fields[index + 1];
     if (name === "set-cookie") (headers[name] ??= []).push(value);
-    else if (!Object.hasOwn(headers, name)) headers[name] = value;
+    else if (headers[name] === undefined || !Object.hasOwn(headers, name)) headers[name] = value;
     else if (joinsAll || !SINGLE.has(name)) headers[name] += (name === "cookie" ? "; " : ", ") + value;
   }
   return headers;

@@ -3,6 +3,8 @@
 
 const { Buffer } = require("buffer");
 const { Stream, getDefaultHighWaterMark } = require("stream");
+const { decode } = require("internal/buffer/bytes");
+const { LATIN1 } = require("internal/buffer/encodings");
 const { codedError, invalidType } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { HEADERS, createHeaders, headerMethods } = require("internal/http/headers");
@@ -10,7 +12,11 @@ const errors = require("internal/stream/errors");
 const { nextTick } = require("internal/ticks");
 
 const STATE = Symbol("outgoing");
-const NOT_ASCII = /[\x80-\xff]/;
+/** Up to this many bytes are quicker to add to the text before them than to write by themselves. */
+const LONGEST_JOINED_BODY = 2048;
+
+const isAscii = (text) => Buffer.byteLength(text) === text.length;
+const isUtf8Text = (data, encoding) => typeof data === "string" && (encoding == null || encoding === "utf8" || encoding === "utf-8");
 
 function OutgoingMessage(options) {
   Stream.call(this);
@@ -62,9 +68,10 @@ function transmit(message, hasHead, before, data, encoding, after, callback) {
     return false;
   }
   if (hasHead) before = message._header + before;
-  if (data.length === 0) return socket.write(before + after, NOT_ASCII.test(before + after) ? "latin1" : "utf8", callback);
-  const isText = typeof data === "string" && (encoding == null || encoding === "utf8" || encoding === "utf-8");
-  if (isText && !NOT_ASCII.test(before) && !NOT_ASCII.test(after)) return socket.write(before + data + after, "utf8", callback);
+  if (data.length === 0) return socket.write(before + after, "latin1", callback);
+  if (typeof data !== "string" && data.length <= LONGEST_JOINED_BODY && before !== "") [data, encoding] = [decode(data, LATIN1), "latin1"];
+  if (typeof data === "string" && encoding === "latin1") return socket.write(before + data + after, "latin1", callback);
+  if (isUtf8Text(data, encoding) && isAscii(before) && isAscii(after)) return socket.write(before + data + after, "utf8", callback);
   socket.cork();
   if (before !== "") socket.write(before, "latin1");
   let hasRoom = socket.write(data, encoding, after === "" ? callback : undefined);
@@ -91,6 +98,8 @@ function send(message, data, encoding, length, ending, callback) {
   const hasHead = !message._headerSent && message._header !== null;
   message._headerSent = true;
   if (length === 0 || !message._hasBody) return sendOrQueue(message, hasHead, "", "", undefined, ending, callback);
+  // Text with a byte for each character is ASCII, and so can join any head.
+  if (length === data.length && isUtf8Text(data, encoding)) encoding = "latin1";
   if (!message.chunkedEncoding) return sendOrQueue(message, hasHead, "", data, encoding, ending, callback);
   return sendOrQueue(message, hasHead, `${length.toString(16)}\r\n`, data, encoding, `\r\n${ending}`, callback);
 }

@@ -3,6 +3,7 @@
 
 const native = binding("http");
 const { Buffer } = require("buffer");
+const { keyOf } = require("internal/http/field_names");
 const { CARRIAGE_RETURN, LINE_FEED, parseError, readHead, readTrailers } = require("internal/http/head");
 
 const EMPTY = Buffer.alloc(0);
@@ -26,11 +27,11 @@ function interpret(head) {
   for (let index = 0; index < fields.length; index += 2) {
     const name = fields[index];
     const { length } = name;
-    // Comparing lengths first spares most names the change of case.
-    if (length === 14 && name.toLowerCase() === "content-length") lengths = joined(lengths, [fields[index + 1]]);
-    else if (length === 17 && name.toLowerCase() === "transfer-encoding") codings = joined(codings, tokensOf(fields[index + 1]));
-    else if (length === 10 && name.toLowerCase() === "connection") connection = joined(connection, tokensOf(fields[index + 1]));
-    else if (length === 7 && name.toLowerCase() === "upgrade") hasUpgrade = true;
+    // Comparing lengths first spares most names the look-up.
+    if (length === 14 && keyOf(name) === "content-length") lengths = joined(lengths, [fields[index + 1]]);
+    else if (length === 17 && keyOf(name) === "transfer-encoding") codings = joined(codings, tokensOf(fields[index + 1]));
+    else if (length === 10 && keyOf(name) === "connection") connection = joined(connection, tokensOf(fields[index + 1]));
+    else if (length === 7 && keyOf(name) === "upgrade") hasUpgrade = true;
   }
   head.keepsAlive = head.major === 1 && head.minor === 1 ? !connection?.includes("close") : Boolean(connection?.includes("keep-alive"));
   head.wantsUpgrade = hasUpgrade && Boolean(connection?.includes("upgrade"));

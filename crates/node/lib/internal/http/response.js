@@ -30,6 +30,15 @@ function ServerResponse(request, options) {
 
 const invalidStatus = (status) => codedError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${require("util").format("%s", status)}`);
 
+/** The latest that was made. Most responses have the status of the one before. */
+const latest = { status: 0, reason: "", line: "" };
+
+function statusLine(status, reason) {
+  if (status === latest.status && reason === latest.reason) return latest.line;
+  if (!isValidHeaderValue(reason)) throw invalidCharacter("statusMessage");
+  return Object.assign(latest, { status, reason, line: ["HTTP/1.1 ", status, " ", reason, "\r\n"].join("") }).line;
+}
+
 /** Headers given with the status replace earlier ones, but a name may come twice in a list. */
 function mergeHeaders(response, headers) {
   const pairs = pairsOf(headers).filter(([name]) => name);
@@ -61,12 +70,11 @@ extend(ServerResponse, OutgoingMessage, {
     this.statusMessage = reason;
     const hasOwnHeaders = this[HEADERS].byKey !== null;
     if (headers && hasOwnHeaders) mergeHeaders(this, headers);
-    const text = `${reason}`;
-    if (!isValidHeaderValue(text)) throw invalidCharacter("statusMessage");
+    const line = statusLine(status, `${reason}`);
     if (status < 200 || status === 204 || status === 304) this._hasBody = false;
     // The client may or may not go on to send the body that it announced.
     if (this._expectsContinue) this.shouldKeepAlive = false;
-    storeHead(this, `HTTP/1.1 ${status} ${text}`, headers && !hasOwnHeaders ? pairsOf(headers) : undefined);
+    storeHead(this, line, headers && !hasOwnHeaders ? pairsOf(headers) : undefined);
     return this;
   },
 

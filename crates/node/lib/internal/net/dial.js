@@ -123,10 +123,10 @@ class Dialer {
     if (localAddress && !this.handle) {
       const bound = native.bind(localAddress, localPort || 0, false, false);
       if (isFailure(bound)) return this.#systemError(bound, "bind", localAddress, localPort);
-      this.handle = new Handle(bound);
+      this.handle = Handle.ofSocket(bound);
     }
     const fd = native.connect(address, port, this.handle?.fd);
-    if (!isFailure(fd)) return void (this.handle ??= new Handle(fd));
+    if (!isFailure(fd)) return void (this.handle ??= Handle.ofSocket(fd));
     const error = this.#systemError(fd, "connect", address, port);
     const local = this.handle && toAddress(native.localAddress(this.handle.fd));
     if (local) error.message += ` - Local (${local.address}:${local.port})`;

@@ -82,7 +82,7 @@ function admit(server, fd) {
   if (isBlocked(server, fd)) return close(fd);
   const { allowHalfOpen, pauseOnConnect: pauseOnCreate, noDelay, keepAlive, highWaterMark } = server;
   const { keepAliveInitialDelay } = state;
-  const socket = new Socket({ handle: new Handle(fd), allowHalfOpen, pauseOnCreate, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
+  const socket = new Socket({ handle: Handle.ofSocket(fd), allowHalfOpen, pauseOnCreate, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
   resources.opened(socket, "socket", "accepted by a server", state.place);
   socket.server = server;
   state.connections++;

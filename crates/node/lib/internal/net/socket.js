@@ -12,10 +12,11 @@ const loop = require("internal/loop");
 const { BoundSocket, placeOf, removeFile, takeDescriptor } = require("internal/net/bound");
 const { Dialer, toDestination } = require("internal/net/dial");
 const { checkBlockList, normalize, toAddress, toDuration } = require("internal/net/options");
-const { Timeout } = require("internal/schedule");
+const { Timeout, restart } = require("internal/schedule");
 const resources = require("internal/snapshot/resources");
 const { revive } = require("internal/stream/lifecycle");
-const { nextTick } = require("internal/ticks");
+const { passOnIfFlowing } = require("internal/stream/reading");
+const { nextTick, tracking } = require("internal/ticks");
 
 const STATE = Symbol("socket");
 const clientChannel = channel("net.client.socket");
@@ -57,6 +58,8 @@ function Socket(options) {
     reader: typeof onread?.callback === "function" && onread.buffer ? { ...onread, next: undefined } : null,
     bytesSent: 0,
     timer: null,
+    /** The timer while the timeout is off. A server turns that off and on again for each request. */
+    spareTimer: null,
     /** How much was unsent when the timer last looked. */
     lastBacklog: 0,
     peer: undefined,
@@ -150,8 +153,9 @@ function receive(socket, chunk) {
     return void socket.read(0);
   }
   socket.bytesRead += chunk.length;
-  if (state.reader !== null) receiveInOwnBuffer(socket, chunk);
-  else if (!socket.push(chunk) && !socket._readableState.reading) state.handle?.stopReading();
+  if (state.reader !== null) return receiveInOwnBuffer(socket, chunk);
+  if (socket.push === ownPush && socket._read === ownRead && passOnIfFlowing(socket, socket._readableState, chunk)) return;
+  if (!socket.push(chunk) && !socket._readableState.reading) state.handle?.stopReading();
 }
 
 /** A socket that may not be half open ends when its peer does. A later write then says that it was the peer's doing. */
@@ -188,13 +192,33 @@ function transmit(state, data, callback) {
 /** A large write that is making progress is not idleness. */
 function onIdle(socket) {
   const state = socket[STATE];
+  if (state.timer === null) return;
   const backlog = state.handle?.backlogSize ?? 0;
   if (backlog === 0 || backlog === state.lastBacklog) return void socket.emit("timeout");
   state.lastBacklog = backlog;
   state.timer.refresh();
 }
 
+function closeTimer(state) {
+  (state.timer ?? state.spareTimer)?.close();
+  state.timer = state.spareTimer = null;
+}
+
+function setIdleTimer(socket, state, duration) {
+  // Async hooks expect to hear of a timer for each timeout.
+  if (tracking.tracker !== undefined) closeTimer(state);
+  const known = state.timer ?? state.spareTimer;
+  state.spareTimer = duration > 0 ? null : known;
+  if (duration === 0) state.timer = null;
+  else state.timer = known === null ? new Timeout(onIdle, duration, [socket], false).unref() : restart(known, duration);
+}
+
+/** Writes that wait are joined as text only up to this length, past which copying it once more costs more than it saves. */
+const LONGEST_JOINED_TEXT = 16 * 1024;
+
 const isUtf8 = (encoding) => encoding === "utf8" || encoding === "utf-8";
+/** Whether a chunk is a string whose bytes are the same in its own encoding and in UTF-8, one for each character. */
+const isAsciiText = (chunk, encoding) => typeof chunk === "string" && (encoding === "latin1" || isUtf8(encoding)) && Buffer.byteLength(chunk) === chunk.length;
 const toBytes = ({ chunk, encoding }) => (typeof chunk === "string" ? Buffer.from(chunk, encoding) : chunk);
 const peerOf = ({ [STATE]: state }) => (state.peer ??= state.handle?.fd >= 0 ? toAddress(native.peerAddress(state.handle.fd)) : undefined);
 
@@ -249,15 +273,17 @@ extend(Socket, Duplex, {
   },
 
   _write(chunk, encoding, callback) {
-    const data = typeof chunk === "string" && !isUtf8(encoding) ? Buffer.from(chunk, encoding) : chunk;
-    this[STATE].bytesSent += typeof data === "string" ? Buffer.byteLength(data) : data.length;
+    const isAscii = encoding === "latin1" && isAsciiText(chunk, encoding);
+    const data = typeof chunk === "string" && !isAscii && !isUtf8(encoding) ? Buffer.from(chunk, encoding) : chunk;
+    this[STATE].bytesSent += typeof data === "string" && !isAscii ? Buffer.byteLength(data) : data.length;
     send(this, data, callback);
   },
 
   _writev(chunks, callback) {
-    const bytes = Buffer.concat(chunks.map(toBytes));
-    this[STATE].bytesSent += bytes.length;
-    send(this, bytes, callback);
+    const joinsAsText = this.writableLength <= LONGEST_JOINED_TEXT && chunks.every(({ chunk, encoding }) => isAsciiText(chunk, encoding));
+    const data = joinsAsText ? chunks.reduce((text, { chunk }) => text + chunk, "") : Buffer.concat(chunks.map(toBytes));
+    this[STATE].bytesSent += data.length;
+    send(this, data, callback);
   },
 
   _final(callback) {
@@ -270,11 +296,11 @@ extend(Socket, Duplex, {
     const state = this[STATE];
     const [wasOpen, { onClosed }] = [state.handle !== null || state.dialer !== null, state];
     this.connecting = false;
-    state.timer?.close();
+    closeTimer(state);
     state.dialer?.cancel();
     state.bound?.close();
     state.handle?.close();
-    state.timer = state.dialer = state.handle = state.onClosed = null;
+    state.dialer = state.handle = state.onClosed = null;
     removeFile(state.file);
     state.bound = state.file = undefined;
     resources.closed(this);
@@ -307,8 +333,7 @@ extend(Socket, Duplex, {
     const [state, duration] = [this[STATE], toDuration(milliseconds, "msecs")];
     if (callback !== undefined) this[duration > 0 ? "once" : "removeListener"]("timeout", validate.function(callback, "callback"));
     this.timeout = milliseconds;
-    state.timer?.close();
-    state.timer = duration > 0 ? new Timeout(onIdle, duration, [this], false).unref() : null;
+    setIdleTimer(this, state, duration);
     return this;
   },
 
@@ -368,6 +393,9 @@ extend(Socket, Duplex, {
   },
 });
 
+/** A program that has replaced one of these expects it to be called for each chunk. */
+const { push: ownPush, _read: ownRead } = Socket.prototype;
+
 for (const [suffix, key] of [["Address", "address"], ["Family", "family"], ["Port", "port"]]) {
   const accessor = (get) => ({ get, configurable: true });
   Object.defineProperty(Socket.prototype, `local${suffix}`, accessor(function () { return this.address()[key]; }));
@@ -388,9 +416,9 @@ function yieldReading(socket) {
 function surrender(socket) {
   const state = socket[STATE];
   const { onClosed } = state;
-  state.timer?.close();
+  closeTimer(state);
   state.handle.close();
-  state.timer = state.handle = state.onClosed = null;
+  state.handle = state.onClosed = null;
   resources.closed(socket);
   return onClosed;
 }

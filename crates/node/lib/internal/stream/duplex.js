@@ -4,12 +4,15 @@ const { extend } = require("internal/extend");
 const { Stream } = require("internal/stream/base");
 const errors = require("internal/stream/errors");
 const { defineMembers, setUp } = require("internal/stream/lifecycle");
-const { Readable, beginReading } = require("internal/stream/readable");
+const { Readable, beginReading, takeReadingMethods } = require("internal/stream/readable");
 const { ReadableState } = require("internal/stream/reading");
-const { WRITING_METHODS, WritableState, beginWriting, writingMembers } = require("internal/stream/writable");
+const { WritableState, beginWriting, takeWritingMethods, writingMembers } = require("internal/stream/writable");
 const { nextTick } = require("internal/ticks");
 
-const DUPLEX_METHODS = ["read", ...WRITING_METHODS];
+function takeMethods(stream, options) {
+  takeReadingMethods(stream, options);
+  takeWritingMethods(stream, options);
+}
 
 function beginBoth(stream) {
   beginReading(stream);
@@ -24,7 +27,7 @@ function Duplex(options) {
   this.allowHalfOpen = options?.allowHalfOpen !== false;
   if (options?.readable === false) Object.assign(this._readableState, { readable: false, ended: true, endEmitted: true });
   if (options?.writable === false) Object.assign(this._writableState, { writable: false, ending: true, ended: true, finished: true });
-  setUp(this, options, DUPLEX_METHODS, beginBoth);
+  setUp(this, options, takeMethods, beginBoth);
 }
 extend(Duplex, Readable, {});
 defineMembers(Duplex.prototype, writingMembers);

@@ -9,7 +9,7 @@ const { PROBES, isWebStream } = require("internal/stream/web_kinds");
 const { nextTick } = require("internal/ticks");
 
 const defaultMarks = { bytes: 64 * 1024, objects: 16 };
-const getDefaultHighWaterMark = (objectMode) => defaultMarks[objectMode ? "objects" : "bytes"];
+const getDefaultHighWaterMark = (objectMode) => (objectMode ? defaultMarks.objects : defaultMarks.bytes);
 
 function setDefaultHighWaterMark(objectMode, mark) {
   defaultMarks[objectMode ? "objects" : "bytes"] = validate.integer(mark, "value", 0);
@@ -19,12 +19,17 @@ function setDefaultHighWaterMark(objectMode, mark) {
 class SideState {
   /** @param {"readable" | "writable" | undefined} side Only for a duplex, which has options for each side. */
   constructor(options, side) {
-    this.objectMode = Boolean(options?.objectMode || (side && options?.[`${side}ObjectMode`]));
-    const markName = side && options?.highWaterMark == null ? `${side}HighWaterMark` : "highWaterMark";
-    this.highWaterMark = options?.[markName] ?? getDefaultHighWaterMark(this.objectMode);
-    if (!Number.isInteger(this.highWaterMark) || this.highWaterMark < 0) throw invalidValue(`options.${markName}`, this.highWaterMark);
-    this.defaultEncoding = options?.defaultEncoding ?? "utf8";
-    if (this.defaultEncoding !== "utf8" && !Buffer.isEncoding(this.defaultEncoding)) throw errors.unknownEncoding(this.defaultEncoding);
+    const isReadable = side === "readable";
+    const objectMode = Boolean(options?.objectMode || (side && (isReadable ? options?.readableObjectMode : options?.writableObjectMode)));
+    const hasOwnMark = side && options?.highWaterMark == null;
+    const given = hasOwnMark ? (isReadable ? options?.readableHighWaterMark : options?.writableHighWaterMark) : options?.highWaterMark;
+    const mark = given ?? getDefaultHighWaterMark(objectMode);
+    if (!Number.isInteger(mark) || mark < 0) throw invalidValue(`options.${hasOwnMark ? `${side}HighWaterMark` : "highWaterMark"}`, mark);
+    const encoding = options?.defaultEncoding ?? "utf8";
+    if (encoding !== "utf8" && !Buffer.isEncoding(encoding)) throw errors.unknownEncoding(encoding);
+    this.objectMode = objectMode;
+    this.highWaterMark = mark;
+    this.defaultEncoding = encoding;
     this.emitClose = options?.emitClose !== false;
     this.autoDestroy = options?.autoDestroy !== false;
     this.length = 0;
@@ -140,9 +145,11 @@ function addAbortSignal(signal, stream) {
 }
 
 /** The last step of a constructor: takes the methods that `options` gives, and calls `begin` after any `_construct`. */
-function setUp(stream, options, methods, begin) {
+function setUp(stream, options, takeMethods, begin) {
   if (options) {
-    for (const name of [...methods, "destroy", "construct"]) if (typeof options[name] === "function") stream[`_${name}`] = options[name];
+    takeMethods(stream, options);
+    if (typeof options.destroy === "function") stream._destroy = options.destroy;
+    if (typeof options.construct === "function") stream._construct = options.construct;
     if (options.signal) addAbortSignal(options.signal, stream);
   }
   if (typeof stream._construct !== "function") return;

@@ -7,7 +7,7 @@ const errors = require("internal/stream/errors");
 const { destroyStream, finished } = require("internal/stream/finished");
 const { defineMembers, destroy, exposeState, fail, lifecycleMembers, setUp } = require("internal/stream/lifecycle");
 const { pipe, unpipe } = require("internal/stream/pipe");
-const { ReadableState, flow, push, read, scheduleFill, scheduleReadable, unshift } = require("internal/stream/reading");
+const { ReadableState, push, read, scheduleFill, scheduleReadable, startFlowing, unshift } = require("internal/stream/reading");
 const { webAdaptersFor } = require("internal/stream/web_kinds");
 const { nextTick } = require("internal/ticks");
 const { StringDecoder } = require("string_decoder");
@@ -16,21 +16,17 @@ function beginReading(stream) {
   if (stream._readableState.needReadable) scheduleFill(stream, stream._readableState);
 }
 
+function takeReadingMethods(stream, { read }) {
+  if (typeof read === "function") stream._read = read;
+}
+
 function Readable(options) {
   if (!(this instanceof Readable)) return new Readable(options);
   Stream.call(this, options);
   this._readableState = new ReadableState(options);
-  setUp(this, options, ["read"], beginReading);
+  setUp(this, options, takeReadingMethods, beginReading);
 }
 extend(Readable, Stream, {});
-
-function startFlowing(stream, state) {
-  if (!state.reading) stream.read(0);
-  state.resumeScheduled = false;
-  stream.emit("resume");
-  flow(stream);
-  if (state.flowing && !state.reading) stream.read(0);
-}
 
 /** When the last "readable" listener has gone, "data" listeners take over. */
 function reviewMode(stream) {
@@ -272,4 +268,4 @@ Object.assign(Readable, {
   ...webAdaptersFor("Readable"),
 });
 
-module.exports = { Readable, beginReading, fromIterable };
+module.exports = { Readable, beginReading, fromIterable, takeReadingMethods };

@@ -45,6 +45,14 @@ function flow(stream) {
   while (state.flowing && stream.read() !== null);
 }
 
+function startFlowing(stream, state) {
+  if (!state.reading) stream.read(0);
+  state.resumeScheduled = false;
+  stream.emit("resume");
+  flow(stream);
+  if (state.flowing && !state.reading) stream.read(0);
+}
+
 function emitReadable(stream, state) {
   if (!state.destroyed && !state.errored && (state.length > 0 || state.ended)) {
     stream.emit("readable");
@@ -82,8 +90,20 @@ function emitData(stream, state, chunk) {
   stream.emit("data", chunk);
 }
 
+const canSkipBuffer = (stream, state) => state.flowing && state.length === 0 && !state.sync && stream.listenerCount("data") > 0;
+
+/**
+ * For a source of Buffers that goes on until it is stopped. If a chunk can go straight to the listeners, the read stays open,
+ * which saves the tick that would ask for the next. Gives `false` if the chunk must be pushed.
+ */
+function passOnIfFlowing(stream, state, chunk) {
+  if (!state.reading || state.decoder !== null || state.ended || state.destroyed || state.errored || !canSkipBuffer(stream, state)) return false;
+  emitData(stream, state, chunk);
+  return true;
+}
+
 function accept(stream, state, chunk, atFront) {
-  if (state.flowing && state.length === 0 && !state.sync && stream.listenerCount("data") > 0) {
+  if (canSkipBuffer(stream, state)) {
     emitData(stream, state, chunk);
   } else {
     state.length += state.objectMode ? 1 : chunk.length;
@@ -233,4 +253,4 @@ function read(stream, state, requested) {
   return chunk;
 }
 
-module.exports = { ReadableState, flow, push, read, scheduleFill, scheduleReadable, unshift };
+module.exports = { ReadableState, passOnIfFlowing, push, read, scheduleFill, scheduleReadable, startFlowing, unshift };

@@ -141,9 +141,9 @@ function onWritten(stream, state, error) {
   }
   if (state.buffered.length > 0) writeBuffered(stream, state);
   if (!sync) return afterWrites(stream, state, [callback]);
-  if (state.completed === null) nextTick(afterWrites, stream, state, (state.completed = []));
+  if (state.completed === null) nextTick(afterWrites, stream, state, (state.completed = [callback]));
   // A loop of writes with no callbacks must not grow the list.
-  if (callback === undefined && state.completed.length > 0) state.pendingcb--;
+  else if (callback === undefined) state.pendingcb--;
   else state.completed.push(callback);
 }
 
@@ -221,13 +221,17 @@ function beginWriting(stream) {
   tryToFinish(stream, stream._writableState, false);
 }
 
-const WRITING_METHODS = ["write", "writev", "final"];
+function takeWritingMethods(stream, { write, writev, final }) {
+  if (typeof write === "function") stream._write = write;
+  if (typeof writev === "function") stream._writev = writev;
+  if (typeof final === "function") stream._final = final;
+}
 
 function Writable(options) {
   if (!(this instanceof Writable)) return new Writable(options);
   Stream.call(this, options);
   this._writableState = new WritableState(options, this);
-  setUp(this, options, WRITING_METHODS, beginWriting);
+  setUp(this, options, takeWritingMethods, beginWriting);
 }
 extend(Writable, Stream, {});
 Object.assign(Writable, { WritableState, ...webAdaptersFor("Writable") });
@@ -325,4 +329,4 @@ defineMembers(Writable.prototype, lifecycleMembers, writingMembers, {
   },
 });
 
-module.exports = { WRITING_METHODS, Writable, WritableState, beginWriting, writingMembers };
+module.exports = { Writable, WritableState, beginWriting, takeWritingMethods, writingMembers };
