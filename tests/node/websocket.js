@@ -4,8 +4,9 @@ const assert = require("node:assert/strict");
 const { hash } = require("node:crypto");
 const { once } = require("node:events");
 const http = require("node:http");
+const { Duplex, PassThrough } = require("node:stream");
 const zlib = require("node:zlib");
-const { host, listen, runCases } = require("./support/cases.js");
+const { host, listen, runCases, turn } = require("./support/cases.js");
 
 const [TEXT, BINARY, CLOSE, PING, PONG, FINAL, COMPRESSED] = [1, 2, 8, 9, 10, 0x80, 0x40];
 
@@ -22,6 +23,8 @@ async function receive(socket) {
   return [first - FINAL, payload.map((byte, index) => byte ^ mask[index % 4]).toString("latin1")];
 }
 
+const acceptFor = (headers) => hash("sha1", `${headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`, "base64");
+
 /** `early` is sent along with the answer to the handshake. */
 async function connect({ extra = "", early = "", protocols, accept } = {}) {
   const server = http.createServer();
@@ -30,7 +33,7 @@ async function connect({ extra = "", early = "", protocols, accept } = {}) {
   for (const type of ["open", "message", "error"]) client.addEventListener(type, (event) => events.push(event.data ?? type));
   const closed = new Promise((resolve) => (client.onclose = ({ code, reason, wasClean }) => resolve([code, reason, wasClean])));
   const [request, socket] = await once(server, "upgrade");
-  const key = accept ?? hash("sha1", `${request.headers["sec-websocket-key"]}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`, "base64");
+  const key = accept ?? acceptFor(request.headers);
   const head = `HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${key}\r\n${extra}\r\n`;
   socket.on("error", () => {}).write(Buffer.concat([Buffer.from(head), Buffer.from(early)]));
   return { client, socket, events, closed };
@@ -64,6 +67,30 @@ runCases({
     assert.deepEqual(events.slice(1), Array(2).fill("word ".repeat(1000)));
     socket.resume().end(frame(FINAL | CLOSE, ""));
     assert.deepEqual(await closed, [1005, "", true]);
+  },
+
+  async "a ping may come between a final compressed block and the end of its message"() {
+    const squeezed = Buffer.concat([zlib.deflateRawSync("word"), Buffer.of(0)]);
+    const early = Buffer.concat([frame(COMPRESSED | TEXT, squeezed), frame(FINAL | PING, ""), frame(FINAL, ""), frame(FINAL | COMPRESSED | TEXT, squeezed), frame(FINAL | CLOSE, "")]);
+    const { socket, events, closed } = await connect({ extra: "Sec-WebSocket-Extensions: permessage-deflate\r\n", early });
+    socket.resume().end();
+    assert.deepEqual([await closed, events], [[1005, "", true], ["open", "word", "word"]]);
+  },
+
+  async "a server that does not read gets a bounded number of pongs, and then the latest"() {
+    let resume;
+    const sent = [];
+    const socket = new Duplex({ read() {}, write: (bytes, _encoding, done) => (sent.push(bytes) === 1 ? (resume = done) : done()) });
+    const upgrade = async ({ headers }) => ({ socket, headers: { upgrade: "websocket", "sec-websocket-accept": acceptFor(headers) } });
+    const client = new WebSocket(`ws://${host}`, { dispatcher: { upgrade } });
+    await once(client, "open");
+    client.send("unread");
+    socket.push(Buffer.concat([...Array(5000).fill(frame(FINAL | PING, "")), frame(FINAL | PING, "last"), frame(FINAL | TEXT, "")]));
+    await once(client, "message");
+    resume();
+    await turn();
+    assert.equal(sent.length, 1 + 1000 + 1);
+    assert.deepEqual(await receive(new PassThrough().end(sent.at(-1))), [PONG, "last"]);
   },
 
   async "a server that breaks the protocol"() {

@@ -1,7 +1,6 @@
 // A client's side of WebSocket's framing: RFC 6455, section 5, and the compression of RFC 7692.
 
 const { Buffer, isUtf8 } = require("buffer");
-const { concat } = require("internal/buffer/bytes");
 
 const OPCODES = { continuation: 0, text: 1, binary: 2, close: 8, ping: 9, pong: 10 };
 const CLOSE_CODES = { protocolError: 1002, none: 1005, abnormal: 1006, invalidData: 1007, tooLarge: 1009 };
@@ -38,6 +37,19 @@ function toFrame(opcode, payload) {
 function toText(bytes) {
   if (!isUtf8(bytes)) throw violation("Received invalid UTF-8 in text frame.", CLOSE_CODES.invalidData);
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+}
+
+/** Copies a piece to the end of a message. Keeping the pieces would take far more memory than a message of tiny fragments counts for. */
+function append(message, piece) {
+  const size = message.size + piece.length;
+  if (size > MAX_MESSAGE_SIZE) throw tooLarge();
+  if (size > message.bytes.length) {
+    const larger = new Uint8Array(Math.min(Math.max(size, 2 * message.size), MAX_MESSAGE_SIZE));
+    larger.set(message.bytes);
+    message.bytes = larger;
+  }
+  message.bytes.set(piece, message.size);
+  message.size = size;
 }
 
 /** Finds the messages in what a server sends. */
@@ -88,25 +100,25 @@ class FrameReader {
     if (isControl && (!isFinal || remaining > MAX_SHORT_LENGTH)) throw violation("A control frame is too large, or is fragmented");
     if (!isControl && continues !== (this.#message !== undefined)) throw violation("The fragments of a message are out of order");
     if (remaining > MAX_MESSAGE_SIZE) throw tooLarge();
-    const message = continues ? this.#message : { opcode, isCompressed, pieces: [], size: 0 };
+    const message = continues ? this.#message : { opcode, isCompressed, bytes: new Uint8Array(0), size: 0 };
     if (!isControl) this.#message = isFinal ? undefined : message;
     return { message, isFinal, remaining };
   }
 
   #add(message, bytes) {
-    const keep = (piece) => {
-      if ((message.size += piece.length) > MAX_MESSAGE_SIZE) throw tooLarge();
-      if (piece.length > 0) message.pieces.push(piece);
-    };
-    if (!message.isCompressed) return keep(bytes);
+    if (!message.isCompressed) return append(message, bytes);
     const codec = (this.#codec ??= new (require("internal/web_streams/codec").Codec)("raw", false));
-    for (codec.input = bytes; codec.hasWork; ) keep(codec.step());
+    for (codec.input = bytes; codec.hasWork; ) append(message, codec.step());
   }
 
   #deliver(message) {
-    if (message.isCompressed) this.#add(message, FLUSH_MARK);
-    if (this.#codec?.hasEnded) this.#codec = undefined;
-    this.#onMessage(message.opcode, concat(message.pieces));
+    if (message.isCompressed) {
+      this.#add(message, FLUSH_MARK);
+      // After a final block, the next message starts a new stream.
+      if (this.#codec.hasEnded) this.#codec = undefined;
+    }
+    const { opcode, bytes, size } = message;
+    this.#onMessage(opcode, size === bytes.length ? bytes : bytes.slice(0, size));
   }
 }
 

@@ -2,11 +2,12 @@
 
 const { Buffer } = require("buffer");
 const { blobOver, contentsOf } = require("internal/buffer/blob");
-const { encodeUtf8, viewOf } = require("internal/buffer/bytes");
+const { encodeUtf8, percentDecodeToBytes, viewOf } = require("internal/buffer/bytes");
 const { DOMException } = require("internal/events/exception");
 const { createMessageEvent } = require("internal/events/message");
 const { EventTarget, defineHandler, dispatchValue, fire } = require("internal/events/target");
 const { TOKEN, toHeaderList } = require("internal/fetch/headers");
+const loop = require("internal/loop");
 const { Timeout } = require("internal/schedule");
 const { parseUrl } = require("internal/url/url");
 const { exposeAsInterface, isObject, requireArguments, toSequence, unwrapped } = require("internal/webidl");
@@ -18,6 +19,7 @@ const STATES = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 };
 const { CONNECTING, OPEN, CLOSING, CLOSED } = STATES;
 const NORMAL_CLOSURE = 1000;
 const MAX_REASON_SIZE = 123;
+const MAX_UNSENT_PONGS = 1000;
 /** In milliseconds: how long a server may take to finish closing. */
 const CLOSE_TIMEOUT = 30_000;
 
@@ -43,7 +45,7 @@ function toSettings(given, { username, password }) {
   }
   const headerList = toHeaderList(headers ?? {});
   if ((username || password) && !headerList.has("authorization")) {
-    headerList.set("authorization", `Basic ${Buffer.from(require("internal/buffer/bytes").percentDecodeToBytes(`${username}:${password}`)).toString("base64")}`);
+    headerList.set("authorization", `Basic ${Buffer.from(percentDecodeToBytes(`${username}:${password}`)).toString("base64")}`);
   }
   return { protocols, headerList, dispatcher };
 }
@@ -60,6 +62,9 @@ class WebSocket extends EventTarget {
   /** The code and the reason of the server's Close frame. */
   #farewell = undefined;
   #isReferenced = true;
+  #unsentPongs = 0;
+  /** The payload of a ping that waits for those to be sent. */
+  #latestPing = undefined;
 
   constructor(url, protocols = undefined) {
     requireArguments(arguments.length, "url");
@@ -93,15 +98,25 @@ class WebSocket extends EventTarget {
     if (this.#farewell !== undefined) return;
     if (opcode === OPCODES.close) return this.#onFarewell(bytes);
     if (this.#state !== OPEN || opcode === OPCODES.pong) return;
-    // A server that pings without reading must not fill the memory with answers.
-    if (opcode === OPCODES.ping) return void ((this.#socket.writableNeedDrain && this.#bufferedAmount === 0) || this.#socket.write(toFrame(OPCODES.pong, bytes)));
+    if (opcode === OPCODES.ping) return this.#answerPing(bytes);
     const data = opcode === OPCODES.text ? toText(bytes) : this.#binaryType === "blob" ? blobOver(bytes, "") : bytes.buffer;
     // Each message has a callback of the loop to itself, so the jobs that one listener queues run before the next message.
     this.#announce("message", () => createMessageEvent("message", data, undefined, this.#url.origin));
   }
 
+  /** A server that pings without reading must not fill the memory with answers. RFC 6455 allows answering only its latest ping. */
+  #answerPing(payload) {
+    this.#latestPing = this.#unsentPongs === MAX_UNSENT_PONGS ? payload : undefined;
+    if (this.#latestPing !== undefined) return;
+    this.#unsentPongs++;
+    this.#socket.write(toFrame(OPCODES.pong, payload), () => {
+      this.#unsentPongs--;
+      if (this.#latestPing !== undefined && this.#socket.writable) this.#answerPing(this.#latestPing);
+    });
+  }
+
   #announce(type, makeEvent) {
-    require("internal/loop").defer(dispatchValue, this, type, undefined, makeEvent);
+    loop.defer(dispatchValue, this, type, undefined, makeEvent);
   }
 
   #onFarewell(bytes) {
@@ -116,7 +131,7 @@ class WebSocket extends EventTarget {
     if (this.#closeTimer !== undefined) return;
     this.#closeTimer = new Timeout(() => this.#end(new Error("The server did not finish closing")), CLOSE_TIMEOUT, [], false).unref();
     this.#socket.write(toFrame(OPCODES.close, Uint8Array.from(code === CLOSE_CODES.none ? [] : [code >> 8, code, ...reason])));
-    require("internal/loop").defer(() => this.#state === OPEN && (this.#state = CLOSING));
+    loop.defer(() => this.#state === OPEN && (this.#state = CLOSING));
   }
 
   /** `cause` counts only if the server has sent no Close frame. */
@@ -128,7 +143,7 @@ class WebSocket extends EventTarget {
     this.#socket?.destroy();
     const { code = CLOSE_CODES.abnormal, reason = "" } = this.#farewell ?? {};
     const wasClean = this.#farewell !== undefined;
-    require("internal/loop").defer(() => (this.#state = CLOSED));
+    loop.defer(() => (this.#state = CLOSED));
     if (!wasClean) this.#announce("error", () => new ErrorEvent("error", { error: new TypeError(cause.message, { cause }), message: cause.message }));
     this.#announce("close", () => new CloseEvent("close", { wasClean, code, reason }));
   }
