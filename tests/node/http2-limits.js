@@ -6,7 +6,7 @@ const http2 = require("node:http2");
 const { Duplex } = require("node:stream");
 const { runCases, turn } = require("./support/cases.js");
 
-const [DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE, CONTINUATION] = [0, 1, 3, 4, 6, 7, 8, 9];
+const [DATA, HEADERS, RST_STREAM, SETTINGS, PUSH_PROMISE, PING, GOAWAY, WINDOW_UPDATE, CONTINUATION] = [0, 1, 3, 4, 5, 6, 7, 8, 9];
 const [END_STREAM, END_HEADERS, PADDED] = [1, 4, 8];
 const CODES = Object.fromEntries(Object.entries(http2.constants).filter(([name]) => /^NGHTTP2_\w*(ERROR|_STREAM|CALM|STREAM_CLOSED)$/.test(name) && !/FLAG|STATE/.test(name))
   .map(([name, code]) => [code, name.slice("NGHTTP2_".length)]));
@@ -71,6 +71,16 @@ runCases({
     assert.deepEqual((await send([request(1), frame(DATA, 0, 1, "a")])).replies, ["1 STREAM_CLOSED"]);
     const small = { settings: { initialWindowSize: 2 } };
     assert.deepEqual((await send([frame(SETTINGS, 1, 0), request(1, GET, 0), frame(DATA, 0, 1, "abc")], small)).replies, ["1 FLOW_CONTROL_ERROR"]);
+  },
+
+  async "a client refuses a pushed tunnel"() {
+    const socket = new Duplex({ read() {}, write: (chunk, encoding, done) => done() });
+    const client = http2.connect("http://here", { createConnection: () => socket });
+    client.request();
+    const promise = (id, fields) => frame(PUSH_PROMISE, END_HEADERS, 1, `\0\0\0${String.fromCharCode(id)}${block(fields)}`);
+    socket.push(Buffer.concat([frame(SETTINGS, 0, 0), promise(2, [":method", "CONNECT", ":authority", "here"]), promise(4, GET)]));
+    assert.equal((await once(client, "stream"))[0].id, 4);
+    client.destroy();
   },
 
   async "a fault in the framing ends the connection"() {

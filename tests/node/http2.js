@@ -178,4 +178,29 @@ runCases({
     const [body] = await Promise.all([text(request), closing(request)]);
     assert.deepEqual([body, request.rstCode], ["too much", 0]);
   },
+
+  async "a body that is cut short does not end"() {
+    const cuts = [
+      [{}, (stream) => stream.close(NGHTTP2_CANCEL)],
+      [{ "content-length": 10 }, (stream) => stream.destroy()],
+      [{}, (stream, socket) => socket.destroy()],
+    ];
+    for (const [headers, cut] of cuts) {
+      const [near, far] = duplexPair();
+      far.on("close", () => near.destroy());
+      const request = http2.connect("http://here", { createConnection: () => near }).request().on("end", assert.fail);
+      const [stream] = await once(http2.performServerHandshake(far), "stream");
+      stream.respond(headers);
+      stream.write("part", () => cut(stream, far));
+      await assert.rejects(text(request), { code: "ERR_STREAM_PREMATURE_CLOSE" });
+      far.destroy();
+    }
+  },
+
+  async "a whole response can be read after its connection has closed"() {
+    const client = await connect(onStream((stream) => stream.end("whole").session.close()));
+    const request = client.request();
+    await closing(client);
+    assert.equal(await text(request), "whole");
+  },
 });

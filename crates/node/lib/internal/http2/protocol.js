@@ -41,6 +41,8 @@ module.exports = {
   MAX_STREAM_ID: 2 ** 31 - 1,
   MAX_UINT32: 2 ** 32 - 1,
   PING_SIZE: 8,
+  /** A dependency and a weight, which no longer mean anything. */
+  PRIORITY_SIZE: 5,
   /** What every stream has, now that the protocol has given up priorities. */
   DEFAULT_WEIGHT: 16,
 };

@@ -2,14 +2,12 @@
 
 const { Buffer } = require("buffer");
 const errors = require("internal/http2/errors");
-const { BASE_FRAME_SIZE, Code, FRAME_HEAD_SIZE, Flag, Frame, MAX_STREAM_ID, PREFACE, Violation } = require("internal/http2/protocol");
+const { BASE_FRAME_SIZE, Code, FRAME_HEAD_SIZE, Flag, Frame, MAX_STREAM_ID, PREFACE, PRIORITY_SIZE, Violation } = require("internal/http2/protocol");
 
 /** As in Node, a block may fill its first frame and eight more, unless the settings allow a longer list. */
 const USUAL_MAX_BLOCK_SIZE = 9 * BASE_FRAME_SIZE;
 /** The frames of a block may average this little of its limit. That bounds a flood of empty ones. */
 const SMALLEST_MEAN_FRAGMENT = 1024;
-/** A dependency and a weight, which no longer mean anything. */
-const PRIORITY_SIZE = 5;
 const NO_BYTES = new Uint8Array(0);
 
 const hasBlock = (type) => type === Frame.HEADERS || type === Frame.PUSH_PROMISE;

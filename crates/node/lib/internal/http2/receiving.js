@@ -4,7 +4,7 @@ const hpack = binding("hpack");
 const { Buffer } = require("buffer");
 const { Exchange } = require("internal/http2/exchange");
 const { areTrailers, checkRequest, checkResponse } = require("internal/http2/messages");
-const { Code, Flag, Frame, MAX_UINT32, MAX_WINDOW, PING_SIZE, Violation } = require("internal/http2/protocol");
+const { Code, Flag, Frame, MAX_UINT32, MAX_WINDOW, PING_SIZE, PRIORITY_SIZE, Violation } = require("internal/http2/protocol");
 const { USUAL_MAX_BLOCK_SIZE } = require("internal/http2/reader");
 const { ENTRY_SIZE, Id, applyEntry, faultIn, unpack } = require("internal/http2/settings");
 
@@ -13,7 +13,6 @@ const CORRUPT = 1;
 const TOO_LARGE = 2;
 /** Data that is less than this share of the chunk that it came in is copied, so that it does not keep all of that in memory. */
 const SMALLEST_SHARE = 16;
-const PRIORITY_SIZE = 5;
 
 function demand(holds, detail, code = Code.PROTOCOL_ERROR) {
   if (!holds) throw new Violation(code, detail);
@@ -133,7 +132,9 @@ function receivePromise(connection, frame) {
   demand(!connection.isOwn(id) && id > connection.lastPeerId, "a push has a wrong id");
   connection.lastPeerId = id;
   if (parent === undefined || connection.reservedCount >= connection.options.maxReservedRemoteStreams) return void refuse(connection, id, Code.CANCEL);
-  const exchange = accept(connection, id, head, typeof head === "number" ? undefined : checkRequest(head.fields, false));
+  const request = typeof head === "number" ? undefined : checkRequest(head.fields, false);
+  // A tunnel cannot be pushed. Its response would escape the check of `content-length`.
+  const exchange = accept(connection, id, head, request?.method === "CONNECT" ? undefined : request);
   if (exchange === undefined) return;
   connection.reservedCount++;
   exchange.isReserved = exchange.hasSentBody = exchange.hasSentEnd = true;

@@ -162,7 +162,10 @@ class SessionState {
     for (const state of this.streams) if (state.isDraining) this.streams.delete(state);
     if (error) return void this.session.destroy(error);
     this.connection.isClosed = true;
-    for (const { stream } of this.streams) stream.close(Code.CANCEL);
+    for (const state of this.streams) {
+      state.noteLoss(Code.CANCEL);
+      state.stream.close(Code.CANCEL);
+    }
     this.isClosed = true;
     this.destroy(this.isConnected ? undefined : codedError(Error, "ERR_SOCKET_CLOSED", "Socket is closed"), Code.NO_ERROR);
   }

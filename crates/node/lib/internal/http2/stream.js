@@ -29,6 +29,8 @@ const warnOfPriority = oncePerProcess(() => {
 class StreamState {
   isClosed = false;
   isAborted = false;
+  /** The peer or the connection has stopped partway through the body, so the stream must not emit "end". */
+  isCutShort = false;
   /** The exchange is over, and this has been told. */
   hasLeftWire = false;
   rstCode = Code.NO_ERROR;
@@ -61,9 +63,15 @@ class StreamState {
     return writing.ending && writing.buffered.length === 0 && !this.isAborted && !this.hasOtherSource;
   }
 
-  /** It has all of its data, and the program is still reading that. */
+  /** It has all of its data, and the program has yet to read the last of that. */
   get isDraining() {
-    return this.hasLeftWire && this.exchange.hasReceivedEnd && (this.isBeingRead || this.stream.readableFlowing !== null);
+    return this.hasLeftWire && this.exchange.hasReceivedEnd && (this.isBeingRead || this.stream.readableFlowing !== null || this.stream.readableLength > 0);
+  }
+
+  /** Nothing more will come from the peer, though the program has not closed the stream. */
+  noteLoss(code) {
+    const { hasReceivedEnd, bytesRead, expectedLength } = this.exchange;
+    this.isCutShort ||= !this.isClosed && !hasReceivedEnd && (bytesRead < expectedLength || (bytesRead > 0 && code !== Code.NO_ERROR));
   }
 
   /** Tells the subscribers of "created" or "start". */
@@ -160,8 +168,9 @@ class StreamState {
   onClose(code) {
     const { stream } = this;
     this.hasLeftWire = true;
+    this.noteLoss(code);
     if (!this.isClosed) this.markClosed(code);
-    if (code !== Code.NO_ERROR) return void stream.destroy();
+    if (code !== Code.NO_ERROR || this.isCutShort) return void stream.destroy();
     this.onWritten();
     if (!stream.readable) return void stream.destroy();
     stream.on("end", destroyWhenFinished).push(null);
@@ -178,7 +187,7 @@ class StreamState {
     if (!this.isClosed) this.markClosed(code);
     if (exchange.id !== undefined) this.connection.reset(exchange, this.rstCode);
     exchange.listener = null;
-    stream.push(null);
+    if (!this.isCutShort) stream.push(null);
     if (this.afterWrite !== null) loop.defer(this.afterWrite, briefSystemError(errnoOf("ECANCELED"), "write"));
     this.afterWrite = null;
     this.timing?.finish();
