@@ -35,7 +35,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/node/**", "examples/**", "bench/workers/**", "bench/web/**", "bench/tls/**", "xtask/**", "bench/addon/**", "bench/functions/**"],
+    files: ["tests/node/**", "fuzz/frames/**", "examples/**", "bench/workers/**", "bench/web/**", "bench/tls/**", "xtask/**", "bench/addon/**", "bench/functions/**"],
     languageOptions: { globals: globals.node },
   },
   {
