@@ -71,4 +71,19 @@ runCases({
     assert.match(await type(".editor\r6\r* 7\r\x04"), /\n42\n/);
     server.close();
   },
+
+  async "what an input that awaits declares is shared with later ones"() {
+    for (const options of [{}, { useGlobal: true }, { replMode: repl.REPL_MODE_STRICT }]) {
+      const { server, type } = open({ ...options, ignoreUndefined: true });
+      assert.equal(await type("let count = await 0, unset; function bump() { count++ }\nbump(); [count, unset]\n"), "[ 1, undefined ]\n");
+      assert.equal(await type("const fixed = await { inner: 1 }; fixed.inner + 1\nawait 1; 2;\n"), "2\n2\n");
+      assert.equal(await type("await 1 // a; b\nfor (await 0; false; ) 3\n"), "1\n");
+      assert.match(await type("fixed = 2\n"), /TypeError/);
+      server.complete("fixed.inn", (error, [choices]) => assert.deepEqual(choices, ["fixed.inner"]));
+      assert.equal(await type("const first = await 1, second = await Promise.reject(2)\nfirst\n"), "Uncaught 2\n1\n");
+      assert.match(await type("let taken = 1\nlet taken = await 2\n"), /already been declared/);
+      assert.equal(await type("var old = 1\nvar old = await (old + 1)\nold\n"), "2\n");
+      server.close();
+    }
+  },
 });

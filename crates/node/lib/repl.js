@@ -1,21 +1,12 @@
 // <https://nodejs.org/api/repl.html>
 
-const { compileScript } = binding("engine");
 const builtins = require("internal/modules/builtins");
 const { warnOfPendingDeprecation } = require("internal/process/warnings");
 const { Recoverable } = require("internal/repl/errors");
 const { REPLServer, REPL_MODE_SLOPPY, REPL_MODE_STRICT, writer } = require("internal/repl/server");
+const { isAsyncBody } = require("internal/repl/variables");
 
-function compiles(source) {
-  try {
-    compileScript("REPL", source);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-const isValidSyntax = (input) => [input, `_ = ${input}`].some((source) => compiles(`async () => {${source}\n}`));
+const isValidSyntax = (input) => [input, `_ = ${input}`].some(isAsyncBody);
 
 module.exports = { start: (...args) => new REPLServer(...args), writer, REPLServer, REPL_MODE_SLOPPY, REPL_MODE_STRICT, Recoverable, isValidSyntax };
 

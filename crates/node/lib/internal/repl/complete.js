@@ -2,6 +2,7 @@
 
 const host = binding("inspect");
 const { isLazyGetter } = require("internal/lazy");
+const { isVariableGetter } = require("internal/repl/variables");
 
 const NAME = /[\p{ID_Start}$_][\p{ID_Continue}$]*/u;
 const WHOLE_NAME = new RegExp(`^${NAME.source}$`, "u");
@@ -54,7 +55,7 @@ const OTHER_GETTERS = new Set([
 
 function peek(value, key) {
   const { get, value: member } = findProperty(value, key) ?? {};
-  return isLazyGetter(get) || (get !== undefined && OTHER_GETTERS.has(get)) ? get.call(value) : member;
+  return isLazyGetter(get) || isVariableGetter(get) || (get !== undefined && OTHER_GETTERS.has(get)) ? get.call(value) : member;
 }
 
 /** Only evaluating a name finds a `let` or a `const`, which may also hide a global property. */
