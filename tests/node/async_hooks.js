@@ -1,7 +1,7 @@
 // `createHook`, and the ids of what is running.
 
 const assert = require("node:assert/strict");
-const { AsyncResource, createHook, executionAsyncId, executionAsyncResource, triggerAsyncId } = require("node:async_hooks");
+const { AsyncLocalStorage, AsyncResource, createHook, executionAsyncId, executionAsyncResource, triggerAsyncId } = require("node:async_hooks");
 const { once } = require("node:events");
 const fs = require("node:fs");
 const http = require("node:http");
@@ -87,5 +87,15 @@ runCases({
   "nothing catches a hook's error"() {
     const source = "process.on('uncaughtException', () => {}); async_hooks.createHook({ init() { throw new Error('in a hook'); } }).enable(); setTimeout(() => {})";
     failed(run(["-e", source]), 1, /Error: in a hook/);
+  },
+
+  async "a storage leaves nothing behind, and keeps what another has entered"() {
+    const [outer, other] = [new AsyncLocalStorage({ defaultValue: {} }), new AsyncLocalStorage()];
+    outer.run(1, () => other.enterWith(2));
+    assert.deepEqual([outer.getStore(), other.getStore()], [{}, 2]);
+    class Marker {}
+    for (let count = 0; count < 1000; count++) new AsyncLocalStorage({ defaultValue: new Marker() }).run(1, () => {});
+    // The stack is scanned conservatively, so a few may stay.
+    assert(require("node:v8").queryObjects(Marker) < 100);
   },
 });

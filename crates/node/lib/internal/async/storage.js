@@ -40,24 +40,30 @@ class AsyncLocalStorage {
     setAsyncContext(new Map(asyncContext()).set(this.#key, store));
   }
 
-  /** Only this storage is put back afterwards: another one may have been entered meanwhile. */
-  withScope(store) {
-    const outer = this.getStore();
-    let isOpen = true;
-    const dispose = () => {
-      if (isOpen) this.enterWith(outer);
-      isOpen = false;
-    };
+  /** Gives a function that leaves the store again. */
+  #enter(store) {
+    const [outerContext, outerStore] = [asyncContext(), this.getStore()];
     this.enterWith(store);
+    const entered = asyncContext();
+    // Going back to the old map leaves no key behind. But a storage that has been entered meanwhile must keep its store.
+    return () => (asyncContext() === entered ? setAsyncContext(outerContext) : this.enterWith(outerStore));
+  }
+
+  withScope(store) {
+    let leave = this.#enter(store);
+    function dispose() {
+      leave?.();
+      leave = undefined;
+    }
     return { dispose, [Symbol.dispose]: dispose };
   }
 
   run(store, callback, ...args) {
-    const scope = this.withScope(store);
+    const leave = this.#enter(store);
     try {
       return Reflect.apply(callback, null, args);
     } finally {
-      scope.dispose();
+      leave();
     }
   }
 
