@@ -67,6 +67,13 @@ const CASES = {
     client.send("for the child", port, host);
     assert.equal((await once(child, "message"))[0], "for the child");
   },
+
+  async "a message has a buffer to itself"() {
+    await using socket = await bound();
+    socket.send("abc", socket.address().port, host);
+    const [bytes] = await once(socket, "message");
+    assert.equal(new TextDecoder().decode(bytes.buffer), "abc");
+  },
 };
 
 if (process.argv[2] === "child") {

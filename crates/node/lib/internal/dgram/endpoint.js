@@ -61,7 +61,8 @@ class Endpoint {
     if (countInRow < DATAGRAMS_IN_A_ROW) loop.followUp(() => this.#read(countInRow + 1));
     else loop.deferIfAlive(() => this.#read(1));
     if (isFailure(outcome)) this.#onReceived(outcome);
-    else this.#onReceived(Buffer.from(readSpace().subarray(0, outcome[0])), outcome[1]);
+    // As in Node, a message has its `buffer` to itself, which programs hand to a `DataView` or transfer.
+    else this.#onReceived(Buffer.from(readSpace().buffer.slice(0, outcome[0])), outcome[1]);
   }
 
   /** `onSent` may be missing. It is called in a later turn, with the count of bytes or a negated error number. */
