@@ -117,4 +117,13 @@ runCases({
     assert.equal((await dns.promises.lookupService(host, 54321)).service, "54321");
     assert.throws(() => dns.lookup("localhost\0.test", () => {}), { code: "ERR_INVALID_ARG_VALUE" });
   },
+
+  async "a name may have escapes, and no null"() {
+    const asked = [];
+    const resolver = resolverFor([await serve((query) => (asked.push([...query.subarray(HEADER_SIZE, -4)]), [respond(query, 0, [ADDRESS])]))]);
+    await resolver.resolve4(String.raw`a\032b\.c.test`);
+    await assert.rejects(resolver.resolve4(String.raw`a\200.test`), { code: "EBADNAME" });
+    assert.throws(() => resolver.resolve4("a\0b.test"), { code: "ERR_INVALID_ARG_VALUE" });
+    assert.deepEqual(asked, [[...text("a b.c"), ...name("test")]]);
+  },
 });

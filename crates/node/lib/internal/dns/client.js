@@ -17,15 +17,20 @@ const DEFAULT_MAX_TIMEOUT = 5000;
 /** Each takes a descriptor, so more than these wait for their turn. */
 const MAX_RUNNING = 256;
 const ID_COUNT = 2 ** 16;
+const LAST_ASCII = 0x7f;
 /** By response code. The first is success. */
 const RESPONSE_ERRORS = [undefined, CODES.FORMERR, CODES.SERVFAIL, CODES.NOTFOUND, CODES.NOTIMP, CODES.REFUSED];
 
-/** A backslash keeps the character after it, such as a dot, in its label. */
+/**
+ * A backslash keeps the character after it, such as a dot, in its label. Before three digits, it gives a character by its decimal
+ * code. Labels are text, so a code past ASCII gives `undefined`.
+ */
 function toLabels(name) {
   const labels = [""];
-  for (const [piece] of toAscii(name).matchAll(/\\.|./gs)) {
+  for (const [piece, code] of toAscii(name).matchAll(/\\(\d{3})|\\.|./gs)) {
+    if (code > LAST_ASCII) return undefined;
     if (piece === ".") labels.push("");
-    else labels[labels.length - 1] += piece.at(-1);
+    else labels[labels.length - 1] += code === undefined ? piece.at(-1) : String.fromCharCode(code);
   }
   if (labels.at(-1) === "") labels.pop();
   return name === "." ? [] : labels;
@@ -50,8 +55,9 @@ class Query {
   }
 
   start() {
+    if (this.#labels === undefined) this.end(CODES.BADNAME);
     // These names are Tor's, and RFC 7686 forbids showing them to a name server.
-    if (this.#labels.at(-1)?.toLowerCase() === "onion") this.end(CODES.NOTFOUND);
+    else if (this.#labels.at(-1)?.toLowerCase() === "onion") this.end(CODES.NOTFOUND);
     else if (this.#servers.length === 0) this.end("ENOSERVER");
     else this.#ask(askOverUdp);
   }

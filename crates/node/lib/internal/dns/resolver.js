@@ -67,7 +67,7 @@ function ask(resolver, type, name, wantsTtl, shown, callback) {
 }
 
 function resolveType(resolver, type, name, options, callback) {
-  validate.string(name, "name");
+  if (validate.string(name, "name").includes("\0")) throw invalidValue("name", name, "must be a string without null bytes");
   ask(resolver, type, name, Boolean(options?.ttl), { syscall: `query${capitalized(type)}`, hostname: name }, validate.function(callback, "callback"));
 }
 
