@@ -15,6 +15,22 @@ const { PERMIT, checkPermit } = require("internal/webidl");
 const MILESTONES = ["nodeStart", "v8Start", "environment", "loopStart", "loopExit", "bootstrapComplete"];
 const BUFFER_FULL = "resourcetimingbufferfull";
 
+/** The kinds and flags of Node's `gc` entries. There are no such entries here, but monitors build their tables of labels from these. */
+const GC_CONSTANTS = {
+  NODE_PERFORMANCE_GC_MAJOR: 4,
+  NODE_PERFORMANCE_GC_MINOR: 1,
+  NODE_PERFORMANCE_GC_MINOR_MARK_SWEEP: 2,
+  NODE_PERFORMANCE_GC_INCREMENTAL: 8,
+  NODE_PERFORMANCE_GC_WEAKCB: 16,
+  NODE_PERFORMANCE_GC_FLAGS_NO: 0,
+  NODE_PERFORMANCE_GC_FLAGS_CONSTRUCT_RETAINED: 2,
+  NODE_PERFORMANCE_GC_FLAGS_FORCED: 4,
+  NODE_PERFORMANCE_GC_FLAGS_SYNCHRONOUS_PHANTOM_PROCESSING: 8,
+  NODE_PERFORMANCE_GC_FLAGS_ALL_AVAILABLE_GARBAGE: 16,
+  NODE_PERFORMANCE_GC_FLAGS_ALL_EXTERNAL_MEMORY: 32,
+  NODE_PERFORMANCE_GC_FLAGS_SCHEDULE_IDLE: 64,
+};
+
 /** The time of the latest mark of each name. */
 const marks = new Map();
 
@@ -146,7 +162,7 @@ module.exports = {
   PerformanceObserver,
   PerformanceObserverEntryList,
   PerformanceResourceTiming,
-  constants: {},
+  constants: GC_CONSTANTS,
   createHistogram,
   eventLoopUtilization,
   monitorEventLoopDelay,
