@@ -123,4 +123,26 @@ runCases({
     const database = open("create virtual table notes using fts5(text); insert into notes values ('tea and jam'); create virtual table shapes using geopoly()");
     assert.deepEqual(rowsOf(database, "select sqrt(count(*) * 4), '[7]' ->> 0 from notes('jam')"), [[2, 7]]);
   },
+
+  "a function that has been replaced is freed"() {
+    class Marker {}
+    const database = open();
+    for (let count = 0; count < 1000; count++) database.function(count % 2 === 0 ? "latest" : "LATEST", Number.bind(new Marker(), count));
+    // The stack is scanned conservatively, so a few may stay.
+    assert(require("node:v8").queryObjects(Marker) < 100);
+    assert.deepEqual(rowsOf(database, "select latest()"), [[999]]);
+  },
+
+  "a run binds afresh, and one that fails leaves the statement usable"() {
+    const database = open("create table t(a unique, b, c)");
+    database.function("fail", () => assert.fail("thrown"));
+    const insert = database.prepare("insert into t values (?, :b, ?) returning a");
+    assert.deepEqual({ ...insert.run({ b: "named" }, 1, 2) }, { changes: 1, lastInsertRowid: 1 });
+    assert.throws(() => insert.run(1), { code: "ERR_SQLITE_ERROR", message: "UNIQUE constraint failed: t.a" });
+    assert.throws(() => insert.run(1, 2, 3), { message: "column index out of range" });
+    assert.throws(() => insert.run(1, {}), { message: "Provided value cannot be bound to SQLite parameter 3." });
+    assert.throws(() => database.prepare("insert into t values (fail(), 0, 0)").run(), { message: "thrown" });
+    assert.deepEqual({ ...insert.run(3) }, { changes: 1, lastInsertRowid: 2 });
+    assert.deepEqual(rowsOf(database, "select * from t"), [[1, "named", 2], [3, null, null]]);
+  },
 });

@@ -1,4 +1,4 @@
-//! The bindings beneath `node:sqlite`, each about one call of SQLite's C interface. `lib/internal/sqlite` in the `node` crate
+//! The bindings beneath `node:sqlite`, most of them one call of SQLite's C interface. `lib/internal/sqlite` in the `node` crate
 //! checks the arguments and makes the errors.
 //!
 //! A failure is SQLite's result code, negated. A connection owns its statements, sessions and backups, and closing it ends them
@@ -19,7 +19,7 @@ mod values;
 
 use connection::{Connection, Opened};
 use glowplug::Value;
-use values::Text;
+use values::{OrCode, Text};
 
 glowplug::bindings! {
     pub static TABLE = {
@@ -36,8 +36,6 @@ glowplug::bindings! {
         "limit" => |cx, db: Opened, which: i32, value: i32| db.limit(which, value),
         "isTransaction" => |cx, db: Opened| db.is_transaction(),
         "location" => |cx, db: Opened, name: Text| db.location(&name),
-        "changes" => |cx, db: Opened| db.changes(),
-        "lastRowId" => |cx, db: Opened| db.last_row_id(),
         "exec" => |cx, db: Opened, slots: Value, sql: Text| db.run(cx, slots, || db.exec(&sql))?,
         // Gives a message if it fails.
         "loadExtension" => |cx, db: Opened, slots: Value, path: Text, entry: Option<Text>| {
@@ -55,8 +53,16 @@ glowplug::bindings! {
             db.run(cx, slots, || statement::prepare(&db, &sql, is_persistent))?
         },
         "parameterNames" => |cx, statement: Value| statement::with(cx, statement, |_, statement| Ok(statement.parameter_names()))?,
-        "clearParameters" => |cx, statement: Value| statement::with(cx, statement, |_, statement| Ok(statement.clear_parameters()))?,
-        "bind" => |cx, statement: Value, index: i32, value: Value| statement::with(cx, statement, |cx, statement| statement.bind(cx, index, value))?,
+        "start" => |cx, statement: Value, slots: Value, values: Value, count: u32| {
+            statement::with(cx, statement, |cx, statement| statement.start(cx, slots, values, count))?
+        },
+        // A whole run in one call, since calls are most of what an insert costs. Gives the count of changes and the last row's id.
+        "run" => |cx, statement: Value, slots: Value, values: Value, count: u32| {
+            statement::with(cx, statement, |cx, statement| match statement.start(cx, slots, values, count)? {
+                OrCode(Ok(())) => statement.complete(cx, slots),
+                OrCode(Err(code)) => Ok(OrCode(Err(code))),
+            })?
+        },
         // Gives the values of a row, or nothing at the end.
         "step" => |cx, statement: Value, slots: Value, has_bigints: bool| {
             statement::with(cx, statement, |cx, statement| statement.step(cx, slots, has_bigints))?

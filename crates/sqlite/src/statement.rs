@@ -40,21 +40,40 @@ impl Statement<'_> {
         }
     }
 
-    pub(crate) fn clear_parameters(&self) -> OrCode<()> {
-        // SAFETY: the statement is live. One that is in the middle of a run may still point into its parameters.
-        status(unsafe {
-            if ffi::sqlite3_stmt_busy(self.raw) == 0 {
-                ffi::sqlite3_clear_bindings(self.raw)
-            } else {
-                ffi::SQLITE_MISUSE
+    /// Ends any earlier run, and binds the first `count` items of `values` to the parameters in order. The rest become NULL.
+    pub(crate) fn start<'s>(
+        &self,
+        cx: &mut Context<'s>,
+        slots: Value<'s>,
+        values: Value<'s>,
+        count: u32,
+    ) -> Result<'s, OrCode<()>> {
+        // A failure here belongs to the earlier run, which has reported it.
+        self.reset(cx, slots)?;
+        // SAFETY: the statement is live. It has been reset, so it no longer points into its parameters.
+        unsafe { ffi::sqlite3_clear_bindings(self.raw) };
+        for index in 0..count {
+            let value = cx.get_index(values, index)?;
+            // SAFETY: the statement is live, and SQLite checks the index, which counts from one.
+            let code = unsafe { SqlValue::of(cx, value)?.bind(self.raw, (index + 1) as c_int) };
+            if code != ffi::SQLITE_OK {
+                return Ok(status(code));
             }
-        })
+        }
+        Ok(status(ffi::SQLITE_OK))
     }
 
-    pub(crate) fn bind<'s>(&self, cx: &mut Context<'s>, index: c_int, value: Value<'s>) -> Result<'s, OrCode<()>> {
-        let value = SqlValue::of(cx, value)?;
-        // SAFETY: the statement is live, and SQLite checks the index.
-        Ok(status(unsafe { value.bind(self.raw, index) }))
+    /// Takes a statement that has been started through one step, and ends the run. Gives how many rows it has changed and the last
+    /// row's id.
+    pub(crate) fn complete<'s>(&self, cx: &mut Context<'s>, slots: Value<'s>) -> Result<'s, OrCode<(i64, i64)>> {
+        // SAFETY: the statement is live.
+        let code = self.connection.run(cx, slots, || unsafe {
+            let stepped = ffi::sqlite3_step(self.raw);
+            // Ending the run may commit it, which can fail.
+            let ended = ffi::sqlite3_reset(self.raw);
+            if matches!(stepped, ffi::SQLITE_ROW | ffi::SQLITE_DONE) { ended } else { stepped }
+        })?;
+        Ok(OrCode::if_ok(code, || (self.connection.changes(), self.connection.last_row_id())))
     }
 
     pub(crate) fn step<'s>(

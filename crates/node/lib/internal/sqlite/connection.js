@@ -15,6 +15,8 @@ class Connection {
   handle;
   /** The objects that SQLite calls back. The first is this one. */
   slots = [this];
+  /** The slot of each SQL function. A function that replaces another takes its slot, so that the old one can be freed. */
+  functionSlots = new Map();
   /** Counts the times that all statements were ended at once. */
   generation = 0;
   #database;

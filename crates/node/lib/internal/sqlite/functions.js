@@ -11,8 +11,13 @@ const COLUMN_TYPES = ["INTEGER", "TEXT", "REAL", "BLOB", "ANY"];
 const toArguments = (values, { useBigIntArguments }) => values.map((value) => fromSql(value, useBigIntArguments));
 
 function register(connection, name, settings, kind, count, methods) {
-  const definition = { ...settings, kind, argumentCount: settings.varargs ? ANY_COUNT : Math.max(count, 0), slot: connection.addSlot(methods) };
-  connection.check(native.addFunction(connection.use(), name, definition));
+  const argumentCount = settings.varargs ? ANY_COUNT : Math.max(count, 0);
+  // SQLite replaces a function that has the same count and, but for the case of ASCII letters, the same name.
+  const key = `${argumentCount} ${name.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}`;
+  if (!connection.functionSlots.has(key)) connection.functionSlots.set(key, connection.addSlot(undefined));
+  const slot = connection.functionSlots.get(key);
+  connection.check(native.addFunction(connection.use(), name, { ...settings, kind, argumentCount, slot }));
+  connection.slots[slot] = methods;
 }
 
 function addFunction(connection, name, options, body) {

@@ -19,6 +19,7 @@ class Statement {
   #settings;
   /** The name of each parameter, if it has one. */
   #parameters;
+  #hasNames;
   #bareIndices;
   #columnNames;
   /** How often SQLite had prepared it again when the names were read. A change to the schema may change them. */
@@ -35,6 +36,7 @@ class Statement {
     checkConstruction(key);
     [this.#connection, this.#generation, this.#handle, this.#settings] = [connection, connection.generation, handle, settings];
     this.#parameters = native.parameterNames(handle);
+    this.#hasNames = this.#parameters.some(isNamed);
   }
 
   get #isLive() {
@@ -49,11 +51,11 @@ class Statement {
   }
 
   /** For the calls during which SQLite may call the program. */
-  #enter(call) {
+  #enter(call, first = undefined, second = undefined) {
     const handle = this.#use();
     this.#isRunning = true;
     try {
-      return call(handle, this.#connection.slots, this.#settings.readBigInts);
+      return call(handle, this.#connection.slots, first, second);
     } finally {
       this.#isRunning = false;
     }
@@ -70,30 +72,36 @@ class Statement {
     return indices;
   }
 
-  #bind(index, value) {
-    this.#connection.check(native.bind(this.#handle, index, checkParameter(value, index)));
-  }
-
-  #bindNamed(values) {
+  /** Gives a list with each of an object's values in the place of the parameter that its key names. */
+  #arrangeNamed(named) {
     const { allowBareNamedParameters, allowUnknownNamedParameters } = this.#settings;
     const bareIndices = allowBareNamedParameters ? (this.#bareIndices ??= this.#findBareIndices()) : undefined;
-    for (const name of Object.keys(values)) {
+    const values = this.#parameters.map(() => null);
+    for (const name of Object.keys(named)) {
       const index = this.#parameters.indexOf(name) + 1 || bareIndices?.get(name);
-      if (index !== undefined) this.#bind(index, values[name]);
+      if (index !== undefined) values[index - 1] = checkParameter(named[name], index);
       else if (!allowUnknownNamedParameters) throw invalidState(`Unknown named parameter '${name}'`);
     }
+    return values;
   }
 
-  #start(values) {
-    this.#enter(native.reset);
-    this.#runCount++;
-    native.clearParameters(this.#handle);
-    const hasNamed = Object(values[0]) === values[0] && !isBlob(values[0]);
-    if (hasNamed) this.#bindNamed(values[0]);
-    for (let at = hasNamed ? 1 : 0, index = 1; at < values.length; at++, index++) {
-      while (isNamed(this.#parameters[index - 1])) index++;
-      this.#bind(index, values[at]);
+  /** From a call's arguments to the values of the parameters, in order. Where no name is involved, the list is used as it is. */
+  #arrange(args) {
+    const hasNamed = Object(args[0]) === args[0] && !isBlob(args[0]);
+    const values = hasNamed ? this.#arrangeNamed(args[0]) : this.#hasNames ? [] : args;
+    for (let at = hasNamed ? 1 : 0, index = 0; at < args.length; at++, index++) {
+      while (isNamed(this.#parameters[index])) values[index++] ??= null;
+      values[index] = checkParameter(args[at], index + 1);
     }
+    return values;
+  }
+
+  /** `call` is a binding that ends any earlier run and binds the parameters. */
+  #start(call, args) {
+    this.#use();
+    const values = this.#arrange(args);
+    this.#runCount++;
+    return this.#connection.check(this.#enter(call, values, values.length));
   }
 
   /** Ending a run may commit it, which can fail. */
@@ -102,10 +110,10 @@ class Statement {
   }
 
   /** A failure ends the run, so that it holds no lock. */
-  #nextRow(isWanted = true) {
+  #nextRow() {
     try {
-      const values = this.#connection.check(this.#enter(native.step));
-      return isWanted && values !== undefined ? this.#toRow(values) : values;
+      const values = this.#connection.check(this.#enter(native.step, this.#settings.readBigInts));
+      return values && this.#toRow(values);
     } catch (error) {
       this.#enter(native.reset);
       throw error;
@@ -123,7 +131,7 @@ class Statement {
   }
 
   iterate(...values) {
-    this.#start(values);
+    this.#start(native.start, values);
     const run = this.#runCount;
     return new StatementIterator((isStopping) => {
       this.#use();
@@ -134,26 +142,24 @@ class Statement {
   }
 
   all(...values) {
-    this.#start(values);
+    this.#start(native.start, values);
     const rows = [];
     for (let row; (row = this.#nextRow()) !== undefined; ) rows.push(row);
     return rows;
   }
 
   get(...values) {
-    this.#start(values);
+    this.#start(native.start, values);
     const row = this.#nextRow();
     if (row !== undefined) this.#finish();
     return row;
   }
 
   run(...values) {
-    this.#start(values);
-    if (this.#nextRow(false) !== undefined) this.#finish();
-    const [{ handle }, convert] = [this.#connection, this.#settings.readBigInts ? BigInt : Number];
-    const id = native.lastRowId(handle);
+    const [changes, id] = this.#start(native.run, values);
+    const convert = this.#settings.readBigInts ? BigInt : Number;
     // An id that a number cannot hold stays a `BigInt`. Rounding it would name another row.
-    return { changes: convert(native.changes(handle)), lastInsertRowid: typeof id === "bigint" ? id : convert(id) };
+    return { changes: convert(changes), lastInsertRowid: typeof id === "bigint" ? id : convert(id) };
   }
 
   columns() {
