@@ -5,6 +5,7 @@
 // A target is a function of a `Random`. It makes a conversation, damages it, and feeds it to the public API over a stream in memory.
 // It throws if it finds a fault, and otherwise gives a word for the outcome. An uncaught error or a case that never ends is a fault too.
 
+const { setImmediate: turn } = require("node:timers/promises");
 const { Random } = require("./random.js");
 
 const TARGETS = { __proto__: null, http2: require("./http2.js"), websocket: require("./websocket.js") };
@@ -22,6 +23,8 @@ async function fuzz(name, firstSeed, goesOn) {
   }
   process.on("exit", reportFault);
   do {
+    // Each case starts at the same point of the event loop, so that its seed alone repeats it.
+    await turn();
     const outcome = await TARGETS[name](new Random(firstSeed + count));
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
   } while (goesOn(++count));

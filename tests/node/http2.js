@@ -203,4 +203,14 @@ runCases({
     await closing(client);
     assert.equal(await text(request), "whole");
   },
+
+  async "a response that the program has closed unread goes with its connection"() {
+    const [near, far] = duplexPair();
+    http2.performServerHandshake(far).on("stream", (stream) => stream.end("unwanted"));
+    const request = http2.connect("http://here", { createConnection: () => near }).request();
+    while (!request.closed) await turn();
+    request.close();
+    near.destroy();
+    await closing(request);
+  },
 });

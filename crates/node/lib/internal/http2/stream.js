@@ -31,6 +31,8 @@ class StreamState {
   isAborted = false;
   /** The peer or the connection has stopped partway through the body, so the stream must not emit "end". */
   isCutShort = false;
+  /** `close` has been called, so nobody is going to start reading it. */
+  isDismissed = false;
   /** The exchange is over, and this has been told. */
   hasLeftWire = false;
   rstCode = Code.NO_ERROR;
@@ -65,7 +67,8 @@ class StreamState {
 
   /** It has all of its data, and the program has yet to read the last of that. */
   get isDraining() {
-    return this.hasLeftWire && this.exchange.hasReceivedEnd && (this.isBeingRead || this.stream.readableFlowing !== null || this.stream.readableLength > 0);
+    const { readableFlowing, readableLength } = this.stream;
+    return this.hasLeftWire && this.exchange.hasReceivedEnd && (this.isBeingRead || readableFlowing !== null || (readableLength > 0 && !this.isDismissed));
   }
 
   /** Nothing more will come from the peer, though the program has not closed the stream. */
@@ -315,6 +318,7 @@ class Http2Stream extends Duplex {
     const state = this[STATE];
     validate.integer(code, "code", 0, MAX_UINT32);
     if (callback !== undefined) validate.function(callback, "callback");
+    state.isDismissed = true;
     if (state.isClosed) return;
     if (callback !== undefined) this.once("close", callback);
     const isStillSending = code === Code.NO_ERROR && this.writableEnded && !this.writableFinished;
