@@ -18,8 +18,9 @@ function returningLast(statements) {
   const trimmed = withoutLastSemicolon(statements);
   for (const { index } of [...trimmed.matchAll(/;/g)].reverse()) {
     const [before, last] = [trimmed.slice(0, index + 1), trimmed.slice(index + 1)];
+    if (!isAsyncBody(last) || !isAsyncBody(before)) continue;
     const body = `${before}return [(${last}\n)]`;
-    if (!DECLARATION_OR_BLOCK.test(last) && isAsyncBody(body) && isAsyncBody(before)) return body;
+    return !DECLARATION_OR_BLOCK.test(last) && isAsyncBody(body) ? body : statements;
   }
   return statements;
 }
@@ -52,16 +53,17 @@ const excerpts = new WeakMap();
  *   The result is in an array, so that a promise is not taken for the wait.
  */
 function compile(scope, input, name, isStrict) {
+  const isAwaiting = awaitsAtTopLevel(input);
   let failure;
   for (const { source, isAsync = false, isPlain } of readings(input)) {
     // As a script, `await (x)` would be a call.
-    if (isPlain && awaitsAtTopLevel(input)) continue;
+    if (isPlain && isAwaiting) continue;
     try {
       // Without the `void`, the directive would be the value of a declaration.
       const script = scope.compile(name, isStrict ? `"use strict"; void 0; ${source}` : source);
       return { isAsync, run: () => (isAsync ? runSharing(scope, script()).then((outcome = []) => outcome) : [script()]) };
     } catch (error) {
-      if (isPlain || failure === undefined) failure = error;
+      if (isPlain || (isAsync && isAwaiting)) failure = error;
       if (isPlain && !isStrict) excerpts.set(error, lastThrowExcerpt()?.replace(/^.*\n/, ""));
     }
   }

@@ -4,6 +4,7 @@
 const { compileScript } = binding("engine");
 
 const WORD = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+const REDECLARATION = /^Identifier '(.+)' has already been declared/;
 
 /** These getters run none of the program's code. */
 const getters = new WeakSet();
@@ -21,8 +22,13 @@ const isAsyncBody = (source) => complaintAbout(`async () => {${source}\n}`) === 
 
 /** The names that statements declare at their top level are those that cannot be declared again after them. */
 function declaredNames(statements) {
-  const isDeclared = (word) => /already been declared/.test(complaintAbout(`async () => {${statements}\n;let ${word}}`));
-  return isAsyncBody(statements) ? [...new Set(statements.match(WORD))].filter(isDeclared) : [];
+  const others = new Set([...new Set(statements.match(WORD))].filter((word) => isAsyncBody(`let ${word}`)));
+  const declared = [];
+  for (;;) {
+    const [, name] = REDECLARATION.exec(complaintAbout(`async () => {${statements}\n;let ${[...others]}}`)) ?? [];
+    if (!others.delete(name)) return declared;
+    declared.push(name);
+  }
 }
 
 /** A function that takes `share`, and calls it with a getter and a setter for each variable before it runs `body`. */
