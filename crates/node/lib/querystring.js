@@ -11,13 +11,25 @@ function escape(value) {
   return encodeURIComponent(text);
 }
 
-const toText = (value) => (["string", "bigint", "boolean"].includes(typeof value) || Number.isFinite(value) ? `${value}` : "");
+function toText(value) {
+  if (typeof value === "string") return value;
+  return typeof value === "bigint" || typeof value === "boolean" || Number.isFinite(value) ? `${value}` : "";
+}
 
 function stringify(object, separator, equals, options) {
   if (typeof object !== "object" || object === null) return "";
   const encode = options?.encodeURIComponent ?? exports.escape;
-  const pairsOf = ([name, values]) => (Array.isArray(values) ? values : [values]).map((value) => encode(name) + (equals || "=") + encode(toText(value)));
-  return Object.entries(object).flatMap(pairsOf).join(separator || "&");
+  let text;
+  function add(name, value) {
+    const pair = encode(name) + (equals || "=") + encode(toText(value));
+    text = text === undefined ? pair : text + (separator || "&") + pair;
+  }
+  for (const name of Object.keys(object)) {
+    const values = object[name];
+    if (Array.isArray(values)) values.forEach((value) => add(name, value));
+    else add(name, values);
+  }
+  return text ?? "";
 }
 
 function parse(query, separator, givenEquals, options) {

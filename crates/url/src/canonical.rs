@@ -42,6 +42,41 @@ impl Layout {
             fragment_start,
         })
     }
+
+    /// Resolves a reference against the URL that has this layout and the text `base`, if that takes only cutting and joining.
+    /// The result's text goes in `joined`.
+    ///
+    /// ```
+    /// # use glowplug_url::Layout;
+    /// let (base, mut joined) = (b"https://example.com/a/b/c?d", Vec::new());
+    /// assert!(Layout::of_canonical(base).unwrap().join_simply(base, b"../e", &mut joined).is_some());
+    /// assert_eq!(joined, b"https://example.com/a/e");
+    /// ```
+    pub fn join_simply(&self, base: &[u8], mut reference: &[u8], joined: &mut Vec<u8>) -> Option<Layout> {
+        let (address, path) = base.get(..self.query_start)?.split_at_checked(self.path_start)?;
+        let slash_before = |end: usize| path[..end].iter().rposition(|&byte| byte == b'/');
+        let kept = match reference {
+            [] | [b'?' | b'#', ..] | [b'/', b'/', ..] => return None,
+            [b'/', ..] => 0,
+            // A colon may end a scheme.
+            _ if reference.contains(&b':') => return None,
+            _ => {
+                let mut slash = slash_before(path.len())?;
+                loop {
+                    (slash, reference) = match reference {
+                        [b'.', b'/', rest @ ..] => (slash, rest),
+                        [b'.', b'.', b'/', rest @ ..] => (slash_before(slash).unwrap_or(0), rest),
+                        _ => break slash + 1,
+                    };
+                }
+            }
+        };
+        joined.clear();
+        for part in [address, &path[..kept], reference] {
+            joined.extend_from_slice(part);
+        }
+        Layout::of_canonical(joined)
+    }
 }
 
 /// `text` is empty, or starts with the colon.
