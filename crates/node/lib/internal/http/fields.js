@@ -1,7 +1,7 @@
 // Checking the headers that a program gives, and turning them into text.
 
 const { codedError, invalidValue } = require("internal/errors");
-const { keyIfValid } = require("internal/http/field_names");
+const { keyIfValid } = require("internal/fetch/field_names");
 const { NOT_FIELD_TEXT } = require("internal/http/head");
 
 const isValidHeaderName = (name) => keyIfValid(name) !== undefined;

@@ -2,6 +2,7 @@
 // line, to say what is wrong with it in Node's terms, or to accept it if the program has asked for leniency.
 
 const native = binding("http");
+const { TOKEN } = require("internal/fetch/field_names");
 const { METHODS } = require("internal/http/constants");
 
 const LINE_FEED = 10;
@@ -9,7 +10,6 @@ const CARRIAGE_RETURN = 13;
 /** Each gives the library's own string, which programs can compare and look up more quickly than a new one. */
 const KNOWN_METHODS = new Map(METHODS.map((method) => [method, method]));
 const REQUEST_OPENINGS = METHODS.map((method) => `${method} `);
-const TOKEN = /^[\^`|~!#$%&'*+.\w-]+$/;
 /** By level of validation, the characters that a field's value may not have. */
 const NOT_FIELD_TEXT = { strict: /[^\t\x20-\x7e\x80-\xff]/, relaxed: /[\0\r\n\u0100-\uffff]/, insecure: /[\0\r\n\u0100-\uffff]/ };
 const TARGET = /^(?:[/*]|[a-z][a-z\d+.-]*:\/\/)/i;

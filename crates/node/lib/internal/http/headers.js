@@ -2,7 +2,7 @@
 // framed and whether the connection is kept.
 
 const { codedError, invalidType, validate } = require("internal/errors");
-const { keyOf } = require("internal/http/field_names");
+const { keyOf } = require("internal/fetch/field_names");
 const { checkName, checkValue, linesOf, pairsOf, validateHeaderName } = require("internal/http/fields");
 
 const HEADERS = Symbol("headers");

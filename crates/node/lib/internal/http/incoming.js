@@ -2,7 +2,7 @@
 
 const { Readable } = require("stream");
 const { extend } = require("internal/extend");
-const { keyOf } = require("internal/http/field_names");
+const { keyOf } = require("internal/fetch/field_names");
 const { nextTick } = require("internal/ticks");
 
 /** The controller of the message's `signal`, or `true` if it was interrupted before anyone asked for that. */

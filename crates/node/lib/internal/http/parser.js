@@ -3,7 +3,7 @@
 
 const native = binding("http");
 const { Buffer } = require("buffer");
-const { keyOf } = require("internal/http/field_names");
+const { keyOf } = require("internal/fetch/field_names");
 const { CARRIAGE_RETURN, LINE_FEED, parseError, readHead, readTrailers } = require("internal/http/head");
 
 const EMPTY = Buffer.alloc(0);

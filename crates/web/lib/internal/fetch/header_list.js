@@ -1,5 +1,7 @@
 // The fields of a request or a response. Names and values are already checked.
 
+const { keyOf } = require("internal/fetch/field_names");
+
 const SET_COOKIE = "set-cookie";
 /** Many lists stay empty, so they share this until their first field. */
 const NO_VALUES = new Map();
@@ -8,8 +10,8 @@ const NO_VALUES = new Map();
 function fieldOf(fields, key) {
   let found;
   for (let index = 0; index < fields.length; index += 2) {
-    // Comparing lengths first spares most names the change of case.
-    if (fields[index].length === key.length && fields[index].toLowerCase() === key) found = found === undefined ? fields[index + 1] : `${found}, ${fields[index + 1]}`;
+    // Comparing lengths first spares most names the look-up.
+    if (fields[index].length === key.length && keyOf(fields[index]) === key) found = found === undefined ? fields[index + 1] : `${found}, ${fields[index + 1]}`;
   }
   return found;
 }
@@ -27,7 +29,7 @@ class HeaderList {
   /** @param {string[]} fields Each name, and then its value. */
   static fromFields(fields) {
     const list = new HeaderList();
-    for (let index = 0; index < fields.length; index += 2) list.append(fields[index].toLowerCase(), fields[index + 1]);
+    for (let index = 0; index < fields.length; index += 2) list.append(keyOf(fields[index]), fields[index + 1]);
     return list;
   }
 

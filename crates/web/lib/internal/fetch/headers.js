@@ -1,9 +1,9 @@
 // Headers.
 
+const { TOKEN, keyIfValid } = require("internal/fetch/field_names");
 const { HeaderList } = require("internal/fetch/header_list");
 const { INSPECT, PERMIT, behindProxy, defineIteration, exposeAsInterface, isObject, requireArguments, toSequence } = require("internal/webidl");
 
-const TOKEN = /^[\^`|~!#$%&'*+.\w-]+$/;
 const NEEDS_CARE = /[\0\n\r\u0100-\uffff]/;
 
 const isPadding = (character) => character === " " || character === "\t" || character === "\n" || character === "\r";
@@ -15,11 +15,11 @@ function toByteString(value) {
   throw new TypeError(`Cannot convert argument to a ByteString because the character at index ${index} has a value of ${text.charCodeAt(index)} which is greater than 255.`);
 }
 
-/** `method` is for the message. */
-function toName(given, method) {
-  const name = `${given}`;
-  if (!TOKEN.test(name)) throw new TypeError(`Headers.${method}: "${toByteString(name)}" is an invalid header name.`);
-  return name;
+/** Gives the name in lower case. `method` is for the message. */
+function toKey(name, method) {
+  const key = keyIfValid(name);
+  if (key === undefined) throw new TypeError(`Headers.${method}: "${toByteString(name)}" is an invalid header name.`);
+  return key;
 }
 
 /** A loop trims it, since a pattern for the end would take quadratic time. */
@@ -34,8 +34,8 @@ function toValue(given, method) {
 }
 
 function append(list, givenName, value) {
-  const name = toName(givenName, "append");
-  list.append(name.toLowerCase(), toValue(value, "append"), name);
+  const name = `${givenName}`;
+  list.append(toKey(name, "append"), toValue(value, "append"), name);
 }
 
 /** From the argument of the constructor. */
@@ -85,26 +85,26 @@ class Headers {
   delete(name) {
     const list = mutable(this);
     requireArguments(arguments.length, "name");
-    list.delete(toName(name, "delete").toLowerCase());
+    list.delete(toKey(`${name}`, "delete"));
   }
 
   get(name) {
     const list = own(this);
     requireArguments(arguments.length, "name");
-    return list.get(toName(name, "get").toLowerCase());
+    return list.get(toKey(`${name}`, "get"));
   }
 
   has(name) {
     const list = own(this);
     requireArguments(arguments.length, "name");
-    return list.has(toName(name, "has").toLowerCase());
+    return list.has(toKey(`${name}`, "has"));
   }
 
   set(givenName, value) {
     const list = mutable(this);
     requireArguments(arguments.length, "name", "value");
-    const name = toName(givenName, "set");
-    list.set(name.toLowerCase(), toValue(value, "set"), name);
+    const name = `${givenName}`;
+    list.set(toKey(name, "set"), toValue(value, "set"), name);
   }
 
   getSetCookie() {

@@ -1,8 +1,7 @@
 // The lower-case form of a field's name, by which headers are kept and found. A program meets the same few names in every
 // message, so looking one up is much quicker than checking it and changing its case again.
 
-const { TOKEN } = require("internal/http/head");
-
+const TOKEN = /^[\^`|~!#$%&'*+.\w-]+$/;
 /** These bound what a peer that invents names can make the table hold. */
 const MOST_NAMES = 512;
 const LONGEST_NAME = 64;
@@ -28,4 +27,4 @@ const keyIfValid = (name) => keys.get(name) ?? learn(name);
 /** @type {(name: string) => string} */
 const keyOf = (name) => keyIfValid(name) ?? name.toLowerCase();
 
-module.exports = { keyIfValid, keyOf };
+module.exports = { TOKEN, keyIfValid, keyOf };
