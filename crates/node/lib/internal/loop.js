@@ -148,10 +148,11 @@ function poll(timeout) {
   // The wait also ends when `Atomics.waitAsync` times out, which is a job.
   if (ready.length === 0) invoke(() => {});
   // A callback may close a descriptor whose number is then used again, so the watchers are looked up first.
-  const listeners = ready.map((fd, index) => (index % 2 === 0 ? watchers.get(fd) : undefined));
+  const listeners = [];
+  for (let index = 0; index < ready.length; index += 2) listeners.push(watchers.get(ready[index]));
   for (let index = 0; index < ready.length; index += 2) {
     if (ready[index] === BELL) onBell?.();
-    const watcher = listeners[index];
+    const watcher = listeners[index >> 1];
     if (watcher === undefined || watchers.get(ready[index]) !== watcher) continue;
     const bits = ready[index + 1];
     invoke(watcher[0], watcher[1], undefined, [(bits & READABLE) !== 0, (bits & WRITABLE) !== 0, (bits & PEER_CLOSED) !== 0]);

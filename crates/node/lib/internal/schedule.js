@@ -10,7 +10,7 @@ const MAX_DELAY = 2 ** 31 - 1;
 
 /**
  * A binary heap of entries, by the time that they are due and then by the order in which they were set. A socket puts its timeout
- * off at each read and write, so that only notes `laterDue` and `laterOrder`, and the entry moves when it has come to the top.
+ * off at each read and write, so that only notes `laterDue` and `laterOrder`, and the entry moves later.
  */
 const heap = [];
 let sequence = 0;
@@ -34,8 +34,9 @@ function settle(entry, index) {
   place(entry, index);
 }
 
-function earliest() {
-  for (let entry; (entry = heap[0])?.laterOrder > entry?.order; settle(entry, 0)) {
+/** An entry that was put off moves only once its old time has come, so that busy sockets do not stir the heap in each turn. */
+function earliest(time) {
+  for (let entry; (entry = heap[0])?.laterOrder > entry?.order && entry.due <= time; settle(entry, 0)) {
     entry.due = entry.laterDue;
     entry.order = entry.laterOrder;
   }
@@ -226,7 +227,7 @@ class Immediate {
  */
 function runTimers(isFirstTurn) {
   const [time, last] = [heap.length > 0 ? now() : 0, sequence];
-  for (let entry; (entry = earliest()) !== undefined && entry.order <= last; ) {
+  for (let entry; (entry = earliest(isFirstTurn ? Infinity : time)) !== undefined && entry.order <= last; ) {
     if (entry.due > time && !(isFirstTurn && entry.timeout._idleTimeout === 1)) break;
     remove(entry);
     firing = entry;
@@ -245,7 +246,7 @@ function runImmediates() {
 /** In milliseconds; `undefined` if nothing is scheduled. */
 function timeToWait() {
   if (immediates.some((immediate) => immediate.hasRef())) return 0;
-  return heap.length > 0 ? Math.max(0, earliest().due - now()) : undefined;
+  return heap.length > 0 ? Math.max(0, heap[0].due - now()) : undefined;
 }
 
 const hasReferencedTimers = () => heap.some((entry) => entry.timeout.hasRef());

@@ -97,7 +97,7 @@ function runQueues() {
 /** Calls a function, and hands what it throws to the process. False if it threw. */
 function guard(callback, receiver, args) {
   try {
-    if (args === NO_ARGUMENTS && receiver === undefined) callback();
+    if (receiver === undefined && args === NO_ARGUMENTS) callback();
     else Reflect.apply(callback, receiver, args);
     return true;
   } catch (error) {
