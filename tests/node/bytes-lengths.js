@@ -20,6 +20,15 @@ for (const length of [1, 7, 8, 9, 127, 128, 129, 255, 256, 257, 1024, 1025, 4223
   }
 }
 
+for (const count of [1, 32, 33]) {
+  for (const to of [0, 1, 2, 3, 40]) {
+    const bytes = Buffer.from(Array.from({ length: 80 }, (_, index) => index));
+    const expected = Buffer.from(bytes).copyWithin(to, 2, 2 + count);
+    assert.equal(bytes.subarray(1).copy(bytes, to, 1, 1 + count), count);
+    assert.deepEqual(bytes, expected);
+  }
+}
+
 // No block of random bytes comes twice, within a call or between two, and nothing outside the range changes.
 const BLOCK = 16;
 const starts = new Set();

@@ -3,19 +3,21 @@
 /** `errno` is negative. `details` may have a `path` and a `dest`, which the message shows. */
 function systemError(errno, syscall, details = {}) {
   const [code, description] = require("internal/errno").describe(errno);
-  const paths = [details.path, details.dest].filter((path) => path !== undefined).map((path) => `'${path}'`);
-  const error = new Error(`${code}: ${description}, ${[syscall, paths.join(" -> ")].join(" ").trimEnd()}`);
-  Error.captureStackTrace(error, systemError);
+  const { path, dest } = details;
+  const paths = `${path === undefined ? "" : ` '${path}'`}${dest === undefined ? "" : `${path === undefined ? "" : " ->"} '${dest}'`}`;
+  const error = Reflect.construct(Error, [`${code}: ${description}, ${syscall ?? ""}${paths}`.trimEnd()], systemError);
   return Object.assign(error, { errno, code, syscall }, details);
 }
 
 /** The other form that Node gives a failed call: "connect ECONNREFUSED 127.0.0.1:80". */
 function briefSystemError(errno, syscall, suffix = "", details = {}) {
   const [code] = require("internal/errno").describe(errno);
-  const error = new Error(`${syscall} ${code} ${suffix}`.trimEnd());
-  Error.captureStackTrace(error, briefSystemError);
+  const error = Reflect.construct(Error, [`${syscall} ${code} ${suffix}`.trimEnd()], briefSystemError);
   return Object.assign(error, { errno, code, syscall }, details);
 }
+
+// Each stands as its errors' constructor, which leaves it out of their stacks. `captureStackTrace` would walk the stack again.
+systemError.prototype = briefSystemError.prototype = Error.prototype;
 
 /** Whether a binding's result is a negated error number. */
 const isFailure = (result) => typeof result === "number" && result < 0;

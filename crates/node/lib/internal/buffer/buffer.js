@@ -91,8 +91,18 @@ function fromString(text, encoding) {
 
 function copyOfStart(bytes, count) {
   const copy = allocate(count);
-  copy.set(view(bytes, 0, count));
+  copyPart(bytes, 0, copy, 0, count);
   return copy;
+}
+
+/** Up to this many bytes are quicker to copy one by one than to make a view of. */
+const FEW_BYTES = 32;
+
+function copyPart(source, from, target, to, count) {
+  const distance = target.byteOffset + to - (source.byteOffset + from);
+  const mayOverwriteSource = distance > 0 && distance < count;
+  if (count > FEW_BYTES || mayOverwriteSource || !isUint8Array(source)) target.set(view(source, from, from + count), to);
+  else for (let index = 0; index < count; index++) target[to + index] = source[from + index];
 }
 
 function fromArrayBuffer(buffer, offset, length) {
@@ -259,7 +269,8 @@ Object.assign(Buffer.prototype, numberMethods, {
     const count = Math.min(Math.min(end, this.length) - from, target.byteLength - to);
     if (count <= 0) return 0;
     const destination = isUint8Array(target) ? target : view(target, 0, target.byteLength);
-    destination.set(count === this.length ? this : view(this, from, from + count), to);
+    if (count === this.length) destination.set(this, to);
+    else copyPart(this, from, destination, to, count);
     return count;
   },
 

@@ -14,8 +14,8 @@ function simplify(path, isRooted) {
   let runEnd = 0;
   let undoable = 0;
   for (let start = 0, end; start < path.length; start = end + 1) {
-    end = path.indexOf("/", start);
-    if (end < 0) end = path.length;
+    // Most names are too short for a call of `indexOf` to pay.
+    for (end = start; end < path.length && path.charCodeAt(end) !== SLASH; ) end++;
     const length = end - start;
     const isDots = length <= 2 && path.charCodeAt(start) === DOT && path.charCodeAt(end - 1) === DOT;
     const isParent = isDots && length === 2;

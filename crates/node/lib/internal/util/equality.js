@@ -130,7 +130,10 @@ class Comparison {
   }
 
   #keysOf(object, skipsItems) {
-    if (skipsItems && kindOf(object) !== "Proxy") return namedKeys(object).filter((key) => isEnumerable(object, key) && (this.#isStrict || typeof key === "string"));
+    if (skipsItems && kindOf(object) !== "Proxy") {
+      const named = namedKeys(object);
+      return named.length === 0 ? named : named.filter((key) => isEnumerable(object, key) && (this.#isStrict || typeof key === "string"));
+    }
     const keys = Object.keys(object);
     if (this.#isStrict) for (const key of Object.getOwnPropertySymbols(object)) if (isEnumerable(object, key)) keys.push(key);
     return keys;

@@ -82,7 +82,7 @@ class Coder {
 
   /** `format` is "raw", "zlib", "gzip", "either" of the last two, "brotli" or "zstd". */
   constructor(format, compresses, options) {
-    const setting = (name, ...rest) => toSetting(options[name] ?? undefined, `options.${name}`, ...rest);
+    const setting = (name, fallback, min, max) => (options[name] == null ? fallback : toSetting(options[name], `options.${name}`, fallback, min, max));
     this.#compresses = compresses;
     this.#rejectsGarbage = validate.boolean(options.rejectGarbageAfterEnd ?? false, "options.rejectGarbageAfterEnd");
     this.#format = format;

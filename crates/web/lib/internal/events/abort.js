@@ -5,6 +5,8 @@ const { DOMException } = require("internal/events/exception");
 const { EventTarget, fire, listenersOf } = require("internal/events/target");
 const { INSPECT, PERMIT, checkPermit, exposeAsInterface, refuseThis, unwrapped } = require("internal/webidl");
 
+const NO_SIGNALS = Object.freeze([]);
+
 let abort, isSignal;
 /** The signal that a method was called on, which may be behind a proxy. */
 let signalOf;
@@ -13,12 +15,12 @@ class AbortSignal extends EventTarget {
   #isAborted = false;
   #reason;
   #handler = null;
-  #callHandler = (event) => this.#handler?.call(this, event);
-  /** Weak references to the signals that `any` made from this one, so that a long-lived signal does not keep them all. */
-  #followers = new Set();
+  #callHandler;
+  /** Weak references to the signals that `any` made from this one, so that a long-lived signal does not keep them all. Most have none. */
+  #followers = null;
   /** The followers that have listeners, which must live to hear. */
-  #kept = new Set();
-  #sources = [];
+  #kept = null;
+  #sources = NO_SIGNALS;
   #weakSelf;
   #pruneAt = 64;
 
@@ -30,13 +32,14 @@ class AbortSignal extends EventTarget {
     };
     abort = (signal, reason = new DOMException("This operation was aborted", "AbortError")) => {
       if (signal.#isAborted) return;
-      const affected = [signal, ...[...signal.#followers].map((follower) => follower.deref()).filter(Boolean)];
+      const affected = signal.#followers === null ? [signal] : [signal, ...[...signal.#followers].map((follower) => follower.deref()).filter(Boolean)];
       for (const each of affected) {
         [each.#isAborted, each.#reason] = [true, reason];
-        for (const source of each.#sources.splice(0)) {
+        for (const source of each.#sources) {
           source.#followers.delete(each.#weakSelf);
           source.#kept.delete(each);
         }
+        each.#sources = NO_SIGNALS;
       }
       for (const each of affected) fire(each, "abort");
     };
@@ -62,6 +65,7 @@ class AbortSignal extends EventTarget {
   set onabort(handler) {
     const signal = signalOf(this);
     signal.#handler = typeof handler === "function" ? handler : null;
+    signal.#callHandler ??= (event) => signal.#handler?.call(signal, event);
     signal[signal.#handler ? "addEventListener" : "removeEventListener"]("abort", signal.#callHandler);
   }
 
@@ -87,6 +91,8 @@ class AbortSignal extends EventTarget {
   }
 
   #lead(follower) {
+    this.#followers ??= new Set();
+    this.#kept ??= new Set();
     if (this.#followers.size >= this.#pruneAt) {
       for (const known of this.#followers) if (known.deref() === undefined) this.#followers.delete(known);
       this.#pruneAt = this.#followers.size * 2 + 64;

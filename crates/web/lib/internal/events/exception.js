@@ -20,7 +20,6 @@ class DOMException extends Error {
     super(undefined, hasOptions ? options : undefined);
     this.#message = `${message}`;
     this.#name = `${hasOptions ? (options.name ?? "Error") : options}`;
-    Error.captureStackTrace(this, new.target);
   }
 
   get name() {

@@ -81,7 +81,7 @@ function array(subject) {
   const { object, className, tag, host, visible } = subject;
   const head = className === "Array" && !tag ? "" : nameOf(subject, "Array", `(${object.length})`);
   const items = object.length > 0 ? () => arrayItems(subject) : undefined;
-  return { head, isList: true, items, keys: visible(["length", ...host.namedKeys(object)]) };
+  return { head, isList: true, items, keys: visible(subject.showHidden ? ["length", ...host.namedKeys(object)] : host.namedKeys(object)) };
 }
 
 /** @type {(subject: Subject) => Form} */

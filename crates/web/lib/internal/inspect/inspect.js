@@ -16,6 +16,7 @@ const defaultOptions = Object.seal({
 const MOST_CHARACTERS_PER_LEVEL = 2 ** 27;
 /** Printable ASCII, but for the quote and the backslash. */
 const NEEDS_NO_ESCAPES = /^[ -&(-[\]-~]*$/;
+const NEEDS_NO_QUOTES = /^[A-Za-z_]\w*$/;
 const ESCAPES = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\", "'": "\\'" };
 
 /** @param {string} text */
@@ -55,6 +56,7 @@ function withSeparators(digits) {
 
 /** @returns {string} */
 function primitive(value, indent, options, stylize = options.stylize) {
+  if (typeof value === "number" && value !== 0 && !options.numericSeparator) return stylize(`${value}`, "number");
   const type = value === null ? "null" : typeof value;
   if (type !== "string") {
     const text = Object.is(value, -0) ? "-0" : String(value);
@@ -72,7 +74,7 @@ function primitive(value, indent, options, stylize = options.stylize) {
 /** @param {PropertyKey} key */
 function label(key, isEnumerable, stylize) {
   if (key === "__proto__") return "['__proto__']";
-  if (typeof key === "string" && isEnumerable) return /^[a-z_]\w*$/i.test(key) ? stylize(key, "name") : stylize(quoted(key), "string");
+  if (typeof key === "string" && isEnumerable) return NEEDS_NO_QUOTES.test(key) ? stylize(key, "name") : stylize(quoted(key), "string");
   const text = typeof key === "symbol" ? stylize(escaped(String(key)), "symbol") : escaped(key);
   return isEnumerable ? text : `[${text}]`;
 }
@@ -134,7 +136,7 @@ class Printer {
     const options = this.#options;
     if (!isObject(value)) return primitive(value, indent, options);
     let object = value;
-    while (object !== null && kindOf(object) === "Proxy") [object] = host.contents(object);
+    while (object !== null && kindOf(object) === "Proxy") object = host.contents(object)[0];
     if (object === null) return options.stylize("<Revoked Proxy>", "special");
     if (object !== value && options.showProxy) return this.#proxy(value, level, indent);
 
@@ -191,13 +193,19 @@ class Printer {
       show: (value) => this.print(value, level + 1, indent + 2),
       showPlainly: (value) => primitive(value, indent, this.#options, plainly),
       showElement: (key) => this.#property(object, this.#descriptor(object, key), level, indent + 2),
-      visible: (keys) => keys.filter(isVisible),
+      visible: (keys) => (keys.length === 0 ? keys : keys.filter(isVisible)),
       limit: Math.max(0, maxArrayLength ?? Infinity),
       stylize,
       showHidden,
       indent,
       host,
     };
+  }
+
+  #ownKeys({ object, kind, showHidden, visible }) {
+    if (showHidden || kind !== "Ordinary") return visible(Reflect.ownKeys(object));
+    const [names, symbols] = [Object.keys(object), Object.getOwnPropertySymbols(object)];
+    return symbols.length === 0 ? names : [...names, ...visible(symbols)];
   }
 
   #isEnumerable(object, key) {
@@ -248,7 +256,7 @@ class Printer {
     const address = externalAddress(object);
     if (address !== undefined) return stylize(`[External: ${address.toString(16)}]`, "special");
     const subject = this.#subject(object, level, indent);
-    const { title, style, head = "", isList, items, keys = subject.visible(Reflect.ownKeys(object)) } = describe(subject);
+    const { title, style, head = "", isList, items, keys = this.#ownKeys(subject) } = describe(subject);
     const open = isList ? "[" : "{";
     const close = isList ? "]" : "}";
     const inherited = showHidden && subject.kind === "Ordinary" ? inheritedFields(object) : [];
