@@ -185,13 +185,13 @@ runCases({
       [{ "content-length": 10 }, (stream) => stream.destroy()],
       [{}, (stream, socket) => socket.destroy()],
     ];
-    for (const [headers, cut] of cuts) {
+    for (const [headers, cut, part] of cuts.flatMap((row) => [[...row, "part"], [...row, ""]])) {
       const [near, far] = duplexPair();
       far.on("close", () => near.destroy());
       const request = http2.connect("http://here", { createConnection: () => near }).request().on("end", assert.fail);
       const [stream] = await once(http2.performServerHandshake(far), "stream");
       stream.respond(headers);
-      stream.write("part", () => cut(stream, far));
+      stream.write(part, () => setImmediate(cut, stream, far));
       await assert.rejects(text(request), { code: "ERR_STREAM_PREMATURE_CLOSE" });
       far.destroy();
     }

@@ -73,8 +73,8 @@ class StreamState {
 
   /** Nothing more will come from the peer, though the program has not closed the stream. */
   noteLoss(code) {
-    const { hasReceivedEnd, bytesRead, expectedLength } = this.exchange;
-    this.isCutShort ||= !this.isClosed && !hasReceivedEnd && (bytesRead < expectedLength || (bytesRead > 0 && code !== Code.NO_ERROR));
+    const { hasReceivedHead, hasReceivedEnd, bytesRead, expectedLength } = this.exchange;
+    this.isCutShort ||= !this.isClosed && !hasReceivedEnd && (bytesRead < expectedLength || (hasReceivedHead && code !== Code.NO_ERROR));
   }
 
   /** Tells the subscribers of "created" or "start". */
