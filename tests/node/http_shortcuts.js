@@ -79,6 +79,13 @@ runCases({
     }
   },
 
+  "a stand-in for a socket gets bytes as bytes"() {
+    const [response, body, written] = [new http.ServerResponse({}), Buffer.of(0xff), []];
+    response.assignSocket({ on() {}, cork() {}, uncork() {}, write: (data) => written.push(data) });
+    response.end(body);
+    assert.equal(written.at(-1), body);
+  },
+
   async "each response has its own status and limits"() {
     const statuses = [[200, "OK"], [200, "Fine"], [404, "Fine"], [200, "OK"]];
     const server = http.createServer((_, response) => {
@@ -100,6 +107,19 @@ runCases({
       response.end(response.getHeader("n-0"));
     }), head(...names.map((name) => `${name}: v`), "Connection: close"));
     assert.ok(names.every((name) => answer.includes(`\r\n${name}: v\r\n`)) && answer.endsWith("\r\n\r\nv"));
+  },
+
+  "fields keep their order through changes, be they few or many"() {
+    for (const count of [3, 16, 17, 40]) {
+      const response = new http.ServerResponse({});
+      const names = Array.from({ length: count }, (_, index) => `n${index}`);
+      for (const name of names) response.setHeader(name, "old");
+      response.setHeader("N1", "new").appendHeader("N1", "more").removeHeader("N0");
+      assert.equal(response.hasHeader("n0"), false);
+      response.setHeader("n0", "last");
+      assert.deepEqual(response.getRawHeaderNames(), ["N1", ...names.slice(2), "n0"]);
+      assert.deepEqual([response.getHeader("n1"), response.getHeaders().n0], [["new", "more"], "last"]);
+    }
   },
 
   async "a socket's timeout can be turned off and on"() {

@@ -97,8 +97,8 @@ function runQueues() {
 /** Calls a function, and hands what it throws to the process. False if it threw. */
 function guard(callback, receiver, args) {
   try {
-    if (receiver === undefined && args === NO_ARGUMENTS) callback();
-    else Reflect.apply(callback, receiver, args);
+    // Unlike `Reflect.apply`, this stays in machine code.
+    Function.prototype.apply.call(callback, receiver, args);
     return true;
   } catch (error) {
     handleUncaught(error, engine.lastThrowExcerpt());

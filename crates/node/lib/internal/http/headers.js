@@ -3,6 +3,7 @@
 
 const { codedError, invalidType, validate } = require("internal/errors");
 const { keyOf } = require("internal/fetch/field_names");
+const { FieldTable } = require("internal/http/field_table");
 const { checkName, checkValue, linesOf, pairsOf, validateHeaderName } = require("internal/http/fields");
 
 const HEADERS = Symbol("headers");
@@ -12,8 +13,8 @@ const toKey = (name) => keyOf(validate.string(name, "name"));
 
 function createHeaders(options) {
   return {
-    /** From each name in lower case to the name as it was given, the value and that key. `null` until one is set. */
-    byKey: null,
+    /** @type {FieldTable | null} `null` until a field is set. */
+    table: null,
     /** Defaults that the program has removed. */
     removed: NONE,
     unique: Array.isArray(options?.uniqueHeaders) ? options.uniqueHeaders.map(toKey) : NONE,
@@ -23,6 +24,8 @@ function createHeaders(options) {
     promisedLength: NaN,
   };
 }
+
+const fieldsOf = (message) => message[HEADERS].table?.fields ?? [];
 
 function requireUnsent(message, verb) {
   if (message._header) throw codedError(Error, "ERR_HTTP_HEADERS_SENT", `Cannot ${verb} headers after they are sent to the client`);
@@ -111,7 +114,7 @@ function framingLine(message, given) {
 /** `firstLine` has its line break. With `pairs`, those are the fields, in the place of any that were set. */
 function storeHead(message, firstLine, pairs = undefined) {
   const given = { connection: false, coding: false, length: false, date: false, keepAlive: false, trailer: false };
-  let text = firstLine + ownLines(message, pairs ?? message[HEADERS].byKey?.values() ?? NONE, pairs === undefined, given);
+  let text = firstLine + ownLines(message, pairs ?? fieldsOf(message), pairs === undefined, given);
   if (message.sendDate && !given.date) text += dateLine();
   // These have no body, so a peer that believed the header would wait for one, or misread the next response.
   if (message.chunkedEncoding && (message.statusCode === 204 || message.statusCode === 304)) message.chunkedEncoding = message.shouldKeepAlive = false;
@@ -120,14 +123,13 @@ function storeHead(message, firstLine, pairs = undefined) {
   message._header = `${text}\r\n`;
 }
 
-const entriesOf = (message) => [...(message[HEADERS].byKey ?? NONE)];
-
 const headerMethods = {
   setHeader(name, value) {
     requireUnsent(this, "set");
     const [key, headers] = [checkName(name), this[HEADERS]];
     checkValue(name, value, headers.validation);
-    (headers.byKey ??= new Map()).set(key, [name, value, key]);
+    if (headers.table === null) headers.table = new FieldTable([name, value, key]);
+    else headers.table.set(key, name, value);
     return this;
   },
 
@@ -135,7 +137,7 @@ const headerMethods = {
     requireUnsent(this, "append");
     const key = checkName(name);
     checkValue(name, value, this[HEADERS].validation);
-    const known = this[HEADERS].byKey?.get(key);
+    const known = this[HEADERS].table?.get(key);
     if (known === undefined) return this.setHeader(name, value);
     known[1] = [known[1], value].flat();
     return this;
@@ -156,32 +158,32 @@ const headerMethods = {
 
   getHeader(name) {
     const key = toKey(name);
-    return this[HEADERS].byKey?.get(key)?.[1];
+    return this[HEADERS].table?.get(key)?.[1];
   },
 
   getHeaders() {
     const headers = { __proto__: null };
-    for (const [key, [, value]] of entriesOf(this)) headers[key] = value;
+    for (const [, value, key] of fieldsOf(this)) headers[key] = value;
     return headers;
   },
 
   getHeaderNames() {
-    return entriesOf(this).map(([key]) => key);
+    return fieldsOf(this).map(([, , key]) => key);
   },
 
   getRawHeaderNames() {
-    return entriesOf(this).map(([, [name]]) => name);
+    return fieldsOf(this).map(([name]) => name);
   },
 
   hasHeader(name) {
     const key = toKey(name);
-    return this[HEADERS].byKey?.has(key) ?? false;
+    return this[HEADERS].table?.get(key) !== undefined;
   },
 
   removeHeader(name) {
     const [key, headers] = [toKey(name), this[HEADERS]];
     requireUnsent(this, "remove");
-    headers.byKey?.delete(key);
+    headers.table?.delete(key);
     if (key === "date") this.sendDate = false;
     else if (!headers.removed.includes(key)) headers.removed = [...headers.removed, key];
   },

@@ -8,6 +8,7 @@ const { LATIN1 } = require("internal/buffer/encodings");
 const { codedError, invalidType } = require("internal/errors");
 const { extend } = require("internal/extend");
 const { HEADERS, createHeaders, headerMethods } = require("internal/http/headers");
+const { hasOwnWriting } = require("internal/net/socket");
 const errors = require("internal/stream/errors");
 const { nextTick } = require("internal/ticks");
 
@@ -69,7 +70,8 @@ function transmit(message, hasHead, before, data, encoding, after, callback) {
   }
   if (hasHead) before = message._header + before;
   if (data.length === 0) return socket.write(before + after, "latin1", callback);
-  if (typeof data !== "string" && data.length <= LONGEST_JOINED_BODY && before !== "") [data, encoding] = [decode(data, LATIN1), "latin1"];
+  const joinsBytes = typeof data !== "string" && data.length <= LONGEST_JOINED_BODY && before !== "" && hasOwnWriting(socket);
+  if (joinsBytes) return socket.write(before + decode(data, LATIN1) + after, "latin1", callback);
   if (typeof data === "string" && encoding === "latin1") return socket.write(before + data + after, "latin1", callback);
   if (isUtf8Text(data, encoding) && isAscii(before) && isAscii(after)) return socket.write(before + data + after, "utf8", callback);
   socket.cork();

@@ -43,7 +43,7 @@ function statusLine(status, reason) {
 function mergeHeaders(response, headers) {
   const pairs = pairsOf(headers).filter(([name]) => name);
   if (!Array.isArray(headers)) return pairs.forEach(([name, value]) => response.setHeader(name, value));
-  for (const [name] of pairs) response[HEADERS].byKey.delete(`${name}`.toLowerCase());
+  for (const [name] of pairs) response[HEADERS].table.delete(`${name}`.toLowerCase());
   return pairs.forEach(([name, value]) => response.appendHeader(name, value));
 }
 
@@ -68,7 +68,7 @@ extend(ServerResponse, OutgoingMessage, {
     if (typeof reason !== "string") [reason, headers] = [this.statusMessage || (STATUS_CODES[status] ?? "unknown"), headers ?? reason];
     this.statusCode = status;
     this.statusMessage = reason;
-    const hasOwnHeaders = this[HEADERS].byKey !== null;
+    const hasOwnHeaders = this[HEADERS].table !== null;
     if (headers && hasOwnHeaders) mergeHeaders(this, headers);
     const line = statusLine(status, `${reason}`);
     if (status < 200 || status === 204 || status === 304) this._hasBody = false;

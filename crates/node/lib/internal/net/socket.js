@@ -394,7 +394,10 @@ extend(Socket, Duplex, {
 });
 
 /** A program that has replaced one of these expects it to be called for each chunk. */
-const { push: ownPush, _read: ownRead } = Socket.prototype;
+const { push: ownPush, _read: ownRead, write: ownWrite, _write: ownWriteHook } = Socket.prototype;
+
+/** Whether only the peer sees what is written. A stand-in for a socket may expect bytes to stay bytes, and ignore encodings. */
+const hasOwnWriting = (socket) => socket.write === ownWrite && socket._write === ownWriteHook;
 
 for (const [suffix, key] of [["Address", "address"], ["Family", "family"], ["Port", "port"]]) {
   const accessor = (get) => ({ get, configurable: true });
@@ -461,4 +464,4 @@ function noteActivity(socket, bytesRead) {
   socket.bytesRead += bytesRead;
 }
 
-module.exports = { Socket, adoptHandle, handleOf, layerOn, lendHandle, noteActivity, surrender, whenClosed, writeDirectly, yieldReading };
+module.exports = { Socket, adoptHandle, handleOf, hasOwnWriting, layerOn, lendHandle, noteActivity, surrender, whenClosed, writeDirectly, yieldReading };
