@@ -5,9 +5,11 @@
 use crate::threads::{MAIN_THREAD, Thread, lock};
 use glowplug::{Context, FromValue, IntoValue, PinnedBytes, Result, Value};
 use nix::errno::Errno;
+use std::fs::File;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -50,6 +52,12 @@ impl Descriptor {
     pub(crate) fn close(self, cx: &mut Context) -> nix::Result<()> {
         self.set_ownership(cx, false);
         nix::unistd::close(self.0)
+    }
+
+    /// For the calls that only a `File` has. Closing a duplicate instead would release the process's locks on the file.
+    pub(crate) fn with_file<T>(self, call: impl FnOnce(&File) -> T) -> T {
+        // SAFETY: as for `as_fd`. The `File` is never dropped, so it does not close the descriptor.
+        call(&ManuallyDrop::new(unsafe { File::from_raw_fd(self.0) }))
     }
 
     /// Has a datagram socket forget its peer.

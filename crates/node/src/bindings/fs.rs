@@ -53,7 +53,7 @@ glowplug::bindings! {
         "openingMayWait" => |cx, path: Name| stat::stat(&path.0).is_ok_and(|found| may_wait(&found)),
         "stat" => |cx, path: Name| or_errno(status(&path, true)),
         "lstat" => |cx, path: Name| or_errno(status(&path, false)),
-        "fstat" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.metadata()).map(fields)),
+        "fstat" => |cx, fd: Descriptor| or_errno(fd.with_file(File::metadata).map(fields)),
         "statfs" => |cx, path: Name| or_errno(rustix::fs::statfs(path.0).map(|found| {
             let (kind, size) = (found.f_type as f64, found.f_bsize as f64);
             #[cfg(target_os = "linux")]
@@ -110,7 +110,7 @@ glowplug::bindings! {
             or_errno(whence.ok_or(nix::Error::EINVAL).and_then(|whence| unistd::lseek(fd, distance, whence)))
         },
         "fsync" => |cx, fd: Descriptor| or_errno(unistd::fsync(fd)),
-        "fdatasync" => |cx, fd: Descriptor| or_errno(duplicate(fd).and_then(|file| file.sync_data())),
+        "fdatasync" => |cx, fd: Descriptor| or_errno(fd.with_file(File::sync_data)),
     };
 }
 

@@ -30,7 +30,7 @@ glowplug::bindings! {
         },
         "fsync" => |cx, fd: Descriptor| spawn(cx, on_file(fd).writing(), move || or_errno(unistd::fsync(fd)))?,
         "fdatasync" => |cx, fd: Descriptor| {
-            spawn(cx, on_file(fd).writing(), move || or_errno(duplicate(fd).and_then(|file| file.sync_data())))?
+            spawn(cx, on_file(fd).writing(), move || or_errno(fd.with_file(std::fs::File::sync_data)))?
         },
         "ftruncate" => |cx, fd: Descriptor, length: i64| {
             spawn(cx, on_file(fd).writing(), move || or_errno(unistd::ftruncate(fd, length)))?
