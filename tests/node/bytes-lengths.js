@@ -29,6 +29,17 @@ for (const count of [1, 32, 33]) {
   }
 }
 
+// A stream's text is the same wherever it is cut, and only its first byte order mark is dropped.
+const marked = Buffer.concat([Buffer.from("\ufeffa\ufeffb€c"), Buffer.of(0xe2, 0x64)]);
+for (let first = 0; first <= marked.length; first++) {
+  for (let second = first; second <= marked.length; second++) {
+    const decoder = new TextDecoder();
+    const parts = [marked.subarray(0, first), marked.subarray(first, second), marked.subarray(second)];
+    assert.equal(parts.map((part) => decoder.decode(part, { stream: true })).join("") + decoder.decode(), "a\ufeffb€c\ufffdd");
+    assert.equal(decoder.decode(marked.subarray(0, 4)), "a");
+  }
+}
+
 // No block of random bytes comes twice, within a call or between two, and nothing outside the range changes.
 const BLOCK = 16;
 const starts = new Set();

@@ -36,9 +36,11 @@ function parse(query, separator, givenEquals, options) {
   const found = { __proto__: null };
   if (typeof query !== "string") return found;
   const [equals, most, custom] = [`${givenEquals || "="}`, typeof options?.maxKeys === "number" ? options.maxKeys : DEFAULT_MAX_KEYS, options?.decodeURIComponent];
+  const hasPlus = query.includes("+");
   function decode(text) {
     try {
-      return custom ? custom(text.replaceAll("+", "%20")) : exports.unescape(text.replaceAll("+", " "));
+      const spaced = hasPlus && text.includes("+") ? text.replaceAll("+", custom ? "%20" : " ") : text;
+      return custom ? custom(spaced) : exports.unescape(spaced);
     } catch {
       return percentDecode(text.replaceAll("+", " "));
     }
@@ -47,8 +49,9 @@ function parse(query, separator, givenEquals, options) {
     if (pair === "") continue;
     const at = pair.indexOf(equals);
     const [name, value] = at < 0 ? [decode(pair), ""] : [decode(pair.slice(0, at)), decode(pair.slice(at + equals.length))];
-    if (Array.isArray(found[name])) found[name].push(value);
-    else found[name] = name in found ? [found[name], value] : value;
+    if (!Object.hasOwn(found, name)) found[name] = value;
+    else if (Array.isArray(found[name])) found[name].push(value);
+    else found[name] = [found[name], value];
   }
   return found;
 }

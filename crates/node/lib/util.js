@@ -53,12 +53,12 @@ function styleText(names, text, { validateStream = true, stream } = {}) {
   if (validateStream && stream !== undefined && typeof (stream?.write ?? stream?.read) !== "function") {
     throw invalidType("stream", "an instance of ReadableStream, WritableStream, or Stream", stream);
   }
-  const styles = [names].flat().filter((name) => name !== "none").map(codesFor);
+  const styles = (Array.isArray(names) ? names : [names]).filter((name) => name !== "none").map(codesFor);
   if (validate.boolean(validateStream, "options.validateStream") && !showsColors(stream ?? peekAt(1))) return text;
   // Where styled text inside turns this style off, it is turned on again. Bold and dim share their way off.
   return styles.reduceRight((inner, [on, off]) => {
     const resume = (found, index) => (index + found.length === inner.length ? found : `${off === 22 ? found : ""}\x1b[${on}m`);
-    return `\x1b[${on}m${inner.replaceAll(`\x1b[${off}m`, resume)}\x1b[${off}m`;
+    return `\x1b[${on}m${inner.includes("\x1b") ? inner.replaceAll(`\x1b[${off}m`, resume) : inner}\x1b[${off}m`;
   }, text);
 }
 

@@ -4,10 +4,11 @@ const { domainToASCII } = binding("url");
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
 const querystring = require("querystring");
 
-const FIELDS = ["protocol", "slashes", "auth", "host", "port", "hostname", "hash", "search", "query", "pathname", "path", "href"];
 /** A longer one is dropped. */
 const MAX_HOSTNAME_LENGTH = 255;
-const hasSlashes = (protocol) => /^(?:https?|ftp|gopher|file|wss?):$/.test(protocol);
+const WEB_PROTOCOL = /^(?:https?|ftp|gopher|file|wss?):$/;
+const ENDS_PATH = /[#?]/g;
+const hasSlashes = (protocol) => Boolean(protocol) && WEB_PROTOCOL.test(protocol);
 const percent = (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
 
 /** A plain path and query, as a server gets them. Nothing in it is escaped. */
@@ -22,7 +23,18 @@ function trim(text) {
 }
 
 function Url() {
-  for (const field of FIELDS) this[field] = null;
+  this.protocol = null;
+  this.slashes = null;
+  this.auth = null;
+  this.host = null;
+  this.port = null;
+  this.hostname = null;
+  this.hash = null;
+  this.search = null;
+  this.query = null;
+  this.pathname = null;
+  this.path = null;
+  this.href = null;
 }
 
 /** Takes the user and host from the start of `text`, and gives the rest. */
@@ -45,10 +57,17 @@ function takeAuthority(url, text, input) {
   return isV6 && !rest.startsWith("/") ? `/${rest}` : rest;
 }
 
+function indexOrEnd(text, mark) {
+  const index = text.indexOf(mark);
+  return index < 0 ? text.length : index;
+}
+
 /** Takes all that follows the host. */
 function takePath(url, text, parsesQuery) {
-  const [, pathname, search = null, hash = null] = /^([^?#]*)(\?[^#]*)?(#.*)?$/s.exec(text);
-  url.hash = hash;
+  const hashStart = indexOrEnd(text, "#");
+  const searchStart = Math.min(indexOrEnd(text, "?"), hashStart);
+  const [pathname, search] = [text.slice(0, searchStart), text.slice(searchStart, hashStart) || null];
+  url.hash = text.slice(hashStart) || null;
   url.search = search;
   url.query = parsesQuery ? querystring.parse(search?.slice(1)) : (search?.slice(1) ?? null);
   url.pathname = pathname || (hasSlashes(url.protocol) && url.hostname ? "/" : null);
@@ -64,7 +83,8 @@ function complete(url) {
 
 Object.assign(Url.prototype, {
   parse(input, parsesQuery, slashesDenoteHost) {
-    let rest = trim(validate.string(input, "url")).replace(/^[^?#]*/, (head) => head.replaceAll("\\", "/"));
+    let rest = trim(validate.string(input, "url"));
+    if (rest.includes("\\")) rest = rest.replace(/^[^?#]*/, (head) => head.replaceAll("\\", "/"));
     if (!slashesDenoteHost && REQUEST_TARGET.test(rest)) return takePath(this, rest, parsesQuery);
     this.protocol = /^[a-z\d.+-]+:/i.exec(rest)?.[0].toLowerCase() ?? null;
     rest = rest.slice(this.protocol?.length ?? 0);
@@ -82,11 +102,11 @@ Object.assign(Url.prototype, {
     const name = this.hostname?.includes(":") && !this.hostname.startsWith("[") ? `[${this.hostname}]` : this.hostname;
     const place = this.host || (name ? name + (this.port ? `:${this.port}` : "") : "");
     const host = place && this.auth ? `${encodeURIComponent(this.auth).replaceAll("%3A", ":")}@${place}` : place;
-    const pathname = (this.pathname || "").replace(/[#?]/g, percent);
+    const pathname = (this.pathname || "").replace(ENDS_PATH, percent);
     const search = this.search || (typeof this.query === "object" ? querystring.stringify(this.query) : "");
     const isRooted = this.slashes || (hasSlashes(protocol) && host);
     const body = isRooted ? `//${host}${prefixed("/", pathname)}` : `${protocol === "file:" ? "//" : ""}${host}${pathname}`;
-    return protocol + body + prefixed("?", search).replaceAll("#", "%23") + prefixed("#", this.hash);
+    return protocol + body + prefixed("?", search && search.includes("#") ? search.replaceAll("#", "%23") : search) + prefixed("#", this.hash);
   },
 
   resolve(relative) {

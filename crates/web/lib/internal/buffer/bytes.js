@@ -11,11 +11,8 @@ const encode = (text, encoding) => new Uint8Array(native.encode(text, encoding))
 /** @type {(bytes: ArrayBufferView | ArrayBuffer, encoding: number) => string} */
 const decode = (bytes, encoding) => native.decode(bytes, encoding, 0, bytes.byteLength);
 
-/** Leaves out a byte order mark. */
-function decodeUtf8(bytes) {
-  const text = decode(bytes, UTF8);
-  return text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text;
-}
+const withoutByteOrderMark = (text) => (text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text);
+const decodeUtf8 = (bytes) => withoutByteOrderMark(decode(bytes, UTF8));
 
 /** The bytes of a view or a buffer, with no copy. Gives `undefined` for any other value. */
 function viewOf(value) {
@@ -44,4 +41,4 @@ function percentDecodeToBytes(text) {
   return encode(binary.replace(/%([\da-f]{2})/gi, (_, digits) => String.fromCharCode(parseInt(digits, 16))), LATIN1);
 }
 
-module.exports = { concat, decode, decodeUtf8, encode, encodeUtf8: (text) => encode(text, UTF8), isolate, percentDecodeToBytes, viewOf };
+module.exports = { concat, decode, decodeUtf8, encode, encodeUtf8: (text) => encode(text, UTF8), isolate, percentDecodeToBytes, viewOf, withoutByteOrderMark };

@@ -2,13 +2,14 @@
 
 const buffers = binding("buffer");
 const native = binding("text");
-const { decodeUtf8, encodeUtf8 } = require("internal/buffer/bytes");
+const { encodeUtf8, withoutByteOrderMark } = require("internal/buffer/bytes");
 const { UTF8 } = require("internal/buffer/encodings");
 const { codedError, invalidType, validate } = require("internal/coded_errors");
 const { isAnyArrayBuffer, isUint8Array } = require("internal/util/types");
 const { INSPECT, behindProxy, exposeAsInterface, isObject, showAs } = require("internal/webidl");
 
 const MOST_BYTES_PER_CHARACTER = 4;
+const FIRST_NON_ASCII = 0x80;
 
 const checkEncoder = (value) => encoderOf(value) ?? behindProxy(encoderOf, value, "TextEncoder");
 const ownDecoder = (value) => decoderOf(value) ?? behindProxy(decoderOf, value, "TextDecoder");
@@ -88,9 +89,14 @@ class TextDecoder {
     const isLast = options == null || !validate.object(options, "options").stream;
     const keepsBom = this.#keepsBom || this.#isPastStart;
     if (isLast) this.#isPastStart = false;
-    if (this.#decoder === undefined && input.byteLength === 0) return "";
-    if (isLast && this.#decoder === undefined && this.#encoding === "utf-8" && (!this.#isFatal || buffers.isUtf8(input))) {
-      return keepsBom ? buffers.decode(input, UTF8, 0, input.byteLength) : decodeUtf8(input);
+    const { byteLength } = input;
+    if (this.#decoder === undefined && byteLength === 0) return "";
+    // Bytes that end in ASCII leave no part of a character for the next call.
+    const isWhole = this.#decoder === undefined && (isLast || (isUint8Array(input) && input[byteLength - 1] < FIRST_NON_ASCII));
+    if (isWhole && this.#encoding === "utf-8" && (!this.#isFatal || buffers.isUtf8(input))) {
+      this.#isPastStart = !isLast;
+      const whole = buffers.decode(input, UTF8, 0, byteLength);
+      return keepsBom ? whole : withoutByteOrderMark(whole);
     }
     const text = native.decode((this.#decoder ??= native.newDecoder(this.#encoding, keepsBom)), input, isLast, this.#isFatal);
     this.#isPastStart = !isLast && text !== undefined;
