@@ -11,22 +11,36 @@ function escape(value) {
   return encodeURIComponent(text);
 }
 
-const toText = (value) => (["string", "bigint", "boolean"].includes(typeof value) || Number.isFinite(value) ? `${value}` : "");
+function toText(value) {
+  if (typeof value === "string") return value;
+  return typeof value === "bigint" || typeof value === "boolean" || Number.isFinite(value) ? `${value}` : "";
+}
 
 function stringify(object, separator, equals, options) {
   if (typeof object !== "object" || object === null) return "";
   const encode = options?.encodeURIComponent ?? exports.escape;
-  const pairsOf = ([name, values]) => (Array.isArray(values) ? values : [values]).map((value) => encode(name) + (equals || "=") + encode(toText(value)));
-  return Object.entries(object).flatMap(pairsOf).join(separator || "&");
+  let text;
+  function add(name, value) {
+    const pair = encode(name) + (equals || "=") + encode(toText(value));
+    text = text === undefined ? pair : text + (separator || "&") + pair;
+  }
+  for (const name of Object.keys(object)) {
+    const values = object[name];
+    if (Array.isArray(values)) values.forEach((value) => add(name, value));
+    else add(name, values);
+  }
+  return text ?? "";
 }
 
 function parse(query, separator, givenEquals, options) {
   const found = { __proto__: null };
   if (typeof query !== "string") return found;
   const [equals, most, custom] = [`${givenEquals || "="}`, typeof options?.maxKeys === "number" ? options.maxKeys : DEFAULT_MAX_KEYS, options?.decodeURIComponent];
+  const hasPlus = query.includes("+");
   function decode(text) {
     try {
-      return custom ? custom(text.replaceAll("+", "%20")) : exports.unescape(text.replaceAll("+", " "));
+      const spaced = hasPlus && text.includes("+") ? text.replaceAll("+", custom ? "%20" : " ") : text;
+      return custom ? custom(spaced) : exports.unescape(spaced);
     } catch {
       return percentDecode(text.replaceAll("+", " "));
     }
@@ -35,8 +49,9 @@ function parse(query, separator, givenEquals, options) {
     if (pair === "") continue;
     const at = pair.indexOf(equals);
     const [name, value] = at < 0 ? [decode(pair), ""] : [decode(pair.slice(0, at)), decode(pair.slice(at + equals.length))];
-    if (Array.isArray(found[name])) found[name].push(value);
-    else found[name] = name in found ? [found[name], value] : value;
+    if (!Object.hasOwn(found, name)) found[name] = value;
+    else if (Array.isArray(found[name])) found[name].push(value);
+    else found[name] = [found[name], value];
   }
   return found;
 }

@@ -10,7 +10,7 @@ const MAX_DELAY = 2 ** 31 - 1;
 
 /**
  * A binary heap of entries, by the time that they are due and then by the order in which they were set. A socket puts its timeout
- * off at each read and write, so that only notes `laterDue` and `laterOrder`, and the entry moves when it has come to the top.
+ * off at each read and write, so that only notes `laterDue` and `laterOrder`, and the entry moves later.
  */
 const heap = [];
 let sequence = 0;
@@ -34,8 +34,9 @@ function settle(entry, index) {
   place(entry, index);
 }
 
-function earliest() {
-  for (let entry; (entry = heap[0])?.laterOrder > entry?.order; settle(entry, 0)) {
+/** An entry that was put off moves only once its old time has come, so that busy sockets do not stir the heap in each turn. */
+function earliest(time) {
+  for (let entry; (entry = heap[0])?.laterOrder > entry?.order && entry.due <= time; settle(entry, 0)) {
     entry.due = entry.laterDue;
     entry.order = entry.laterOrder;
   }
@@ -67,6 +68,10 @@ function warnOfDelay(delay) {
 /** The timeouts that have been converted to numbers. */
 const byId = new Map();
 let fireTimeout, fireImmediate;
+/** @type {(timeout: Timeout, delay: number) => Timeout} Makes a timeout that is not closed as if it had just been set with that delay. */
+let restart;
+
+const toWholeDelay = (delay) => (delay >= 1 && delay <= MAX_DELAY ? Math.trunc(delay) : 1);
 
 class Timeout {
   #hold = new Hold();
@@ -78,7 +83,7 @@ class Timeout {
   constructor(callback, delay, args, repeats) {
     delay = delay === undefined ? 1 : delay * 1;
     if (!(delay >= 0 && delay <= MAX_DELAY)) warnOfDelay(delay);
-    this._idleTimeout = delay >= 1 && delay <= MAX_DELAY ? Math.trunc(delay) : 1;
+    this._idleTimeout = toWholeDelay(delay);
     this._onTimeout = callback;
     this._timerArgs = args;
     this._repeat = repeats ? this._idleTimeout : null;
@@ -109,6 +114,11 @@ class Timeout {
 
   static {
     fireTimeout = (timeout) => invoke(timeout.#fire, timeout.#context, timeout);
+    restart = (timeout, delay) => {
+      timeout._idleTimeout = toWholeDelay(delay);
+      timeout.#context = contextFor(Work.TIMEOUT);
+      return timeout.refresh();
+    };
   }
 
   #fire() {
@@ -217,7 +227,7 @@ class Immediate {
  */
 function runTimers(isFirstTurn) {
   const [time, last] = [heap.length > 0 ? now() : 0, sequence];
-  for (let entry; (entry = earliest()) !== undefined && entry.order <= last; ) {
+  for (let entry; (entry = earliest(isFirstTurn ? Infinity : time)) !== undefined && entry.order <= last; ) {
     if (entry.due > time && !(isFirstTurn && entry.timeout._idleTimeout === 1)) break;
     remove(entry);
     firing = entry;
@@ -236,7 +246,7 @@ function runImmediates() {
 /** In milliseconds; `undefined` if nothing is scheduled. */
 function timeToWait() {
   if (immediates.some((immediate) => immediate.hasRef())) return 0;
-  return heap.length > 0 ? Math.max(0, earliest().due - now()) : undefined;
+  return heap.length > 0 ? Math.max(0, heap[0].due - now()) : undefined;
 }
 
 const hasReferencedTimers = () => heap.some((entry) => entry.timeout.hasRef());
@@ -247,4 +257,4 @@ function activeTimerNames() {
   return [...timeouts.map(() => "Timeout"), ...immediates.filter((immediate) => immediate.hasRef()).map(() => "Immediate")];
 }
 
-module.exports = { Immediate, MAX_DELAY, Timeout, activeTimerNames, cancelImmediate, hasReferencedTimers, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };
+module.exports = { Immediate, MAX_DELAY, Timeout, activeTimerNames, cancelImmediate, hasReferencedTimers, restart, runImmediates, runTimers, timeToWait, timeoutWithId: (id) => byId.get(Number(id)) };

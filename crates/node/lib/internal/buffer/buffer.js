@@ -1,7 +1,7 @@
 // The Buffer class.
 
 const native = binding("buffer");
-const { BASE64, BASE64URL, HEX, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding } = require("internal/buffer/encodings");
+const { BASE64, BASE64URL, HEX, LATIN1, NAMES, UTF16, UTF8, encodingOf, findEncoding, unknownEncoding } = require("internal/buffer/encodings");
 const { methods: numberMethods, outOfBounds } = require("internal/buffer/numbers");
 const { createPool } = require("internal/buffer/pool");
 const { search } = require("internal/buffer/search");
@@ -80,11 +80,29 @@ function allocate(size) {
   return bytes;
 }
 
+const LONGEST_POOLED_TEXT = 1024;
+
 function fromString(text, encoding) {
-  if (encoding !== UTF8 || text.length > 1024) return new Bytes(native.encode(text, encoding));
-  const bytes = allocate(native.utf8Length(text));
-  native.write(text, UTF8, bytes, 0, bytes.length);
+  if ((encoding !== UTF8 && encoding !== LATIN1) || text.length > LONGEST_POOLED_TEXT) return new Bytes(native.encode(text, encoding));
+  const bytes = allocate(encoding === UTF8 ? native.utf8Length(text) : text.length);
+  native.write(text, encoding, bytes, 0, bytes.length);
   return bytes;
+}
+
+function copyOfStart(bytes, count) {
+  const copy = allocate(count);
+  copyPart(bytes, 0, copy, 0, count);
+  return copy;
+}
+
+/** Up to this many bytes are quicker to copy one by one than to make a view of. */
+const FEW_BYTES = 32;
+
+function copyPart(source, from, target, to, count) {
+  const distance = target.byteOffset + to - (source.byteOffset + from);
+  const mayOverwriteSource = distance > 0 && distance < count;
+  if (count > FEW_BYTES || mayOverwriteSource || !isUint8Array(source)) target.set(view(source, from, from + count), to);
+  else for (let index = 0; index < count; index++) target[to + index] = source[from + index];
 }
 
 function fromArrayBuffer(buffer, offset, length) {
@@ -251,7 +269,8 @@ Object.assign(Buffer.prototype, numberMethods, {
     const count = Math.min(Math.min(end, this.length) - from, target.byteLength - to);
     if (count <= 0) return 0;
     const destination = isUint8Array(target) ? target : view(target, 0, target.byteLength);
-    destination.set(count === this.length ? this : view(this, from, from + count), to);
+    if (count === this.length) destination.set(this, to);
+    else copyPart(this, from, destination, to, count);
     return count;
   },
 
@@ -324,4 +343,4 @@ NAMES.forEach((name, id) => {
 /** A Buffer over the memory of any typed array or data view. */
 const asBuffer = (source) => (source instanceof Buffer ? source : view(source, 0, source.byteLength));
 
-module.exports = { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, asBuffer, checkInput, settings };
+module.exports = { Buffer, MAX_LENGTH, MAX_STRING_LENGTH, asBuffer, checkInput, copyOfStart, settings };

@@ -30,11 +30,20 @@ function ServerResponse(request, options) {
 
 const invalidStatus = (status) => codedError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${require("util").format("%s", status)}`);
 
+/** The latest that was made. Most responses have the status of the one before. */
+const latest = { status: 0, reason: "", line: "" };
+
+function statusLine(status, reason) {
+  if (status === latest.status && reason === latest.reason) return latest.line;
+  if (!isValidHeaderValue(reason)) throw invalidCharacter("statusMessage");
+  return Object.assign(latest, { status, reason, line: ["HTTP/1.1 ", status, " ", reason, "\r\n"].join("") }).line;
+}
+
 /** Headers given with the status replace earlier ones, but a name may come twice in a list. */
 function mergeHeaders(response, headers) {
   const pairs = pairsOf(headers).filter(([name]) => name);
   if (!Array.isArray(headers)) return pairs.forEach(([name, value]) => response.setHeader(name, value));
-  for (const [name] of pairs) response[HEADERS].byKey.delete(`${name}`.toLowerCase());
+  for (const [name] of pairs) response[HEADERS].table.delete(`${name}`.toLowerCase());
   return pairs.forEach(([name, value]) => response.appendHeader(name, value));
 }
 
@@ -59,14 +68,13 @@ extend(ServerResponse, OutgoingMessage, {
     if (typeof reason !== "string") [reason, headers] = [this.statusMessage || (STATUS_CODES[status] ?? "unknown"), headers ?? reason];
     this.statusCode = status;
     this.statusMessage = reason;
-    const hasOwnHeaders = this[HEADERS].byKey !== null;
+    const hasOwnHeaders = this[HEADERS].table !== null;
     if (headers && hasOwnHeaders) mergeHeaders(this, headers);
-    const text = `${reason}`;
-    if (!isValidHeaderValue(text)) throw invalidCharacter("statusMessage");
+    const line = statusLine(status, `${reason}`);
     if (status < 200 || status === 204 || status === 304) this._hasBody = false;
     // The client may or may not go on to send the body that it announced.
     if (this._expectsContinue) this.shouldKeepAlive = false;
-    storeHead(this, `HTTP/1.1 ${status} ${text}`, headers && !hasOwnHeaders ? pairsOf(headers) : undefined);
+    storeHead(this, line, headers && !hasOwnHeaders ? pairsOf(headers) : undefined);
     return this;
   },
 

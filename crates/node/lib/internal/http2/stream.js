@@ -29,6 +29,10 @@ const warnOfPriority = oncePerProcess(() => {
 class StreamState {
   isClosed = false;
   isAborted = false;
+  /** The peer or the connection has stopped partway through the body, so the stream must not emit "end". */
+  isCutShort = false;
+  /** `close` has been called, so nobody is going to start reading it. */
+  isDismissed = false;
   /** The exchange is over, and this has been told. */
   hasLeftWire = false;
   rstCode = Code.NO_ERROR;
@@ -61,9 +65,16 @@ class StreamState {
     return writing.ending && writing.buffered.length === 0 && !this.isAborted && !this.hasOtherSource;
   }
 
-  /** It has all of its data, and the program is still reading that. */
+  /** It has all of its data, and the program has yet to read the last of that. */
   get isDraining() {
-    return this.hasLeftWire && this.exchange.hasReceivedEnd && (this.isBeingRead || this.stream.readableFlowing !== null);
+    const { readableFlowing, readableLength } = this.stream;
+    return this.hasLeftWire && this.exchange.hasReceivedEnd && (this.isBeingRead || readableFlowing !== null || (readableLength > 0 && !this.isDismissed));
+  }
+
+  /** Nothing more will come from the peer, though the program has not closed the stream. */
+  noteLoss(code) {
+    const { hasReceivedHead, hasReceivedEnd, bytesRead, expectedLength } = this.exchange;
+    this.isCutShort ||= !this.isClosed && !hasReceivedEnd && (bytesRead < expectedLength || (hasReceivedHead && code !== Code.NO_ERROR));
   }
 
   /** Tells the subscribers of "created" or "start". */
@@ -160,8 +171,9 @@ class StreamState {
   onClose(code) {
     const { stream } = this;
     this.hasLeftWire = true;
+    this.noteLoss(code);
     if (!this.isClosed) this.markClosed(code);
-    if (code !== Code.NO_ERROR) return void stream.destroy();
+    if (code !== Code.NO_ERROR || this.isCutShort) return void stream.destroy();
     this.onWritten();
     if (!stream.readable) return void stream.destroy();
     stream.on("end", destroyWhenFinished).push(null);
@@ -178,7 +190,7 @@ class StreamState {
     if (!this.isClosed) this.markClosed(code);
     if (exchange.id !== undefined) this.connection.reset(exchange, this.rstCode);
     exchange.listener = null;
-    stream.push(null);
+    if (!this.isCutShort) stream.push(null);
     if (this.afterWrite !== null) loop.defer(this.afterWrite, briefSystemError(errnoOf("ECANCELED"), "write"));
     this.afterWrite = null;
     this.timing?.finish();
@@ -306,6 +318,7 @@ class Http2Stream extends Duplex {
     const state = this[STATE];
     validate.integer(code, "code", 0, MAX_UINT32);
     if (callback !== undefined) validate.function(callback, "callback");
+    state.isDismissed = true;
     if (state.isClosed) return;
     if (callback !== undefined) this.once("close", callback);
     const isStillSending = code === Code.NO_ERROR && this.writableEnded && !this.writableFinished;
