@@ -86,3 +86,18 @@ test("a changed iterator of arrays is obeyed by code that is already hot", () =>
   Array.prototype[Symbol.iterator] = original;
   same(results, [["other"], [0, "other"]]);
 });
+
+test("Reflect.apply passes a fresh list on, and still checks its function", () => {
+  class Receiver {
+    static receive(...values) {
+      return [this, ...values];
+    }
+  }
+  const { receive } = Receiver;
+  const literal = (callee, turn) => Reflect.apply(callee, turn, [1, turn]);
+  const relay = (...values) => Reflect.apply(receive, null, values);
+  const nested = (turn) => Reflect.apply(Reflect.apply, undefined, [receive, turn, [turn]]);
+  warm((turn) => same([literal(receive, turn), relay(turn, 2), nested(turn)], [[turn, 1, turn], [null, turn, 2], [turn, turn]]));
+  throws(() => literal({}, 0), TypeError);
+  throws(() => literal(class {}, 0), TypeError);
+});

@@ -4,12 +4,12 @@ use crate::arguments::object_for;
 use crate::function::{applied, argument_list};
 use crate::object::{as_prototype, describe_property, own_keys, prototype_of};
 use crate::support::define_namespace;
-use glowplug_vm::for_builtins::{Call, Completion, Descriptor, Native, Object, PropertyKey, Value, Vm};
+use glowplug_vm::for_builtins::{Call, Completion, Descriptor, Native, Object, PropertyKey, Shortcut, Value, Vm};
 
 static FUNCTIONS: [Native; 13] = [
     Native::method("defineProperty", 3, define_property),
     Native::method("deleteProperty", 2, |vm, call| ask_about_key(vm, call, Object::delete)),
-    Native::method("apply", 3, apply).hidden(),
+    Native::method("apply", 3, apply).with_shortcut(Shortcut::ReflectApply).hidden(),
     Native::method("construct", 2, construct).hidden(),
     Native::method("get", 2, get),
     Native::method("getOwnPropertyDescriptor", 2, get_own_property_descriptor),

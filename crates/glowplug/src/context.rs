@@ -127,6 +127,7 @@ impl<'s> Context<'s> {
     pub fn array(&mut self, items: &[Value<'s>]) -> Result<'s> {
         self.value(|vm| {
             let array = Object::new_array(vm);
+            array.reserve_dense(vm, u32::try_from(items.len()).unwrap_or(u32::MAX))?;
             items.iter().try_for_each(|item| array.push(vm, item.raw)).map(|()| array)
         })
     }

@@ -7,8 +7,8 @@ use crate::{Generation, Heap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tuning::heap::{
-    COLLECTIONS_OF_A_LONG_RUN, HIGH_SURVIVAL, LOW_SURVIVAL, MAX_IDLE_BYTES, MAX_YOUNG_BUDGET, MIN_OLD_BUDGET,
-    MIN_YOUNG_BUDGET, OLD_GROWTH, SMALLEST_GAP_IN_A_LONG_RUN, SMALLEST_USEFUL_GAP, STRESS_FULL_PERIOD,
+    COLLECTIONS_OF_A_LONG_RUN, HIGH_SURVIVAL, LEAST_SIZE_TO_LOOK_AT, LOW_SURVIVAL, MAX_IDLE_BYTES, MAX_YOUNG_BUDGET,
+    MIN_OLD_BUDGET, MIN_YOUNG_BUDGET, OLD_GROWTH, SMALLEST_GAP_IN_A_LONG_RUN, SMALLEST_USEFUL_GAP, STRESS_FULL_PERIOD,
     TURNOVERS_BEFORE_LOOKING,
 };
 
@@ -75,7 +75,7 @@ impl Pacing {
 
     fn is_time_to_look(&self) -> bool {
         let old_size = self.old_size_at_last_collection;
-        old_size > MIN_OLD_BUDGET && self.allocated_since_full / self.turnovers > old_size
+        old_size > LEAST_SIZE_TO_LOOK_AT && self.allocated_since_full / self.turnovers > old_size
     }
 }
 

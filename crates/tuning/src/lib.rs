@@ -207,9 +207,11 @@ pub mod heap {
     pub const MIN_OLD_BUDGET: usize = 64 << 20;
     /// A full collection comes when the old generation has grown to this multiple of what the last one left.
     pub const OLD_GROWTH: usize = 2;
-    /// A large old generation that has stopped growing may have died. A full collection looks once this many times its
+    /// An old generation that grows slowly, or not at all, may have died. A full collection looks once this many times its
     /// size has been allocated, and waits twice as long after each look that finds little.
     pub const TURNOVERS_BEFORE_LOOKING: std::ops::RangeInclusive<usize> = 16..=128;
+    /// A smaller one is not worth a look.
+    pub const LEAST_SIZE_TO_LOOK_AT: usize = 3 << 20;
     /// Not every gap can be used, so one byte in this many more than the heap will soon need is kept from the system.
     pub const TRIM_MARGIN: usize = 4;
     /// Under `--gc-stress`, one collection in this many is a full one.

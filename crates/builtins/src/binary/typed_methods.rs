@@ -8,13 +8,14 @@ use super::typed_array::{
 use crate::arguments::{backward_search_end, clamped_end, clamped_index, relative_index};
 use crate::array::{join_elements, locale_text};
 use glowplug_vm::for_builtins::{
-    Call, Cell, Completion, IterationKind, Native, Object, Thunk, Value, View, Vm, symbol,
+    Call, Cell, Completion, IterationKind, Native, Object, Shortcut, Thunk, Value, View, Vm, symbol,
 };
 use std::ops::Range;
 
 pub(super) static METHODS: [Native; 22] = [
     Native::getter("buffer", |vm, call| Ok(require_typed_array(vm, call.this())?.buffer(vm).0.into())),
-    Native::getter("byteLength", |vm, call| Ok(require_typed_array(vm, call.this())?.span(vm).len.into())),
+    Native::getter("byteLength", |vm, call| Ok(require_typed_array(vm, call.this())?.span(vm).len.into()))
+        .with_shortcut(Shortcut::ByteLength),
     Native::getter("byteOffset", byte_offset),
     Native::getter("length", |vm, call| Ok(require_typed_array(vm, call.this())?.len(vm).into()))
         .with_thunk(Thunk::TypedArrayLength),

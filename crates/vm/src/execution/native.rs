@@ -103,6 +103,9 @@ pub enum Shortcut {
     Boolean,
     MathPow,
     MathRandom,
+    ReflectApply,
+    /// The getter of typed arrays.
+    ByteLength,
     /// The methods of a `DataView`, for the elements of this kind of typed array.
     ViewGet(Kind),
     ViewSet(Kind),

@@ -47,10 +47,10 @@ impl Builder<'_> {
         let this = call.this;
         let value = match (thunk, &call.arguments[..]) {
             (Thunk::FunctionCall, [receiver, arguments @ ..]) => {
-                return self.pass_on(call, *receiver, arguments.to_vec());
+                return self.pass_on(call, this, *receiver, arguments.to_vec());
             }
             (Thunk::FunctionApply, &[receiver, list]) => {
-                return self.pass_on(call, receiver, self.untouched_elements(list)?);
+                return self.pass_on(call, this, receiver, self.untouched_elements(list)?);
             }
             (Thunk::ArrayIsArray, &[value]) => return self.is_array(dst, value),
             (_, &[key]) if collection_of(thunk).is_some() => {
@@ -61,15 +61,7 @@ impl Builder<'_> {
             (Thunk::ArrayPush, &[value]) if self.vm.holds(Protector::NoInheritedElements) => self.push(this, value),
             (Thunk::ArrayPop, []) => self.pop(this),
             (Thunk::ObjectToString, _) => self.builtin_tag(this)?,
-            // A loop may be waiting for another thread to grow the buffer, and must then keep asking.
-            (Thunk::TypedArrayLength, []) if self.assumes_protector(Protector::OwnLengths) => {
-                let kind = Shape::at(
-                    self.known_shape(this).or_else(|| Some(self.known_object(this)?.shape(self.vm).offset()))?,
-                )
-                .object_kind(self.vm);
-                let (.., length) = has_typed_path(kind).then(|| self.extent_of(this, kind))?;
-                length
-            }
+            (Thunk::TypedArrayLength, []) => self.typed_length(this)?.0,
             (Thunk::StringCharCodeAt | Thunk::StringCodePointAt | Thunk::StringCharAt, &[index]) => {
                 self.read_string(thunk, this, index)
             }
@@ -110,15 +102,25 @@ impl Builder<'_> {
         self.add(op, &inputs)
     }
 
+    /// The length of a typed array whose kind is known, and that kind.
+    pub(super) fn typed_length(&mut self, view: Node) -> Option<(Node, Kind)> {
+        // A loop may be waiting for another thread to grow the buffer, and must then keep asking.
+        self.assumes_protector(Protector::OwnLengths).then_some(())?;
+        let shape = self.known_shape(view).or_else(|| Some(self.known_object(view)?.shape(self.vm).offset()))?;
+        let kind = Shape::at(shape).object_kind(self.vm);
+        let (.., length) = has_typed_path(kind).then(|| self.extent_of(view, kind))?;
+        Some((length, kind))
+    }
+
     /// For `call` and `apply`.
-    fn pass_on(&mut self, call: &Invocation, this: Node, arguments: Vec<Node>) -> Option<()> {
+    pub(super) fn pass_on(&mut self, call: &Invocation, callee: Node, this: Node, arguments: Vec<Node>) -> Option<()> {
         call.window?;
-        if !self.known_object(call.this).is_some_and(|function| function.is_callable(self.vm)) {
-            self.require(call.this, Type::OBJECT);
-            self.guard(Test::Flags(Object::CALLABLE), &[call.this], true);
+        if !self.known_object(callee).is_some_and(|function| function.is_callable(self.vm)) {
+            self.require(callee, Type::OBJECT);
+            self.guard(Test::Flags(Object::CALLABLE), &[callee], true);
         }
         // A list that holds `apply` and itself cannot be untouched, so this ends.
-        self.invoke(&Invocation { callee: call.this, this, arguments, ..*call });
+        self.invoke(&Invocation { callee, this, arguments, ..*call });
         Some(())
     }
 

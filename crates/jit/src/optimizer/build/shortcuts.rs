@@ -21,6 +21,14 @@ impl Builder<'_> {
             }
             (Shortcut::MathPow, both @ [_, _]) => self.on_numbers(Op::ToFloat, Op::Real(Arithmetic::Pow), both),
             (Shortcut::MathRandom, _) => self.add(Op::Random, &[]),
+            (Shortcut::ReflectApply, &[function, receiver, list]) => {
+                return self.pass_on(call, function, receiver, self.untouched_elements(list)?);
+            }
+            (Shortcut::ByteLength, []) => {
+                let (length, kind) = self.typed_length(call.this)?;
+                let size = self.graph.int(1 << kind.element_shift());
+                self.checked(Op::Checked(Arithmetic::Mul), &[length, size])
+            }
             (Shortcut::ViewGet(Kind::Float16Array) | Shortcut::ViewSet(Kind::Float16Array), _) => return None,
             (Shortcut::ViewGet(kind), &[position, ref rest @ ..]) => {
                 let inputs = self.bytes_in_view(call.this, position, kind);
