@@ -45,7 +45,7 @@ pub struct Url {
 ///       |     username_end
 ///       scheme_end
 /// ```
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Layout {
     pub scheme_end: usize,
     pub username_end: usize,
