@@ -61,6 +61,14 @@ runCases({
     }
   },
 
+  async "a name's odd bytes are escaped in decimal"() {
+    const labels = [[...Buffer.from("a b")], [...Buffer.from("é")], [0, 9, 127], [...Buffer.from('"$().;@\\')], [...Buffer.from("-*_/+~")]];
+    const odd = [...labels.flatMap((label) => [label.length, ...label]), 0];
+    const expected = String.raw`a b.\195\169.\000\009\127.\"\$\(\)\.\;\@\\.-*_/+~`;
+    const resolver = resolverFor([await serve((query) => [respond(query, 0, [[12, odd], [15, [...short(1), ...odd]]])])]);
+    assert.deepEqual([(await resolver.resolvePtr("a.test"))[0], (await resolver.resolveMx("a.test"))[0].exchange], [expected, expected]);
+  },
+
   async "the default resolver takes callbacks, and asks for an address backwards"() {
     const asked = [];
     dns.setServers([await serve((query) => (asked.push(query), [respond(query, 0, [ADDRESS, [12, name("host.test")]])]))]);

@@ -83,10 +83,14 @@ fn decode_response(query: &[u8], response: &[u8]) -> Option<(Header, Option<Vec<
     is_response.then(|| (header, (0..header.counts.answers).map(|_| Record::read(&mut decoder).ok()).collect()))
 }
 
-/// With no dot at the end.
+/// With no dot at the end. The escapes are those of RFC 1035's section 5.1, in decimal; `Name::to_ascii` has octal ones.
 fn name_text(name: &Name) -> String {
-    let text = name.to_ascii();
-    text.strip_suffix('.').unwrap_or(&text).into()
+    let escape = |&byte: &u8| match byte {
+        b'"' | b'$' | b'(' | b')' | b'.' | b';' | b'@' | b'\\' => format!("\\{}", char::from(byte)),
+        b' '..=b'~' => char::from(byte).into(),
+        _ => format!("\\{byte:03}"),
+    };
+    name.iter().map(|label| label.iter().map(escape).collect()).collect::<Vec<String>>().join(".")
 }
 
 /// Each byte is one character, as in Node.
