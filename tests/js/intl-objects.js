@@ -37,6 +37,11 @@ test("ranges and parts", () => {
   same(parts.map((part) => part.type), ["minusSign", "integer", "literal", "percentSign"]);
 });
 
+test("a string is exact within the range of doubles, and zero or infinite beyond it", () => {
+  const { format } = new Intl.NumberFormat("en", { notation: "scientific" });
+  same(["3e-324", "1e-400", "-1e-400", "1e400"].map(format), ["3E-324", "0E0", "-0E0", "∞"]);
+});
+
 test("values of Temporal", () => {
   same(`${zoned.add(duration)}`, "2021-03-14T03:30:05.000000001-04:00[America/New_York][u-ca=hebrew]");
   same([zoned.year, zoned.monthCode, zoned.hoursInDay, `${zoned.toPlainTime()}`], [5781, "M07", 23, "01:30:00.000000001"]);
