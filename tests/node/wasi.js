@@ -109,5 +109,32 @@ for (const [path, outcome] of [["note", 0], ["pipe", EAGAIN]]) {
   assert.deepStrictEqual([call.fd_fdstat_set_flags(fd, NONBLOCK), call.fd_read(fd, VECTOR, 1, RESULT), call.fd_fdstat_set_flags(fd, 0)], [0, outcome, 0]);
 }
 
+// A poll reports only what is ready, with how much there is to read and whether the peer has gone.
+const [CLOCK, READING, WRITING] = [0, 1, 2];
+const [MONOTONIC, MILLISECOND, MINUTE] = [1, 10n ** 6n, 6n * 10n ** 10n];
+function poll(...subscriptions) {
+  subscriptions.forEach(([type, subject, time = 0n], index) => {
+    new BigUint64Array(memory.buffer, TEXT + 48 * index, 6).set([BigInt(index), BigInt(type), BigInt(subject), time, 0n, 0n]);
+  });
+  assert.strictEqual(call.poll_oneoff(TEXT, 2 * TEXT, subscriptions.length, RESULT), 0);
+  const events = Array.from({ length: result() }, (_, index) => bytes.subarray(2 * TEXT + 32 * index));
+  return events.map((event) => ({ index: event[0], error: event[8], size: event.readUInt32LE(16), hasHungUp: event[24] === 1 }));
+}
+const event = (index, rest) => ({ index, error: 0, size: 0, hasHungUp: false, ...rest });
+
+require("node:child_process").execFileSync("mkfifo", ["given/polled"]);
+const writer = fs.openSync("given/polled", "r+");
+const POLL = 1n << 27n;
+const [reader, both, file] = [["polled", READ | POLL], ["pipe", ALL], ["note", READ | POLL]].map(([path, rights]) => (open(path, { rights }), result()));
+assert.deepStrictEqual(poll([READING, reader], [CLOCK, MONOTONIC, MILLISECOND]), [event(1)]);
+assert.deepStrictEqual(poll([READING, both], [WRITING, both], [CLOCK, MONOTONIC, MINUTE]), [event(1)]);
+assert.deepStrictEqual(poll([READING, reader], [READING, file], [READING, 99]), [event(1, { size: 5 }), event(2, { error: EBADF })]);
+assert.deepStrictEqual(poll([CLOCK, MONOTONIC, MINUTE], [CLOCK, MONOTONIC, MILLISECOND]), [event(1)]);
+require("node:child_process").spawn("sh", ["-c", "sleep 0.2; printf abc"], { stdio: ["ignore", writer, "ignore"] });
+assert.deepStrictEqual(poll([READING, reader]), [event(0, { size: 3 })]);
+assert.strictEqual(move(call.fd_read, reader, [TEXT, 9]), "abc");
+fs.closeSync(writer);
+assert.deepStrictEqual(poll([READING, reader]), [event(0, { hasHungUp: true })]);
+
 const failing = new WASI({ version: "preview1" });
 assert.strictEqual(failing.start({ exports: { memory, _start: () => failing.wasiImport.proc_exit(-1) } }), -1);

@@ -52,6 +52,8 @@ glowplug::bindings! {
         "poll" => |cx, reading: Vec<Descriptor>, writing: Vec<Descriptor>, milliseconds: Option<u32>| {
             or_errno(poll(&reading, &writing, milliseconds))
         },
+        // Gives nothing unless the descriptor is ready now. Then it gives whether its peer has gone, and how many bytes wait to be read.
+        "readiness" => |cx, fd: Descriptor, is_for_writing: bool| or_errno(readiness(fd, is_for_writing)),
         "setNonBlocking" => |cx, fd: Descriptor, is_on: bool| or_errno(rustix::io::ioctl_fionbio(fd, is_on)),
         "duplicate" => |cx, fd: Descriptor| or_errno(rustix::io::fcntl_dupfd_cloexec(fd, 0).map(give)),
         "shutDown" => |cx, fd: Descriptor| or_errno(SockRef::from(&fd).shutdown(Shutdown::Write)),
@@ -148,6 +150,21 @@ fn receive(fd: Descriptor, buffer: &mut [u8]) -> io::Result<(usize, Vec<RawFd>)>
         _ => Vec::new(),
     });
     Ok((message.bytes, passed.collect()))
+}
+
+fn readiness(fd: Descriptor, is_for_writing: bool) -> nix::Result<Option<(bool, usize)>> {
+    let mut polled = [PollFd::new(fd.as_fd(), if is_for_writing { PollFlags::POLLOUT } else { PollFlags::POLLIN })];
+    match nix::poll::poll(&mut polled, PollTimeout::ZERO) {
+        Ok(0) | Err(Errno::EINTR) => return Ok(None),
+        outcome => outcome?,
+    };
+    let events = polled[0].revents().unwrap_or(PollFlags::empty());
+    if events.contains(PollFlags::POLLNVAL) {
+        return Err(Errno::EBADF);
+    }
+    // A pipe tells its writer that the reader has gone by an error. Devices such as `/dev/null` cannot count their bytes.
+    let has_hung_up = events.intersects(PollFlags::POLLHUP | PollFlags::POLLERR);
+    Ok(Some((has_hung_up, rustix::io::ioctl_fionread(fd).unwrap_or(0) as usize)))
 }
 
 fn poll(reading: &[Descriptor], writing: &[Descriptor], milliseconds: Option<u32>) -> nix::Result<Vec<i32>> {

@@ -35,6 +35,17 @@ function fail(code) {
   throw { code };
 }
 
+/** Gives zero, or the number of the system's error. */
+function attempt(work) {
+  try {
+    work();
+    return 0;
+  } catch (error) {
+    if (!ERRORS.includes(error?.code) && error?.syscall === undefined) throw error;
+    return ERRORS.indexOf(ERRORS.includes(error.code) ? error.code : "EIO");
+  }
+}
+
 /** A memory as it is during one call, in which it cannot grow. Nothing reaches outside it. */
 class Memory {
   constructor(buffer) {
@@ -72,4 +83,4 @@ class Memory {
   }
 }
 
-module.exports = { ALL_RIGHTS: 2 ** RIGHTS.length - 1, ERRORS, FILE_TYPE, Memory, fail, fileTypeOf, rightsOf };
+module.exports = { ALL_RIGHTS: 2 ** RIGHTS.length - 1, FILE_TYPE, Memory, attempt, fail, fileTypeOf, rightsOf };
