@@ -249,12 +249,29 @@ const tests = {
     assert.throws(() => start(() => {}, { execArgv: ["--stack-size=200"] }), { code: "ERR_WORKER_INVALID_EXEC_ARGV", message: /stackSizeMb/ });
   },
 
-  async "addresses and block lists are copied"() {
+  async "addresses and block lists can be sent"() {
     const [list, address] = [new net.BlockList(), new net.SocketAddress({ address: "::1", family: "ipv6", port: 8 })];
     list.addSubnet("10.0.0.0", 8);
     list.addAddress(address);
     const describe = (port, { list, address }) => port.postMessage([list.rules, list.check(address), address.port]);
     assert.deepStrictEqual(await firstMessage(describe, { workerData: { list, address } }), [list.rules, true, 8]);
+  },
+
+  async "a block list and its clones have the same rules"() {
+    const list = new net.BlockList();
+    list.addAddress("10.0.0.1");
+    const clone = structuredClone(list);
+    list.addSubnet("fe80::", 10, "ipv6");
+    clone.removeAddress("10.0.0.1");
+    assert.deepStrictEqual([clone.check("fe80::1", "ipv6"), list.check("10.0.0.1"), list.rules, clone.size], [true, false, ["Subnet: IPv6 fe80::/10"], 1]);
+    const worker = start((port, shared) => port.once("message", (address) => {
+      const isBlocked = shared.check(address);
+      shared.clear();
+      port.postMessage(isBlocked);
+    }), { workerData: clone });
+    list.addRange("10.0.0.5", "10.0.0.9");
+    worker.postMessage("10.0.0.9");
+    assert.deepStrictEqual([await once(worker, "message"), list.size], [[true], 0]);
   },
 
   async "a file handle can be transferred"() {

@@ -2,6 +2,7 @@
 //! crate has some more.
 
 mod addons;
+mod block_list;
 mod certificates;
 mod child;
 mod compile_cache;
@@ -39,6 +40,7 @@ use glowplug_sqlite as sqlite;
 glowplug_web::tables! {
     pub(crate) static TABLES =
     addons,
+    block_list,
     certificates,
     child,
     compile_cache,

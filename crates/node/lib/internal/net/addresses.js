@@ -3,9 +3,11 @@
 const { parseIp } = binding("net");
 const { defineCloning } = require("internal/clone/clone");
 const { codedError, invalidType, invalidValue, validate } = require("internal/errors");
+const { OwnRules, SharedRules } = require("internal/net/block_rules");
 const { isIP, toPort } = require("internal/net/options");
 
 const INSPECT = Symbol.for("nodejs.util.inspect.custom");
+const file = "internal/net/addresses";
 
 class SocketAddress {
   #parts;
@@ -102,8 +104,20 @@ function parseRule(text) {
 }
 
 class BlockList {
-  /** From each rule's text to its bounds, oldest first. */
-  #rules = new Map();
+  /** @type {OwnRules | SharedRules} */
+  #rules = new OwnRules();
+
+  static {
+    defineCloning(BlockList, {
+      file,
+      describe: (list, parcel) => parcel.attach((list.#rules = list.#rules.share()).handle),
+      revive(index, attachments) {
+        const list = new BlockList();
+        list.#rules = new SharedRules(attachments[index]);
+        return list;
+      },
+    });
+  }
 
   static PRIVATE_RANGES = Object.freeze([
     "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8", "::1/128", "169.254.0.0/16", "fe80::/10", "fc00::/7",
@@ -164,12 +178,11 @@ class BlockList {
   check(value, family = "ipv4") {
     const isParsed = SocketAddress.isSocketAddress(value);
     if (!isParsed && `ipv${isIP(validate.string(value, "address"))}` !== validate.string(family, "family").toLowerCase()) return false;
-    const number = toNumber(isParsed ? value.address : value);
-    return this.#rules.values().some(([first, last]) => first <= number && number <= last);
+    return this.#rules.covers(toNumber(isParsed ? value.address : value));
   }
 
   get rules() {
-    return [...this.#rules.keys()].reverse();
+    return this.#rules.texts().reverse();
   }
 
   get size() {
@@ -191,14 +204,6 @@ class BlockList {
   }
 }
 
-function blockListOf(rules) {
-  const list = new BlockList();
-  list.fromJSON(rules.reverse());
-  return list;
-}
-
-const file = "internal/net/addresses";
 defineCloning(SocketAddress, { file, describe: (address) => address.toJSON(), revive: (parts) => new SocketAddress(parts) });
-defineCloning(BlockList, { file, describe: (list) => list.rules, revive: blockListOf });
 
 module.exports = { BlockList, SocketAddress };
