@@ -33,6 +33,29 @@ runCases({
     await Promise.all([once(child, "close"), once(client.end(), "close")]);
   },
 
+  async "monitors can list the handles and the requests"() {
+    const requests = () => process._getActiveRequests().map((request) => request.constructor.name);
+    const done = [new Promise((resolve) => fs.stat(".", resolve)), new Promise((resolve) => require("node:dns").lookup("localhost", resolve))];
+    assert.deepEqual(requests(), ["FSReqCallback", "GetAddrInfoReqWrap"]);
+    await Promise.all(done);
+    await new Promise(setImmediate);
+    assert.deepEqual(requests(), []);
+    const server = net.createServer((socket) => socket.resume());
+    const client = net.connect(await listen(server)).resume();
+    const [[accepted]] = await Promise.all([once(server, "connection"), once(client, "connect")]);
+    const datagrams = require("node:dgram").createSocket("udp4");
+    await once(datagrams.bind(0, "127.0.0.1"), "listening");
+    const [watcher, port, child] = [fs.watch("."), new MessageChannel().port1.on("message", assert.fail), spawn("true", { stdio: "ignore" })];
+    const all = [server, client, accepted, datagrams, watcher, port, child];
+    const listed = () => all.map((object) => process._getActiveHandles().includes(object));
+    assert.deepEqual(listed(), all.map(() => true));
+    for (const object of all) object.unref();
+    assert.deepEqual(listed(), all.map(() => false));
+    for (const object of all) object.ref();
+    for (const object of [datagrams, watcher, port]) object.close();
+    await Promise.all([once(child, "close"), once(client.end(), "close")]);
+  },
+
   "a FileHandle that is collected is closed, with an error"() {
     write({
       "lost.js": `

@@ -140,10 +140,9 @@ Object.assign(process, {
   },
   addUncaughtExceptionCaptureCallback: (callback) => void uncaught.addedCaptureCallbacks.push(validate.function(callback, "fn")),
   hasUncaughtExceptionCaptureCallback: () => uncaught.captureCallback !== null,
-  getActiveResourcesInfo() {
-    const requests = Array(require("internal/fs/forms").pendingCount()).fill("FSReqCallback");
-    return [...requests, ...require("internal/loop").namesOfHolds(), ...require("internal/schedule").activeTimerNames()];
-  },
+  getActiveResourcesInfo: () => require("internal/process/active").activeNames(),
+  _getActiveHandles: () => require("internal/process/active").activeHandles(),
+  _getActiveRequests: () => require("internal/process/active").activeRequests(),
   getBuiltinModule: (id) => require("internal/modules/builtins").find(validate.string(id, "id")),
   dlopen: (...args) => require("internal/addons").dlopen(...args),
   /** Old packages read the system's constants and the names of the built-in modules from it, or wrap `spawnSync`. The rest is Node's own insides. */

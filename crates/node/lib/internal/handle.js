@@ -37,7 +37,7 @@ class Handle {
   /** Whether it is known to be one. */
   #isSocket = false;
   #isWatched = false;
-  #hold = new loop.Hold(false, () => resourceName(this.fd));
+  #hold = new loop.Hold(false, () => ({ name: resourceName(this.fd), owner: this.owner }));
   #isReferenced = true;
   #context = asyncContext();
   /** While it is reading, the function that gets what is read. */
@@ -50,6 +50,8 @@ class Handle {
   /** The writes that wait for room: `{ bytes, left, callback, context, passed }`. */
   #backlog = [];
 
+  /** The program's stream that it is for, if any. */
+  owner;
   /** The most bytes in a chunk. */
   readLimit = CHUNK_SIZE;
   /** If this is set, a chunk is good only until the next read of any handle. That saves a copy. */

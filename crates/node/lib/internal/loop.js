@@ -14,7 +14,7 @@ const MAX_POOL_SIZE = 1024;
 let hasPoolSize = false;
 beforeSaving(() => void (hasPoolSize = false));
 
-/** The holds that have a name, and keep the process alive. */
+/** The holds that can describe themselves, and keep the process alive. */
 const namedHolds = new Set();
 
 /** Keeps the process alive while it is both active and referenced. */
@@ -25,18 +25,18 @@ class Hold {
 
   /**
    * @param {boolean} isPassive It waits only for what others may never do, so it does not keep the build of a snapshot going.
-   * @param {() => string} [name] Gives what `process.getActiveResourcesInfo` calls it.
+   * @param {() => { name: string, owner?: object }} [describe] Gives Node's name for it, and the program's object that it is for.
    */
-  constructor(isPassive = false, name = undefined) {
+  constructor(isPassive = false, describe = undefined) {
     this.#isPassive = isPassive;
-    this.name = name;
+    this.describe = describe;
   }
 
   #change(isActive, isReferenced) {
     const change = (isActive && isReferenced) - (this.#isActive && this.#isReferenced);
     if (change !== 0 && !(this.#isPassive && snapshot.isBuilding)) {
       holdCount += change;
-      if (this.name !== undefined) namedHolds[change > 0 ? "add" : "delete"](this);
+      if (this.describe !== undefined) namedHolds[change > 0 ? "add" : "delete"](this);
     }
     this.#isActive = isActive;
     this.#isReferenced = isReferenced;
@@ -196,6 +196,6 @@ module.exports = {
   sizePool: () => hasPoolSize || heedPoolSize(),
   eventCount: () => eventCount,
   turnCount: () => turnCount,
-  namesOfHolds: () => Array.from(namedHolds, (hold) => hold.name()),
+  describeHolds: () => Array.from(namedHolds, (hold) => hold.describe()),
   hasTasks: () => tasks.size > 0,
 };

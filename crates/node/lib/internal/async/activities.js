@@ -116,7 +116,7 @@ function job(callback) {
 
 /** For a descriptor that the loop watches. Tools that look for what keeps a process alive ask the resource's `hasRef`. */
 function handle(hold) {
-  const type = hold?.name?.().replace("Socket", "").toUpperCase() ?? "IOHANDLE";
+  const type = hold?.describe?.().name.replace("Socket", "").toUpperCase() ?? "IOHANDLE";
   return start(type, { hasRef: () => Boolean(hold?.active && hold.referenced) });
 }
 

@@ -24,7 +24,8 @@ const borrowers = new WeakMap();
 
 function ChildProcess() {
   EventEmitter.call(this);
-  Object.assign(this, { connected: false, signalCode: null, exitCode: null, killed: false, spawnfile: null, [HOLD]: new loop.Hold(false, () => "ProcessWrap") });
+  const hold = new loop.Hold(false, () => ({ name: "ProcessWrap", owner: this }));
+  Object.assign(this, { connected: false, signalCode: null, exitCode: null, killed: false, spawnfile: null, [HOLD]: hold });
   if (creationChannel.hasSubscribers) creationChannel.publish({ process: this });
 }
 

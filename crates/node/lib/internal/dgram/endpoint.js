@@ -25,7 +25,7 @@ function openBound(type, address, port, switches) {
 
 class Endpoint {
   fd = -1;
-  hold = new loop.Hold(true, () => "UDPWrap");
+  hold;
   /** The datagrams that wait for room: `{ bytes, address, port, onSent }`. */
   backlog = [];
   #sendingHold = new loop.Hold();
@@ -33,7 +33,8 @@ class Endpoint {
   #isReadScheduled = false;
 
   /** `onReceived` gets the bytes and the sender, or a negated error number. */
-  constructor(onReceived) {
+  constructor(owner, onReceived) {
+    this.hold = new loop.Hold(true, () => ({ name: "UDPWrap", owner }));
     this.#onReceived = onReceived;
   }
 

@@ -50,7 +50,7 @@ function Socket(typeOrOptions, listener) {
   this[STATE] = {
     ...readOptions(options),
     ...KINDS[options.type],
-    endpoint: new Endpoint((bytes, sender) => receive(this, bytes, sender)),
+    endpoint: new Endpoint(this, (bytes, sender) => receive(this, bytes, sender)),
     binding: Progress.NONE,
     connecting: Progress.NONE,
     isClosed: false,

@@ -38,13 +38,24 @@ function readLookUp(hostname, given) {
   return { hostname, family, hints, order, all: validate.boolean(options.all ?? false, "options.all") };
 }
 
+/** How many look-ups of each kind are running. */
+const pendingCounts = { addresses: 0, names: 0 };
+
+function whenLookedUp(kind, task, callback) {
+  pendingCounts[kind]++;
+  whenFinished(task, (outcome) => {
+    pendingCounts[kind]--;
+    callback(outcome);
+  });
+}
+
 /** Calls back with an error, or with at least one address and its family. */
 function findAddresses({ hostname, family, hints, order }, callback) {
   if (!hostname) throw invalidValue("hostname", hostname, "must be a non-empty string");
   const describe = (address) => ({ address, family: ipVersion(address) });
   if (ipVersion(hostname) !== 0) return nextTick(callback, null, [describe(hostname)]);
   const finish = startMeasuring("dns", "lookup");
-  return whenFinished(check(native.lookUp(toAscii(hostname), family, hints), "getaddrinfo"), ([failure, addresses = []]) => {
+  return whenLookedUp("addresses", check(native.lookUp(toAscii(hostname), family, hints), "getaddrinfo"), ([failure, addresses = []]) => {
     if (addresses.length === 0) return callback(systemFailure(failure ?? "EAI_NODATA", "getaddrinfo", hostname));
     const found = addresses.map(describe);
     if (order !== "verbatim") found.sort((left, right) => (left.family - right.family) * (order === "ipv4first" ? 1 : -1));
@@ -72,7 +83,7 @@ function lookupService(...args) {
   const portNumber = toPort(port, "Port");
   validate.function(callback, "callback");
   const finish = startMeasuring("dns", "lookupService");
-  whenFinished(check(native.lookUpService(address.split("%")[0], portNumber), "getnameinfo"), ([failure, names]) => {
+  whenLookedUp("names", check(native.lookUpService(address.split("%")[0], portNumber), "getnameinfo"), ([failure, names]) => {
     if (failure) return callback(systemFailure(failure, "getnameinfo", address));
     finish?.({ host: address, port: portNumber, hostname: names[0], service: names[1] });
     return callback(null, ...names);
@@ -86,4 +97,4 @@ function setDefaultResultOrder(order) {
 
 const getDefaultResultOrder = () => defaultOrder;
 
-module.exports = { HINTS, findAddresses, getDefaultResultOrder, lookup, lookupService, readLookUp, setDefaultResultOrder, toAscii };
+module.exports = { HINTS, findAddresses, getDefaultResultOrder, lookup, lookupService, pendingCounts, readLookUp, setDefaultResultOrder, toAscii };

@@ -62,7 +62,7 @@ function toWatchOptions(given) {
 }
 
 class FSWatcher extends EventEmitter {
-  #hold = new loop.Hold(true, () => "FSEventWrap");
+  #hold = new loop.Hold(true, () => ({ name: "FSEventWrap", owner: this }));
   /** By the path within the watched folder. */
   #stops = new Map();
   #root;

@@ -157,6 +157,7 @@ class Dialer {
       const { handle } = this;
       this.#timer = new Timeout(() => loop.defer(() => this.handle === handle && timeOut()), attemptTimeout, [], false).unref();
     }
+    this.handle.owner = this.#socket;
     this.handle.awaitConnection((failure = native.takeError(this.handle.fd)) => {
       if (isFailure(failure)) return fail(this.#systemError(failure, "connect", address, port));
       const { handle } = this;

@@ -44,7 +44,7 @@ function Server(options, listener) {
     /** The socket's file, if this server made it and must remove it. */
     file: undefined,
     keepAliveInitialDelay: validate.number(options.keepAliveInitialDelay ?? 0, "options.keepAliveInitialDelay"),
-    hold: new loop.Hold(true, () => (this[STATE].path === undefined ? "TCPServerWrap" : "PipeWrap")),
+    hold: new loop.Hold(true, () => ({ name: this[STATE].path === undefined ? "TCPServerWrap" : "PipeWrap", owner: this })),
     connections: 0,
     isAcceptScheduled: false,
     /** Counts calls of `listen` and `close`, so that a slow lookup can tell that it is no longer wanted. */

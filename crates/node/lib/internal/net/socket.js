@@ -89,6 +89,7 @@ function Socket(options) {
 function attach(socket, handle) {
   const state = socket[STATE];
   state.handle = handle;
+  if (handle instanceof Handle) handle.owner = socket;
   handle.referenced = state.isReferenced;
   for (const apply of state.settings.splice(0)) configure(socket, apply);
 }

@@ -19,6 +19,7 @@ function InputStream(fd, options) {
   this.fd = fd;
   this.bytesRead = 0;
   this[HANDLE] = new Handle(fd, true);
+  this[HANDLE].owner = this;
 }
 
 function receive(stream, chunk) {

@@ -31,6 +31,7 @@ function answerBell() {
  * @property {(value: any, attachments: object[]) => void} onMessage
  * @property {(error: unknown) => void} [onError] For a message that cannot be read.
  * @property {() => void} [onClose]
+ * @property {object} [owner] The program's port that it is for.
  */
 
 class Link {
@@ -41,7 +42,7 @@ class Link {
   reviverFor = reviverFor;
   #id = ++lastId;
   #isStarted = false;
-  #hold = new loop.Hold(true, () => "MessagePort");
+  #hold = new loop.Hold(true, () => ({ name: "MessagePort", owner: this.#receiver.owner }));
   #context = asyncContext();
   #receiver;
 

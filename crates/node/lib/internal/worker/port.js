@@ -47,6 +47,7 @@ function connect(target, end, onClose) {
     onMessage: (data, attachments) => dispatchValue(target, "message", data, () => createMessageEvent("message", data, portsAmong(attachments))),
     onError: (error) => dispatchValue(target, "messageerror", error, () => createMessageEvent("messageerror", error)),
     onClose,
+    owner: target,
   });
   setLink(target, link);
   return link;
