@@ -58,7 +58,9 @@ function choose(entry, trained) {
   contents.addModule(entry);
   const imported = [...contents.files].filter((file) => !file.endsWith(".json"));
   if (folder !== undefined) contents.addPackage(folder);
+  contents.addOwnFiles();
   if (!isInstalled(entry) && trained.length > 0) addTrained(contents, trained, folder ?? path.dirname(entry), imported);
+  // What training has added may name more.
   contents.addOwnFiles();
   for (const place of options.allOf("executable-include")) contents.include(place);
   return contents;
