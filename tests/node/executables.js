@@ -82,36 +82,6 @@ write({
 assert.match(run(["--build-executable", "small", "listed/main.js"]).stderr, /no compiled code.*\n {2}own files: README.md, lib\/a.js, main.js, package.json, top.txt\n$/);
 assert.match(run(["--build-executable", "small", "bare/main.js"]).stderr, /own files: data.json, main.js\n$/);
 
-// With no list, a package gives only what its program names. An earlier build never goes in, even from a folder that is named.
-const NAMED = ["bin/other.js", "commands/add.js", "data/a.txt", "deep/b.txt", "exported.js", "hoisted.txt", "joined.txt", "lang-en.txt", "url.txt", "views/page.html"];
-const STRAY = ["backup/dump.sql", "bin/notes.txt", "commented.txt", "credentials.json", "deep/c.txt", "id_rsa", "test/old.js"];
-write({
-  ...Object.fromEntries([...NAMED.map((name) => [`named/${name}`, "0"]), ...[...STRAY, "data/.env"].map((name) => [`named/${name}`, SECRET])]),
-  "named/package.json": manifest("named", { bin: { other: "bin/other.js" }, exports: { "./*": "./*", "./more": "./exported.js" } }),
-  "named/bin/main.js": `const fs = require("fs"), path = require("path");
-    const root = path.join(__dirname, "..");
-    // fs.readFileSync(path.join(root, "commented.txt"));
-    if (process.argv[2] === "test") fs.readFileSync("credentials.json"), fs.readFileSync(path.join(process.cwd(), "id_rsa"));
-    const [page, language, command] = ["page.html", "en.txt", "add"];
-    const files = [path.join(root, "data", "a.txt"), __dirname + "/../joined.txt", \`\${root}/deep/b.txt\`, path.resolve(root, "views", page)];
-    files.push(path.join(root, \`lang-\${language}\`), own("hoisted.txt"));
-    function own(name) { return path.join(root, name); }
-    require(\`../commands/\${command}.js\`);
-    import("./url.mjs").then(({ url }) => console.log([...files, url].map((file) => fs.readFileSync(file)).join("")));`,
-  "named/bin/url.mjs": "export const url = new URL('../url.txt', import.meta.url);",
-});
-const buildNamed = (output) => run(["--build-executable", output, "bin/main.js"], { cwd: "named" }).stderr.split("\n").slice(1, 3);
-const OWN = `  own files: ${[...NAMED, "bin/main.js", "bin/url.mjs", "package.json"].sort().join(", ")}`;
-const LEFT_OUT = '  not named by the program, and left out (see "files" in package.json): backup/, bin/notes.txt, commented.txt, credentials.json, deep/c.txt, id_rsa, test/';
-assert.deepEqual(buildNamed("views/first"), [OWN, LEFT_OUT]);
-for (const output of ["second", "second"]) assert.equal(buildNamed(output)[0], OWN);
-assert.ok(!fs.readFileSync("named/second").includes(SECRET));
-failed(run(["--build-executable", "id_rsa", "bin/main.js"], { cwd: "named" }), 1, /would be lost/);
-fs.renameSync("named/second", "listed/lib/earlier");
-fs.rmSync("named", { recursive: true });
-assert.equal(succeeded(run([], {}, "listed/lib/earlier")), "0000000\n");
-assert.doesNotMatch(run(["--build-executable", "relisted", "listed/main.js"]).stderr, /earlier/);
-
 // A workspace's ignored files stay out, even if training loads them. A marker, a link or a missing version loses nothing.
 write({
   "space/package.json": '{ "workspaces": ["tool"] }',
@@ -158,6 +128,12 @@ unpacked
 const runTool = () => succeeded(run(["--help", "-e"], { cwd: "elsewhere", env: { ...process.env, TOKEN: "new" } }, TOOL));
 assert.equal(runTool(), EXPECTED);
 assert.equal(fs.readFileSync("elsewhere/copied/kept.log", "utf8"), "kept");
+
+// An earlier build that lies in the package's folder stays out of the next.
+fs.copyFileSync(TOOL, "listed/lib/earlier");
+const rebuilt = run(["--build-executable", "relisted", "listed/main.js"]);
+assert.match(rebuilt.stderr, /own files: .*main\.js/);
+assert.doesNotMatch(rebuilt.stderr, /earlier/);
 
 // Under emulation, the system's `strip` does not know this kind of file.
 if (succeeded(run(["-m"], {}, "uname")).trim() === require("node:os").machine()) {

@@ -2,7 +2,7 @@
 
 use crate::cache::{self, image};
 use crate::packed::build::{self, Contents};
-use crate::{Launcher, errno::or_errno, export_names};
+use crate::{Launcher, errno::or_errno};
 use std::path::Path;
 
 glowplug::bindings! {
@@ -12,10 +12,6 @@ glowplug::bindings! {
         // The files of the scripts that the runs with that variable have compiled.
         "trainedFiles" => |cx, folder: String| {
             or_errno(cache::trained_profile(Path::new(&folder)).map(|profile| profile.scripts.iter().filter_map(image::path_of).collect::<Vec<_>>()))
-        },
-        // The paths that a module makes from its own, and whether each is only the start of one.
-        "scanPlaces" => |cx, source: String, file: String| {
-            export_names::places(&source, &file).into_iter().map(|place| (place.path, place.is_prefix)).collect::<Vec<_>>()
         },
         // Unlike in `path.matchesGlob`, and as in npm's lists, a star matches a leading dot.
         "matchesGlob" => |cx, pattern: String, path: String| fast_glob::glob_match(&pattern, &path),

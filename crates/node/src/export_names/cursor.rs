@@ -52,30 +52,6 @@ impl<'a> Cursor<'a> {
         let (quote, inside) = literal.split_at(1);
         Some((unescape(inside.strip_suffix(quote)?)?, Cursor(rest)))
     }
-
-    /// The text of a string or a template, up to any substitution. The cursor is missing if there is one.
-    pub(super) fn literal_start(self) -> Option<(String, Option<Cursor<'a>>)> {
-        match self.token("`") {
-            Some(inside) => inside.template_text(),
-            None => self.string().map(|(text, after)| (text, Some(after))),
-        }
-    }
-
-    /// As `literal_start`, from the end of a substitution that a slash follows.
-    pub(super) fn template_rest(self) -> Option<(String, Option<Cursor<'a>>)> {
-        self.token("}").filter(|inside| inside.0.starts_with('/'))?.template_text()
-    }
-
-    /// The inside of the first substitution of a template.
-    pub(super) fn first_substitution(self) -> Option<Cursor<'a>> {
-        let inside = self.token("`")?.0;
-        inside[inside.find(['`', '$', '\n'])?..].strip_prefix("${").map(Cursor)
-    }
-
-    fn template_text(self) -> Option<(String, Option<Cursor<'a>>)> {
-        let (text, rest) = self.0.split_at(self.0.find(['`', '$', '\n'])?);
-        Some((unescape(text)?, rest.strip_prefix('`').map(Cursor)))
-    }
 }
 
 /// `None` if an escape is malformed, or leaves half of a surrogate pair, which no export's name may have.

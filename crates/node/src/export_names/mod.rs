@@ -6,10 +6,7 @@
 //! `Cursor` (`cursor.rs`) reads ahead to see whether one follows. Scopes and control flow play no part.
 
 mod cursor;
-mod places;
 mod words;
-
-pub(crate) use places::places;
 
 use cursor::Cursor;
 use rustc_hash::FxHashMap;

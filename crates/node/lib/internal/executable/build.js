@@ -5,8 +5,8 @@ const fs = require("fs");
 const path = require("path");
 const { refuse } = require("internal/command/refuse");
 const { check } = require("internal/errors");
+const { isBuiltExecutable } = require("internal/executable/built");
 const { Contents, packageHolding } = require("internal/executable/contents");
-const { isBuiltExecutable } = require("internal/executable/own_package");
 const { whyIgnored } = require("internal/executable/published");
 const { Module } = require("internal/modules/commonjs");
 const options = require("internal/options");
@@ -58,34 +58,18 @@ function choose(entry, trained) {
   contents.addModule(entry);
   const imported = [...contents.files].filter((file) => !file.endsWith(".json"));
   if (folder !== undefined) contents.addPackage(folder);
-  contents.addOwnFiles();
   if (!isInstalled(entry) && trained.length > 0) addTrained(contents, trained, folder ?? path.dirname(entry), imported);
-  // What training has added may name more.
-  contents.addOwnFiles();
   for (const place of options.allOf("executable-include")) contents.include(place);
   return contents;
 }
 
-/** Each file's name, or that of its outermost folder that has no packed file. */
-function summarize(unnamed, files) {
-  const foldersOf = (file) => (file === "/" ? [] : [...foldersOf(path.dirname(file)), path.join(path.dirname(file), "/")]);
-  const used = new Set([...files].flatMap(foldersOf));
-  return unnamed.map((file) => foldersOf(file).find((folder) => !used.has(folder)) ?? file);
-}
-
 /** The project's own files are named one by one, since those are the ones that might not be meant to ship. */
-function describe(contents, root, trained) {
-  const { files, packages, missing } = contents;
+function describe({ files, packages, missing }, root, trained) {
   const own = [...files].filter((file) => !isInstalled(file)).map((file) => path.relative(root, file));
   const installed = [...packages].filter(([folder]) => isInstalled(folder)).map(([, name]) => name);
   const unpacked = trained.filter((file) => !files.has(file) && !isInstalled(file)).map((file) => path.relative(root, file));
-  const unnamed = summarize(contents.unnamed(), files).map((place) => place.slice(path.join(root, "/").length));
   const section = (title, items) => (items.length === 0 ? "" : `\n  ${title}: ${[...new Set(items)].sort().join(", ")}`);
-  const leftOut = [
-    section("not installed, and left out", missing),
-    section('not named by the program, and left out (see "files" in package.json)', unnamed),
-    section("loaded in training, and left out (see --executable-include)", unpacked),
-  ].join("");
+  const leftOut = section("not installed, and left out", missing) + section("loaded in training, and left out (see --executable-include)", unpacked);
   return section("own files", own) + section(counted(installed.length, "package"), installed) + leftOut;
 }
 
@@ -97,9 +81,8 @@ function buildWith(output, [given, separator, ...args], scratch) {
   const trained = isTrained ? train(entry, args, scratch) : [];
   const contents = choose(entry, trained);
   const old = fs.existsSync(output) ? fs.realpathSync(output) : undefined;
-  // An earlier build may lie in the package's folder. Any other file of the package would be lost.
-  const isOfPackage = contents.files.delete(old) || contents.unnamed().includes(old);
-  if (old === process.execPath || (isOfPackage && !isBuiltExecutable(old))) throw new Error(`${output} is one of its inputs or of its package's files, and would be lost`);
+  // An earlier build may lie in the package's folder. Any other file of the program would be lost.
+  if (old === process.execPath || (contents.files.delete(old) && !isBuiltExecutable(old))) throw new Error(`${output} is one of its inputs, and would be lost`);
   const root = contents.root();
   const [size, imageSize] = native.write(output, [root, entry, [...contents.files], [...contents.links]], isTrained ? scratch : undefined);
   const code = isTrained ? `${inMebibytes(imageSize)} of compiled code` : "no compiled code (add -- and arguments to train it with)";

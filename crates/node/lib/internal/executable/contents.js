@@ -3,7 +3,7 @@
 const native = binding("modules");
 const fs = require("fs");
 const path = require("path");
-const { OwnPackage, isScript } = require("internal/executable/own_package");
+const { publishedFiles } = require("internal/executable/published");
 const builtins = require("internal/modules/builtins");
 const { Module, moduleAt } = require("internal/modules/commonjs");
 const { parseJson, readText } = require("internal/modules/files");
@@ -50,8 +50,6 @@ class Contents {
   missing = [];
   /** @type {Set<string>} Where the relative specifiers lead. One may be only the start of a name, as in `require("../lib/" + name)`. */
   prefixes = new Set();
-  /** @type {OwnPackage[]} */
-  #ownPackages = [];
   #scanned = new Set();
   #included = new Set();
 
@@ -107,37 +105,11 @@ class Contents {
     this.packages.set(folder, `${name ?? path.basename(folder)}${version === undefined ? "" : `@${version}`}`);
     if (INSTALLED.test(folder)) this.#addTree(folder, (inner) => inner === `${folder}/node_modules`);
     // A folder with no name is not meant as a package, and may hold anything.
-    else if (name !== undefined) this.#ownPackages.push(new OwnPackage(folder, manifest));
+    else if (name !== undefined) for (const published of publishedFiles(folder, manifest)) this.files.add(published);
     for (const needed of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies })) {
       const isRequired = Object.hasOwn(Object(dependencies), needed) && !Object.hasOwn(Object(optionalDependencies), needed);
       if (!this.#addDependency(needed, folder) && isRequired) this.missing.push(`${needed}, for ${this.packages.get(folder)}`);
     }
-  }
-
-  /** Takes what the program needs of the packages that are not installed. Each file may name more files, and more packages. */
-  addOwnFiles() {
-    const add = (file) => (isScript(file) ? this.addModule(file) : this.files.add(file));
-    /** @type {Map<OwnPackage, Set<string>>} The modules that each package has been asked about. */
-    const asked = new Map();
-    for (let count; count !== this.files.size + this.#scanned.size; ) {
-      count = this.files.size + this.#scanned.size;
-      for (const own of this.#ownPackages) {
-        if (!asked.has(own)) {
-          asked.set(own, new Set());
-          for (const file of own.takeListed()) this.files.add(file);
-          for (const file of own.takeEntryPoints()) this.addModule(file);
-        }
-        for (const module of this.#scanned.difference(asked.get(own))) {
-          asked.get(own).add(module);
-          if (SCRIPT.test(module)) own.takeNamedBy(module).forEach(add);
-        }
-      }
-    }
-  }
-
-  /** The files of those packages that nothing has named. */
-  unnamed() {
-    return this.#ownPackages.flatMap(({ left }) => [...left.difference(this.files)]);
   }
 
   /** Says whether it is installed. */

@@ -3,6 +3,7 @@
 const { matchesGlob } = binding("executable");
 const fs = require("fs");
 const path = require("path");
+const { isBuiltExecutable } = require("internal/executable/built");
 const { parseJson, readText } = require("internal/modules/files");
 
 /** npm takes none of these, whatever a package says. It would take a file of variables, which so often holds secrets. */
@@ -64,7 +65,7 @@ function publishedFiles(root, { files, main, bin }) {
       const listing = listed && ruleFor(listed, place, isFolder);
       const isListed = listing === undefined ? isFolderListed : !listing.isException;
       if (isFolder) visit(place, rules, isListed);
-      else if (entry.isFile() && (isListed || isAlways)) found.push(place);
+      else if (entry.isFile() && (isListed || isAlways) && !isBuiltExecutable(place)) found.push(place);
     }
   };
   visit(root, workspaceRulesFor(root), listed === undefined);
