@@ -40,7 +40,8 @@ fn main() {
             println!("cargo::rustc-link-arg-bins=-T{}/start.ld", env!("CARGO_MANIFEST_DIR"));
             // A file that is written in order stays cached in large pieces, which a start maps sooner.
             // Nothing compares the addresses of functions, so identical ones can be one.
-            let options = "-Wl,--no-mmap-output-file,--icf=all";
+            // The functions that the profile has found cold are kept apart from the others.
+            let options = "-Wl,--no-mmap-output-file,--icf=all,-zkeep-text-section-prefix";
             if linker_takes(options) {
                 println!("cargo::rustc-link-arg-bins={options}");
             }

@@ -14,8 +14,8 @@ fn main() -> Result<(), env::VarError> {
     for extension in EXTENSIONS.split(' ') {
         build.define(&format!("SQLITE_ENABLE_{extension}"), None);
     }
-    // Optimizing takes most of a minute, which tests would not win back.
-    let level = if env::var("PROFILE")? == "release" { "s" } else { "0" };
+    // Optimizing takes most of a minute, which neither tests nor the making of the boot snapshot would win back.
+    let level = if env::var("PROFILE")? == "release" && env::var("OPT_LEVEL")? != "0" { "s" } else { "0" };
     build
         .file(Path::new(&env::var("DEP_SQLITE3_INCLUDE")?).join("sqlite3.c"))
         .define("SQLITE_DEFAULT_MEMSTATUS", "0")

@@ -101,3 +101,16 @@ test("Reflect.apply passes a fresh list on, and still checks its function", () =
   throws(() => literal({}, 0), TypeError);
   throws(() => literal(class {}, 0), TypeError);
 });
+
+test("an elision is spread as undefined, even if a yield came after it", () => {
+  function* spreads() {
+    const holed = [, yield];
+    return [[...holed], list(...[, yield]), Reflect.apply(list, null, [, yield]), list.apply(null, [, yield]), [...[...list(), , yield]]];
+  }
+  warm((turn) => {
+    const running = spreads();
+    let step = running.next();
+    while (!step.done) step = running.next(turn);
+    for (const values of step.value) same(Object.entries(values), [["0", undefined], ["1", turn]]);
+  });
+});

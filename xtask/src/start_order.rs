@@ -14,6 +14,8 @@ use std::process::{Command, ExitCode};
 
 /// What the C runtime runs before and after `main`.
 const C_RUNTIME: &str = "    KEEP(*(SORT_NONE(.init)))\n    KEEP(*(SORT_NONE(.fini)))\n    *crt*.o(.text)\n";
+/// The compiler gives this prefix to what the profile has found hot.
+const HOT_BY_PROFILE: &str = "    *(.text.hot.*)\n";
 /// Valgrind has little address space to give.
 const SMALL_HEAP: &str = "--max-old-space-size=128";
 /// A real tool, which the repository already has.
@@ -51,7 +53,7 @@ pub fn main() -> Result<ExitCode> {
     let lines = String::from_iter(patterns.iter().map(|pattern| format!("    *(.text*.{pattern})\n")));
     let script = format!(
         "/* Written by `cargo xtask order-start`. */\n\
-         SECTIONS {{\n  .text.start : {{\n{C_RUNTIME}{lines}  }}\n}} INSERT BEFORE .text;\n"
+         SECTIONS {{\n  .text.start : {{\n{C_RUNTIME}{lines}{HOT_BY_PROFILE}  }}\n}} INSERT BEFORE .text;\n"
     );
     fs::write(repository().join("crates/cli/start.ld"), script)?;
     Ok(ExitCode::SUCCESS)

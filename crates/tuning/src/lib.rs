@@ -219,11 +219,11 @@ pub mod heap {
     /// Allocating through gaps that are on average smaller than this costs more than touching fresh memory.
     pub const SMALLEST_USEFUL_GAP: u32 = 256;
     /// After this many collections a run is long, and would use each gap many times over. It then wants larger ones.
-    pub const COLLECTIONS_OF_A_LONG_RUN: u64 = 12;
+    pub const COLLECTIONS_OF_A_LONG_RUN: u64 = 24;
     /// See [`COLLECTIONS_OF_A_LONG_RUN`].
     pub const SMALLEST_GAP_IN_A_LONG_RUN: u32 = 1024;
     /// A short run leaves at most this much unused in such gaps. What a long run leaves beyond it counts as old.
-    pub const MAX_IDLE_BYTES: usize = 16 << 20;
+    pub const MAX_IDLE_BYTES: usize = 8 << 20;
     /// Under a small limit, at most one byte in this many of it is left so.
     pub const MAX_IDLE_SHARE: usize = 16;
     /// A block is used again once one byte in this many of it is free.

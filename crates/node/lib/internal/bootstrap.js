@@ -1,7 +1,7 @@
 // What `src/lib.rs` calls. The boot snapshot holds this library already loaded: see `internal/loader.js`.
 
 /** These are for embedders, or seldom used. A file takes several times its size in the snapshot, and a few milliseconds at most to load. */
-const LOADED_ON_DEMAND = /^(?:internal\/)?(?:cluster|dgram|domain|embedded|http2|punycode|repl|sqlite|wasi)(?:\/|$)/;
+const LOADED_ON_DEMAND = /^(?:internal\/)?(?:cluster|dgram|domain|embedded|executable|http2|punycode|repl|sqlite|wasi)(?:\/|$)/;
 
 module.exports = {
   loadForStart() {

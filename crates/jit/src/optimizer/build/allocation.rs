@@ -85,7 +85,24 @@ impl Builder<'_> {
             return self.creation_into(op.dst, Type::OBJECT);
         }
         let array = self.new_array(&self.registers(op.first, op.count));
+        if self.has_elision(op.first, op.count) {
+            self.path.known.untouched_lists.retain(|&list| list != array);
+        }
         self.set(op.dst, array);
+    }
+
+    /// Whether one of a literal's elements may be a hole. Its node cannot tell, since a frame may have been saved and loaded since.
+    pub(super) fn has_elision(&self, first: Reg, count: u16) -> bool {
+        // The elements are computed in order, so the search ends where the first was.
+        for step in self.frame.flow.steps[..self.frame.index].iter().rev() {
+            let writes = |register: u16| step.registers.writes.iter().any(|written| written.contains(&register));
+            if step.opcode == Opcode::LoadHole && (first.0..first.0 + count).any(writes) {
+                return true;
+            } else if count == 0 || writes(first.0) {
+                break;
+            }
+        }
+        false
     }
 
     pub(super) fn create_regexp(&mut self, op: op::CreateRegExp) {

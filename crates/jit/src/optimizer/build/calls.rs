@@ -146,13 +146,12 @@ impl Builder<'_> {
         }
     }
 
-    /// The elements of an array or `arguments`, if nothing can have changed them since the code made it.
+    /// The elements of an array or `arguments`, if none is a hole and nothing can have changed them since the code made it.
     pub(super) fn untouched_elements(&self, list: Node) -> Option<Vec<Node>> {
         let (Op::Allocate(cell), true) = (self.graph[list].op, self.path.known.untouched_lists.contains(&list)) else {
             return None;
         };
-        let elements = &self.graph[list].inputs[cell.first_element()?..];
-        elements.iter().all(|&element| self.graph.value_of(element) != Some(Value::HOLE)).then(|| elements.to_vec())
+        Some(self.graph[list].inputs[cell.first_element()?..].to_vec())
     }
 
     pub(super) fn call_out(&mut self, code: Option<Code>, call: &Invocation) {

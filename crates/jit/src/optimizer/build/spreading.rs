@@ -37,7 +37,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn append(&mut self, op: op::Append) {
-        self.extend_literal(op.array, Some(self.registers(op.first, op.count)));
+        let more = (!self.has_elision(op.first, op.count)).then(|| self.registers(op.first, op.count));
+        self.extend_literal(op.array, more);
     }
 
     pub(super) fn append_spread(&mut self, op: op::AppendSpread) {
