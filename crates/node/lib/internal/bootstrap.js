@@ -2,6 +2,8 @@
 
 /** These are for embedders, or seldom used. A file takes several times its size in the snapshot, and a few milliseconds at most to load. */
 const LOADED_ON_DEMAND = /^(?:internal\/)?(?:cluster|dgram|domain|embedded|executable|http2|punycode|repl|sqlite|wasi)(?:\/|$)/;
+/** The same, for parts of other modules. */
+const PARTS_ON_DEMAND = /^internal\/(?:command\/(?:run_script|watch)|dns\/(?:client|transport)|test\/(?:mock\/(?:modules|timers)|reporters\/(?:dot|junit|lcov)|reruns|watch))$/;
 
 module.exports = {
   loadForStart() {
@@ -9,7 +11,7 @@ module.exports = {
     require("internal/main").rehearse();
   },
   loadEverything() {
-    for (const id of binding("library").ids()) if (!LOADED_ON_DEMAND.test(id)) require(id);
+    for (const id of binding("library").ids()) if (!LOADED_ON_DEMAND.test(id) && !PARTS_ON_DEMAND.test(id)) require(id);
     // A function gets feedback on its second call.
     for (let round = 0; round < 2; round++) require("internal/ticks").invoke(require("internal/fetch_client/rehearsal").rehearseFetch);
     // Every run would see the variables of the build, and not its own.
